@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The description of a run: what is counted, where, and on which machine.
+ * A source fills it in. Everything after the source knows only this.
+ */
+#ifndef PSTAT_CORE_RUN_H
+#define PSTAT_CORE_RUN_H
+
+#include "core/util.h"
+
+#define MAX_CPUS	8192
+#define MAX_EVENTS	1024
+#define MAX_COUNTERS	(1024 * 1024)	/* CPUs x events */
+#define MAX_NAME	1024		/* bytes in an event's name */
+
+/* From coarse to fine. */
+enum aggr {
+	AGGR_GLOBAL,
+	AGGR_SOCKET,
+	AGGR_DIE,
+	AGGR_CORE,
+	AGGR_CPU,
+};
+
+/*
+ * Where readings are taken: one CPU, or the core, socket or machine that perf
+ * has already added up. An unknown id is -1.
+ */
+struct place {
+	int cpu;
+	int socket;
+	int die;
+	int core;
+	int thread;
+};
+
+#define EXCLUDE_USER	BIT(0)
+#define EXCLUDE_KERNEL	BIT(1)
+#define EXCLUDE_HV	BIT(2)
+
+/* How to open an event; only a live run has this. */
+struct counter {
+	u32 type;
+	u64 config[3];
+	unsigned int exclude;
+	int leader;		/* index of its group's first event, or -1 */
+	bool any_cpu;		/* also wanted on CPUs that come online later */
+};
+
+struct event {
+	char *name;		/* as printed */
+	char *meaning;		/* the name that metrics go by: before any name= */
+	char *unit;		/* may be empty */
+	double scale;		/* count x scale is in @unit */
+	unsigned int *cpus;	/* per place: CPUs counted there, 0 if none */
+	/*
+	 * The event that this one is added to: its own index, except for the
+	 * later controllers of an event that several PMUs serve.
+	 */
+	int head;
+	bool unsupported;
+	bool hidden;		/* left out by report -e; still feeds metrics */
+	struct counter counter;
+};
+
+/* What the user asked to count, which decides the default layout. */
+enum request {
+	REQUEST_EVENTS,
+	REQUEST_DEFAULT,
+	REQUEST_TOPDOWN,
+};
+
+struct cpu_id {
+	char vendor[16];	/* empty if unknown */
+	char name[64];		/* empty if unknown */
+	int family;
+	int model;
+};
+
+struct run {
+	struct event *events;
+	int nr_events;
+	struct place *places;
+	int nr_places;
+	enum aggr grain;	/* what one place is */
+	enum request request;
+
+	u64 interval;		/* ns between snapshots; 0: one, at the end */
+	bool whole_run;		/* print totals unless -I is given */
+	bool prescaled;		/* reading.scaled and .starved are filled in */
+	bool ratio_only;	/* of enabled and running, only the ratio is known */
+	bool per_task;		/* perf followed a workload, not the machine */
+	int repeats;		/* runs that perf averaged into each reading, or 0 */
+
+	struct cpu_id cpu;
+	int smt;		/* 1, 0, or -1 if unknown */
+	char *cpu_list;		/* as given to -C, or NULL */
+	char *command;		/* the workload, or NULL */
+};
+
+/* How one run of the workload, or of the counters alone, ended. */
+struct outcome {
+	int status;		/* as a shell reports it; 0 without a workload */
+	bool has_usage;
+	u64 user;		/* the workload's CPU time, ns */
+	u64 system;
+};
+
+void run_init(struct run *run);
+void run_free(struct run *run);
+
+/*
+ * Both return the new index, or -1 after naming the limit that was passed.
+ * A new place has every id at -1 and no event; a new event has no unit,
+ * scale 1, and counts nowhere. Either call may move run->events.
+ */
+int run_add_place(struct run *run);
+int run_add_event(struct run *run, const char *name);
+
+void event_set_unit(struct event *event, const char *unit, double scale);
+
+#endif

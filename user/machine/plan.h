@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What to count: the events that were named, and what this machine has for the rest. */
+#ifndef PSTAT_MACHINE_PLAN_H
+#define PSTAT_MACHINE_PLAN_H
+
+#include "core/run.h"
+
+/* Add the events of one -e argument to a described run. -1 after printing an error. */
+int plan_events(struct run *run, const char *list);
+
+/*
+ * Add what the machine has. These return 0, or -ENODEV with the cause and the
+ * fix in @why, or -1 after printing an error. plan_topdown() adds level 1 even
+ * when it fails for want of level 2; @level 0 is the deepest that there is.
+ */
+int plan_bandwidth(struct run *run, struct reason *why);
+int plan_topdown(struct run *run, int level, struct reason *why);
+
+#endif

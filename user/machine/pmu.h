@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The PMUs that the kernel lists in sysfs. */
+#ifndef PSTAT_MACHINE_PMU_H
+#define PSTAT_MACHINE_PMU_H
+
+#include "core/run.h"
+
+#define PMU_DIR		"/sys/bus/event_source/devices"
+
+/* Names in natural order. */
+struct names {
+	char **list;
+	int nr;
+};
+
+void names_free(struct names *names);
+void pmu_list(struct names *pmus);
+void pmu_list_aliases(const char *pmu, struct names *aliases);
+/* @name itself if it exists, else each @name_N. */
+void pmu_list_instances(const char *name, struct names *pmus);
+
+bool pmu_exists(const char *pmu);
+bool pmu_has_alias(const char *pmu, const char *alias);
+
+/* Set the type, configs, unit, scale and name of @event from "alias,term=N,...". */
+int pmu_configure(const char *pmu, const char *terms, struct event *event);
+
+/* Choose the places to open @event on. @pmu NULL: every CPU. */
+void pmu_place(const char *pmu, const struct run *run, struct event *event);
+
+#endif

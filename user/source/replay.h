@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Stored counters: a recording, or what perf printed. */
+#ifndef PSTAT_SOURCE_REPLAY_H
+#define PSTAT_SOURCE_REPLAY_H
+
+#include "core/input.h"
+#include "core/run.h"
+#include "core/snapshot.h"
+
+enum replay_step {
+	REPLAY_ERROR = -1,	/* already printed */
+	REPLAY_END,
+	REPLAY_SNAPSHOT,	/* in replay->snapshot */
+	REPLAY_RUN_END,		/* in replay->outcome; readings then restart from zero */
+};
+
+struct replay;
+
+struct replay_ops {
+	/* Each run ends with REPLAY_RUN_END, also one that is cut short. */
+	enum replay_step (*next)(struct replay *replay);
+	/* Frees everything but the input. */
+	void (*close)(struct replay *replay);
+};
+
+struct replay {
+	const struct replay_ops *ops;
+	struct input *in;
+	struct run run;		/* complete once the file is open */
+	struct snapshot snapshot;
+	struct outcome outcome;
+	/* Both are final at REPLAY_END, and were warned of. */
+	bool cut;		/* the file ends early */
+	bool damaged;		/* a part could not be read, and was left out */
+};
+
+/* Recognise an unread input by its content. NULL after printing an error. */
+struct replay *replay_open(struct input *in);
+
+/* The two kinds that replay_open() chooses between. */
+struct replay *recording_open(struct input *in);
+struct replay *import_open(struct input *in);
+
+#endif
