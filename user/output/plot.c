@@ -1,0 +1,385 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The picture: panels above each other, each under its legend. Plain SVG 1.1
+ * with presentation attributes, which survives the sanitisers of code hosts.
+ */
+#include <math.h>
+
+#include "output/plot.h"
+
+/* Pixels */
+#define WIDTH		960
+#define LEFT		84
+#define RIGHT		930
+#define HEADER		56
+#define LEGEND		34
+#define PANEL		190
+#define PANEL_PITCH	(LEGEND + PANEL + 8)
+#define FOOTER		46
+#define LETTER		6.6	/* a generous mean width at the font size of 12 */
+#define MIN_MARK	3.0
+
+/* Okabe and Ito's palette, which holds up under each kind of colour blindness. */
+static const char * const colours[NR_METRICS] = {
+	[M_READ_MIB]		= "#0072b2",
+	[M_WRITE_MIB]		= "#d55e00",
+	[M_RETIRING]		= "#009e73",
+	[M_BAD_SPECULATION]	= "#cc79a7",
+	[M_FRONTEND_BOUND]	= "#56b4e9",
+	[M_BACKEND_BOUND]	= "#e69f00",
+	[M_SMT_CONTENTION]	= "#f0e442",
+};
+
+static const struct marking {
+	unsigned int mark;
+	const char *class;
+	const char *title;
+	const char *paint;
+} markings[] = {
+	{ MARK_GAP, "gap", "Gap", "fill='#777' fill-opacity='.55'" },
+	{ MARK_DOUBTFUL, "doubtful", "Doubtful", "fill='url(#hatch)'" },
+};
+
+/* One panel, in its place. */
+struct canvas {
+	struct buf *out;
+	const struct plot *plot;
+	const struct timeline *line;
+	const struct panel *panel;
+	double top, bottom;
+	double ceiling;		/* the value at the top */
+	double legend;		/* x of the next entry */
+};
+
+enum edge {
+	EDGE_MEAN,
+	EDGE_LOW,
+	EDGE_HIGH,
+	EDGE_BELOW,		/* of a layer in the stack */
+	EDGE_ABOVE,
+};
+
+/* A user's text, cut short after @limit characters. */
+static void put_text(struct buf *out, const char *text, int limit)
+{
+	struct buf printable = {};
+
+	buf_label(&printable, text, 0);
+	for (const char *c = buf_string(&printable); *c; c++) {
+		if ((*c & 0xc0) != 0x80 && !limit--) {
+			buf_text(out, "...");
+			break;
+		}
+		if (*c == '&')
+			buf_text(out, "&amp;");
+		else if (*c == '<')
+			buf_text(out, "&lt;");
+		else if (*c == '>')
+			buf_text(out, "&gt;");
+		else
+			buf_char(out, *c);
+	}
+	buf_free(&printable);
+}
+
+/* The least of 1, 2 and 5 times a power of ten that is at least @rough. */
+static double round_step(double rough)
+{
+	double power = pow(10, floor(log10(rough)));
+
+	if (rough <= power)
+		return power;
+	if (rough <= 2 * power)
+		return 2 * power;
+	return rough <= 5 * power ? 5 * power : 10 * power;
+}
+
+static double x_of_time(const struct timeline *line, double seconds)
+{
+	return LEFT + (RIGHT - LEFT) * fmin(seconds / line->length, 1);
+}
+
+static double x_of(const struct canvas *canvas, int column)
+{
+	return x_of_time(canvas->line, column * canvas->line->step);
+}
+
+static double y_of(const struct canvas *canvas, double value)
+{
+	return canvas->bottom - PANEL * value / canvas->ceiling;
+}
+
+static double mean(const struct cell *cell)
+{
+	return cell->weight ? cell->sum / cell->weight : 0;
+}
+
+/* Doubtful shares need not add up to 100, and still have to fit. */
+static double stack_height(const struct canvas *canvas, int column, int end)
+{
+	double part = 0, whole = 0;
+
+	for (int i = 0; i < canvas->panel->nr; i++) {
+		int track = canvas->panel->first + i;
+
+		whole += mean(timeline_cell(canvas->line, column, track));
+		if (track < end)
+			part = whole;
+	}
+	return 100 * part / fmax(whole, 100);
+}
+
+static double edge_value(const struct canvas *canvas, int column, int track, enum edge edge)
+{
+	const struct cell *cell = timeline_cell(canvas->line, column, track);
+
+	switch (edge) {
+	case EDGE_LOW:
+		return cell->low;
+	case EDGE_HIGH:
+		return cell->high;
+	case EDGE_BELOW:
+		return stack_height(canvas, column, track);
+	case EDGE_ABOVE:
+		return stack_height(canvas, column, track + 1);
+	default:
+		return mean(cell);
+	}
+}
+
+/* Steps from the left side of column @from to that of @to, in either direction. */
+static void trace(const struct canvas *canvas, int track, enum edge edge, int from, int to)
+{
+	int direction = from < to ? 1 : -1;
+	double last = NAN;
+
+	for (int side = from; side != to; side += direction) {
+		double value = edge_value(canvas, direction > 0 ? side : side - 1, track, edge);
+		double y = round(10 * y_of(canvas, value)) / 10;
+
+		if (side == from)
+			buf_printf(canvas->out, "%c%.1f %.1f", direction > 0 ? 'M' : 'L',
+				   x_of(canvas, side), y);
+		else if (y != last)
+			buf_printf(canvas->out, "H%.1fV%.1f", x_of(canvas, side), y);
+		last = y;
+	}
+	buf_printf(canvas->out, "H%.1f", x_of(canvas, to));
+}
+
+/* The area between two edges, or the line if they are one, wherever the track has values. */
+static void draw_track(const struct canvas *canvas, int track, enum edge upper, enum edge lower,
+		       const char *paint)
+{
+	enum metric_id metric = canvas->plot->metrics[track];
+	const struct timeline *line = canvas->line;
+
+	buf_printf(canvas->out, "<path class='%s%s' color='%s' %s d='", metric_table[metric].id,
+		   upper == EDGE_HIGH ? "_range" : "", colours[metric], paint);
+	for (int from = 0, to; from < line->nr_columns; from = to + 1) {
+		to = from;
+		while (to < line->nr_columns && timeline_cell(line, to, track)->weight)
+			to++;
+		if (to == from)
+			continue;
+		trace(canvas, track, upper, from, to);
+		if (lower != upper) {
+			trace(canvas, track, lower, to, from);
+			buf_char(canvas->out, 'Z');
+		}
+	}
+	buf_text(canvas->out, "'/>\n");
+}
+
+static void draw_key(struct canvas *canvas, const char *colour, const char *paint,
+		     const char *title)
+{
+	buf_printf(canvas->out,
+		   "<rect x='%.0f' y='%.0f' width='12' height='12' color='%s' %s/><text x='%.0f' y='%.0f'>%s</text>\n",
+		   canvas->legend, canvas->top - 21, colour, paint,
+		   canvas->legend + 17, canvas->top - 11, title);
+	canvas->legend += 17 + LETTER * (double)strlen(title) + 16;
+}
+
+static bool marked(const struct canvas *canvas, int column, unsigned int mark)
+{
+	if (column < 0 || column >= canvas->line->nr_columns)
+		return false;
+	for (int i = 0; i < canvas->panel->nr; i++)
+		if (timeline_cell(canvas->line, column, canvas->panel->first + i)->marks & mark)
+			return true;
+	return false;
+}
+
+static void draw_marking(struct canvas *canvas, const struct marking *marking)
+{
+	bool any = false;
+
+	for (int from = 0, to; from < canvas->line->nr_columns; from = to + 1) {
+		to = from;
+		while (marked(canvas, to, marking->mark))
+			to++;
+		if (to == from)
+			continue;
+		if (!any)
+			buf_printf(canvas->out, "<path class='%s' %s d='", marking->class,
+				   marking->paint);
+		any = true;
+		buf_printf(canvas->out, "M%.1f %.0fH%.1fv%dH%.1fZ", x_of(canvas, from), canvas->top,
+			   fmax(x_of(canvas, to), x_of(canvas, from) + MIN_MARK), PANEL,
+			   x_of(canvas, from));
+	}
+	if (!any)
+		return;
+	buf_text(canvas->out, "'/>\n");
+	draw_key(canvas, "#000", marking->paint, marking->title);
+}
+
+static void draw_run_starts(const struct canvas *canvas)
+{
+	for (int column = 0; column < canvas->line->nr_columns; column++)
+		if (marked(canvas, column, MARK_NEW_RUN) &&
+		    !marked(canvas, column - 1, MARK_NEW_RUN))
+			buf_printf(canvas->out,
+				   "<path class='run' stroke='#222' stroke-dasharray='4' d='M%.1f %.0fv%d'/>\n",
+				   x_of(canvas, column), canvas->top, PANEL);
+}
+
+static void draw_y_axis(struct canvas *canvas, double highest, double step)
+{
+	int nr = (int)ceil(highest / step);
+
+	canvas->ceiling = nr * step;
+	for (int i = 0; i <= nr; i++) {
+		double y = y_of(canvas, i * step);
+
+		buf_printf(canvas->out,
+			   "<path stroke='#ddd' d='M%d %.1fH%d'/><text class='y' x='%d' y='%.1f' text-anchor='end'>%.8g</text>\n",
+			   LEFT - 4, y, RIGHT, LEFT - 8, y + 4, i * step);
+	}
+	buf_printf(canvas->out,
+		   "<text transform='translate(20 %.0f) rotate(-90)' text-anchor='middle'>%s</text>\n",
+		   canvas->top + PANEL / 2.0, canvas->panel->title);
+}
+
+/* NAN if the track has no value at all. */
+static double peak_of(const struct timeline *line, int track)
+{
+	double peak = NAN;
+
+	for (int column = 0; column < line->nr_columns; column++)
+		if (timeline_cell(line, column, track)->weight)
+			peak = fmax(peak, timeline_cell(line, column, track)->high);
+	return peak;
+}
+
+static void draw_rates(struct canvas *canvas)
+{
+	int first = canvas->panel->first, end = first + canvas->panel->nr;
+	double highest = 1;
+
+	for (int track = first; track < end; track++)
+		highest = fmax(highest, peak_of(canvas->line, track));
+	draw_y_axis(canvas, highest * 1.02, round_step(highest / 6));
+
+	for (int track = first; track < end; track++)
+		draw_track(canvas, track, EDGE_HIGH, EDGE_LOW,
+			   "fill='currentColor' fill-opacity='.2' stroke='currentColor' stroke-opacity='.5' stroke-width='.7'");
+	for (int track = first; track < end; track++) {
+		enum metric_id metric = canvas->plot->metrics[track];
+		double peak = peak_of(canvas->line, track);
+		struct buf title = {};
+
+		draw_track(canvas, track, EDGE_MEAN, EDGE_MEAN,
+			   "fill='none' stroke='currentColor' stroke-width='1.6'");
+		buf_text(&title, metric == M_READ_MIB ? "Read" : "Write");
+		if (!isnan(peak))
+			buf_printf(&title, ", peak %.1f MiB/s", peak);
+		draw_key(canvas, colours[metric], "fill='currentColor'", buf_string(&title));
+		buf_free(&title);
+	}
+}
+
+static void draw_shares(struct canvas *canvas)
+{
+	draw_y_axis(canvas, 100, 25);
+	for (int i = 0; i < canvas->panel->nr; i++) {
+		int track = canvas->panel->first + i;
+		enum metric_id metric = canvas->plot->metrics[track];
+
+		draw_track(canvas, track, EDGE_ABOVE, EDGE_BELOW, "fill='currentColor'");
+		draw_key(canvas, colours[metric], "fill='currentColor'", metric_table[metric].title);
+	}
+}
+
+/* Every panel has the ticks; the last one has their numbers. */
+static void draw_time_axis(const struct canvas *canvas, bool labelled)
+{
+	double length = canvas->line->length, origin = canvas->plot->origin;
+	double unit = length > 3 * 3600 ? 3600 : length > 600 ? 60 : 1;
+	double step = round_step(length / unit / 12), first = ceil(origin / unit / step - 1e-6);
+
+	for (int i = 0; i <= 12; i++) {
+		double tick = (first + i) * step, x = x_of_time(canvas->line, tick * unit - origin);
+
+		if (tick * unit - origin > length * 1.001)
+			break;
+		buf_printf(canvas->out, "<path stroke='#222' d='M%.1f %.0fv4'/>", x, canvas->bottom);
+		if (labelled)
+			buf_printf(canvas->out,
+				   "<text class='x' x='%.1f' y='%.0f' text-anchor='middle'>%.10g</text>\n",
+				   x, canvas->bottom + 18, fabs(tick));
+	}
+	if (labelled)
+		buf_printf(canvas->out, "<text x='%d' y='%.0f' text-anchor='middle'>Time (%s)</text>\n",
+			   (LEFT + RIGHT) / 2, canvas->bottom + 38,
+			   unit == 1 ? "s" : unit == 60 ? "min" : "h");
+}
+
+static void draw_panel(const struct plot *plot, int index, struct buf *out)
+{
+	struct canvas canvas = {
+		.out = out,
+		.plot = plot,
+		.line = &plot->line,
+		.panel = &plot->panels[index],
+		.top = HEADER + index * PANEL_PITCH + LEGEND,
+		.bottom = HEADER + index * PANEL_PITCH + LEGEND + PANEL,
+		.legend = LEFT,
+	};
+
+	buf_printf(out, "<g class='%s'>\n", canvas.panel->stacked ? "topdown" : "bandwidth");
+	if (canvas.panel->stacked)
+		draw_shares(&canvas);
+	else
+		draw_rates(&canvas);
+	for (size_t i = 0; i < ARRAY_SIZE(markings); i++)
+		draw_marking(&canvas, &markings[i]);
+	draw_run_starts(&canvas);
+	buf_printf(out, "<path fill='none' stroke='#222' d='M%d %.0fv%dH%d'/>\n",
+		   LEFT, canvas.top, PANEL, RIGHT);
+	draw_time_axis(&canvas, index == plot->nr_panels - 1);
+	buf_text(out, "</g>\n");
+}
+
+void plot_draw(const struct plot *plot, struct buf *out)
+{
+	int height = HEADER + plot->nr_panels * PANEL_PITCH + FOOTER;
+
+	buf_printf(out,
+		   "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' role='img'",
+		   WIDTH, height, WIDTH, height);
+	buf_text(out, " font-family='Helvetica, Arial, sans-serif' font-size='12' fill='#222'>\n<title>");
+	put_text(out, plot->title, 1000);
+	buf_text(out, "</title>\n<defs><pattern id='hatch' width='6' height='6' patternUnits='userSpaceOnUse'>");
+	buf_text(out, "<path stroke='#000' stroke-opacity='.7' d='M-1 1l2-2M0 6l6-6M5 7l2-2'/></pattern></defs>\n");
+	buf_text(out, "<rect width='100%' height='100%' fill='#fff'/>\n");
+	buf_printf(out, "<text x='%d' y='28' font-size='16' font-weight='bold'>", LEFT);
+	put_text(out, plot->title, 85);
+	buf_printf(out, "</text>\n<text x='%d' y='47' fill='#555'>", LEFT);
+	put_text(out, plot->subtitle, 130);
+	buf_text(out, "</text>\n");
+	for (int i = 0; i < plot->nr_panels; i++)
+		draw_panel(plot, i, out);
+	buf_text(out, "</svg>\n");
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Drawing a timeline as one self-contained SVG image. */
+#ifndef PSTAT_OUTPUT_PLOT_H
+#define PSTAT_OUTPUT_PLOT_H
+
+#include "metrics/metrics.h"
+#include "output/buffer.h"
+#include "output/timeline.h"
+
+/* Neighbouring tracks on one y axis: rates as lines, or shares as a stack. */
+struct panel {
+	char title[64];
+	bool stacked;
+	int first;
+	int nr;
+};
+
+struct plot {
+	const char *title;
+	const char *subtitle;
+	double origin;			/* the time axis starts here, seconds */
+	struct timeline line;
+	enum metric_id *metrics;	/* per track */
+	struct panel *panels;
+	int nr_panels;
+};
+
+void plot_draw(const struct plot *plot, struct buf *out);
+
+#endif

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The sink behind --svg: chooses the tracks, and turns each interval into their cells. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "output/plot.h"
+#include "output/stream.h"
+#include "output/svg.h"
+
+struct svg {
+	struct sink sink;
+	const char *path;
+	const struct run *run;
+	struct plot plot;
+	/* Per track */
+	int *bindings;
+	struct cell *cells;
+	int nr_tracks;
+
+	u64 nr_intervals;
+	u64 time;		/* the end of the last interval */
+	u64 started;		/* ns since 1970, or 0 */
+};
+
+static struct panel *next_panel(struct svg *svg)
+{
+	struct panel *panel = &svg->plot.panels[svg->plot.nr_panels++];
+
+	panel->first = svg->nr_tracks;
+	return panel;
+}
+
+static void add_track(struct svg *svg, struct panel *panel, const struct metrics *metrics,
+		      int binding)
+{
+	if (binding < 0)
+		return;
+	svg->plot.metrics[svg->nr_tracks] = metrics->bindings[binding].metric;
+	svg->bindings[svg->nr_tracks++] = binding;
+	panel->nr++;
+}
+
+static void add_bandwidth(struct svg *svg, const struct metrics *metrics)
+{
+	int reads = metrics_find(metrics, M_READ_MIB, NULL);
+	int writes = metrics_find(metrics, M_WRITE_MIB, NULL);
+	struct panel *panel;
+
+	if (reads < 0 && writes < 0)
+		return;
+	panel = next_panel(svg);
+	snprintf(panel->title, sizeof(panel->title), "DRAM bandwidth (MiB/s)");
+	add_track(svg, panel, metrics, reads);
+	add_track(svg, panel, metrics, writes);
+}
+
+/* Shares add up only within one PMU and one set of modifiers, so each gets a panel. */
+static void add_topdown(struct svg *svg, const struct metrics *metrics, const struct binding *lead)
+{
+	struct panel *panel = next_panel(svg);
+
+	panel->stacked = true;
+	snprintf(panel->title, sizeof(panel->title), "%s%s slots (%%)",
+		 *lead->pmu ? lead->pmu : "Pipeline",
+		 lead->exclude & EXCLUDE_KERNEL ? " user" :
+		 lead->exclude & EXCLUDE_USER ? " kernel" : "");
+	for (int i = 0; i < metrics->nr; i++) {
+		const struct binding *binding = &metrics->bindings[i];
+
+		if (metric_table[binding->metric].level == 1 &&
+		    binding->exclude == lead->exclude && !strcmp(binding->pmu, lead->pmu))
+			add_track(svg, panel, metrics, i);
+	}
+}
+
+static int svg_begin(struct sink *sink, const struct view *view)
+{
+	struct svg *svg = container_of(sink, struct svg, sink);
+	const struct metrics *metrics = &view->metrics;
+
+	svg->run = view->run;
+	svg->bindings = xcalloc(metrics->nr, sizeof(*svg->bindings));
+	svg->cells = xcalloc(metrics->nr, sizeof(*svg->cells));
+	svg->plot.metrics = xcalloc(metrics->nr, sizeof(*svg->plot.metrics));
+	svg->plot.panels = xcalloc(metrics->nr, sizeof(*svg->plot.panels));
+
+	add_bandwidth(svg, metrics);
+	for (int i = 0; i < metrics->nr; i++)
+		if (metrics->bindings[i].metric == M_RETIRING)
+			add_topdown(svg, metrics, &metrics->bindings[i]);
+	if (!svg->nr_tracks)
+		return fail("nothing to plot: the file has neither memory nor topdown events; %s",
+			    "record without -e, or with --topdown");
+	timeline_init(&svg->plot.line, svg->nr_tracks);
+	return 0;
+}
+
+static struct cell cell_from(const struct figure *figure, bool share, double seconds,
+			     unsigned int marks)
+{
+	if (isnan(figure->value))
+		return cell_of(0, 0, marks | MARK_GAP);
+	if (figure->doubtful)
+		marks |= MARK_DOUBTFUL;
+	/* Weighted by slots, a column's share is that of its whole stretch of time. */
+	if (share)
+		return cell_of(fmin(fmax(figure->value, 0), 100), figure->slots, marks);
+	return cell_of(figure->value / seconds, seconds, marks);
+}
+
+static int svg_interval(struct sink *sink, const struct result *result)
+{
+	struct svg *svg = container_of(sink, struct svg, sink);
+	const struct interval *interval = result->interval;
+	double seconds = (double)interval->duration / 1e9;
+	unsigned int marks = interval->gap ? MARK_GAP : 0;
+	u64 start = interval->time - interval->duration;
+
+	if (!interval->duration)
+		return 0;
+	if (!svg->nr_intervals++) {
+		svg->plot.origin = (double)start / 1e9;
+		svg->started = interval->wall ? interval->wall - interval->time : 0;
+	} else if (start < svg->time) {
+		marks |= MARK_NEW_RUN;
+	}
+	svg->time = interval->time;
+
+	for (int i = 0; i < svg->nr_tracks; i++)
+		svg->cells[i] = cell_from(&result->figures[svg->bindings[i]],
+					  metric_table[svg->plot.metrics[i]].share, seconds, marks);
+	timeline_append(&svg->plot.line, seconds, svg->cells);
+	return 0;
+}
+
+static void describe(const struct svg *svg, int nr_runs, struct buf *text)
+{
+	if (*svg->run->cpu.name)
+		buf_printf(text, "%s, ", svg->run->cpu.name);
+	if (svg->run->cpu_list)
+		buf_printf(text, "CPUs %s, ", svg->run->cpu_list);
+	buf_printf(text, "%" PRIu64 " interval%s", svg->nr_intervals,
+		   svg->nr_intervals == 1 ? "" : "s");
+	if (nr_runs > 1)
+		buf_printf(text, " in %d runs, end to end", nr_runs);
+	if (svg->started) {
+		buf_text(text, ", started ");
+		buf_utc(text, svg->started);
+	}
+}
+
+static int svg_summary(struct sink *sink, const struct result *result)
+{
+	struct svg *svg = container_of(sink, struct svg, sink);
+	struct buf subtitle = {};
+	struct stream stream;
+
+	if (!svg->nr_intervals)
+		return fail("nothing to plot: the file has totals but no intervals; count with -I");
+	if (stream_open(&stream, svg->path, false))
+		return -1;
+	describe(svg, result->nr_runs, &subtitle);
+	svg->plot.title = svg->run->command ?: "System-wide counters";
+	svg->plot.subtitle = buf_string(&subtitle);
+	plot_draw(&svg->plot, &stream.buf);
+	buf_free(&subtitle);
+	return stream_close(&stream);
+}
+
+static int svg_close(struct sink *sink)
+{
+	struct svg *svg = container_of(sink, struct svg, sink);
+
+	timeline_free(&svg->plot.line);
+	free(svg->plot.metrics);
+	free(svg->plot.panels);
+	free(svg->bindings);
+	free(svg->cells);
+	free(svg);
+	return 0;
+}
+
+static const struct sink_ops svg_ops = {
+	.begin = svg_begin,
+	.interval = svg_interval,
+	.summary = svg_summary,
+	.close = svg_close,
+};
+
+struct sink *svg_sink(const char *path)
+{
+	struct svg *svg = xcalloc(1, sizeof(*svg));
+
+	svg->sink.ops = &svg_ops;
+	svg->path = path;
+	return &svg->sink;
+}
