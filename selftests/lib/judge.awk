@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0
+# Judge the output of run_kselftest.sh. It counts the results nested in each
+# test, and one more failure for a test that crashed, timed out or fell short of
+# its plan. Shows each failure with its diagnostics or, with -v echo=1, all input.
+
+function fail(why)
+{
+	failed++
+	if (!echo)
+		printf "%s", notes
+	print "FAIL " test ": " why
+	fflush()
+	notes = ""
+}
+
+function skip(why)
+{
+	skipped++
+	if (!echo)
+		print "SKIP " test ": " why
+}
+
+function end_test(result)
+{
+	if (result ~ /^not ok/) {
+		if (!test_failed || result !~ /# exit=1$/)
+			fail(substr(result, index(result, "# ") + 2))
+	} else if (result ~ /# SKIP/) {
+		if (!results)
+			skip(plan_line)
+	} else if (!results || planned != results) {
+		fail(results " results, but " (planned < 0 ? "no plan" : planned " planned"))
+	}
+	test = ""
+	ended++
+}
+
+echo { print; fflush() }
+
+/^1\.\.[0-9]+$/ { expected += substr($0, 4); next }
+
+/^# selftests: / {
+	test = $3 " " $4
+	notes = plan_line = ""
+	results = test_failed = 0
+	planned = -1
+	next
+}
+
+/^# 1\.\.[0-9]+/ { planned = substr($2, 4) + 0; plan_line = $0; next }
+/^# not ok [0-9]/ { results++; test_failed = 1; fail(substr($0, 10)); next }
+/^# ok [0-9].*# SKIP/ { results++; skip(substr($0, 6)); next }
+/^# ok [0-9]/ { results++; passed++; notes = ""; next }
+/^(not )?ok [0-9]/ { end_test($0); next }
+/^# / { notes = notes $0 "\n" }
+
+END {
+	if (!ended || ended != expected)
+		fail("the run ended after " ended + 0 " of " expected + 0 " tests")
+	print passed + 0 " passed, " failed + 0 " failed, " skipped + 0 " skipped"
+	exit failed || !passed
+}
