@@ -21,7 +21,7 @@ kselftest := $(kernel_source)/tools/testing/selftests
 libraries := libnl-genl-3.0 json-c smartcols
 CFLAGS ?= -O2 -g
 flags := -Wall -Wextra -Werror -Wno-unused-parameter -D_GNU_SOURCE -pthread \
-	-I$(top)/user -I$(top)/include -I. -isystem $(kselftest) \
+	-I$(top)/user -I$(top)/include -I$(CURDIR) -isystem $(kselftest) \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(libraries))) \
 	$(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 LDLIBS := $(shell pkg-config --libs $(libraries)) -lm

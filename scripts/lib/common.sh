@@ -4,6 +4,7 @@
 
 set -euo pipefail
 
+# shellcheck disable=SC2034 # for the scripts
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 export PSTAT_CACHE=${PSTAT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pstat}
 # Debian keeps depmod and modprobe out of an ordinary user's PATH.

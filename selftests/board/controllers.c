@@ -10,8 +10,10 @@
 
 #include "board.h"
 
-#define LINE_EVENT(name, terms) BOARD_TEXT(name, terms), \
-	BOARD_TEXT(name ".scale", "6.103515625e-5"), BOARD_TEXT(name ".unit", "MiB")
+#define LINE_EVENTS(read, read_terms, write, write_terms) ((struct attribute *[]) {	\
+	BOARD_TEXT(read, read_terms), BOARD_TEXT(write, write_terms),			\
+	BOARD_TEXT(read ".scale", "6.103515625e-5"), BOARD_TEXT(read ".unit", "MiB"),	\
+	BOARD_TEXT(write ".scale", "6.103515625e-5"), BOARD_TEXT(write ".unit", "MiB"), NULL })
 
 struct kind {
 	struct attribute_group events;
@@ -20,22 +22,16 @@ struct kind {
 
 static const struct kind free_running_kind = {
 	.events.name = "events",
-	.events.attrs = (struct attribute *[]) {
-		LINE_EVENT("data_read", "event=0xff,umask=0x20"),
-		LINE_EVENT("data_write", "event=0xff,umask=0x30"),
-		NULL
-	},
+	.events.attrs = LINE_EVENTS("data_read", "event=0xff,umask=0x20",
+				    "data_write", "event=0xff,umask=0x30"),
 	.read_config = 0x20ff,
 	.write_config = 0x30ff,
 };
 
 static const struct kind cas_kind = {
 	.events.name = "events",
-	.events.attrs = (struct attribute *[]) {
-		LINE_EVENT("cas_count_read", "event=0x04,umask=0x03"),
-		LINE_EVENT("cas_count_write", "event=0x04,umask=0x0c"),
-		NULL
-	},
+	.events.attrs = LINE_EVENTS("cas_count_read", "event=0x04,umask=0x03",
+				    "cas_count_write", "event=0x04,umask=0x0c"),
 	.read_config = 0x0304,
 	.write_config = 0x0c04,
 };

@@ -48,6 +48,7 @@ board_unload()
 }
 
 # board_load [PARAMETER...]: a board in its first state, with no driver on it.
+# shellcheck disable=SC2120
 board_load()
 {
 	board_unload

@@ -25,8 +25,8 @@ export PSTAT_TOP PSTAT_READ PSTAT_KO
 . "$kselftest/ktap_helpers.sh"
 
 tmp=$(mktemp -d)
-exit_commands='rm -rf "$tmp"'
-trap 'eval "$exit_commands"' EXIT
+exit_commands=
+trap 'eval "$exit_commands"; rm -rf "$tmp"' EXIT
 trap 'exit 1' INT TERM
 ktap_print_header
 
