@@ -56,7 +56,8 @@ $(programs): $(O)/%: $(O)/%.o $$(call shared_objects,$$(firstword $$(subst /, ,$
 # run_kselftest.sh exits 0 whatever happens, so the verdict comes from its TAP.
 run_tests: all
 	@PSTAT_TOP=$(top) PSTAT_READ=$(reader)/pstat-read PSTAT_KO=$(top)/pstat_uncore.ko \
-		KSRC=$(kernel_source) $(O)/run_kselftest.sh | awk -v echo=1 -f lib/judge.awk
+		KSRC=$(kernel_source) $(O)/run_kselftest.sh | tee $(O)/output.log
+	@awk -f lib/judge.awk $(O)/output.log
 
 install: all
 	mkdir -p $(INSTALL_PATH)/user

@@ -1,23 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 # Judge the output of run_kselftest.sh. It counts the results nested in each
 # test, and one more failure for a test that crashed, timed out or fell short of
-# its plan. Shows each failure with its diagnostics or, with -v echo=1, all input.
+# its plan. Shows each failure with its diagnostics, and each skip.
 
 function fail(why)
 {
 	failed++
-	if (!echo)
-		printf "%s", notes
-	print "FAIL " test ": " why
-	fflush()
+	print notes "FAIL " test ": " why
 	notes = ""
 }
 
 function skip(why)
 {
 	skipped++
-	if (!echo)
-		print "SKIP " test ": " why
+	print "SKIP " test ": " why
 }
 
 function end_test(result)
@@ -34,8 +30,6 @@ function end_test(result)
 	test = ""
 	ended++
 }
-
-echo { print; fflush() }
 
 /^1\.\.[0-9]+$/ { expected += substr($0, 4); next }
 
