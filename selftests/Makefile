@@ -30,10 +30,11 @@ collections := $(wildcard $(TARGETS))
 in_collections = $(sort $(wildcard $(addsuffix /$(1),$(collections))))
 tests := $(basename $(call in_collections,*.c)) $(call in_collections,*.sh)
 programs := $(addprefix $(O)/,$(basename $(call in_collections,*.c) $(call in_collections,helpers/*.c)))
+preloads := $(patsubst %.c,$(O)/%.so,$(call in_collections,preload/*.c))
 # What a program of collection $(1) links besides itself.
 shared_objects = $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c $(1)/lib/*.c))
 
-all: $(programs)
+all: $(programs) $(preloads)
 	@mkdir -p $(O)
 	@rsync -a --exclude='*.[ch]' lib $(collections) \
 		$(kselftest)/kselftest $(kselftest)/run_kselftest.sh $(O)
@@ -48,6 +49,10 @@ build-reader:
 $(O)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(flags) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(O)/%.so: %.c
+	@mkdir -p $(@D)
+	$(CC) $(flags) $(CFLAGS) -shared -fPIC -o $@ $<
 
 .SECONDEXPANSION:
 $(programs): $(O)/%: $(O)/%.o $$(call shared_objects,$$(firstword $$(subst /, ,$$*))) $(reader)/libpstat.a
