@@ -13,6 +13,9 @@
 #define MAX_COUNTERS	(1024 * 1024)	/* CPUs x events */
 #define MAX_NAME	1024		/* bytes in an event's name */
 
+/* For run.repeats: perf's CSV and JSON show that there were several runs, but not how many. */
+#define REPEATS_UNKNOWN	INT32_MAX
+
 /* From coarse to fine. */
 enum aggr {
 	AGGR_GLOBAL,
@@ -85,12 +88,15 @@ struct run {
 	enum aggr grain;	/* what one place is */
 	enum request request;
 
+	u64 start;		/* ns; above 0 only in an excerpt of perf's output */
 	u64 interval;		/* ns between snapshots; 0: one, at the end */
 	bool whole_run;		/* print totals unless -I is given */
 	bool prescaled;		/* reading.scaled and .starved are filled in */
 	bool ratio_only;	/* of enabled and running, only the ratio is known */
 	bool per_task;		/* perf followed a workload, not the machine */
+	int nr_runs;		/* as asked for with -r */
 	int repeats;		/* runs that perf averaged into each reading, or 0 */
+	double elapsed_noise;	/* with @repeats: that of the elapsed time, in seconds */
 
 	struct cpu_id cpu;
 	int smt;		/* 1, 0, or -1 if unknown */

@@ -12,6 +12,7 @@
 #define READING_ABSENT		BIT(2)	/* no row in this interval */
 #define READING_NOT_COUNTED	BIT(3)
 #define READING_NOT_SUPPORTED	BIT(4)
+#define READING_DOUBTFUL	BIT(5)	/* our own output had marked the row */
 
 /*
  * Each field starts at zero with the run and wraps modulo 2^64. An interval in

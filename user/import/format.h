@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which of perf's outputs a file holds. */
+#ifndef PSTAT_IMPORT_FORMAT_H
+#define PSTAT_IMPORT_FORMAT_H
+
+#include "core/input.h"
+#include "import/row.h"
+
+enum import_format {
+	IMPORT_JSON,
+	IMPORT_DUMP,
+	IMPORT_CSV,
+	IMPORT_TEXT,
+	IMPORT_PROFILE,
+};
+
+struct import_kind {
+	enum import_format format;
+	struct dialect dialect;		/* to begin each pass with */
+};
+
+/* Reads @in from its start. Returns 0, or -1 after saying what to do with the file. */
+int import_recognise(struct input *in, struct import_kind *kind);
+
+/* Not for IMPORT_PROFILE. */
+enum line_kind import_parse(struct import_kind *kind, const char *line, struct row *row);
+
+#endif

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Output that was captured from a terminal has perf's colours in it, and a
+ * workload's progress meter ends its lines with a carriage return alone.
+ */
+#include <ctype.h>
+#include <string.h>
+
+#include "import/lines.h"
+#include "import/span.h"
+
+#define MAX_NOTES	5
+#define MAX_QUOTED	72
+
+int lines_start(struct lines *lines, struct input *in)
+{
+	*lines = (struct lines){ .in = in };
+	return input_rewind(in);
+}
+
+static void strip_colours(char *text)
+{
+	char *to = strchr(text, '\033');
+	const char *from = to;
+
+	if (!to)
+		return;
+	while (*from) {
+		if (from[0] == '\033' && from[1] == '[') {
+			from += 2 + strspn(from + 2, DIGITS ";?");
+			from += !!*from;
+		} else {
+			*to++ = *from++;
+		}
+	}
+	*to = '\0';
+}
+
+int lines_next(struct lines *lines)
+{
+	struct input *in = lines->in;
+
+	if (!lines->rest) {
+		int ret = input_line(in);
+
+		if (ret <= 0)
+			return ret;
+		lines->rest = in->line;
+		lines->binary = strlen(in->line) < in->len;
+	}
+	lines->text = strsep(&lines->rest, "\r");
+	lines->unfinished = in->unfinished && !lines->rest;
+	strip_colours(lines->text);
+	return 1;
+}
+
+void lines_unreadable(struct lines *lines)
+{
+	char quoted[MAX_QUOTED + 1] = "";
+
+	if (++lines->nr_unreadable > MAX_NOTES) {
+		if (lines->nr_unreadable == MAX_NOTES + 1)
+			input_note(lines->in, "more rows cannot be read, from here on");
+		return;
+	}
+	span_append(quoted, sizeof(quoted), span_trim(span_of(lines->text)));
+	for (char *at = quoted; *at; at++)
+		if (!isprint((unsigned char)*at))
+			*at = is_blank(*at) ? ' ' : '?';
+	input_note(lines->in, "cannot read this row, so it is left out: %s", quoted);
+}
