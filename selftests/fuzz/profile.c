@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf report --stdio: the input against itself, or against its second half. */
+#include "diff/options.h"
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct diff_options options = { .ratio = size & 1, .sorted = size & 2 };
+	char *path = as_file(data, size);
+	struct input inputs[NR_SIDES];
+
+	options.style.json = size & 4;
+	if (input_open(&inputs[OLD], path) || input_open(&inputs[NEW], path))
+		abort();
+	/* A pass begins at the origin, as for a standard input that was partly read. */
+	inputs[NEW].origin = size & 8 ? (off_t)size / 2 : 0;
+	diff_profiles(&options, inputs);
+	input_close(&inputs[NEW]);
+	input_close(&inputs[OLD]);
+	return 0;
+}

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# For the tests that feed perf's output to pstat-read.
+
+# shellcheck source=selftests/lib/test.sh
+. "$(dirname "${BASH_SOURCE[0]}")/test.sh"
+
+# shellcheck disable=SC2034 # for the tests
+samples=$selftests/reader/data/perf
+
+# columns LIST: those fields of each event's row in $out, which is from -x '|'.
+# The first is the count.
+columns()
+{
+	awk -F '|' -v list="$1" '{
+		n = split(list, want, ",")
+		if ($want[1] == "")
+			next
+		for (i = 1; i <= n; i++)
+			printf "%s%s", $want[i], i < n ? " " : "\n"
+	}' <<<"$out"
+}
+
+# totals FILE: print "NAME VALUE" for the elapsed time, each event and each metric.
+# Messages are printed too, so that a comparison notices them.
+totals()
+{
+	{ "$PSTAT_READ" diff -x '|' "$1" "$1" 2>&3 | awk -F '|' 'NR > 1 { print $1, $3 }'; } 3>&1
+}
+
+# total FILE NAME
+total()
+{
+	totals "$1" | awk -v name="$2" '$1 == name { print $2 }' | xargs
+}
+
+# counts FILE COUNT EVENT...: write perf's text for a run of $elapsed seconds (1).
+counts()
+{
+	local file=$1
+
+	shift
+	{
+		echo " Performance counter stats for '${workload:-./bench}'${runs:+ ($runs runs)}:"
+		printf '%18s %s\n' "$@"
+		echo "       ${elapsed:-1.000000000} seconds time elapsed"
+	} >"$file"
+}

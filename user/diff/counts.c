@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Comparing the totals and metrics of two runs. */
+#include <stdlib.h>
+
+#include "diff/pair.h"
+
+static int by_result(const void *a, const void *b, void *ratio)
+{
+	const struct pair *x = a, *y = b;
+	int order = *(bool *)ratio ? compare_results(x->ratio, y->ratio) :
+				     compare_results(x->delta, y->delta);
+
+	return order ?: x->rank - y->rank;
+}
+
+static void add_value(struct table *table, const struct item *item)
+{
+	if (item && item->whole)
+		table_count(table, item->count, false, false);
+	else
+		table_figure(table, item ? item->value : NAN,
+			     (struct figure_style){ .decimals = item ? item->decimals : 0 });
+}
+
+static void add_delta(struct table *table, const struct pair *pair)
+{
+	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
+
+	if (old && new && old->whole && new->whole)
+		table_count(table, old->count > new->count ? old->count - new->count :
+			    new->count - old->count, old->count > new->count, true);
+	else
+		table_figure(table, pair->delta,
+			     (struct figure_style){ pair_item(pair)->decimals, true, NULL });
+}
+
+static bool is_doubtful(const struct pair *pair)
+{
+	return (pair->items[OLD] && pair->items[OLD]->doubtful) ||
+	       (pair->items[NEW] && pair->items[NEW]->doubtful);
+}
+
+static void add_note(struct table *table, const struct pair *pair)
+{
+	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
+	struct buf text = {};
+
+	if (!old || !new)
+		buf_printf(&text, ", only in %s", old ? "baseline" : "new");
+	if (old && isnan(old->value))
+		buf_printf(&text, ", %s%s", old->unknown,
+			   isnan(pair->values[NEW]) ? "" : " in baseline");
+	else if (new && isnan(new->value))
+		buf_printf(&text, ", %s%s", new->unknown, old ? " in new" : "");
+	if (is_doubtful(pair))
+		buf_text(&text, ", doubtful");
+	if (pair->within_noise)
+		buf_text(&text, ", within noise");
+	table_text(table, text.len ? buf_string(&text) + 2 : "");
+	buf_free(&text);
+}
+
+static void add_row(struct table *table, const struct pair *pair, bool ratio)
+{
+	static const char *const kinds[] = {
+		[ITEM_TIME] = "metric", [ITEM_EVENT] = "event", [ITEM_METRIC] = "metric",
+	};
+	const struct item *item = pair_item(pair);
+	char *label = pair_label(pair);
+
+	table_text(table, label);
+	table_text(table, item->name);
+	table_text(table, item->unit);
+	add_value(table, pair->items[OLD]);
+	add_value(table, pair->items[NEW]);
+	if (ratio)
+		table_figure(table, pair->ratio, (struct figure_style){ .decimals = 3 });
+	else
+		add_delta(table, pair);
+	/* A share changes in points, which the delta has. */
+	table_figure(table, item->share ? NAN : 100 * (pair->ratio - 1),
+		     (struct figure_style){ 2, true, "%" });
+	add_note(table, pair);
+	table_flag(table, pair->within_noise);
+	table_flag(table, is_doubtful(pair));
+	table_text(table, kinds[item->kind]);
+	table_text(table, item->pmu);
+	free(label);
+}
+
+static int print_pairs(const struct diff_options *options, struct pair *pairs, int nr)
+{
+	bool ratio = options->ratio;
+	const struct table_column columns[] = {
+		{ "Name", NULL, false },
+		{ NULL, "name", false },
+		{ "Unit", "unit", false },
+		{ "Baseline", "old", true },
+		{ "New", "new", true },
+		{ ratio ? "Ratio" : "Delta", ratio ? "ratio" : "delta", true },
+		{ ratio ? NULL : "Change", "percent", true },
+		{ "", NULL, false },
+		{ NULL, "within_noise", false },
+		{ NULL, "doubtful", false },
+		{ NULL, "kind", false },
+		{ NULL, "pmu", false },
+	};
+	struct table table;
+
+	if (options->sorted)
+		qsort_r(pairs, nr, sizeof(*pairs), by_result, &ratio);
+	table_init(&table, &options->style, columns, ARRAY_SIZE(columns));
+	for (int i = 0; i < nr; i++)
+		if (pairs[i].items[OLD] || !options->baseline_only)
+			add_row(&table, &pairs[i], ratio);
+	return table_finish(&table);
+}
+
+int diff_counts(const struct diff_options *options, struct input inputs[NR_SIDES])
+{
+	struct side sides[NR_SIDES] = {};
+	int status = EXIT_FAILURE, nr;
+	struct pair *pairs;
+
+	if (side_load(&sides[OLD], &inputs[OLD], options->from, options->to) ||
+	    side_load(&sides[NEW], &inputs[NEW], options->from, options->to))
+		goto free_sides;
+	side_warn_unlike(&sides[OLD], &sides[NEW]);
+	pairs = pair_up(sides, &nr);
+	if (!print_pairs(options, pairs, nr))
+		status = gates_judge(options, sides, pairs, nr);
+	free(pairs);
+free_sides:
+	side_free(&sides[NEW]);
+	side_free(&sides[OLD]);
+	return status;
+}

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading and applying one gate. */
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "diff/gate.h"
+#include "import/span.h"
+#include "metrics/metrics.h"
+
+/* 105 against 100 is not more than +5%, whatever the last bits say. */
+#define ROUNDING	(16 * DBL_EPSILON)
+
+static bool names_share(const char *name)
+{
+	size_t len = strcspn(name, ":");
+
+	for (int i = 0; i < NR_METRICS; i++) {
+		const struct metric *metric = &metric_table[i];
+
+		if ((strlen(metric->id) == len && !strncasecmp(name, metric->id, len)) ||
+		    (strlen(metric->title) == len && !strncasecmp(name, metric->title, len)))
+			return metric->share;
+	}
+	return false;
+}
+
+/* "[+|-]N[%]" */
+static int read_limit(struct gate *gate, const char *text)
+{
+	bool sign = *text == '+' || *text == '-';
+	const char *rest;
+	char *end;
+
+	gate->number = strtod(text, &end);
+	rest = skip_blanks(end);
+	/* strtod() also takes "nan" and hexadecimal. */
+	if (end == text || text + strspn(text, DIGITS "+-.eE") < end || !isfinite(gate->number) ||
+	    *skip_blanks(rest + (*rest == '%')))
+		return fail("--fail-if '%s': a number such as 60, +3 or -2.5%% must follow the %c",
+			    gate->text, gate->above ? '>' : '<');
+	gate->kind = *rest == '%' ? GATE_PERCENT : sign ? GATE_DELTA : GATE_VALUE;
+	if (gate->kind == GATE_PERCENT && names_share(gate->name))
+		return fail("--fail-if '%s': %s is a share, which changes in points: leave out the %%",
+			    gate->text, gate->name);
+	if (gate->kind == GATE_PERCENT && !sign)
+		return fail("--fail-if '%s': %% is a change from the baseline, and needs a sign, as in %c%g%%",
+			    gate->text, gate->above ? '+' : '-', gate->number);
+	return 0;
+}
+
+int gate_parse(struct gate *gate, const char *text)
+{
+	const char *op = NULL;
+	struct span name = {};
+
+	/* The last, since an event's name may hold either. */
+	for (const char *at = strpbrk(text, "<>"); at; at = strpbrk(at + 1, "<>"))
+		op = at;
+	if (op)
+		name = span_trim(span_between(text, op));
+	if (!name.len)
+		return fail("--fail-if takes NAME>LIMIT or NAME<LIMIT, in quotes, as in 'total_mib>+5%%': not '%s'",
+			    text);
+
+	*gate = (struct gate){
+		.text = text,
+		.name = xstrndup(name.at, name.len),
+		.above = *op == '>',
+	};
+	if (!read_limit(gate, skip_blanks(op + 1)))
+		return 0;
+	gate_free(gate);
+	return -1;
+}
+
+void gate_free(struct gate *gate)
+{
+	free(gate->name);
+}
+
+double gate_limit(const struct gate *gate, double old)
+{
+	if (gate->kind == GATE_VALUE)
+		return gate->number;
+	return old + (gate->kind == GATE_PERCENT ? old * gate->number / 100 : gate->number);
+}
+
+bool gate_trips(const struct gate *gate, double old, double new)
+{
+	double limit = gate_limit(gate, old);
+	double slack = ROUNDING * (fabs(new) + (gate->kind == GATE_VALUE ? 0 : fabs(old)));
+
+	return gate->above ? new > limit + slack : new < limit - slack;
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Matching one file's items with the other's: by name, and then by meaning. */
+#include <stdlib.h>
+
+#include "diff/pair.h"
+
+/* A change of at most this many standard errors is noise: about 95% confidence. */
+#define NOISE_ERRORS	2
+
+static bool same_meaning(const struct item *a, const struct item *b)
+{
+	return a->kind == b->kind && !strcmp(a->meaning, b->meaning) && !strcmp(a->pmu, b->pmu);
+}
+
+/* A file does not say what an event that was given a name= really counted. */
+static bool same_name(const struct item *a, const struct item *b)
+{
+	return a->kind == ITEM_EVENT && b->kind == ITEM_EVENT && !strcmp(a->name, b->name);
+}
+
+/* An event that was never counted may lack its unit. */
+static bool same_unit(const struct item *a, const struct item *b)
+{
+	return !strcmp(a->unit, b->unit) || isnan(a->value) || isnan(b->value);
+}
+
+static int count_alike(const struct side *side, const struct item *item)
+{
+	int nr = 0;
+
+	for (int i = 0; i < side->nr_items; i++)
+		nr += same_meaning(&side->items[i], item);
+	return nr;
+}
+
+static void match(struct pair *pair, const struct side *new, bool *taken,
+		  bool (*same)(const struct item *, const struct item *))
+{
+	for (int i = 0; i < new->nr_items && !pair->items[NEW]; i++) {
+		const struct item *item = &new->items[i];
+
+		if (!taken[i] && same(pair->items[OLD], item) && same_unit(pair->items[OLD], item)) {
+			pair->items[NEW] = item;
+			taken[i] = true;
+		}
+	}
+}
+
+static void compute(struct pair *pair, bool repeated)
+{
+	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
+
+	pair->values[OLD] = old ? old->value : NAN;
+	pair->values[NEW] = new ? new->value : NAN;
+	pair->delta = pair->values[NEW] - pair->values[OLD];
+	pair->ratio = ratio_of(pair->values[NEW], pair->values[OLD]);
+	if (old && new && repeated)
+		pair->within_noise = fabs(pair->delta) <=
+				     NOISE_ERRORS * hypot(old->noise, new->noise);
+}
+
+struct pair *pair_up(const struct side sides[NR_SIDES], int *nr)
+{
+	const struct side *old = &sides[OLD], *new = &sides[NEW];
+	struct pair *pairs = xcalloc(old->nr_items + new->nr_items, sizeof(*pairs));
+	bool *taken = xcalloc(new->nr_items, sizeof(*taken));
+
+	for (int i = 0; i < old->nr_items; i++) {
+		pairs[i].items[OLD] = &old->items[i];
+		match(&pairs[i], new, taken, same_name);
+	}
+	/* One memory controller of several is not the counterpart of their sum. */
+	for (int i = 0; i < old->nr_items; i++)
+		if (count_alike(old, &old->items[i]) == count_alike(new, &old->items[i]))
+			match(&pairs[i], new, taken, same_meaning);
+
+	*nr = old->nr_items;
+	for (int i = 0; i < new->nr_items; i++)
+		if (!taken[i])
+			pairs[(*nr)++].items[NEW] = &new->items[i];
+	for (int i = 0; i < *nr; i++) {
+		pairs[i].rank = i;
+		compute(&pairs[i], old->repeated || new->repeated);
+	}
+	free(taken);
+	return pairs;
+}
+
+char *pair_label(const struct pair *pair)
+{
+	const struct item *item = pair_item(pair);
+
+	if (*item->pmu && !strstr(item->name, item->pmu))
+		return xasprintf("%s [%s]", item->name, item->pmu);
+	return xstrdup(item->name);
+}

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Replaying a file into a sink that keeps its summary. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/pipeline.h"
+#include "diff/side.h"
+
+struct collector {
+	struct sink sink;
+	struct side *side;
+	const struct view *view;
+};
+
+static struct item *add_item(struct side *side, enum item_kind kind, const char *name,
+			     const char *title)
+{
+	struct item *item = &side->items[side->nr_items++];
+
+	*item = (struct item){
+		.kind = kind,
+		.name = xstrdup(name),
+		.title = xstrdup(title),
+		.pmu = "",
+		.unit = "",
+		.unknown = "unknown",
+	};
+	return item;
+}
+
+static void add_elapsed(struct side *side, const struct result *result)
+{
+	struct item *item = add_item(side, ITEM_TIME, "elapsed", "Elapsed");
+	u64 duration = result->interval->duration;
+
+	item->meaning = xstrdup(item->name);
+	item->unit = "s";
+	item->value = duration ? (double)duration / NSEC_PER_SEC : NAN;
+	item->noise = result->elapsed_noise;
+	item->decimals = 6;
+}
+
+static void add_event(struct side *side, const struct event *event, const struct value *value)
+{
+	struct item *item = add_item(side, ITEM_EVENT, event->name, event->name);
+	struct meaning meaning;
+
+	meaning_of(event->meaning, &meaning);
+	item->meaning = meaning.quantity ?
+			xasprintf("%s:%u", quantity_name(meaning.quantity), meaning.exclude) :
+			xstrdup(event->meaning);
+	item->pmu = meaning.pmu;
+	item->unit = event->unit;
+	item->event = event;
+	item->unknown = value->flags & VALUE_UNSUPPORTED ? "not supported" : "not counted";
+	item->value = value_counted(value) ? value_amount(value, event) : NAN;
+	item->noise = item->value * value->noise / 100;
+	item->doubtful = value_counted(value) && value_unsound(value);
+	item->whole = value_counted(value) && event->scale == 1;
+	item->count = value->count;
+	item->decimals = floor(event->scale) == event->scale ? 0 : 2;
+}
+
+static void add_metric(struct side *side, const struct binding *binding,
+		       const struct figure *figure)
+{
+	struct item *item = add_item(side, ITEM_METRIC, binding->id, binding->title);
+	const struct metric *metric = &metric_table[binding->metric];
+
+	/* The id shows the modifiers only where one file has several. */
+	item->meaning = binding->metric == M_RATE ?
+			xasprintf("%s:%u", binding->id, binding->exclude) :
+			xasprintf("%s:%u", metric->id, binding->exclude);
+	item->pmu = binding->pmu;
+	item->unit = metric->share ? "%" : "";
+	item->value = figure->value;
+	item->noise = figure->noise;
+	item->doubtful = figure->doubtful;
+	item->share = metric->share;
+	item->decimals = metric->decimals;
+}
+
+static int collect_begin(struct sink *sink, const struct view *view)
+{
+	container_of(sink, struct collector, sink)->view = view;
+	return 0;
+}
+
+static int collect_summary(struct sink *sink, const struct result *result)
+{
+	struct collector *collector = container_of(sink, struct collector, sink);
+	const struct metrics *metrics = &collector->view->metrics;
+	const struct run *run = collector->view->run;
+	struct side *side = collector->side;
+
+	side->repeated = result->nr_runs > 1;
+	side->status = result->outcome.status;
+	side->items = xcalloc(1 + run->nr_events + metrics->nr, sizeof(*side->items));
+	add_elapsed(side, result);
+	for (int i = 0; i < run->nr_events; i++)
+		if (run->events[i].head == i && !run->events[i].hidden)
+			add_event(side, &run->events[i], &result->interval->values[i]);
+	for (int i = 0; i < metrics->nr; i++)
+		add_metric(side, &metrics->bindings[i], &result->figures[i]);
+	return 0;
+}
+
+static int collect_close(struct sink *sink)
+{
+	free(container_of(sink, struct collector, sink));
+	return 0;
+}
+
+int side_load(struct side *side, struct input *in, u64 from, u64 to)
+{
+	static const struct sink_ops ops = {
+		.begin = collect_begin,
+		.summary = collect_summary,
+		.close = collect_close,
+	};
+	struct selection selection = { .from = from, .to = to };
+	struct collector *collector;
+
+	*side = (struct side){ .replay = replay_open(in) };
+	if (!side->replay)
+		return -1;
+	collector = xcalloc(1, sizeof(*collector));
+	*collector = (struct collector){ .sink.ops = &ops, .side = side };
+	if (pipeline_replay(side->replay, &selection, &collector->sink))
+		return -1;
+	if (side->status)
+		note("warning: the workload in %s failed, with status %d", in->name, side->status);
+	return 0;
+}
+
+void side_free(struct side *side)
+{
+	for (int i = 0; i < side->nr_items; i++) {
+		free(side->items[i].name);
+		free(side->items[i].title);
+		free(side->items[i].meaning);
+	}
+	free(side->items);
+	if (side->replay)
+		side->replay->ops->close(side->replay);
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One of the two files: its totals and metrics, and whether they can be trusted. */
+#ifndef PSTAT_DIFF_SIDE_H
+#define PSTAT_DIFF_SIDE_H
+
+#include "metrics/meaning.h"
+#include "source/replay.h"
+
+enum item_kind {
+	ITEM_TIME,
+	ITEM_EVENT,
+	ITEM_METRIC,
+};
+
+struct item {
+	enum item_kind kind;
+	char *name;		/* an event's, or a metric's id */
+	char *title;		/* a metric's display name, or the name again */
+	char *meaning;		/* the same for the same thing, however it is spelt */
+	const char *pmu;
+	const char *unit;
+	const struct event *event;	/* of ITEM_EVENT */
+
+	double value;		/* NAN if unknown */
+	double noise;		/* standard error over runs, in the value's unit */
+	bool whole;		/* a plain count, which @count has exactly */
+	u128 count;
+	int decimals;
+	bool share;
+	bool doubtful;
+	const char *unknown;	/* why @value is NAN */
+};
+
+struct side {
+	struct replay *replay;
+	struct item *items;
+	int nr_items;
+	bool repeated;		/* the values are means over runs */
+	int status;		/* the workload's */
+};
+
+/* Returns 0, or -1 after printing an error. side_free() is due either way. */
+int side_load(struct side *side, struct input *in, u64 from, u64 to);
+void side_free(struct side *side);
+
+/* Warn where the two were not measured alike. */
+void side_warn_unlike(const struct side *old, const struct side *new);
+
+#endif
