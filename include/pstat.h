@@ -1,0 +1,270 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The "pstat" generic netlink family, served by pstat_uncore.ko.
+ *
+ * A client opens a session, starts it, and pulls what the kernel has sampled.
+ * A socket has at most one session, which no other socket can reach and which
+ * ends when the socket is closed.
+ *
+ * Every command is a "do" request that needs CAP_PERFMON or CAP_SYS_ADMIN in
+ * the initial user namespace (else EPERM). None waits for an interval. A reply
+ * is one unicast message of at most PSTAT_MAX_MESSAGE bytes, with the command
+ * of its request. An error carries extended-ack text and changes nothing,
+ * unless said otherwise. Unknown attributes in a request are refused; those in
+ * a reply must be skipped. Times are nanoseconds of CLOCK_MONOTONIC.
+ *
+ * PSTAT_CMD_DESCRIBE
+ * ------------------
+ * Needs no session. The reply has:
+ *
+ *    PSTAT_A_PROTOCOL: u32, PSTAT_GENL_VERSION
+ *    PSTAT_A_MODULE_VERSION: string
+ *    PSTAT_A_BRIDGE_STATE: u32, enum pstat_bridge_state
+ *    PSTAT_A_BRIDGE_VENDOR, PSTAT_A_BRIDGE_DEVICE: u32, unless ABSENT
+ *    PSTAT_A_BRIDGE_FAMILY: string, such as "Haswell", if the ID is known
+ *    PSTAT_A_BRIDGE_INFERRED: flag, the kernel's own driver lacks this ID
+ *    PSTAT_A_PMU_TYPE: u32, perf's type for pstat_uncore, if it is registered
+ *    PSTAT_A_SESSIONS: u32, how many are open
+ *    PSTAT_A_LIMITS: nested, every PSTAT_A_LIMIT_* as u64
+ *
+ * PSTAT_CMD_OPEN
+ * --------------
+ * Makes the socket's session and its counters. The request has:
+ *
+ *    PSTAT_A_EVENT: nested, once for each event, at least once
+ *        PSTAT_A_EVENT_TYPE: u32, as in struct perf_event_attr
+ *        PSTAT_A_EVENT_CONFIG: u64, likewise
+ *        PSTAT_A_EVENT_EXCLUDE: u32, PSTAT_EXCLUDE_*, default none
+ *        PSTAT_A_EVENT_CPUS: bitmap in which CPU n is bit n % 8 of byte n / 8,
+ *            default every present CPU. An offline CPU counts once it is back.
+ *            For an uncore event, give the CPUs in its PMU's cpumask file.
+ *    PSTAT_A_SCOPE: u32, enum pstat_scope, default GLOBAL
+ *    PSTAT_A_INTERVAL: u64; without it, only PSTAT_CMD_READ makes records
+ *    PSTAT_A_LATENCY: u64, how long PSTAT_CMD_READY may be held back so that
+ *        one wake-up serves several records, default 0
+ *
+ * The reply has:
+ *
+ *    PSTAT_A_EVENT_ERRORS: u32 for each event, 0 or the errno with which perf
+ *        rejected it. The values of such an event stay zero on every CPU.
+ *    PSTAT_A_BUCKET_CPUS: u32 for each bucket, its lowest CPU, ascending. An
+ *        offline CPU has no known place, and so a bucket to itself in every
+ *        scope but GLOBAL.
+ *    PSTAT_A_QUEUE_DEPTH: u32, how many records can wait to be pulled
+ *
+ * Errors: EEXIST, the socket has a session; E2BIG, too many events, CPUs or
+ * counters; ERANGE, the interval; EBUSY, too many sessions or reads a second on
+ * this machine, or it is suspending; EOPNOTSUPP, a PMU that traces.
+ *
+ * The remaining commands take no attributes, and fail with ENOTCONN if the
+ * socket has no session.
+ *
+ * PSTAT_CMD_START
+ * ---------------
+ * Sets the time and every value to zero and empties the queue. With an
+ * interval, record n is then sampled at time n * interval. It may be repeated.
+ * There is no reply.
+ *
+ * PSTAT_CMD_PULL
+ * --------------
+ * Takes the oldest samples from the queue: as many as fit, possibly none. A
+ * record is one sample for each bucket, in order, and may span replies.
+ *
+ *    PSTAT_A_SAMPLE: nested, once for each sample
+ *        PSTAT_A_SAMPLE_SEQ: u64, the record's number, from 1
+ *        PSTAT_A_SAMPLE_TIME: u64, the record's measured time since START
+ *        PSTAT_A_SAMPLE_BUCKET: u32, index into PSTAT_A_BUCKET_CPUS
+ *        PSTAT_A_SAMPLE_FLAGS: u32, PSTAT_SAMPLE_*
+ *        PSTAT_A_SAMPLE_VALUES: struct pstat_value for each event, aligned
+ *            only to 4 bytes
+ *    PSTAT_A_MORE: flag, pull again without waiting for PSTAT_CMD_READY
+ *
+ * Samples leave the queue only once their reply is in the socket. While the
+ * queue is full, counting goes on and no records are made.
+ *
+ * PSTAT_CMD_READ
+ * --------------
+ * Ends sampling by interval, queues a record of this moment behind all others,
+ * and replies as PULL does. The queue keeps a place for that record, which
+ * stays queued if the reply fails. Errors: EINVAL, not started; EBUSY, the
+ * records of earlier READs fill the queue.
+ *
+ * PSTAT_CMD_CLOSE
+ * ---------------
+ * Ends the session. There is no reply.
+ *
+ * PSTAT_CMD_READY
+ * ---------------
+ * Sent by the kernel, with sequence number 0 and no attributes: there are
+ * records to pull. It is not sent again until a reply has come without MORE.
+ */
+#ifndef _UAPI_PSTAT_H
+#define _UAPI_PSTAT_H
+
+#include <linux/types.h>
+
+#define PSTAT_GENL_NAME		"pstat"
+#define PSTAT_GENL_VERSION	1
+#define PSTAT_PMU_NAME		"pstat_uncore"
+
+#define PSTAT_MAX_MESSAGE	32000
+
+/* Limits on one session. A loaded module gives its own in PSTAT_A_LIMITS. */
+#define PSTAT_MAX_EVENTS	256
+#define PSTAT_MAX_CPUS		4096
+#define PSTAT_MAX_COUNTERS	262144		/* events times CPUs */
+#define PSTAT_MIN_INTERVAL	1000000ULL	/* 1 ms */
+#define PSTAT_MAX_INTERVAL	31536000000000000ULL	/* 365 days */
+#define PSTAT_MAX_QUEUE_DEPTH	1024
+#define PSTAT_MAX_QUEUE_BYTES	67108864	/* 64 MiB */
+
+/* Limits on all sessions together. */
+#define PSTAT_MAX_SESSIONS	64
+#define PSTAT_MAX_READ_RATE	256000		/* events times intervals a second */
+
+/**
+ * struct pstat_value - one event, summed over a bucket's CPUs since START
+ * @count: what the counters counted
+ * @scaled: @count, corrected for multiplexing
+ * @enabled: time for which the event was to be counted
+ * @running: the part of @enabled for which it had a counter
+ * @starved: the part of @enabled that lies in intervals in which a CPU never
+ *	gave it a counter, and of which @scaled therefore knows nothing
+ *
+ * Each CPU scales each interval from its own differences: 0 if running is 0,
+ * count if running >= enabled, else count * enabled / running, rounded down and
+ * at most 2^64 - 1. All five sums wrap modulo 2^64.
+ */
+struct pstat_value {
+	__u64 count;
+	__u64 scaled;
+	__u64 enabled;
+	__u64 running;
+	__u64 starved;
+};
+
+enum pstat_bridge_state {
+	PSTAT_BRIDGE_OK,
+	/* The PMU is not registered: */
+	PSTAT_BRIDGE_ABSENT,		/* nothing at PCI 0000:00:00.0 */
+	PSTAT_BRIDGE_UNKNOWN,		/* not an ID that the module knows */
+	PSTAT_BRIDGE_MCHBAR_DISABLED,
+	PSTAT_BRIDGE_MCHBAR_INVALID,	/* zero, all ones or not mappable */
+	/* The PMU is registered, but its counts stand still: */
+	PSTAT_BRIDGE_DEAD,		/* all five registers read all ones */
+	PSTAT_BRIDGE_REMOVED,
+};
+
+enum pstat_scope {
+	PSTAT_SCOPE_GLOBAL,
+	PSTAT_SCOPE_SOCKET,
+	PSTAT_SCOPE_DIE,
+	PSTAT_SCOPE_CORE,
+	PSTAT_SCOPE_CPU,
+};
+
+enum pstat_exclude {
+	PSTAT_EXCLUDE_USER	= 1 << 0,
+	PSTAT_EXCLUDE_KERNEL	= 1 << 1,
+	PSTAT_EXCLUDE_HV	= 1 << 2,
+	PSTAT_EXCLUDE_IDLE	= 1 << 3,
+	PSTAT_EXCLUDE_HOST	= 1 << 4,
+	PSTAT_EXCLUDE_GUEST	= 1 << 5,
+};
+
+/* Each flag speaks of the time since the previous record. */
+enum pstat_sample_flags {
+	/*
+	 * A CPU of the bucket was read more than half an interval or 50 ms after
+	 * its deadline, or missed this record or the last. No count is lost.
+	 */
+	PSTAT_SAMPLE_LATE	= 1 << 0,
+	/* The bucket's pstat_uncore events stood still: see DEAD and REMOVED. */
+	PSTAT_SAMPLE_DEAD	= 1 << 1,
+	/* The record spans several intervals, and its number skips as many. */
+	PSTAT_SAMPLE_MERGED	= 1 << 2,
+	/*
+	 * A CPU of the bucket lacked counters for a time: the machine was
+	 * suspending, or they could not be made when the CPU came back.
+	 */
+	PSTAT_SAMPLE_PARTIAL	= 1 << 3,
+};
+
+enum pstat_cmd {
+	PSTAT_CMD_DESCRIBE = 1,
+	PSTAT_CMD_OPEN,
+	PSTAT_CMD_START,
+	PSTAT_CMD_PULL,
+	PSTAT_CMD_READ,
+	PSTAT_CMD_CLOSE,
+	PSTAT_CMD_READY,
+
+	__PSTAT_CMD_MAX,
+	PSTAT_CMD_MAX = __PSTAT_CMD_MAX - 1
+};
+
+enum pstat_attr {
+	PSTAT_A_PAD = 1,
+	PSTAT_A_EVENT,
+	PSTAT_A_SCOPE,
+	PSTAT_A_INTERVAL,
+	PSTAT_A_LATENCY,
+	PSTAT_A_EVENT_ERRORS,
+	PSTAT_A_BUCKET_CPUS,
+	PSTAT_A_QUEUE_DEPTH,
+	PSTAT_A_SAMPLE,
+	PSTAT_A_MORE,
+	PSTAT_A_PROTOCOL,
+	PSTAT_A_MODULE_VERSION,
+	PSTAT_A_BRIDGE_STATE,
+	PSTAT_A_BRIDGE_VENDOR,
+	PSTAT_A_BRIDGE_DEVICE,
+	PSTAT_A_BRIDGE_FAMILY,
+	PSTAT_A_BRIDGE_INFERRED,
+	PSTAT_A_PMU_TYPE,
+	PSTAT_A_SESSIONS,
+	PSTAT_A_LIMITS,
+
+	__PSTAT_A_MAX,
+	PSTAT_A_MAX = __PSTAT_A_MAX - 1
+};
+
+enum pstat_event_attr {
+	PSTAT_A_EVENT_TYPE = 1,
+	PSTAT_A_EVENT_CONFIG,
+	PSTAT_A_EVENT_EXCLUDE,
+	PSTAT_A_EVENT_CPUS,
+
+	__PSTAT_A_EVENT_MAX,
+	PSTAT_A_EVENT_MAX = __PSTAT_A_EVENT_MAX - 1
+};
+
+enum pstat_sample_attr {
+	PSTAT_A_SAMPLE_PAD = 1,
+	PSTAT_A_SAMPLE_SEQ,
+	PSTAT_A_SAMPLE_TIME,
+	PSTAT_A_SAMPLE_BUCKET,
+	PSTAT_A_SAMPLE_FLAGS,
+	PSTAT_A_SAMPLE_VALUES,
+
+	__PSTAT_A_SAMPLE_MAX,
+	PSTAT_A_SAMPLE_MAX = __PSTAT_A_SAMPLE_MAX - 1
+};
+
+enum pstat_limit_attr {
+	PSTAT_A_LIMIT_PAD = 1,
+	PSTAT_A_LIMIT_EVENTS,
+	PSTAT_A_LIMIT_CPUS,
+	PSTAT_A_LIMIT_COUNTERS,
+	PSTAT_A_LIMIT_MIN_INTERVAL,
+	PSTAT_A_LIMIT_MAX_INTERVAL,
+	PSTAT_A_LIMIT_QUEUE_DEPTH,
+	PSTAT_A_LIMIT_QUEUE_BYTES,
+	PSTAT_A_LIMIT_SESSIONS,
+	PSTAT_A_LIMIT_READ_RATE,
+
+	__PSTAT_A_LIMIT_MAX,
+	PSTAT_A_LIMIT_MAX = __PSTAT_A_LIMIT_MAX - 1
+};
+
+#endif /* _UAPI_PSTAT_H */

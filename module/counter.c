@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One kernel perf counter, and the scaling of its differences. */
+#include <linux/math64.h>
+
+#include "counter.h"
+
+/*
+ * Kernel counters skip the checks of perf_event_open(), so nothing but type,
+ * config and the exclude bits comes from the client. That already shuts out the
+ * kprobe and uprobe PMUs, which reject an event without config1 or config2.
+ */
+int pstat_counter_open(struct pstat_counter *counter, const struct pstat_event *event,
+		       unsigned int cpu)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = event->type,
+		.config = event->config,
+		.disabled = 1,
+		.exclude_user = !!(event->exclude & PSTAT_EXCLUDE_USER),
+		.exclude_kernel = !!(event->exclude & PSTAT_EXCLUDE_KERNEL),
+		.exclude_hv = !!(event->exclude & PSTAT_EXCLUDE_HV),
+		.exclude_idle = !!(event->exclude & PSTAT_EXCLUDE_IDLE),
+		.exclude_host = !!(event->exclude & PSTAT_EXCLUDE_HOST),
+		.exclude_guest = !!(event->exclude & PSTAT_EXCLUDE_GUEST),
+	};
+	struct perf_event *made;
+
+	if (attr.type == PERF_TYPE_TRACEPOINT || attr.type == PERF_TYPE_BREAKPOINT)
+		return -PSTAT_ETRACING;
+
+	made = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	if (IS_ERR(made))
+		return PTR_ERR(made);
+
+	/* A module cannot look a PMU up by type: only an event tells what it is. */
+	if (has_aux(made)) {
+		perf_event_release_kernel(made);
+		return -PSTAT_ETRACING;
+	}
+
+	perf_event_enable(made);
+	*counter = (struct pstat_counter){ .event = made };
+	return 0;
+}
+
+void pstat_counter_close(struct pstat_counter *counter)
+{
+	if (counter->event)
+		perf_event_release_kernel(counter->event);
+	counter->event = NULL;
+}
+
+/*
+ * When a CPU goes offline, perf detaches its events for good, except for the
+ * uncore events that their driver has moved to another CPU. Those are detached
+ * too while they move, so the caller must hold cpus_read_lock().
+ */
+bool pstat_counter_has_stopped(const struct pstat_counter *counter)
+{
+	return !(READ_ONCE(counter->event->attach_state) & PERF_ATTACH_CONTEXT);
+}
+
+static u64 scale(u64 count, u64 enabled, u64 running)
+{
+	if (!running)
+		return 0;
+	if (running >= enabled)
+		return count;
+	/* x86 traps on a quotient that needs more than 64 bits. */
+	if (mul_u64_u64_shr(count, enabled, 64) >= running)
+		return U64_MAX;
+	return mul_u64_u64_div_u64(count, enabled, running);
+}
+
+/* Read the counter, and add to @sum what happened since its last reading. */
+void pstat_counter_add_delta(struct pstat_counter *counter, struct pstat_value *sum)
+{
+	u64 count, enabled, running;
+
+	count = perf_event_read_value(counter->event, &enabled, &running) - counter->count;
+	enabled -= counter->enabled;
+	running -= counter->running;
+
+	counter->count += count;
+	counter->enabled += enabled;
+	counter->running += running;
+
+	sum->count += count;
+	sum->scaled += scale(count, enabled, running);
+	sum->enabled += enabled;
+	sum->running += running;
+	if (!running)
+		sum->starved += enabled;
+}

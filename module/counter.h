@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PSTAT_COUNTER_H
+#define PSTAT_COUNTER_H
+
+#include <linux/cpumask.h>
+#include <linux/perf_event.h>
+
+#include "pstat.h"
+
+/* What a client asked to count. */
+struct pstat_event {
+	u64 config;
+	u32 type;
+	u32 exclude;
+	cpumask_var_t cpus;
+	int error;		/* with which perf rejected it at OPEN */
+};
+
+/* One event on one CPU, and its last reading. */
+struct pstat_counter {
+	struct perf_event *event;	/* NULL while closed */
+	u64 count;
+	u64 enabled;
+	u64 running;
+};
+
+/* From pstat_counter_open(), for a PMU that traces. No PMU returns it. */
+#define PSTAT_ETRACING	EPROTOTYPE
+
+int pstat_counter_open(struct pstat_counter *counter, const struct pstat_event *event,
+		       unsigned int cpu);
+void pstat_counter_close(struct pstat_counter *counter);
+bool pstat_counter_has_stopped(const struct pstat_counter *counter);
+void pstat_counter_add_delta(struct pstat_counter *counter, struct pstat_value *sum);
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PSTAT_IMC_H
+#define PSTAT_IMC_H
+
+#include "bridge.h"
+
+enum pstat_imc_counter {
+	PSTAT_IMC_DATA_READS,
+	PSTAT_IMC_DATA_WRITES,
+	PSTAT_IMC_GT_REQUESTS,
+	PSTAT_IMC_IA_REQUESTS,
+	PSTAT_IMC_IO_REQUESTS,
+	PSTAT_IMC_COUNTERS
+};
+
+int pstat_imc_init(void);
+void pstat_imc_uninit(void);
+bool pstat_imc_is_mapped(void);
+void pstat_imc_describe(struct pstat_bridge *bridge);
+
+void pstat_imc_get(void);
+void pstat_imc_put(void);
+u64 pstat_imc_read(enum pstat_imc_counter counter);
+unsigned int pstat_imc_outages(void);
+
+#endif

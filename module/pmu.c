@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The pstat_uncore PMU: the memory controller's counters as perf events.
+ *
+ * Events 1 to 5 count 64-byte lines, system-wide. The counters run free, so any
+ * number of events can share one. They cannot interrupt or filter, so sampling,
+ * per-task counting and the exclude bits are refused.
+ */
+#include <linux/module.h>
+
+#include "imc.h"
+#include "pmu.h"
+
+/* The boot CPU cannot go offline, so events never have to move. */
+#define PMU_CPU		0
+
+#define FIRST_CONFIG	1
+
+static struct pmu pmu;
+
+static u64 read_total(const struct perf_event *event)
+{
+	return pstat_imc_read(event->hw.idx);
+}
+
+/* perf calls these five on PMU_CPU with interrupts off, so they never overlap. */
+static void event_read(struct perf_event *event)
+{
+	u64 total;
+
+	if (event->hw.state & PERF_HES_STOPPED)
+		return;
+
+	total = read_total(event);
+	local64_add(total - local64_read(&event->hw.prev_count), &event->count);
+	local64_set(&event->hw.prev_count, total);
+}
+
+static void event_start(struct perf_event *event, int flags)
+{
+	local64_set(&event->hw.prev_count, read_total(event));
+	event->hw.state = 0;
+}
+
+static void event_stop(struct perf_event *event, int flags)
+{
+	event_read(event);
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+}
+
+static int event_add(struct perf_event *event, int flags)
+{
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	if (flags & PERF_EF_START)
+		event_start(event, flags);
+	return 0;
+}
+
+static void event_del(struct perf_event *event, int flags)
+{
+	event_stop(event, PERF_EF_UPDATE);
+}
+
+static void event_destroy(struct perf_event *event)
+{
+	pstat_imc_put();
+}
+
+static int event_init(struct perf_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	if (attr->type != event->pmu->type)
+		return -ENOENT;
+	if (is_sampling_event(event) || event->cpu < 0 || event->attach_state & PERF_ATTACH_TASK)
+		return -EINVAL;
+	if (attr->config - FIRST_CONFIG >= PSTAT_IMC_COUNTERS || attr->config1 || attr->config2)
+		return -EINVAL;
+
+	event->cpu = PMU_CPU;
+	event->hw.idx = attr->config - FIRST_CONFIG;
+	event->destroy = event_destroy;
+	pstat_imc_get();
+	return 0;
+}
+
+/* 64 bytes in MiB. */
+#define LINE_SCALE	"6.103515625e-5"
+
+PMU_EVENT_ATTR_STRING(data_reads, data_reads_event, "event=0x01");
+PMU_EVENT_ATTR_STRING(data_reads.scale, data_reads_scale, LINE_SCALE);
+PMU_EVENT_ATTR_STRING(data_reads.unit, data_reads_unit, "MiB");
+PMU_EVENT_ATTR_STRING(data_writes, data_writes_event, "event=0x02");
+PMU_EVENT_ATTR_STRING(data_writes.scale, data_writes_scale, LINE_SCALE);
+PMU_EVENT_ATTR_STRING(data_writes.unit, data_writes_unit, "MiB");
+PMU_EVENT_ATTR_STRING(gt_requests, gt_requests_event, "event=0x03");
+PMU_EVENT_ATTR_STRING(gt_requests.scale, gt_requests_scale, LINE_SCALE);
+PMU_EVENT_ATTR_STRING(gt_requests.unit, gt_requests_unit, "MiB");
+PMU_EVENT_ATTR_STRING(ia_requests, ia_requests_event, "event=0x04");
+PMU_EVENT_ATTR_STRING(ia_requests.scale, ia_requests_scale, LINE_SCALE);
+PMU_EVENT_ATTR_STRING(ia_requests.unit, ia_requests_unit, "MiB");
+PMU_EVENT_ATTR_STRING(io_requests, io_requests_event, "event=0x05");
+PMU_EVENT_ATTR_STRING(io_requests.scale, io_requests_scale, LINE_SCALE);
+PMU_EVENT_ATTR_STRING(io_requests.unit, io_requests_unit, "MiB");
+
+static struct attribute *event_attrs[] = {
+	&data_reads_event.attr.attr, &data_reads_scale.attr.attr, &data_reads_unit.attr.attr,
+	&data_writes_event.attr.attr, &data_writes_scale.attr.attr, &data_writes_unit.attr.attr,
+	&gt_requests_event.attr.attr, &gt_requests_scale.attr.attr, &gt_requests_unit.attr.attr,
+	&ia_requests_event.attr.attr, &ia_requests_scale.attr.attr, &ia_requests_unit.attr.attr,
+	&io_requests_event.attr.attr, &io_requests_scale.attr.attr, &io_requests_unit.attr.attr,
+	NULL
+};
+
+PMU_FORMAT_ATTR(event, "config:0-7");
+
+static struct attribute *format_attrs[] = { &format_attr_event.attr, NULL };
+
+static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%d\n", PMU_CPU);
+}
+static DEVICE_ATTR_RO(cpumask);
+
+static struct attribute *cpumask_attrs[] = { &dev_attr_cpumask.attr, NULL };
+
+static const struct attribute_group events_group = { .name = "events", .attrs = event_attrs };
+static const struct attribute_group format_group = { .name = "format", .attrs = format_attrs };
+static const struct attribute_group cpumask_group = { .attrs = cpumask_attrs };
+
+static const struct attribute_group *attr_groups[] = {
+	&events_group, &format_group, &cpumask_group, NULL
+};
+
+static struct pmu pmu = {
+	.module = THIS_MODULE,
+	.attr_groups = attr_groups,
+	.task_ctx_nr = perf_invalid_context,
+	.capabilities = PERF_PMU_CAP_NO_EXCLUDE | PERF_PMU_CAP_NO_INTERRUPT,
+	.event_init = event_init,
+	.add = event_add,
+	.del = event_del,
+	.start = event_start,
+	.stop = event_stop,
+	.read = event_read,
+};
+
+bool pstat_pmu_owns(const struct perf_event *event)
+{
+	return event->pmu == &pmu;
+}
+
+/* perf's type for the PMU, or -ENODEV. */
+int pstat_pmu_type(void)
+{
+	return pstat_imc_is_mapped() ? pmu.type : -ENODEV;
+}
+
+int pstat_pmu_init(void)
+{
+	return pstat_imc_is_mapped() ? perf_pmu_register(&pmu, PSTAT_PMU_NAME, -1) : 0;
+}
+
+void pstat_pmu_uninit(void)
+{
+	if (pstat_imc_is_mapped())
+		perf_pmu_unregister(&pmu);
+}

@@ -1,0 +1,349 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Gather the CPUs' readings into records.
+ *
+ * Tick n is due at start + n * interval. Each CPU hands in a pointer to its own
+ * sums, so it holds the lock only for a moment, and the last to arrive adds them
+ * all into the buckets. Nobody waits for a CPU that does not arrive: a watchdog
+ * reads it from elsewhere, and failing that the record goes out without it. The
+ * sums are cumulative, so whatever one record lacks is in the next.
+ */
+#include <linux/slab.h>
+
+#include "main.h"
+#include "timeline.h"
+
+#define MAX_GRACE	(50 * NSEC_PER_MSEC)
+
+/* Without an interval only READ makes records, and each READ pulls too. */
+#define ON_DEMAND_DEPTH	4
+
+/* How long after its deadline a reading is still on time. */
+static u64 grace(const struct pstat_timeline *timeline)
+{
+	return min_t(u64, timeline->interval / 2, MAX_GRACE);
+}
+
+static ktime_t deadline(const struct pstat_timeline *timeline, u64 tick)
+{
+	return timeline->start + tick * timeline->interval;
+}
+
+static u64 tick_at(const struct pstat_timeline *timeline, ktime_t time)
+{
+	return time > timeline->start ? (time - timeline->start) / timeline->interval : 0;
+}
+
+static void set_lane_tick(struct pstat_timeline *timeline, struct pstat_lane *lane, u64 tick)
+{
+	lane->tick = tick;
+	WRITE_ONCE(lane->deadline,
+		   timeline->ticking && lane->active ? deadline(timeline, tick + 1) : KTIME_MAX);
+}
+
+static void add_values(struct pstat_value *sum, const struct pstat_value *values, unsigned int nr)
+{
+	for (; nr; nr--, sum++, values++) {
+		sum->count += values->count;
+		sum->scaled += values->scaled;
+		sum->enabled += values->enabled;
+		sum->running += values->running;
+		sum->starved += values->starved;
+	}
+}
+
+/* Lanes are in CPU order and so are buckets: each bucket's first lane comes in its turn. */
+static void enqueue(struct pstat_timeline *timeline, ktime_t time)
+{
+	u32 merged = timeline->tick > timeline->last_seq + 1 ? PSTAT_SAMPLE_MERGED : 0;
+	struct pstat_queue *queue = &timeline->queue;
+	unsigned int i, buckets = 0;
+
+	for (i = 0; i < timeline->nr_lanes; i++) {
+		struct pstat_lane *lane = &timeline->lanes[i];
+		struct pstat_sample *sample = pstat_queue_at(queue, queue->tail + lane->bucket);
+		u32 lasting = lane->partial ? PSTAT_SAMPLE_PARTIAL : 0;
+
+		if (lane->bucket == buckets) {
+			sample->seq = timeline->tick;
+			sample->time = time - timeline->start;
+			sample->bucket = buckets++;
+			sample->flags = merged;
+			memcpy(sample->values, lane->values,
+			       timeline->nr_events * sizeof(*lane->values));
+		} else {
+			add_values(sample->values, lane->values, timeline->nr_events);
+		}
+
+		if (timeline->ticking && lane->active && lane->tick < timeline->tick)
+			lasting |= PSTAT_SAMPLE_LATE;
+		sample->flags |= lane->flags | lasting;
+		lane->flags = lasting;
+	}
+	queue->tail += queue->nr_buckets;
+	timeline->last_seq = timeline->tick;
+}
+
+/* The lowest CPU gives the time, since that is where uncore events are read. */
+static ktime_t tick_time(const struct pstat_timeline *timeline, ktime_t otherwise)
+{
+	const struct pstat_lane *lane;
+
+	for (lane = timeline->lanes; lane < timeline->lanes + timeline->nr_lanes; lane++)
+		if (lane->tick == timeline->tick &&
+		    lane->time >= deadline(timeline, timeline->tick))
+			return lane->time;
+	return otherwise;
+}
+
+/* The queue's last place is kept for the record of a READ. */
+static void finish_tick(struct pstat_timeline *timeline, ktime_t now)
+{
+	if (pstat_queue_records(&timeline->queue) < timeline->queue.depth - 1)
+		enqueue(timeline, tick_time(timeline, now));
+	timeline->tick++;
+	timeline->arrived = 0;
+}
+
+static void skip_to_tick(struct pstat_timeline *timeline, u64 tick, ktime_t now)
+{
+	if (tick <= timeline->tick)
+		return;
+	if (timeline->arrived)
+		finish_tick(timeline, now);
+	timeline->tick = tick;
+}
+
+/* Would waiting for one more record overstep the latency, or crowd the queue? */
+static bool batch_is_due(const struct pstat_timeline *timeline)
+{
+	const struct pstat_queue *queue = &timeline->queue;
+	u64 ticks;
+
+	if (queue->head == queue->tail)
+		return false;
+	ticks = timeline->tick - pstat_queue_at(queue, queue->head)->seq;
+	return ticks * timeline->interval > timeline->latency || ticks >= queue->depth / 2;
+}
+
+static void unlock_and_wake(struct pstat_timeline *timeline)
+	__releases(&timeline->lock)
+{
+	bool wake = timeline->ticking && !timeline->woken && batch_is_due(timeline);
+
+	if (wake)
+		timeline->woken = true;
+	spin_unlock(&timeline->lock);
+
+	if (wake && timeline->ops->wake(timeline)) {
+		/* The next reading tries again. */
+		spin_lock(&timeline->lock);
+		timeline->woken = false;
+		spin_unlock(&timeline->lock);
+	}
+}
+
+static ktime_t overdue_at(const struct pstat_timeline *timeline)
+{
+	return deadline(timeline, timeline->tick) + grace(timeline);
+}
+
+static void watch_until(struct pstat_timeline *timeline, ktime_t until, ktime_t now)
+{
+	timeline->watched_until = until;
+	mod_delayed_work(pstat_wq, &timeline->watchdog,
+			 nsecs_to_jiffies(max_t(s64, until - now, 0)) + 1);
+}
+
+/* While every CPU keeps time, one move of the timer serves several short intervals. */
+static void postpone_watchdog(struct pstat_timeline *timeline, ktime_t now)
+{
+	ktime_t overdue = overdue_at(timeline);
+
+	if (timeline->watched_until < overdue)
+		watch_until(timeline, max_t(ktime_t, overdue, now + MAX_GRACE), now);
+}
+
+static void watchdog(struct work_struct *work)
+{
+	struct pstat_timeline *timeline = container_of(to_delayed_work(work),
+						       struct pstat_timeline, watchdog);
+	ktime_t now, due = ktime_get() - grace(timeline);
+
+	timeline->ops->rescue(timeline, due);
+
+	spin_lock(&timeline->lock);
+	if (timeline->ticking) {
+		u64 overdue = tick_at(timeline, due);
+
+		now = ktime_get();
+		skip_to_tick(timeline, overdue, now);
+		if (timeline->tick == overdue)
+			finish_tick(timeline, now);
+		watch_until(timeline, overdue_at(timeline), now);
+	}
+	unlock_and_wake(timeline);
+}
+
+static void take_reading(struct pstat_lane *lane, const struct pstat_reading *reading)
+{
+	lane->values = reading->values;
+	lane->flags |= reading->flags;
+}
+
+/* Hand in a reading that belongs to no tick. */
+void pstat_timeline_post(struct pstat_timeline *timeline, struct pstat_lane *lane,
+			 const struct pstat_reading *reading)
+{
+	spin_lock(&timeline->lock);
+	take_reading(lane, reading);
+	spin_unlock(&timeline->lock);
+}
+
+static void arrive_for_tick(struct pstat_timeline *timeline, struct pstat_lane *lane, u64 tick,
+			    ktime_t time)
+{
+	set_lane_tick(timeline, lane, tick);
+	lane->time = time;
+	if (tick < timeline->tick || time > overdue_at(timeline))
+		lane->flags |= PSTAT_SAMPLE_LATE;
+
+	if (tick == timeline->tick && ++timeline->arrived >= timeline->active) {
+		finish_tick(timeline, time);
+		postpone_watchdog(timeline, time);
+	}
+}
+
+/* Hand in the reading for the latest tick, however many the lane has missed. */
+void pstat_timeline_arrive(struct pstat_timeline *timeline, struct pstat_lane *lane,
+			   const struct pstat_reading *reading)
+{
+	u64 tick;
+
+	spin_lock(&timeline->lock);
+	tick = timeline->ticking ? tick_at(timeline, reading->time) : 0;
+	skip_to_tick(timeline, tick, reading->time);
+	take_reading(lane, reading);
+	if (tick > lane->tick)
+		arrive_for_tick(timeline, lane, tick, reading->time);
+	unlock_and_wake(timeline);
+}
+
+/*
+ * A lane that comes or goes in the middle of a tick can leave the count of
+ * arrivals short. The watchdog or the next tick then finishes the record.
+ */
+void pstat_timeline_set_lane(struct pstat_timeline *timeline, struct pstat_lane *lane,
+			     bool active, bool partial)
+{
+	spin_lock(&timeline->lock);
+	lane->partial = partial;
+	if (partial)
+		lane->flags |= PSTAT_SAMPLE_PARTIAL;
+	if (active != lane->active) {
+		timeline->active += active ? 1 : -1;
+		lane->active = active;
+		set_lane_tick(timeline, lane,
+			      timeline->ticking ? tick_at(timeline, ktime_get()) : 0);
+	}
+	spin_unlock(&timeline->lock);
+}
+
+/* The timeline must be stopped, and every lane must have posted zeroes. */
+void pstat_timeline_start(struct pstat_timeline *timeline, ktime_t start)
+{
+	unsigned int i;
+
+	spin_lock(&timeline->lock);
+	timeline->ticking = timeline->interval;
+	timeline->start = start;
+	timeline->tick = 1;
+	timeline->last_seq = 0;
+	timeline->arrived = 0;
+	timeline->woken = false;
+	timeline->queue.head = 0;
+	timeline->queue.tail = 0;
+	for (i = 0; i < timeline->nr_lanes; i++) {
+		timeline->lanes[i].flags = 0;
+		set_lane_tick(timeline, &timeline->lanes[i], 0);
+	}
+	if (timeline->ticking)
+		watch_until(timeline, overdue_at(timeline), ktime_get());
+	spin_unlock(&timeline->lock);
+}
+
+void pstat_timeline_stop(struct pstat_timeline *timeline)
+{
+	unsigned int i;
+
+	spin_lock(&timeline->lock);
+	if (timeline->ticking) {
+		timeline->ticking = false;
+		for (i = 0; i < timeline->nr_lanes; i++)
+			set_lane_tick(timeline, &timeline->lanes[i], 0);
+	}
+	spin_unlock(&timeline->lock);
+
+	cancel_delayed_work_sync(&timeline->watchdog);
+}
+
+bool pstat_timeline_is_full(struct pstat_timeline *timeline)
+{
+	bool full;
+
+	spin_lock(&timeline->lock);
+	full = pstat_queue_records(&timeline->queue) == timeline->queue.depth;
+	spin_unlock(&timeline->lock);
+	return full;
+}
+
+/* Queue a record of what the lanes have posted. The timeline must be stopped, and not full. */
+void pstat_timeline_record(struct pstat_timeline *timeline, ktime_t time)
+{
+	spin_lock(&timeline->lock);
+	enqueue(timeline, time);
+	timeline->tick++;
+	spin_unlock(&timeline->lock);
+}
+
+/* How many samples, from the queue's head on, the caller may read. */
+u64 pstat_timeline_queued(struct pstat_timeline *timeline)
+{
+	u64 samples;
+
+	spin_lock(&timeline->lock);
+	samples = timeline->queue.tail - timeline->queue.head;
+	spin_unlock(&timeline->lock);
+	return samples;
+}
+
+/* The client has been sent @samples, and told whether there are @more. */
+void pstat_timeline_dequeue(struct pstat_timeline *timeline, u64 samples, bool more)
+{
+	spin_lock(&timeline->lock);
+	timeline->queue.head += samples;
+	timeline->woken = more;
+	unlock_and_wake(timeline);
+}
+
+int pstat_timeline_init(struct pstat_timeline *timeline)
+{
+	spin_lock_init(&timeline->lock);
+	INIT_DELAYED_WORK(&timeline->watchdog, watchdog);
+	timeline->lanes = kvcalloc(timeline->nr_lanes, sizeof(*timeline->lanes),
+				   GFP_KERNEL_ACCOUNT);
+	return timeline->lanes ? 0 : -ENOMEM;
+}
+
+/* Once the lanes have their buckets. */
+int pstat_timeline_alloc_queue(struct pstat_timeline *timeline, unsigned int nr_buckets)
+{
+	return pstat_queue_init(&timeline->queue, nr_buckets, timeline->nr_events,
+				timeline->interval ? PSTAT_MAX_QUEUE_DEPTH : ON_DEMAND_DEPTH);
+}
+
+void pstat_timeline_uninit(struct pstat_timeline *timeline)
+{
+	pstat_queue_uninit(&timeline->queue);
+	kvfree(timeline->lanes);
+}
