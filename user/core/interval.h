@@ -68,6 +68,8 @@ void interval_between(struct interval *interval, const struct run *run,
 		      const struct scopes *scopes, struct snapshot *last,
 		      const struct snapshot *now);
 
+void value_add(struct value *sum, const struct value *value);
+
 /* Extend @sum by the interval that follows it. */
 void interval_add(struct interval *sum, const struct interval *next);
 

@@ -7,7 +7,7 @@
 
 void run_init(struct run *run)
 {
-	*run = (struct run){ .smt = -1 };
+	*run = (struct run){ .nr_runs = 1, .smt = -1 };
 }
 
 void run_free(struct run *run)
@@ -71,6 +71,7 @@ int run_add_event(struct run *run, const char *name)
 		.scale = 1,
 		.cpus = xcalloc(run->nr_places, sizeof(*run->events->cpus)),
 		.head = index,
+		.twin = -1,
 		.counter.leader = -1,
 	};
 	return run->nr_events++;

@@ -61,6 +61,7 @@ struct event {
 	 * later controllers of an event that several PMUs serve.
 	 */
 	int head;
+	int twin;		/* -1, or the event whose counter this one shares */
 	bool unsupported;
 	bool hidden;		/* left out by report -e; still feeds metrics */
 	struct counter counter;
@@ -122,6 +123,12 @@ void run_free(struct run *run);
  */
 int run_add_place(struct run *run);
 int run_add_event(struct run *run, const char *name);
+
+/* Whether its figures come with a spread over runs. */
+static inline bool run_repeated(const struct run *run)
+{
+	return run->nr_runs > 1 || run->repeats > 1;
+}
 
 void event_set_unit(struct event *event, const char *unit, double scale);
 

@@ -87,7 +87,7 @@ struct meaning {
 	enum quantity quantity;
 	const char *pmu;	/* on a hybrid part "cpu_core" or "cpu_atom", else "" */
 	unsigned int exclude;	/* EXCLUDE_* */
-	int driver;		/* of memory events: index into memory_drivers[] */
+	int driver;		/* of memory events: the lowest in a run is used */
 };
 
 void meaning_of(const char *name, struct meaning *meaning);

@@ -84,6 +84,7 @@ struct figure {
 	enum colour colour;
 };
 
+struct memory_event;
 struct metric_context;
 
 struct metrics {
@@ -94,7 +95,7 @@ struct metrics {
 	/* private */
 	struct metric_context *contexts;
 	int nr_contexts;
-	int *memory_events;
+	struct memory_event *memory_events;
 	int nr_memory_events;
 };
 
@@ -104,6 +105,9 @@ void metrics_free(struct metrics *metrics);
 
 /* The first binding of @metric for @pmu (NULL: any), or -1. */
 int metrics_find(const struct metrics *metrics, enum metric_id metric, const char *pmu);
+
+/* Whether a figure that is built on @value must be marked. */
+bool value_unsound(const struct value *value);
 
 /* One scope's @values over @duration ns give one figure per binding. */
 void metrics_compute(const struct metrics *metrics, const struct scope *scope,

@@ -74,6 +74,9 @@ static inline void buf_integer(struct buf *buf, u128 value)
 /* Nanoseconds since 1970 as "2026-01-02T03:04:05.678Z". */
 void buf_utc(struct buf *buf, u64 wall);
 
+/* The columns that UTF-8 @text takes on a terminal. */
+int text_width(const char *text);
+
 /* A user's text: for a terminal, padded to @width; as a CSV field; as a JSON string. */
 void buf_label(struct buf *buf, const char *text, int width);
 void buf_csv(struct buf *buf, const char *text, const char *separator);

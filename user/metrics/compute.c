@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Evaluating the bound metrics for one scope. An unknown count enters as NAN. */
+#include <math.h>
+
+#include "metrics/context.h"
+
+/*
+ * Level 2 on four counters gives each event about a fifth of the time, and
+ * that must pass. Much less is too thin a sample.
+ */
+#define MIN_PERCENT_RUNNING	15
+
+/* Room for the last bit of a share that is exactly 0, 100 or its threshold. */
+#define ROUNDING		1e-9
+
+struct counts {
+	const struct metrics *metrics;
+	const struct scope *scope;
+	const struct value *values;
+	double seconds;
+	bool doubtful;		/* some count that was taken is */
+};
+
+bool value_unsound(const struct value *value)
+{
+	return value_doubtful(value) ||
+	       (value->running < value->enabled &&
+		value_percent_running(value) < MIN_PERCENT_RUNNING);
+}
+
+static double take_count(struct counts *counts, int event)
+{
+	const struct value *value = &counts->values[event];
+
+	if (!value_counted(value))
+		return NAN;
+	counts->doubtful |= value_unsound(value);
+	return wide_to_double(value->count);
+}
+
+static double take(struct counts *counts, int event)
+{
+	if (event < 0)
+		return NAN;
+	return take_count(counts, event) * counts->metrics->run->events[event].scale;
+}
+
+static double take_mib(struct counts *counts, bool reads)
+{
+	bool found = false;
+	double sum = 0;
+
+	for (int i = 0; i < counts->metrics->nr_memory_events; i++) {
+		const struct memory_event *memory = &counts->metrics->memory_events[i];
+
+		if (memory->reads != reads || !counts->scope->cpus[memory->event])
+			continue;
+		sum += take_count(counts, memory->event) * memory->to_mib;
+		found = true;
+	}
+	return found ? sum : NAN;
+}
+
+/* perf divides by its clock event, which on a hybrid part also covers the other PMU's CPUs. */
+static double take_ghz(struct counts *counts, const struct binding *binding)
+{
+	const struct metrics *metrics = counts->metrics;
+	double cycles = take(counts, binding->event);
+	bool has_times = !metrics->run->ratio_only;
+
+	if (metrics->clock >= 0 && !(*binding->pmu && has_times))
+		return cycles / (take(counts, metrics->clock) * NSEC_PER_MSEC);
+	return has_times ? cycles / wide_to_double(counts->values[binding->event].enabled) : NAN;
+}
+
+static double take_core_metric(struct counts *counts, const struct binding *binding)
+{
+	const int *event = counts->metrics->contexts[binding->context].event;
+	const struct metric *metric = &metric_table[binding->metric];
+
+	if (binding->metric == M_GHZ)
+		return take_ghz(counts, binding);
+	if (binding->metric == M_STALLS_PER_INSN)
+		return fmax(take(counts, event[Q_STALLED_FRONTEND]),
+			    take(counts, event[Q_STALLED_BACKEND])) / take(counts, binding->event);
+	return (metric->share ? 100 : 1) * take(counts, event[metric->above]) /
+	       take(counts, event[metric->below]);
+}
+
+static double take_metric(struct counts *counts, const struct binding *binding)
+{
+	switch (binding->metric) {
+	case M_READ_MIB:
+		return take_mib(counts, true);
+	case M_WRITE_MIB:
+		return take_mib(counts, false);
+	case M_TOTAL_MIB:
+		return take_mib(counts, true) + take_mib(counts, false);
+	case M_MIB_PER_S:
+		return (take_mib(counts, true) + take_mib(counts, false)) / counts->seconds;
+	case M_CPUS_UTILIZED:
+		return take(counts, binding->event) / 1000 / counts->seconds;
+	case M_RATE:
+		return take(counts, binding->event) / counts->seconds;
+	default:
+		return take_core_metric(counts, binding);
+	}
+}
+
+static bool out_of_range(double percent)
+{
+	return percent < -ROUNDING || percent > 100 + ROUNDING;
+}
+
+static void set_figure(struct figure *figure, double value, bool doubtful)
+{
+	*figure = (struct figure){ .value = NAN };
+	if (isfinite(value)) {
+		figure->value = value;
+		figure->doubtful = doubtful;
+	}
+}
+
+static bool past_threshold(const struct topdown_sums *sums, enum metric_id id)
+{
+	return 100 * sums->share[id] > metric_table[id].threshold + ROUNDING;
+}
+
+/* Shares that add up to a whole stand or fall together. */
+static bool set_shares(const struct metric_context *context, const struct topdown_sums *sums,
+		       int first, int last, bool doubtful, struct figure *figures)
+{
+	for (int id = first; id <= last; id++)
+		doubtful |= out_of_range(100 * sums->share[id]);
+	for (int id = first; id <= last; id++) {
+		int top = metric_table[id].level == 1 ? id : (int)topdown_parent(id);
+		struct figure *figure;
+
+		if (context->binding[id] < 0)
+			continue;
+		figure = &figures[context->binding[id]];
+		set_figure(figure, 100 * sums->share[id], doubtful);
+		figure->slots = sums->slots;
+		if (!doubtful && past_threshold(sums, id) && past_threshold(sums, top))
+			figure->colour = top == M_RETIRING ? COLOUR_GREEN : COLOUR_RED;
+	}
+	return doubtful;
+}
+
+static void take_all(struct counts *counts, const struct metric_context *context,
+		     const enum quantity *needs, struct topdown_sums *sums)
+{
+	for (; *needs; needs++)
+		sums->count[*needs] = take(counts, context->event[*needs]);
+}
+
+static void compute_topdown(struct counts *counts, const struct metric_context *context,
+			    struct figure *figures)
+{
+	struct topdown_sums sums;
+
+	sums.smt = counts->metrics->run->smt == 1;
+	sums.share[M_SMT_CONTENTION] = NAN;
+	counts->doubtful = context->level1->whole_cores && counts->scope->half_core;
+	take_all(counts, context, context->level1->needs, &sums);
+	context->level1->solve(&sums);
+	counts->doubtful = set_shares(context, &sums, M_RETIRING, M_SMT_CONTENTION,
+				      counts->doubtful, figures);
+	if (!context->level2)
+		return;
+
+	take_all(counts, context, context->level2->needs, &sums);
+	context->level2->solve(&sums);
+	for (int id = M_HEAVY_OPERATIONS; id < NR_METRICS; id += 2) {
+		sums.share[id + 1] = sums.share[topdown_parent(id)] - sums.share[id];
+		set_shares(context, &sums, id, id + 1, counts->doubtful, figures);
+	}
+}
+
+void metrics_compute(const struct metrics *metrics, const struct scope *scope,
+		     const struct value *values, u64 duration, struct figure *figures)
+{
+	struct counts counts = { metrics, scope, values, (double)duration / NSEC_PER_SEC, false };
+
+	for (int i = 0; i < metrics->nr && metrics->bindings[i].metric < M_RETIRING; i++) {
+		const struct binding *binding = &metrics->bindings[i];
+		double value;
+
+		counts.doubtful = false;
+		value = take_metric(&counts, binding);
+		set_figure(&figures[i], value, counts.doubtful ||
+			   (metric_table[binding->metric].share && out_of_range(value)));
+	}
+	for (int i = 0; i < metrics->nr_contexts; i++)
+		if (metrics->contexts[i].level1)
+			compute_topdown(&counts, &metrics->contexts[i], figures);
+}

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the many spellings of an event to the quantity that it counts. */
+#include <stdio.h>
+#include <string.h>
+
+#include "core/generic.h"
+#include "metrics/family.h"
+
+const struct memory_driver memory_drivers[] = {
+	{ "pstat_uncore", "data_reads", "data_writes" },
+	{ "uncore_imc", "data_reads", "data_writes" },
+	{ "uncore_imc_free_running", "data_read", "data_write" },
+	{ "uncore_imc", "cas_count_read", "cas_count_write" },
+	{}
+};
+
+/* The rest are named in the CPU families' tables. */
+static const char * const names[NR_QUANTITIES] = {
+	[Q_CLOCK] = "cpu-clock",
+	[Q_CONTEXT_SWITCHES] = "context-switches",
+	[Q_MIGRATIONS] = "cpu-migrations",
+	[Q_PAGE_FAULTS] = "page-faults",
+	[Q_MEM_READS] = "data_reads",
+	[Q_MEM_WRITES] = "data_writes",
+	[Q_CYCLES] = "cycles",
+	[Q_INSTRUCTIONS] = "instructions",
+	[Q_BRANCHES] = "branches",
+	[Q_BRANCH_MISSES] = "branch-misses",
+	[Q_CACHE_REFERENCES] = "cache-references",
+	[Q_CACHE_MISSES] = "cache-misses",
+	[Q_STALLED_FRONTEND] = "stalled-cycles-frontend",
+	[Q_STALLED_BACKEND] = "stalled-cycles-backend",
+	[Q_L1D_LOADS] = "L1-dcache-loads",
+	[Q_L1D_MISSES] = "L1-dcache-load-misses",
+	[Q_L1I_LOADS] = "L1-icache-loads",
+	[Q_L1I_MISSES] = "L1-icache-load-misses",
+	[Q_LLC_LOADS] = "LLC-loads",
+	[Q_LLC_MISSES] = "LLC-load-misses",
+	[Q_DTLB_LOADS] = "dTLB-loads",
+	[Q_DTLB_MISSES] = "dTLB-load-misses",
+	[Q_ITLB_LOADS] = "iTLB-loads",
+	[Q_ITLB_MISSES] = "iTLB-load-misses",
+	[Q_SLOTS] = "slots",
+	[Q_RETIRING] = "topdown-retiring",
+	[Q_BAD_SPEC] = "topdown-bad-spec",
+	[Q_FE_BOUND] = "topdown-fe-bound",
+	[Q_BE_BOUND] = "topdown-be-bound",
+	[Q_HEAVY_OPS] = "topdown-heavy-ops",
+	[Q_BR_MISPREDICT] = "topdown-br-mispredict",
+	[Q_FETCH_LAT] = "topdown-fetch-lat",
+	[Q_MEM_BOUND] = "topdown-mem-bound",
+	[Q_TOTAL_SLOTS] = "topdown-total-slots",
+	[Q_SLOTS_ISSUED] = "topdown-slots-issued",
+	[Q_SLOTS_RETIRED] = "topdown-slots-retired",
+	[Q_FETCH_BUBBLES] = "topdown-fetch-bubbles",
+	[Q_RECOVERY_BUBBLES] = "topdown-recovery-bubbles",
+};
+
+/* What perf calls the same events when it takes them from its own tables. */
+static const struct {
+	const char *name;
+	enum quantity quantity;
+} synonyms[] = {
+	{ "task-clock", Q_CLOCK },
+	{ "cpu_clk_unhalted.thread", Q_CYCLES },
+	{ "ls_not_halted_cyc", Q_CYCLES },
+	{ "inst_retired.any", Q_INSTRUCTIONS },
+	{ "topdown.slots", Q_SLOTS },
+};
+
+const char *quantity_name(enum quantity quantity)
+{
+	return names[quantity] ?: family_find_event(NULL, quantity)->name;
+}
+
+unsigned int modifiers_exclude(const char *letters)
+{
+	unsigned int wanted = (strchr(letters, 'u') ? EXCLUDE_USER : 0) |
+			      (strchr(letters, 'k') ? EXCLUDE_KERNEL : 0) |
+			      (strchr(letters, 'h') ? EXCLUDE_HV : 0);
+
+	return wanted ? (EXCLUDE_USER | EXCLUDE_KERNEL | EXCLUDE_HV) & ~wanted : 0;
+}
+
+/* "PMU/BASE/MODIFIERS", "PMU/BASE:MODIFIERS/", "BASE:MODIFIERS" or "BASE [PMU]". */
+struct spelling {
+	char text[MAX_NAME + 1];
+	const char *pmu;
+	const char *base;
+	unsigned int exclude;
+};
+
+static bool are_modifiers(const char *text)
+{
+	return !text[strspn(text, ":ukhpPGHISDWeb")];
+}
+
+/* End @text at its first @mark, and return what follows. */
+static char *cut_at(char *text, const char *mark)
+{
+	char *at = strstr(text, mark);
+
+	if (!at)
+		return NULL;
+	*at = '\0';
+	return at + strlen(mark);
+}
+
+static void split(const char *name, struct spelling *parts)
+{
+	char *base = parts->text, *rest;
+
+	snprintf(parts->text, sizeof(parts->text), "%s", name);
+	parts->pmu = "";
+	parts->exclude = 0;
+	rest = cut_at(base, " [");
+	if (rest) {
+		cut_at(rest, "]");
+		parts->pmu = rest;
+	}
+	rest = cut_at(base, "/");
+	if (rest) {
+		parts->pmu = base;
+		base = rest;
+		parts->exclude = modifiers_exclude(cut_at(base, "/") ?: "");
+	}
+	rest = strchr(base, ':');
+	if (rest && are_modifiers(rest)) {
+		parts->exclude |= modifiers_exclude(rest);
+		*rest = '\0';
+	}
+	parts->base = base;
+}
+
+/*
+ * perf adds up a driver's controllers under the bare PMU name. That sum ranks
+ * before the single controllers, lest a file with both count them twice.
+ */
+static bool find_memory(const struct spelling *parts, struct meaning *meaning)
+{
+	for (int i = 0; memory_drivers[i].pmu; i++) {
+		const struct memory_driver *driver = &memory_drivers[i];
+		const char *instance = skip_prefix(parts->pmu, driver->pmu);
+		bool reads = !strcmp(parts->base, driver->reads);
+
+		if (!reads && strcmp(parts->base, driver->writes) != 0)
+			continue;
+		if (*parts->pmu && (!instance || instance[strspn(instance, "_0123456789")]))
+			continue;
+		meaning->quantity = reads ? Q_MEM_READS : Q_MEM_WRITES;
+		meaning->driver = 3 * i + (!instance ? 2 : *instance != '\0');
+		return true;
+	}
+	return false;
+}
+
+static enum quantity find_quantity(const char *base)
+{
+	const struct raw_event *raw = family_find_event(base, Q_NONE);
+	struct generic_event generic;
+
+	if (raw)
+		return raw->quantity;
+	if (generic_find(base, &generic))
+		base = generic.name;
+	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
+		if (!strcasecmp(base, synonyms[i].name))
+			return synonyms[i].quantity;
+	for (int quantity = 0; quantity < NR_QUANTITIES; quantity++)
+		if (names[quantity] && !strcasecmp(base, names[quantity]))
+			return quantity;
+	return Q_NONE;
+}
+
+void meaning_of(const char *name, struct meaning *meaning)
+{
+	struct spelling parts;
+
+	split(name, &parts);
+	*meaning = (struct meaning){ .pmu = "", .exclude = parts.exclude };
+	if (find_memory(&parts, meaning))
+		return;
+	if (!strcmp(parts.pmu, "cpu_core"))
+		meaning->pmu = "cpu_core";
+	else if (!strcmp(parts.pmu, "cpu_atom"))
+		meaning->pmu = "cpu_atom";
+	else if (*parts.pmu && strcmp(parts.pmu, "cpu") != 0)
+		return;	/* some other device's "cycles" */
+	meaning->quantity = find_quantity(parts.base);
+}
+
+bool event_matches(const struct event *event, const char *typed)
+{
+	struct spelling wanted, held;
+	struct meaning a, b;
+
+	if (!strcasecmp(typed, event->name))
+		return true;
+	split(typed, &wanted);
+	split(event->meaning, &held);
+	if ((*wanted.pmu && strcmp(wanted.pmu, held.pmu) != 0) ||
+	    (wanted.exclude && wanted.exclude != held.exclude))
+		return false;
+	meaning_of(typed, &a);
+	meaning_of(event->meaning, &b);
+	return !strcasecmp(wanted.base, held.base) || (a.quantity && a.quantity == b.quantity);
+}
