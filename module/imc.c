@@ -119,7 +119,7 @@ unsigned int pstat_imc_outages(void)
 	return READ_ONCE(imc.outages);
 }
 
-static void poll(struct work_struct *work)
+static void poll_counters(struct work_struct *work)
 {
 	raw_spin_lock_irq(&imc.lock);
 	update_all();
@@ -244,7 +244,7 @@ int pstat_imc_init(void)
 
 	mutex_init(&imc.users_lock);
 	raw_spin_lock_init(&imc.lock);
-	INIT_DELAYED_WORK(&imc.poll, poll);
+	INIT_DELAYED_WORK(&imc.poll, poll_counters);
 	imc.stale = true;
 
 	/* The bridge must not leave between being found and being watched. */

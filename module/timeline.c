@@ -164,7 +164,7 @@ static void postpone_watchdog(struct pstat_timeline *timeline, ktime_t now)
 		watch_until(timeline, max_t(ktime_t, overdue, now + MAX_GRACE), now);
 }
 
-static void watchdog(struct work_struct *work)
+static void watchdog_work(struct work_struct *work)
 {
 	struct pstat_timeline *timeline = container_of(to_delayed_work(work),
 						       struct pstat_timeline, watchdog);
@@ -329,7 +329,7 @@ void pstat_timeline_dequeue(struct pstat_timeline *timeline, u64 samples, bool m
 int pstat_timeline_init(struct pstat_timeline *timeline)
 {
 	spin_lock_init(&timeline->lock);
-	INIT_DELAYED_WORK(&timeline->watchdog, watchdog);
+	INIT_DELAYED_WORK(&timeline->watchdog, watchdog_work);
 	timeline->lanes = kvcalloc(timeline->nr_lanes, sizeof(*timeline->lanes),
 				   GFP_KERNEL_ACCOUNT);
 	return timeline->lanes ? 0 : -ENOMEM;
