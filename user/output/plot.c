@@ -198,7 +198,7 @@ static void draw_key(struct canvas *canvas, const char *colour, const char *pain
 		   "<rect x='%.0f' y='%.0f' width='12' height='12' color='%s' %s/><text x='%.0f' y='%.0f'>%s</text>\n",
 		   canvas->legend, canvas->top - 21, colour, paint,
 		   canvas->legend + 17, canvas->top - 11, title);
-	canvas->legend += 17 + LETTER * (double)strlen(title) + 16;
+	canvas->legend += 17 + LETTER * (double)strlen(title) + 22;
 }
 
 static bool marked(const struct canvas *canvas, int column, unsigned int mark)

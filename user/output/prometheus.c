@@ -264,12 +264,12 @@ static bool count_event(struct total *total, const struct series *series,
 		amount = wide_to_double(value->running);
 	total->value += amount * series->factor;
 	total->known = (total->known || value_counted(value)) && !(value->flags & READING_DEAD);
-	return series->family >= F_ENABLED || (value_counted(value) && !value_doubtful(value));
+	return series->family >= F_ENABLED || (value_counted(value) && !value_unsound(value));
 }
 
 /*
- * A doubtful share may be negative, and a counter cannot carry a mark. Leave its
- * whole level out of this interval, so that the categories keep their ratios.
+ * A doubtful share may be negative, and a counter cannot carry a mark. With such a
+ * share, or an unknown one, the whole level sits this interval out and keeps its ratios.
  */
 static bool count_slots(struct total *total, const struct series *series,
 			const struct metrics *metrics, const struct figure *figures)
@@ -282,7 +282,8 @@ static bool count_slots(struct total *total, const struct series *series,
 	for (int i = 0; i < metrics->nr; i++) {
 		const struct binding *other = &metrics->bindings[i];
 
-		if (figures[i].doubtful && other->exclude == own->exclude &&
+		if ((figures[i].doubtful || isnan(figures[i].value)) &&
+		    other->exclude == own->exclude &&
 		    metric_table[other->metric].level == metric_table[own->metric].level &&
 		    !strcmp(other->pmu, own->pmu))
 			return false;

@@ -80,6 +80,8 @@ static int svg_begin(struct sink *sink, const struct view *view)
 	struct svg *svg = container_of(sink, struct svg, sink);
 	const struct metrics *metrics = &view->metrics;
 
+	if (!view->run->interval)
+		return fail("nothing to plot: the file has totals but no intervals; count with -I");
 	svg->run = view->run;
 	svg->bindings = xcalloc(metrics->nr, sizeof(*svg->bindings));
 	svg->cells = xcalloc(metrics->nr, sizeof(*svg->cells));
@@ -100,14 +102,31 @@ static int svg_begin(struct sink *sink, const struct view *view)
 static struct cell cell_from(const struct figure *figure, bool share, double seconds,
 			     unsigned int marks)
 {
-	if (isnan(figure->value))
-		return cell_of(0, 0, marks | MARK_GAP);
 	if (figure->doubtful)
 		marks |= MARK_DOUBTFUL;
 	/* Weighted by slots, a column's share is that of its whole stretch of time. */
 	if (share)
 		return cell_of(fmin(fmax(figure->value, 0), 100), figure->slots, marks);
 	return cell_of(figure->value / seconds, seconds, marks);
+}
+
+static void fill_cells(struct svg *svg, const struct panel *panel, const struct figure *figures,
+		       double seconds, unsigned int marks)
+{
+	int end = panel->first + panel->nr;
+	bool whole = true;
+
+	for (int i = panel->first; i < end; i++)
+		whole &= !isnan(figures[svg->bindings[i]].value);
+	for (int i = panel->first; i < end; i++) {
+		const struct figure *figure = &figures[svg->bindings[i]];
+
+		/* A stack that lacks a layer would put the others in the wrong place. */
+		if (panel->stacked ? !whole : isnan(figure->value))
+			svg->cells[i] = cell_of(0, 0, marks | MARK_GAP);
+		else
+			svg->cells[i] = cell_from(figure, panel->stacked, seconds, marks);
+	}
 }
 
 static int svg_interval(struct sink *sink, const struct result *result)
@@ -128,9 +147,8 @@ static int svg_interval(struct sink *sink, const struct result *result)
 	}
 	svg->time = interval->time;
 
-	for (int i = 0; i < svg->nr_tracks; i++)
-		svg->cells[i] = cell_from(&result->figures[svg->bindings[i]],
-					  metric_table[svg->plot.metrics[i]].share, seconds, marks);
+	for (int i = 0; i < svg->plot.nr_panels; i++)
+		fill_cells(svg, &svg->plot.panels[i], result->figures, seconds, marks);
 	timeline_append(&svg->plot.line, seconds, svg->cells);
 	return 0;
 }
@@ -158,7 +176,7 @@ static int svg_summary(struct sink *sink, const struct result *result)
 	struct stream stream;
 
 	if (!svg->nr_intervals)
-		return fail("nothing to plot: the file has totals but no intervals; count with -I");
+		return fail("nothing to plot: no interval in the file has a length");
 	if (stream_open(&stream, svg->path, false))
 		return -1;
 	describe(svg, result->nr_runs, &subtitle);
