@@ -62,7 +62,7 @@ static void add_difference(struct value *value, const struct reading *last,
 	value->enabled += enabled;
 	value->running += running;
 	value->starved += starved;
-	value->flags |= VALUE_PRESENT | (now->flags & (READING_LATE | READING_DEAD));
+	value->flags |= VALUE_PRESENT | (now->flags & READING_MARKS);
 	if (starved)
 		value->flags |= VALUE_STARVED;
 	if (now->flags & READING_NOT_SUPPORTED)

@@ -6,7 +6,7 @@
 #include "core/scope.h"
 #include "core/snapshot.h"
 
-/* Beside READING_LATE and READING_DEAD. */
+/* Beside READING_MARKS. */
 #define VALUE_PRESENT		BIT(8)	/* the scope has a row for this event */
 #define VALUE_UNSUPPORTED	BIT(9)
 #define VALUE_STARVED		BIT(10)	/* some CPU's part was never measured */
@@ -37,7 +37,7 @@ static inline bool value_counted(const struct value *value)
 /* Counted, but not to be relied on. */
 static inline bool value_doubtful(const struct value *value)
 {
-	return value->flags & (READING_LATE | READING_DEAD | VALUE_STARVED);
+	return value->flags & (READING_MARKS | VALUE_STARVED);
 }
 
 static inline double wide_to_double(u128 n)

@@ -23,6 +23,7 @@ int pipeline_init(struct pipeline *pipe, const struct run *run,
 	metrics_init(&view->metrics, run, selection->level);
 	pipe->last.readings = xcalloc((size_t)run->nr_places * run->nr_events,
 				      sizeof(*pipe->last.readings));
+	pipe->last.time = run->start;
 	pipe->figures = xcalloc((size_t)view->scopes.nr * view->metrics.nr, sizeof(*pipe->figures));
 	interval_init(&pipe->step, run, &view->scopes);
 	interval_init(&pipe->merged, run, &view->scopes);

@@ -14,6 +14,8 @@
 #define READING_NOT_SUPPORTED	BIT(4)
 #define READING_DOUBTFUL	BIT(5)	/* our own output had marked the row */
 
+#define READING_MARKS		(READING_LATE | READING_DEAD | READING_DOUBTFUL)
+
 /*
  * Each field starts at zero with the run and wraps modulo 2^64. An interval in
  * which @running does not advance is "not counted".
