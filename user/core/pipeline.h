@@ -23,9 +23,10 @@ struct pipeline {
 	struct view view;
 	struct selection selection;
 	struct sink *sinks;
+	struct interval total;	/* of this run so far */
 	/* private */
 	struct snapshot last;
-	struct interval step, merged, total;
+	struct interval step, merged;
 	struct figure *figures;
 	struct summary summary;
 	u64 nr_merged, nr_shown, nr_steps;

@@ -46,7 +46,7 @@ struct counter {
 	u32 type;
 	u64 config[3];
 	unsigned int exclude;
-	int leader;		/* index of its group's first event, or -1 */
+	int leader;		/* index of its group's leader, or -1 */
 	bool any_cpu;		/* also wanted on CPUs that come online later */
 };
 

@@ -31,6 +31,8 @@ typedef unsigned __int128 u128;
 /* Print "pstat-read: MESSAGE" on stderr. fail() returns -1 to hand upwards. */
 __printf(1, 2) void note(const char *fmt, ...);
 #define fail(...)	(note(__VA_ARGS__), -1)
+/* Where the caller must tell a mistake on the command line from a failure. */
+#define refuse_usage(...)	(note(__VA_ARGS__), -EXIT_USAGE)
 
 /* A failure that the caller may recover from, and so decides whether to print. */
 struct reason {

@@ -3,8 +3,6 @@
 #ifndef PSTAT_MACHINE_MACHINE_H
 #define PSTAT_MACHINE_MACHINE_H
 
-#include <limits.h>
-
 #include "core/run.h"
 
 #define CPU_DIR		"/sys/devices/system/cpu"

@@ -5,8 +5,14 @@
 
 #include "core/run.h"
 
-/* Add the events of one -e argument to a described run. -1 after printing an error. */
+/*
+ * Add the events of one -e argument to a described run. After printing an
+ * error it returns -1, or -EXIT_USAGE if @list is at fault.
+ */
 int plan_events(struct run *run, const char *list);
+
+/* One of them, unless the run already counts the same quantity. */
+int plan_event_once(struct run *run, const char *name);
 
 /*
  * Add what the machine has. These return 0, or -ENODEV with the cause and the
@@ -15,5 +21,8 @@ int plan_events(struct run *run, const char *list);
  */
 int plan_bandwidth(struct run *run, struct reason *why);
 int plan_topdown(struct run *run, int level, struct reason *why);
+
+/* Last of all: give each event that opens only under "slots" that leader. */
+int plan_slots_groups(struct run *run);
 
 #endif

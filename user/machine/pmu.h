@@ -19,10 +19,13 @@ void pmu_list_aliases(const char *pmu, struct names *aliases);
 /* @name itself if it exists, else each @name_N. */
 void pmu_list_instances(const char *name, struct names *pmus);
 
+/* The PMUs of the cores: "cpu", the two of a hybrid part, or none. */
+void pmu_list_cores(struct names *pmus);
+
 bool pmu_exists(const char *pmu);
 bool pmu_has_alias(const char *pmu, const char *alias);
 
-/* Set the type, configs, unit, scale and name of @event from "alias,term=N,...". */
+/* Set the type, configs, unit and scale of @event from "alias,term=N,...". */
 int pmu_configure(const char *pmu, const char *terms, struct event *event);
 
 /* Choose the places to open @event on. @pmu NULL: every CPU. */

@@ -147,13 +147,10 @@ static void rename_binding(struct binding *binding, char *id, char *title)
 /* Where the same metric stands twice, as "ipc:u" and "ipc:k". */
 static void show_modifiers(struct binding *binding)
 {
-	const char *u = binding->exclude & EXCLUDE_USER ? "" : "u";
-	const char *k = binding->exclude & EXCLUDE_KERNEL ? "" : "k";
-	const char *h = binding->exclude & EXCLUDE_HV ? "" : "h";
+	const char *modifiers = exclude_modifiers(binding->exclude);
 
-	if (binding->exclude)
-		rename_binding(binding, xasprintf("%s:%s%s%s", binding->id, u, k, h),
-			       xasprintf("%s:%s%s%s", binding->title, u, k, h));
+	rename_binding(binding, xasprintf("%s%s", binding->id, modifiers),
+		       xasprintf("%s%s", binding->title, modifiers));
 }
 
 static void bind_core_metric(struct metrics *metrics, enum metric_id id)

@@ -82,6 +82,13 @@ unsigned int modifiers_exclude(const char *letters)
 	return wanted ? (EXCLUDE_USER | EXCLUDE_KERNEL | EXCLUDE_HV) & ~wanted : 0;
 }
 
+const char *exclude_modifiers(unsigned int exclude)
+{
+	static const char * const texts[] = { "", ":kh", ":uh", ":h", ":uk", ":k", ":u", "" };
+
+	return texts[exclude % ARRAY_SIZE(texts)];
+}
+
 /* "PMU/BASE/MODIFIERS", "PMU/BASE:MODIFIERS/", "BASE:MODIFIERS" or "BASE [PMU]". */
 struct spelling {
 	char text[MAX_NAME + 1];

@@ -100,5 +100,7 @@ bool event_matches(const struct event *event, const char *typed);
 
 /* EXCLUDE_* bits for modifiers such as "uk". */
 unsigned int modifiers_exclude(const char *letters);
+/* And back: ":uk", or "" if nothing is excluded. */
+const char *exclude_modifiers(unsigned int exclude);
 
 #endif

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A growing buffer, and the ways to put a user's text into it. */
-#include <ctype.h>
 #include <json.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <wchar.h>
+#include <wctype.h>
 
 #include "output/buffer.h"
 
@@ -61,20 +63,47 @@ void buf_utc(struct buf *buf, u64 wall)
 	buf_printf(buf, ".%03dZ", (int)(wall % NSEC_PER_SEC / NSEC_PER_MSEC));
 }
 
+/* The character at @text and its length. A byte that is not UTF-8 reads as '?'. */
+static size_t decode(const char *text, wchar_t *c)
+{
+	mbstate_t state = {};
+	size_t len = mbrtowc(c, text, strnlen(text, MB_LEN_MAX), &state);
+
+	if (len <= MB_LEN_MAX)
+		return len;
+	*c = L'?';
+	return 1;
+}
+
 int text_width(const char *text)
 {
 	int width = 0;
+	wchar_t c;
 
-	/* UTF-8's continuation bytes take no column. */
-	for (; *text; text++)
-		width += (*text & 0xc0) != 0x80;
+	while (*text) {
+		text += decode(text, &c);
+		width += iswprint(c) ? wcwidth(c) : 1;
+	}
 	return width;
+}
+
+static void add_utf8(struct buf *buf, const char *text, bool printable)
+{
+	size_t len;
+	wchar_t c;
+
+	for (; *text; text += len) {
+		len = decode(text, &c);
+		if (c == L'?' || (printable && !iswprint(c)))
+			buf_char(buf, '?');
+		else
+			buf_add(buf, text, len);
+	}
 }
 
 void buf_label(struct buf *buf, const char *text, int width)
 {
-	for (const char *c = text; *c; c++)
-		buf_char(buf, iscntrl((unsigned char)*c) ? (char)'?' : *c);
+	add_utf8(buf, text, true);
 	buf_spaces(buf, width - text_width(text));
 }
 
@@ -99,8 +128,12 @@ void buf_csv(struct buf *buf, const char *text, const char *separator)
 
 void buf_json(struct buf *buf, const char *text)
 {
-	struct json_object *string = json_object_new_string(text);
+	struct json_object *string;
+	struct buf valid = {};
 
+	add_utf8(&valid, text, false);
+	string = json_object_new_string(buf_string(&valid));
 	buf_text(buf, json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE));
 	json_object_put(string);
+	buf_free(&valid);
 }

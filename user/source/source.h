@@ -49,7 +49,13 @@ enum source_choice {
 	SOURCE_DIRECT,
 };
 
-/* Open the chosen source, and settle SOURCE_AUTO. NULL after printing an error. */
+/*
+ * Open the chosen source, and settle SOURCE_AUTO. Returns as the two above; on
+ * success @why says why that source was taken.
+ */
+int source_try(struct source **source, enum source_choice *choice, struct run *run,
+	       const struct scopes *buckets, struct reason *why);
+/* The same, but NULL after printing the error. */
 struct source *source_open(enum source_choice *choice, struct run *run,
 			   const struct scopes *buckets, bool verbose);
 

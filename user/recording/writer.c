@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Appending lines to a recording. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "output/sink.h"
+#include "recording/format.h"
+#include "recording/writer.h"
+
+static int keep_old(const char *path)
+{
+	struct stat st;
+	char *old;
+	int err = 0;
+
+	if (stat(path, &st) || !S_ISREG(st.st_mode) || !st.st_size)
+		return 0;
+	old = xasprintf("%s.old", path);
+	if (rename(path, old))
+		err = fail("cannot move %s to %s: %s; name another file with -o", path, old,
+			   strerror(errno));
+	free(old);
+	return err;
+}
+
+int recorder_open(struct recorder *recorder, const char *path, const struct run *run)
+{
+	struct stream *stream = &recorder->stream;
+
+	*recorder = (struct recorder){ .run = run, .stream.fd = -1 };
+	if (!strcmp(path, "-") ? stream_adopt(stream, STDOUT_FILENO) :
+				 keep_old(path) || stream_open(stream, path, false))
+		return -1;
+	header_write(&stream->buf, run);
+	recorder->header_sum = checksum(CHECKSUM_SEED, stream->buf.data, stream->buf.len);
+	buf_char(&stream->buf, '\n');
+	return recorder_flush(recorder);
+}
+
+static void put(struct recorder *recorder, u64 field)
+{
+	buf_char(&recorder->stream.buf, ' ');
+	buf_integer(&recorder->stream.buf, field);
+}
+
+static size_t begin_line(struct recorder *recorder, char kind)
+{
+	size_t start = recorder->stream.buf.len;
+
+	buf_char(&recorder->stream.buf, kind);
+	put(recorder, ++recorder->nr_lines);
+	put(recorder, recorder->nr_runs);
+	return start;
+}
+
+static void end_line(struct recorder *recorder, size_t start)
+{
+	struct buf *buf = &recorder->stream.buf;
+	u32 sum = checksum(recorder->header_sum, buf->data + start, buf->len - start);
+
+	buf_char(buf, ' ');
+	for (int digit = CHECKSUM_DIGITS - 1; digit >= 0; digit--)
+		buf_char(buf, "0123456789abcdef"[sum >> 4 * digit & 0xf]);
+	buf_char(buf, '\n');
+}
+
+void recorder_begin_run(struct recorder *recorder, u64 wall)
+{
+	size_t start;
+
+	recorder->nr_runs++;
+	start = begin_line(recorder, LINE_BEGIN);
+	put(recorder, wall);
+	end_line(recorder, start);
+}
+
+void recorder_add(struct recorder *recorder, const struct snapshot *snapshot)
+{
+	const struct reading *reading = snapshot->readings;
+	size_t start = begin_line(recorder, LINE_INTERVAL);
+	const struct run *run = recorder->run;
+
+	put(recorder, snapshot->seq);
+	put(recorder, snapshot->time);
+	put(recorder, snapshot->wall);
+	for (int place = 0; place < run->nr_places; place++) {
+		for (int i = 0; i < run->nr_events; i++, reading++) {
+			if (!is_stored(&run->events[i], place))
+				continue;
+			put(recorder, reading->count);
+			put(recorder, reading->enabled);
+			put(recorder, reading->running);
+			put(recorder, reading->flags);
+		}
+	}
+	end_line(recorder, start);
+}
+
+void recorder_end_run(struct recorder *recorder, const struct outcome *outcome)
+{
+	size_t start = begin_line(recorder, LINE_END);
+
+	put(recorder, outcome->status);
+	put(recorder, outcome->has_usage);
+	put(recorder, outcome->user);
+	put(recorder, outcome->system);
+	end_line(recorder, start);
+}
+
+int recorder_flush(struct recorder *recorder)
+{
+	int ret = stream_flush(&recorder->stream);
+
+	return ret == SINK_CLOSED ? fail("nobody reads the recording any more") : ret;
+}
+
+int recorder_close(struct recorder *recorder, bool complete)
+{
+	int err;
+
+	if (complete)
+		end_line(recorder, begin_line(recorder, LINE_FINISH));
+	err = recorder_flush(recorder);
+	return stream_close(&recorder->stream) ?: err;
+}
