@@ -56,6 +56,8 @@ check_match "several events: the first" '^19\.64% 0\.69 .*clear_page cache-misse
 check_match "several events: the second" '^5\.00% 1\.00 .*main cycles:P$' "$out"
 check_match "another event" 'event differs' "$(compare "$old" "$graph")"
 
+sed 's/only_in_new/größe\xff/' "$new" >"$tmp/new"
+check_match "a name that is not all UTF-8" 'größe\\xff$' "$(compare "$old" "$tmp/new")"
 sed 's/5100/51x0/' "$new" >"$tmp/new"
 check_match "a bad row" 'new:9: cannot read' "$(compare "$old" "$tmp/new")"
 sed "s/of event '/of events 'cycles, /" "$new" >"$tmp/new"

@@ -52,6 +52,7 @@ for sample in whole.txt intervals.txt; do
 	same "--no-big-num" $sample numerals '' .
 	same "no indentation" $sample sed 's/^ *//'
 	same "single blanks" $sample tr -s ' '
+	same "a web page" $sample sed 's/ /\xc2\xa0/g'
 	same "tabs" $sample unexpand -a
 done
 same "en_IN" whole.txt sed 's/8,643,000,000/8,64,30,00,000/'
@@ -70,6 +71,8 @@ same "-x, under de_DE" intervals.csv sed -E 's/([0-9])\.([0-9]{2},)/\1,\2/g'
 same "-x';' under de_DE" intervals.csv sed -E 's/,/;/g; s/([0-9])\.([0-9]{2};)/\1,\2/g'
 same "quotes" intervals.csv sed -E 's/^ *//; s/[^,]+/"&"/g'
 same "a spreadsheet" intervals.csv sed -E 's/^ *//; s/(\.[0-9]*[1-9])0+,/\1,/g; s/\.00,/,/g'
+same "a spreadsheet's groups" intervals.csv sed -E 's/,([0-9]+)([0-9]{3})(000),/,"\1,\2,\3",/g; s/"(2002),/"2,002,/'
+same "whole numbers as 1.0" intervals.csv sed -E 's/,([0-9]+),/,\1.0,/g'
 same "de_DE" whole.json sed -E 's/([0-9])\.([0-9])/\1,\2/g'
 same "a metric that is not a number" whole.json sed 's/"0.000000"/-nan/; s/"2.000000"/inf/'
 same "no closing brace" intervals.json sed 's/}$//'

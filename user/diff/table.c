@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One call per cell, whatever the format. libsmartcols aligns the text. */
 #include <libsmartcols.h>
+#include <locale.h>
 #include <stdlib.h>
 
 #include "diff/table.h"
@@ -15,8 +16,7 @@ static void init_text(struct table *table)
 	table->failed = !table->text;
 	if (table->failed)
 		return;
-	/* Names are already fit for a terminal, and none is to be cut to its width. */
-	scols_table_enable_noencoding(table->text, true);
+	/* No name is to be cut to a terminal's width. */
 	scols_table_set_termforce(table->text, SCOLS_TERMFORCE_NEVER);
 	scols_table_set_column_separator(table->text, "  ");
 	for (int i = 0; i < table->nr_columns; i++) {
@@ -103,7 +103,7 @@ void table_text(struct table *table, const char *text)
 	else if (table->style.separator)
 		buf_csv(&table->cell, text, table->style.separator);
 	else
-		buf_label(&table->cell, text, 0);
+		buf_text(&table->cell, text);
 	end_cell(table);
 }
 
@@ -151,14 +151,25 @@ static void print_trimmed(char *text, FILE *out)
 	}
 }
 
-int table_finish(struct table *table)
+/* The library escapes whatever is not printable in the current locale. */
+static void print_text(struct table *table)
 {
+	locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+	locale_t before = uselocale(utf8);
 	char *text = NULL;
 
-	if (table->text && !table->failed && scols_print_table_to_string(table->text, &text))
-		table->failed = true;
+	table->failed = scols_print_table_to_string(table->text, &text);
+	uselocale(before);
+	if (utf8)
+		freelocale(utf8);
 	print_trimmed(text, table->style.aside ? stderr : stdout);
 	free(text);
+}
+
+int table_finish(struct table *table)
+{
+	if (table->text && !table->failed)
+		print_text(table);
 	scols_unref_table(table->text);
 	buf_free(&table->cell);
 	buf_free(&table->line);

@@ -99,7 +99,7 @@ static int read_times(const struct fields *fields, int i, struct row *row)
 	struct tail tail = { .has_percent = true };
 
 	take_noise(fields, &i, &tail);
-	if (!number_integer(field(fields, i++), &row->running) ||
+	if (!number_whole(field(fields, i++), &row->running) ||
 	    !take_percent(fields, &i, &tail.percent))
 		return 0;
 	/* Some versions print it here instead. */

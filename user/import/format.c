@@ -78,6 +78,6 @@ int import_recognise(struct input *in, struct import_kind *kind)
 	if (empty)
 		return fail("%s is empty; perf stat prints to standard error, so save it with -o FILE or 2> FILE",
 			    in->name);
-	return fail("%s holds no counts: it is neither a recording nor the output of perf stat (without --metric-only), perf script or perf report --stdio",
+	return fail("%s holds no counts: it is not a recording, nor what perf stat (without --metric-only), perf script or perf report --stdio printed, with every column and digit kept",
 		    in->name);
 }

@@ -133,7 +133,8 @@ static void describe(struct layout *layout, const struct row *row, const struct 
 	if (cpus > event->cpus[cell->place])
 		event->cpus[cell->place] = cpus;
 	event->unsupported &= row->flags == READING_NOT_SUPPORTED;
-	layout->fractional[cell->event] |= row->count.decimals || unit_has_decimals(row->unit);
+	layout->fractional[cell->event] |= row->count.billionths || row->count.decimals > 1 ||
+					   unit_has_decimals(row->unit);
 }
 
 int layout_add(struct layout *layout, const struct row *row)

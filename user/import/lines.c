@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Output that was captured from a terminal has perf's colours in it, and a
- * workload's progress meter ends its lines with a carriage return alone.
+ * workload's progress meter ends its lines with a carriage return alone. Output
+ * that was copied from a web page has no-break spaces.
  */
 #include <ctype.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include "import/lines.h"
 #include "import/span.h"
 
+#define NBSP		"\u00a0"
 #define MAX_NOTES	5
 #define MAX_QUOTED	72
 
@@ -18,9 +20,9 @@ int lines_start(struct lines *lines, struct input *in)
 	return input_rewind(in);
 }
 
-static void strip_colours(char *text)
+static void make_plain(char *text)
 {
-	char *to = strchr(text, '\033');
+	char *to = strpbrk(text, "\033" NBSP);
 	const char *from = to;
 
 	if (!to)
@@ -29,6 +31,9 @@ static void strip_colours(char *text)
 		if (from[0] == '\033' && from[1] == '[') {
 			from += 2 + strspn(from + 2, DIGITS ";?");
 			from += !!*from;
+		} else if (skip_prefix(from, NBSP)) {
+			*to++ = ' ';
+			from += strlen(NBSP);
 		} else {
 			*to++ = *from++;
 		}
@@ -50,7 +55,7 @@ int lines_next(struct lines *lines)
 	}
 	lines->text = strsep(&lines->rest, "\r");
 	lines->unfinished = in->unfinished && !lines->rest;
-	strip_colours(lines->text);
+	make_plain(lines->text);
 	return 1;
 }
 

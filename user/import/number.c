@@ -5,9 +5,9 @@
  */
 #include "import/number.h"
 
-/* Those of glibc's locales, in UTF-8 and in Latin-1. */
+/* Those of glibc's locales, in UTF-8 and in Latin-1. U+00A0 is a space by now. */
 static const char *const group_marks[] = {
-	",", ".", "'", " ", "\u2019", "\u00a0", "\u202f", "\u2009", "\xa0",
+	",", ".", "'", " ", "\u2019", "\u202f", "\u2009", "\xa0",
 };
 
 static size_t count_digits(const char *at, const char *end)
@@ -115,6 +115,16 @@ bool number_integer(struct span text, u64 *value)
 	*value = 0;
 	return text.len && count_digits(text.at, span_end(text)) == text.len &&
 	       add_digits(value, text.at, text.len);
+}
+
+bool number_whole(struct span text, u64 *value)
+{
+	struct number number;
+
+	if (!number_grouped(text, &number) || number.billionths || number.decimals > 1)
+		return false;
+	*value = number.whole;
+	return true;
 }
 
 bool number_seconds(struct span text, u64 *ns)

@@ -25,6 +25,8 @@ bool number_grouped(struct span text, struct number *number);
 struct span number_extent(const char *text);
 
 bool number_integer(struct span text, u64 *value);
+/* An integer that a spreadsheet may have saved as "1,234" or "1234.0". */
+bool number_whole(struct span text, u64 *value);
 /* Seconds, as ns. */
 bool number_seconds(struct span text, u64 *ns);
 /* A plain number followed by '%'. */

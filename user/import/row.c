@@ -99,7 +99,7 @@ bool row_set_cpus(struct row *row, struct span text)
 {
 	u64 cpus;
 
-	if (!number_integer(text, &cpus) || cpus > MAX_COUNTERS)
+	if (!number_whole(text, &cpus) || cpus > MAX_COUNTERS)
 		return false;
 	row->cpus = cpus;
 	return true;
@@ -133,6 +133,8 @@ bool names_event(struct span word)
 	if (!word.len || !isalpha((unsigned char)*word.at))
 		return false;
 	span_append(name, sizeof(name), word);
+	if (strstr(name, "/event="))
+		return true;
 	/* "pmu/event/" and its modifiers, which a path with a file's name is not. */
 	slash = strrchr(name, '/');
 	if (slash && slash != strchr(name, '/') && !slash[1 + strspn(slash + 1, "ukhpPGHSDIWeb")])

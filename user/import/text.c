@@ -183,7 +183,8 @@ static bool read_row(const char *text, struct row *row)
 {
 	struct span count = count_extent(text), word = first_word(span_end(count));
 
-	if (word.at == span_end(count) || ends_name(word) || !row_set_count(row, count))
+	if (word.at == span_end(count) || *word.at == '(' || ends_name(word) ||
+	    !row_set_count(row, count))
 		return false;
 	if (is_unit(word, count, row)) {
 		span_append(row->unit, sizeof(row->unit), word);
@@ -223,7 +224,10 @@ static enum line_kind read_other(const char *line, const char *text, struct row 
 	text = skip_blanks(text);
 	if (*text == '#')
 		return read_tail(text, &row->tail) || digit ? LINE_TAIL : LINE_OTHER;
-	if ((placed && digit == text && !strstr(text, ") #")) || (digit && mentions_event(text)))
+	/* --table: "9.800 (-0.200) #" */
+	if (strstr(text, ") #") && *skip_blanks(span_end(first_word(text))) == '(')
+		return LINE_OTHER;
+	if ((placed && digit == text) || (digit && mentions_event(text)))
 		return LINE_UNREADABLE;
 	/* The end of a row that a mail program has wrapped. */
 	if (!strchr(text, '#') && read_tail(text, &row->tail))

@@ -126,7 +126,7 @@ static void deduce_elapsed(struct walk *walk, const struct row *row)
 	if (row->flags)
 		return;
 	meaning_of(row->event, &meaning);
-	if (skip_prefix(row->event, "duration_time") && !row->count.decimals)
+	if (skip_prefix(row->event, "duration_time") && !row->count.billionths)
 		offer_elapsed(walk, CLUE_DURATION, count, &row->tail);
 	if (runs_throughout(row, meaning.quantity))
 		offer_elapsed(walk, CLUE_RUN_TIME, (double)row->running / row->cpus, NULL);
