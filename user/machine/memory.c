@@ -2,12 +2,9 @@
 /* Looking for a driver of the memory controllers. */
 #include <unistd.h>
 
-#include "machine/machine.h"
+#include "machine/bridge.h"
 #include "machine/memory.h"
 #include "machine/pmu.h"
-
-#define BRIDGE_DIR	"/sys/bus/pci/devices/0000:00:00.0"
-#define VENDOR_INTEL	0x8086
 
 bool memory_driver_present(const struct memory_driver *driver)
 {
@@ -28,33 +25,19 @@ const struct memory_driver *memory_driver_find(void)
 	return NULL;
 }
 
-static bool module_knows(long device)
-{
-	static const long devices[] = {
-#define PSTAT_BRIDGE(device, family, inferred) (device),
-#include "pstat_bridges.h"
-#undef PSTAT_BRIDGE
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(devices); i++)
-		if (devices[i] == device)
-			return true;
-	return false;
-}
-
 void memory_explain_absence(struct reason *why)
 {
-	long vendor = sysfs_number(0, BRIDGE_DIR "/vendor");
-	long device = sysfs_number(0, BRIDGE_DIR "/device");
+	struct bridge bridge;
 
-	if (!vendor)
+	bridge_identify(&bridge);
+	if (!bridge.vendor)
 		reason_set(why, "this machine shows no memory controller");
-	else if (vendor != VENDOR_INTEL || !module_knows(device))
-		reason_set(why, "no driver offers memory counters for host bridge %04lx:%04lx",
-			   vendor, device);
+	else if (!bridge.family)
+		reason_set(why, "no driver offers memory counters for host bridge %04x:%04x",
+			   bridge.vendor, bridge.device);
 	else if (access("/sys/module/pstat_uncore", F_OK))
 		reason_set(why, "the module is not loaded: run 'insmod pstat_uncore.ko' or 'modprobe pstat_uncore' as root");
 	else
-		reason_set(why, "the module could not use host bridge %04lx:%04lx: 'pstat-read info' says why",
-			   vendor, device);
+		reason_set(why, "the module could not use host bridge %04x:%04x: 'pstat-read info' says why",
+			   bridge.vendor, bridge.device);
 }

@@ -138,7 +138,7 @@ int plan_topdown(struct run *run, int level, struct reason *why)
 	if (got < 0 || plan_slots_groups(run))
 		return -1;
 	if (!has_pmu)
-		return refuse(why, -ENODEV, "the kernel sees no hardware counters; a virtual machine needs its PMU passed through");
+		return refuse(why, -ENODEV, NO_CORE_PMU);
 	if (!deepest)
 		return refuse(why, -ENODEV, "the kernel offers no topdown events for this CPU");
 	if (deepest < level)

@@ -5,6 +5,9 @@
 
 #include "core/run.h"
 
+#define NO_CORE_PMU \
+	"the kernel sees no hardware counters; a virtual machine needs its PMU passed through"
+
 /*
  * Add the events of one -e argument to a described run. After printing an
  * error it returns -1, or -EXIT_USAGE if @list is at fault.
