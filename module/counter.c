@@ -79,8 +79,9 @@ void pstat_counter_add_delta(struct pstat_counter *counter, struct pstat_value *
 	u64 count, enabled, running;
 
 	count = perf_event_read_value(counter->event, &enabled, &running) - counter->count;
-	enabled -= counter->enabled;
-	running -= counter->running;
+	/* A waiting counter is timed by the reading CPU, whose clock may lag its own. */
+	enabled = max_t(s64, enabled - counter->enabled, 0);
+	running = max_t(s64, running - counter->running, 0);
 
 	counter->count += count;
 	counter->enabled += enabled;

@@ -154,6 +154,17 @@ ktime_t pstat_sampler_zero(struct pstat_sampler *sampler)
 	return reading.time;
 }
 
+/* Waits for a CPU that is coming or going, which may yet turn back unannounced. */
+static bool is_online(unsigned int cpu)
+{
+	bool online;
+
+	cpus_read_lock();
+	online = cpu_online(cpu);
+	cpus_read_unlock();
+	return online;
+}
+
 /* Make the counter for events[@index], if it belongs here and the CPU is up. */
 int pstat_sampler_open(struct pstat_sampler *sampler, const struct pstat_event *events,
 		       unsigned int index)
@@ -163,13 +174,13 @@ int pstat_sampler_open(struct pstat_sampler *sampler, const struct pstat_event *
 	int err;
 
 	if (sampler->counters[index].event || event->error ||
-	    !cpumask_test_cpu(sampler->cpu, event->cpus) || !cpu_active(sampler->cpu))
+	    !cpumask_test_cpu(sampler->cpu, event->cpus) || !is_online(sampler->cpu))
 		return 0;
 
 	/* If the CPU is just leaving, the session will be refreshed when it returns. */
 	err = pstat_counter_open(&counter, event, sampler->cpu);
 	if (err)
-		return cpu_active(sampler->cpu) ? err : 0;
+		return is_online(sampler->cpu) ? err : 0;
 
 	mutex_lock(&sampler->lock);
 	sampler->counters[index] = counter;

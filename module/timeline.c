@@ -59,6 +59,10 @@ static void enqueue(struct pstat_timeline *timeline, ktime_t time)
 	struct pstat_queue *queue = &timeline->queue;
 	unsigned int i, buckets = 0;
 
+	/* A reading can be timed before, yet arrive after, a record that the watchdog made. */
+	time = max(time, timeline->last_time + 1);
+	timeline->last_time = time;
+
 	for (i = 0; i < timeline->nr_lanes; i++) {
 		struct pstat_lane *lane = &timeline->lanes[i];
 		struct pstat_sample *sample = pstat_queue_at(queue, queue->tail + lane->bucket);
@@ -259,6 +263,7 @@ void pstat_timeline_start(struct pstat_timeline *timeline, ktime_t start)
 	timeline->start = start;
 	timeline->tick = 1;
 	timeline->last_seq = 0;
+	timeline->last_time = start;
 	timeline->arrived = 0;
 	timeline->woken = false;
 	timeline->queue.head = 0;

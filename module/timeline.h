@@ -56,6 +56,7 @@ struct pstat_timeline {
 	ktime_t watched_until;
 	u64 tick;		/* the record being gathered */
 	u64 last_seq;		/* the record last queued */
+	ktime_t last_time;	/* and its time */
 	unsigned int active;	/* lanes */
 	unsigned int arrived;	/* lanes that have been read for this tick */
 };
