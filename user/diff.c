@@ -119,7 +119,7 @@ static int is_profile(struct input *in)
 	return kind.format == IMPORT_PROFILE;
 }
 
-static int compare(const struct diff_options *options, struct input inputs[NR_SIDES])
+static int compare_inputs(const struct diff_options *options, struct input inputs[NR_SIDES])
 {
 	int old = is_profile(&inputs[OLD]);
 	int new = old < 0 ? -1 : is_profile(&inputs[NEW]);
@@ -142,7 +142,7 @@ static int compare_files(const struct diff_options *options, char **paths)
 	if (input_open(&inputs[OLD], paths[OLD]))
 		return status;
 	if (!input_open(&inputs[NEW], paths[NEW])) {
-		status = compare(options, inputs);
+		status = compare_inputs(options, inputs);
 		input_close(&inputs[NEW]);
 	}
 	input_close(&inputs[OLD]);

@@ -71,9 +71,10 @@ TEST(malformed)
 	};
 	struct number number;
 
-	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
 		EXPECT_FALSE(number_grouped(span_of(texts[i]), &number))
 			TH_LOG("%s", texts[i]);
+	}
 }
 
 TEST_HARNESS_MAIN

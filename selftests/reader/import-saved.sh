@@ -40,26 +40,26 @@ for sample in {whole,intervals}.{txt,csv,json} interval.perf-script.txt; do
 	same "-o's first line" "$sample" sed '1i# started on Fri Jan  2 03:04:05 2026\n'
 	[ "$sample" = whole.txt ] || same "the workload's output" "$sample" with_workload
 done
-same "the workload's output" whole.txt sed -e '1i42 files copied\n   7 cycles' -e '5a3 passes left' -e '$a9 errors'
+same "the workload's output" whole.txt sed -e '1i42 files copied\n   7 cycles' -e '5a3 passes left' -e "\$a9 errors"
 
 for sample in whole.txt intervals.txt; do
-	same "de_DE" $sample numerals . ,
-	same "de_CH" $sample numerals "'" .
-	same "de_CH in UTF-8" $sample numerals $'\u2019' .
-	same "fr_FR" $sample numerals $'\u202f' ,
-	same "no-break spaces" $sample numerals $'\u00a0' ,
-	same "spaces" $sample numerals ' ' ,
-	same "--no-big-num" $sample numerals '' .
-	same "no indentation" $sample sed 's/^ *//'
-	same "single blanks" $sample tr -s ' '
-	same "a web page" $sample sed 's/ /\xc2\xa0/g'
-	same "tabs" $sample unexpand -a
+	same "de_DE" "$sample" numerals . ,
+	same "de_CH" "$sample" numerals "'" .
+	same "de_CH in UTF-8" "$sample" numerals $'\u2019' .
+	same "fr_FR" "$sample" numerals $'\u202f' ,
+	same "no-break spaces" "$sample" numerals $'\u00a0' ,
+	same "spaces" "$sample" numerals ' ' ,
+	same "--no-big-num" "$sample" numerals '' .
+	same "no indentation" "$sample" sed 's/^ *//'
+	same "single blanks" "$sample" tr -s ' '
+	same "a web page" "$sample" sed 's/ /\xc2\xa0/g'
+	same "tabs" "$sample" unexpand -a
 done
 same "en_IN" whole.txt sed 's/8,643,000,000/8,64,30,00,000/'
 same "colours" whole.txt sed -E 's/([0-9.]+%)/\x1b[31m\1\x1b[m/g'
 same "wrapped lines" whole.txt sed -E 's/ +(\([68]0)/\n\1/'
 for sample in intervals.{txt,csv,json}; do
-	same "output without its newline" $sample sed '6s/^/working.../'
+	same "output without its newline" "$sample" sed '6s/^/working.../'
 done
 
 for separator in ';' '\t' ':' ' ' '|' ', ' '::'; do
@@ -76,5 +76,5 @@ same "whole numbers as 1.0" intervals.csv sed -E 's/,([0-9]+),/,\1.0,/g'
 same "de_DE" whole.json sed -E 's/([0-9])\.([0-9])/\1,\2/g'
 same "a metric that is not a number" whole.json sed 's/"0.000000"/-nan/; s/"2.000000"/inf/'
 same "no closing brace" intervals.json sed 's/}$//'
-same "an array" whole.json sed '1s/^/[/; $!s/$/,/; $s/$/]/'
+same "an array" whole.json sed -z 's/^/[/; s/}\n{/},\n{/g; s/\n$/]\n/'
 finish

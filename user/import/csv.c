@@ -51,7 +51,7 @@ static void split(struct fields *fields, const char *line, const char *separator
 
 static struct span field(const struct fields *fields, int i)
 {
-	return i < fields->nr ? fields->list[i] : span_of("");
+	return i >= 0 && i < fields->nr ? fields->list[i] : span_of("");
 }
 
 /* Field *@i, with the decimals that a comma has split from it. Moves *@i past it. */

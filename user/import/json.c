@@ -42,10 +42,8 @@ static struct json_object *parse_mended(const char *text)
 			quoted = !quoted;
 		else if (!quoted && *at == ',' && is_digit(at[-1]) && is_digit(at[1]))
 			*at = '.';
-		else if (!quoted && (skip_prefix(at, "-nan") || skip_prefix(at, "-inf")))
-			memcpy(at, "null", 4);
-		else if (!quoted && skip_prefix(at, "inf"))
-			memcpy(at, "NaN", 3);
+		else if (!quoted && (skip_prefix(at, "nan") || skip_prefix(at, "inf")))
+			*(char *)memset(at, ' ', 3) = '0';
 	}
 	if (span_end(span_trim(span_of(text)))[-1] != ',')
 		*end = '\0';

@@ -45,13 +45,14 @@ static void read_heading(const char *text, struct row *row)
 /* The text after @words, which may have any blanks between them, or NULL. */
 static const char *skip_words(const char *text, const char *words)
 {
-	for (struct span want = first_word(words); want.len; want = first_word(span_end(want))) {
-		struct span got = first_word(text);
+	do {
+		struct span want = first_word(words), got = first_word(text);
 
 		if (got.len != want.len || memcmp(got.at, want.at, want.len) != 0)
 			return NULL;
 		text = span_end(got);
-	}
+		words = skip_blanks(span_end(want));
+	} while (*words);
 	return text;
 }
 
