@@ -12,8 +12,8 @@
 #include "import/row.h"
 
 #define MAX_FIELDS	64
-/* How far into a line the separator is looked for. */
-#define MAX_LEAD	80
+/* Places to look for the separator: a thread's name may hold several marks. */
+#define MAX_TRIES	6
 
 struct fields {
 	const char *separator;
@@ -219,29 +219,47 @@ static enum line_kind read_other(const struct fields *fields, int count, struct 
 	return LINE_OTHER;
 }
 
-static enum line_kind read_line(const char *line, const char *separator, bool unfinished,
-				struct row *row)
+/* What follows the row's fields, from @metric on, and whether that makes it a row at all. */
+static enum line_kind finish_row(const struct fields *fields, int metric, struct row *row)
+{
+	bool exact = row->tail.percent.decimals == 2, complete = fields->nr > metric + 1;
+
+	row->certain = row->flags || (exact && (row->timed || complete)) ||
+		       names_event(first_word(row->event));
+	if (!row->certain && !exact && !complete)
+		return LINE_OTHER;
+	row->tail.doubtful = has_mark(fields, metric);
+	if (span_is(field(fields, metric + 1), "CPUs utilized") &&
+	    !number_plain(field(fields, metric), &row->utilized))
+		row->utilized = (struct number){};
+	return LINE_ROW;
+}
+
+static enum line_kind read_line(const struct dialect *dialect, const char *line, struct row *row)
 {
 	struct fields fields;
 	int count, metric;
 
-	split(&fields, line, separator);
+	split(&fields, line, dialect->separator);
 	count = read_prefix(&fields, row);
 	metric = read_row(&fields, count, row);
 	if (!metric)
 		return read_other(&fields, count, row);
-	if (unfinished && metric >= fields.nr && row->tail.percent.decimals != 2)
+	/* "100.00", cut to "10". */
+	if (dialect->unfinished && metric >= fields.nr && row->tail.percent.decimals != 2)
 		return LINE_UNREADABLE;
+	return finish_row(&fields, metric, row);
+}
 
-	row->certain = row->flags || names_event(first_word(row->event)) ||
-		       (row->tail.percent.decimals == 2 && (row->timed || fields.nr > metric + 1));
-	if (!row->certain && row->tail.percent.decimals != 2 && fields.nr <= metric + 1)
-		return LINE_OTHER;
-	row->tail.doubtful = has_mark(&fields, metric);
-	if (span_is(field(&fields, metric + 1), "CPUs utilized") &&
-	    !number_plain(field(&fields, metric), &row->utilized))
-		row->utilized = (struct number){};
-	return LINE_ROW;
+static bool separates_row(const char *separator, const char *line, struct row *row)
+{
+	struct fields fields;
+	int metric;
+
+	row_clear(row);
+	split(&fields, line, separator);
+	metric = read_row(&fields, read_prefix(&fields, row), row);
+	return metric && finish_row(&fields, metric, row) == LINE_ROW && row->certain;
 }
 
 static bool may_separate(char c)
@@ -253,16 +271,17 @@ static bool may_separate(char c)
 static enum line_kind find_separator(struct dialect *dialect, const char *line, struct row *row)
 {
 	const char *start = line + strspn(line, " ");
+	int tries = 0;
 
-	for (const char *at = start; *at && at < start + MAX_LEAD; at++) {
+	for (const char *at = start; *at && tries < MAX_TRIES; at++) {
 		char separator[sizeof(dialect->separator)] = "";
 
 		if (at == start || (may_separate(at[-1]) && at[-1] != '>'))
 			continue;
+		tries += may_separate(*at);
 		for (size_t len = 0; len < sizeof(separator) - 1 && may_separate(at[len]); len++) {
 			separator[len] = at[len];
-			row_clear(row);
-			if (read_line(line, separator, false, row) == LINE_ROW && row->certain) {
+			if (separates_row(separator, line, row)) {
 				memcpy(dialect->separator, separator, sizeof(separator));
 				return LINE_ROW;
 			}
@@ -280,5 +299,5 @@ enum line_kind parse_csv(struct dialect *dialect, const char *line, struct row *
 		return LINE_OTHER;
 	if (!*dialect->separator)
 		return find_separator(dialect, line, row);
-	return read_line(line, dialect->separator, dialect->unfinished, row);
+	return read_line(dialect, line, row);
 }

@@ -170,7 +170,7 @@ static bool ends_name(struct span word)
 }
 
 /* A unit is one blank away from its count, and a name without a unit at least two. */
-static bool is_unit(struct span word, struct span count, struct row *row)
+static bool is_unit(struct span word, struct span count, const struct row *row)
 {
 	struct span next = first_word(span_end(word));
 
@@ -194,7 +194,6 @@ static bool read_row(const char *text, struct row *row)
 	/* What is left of a count that was broken in two is no name. */
 	if (strspn(word.at, DIGITS ".,") >= word.len || strspn(row->unit, DIGITS ".,"))
 		return false;
-	row->certain = row->flags || names_event(word);
 	for (; !ends_name(word); word = first_word(span_end(word))) {
 		/* Before Linux 4.20: "task-clock (msec)". */
 		if (span_is(word, "(msec)") && !*row->unit)
@@ -202,8 +201,7 @@ static bool read_row(const char *text, struct row *row)
 		else
 			row_add_name(row, " ", word);
 	}
-	if (read_tail(word.at, &row->tail) || *word.at == '#')
-		row->certain = true;
+	row->certain = read_tail(word.at, &row->tail) || *word.at == '#' || row->flags;
 	return true;
 }
 
@@ -240,6 +238,7 @@ enum line_kind parse_text(struct dialect *dialect, const char *line, struct row 
 {
 	const char *text = skip_words(line, HEADING);
 	enum line_kind kind;
+	bool stray;
 
 	if (text) {
 		read_heading(skip_blanks(text), row);
@@ -259,14 +258,13 @@ enum line_kind parse_text(struct dialect *dialect, const char *line, struct row 
 		return LINE_OTHER;
 	if (!read_row(text, row))
 		return row->timed || dialect->in_block ? read_other(line, text, row) : LINE_OTHER;
-	if (row->timed) {
-		row->certain |= is_blank(*line);
+	row->certain = row->certain || (row->timed && is_blank(*line)) ||
+		       names_event(first_word(row->event));
+	if (row->timed)
 		return LINE_ROW;
-	}
-	if (!row->certain && !dialect->in_block)
-		return LINE_OTHER;
-	if (!row->certain && dialect->indented && !is_blank(*line) && row->place.socket < 0 &&
-	    row->place.cpu < 0 && !row->has_cpus)
+	/* Only a label starts at the margin. */
+	stray = dialect->indented && !is_blank(*line) && row->place.cpu < 0 && !row->has_cpus;
+	if (!row->certain && (stray || !dialect->in_block))
 		return LINE_OTHER;
 	dialect->in_block = true;
 	return LINE_ROW;
