@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "diff/options.h"
 #include "import/format.h"
+#include "recording/format.h"
 
 static const char help[] =
 	"Usage: pstat-read diff [OPTION...] OLD NEW\n"
@@ -110,10 +111,10 @@ static int parse_options(struct diff_options *options, int argc, char **argv)
 static int is_profile(struct input *in)
 {
 	struct import_kind kind;
-	int json = input_starts_with(in, "{");
+	int recording = input_starts_with(in, RECORDING_MAGIC);
 
-	if (json)
-		return json < 0 ? -1 : 0;
+	if (recording)
+		return recording < 0 ? -1 : 0;
 	if (import_recognise(in, &kind) || input_rewind(in))
 		return -1;
 	return kind.format == IMPORT_PROFILE;

@@ -1,18 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Recordings, through every subcommand that reads one. */
 #include "fuzz.h"
+#include "recording/format.h"
+
+/*
+ * No mutation would get past the checksums, so those that the input leaves as
+ * "????????" are filled in. Any other stays, to be found wrong.
+ */
+static void seal(char *text, size_t size)
+{
+	char *end = text + size, *line = memchr(text, '\n', size), *next;
+	u32 header_sum = line ? checksum(CHECKSUM_SEED, text, line - text) : 0;
+
+	for (; line && (next = memchr(line + 1, '\n', end - line - 1)); line = next) {
+		char digits[CHECKSUM_DIGITS + 1];
+		size_t len = next - line - 1;
+
+		if (len <= CHECKSUM_DIGITS || next[-1] != '?')
+			continue;
+		snprintf(digits, sizeof(digits), "%08x",
+			 checksum(header_sum, line + 1, len - CHECKSUM_DIGITS - 1));
+		memcpy(next - CHECKSUM_DIGITS, digits, CHECKSUM_DIGITS);
+	}
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static char *const scopes[] = { "-A", "--per-core", "--per-socket" };
-	char *path;
+	static char *const flags[] = { "-A", "--per-core", "--per-socket", "-I200", "--time=0.1," };
+	char *text, *path;
 
 	/* Anything else goes to the reader of perf's output, which has its own target. */
-	if (!size || *data != '{')
+	if (size < strlen(RECORDING_MAGIC) || memcmp(data, RECORDING_MAGIC, strlen(RECORDING_MAGIC)))
 		return 0;
-	path = as_file(data, size);
+	text = memcpy(xcalloc(size, 1), data, size);
+	seal(text, size);
+	path = as_file((uint8_t *)text, size);
+	free(text);
+
 	replay_and_compare(path, size);
-	call(cmd_report, (char *[]){ "report", scopes[size % ARRAY_SIZE(scopes)], path, NULL });
+	call(cmd_report, (char *[]){ "report", flags[size % ARRAY_SIZE(flags)], path, NULL });
 	call(cmd_script, (char *[]){ "script", path, NULL });
 	return 0;
 }
