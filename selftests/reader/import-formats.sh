@@ -67,6 +67,8 @@ tail -n +2 "$samples/intervals.txt" >"$tmp/file"
 check_eq "intervals without their header" "$(totals "$samples/intervals.txt")" "$(totals "$tmp/file")"
 sed 's/^     /    9/' "$samples/intervals.txt" >"$tmp/file"
 check_near "the tail of a log does not reach back to zero" 1.5018 "$(total "$tmp/file" elapsed)" 0
+printf '%s,5,,cycles,9,100.00,,\n' 1.000000000 1.250000000 >"$tmp/file"
+check_near "a short last interval is no sign of that" 1.25 "$(total "$tmp/file" elapsed)" 0
 grep -v Performance "$samples/whole.txt" >"$tmp/file"
 check_eq "totals without their heading" "$(totals "$samples/whole.txt")" "$(totals "$tmp/file")"
 

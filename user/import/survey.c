@@ -95,12 +95,10 @@ static int compare_steps(const void *a, const void *b)
 	return (*(const u64 *)a > *(const u64 *)b) - (*(const u64 *)a < *(const u64 *)b);
 }
 
-/* The median, but the last step of a file is often a part of an interval. */
+/* The median. A single step tells nothing: the last is often a part of an interval. */
 static u64 usual_step(struct survey *survey)
 {
-	if (!survey->nr_steps ||
-	    (survey->nr_steps == 1 && survey->steps[0] < survey->first_time / 100 * 99 &&
-	     survey->first_time % survey->steps[0] > survey->steps[0] / 100))
+	if (survey->nr_steps < 2)
 		return survey->first_time;
 	qsort(survey->steps, survey->nr_steps, sizeof(*survey->steps), compare_steps);
 	return survey->steps[survey->nr_steps / 2];
