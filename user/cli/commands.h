@@ -3,6 +3,15 @@
 #ifndef PSTAT_CLI_COMMANDS_H
 #define PSTAT_CLI_COMMANDS_H
 
+struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *help;
+};
+
+/* Up to an empty entry. */
+extern const struct command commands[];
+
 int cmd_stat(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_report(int argc, char **argv);

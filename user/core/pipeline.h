@@ -24,13 +24,13 @@ struct pipeline {
 	struct selection selection;
 	struct sink *sinks;
 	struct interval total;	/* of this run so far */
+	bool closed;		/* nobody reads the output any more */
 	/* private */
 	struct snapshot last;
 	struct interval step, merged;
 	struct figure *figures;
 	struct summary summary;
 	u64 nr_merged, nr_shown, nr_steps;
-	bool closed;
 };
 
 /*

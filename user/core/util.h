@@ -57,6 +57,11 @@ bool parse_u64(const char *text, int base, u64 *value);
 
 u64 clock_ns(clockid_t clock);
 
+static inline struct timespec to_timespec(u64 ns)
+{
+	return (struct timespec){ (time_t)(ns / NSEC_PER_SEC), (long)(ns % NSEC_PER_SEC) };
+}
+
 /* write() until done. Returns 0 or a negative errno. */
 int write_all(int fd, const void *data, size_t len);
 

@@ -30,6 +30,7 @@ struct direct {
 	struct descriptor *list;
 	int nr;
 	u64 start;
+	bool just_gave;
 	bool stopped;
 	bool last_due;
 };
@@ -75,11 +76,6 @@ static int sweep(struct direct *direct, u64 *when)
 	for (int i = 0; i < direct->nr; i++)
 		direct->list[i].reading->flags = late ? READING_LATE : 0;
 	return 0;
-}
-
-static struct timespec to_timespec(u64 ns)
-{
-	return (struct timespec){ (time_t)(ns / NSEC_PER_SEC), (long)(ns % NSEC_PER_SEC) };
 }
 
 static int direct_start(struct source *source)
@@ -133,7 +129,9 @@ static int direct_next(struct source *source)
 		direct->last_due = false;
 		return due;
 	}
-	deadlines = deadlines_passed(source);
+	/* One for each wake-up: sweeps longer than the interval must not shut out signals. */
+	deadlines = direct->just_gave ? 0 : deadlines_passed(source);
+	direct->just_gave = deadlines;
 	if (!deadlines)
 		return 0;
 	return take_snapshot(direct, deadlines) ?: 1;

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The table of flags, which both the parser and --help read. */
+#ifndef PSTAT_CLI_FLAGS_H
+#define PSTAT_CLI_FLAGS_H
+
+#include "cli/options.h"
+
+/* A flag's id is its letter, or one of these. */
+enum {
+	FLAG_LONG_ONLY = 256,
+	FLAG_APPEND,
+	FLAG_COLOR,
+	FLAG_INTERVAL_COUNT,
+	FLAG_LOG_FD,
+	FLAG_METRIC_ONLY,
+	FLAG_NO_BIG_NUM,
+	FLAG_NO_CSV_SUMMARY,
+	FLAG_NO_METRIC_ONLY,
+	FLAG_PER_CORE,
+	FLAG_PER_DIE,
+	FLAG_PER_SOCKET,
+	FLAG_PROMETHEUS,
+	FLAG_SOURCE,
+	FLAG_SUMMARY,
+	FLAG_SVG,
+	FLAG_TD_LEVEL,
+	FLAG_TIME,
+	FLAG_TIMEOUT,
+	FLAG_TIMESTAMP,
+	FLAG_TOPDOWN,
+};
+
+struct flag {
+	int id;
+	const char *name;
+	const char *value;	/* its name in the help, or NULL; "[...]" if optional */
+	unsigned int commands;	/* CMD_* */
+	const char *help;
+};
+
+/* Up to an empty entry. */
+extern const struct flag flags[];
+
+void print_help(unsigned int command);
+
+/*
+ * If the flag that getopt_long() has just refused belongs to perf stat or to
+ * another subcommand, say so and return true.
+ */
+bool explain_foreign_flag(char **argv, unsigned int command);
+
+#endif

@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From a command line to struct options. */
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/args.h"
+#include "cli/flags.h"
+#include "pstat_version.h"
+
+#define MAX_FLAGS	64
+#define MAX_INTERVAL_MS	(UINT64_C(24) * 3600 * 1000)
+#define MAX_RUNS	100000
+
+static int take_ms(const char *flag, u64 min, u64 max, u64 *ns)
+{
+	int err = arg_number(flag, optarg, min, max, ns);
+
+	*ns *= NSEC_PER_MSEC;
+	return err;
+}
+
+static int take_int(const char *flag, u64 min, u64 max, int *value)
+{
+	u64 number = 0;
+	int err = arg_number(flag, optarg, min, max, &number);
+
+	*value = (int)number;
+	return err;
+}
+
+/* The index of @text among three @words, or -1. */
+static int take_word(const char *flag, const char *text, const char * const words[3])
+{
+	for (int i = 0; i < 3; i++)
+		if (!strcmp(text, words[i]))
+			return i;
+	return fail("%s takes %s, %s or %s, not '%s'", flag, words[0], words[1], words[2], text);
+}
+
+static int take_aggr(struct options *options, enum aggr aggr)
+{
+	if (options->has_aggr && options->selection.aggr != aggr)
+		return fail("choose one of -A, --per-core, --per-die and --per-socket");
+	options->has_aggr = true;
+	options->selection.aggr = aggr;
+	return 0;
+}
+
+/* The take_*_flag() functions return 1 for a flag that is not theirs. */
+static int take_counting_flag(struct options *options, int id)
+{
+	static const char * const sources[] = { "auto", "module", "direct" };
+	int word;
+
+	switch (id) {
+	case 'e':
+		options->events[options->nr_events++] = optarg;
+		return 0;
+	case FLAG_TOPDOWN:
+		options->topdown = true;
+		return 0;
+	case FLAG_TD_LEVEL:
+		options->topdown = true;
+		options->has_level = true;
+		return take_int("--td-level", 0, 2, &options->selection.level);
+	case 'a':
+		options->all_cpus = true;
+		return 0;
+	case 'C':
+		options->cpu_list = optarg;
+		return 0;
+	case FLAG_SOURCE:
+		word = take_word("--source", optarg, sources);
+		options->source = word < 0 ? SOURCE_AUTO : word;
+		return word < 0 ? -1 : 0;
+	case 'I':
+		return take_ms("-I", 1, MAX_INTERVAL_MS, &options->interval);
+	case FLAG_INTERVAL_COUNT:
+		return arg_number("--interval-count", optarg, 1, INT64_MAX, &options->selection.count);
+	case FLAG_TIME:
+		return arg_time_range(optarg, &options->selection.from, &options->selection.to);
+	case FLAG_TIMEOUT:
+		return take_ms("--timeout", 1, UINT32_MAX, &options->timeout);
+	case 'D':
+		return take_ms("-D", 0, UINT32_MAX, &options->delay);
+	case 'r':
+		return take_int("-r", 1, MAX_RUNS, &options->nr_runs);
+	case 'A':
+		return take_aggr(options, AGGR_CPU);
+	case FLAG_PER_CORE:
+		return take_aggr(options, AGGR_CORE);
+	case FLAG_PER_DIE:
+		return take_aggr(options, AGGR_DIE);
+	case FLAG_PER_SOCKET:
+		return take_aggr(options, AGGR_SOCKET);
+	default:
+		return 1;
+	}
+}
+
+static int take_style_flag(struct style *style, int id)
+{
+	static const char * const whens[] = { "auto", "always", "never" };
+	int word;
+
+	switch (id) {
+	case 'x':
+		return arg_separator(optarg, &style->separator);
+	case 'j':
+		style->json = true;
+		return 0;
+	case FLAG_METRIC_ONLY:
+	case FLAG_NO_METRIC_ONLY:
+		style->metric_only = id == FLAG_METRIC_ONLY ? TOGGLE_ON : TOGGLE_OFF;
+		return 0;
+	case 'B':
+	case FLAG_NO_BIG_NUM:
+		style->big_num = id == 'B' ? TOGGLE_ON : TOGGLE_OFF;
+		return 0;
+	case FLAG_COLOR:
+		word = take_word("--color", optarg ?: "always", whens);
+		style->colour = word < 0 ? TOGGLE_AUTO : word;
+		return word < 0 ? -1 : 0;
+	case FLAG_SUMMARY:
+		style->summary = true;
+		return 0;
+	case FLAG_NO_CSV_SUMMARY:
+		style->no_csv_summary = true;
+		return 0;
+	case FLAG_TIMESTAMP:
+		style->timestamp = true;
+		return 0;
+	default:
+		return 1;
+	}
+}
+
+static int take_file_flag(struct options *options, int id)
+{
+	switch (id) {
+	case 'i':
+		options->input = optarg;
+		return 0;
+	case 'o':
+		options->output = optarg;
+		return 0;
+	case FLAG_APPEND:
+		options->append = true;
+		return 0;
+	case FLAG_LOG_FD:
+		return take_int("--log-fd", 0, INT_MAX, &options->log_fd);
+	case FLAG_PROMETHEUS:
+		options->prometheus = optarg;
+		return 0;
+	case FLAG_SVG:
+		options->svg = optarg;
+		return 0;
+	case 'q':
+		options->quiet = true;
+		return 0;
+	case 'v':
+		options->verbose = true;
+		return 0;
+	default:
+		return 1;
+	}
+}
+
+static int take_flag(struct options *options, int id)
+{
+	int ret = take_counting_flag(options, id);
+
+	if (ret > 0)
+		ret = take_style_flag(&options->style, id);
+	return ret > 0 ? take_file_flag(options, id) : ret;
+}
+
+static void make_getopt_tables(unsigned int command, char *letters, struct option *longs)
+{
+	/* A workload's flags are its own. */
+	letters = stpcpy(letters, command & (CMD_STAT | CMD_RECORD) ? "+:" : ":");
+	for (const struct flag *flag = flags; flag->name; flag++) {
+		int has_arg = !flag->value ? no_argument :
+			      *flag->value == '[' ? optional_argument : required_argument;
+
+		if (!(flag->commands & command))
+			continue;
+		*longs++ = (struct option){ flag->name, has_arg, NULL, flag->id };
+		if (flag->id >= FLAG_LONG_ONLY)
+			continue;
+		*letters++ = (char)flag->id;
+		if (flag->value)
+			*letters++ = ':';
+	}
+}
+
+static int take_operands(struct options *options, unsigned int command, char **operands)
+{
+	if (!*operands)
+		return 0;
+	if (command & (CMD_STAT | CMD_RECORD)) {
+		options->command = operands;
+		return 0;
+	}
+	if (options->input || operands[1])
+		return fail("name only one input; 'pstat-read diff' compares two");
+	options->input = *operands;
+	return 0;
+}
+
+static int check_combination(const struct options *options, unsigned int command)
+{
+	bool live = command & (CMD_STAT | CMD_RECORD);
+
+	if (options->style.json && options->style.separator)
+		return fail("choose one of -x and -j");
+	if (options->output && options->log_fd >= 0 && command != CMD_RECORD)
+		return fail("choose one of -o and --log-fd");
+	if (options->append && !options->output && options->log_fd < 0)
+		return fail("--append needs a file: add -o FILE");
+	if (live && options->selection.count && !options->interval && !options->prometheus)
+		return fail("--interval-count counts the intervals of -I: add -I MS");
+	if (options->nr_runs > 1 && !options->command)
+		return fail("-r repeats a workload: add -- COMMAND");
+	if (command == CMD_RECORD && options->command && options->output &&
+	    !strcmp(options->output, "-"))
+		return fail("the workload's output would mix with the recording: give -o a file");
+	return 0;
+}
+
+int options_parse(struct options *options, unsigned int command, int argc, char **argv)
+{
+	struct option longs[MAX_FLAGS] = {};
+	char letters[2 * MAX_FLAGS] = "";
+	int id;
+
+	*options = (struct options){
+		.events = xcalloc(argc, sizeof(*options->events)),
+		.nr_runs = 1,
+		.log_fd = -1,
+	};
+	make_getopt_tables(command, letters, longs);
+	while ((id = getopt_long(argc, argv, letters, longs, NULL)) != -1) {
+		int ret = take_flag(options, id);
+
+		if (id == 'h')
+			print_help(command);
+		if (id == 'V')
+			puts("pstat-read " PSTAT_VERSION);
+		if (id == 'h' || id == 'V')
+			return finish_stdout();
+		if (ret > 0 && (id == ':' || !explain_foreign_flag(argv, command)))
+			arg_bad_option(id, argv, longs);
+		if (ret)
+			return EXIT_USAGE;
+	}
+	if (take_operands(options, command, argv + optind) || check_combination(options, command))
+		return EXIT_USAGE;
+	return -1;
+}
+
+void options_free(struct options *options)
+{
+	free(options->events);
+}
+
+struct sink *options_layout(const struct options *options, const char *path, int fd)
+{
+	struct stream stream;
+	struct stat st;
+
+	if (options->log_fd >= 0)
+		fd = options->log_fd;
+	if (path && strcmp(path, "-") != 0 ? stream_open(&stream, path, options->append) :
+					     stream_adopt(&stream, path ? STDOUT_FILENO : fd))
+		return NULL;
+	if (options->append && !stream.path)
+		stream.continued = !fstat(stream.fd, &st) && st.st_size;
+	return layout_sink(&options->style, &stream);
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The flags that counting, recording and replaying share. */
+#ifndef PSTAT_CLI_OPTIONS_H
+#define PSTAT_CLI_OPTIONS_H
+
+#include "core/pipeline.h"
+#include "output/layout.h"
+#include "source/source.h"
+
+#define CMD_STAT	BIT(0)
+#define CMD_RECORD	BIT(1)
+#define CMD_REPORT	BIT(2)
+#define CMD_SCRIPT	BIT(3)
+
+struct options {
+	/* What to count */
+	const char **events;	/* each -e */
+	int nr_events;
+	bool topdown;
+	bool all_cpus;
+	const char *cpu_list;
+	enum source_choice source;
+	char **command;		/* or NULL */
+
+	/* When, in ns; 0 if not given */
+	u64 interval;
+	u64 timeout;
+	u64 delay;
+	int nr_runs;
+
+	/* What to show, and where */
+	struct selection selection;
+	bool has_aggr;
+	bool has_level;
+	struct style style;
+	const char *input;
+	const char *output;
+	int log_fd;		/* or -1 */
+	bool append;
+	bool quiet;
+	bool verbose;
+	const char *prometheus;
+	const char *svg;
+};
+
+/* Returns -1 to go on, or the status to exit with. Free @options either way. */
+int options_parse(struct options *options, unsigned int command, int argc, char **argv);
+void options_free(struct options *options);
+
+/* The sink that prints to @path, else to --log-fd, else to @fd. NULL after printing an error. */
+struct sink *options_layout(const struct options *options, const char *path, int fd);
+
+#endif

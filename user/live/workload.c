@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Starting a workload, and collecting its status as a shell would. */
+#include <errno.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "live/signals.h"
+#include "live/workload.h"
+#include "output/buffer.h"
+
+#define EXIT_CANNOT_RUN	126
+#define EXIT_NOT_FOUND	127
+#define EXIT_SIGNALLED	128
+
+/* Wait for the word, then either exec, which closes @channel, or send errno. */
+static void __attribute__((noreturn)) child(char **argv, int channel)
+{
+	char go;
+	int err;
+
+	signals_restore();
+	if (read(channel, &go, 1) != 1)
+		_exit(EXIT_CANNOT_RUN);
+	execvp(argv[0], argv);
+	err = errno;
+	write_all(channel, &err, sizeof(err));
+	_exit(err == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+int workload_prepare(struct workload *workload, char **argv)
+{
+	int ends[2];
+	pid_t pid;
+
+	*workload = (struct workload){ .argv = argv, .channel = -1 };
+	if (!argv)
+		return 0;
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return fail("cannot start %s: %s", argv[0], strerror(errno));
+	pid = fork();
+	if (!pid) {
+		close(ends[0]);
+		child(argv, ends[1]);
+	}
+	if (pid < 0)
+		note("cannot start %s: %s", argv[0], strerror(errno));
+	close(ends[1]);
+	workload->channel = ends[0];
+	workload->pid = pid < 0 ? 0 : pid;
+	return pid < 0 ? -1 : 0;
+}
+
+static u64 to_ns(struct timeval time)
+{
+	return time.tv_sec * NSEC_PER_SEC + time.tv_usec * UINT64_C(1000);
+}
+
+static void collect(struct workload *workload, int flags)
+{
+	struct rusage usage;
+	int status;
+
+	if (!workload->pid || wait4(workload->pid, &status, flags, &usage) <= 0)
+		return;
+	workload->pid = 0;
+	workload->outcome = (struct outcome){
+		.status = WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNALLED + WTERMSIG(status),
+		.has_usage = true,
+		.user = to_ns(usage.ru_utime),
+		.system = to_ns(usage.ru_stime),
+	};
+}
+
+bool workload_start(struct workload *workload)
+{
+	int err;
+
+	if (!workload->argv || write_all(workload->channel, "g", 1) ||
+	    read(workload->channel, &err, sizeof(err)) != sizeof(err))
+		return true;
+	note("cannot run %s: %s", workload->argv[0],
+	     err == ENOENT ? "command not found" : strerror(err));
+	collect(workload, 0);
+	return false;
+}
+
+void workload_reap(struct workload *workload)
+{
+	collect(workload, WNOHANG);
+}
+
+void workload_signal(const struct workload *workload, int number)
+{
+	if (workload->pid)
+		kill(workload->pid, number);
+}
+
+void workload_finish(struct workload *workload)
+{
+	workload_signal(workload, SIGKILL);
+	collect(workload, 0);
+	if (workload->channel >= 0)
+		close(workload->channel);
+}
+
+char *workload_describe(char **argv)
+{
+	struct buf line = {};
+
+	for (int i = 0; argv[i]; i++)
+		buf_printf(&line, "%s%s", i ? " " : "", argv[i]);
+	buf_string(&line);
+	return line.data;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The command that a run measures. */
+#ifndef PSTAT_LIVE_WORKLOAD_H
+#define PSTAT_LIVE_WORKLOAD_H
+
+#include <sys/types.h>
+
+#include "core/run.h"
+
+struct workload {
+	char **argv;
+	pid_t pid;		/* 0 once it has ended */
+	int channel;
+	struct outcome outcome;
+};
+
+/* Fork ahead of time, so that this is not counted. -1 after printing an error. */
+int workload_prepare(struct workload *workload, char **argv);
+/* False, with a message and status 126 or 127, if the command cannot be run. */
+bool workload_start(struct workload *workload);
+/* Collect its outcome if it has ended. */
+void workload_reap(struct workload *workload);
+void workload_signal(const struct workload *workload, int number);
+/* Kill it, unless it has ended, and collect it. */
+void workload_finish(struct workload *workload);
+
+/* @argv as one line, to be freed. */
+char *workload_describe(char **argv);
+
+#endif

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The table: a line per interval and scope, like vmstat's. */
+#include <math.h>
+#include <sys/param.h>
+
+#include "output/printer.h"
+
+#define TIME_WIDTH	8
+#define PMU_WIDTH	8
+#define GUTTER		2
+
+static const int scope_widths[] = {
+	[AGGR_SOCKET] = 6, [AGGR_DIE] = 6, [AGGR_CORE] = 10, [AGGR_CPU] = 6,
+};
+
+static void put_word(struct buf *out, const char *word, int width)
+{
+	buf_spaces(out, GUTTER);
+	buf_text(out, word);
+	buf_spaces(out, width - (int)strlen(word));
+}
+
+static void table_header(struct printer *printer, bool summary)
+{
+	const struct scopes *scopes = &printer->view->scopes;
+	struct buf *out = printer->out;
+
+	(void)summary;
+	print_header_start(printer);
+	buf_printf(out, "%*s", TIME_WIDTH - 1, "time");
+	if (scopes->aggr != AGGR_GLOBAL)
+		put_word(out, scopes->aggr == AGGR_CPU ? "CPU" : aggr_name(scopes->aggr),
+			 scope_widths[scopes->aggr]);
+	if (counts_cpus(scopes))
+		put_word(out, "cpus", 0);
+	if (printer->columns.hybrid)
+		put_word(out, "PMU", PMU_WIDTH);
+	for (int i = 0; i < printer->columns.nr; i++) {
+		const struct column *column = &printer->columns.list[i];
+
+		buf_spaces(out, GUTTER + column->width - text_width(column->named->title));
+		buf_label(out, column->named->title, 0);
+	}
+	buf_char(out, '\n');
+}
+
+static void put_scope(struct printer *printer, const struct record *record)
+{
+	const struct scopes *scopes = &printer->view->scopes;
+	const struct scope *scope = &scopes->list[record->scope];
+
+	if (scopes->aggr != AGGR_GLOBAL)
+		put_word(printer->out, scope->name, scope_widths[scopes->aggr]);
+	if (counts_cpus(scopes)) {
+		buf_spaces(printer->out, GUTTER);
+		buf_decimal(printer->out, scope->nr_cpus, 0, 4, NULL);
+	}
+	if (printer->columns.hybrid)
+		put_word(printer->out, *record->pmu ? record->pmu : "-", PMU_WIDTH);
+}
+
+static void put_cell(struct printer *printer, const struct column *column, double value,
+		     enum colour colour)
+{
+	const struct metric *metric = &metric_table[column->named->metric];
+
+	if (isnan(value)) {
+		buf_spaces(printer->out, column->width - 1);
+		buf_char(printer->out, '-');
+		return;
+	}
+	print_coloured(printer, colour, value, MIN(metric->decimals, 2),
+		       column->width - metric->share, metric->share ? "%" : "");
+}
+
+static void print_noise(struct printer *printer, const struct record *record)
+{
+	print_timestamp(printer, record->result->interval);
+	buf_printf(printer->out, "%*s", TIME_WIDTH, "+-");
+	put_scope(printer, record);
+	for (int i = 0; i < printer->columns.nr; i++) {
+		buf_spaces(printer->out, GUTTER);
+		put_cell(printer, &printer->columns.list[i], record_noise(record, i), COLOUR_NONE);
+	}
+	buf_char(printer->out, '\n');
+}
+
+static void put_time(struct printer *printer, const struct result *result)
+{
+	u64 time = result->interval->time;
+
+	if (follows_intervals(printer, result) || !time)
+		buf_printf(printer->out, "%*s", TIME_WIDTH, "summary");
+	else
+		buf_decimal(printer->out, ((u128)time + NSEC_PER_MSEC / 2) / NSEC_PER_MSEC, 3,
+			    TIME_WIDTH, NULL);
+}
+
+static void print_record(struct printer *printer, const struct record *record)
+{
+	struct buf *out = printer->out;
+	bool marked = false;
+
+	print_timestamp(printer, record->result->interval);
+	put_time(printer, record->result);
+	put_scope(printer, record);
+	for (int i = 0; i < printer->columns.nr; i++) {
+		const struct figure *figure = record->cells[i];
+
+		/* The mark stands in the gutter, which keeps the columns straight. */
+		buf_spaces(out, GUTTER - marked);
+		put_cell(printer, &printer->columns.list[i], figure->value, figure->colour);
+		marked = figure->doubtful;
+		if (marked)
+			buf_char(out, '?');
+	}
+	if (record->doubtful)
+		buf_text(out, "  (doubtful)");
+	if (record->result->interval->gap)
+		buf_text(out, "  (gap)");
+	buf_char(out, '\n');
+	if (record->result->nr_runs > 1)
+		print_noise(printer, record);
+}
+
+static void table_print(struct printer *printer, const struct result *result)
+{
+	columns_walk(printer, result, print_record);
+}
+
+const struct printer_ops columns_text = { .header = table_header, .print = table_print };

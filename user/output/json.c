@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+/* JSON, an object to a line: perf stat's rows, and one flat record per interval and scope. */
+#include <math.h>
+
+#include "output/printer.h"
+
+static void put_scope(struct printer *printer, int index, unsigned int cpus, const char *cpus_key)
+{
+	const struct scopes *scopes = &printer->view->scopes;
+	const struct scope *scope = &scopes->list[index];
+	struct buf *out = printer->out;
+
+	if (scopes->aggr == AGGR_GLOBAL)
+		return;
+	buf_char(out, '"');
+	buf_text(out, aggr_name(scopes->aggr));
+	buf_text(out, "\" : \"");
+	buf_text(out, skip_prefix(scope->name, "CPU") ?: scope->name);
+	buf_text(out, "\", ");
+	if (counts_cpus(scopes)) {
+		buf_text(out, cpus_key);
+		buf_integer(out, cpus);
+		buf_text(out, ", ");
+	}
+}
+
+static void end_object(struct printer *printer, const struct interval *interval)
+{
+	struct buf *out = printer->out;
+
+	if (printer->style.timestamp && interval->wall) {
+		buf_text(out, ", \"timestamp\" : \"");
+		buf_utc(out, interval->wall);
+		buf_char(out, '"');
+	} else if (printer->style.timestamp) {
+		buf_text(out, ", \"timestamp\" : null");
+	}
+	buf_text(out, "}\n");
+}
+
+static void begin_row(struct printer *printer, const struct row *row)
+{
+	buf_char(printer->out, '{');
+	if (!row->result->nr_runs) {
+		buf_text(printer->out, "\"interval\" : ");
+		buf_decimal(printer->out, row->result->interval->time, 9, 0, NULL);
+		buf_text(printer->out, ", ");
+	}
+	put_scope(printer, row->scope, row->cpus, "\"aggregate-number\" : ");
+}
+
+static void end_row(struct printer *printer, const struct row *row, const struct remark *remark)
+{
+	struct buf *out = printer->out;
+
+	buf_text(out, "\"metric-value\" : ");
+	buf_fixed(out, remark->value, DATA_DECIMALS, 0, NULL);
+	buf_text(out, ", \"metric-unit\" : \"");
+	buf_text(out, remark->unit);
+	buf_char(out, '"');
+	if (remark->doubtful || value_doubtful(row->value))
+		buf_text(out, ", \"doubtful\" : true");
+	if (row->result->interval->gap)
+		buf_text(out, ", \"gap\" : true");
+	end_object(printer, row->result->interval);
+}
+
+static void print_row(struct printer *printer, const struct row *row)
+{
+	/* As perf writes a row without a metric. */
+	static const struct remark none = { .unit = "" };
+	const struct run *run = printer->view->run;
+	const char *absence = row_absence(row);
+	struct buf *out = printer->out;
+
+	begin_row(printer, row);
+	buf_text(out, "\"counter-value\" : \"");
+	if (absence)
+		buf_text(out, absence);
+	else
+		row_put_count(out, row, DATA_DECIMALS, 0, NULL);
+	if (!absence && row->plan->multiplier)
+		buf_text(out, ".000000");
+	buf_add(out, row->plan->label.data, row->plan->label.len);
+	if (run_repeated(run)) {
+		buf_text(out, ", \"variance\" : ");
+		buf_fixed(out, row->value->noise, 2, 0, NULL);
+	}
+	buf_text(out, ", \"event-runtime\" : ");
+	if (run->ratio_only)
+		buf_text(out, "null");
+	else
+		buf_integer(out, row->value->running);
+	buf_text(out, ", \"pcnt-running\" : ");
+	row_put_running(out, row, NULL);
+	buf_text(out, ", ");
+	end_row(printer, row, row->nr_remarks ? row->remarks : &none);
+
+	for (int i = 1; i < row->nr_remarks; i++) {
+		begin_row(printer, row);
+		end_row(printer, row, &row->remarks[i]);
+	}
+}
+
+static void print_rows(struct printer *printer, const struct result *result)
+{
+	rows_walk(printer, result, print_row);
+}
+
+const struct printer_ops rows_json = { .print = print_rows };
+
+static void put_seconds(struct buf *out, const char *key, u64 ns)
+{
+	buf_text(out, key);
+	if (ns)
+		buf_decimal(out, ns, 9, 0, NULL);
+	else
+		buf_text(out, "null");
+	buf_text(out, ", ");
+}
+
+static void put_number(struct buf *out, const struct column *column, const char *suffix,
+		       double value)
+{
+	buf_add(out, column->key.data, column->key.len - 1);
+	buf_text(out, suffix);
+	buf_text(out, "\" : ");
+	if (isnan(value))
+		buf_text(out, "null");
+	else
+		buf_fixed(out, value, DATA_DECIMALS, 0, NULL);
+	buf_text(out, ", ");
+}
+
+static void print_record(struct printer *printer, const struct record *record)
+{
+	const struct interval *interval = record->result->interval;
+	const struct columns *columns = &printer->columns;
+	struct buf *out = printer->out;
+
+	put_seconds(out, "{\"time\" : ",
+		    follows_intervals(printer, record->result) ? 0 : interval->time);
+	put_seconds(out, "\"duration\" : ", interval->duration);
+	put_scope(printer, record->scope, printer->view->scopes.list[record->scope].nr_cpus,
+		  "\"cpus\" : ");
+	if (columns->hybrid)
+		buf_printf(out, "\"pmu\" : \"%s\", ", record->pmu);
+	for (int i = 0; i < columns->nr; i++)
+		put_number(out, &columns->list[i], "", record->cells[i]->value);
+	for (int i = 0; run_repeated(printer->view->run) && i < columns->nr; i++)
+		put_number(out, &columns->list[i], NOISE_SUFFIX, record_noise(record, i));
+	buf_text(out, record->doubtful ? "\"doubtful\" : true" : "\"doubtful\" : false");
+	buf_text(out, interval->gap ? ", \"gap\" : true" : ", \"gap\" : false");
+	end_object(printer, interval);
+}
+
+static void print_records(struct printer *printer, const struct result *result)
+{
+	columns_walk(printer, result, print_record);
+}
+
+const struct printer_ops columns_json = { .print = print_records };

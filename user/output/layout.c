@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Choosing a layout, and deciding when it prints its header and its summary. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "output/printer.h"
+
+#define HEADER_EVERY	25		/* intervals of text, as in perf stat */
+#define FLUSH_SIZE	((size_t)64 * 1024)
+
+static struct printer *to_printer(struct sink *sink)
+{
+	return container_of(sink, struct printer, sink);
+}
+
+bool style_has_columns(const struct style *style, enum request request)
+{
+	if (style->metric_only != TOGGLE_AUTO)
+		return style->metric_only == TOGGLE_ON;
+	return style_is_text(style) &&
+	       (request == REQUEST_TOPDOWN || (request == REQUEST_DEFAULT && style->intervals));
+}
+
+static bool wants_colour(const struct printer *printer)
+{
+	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+
+	if (printer->style.colour != TOGGLE_AUTO)
+		return printer->style.colour == TOGGLE_ON;
+	return isatty(printer->stream.fd) && !(no_colour && *no_colour) &&
+	       !(terminal && !strcmp(terminal, "dumb"));
+}
+
+/* Other columns under the file's old header would be read as the wrong metrics. */
+static int check_same_columns(struct printer *printer)
+{
+	FILE *file = fopen(printer->stream.path, "re");
+	struct buf *header = printer->out;
+	char *old;
+	bool same;
+
+	if (!file)
+		return 0;
+	printer->ops->header(printer, false);
+	old = xcalloc(header->len, 1);
+	same = fread(old, header->len, 1, file) == 1 && !memcmp(old, header->data, header->len);
+	header->len = 0;
+	free(old);
+	fclose(file);
+	return same ? 0 : fail("%s has other columns than this run: append to another file",
+			       printer->stream.path);
+}
+
+static int layout_begin(struct sink *sink, const struct view *view)
+{
+	struct printer *printer = to_printer(sink);
+	const struct style *style = &printer->style;
+	bool columns = style_has_columns(style, view->run->request);
+
+	printer->view = view;
+	printer->colour = wants_colour(printer);
+	printer->has_header = printer->stream.continued;
+	/* Ungrouped digits keep the table narrow. */
+	if (style_is_text(style))
+		numerals_init(&printer->numerals, style->big_num == TOGGLE_AUTO ?
+			      !columns : style->big_num == TOGGLE_ON);
+	if (!columns) {
+		printer->ops = style->json ? &rows_json : style->separator ? &rows_csv : &rows_text;
+		rows_init(&printer->rows, view, style);
+		return 0;
+	}
+	printer->ops = style->json ? &columns_json : style->separator ? &columns_csv : &columns_text;
+	columns_init(&printer->columns, view, style_is_text(style));
+	if (!printer->columns.nr)
+		return fail("these events give no metric to print: use --no-metric-only for their counts");
+	if (style->separator && printer->has_header && printer->stream.path)
+		return check_same_columns(printer);
+	return 0;
+}
+
+static void print_header(struct printer *printer, bool summary)
+{
+	if (printer->ops->header)
+		printer->ops->header(printer, summary);
+	printer->has_header = true;
+	printer->since_header = 0;
+}
+
+static int layout_flush(struct sink *sink)
+{
+	return stream_flush(&to_printer(sink)->stream);
+}
+
+static int layout_interval(struct sink *sink, const struct result *result)
+{
+	struct printer *printer = to_printer(sink);
+
+	if (!printer->style.intervals)
+		return 0;
+	if (!printer->has_header ||
+	    (style_is_text(&printer->style) && printer->since_header == HEADER_EVERY))
+		print_header(printer, false);
+	printer->since_header++;
+	printer->ops->print(printer, result);
+	return printer->out->len >= FLUSH_SIZE ? layout_flush(sink) : 0;
+}
+
+static int layout_summary(struct sink *sink, const struct result *result)
+{
+	struct printer *printer = to_printer(sink);
+	bool text = style_is_text(&printer->style);
+
+	if (printer->style.intervals && !printer->style.summary && result->nr_runs == 1)
+		return 0;
+	if (text)
+		print_banner(printer, result);
+	if (text || !printer->has_header)
+		print_header(printer, true);
+	printer->ops->print(printer, result);
+	if (text) {
+		print_footer(printer, result);
+		print_verdict(printer, result);
+	}
+	return 0;
+}
+
+static int layout_close(struct sink *sink)
+{
+	struct printer *printer = to_printer(sink);
+	int ret = stream_close(&printer->stream);
+
+	rows_free(&printer->rows);
+	columns_free(&printer->columns);
+	free(printer);
+	return ret;
+}
+
+int layout_reopen(struct sink *sink)
+{
+	struct printer *printer = to_printer(sink);
+
+	if (stream_flush(&printer->stream) < 0 || stream_reopen(&printer->stream))
+		return -1;
+	printer->has_header = printer->stream.continued;
+	return 0;
+}
+
+static const struct sink_ops layout_ops = {
+	.begin = layout_begin,
+	.interval = layout_interval,
+	.summary = layout_summary,
+	.flush = layout_flush,
+	.close = layout_close,
+};
+
+struct sink *layout_sink(const struct style *style, const struct stream *stream)
+{
+	struct printer *printer = xcalloc(1, sizeof(*printer));
+
+	printer->sink.ops = &layout_ops;
+	printer->style = *style;
+	printer->stream = *stream;
+	printer->out = &printer->stream.buf;
+	return &printer->sink;
+}

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The parts that both text layouts have. */
+#include "output/printer.h"
+
+void print_header_start(struct printer *printer)
+{
+	buf_char(printer->out, '#');
+	if (printer->style.timestamp)
+		buf_label(printer->out, " timestamp", TIMESTAMP_WIDTH);
+}
+
+void print_timestamp(struct printer *printer, const struct interval *interval)
+{
+	if (!printer->style.timestamp)
+		return;
+	if (!interval->wall) {
+		buf_label(printer->out, "-", TIMESTAMP_WIDTH);
+		return;
+	}
+	buf_utc(printer->out, interval->wall);
+	buf_char(printer->out, ' ');
+}
+
+void print_coloured(struct printer *printer, enum colour colour, double value, int decimals,
+		    int width, const char *suffix)
+{
+	bool coloured = printer->colour && colour != COLOUR_NONE;
+
+	if (coloured)
+		buf_text(printer->out, colour == COLOUR_GREEN ? "\033[32m" : "\033[31m");
+	buf_fixed(printer->out, value, decimals, width, &printer->numerals);
+	buf_text(printer->out, suffix);
+	if (coloured)
+		buf_text(printer->out, "\033[0m");
+}
+
+void print_banner(struct printer *printer, const struct result *result)
+{
+	const struct run *run = printer->view->run;
+	struct buf *out = printer->out;
+
+	buf_text(out, "\n Performance counter stats for '");
+	if (run->per_task && run->command) {
+		buf_label(out, run->command, 0);
+	} else if (run->cpu_list) {
+		buf_text(out, "CPU(s) ");
+		buf_label(out, run->cpu_list, 0);
+	} else {
+		buf_text(out, run->per_task ? "a workload" : "system wide");
+	}
+	buf_char(out, '\'');
+	if (result->nr_runs > 1 && run->repeats != REPEATS_UNKNOWN)
+		buf_printf(out, " (%d runs)", result->nr_runs);
+	buf_text(out, ":\n\n");
+}
+
+static void print_seconds(struct printer *printer, u64 ns, const char *what)
+{
+	struct numerals numerals = printer->numerals;
+
+	*numerals.separator = '\0';
+	buf_decimal(printer->out, ns, 9, 18, &numerals);
+	buf_text(printer->out, what);
+}
+
+void print_footer(struct printer *printer, const struct result *result)
+{
+	u64 elapsed = result->interval->duration;
+	struct buf *out = printer->out;
+
+	buf_char(out, '\n');
+	if (elapsed && result->nr_runs > 1) {
+		print_seconds(printer, elapsed, " +- ");
+		buf_fixed(out, result->elapsed_noise, 9, 0, &printer->numerals);
+		buf_text(out, " seconds time elapsed  ( +-");
+		buf_fixed(out, 100 * result->elapsed_noise * NSEC_PER_SEC / (double)elapsed, 2, 6,
+			  &printer->numerals);
+		buf_text(out, "% )\n\n");
+	} else if (elapsed) {
+		print_seconds(printer, elapsed, " seconds time elapsed\n\n");
+	}
+	if (result->outcome.has_usage) {
+		print_seconds(printer, result->outcome.user, " seconds user\n");
+		print_seconds(printer, result->outcome.system, " seconds sys\n\n");
+	}
+}
