@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Every supported bridge counts. Any other gets one line in the log, and no PMU. */
+#include "lib/fixtures.h"
+
+#define PMU_PATH	"/sys/bus/event_source/devices/" PSTAT_PMU_NAME
+
+/* Those that uncore_snb.c of the kernel gives this memory controller. */
+static const unsigned int known[] = {
+	0x0100, 0x0150, 0x0154, 0x0c00, 0x0a04, 0x1604, 0x1900, 0x1904, 0x190c, 0x190f, 0x1910,
+	0x1918, 0x191f, 0x5904, 0x590c, 0x590d, 0x590f, 0x5910, 0x5914, 0x5918, 0x591f, 0x3e0f,
+	0x3e10, 0x3e18, 0x3e1f, 0x3e30, 0x3e31, 0x3e32, 0x3e33, 0x3e34, 0x3e35, 0x3ec2, 0x3ec4,
+	0x3ec6, 0x3eca, 0x3ecc, 0x3ed0, 0x9b33, 0x9b43, 0x9b44, 0x9b51, 0x9b53, 0x9b54, 0x9b61,
+	0x9b63, 0x9b64, 0x9b71, 0x9b73, 0x8a02, 0x8a12, 0x4c43, 0x4c53,
+};
+
+static const unsigned int inferred[] = {
+	0x0104, 0x0108, 0x010c, 0x0158, 0x015c, 0x0c04, 0x0c08, 0x0d04,
+};
+
+static int reload(struct session *session, unsigned int device)
+{
+	int err;
+
+	session_disconnect(session);
+	err = uncore_unload() ?: board_set("device", "%u", device);
+	module_log();
+	return err ?: uncore_load();
+}
+
+static bool is_one_line(const char *log)
+{
+	return *log && strchr(log, '\n') == log + strlen(log) - 1;
+}
+
+static void expect_counts(struct __test_metadata *_metadata, struct session *session,
+			  unsigned int device, bool is_inferred)
+{
+	struct module_description description;
+	struct event_spec event;
+	const char *log;
+	char id[16];
+
+	ASSERT_EQ(0, reload(session, device));
+	log = module_log();
+	snprintf(id, sizeof(id), "8086:%04x", device);
+	EXPECT_TRUE(is_one_line(log) && strstr(log, id)) TH_LOG("%s: %s", id, log);
+	EXPECT_EQ(is_inferred, !!strstr(log, "inferred"));
+
+	event = data_reads();
+	ASSERT_EQ(0, describe(&description));
+	EXPECT_EQ(PSTAT_BRIDGE_OK, description.bridge_state);
+	EXPECT_EQ(device, description.bridge_device);
+	EXPECT_EQ(is_inferred, description.bridge_inferred);
+	EXPECT_EQ(event.type, description.pmu_type);
+
+	ASSERT_EQ(0, session_begin(session, &(struct session_spec){
+		.events = &event, .nr_events = 1 }));
+	ASSERT_EQ(0, board_set("data_reads/step", "%u", device) ?: session_read(session));
+	EXPECT_EQ(device, session_value(session, 0, 0)->count);
+}
+
+TEST_F_TIMEOUT(board, every_id, SLOW)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+		expect_counts(_metadata, &self->session, known[i], false);
+	for (size_t i = 0; i < ARRAY_SIZE(inferred); i++)
+		expect_counts(_metadata, &self->session, inferred[i], true);
+}
+
+TEST_F_TIMEOUT(board, no_usable_bridge, SLOW)
+{
+	static const struct {
+		unsigned int vendor, device;
+		const char *mchbar, *cause;
+		enum pstat_bridge_state state;
+	} cases[] = {
+		{ 0x8086, 0x1237, "0x10000001", "8086:1237 is not supported", PSTAT_BRIDGE_UNKNOWN },
+		{ 0x1022, 0x0c00, "0x10000001", "1022:0c00 is not supported", PSTAT_BRIDGE_UNKNOWN },
+		{ 0x8086, 0, "0x10000001", "no host bridge", PSTAT_BRIDGE_ABSENT },
+		{ 0x8086, 0x0c00, "0x10000000", "MCHBAR disabled", PSTAT_BRIDGE_MCHBAR_DISABLED },
+		{ 0x8086, 0x0c00, "0", "no usable MCHBAR", PSTAT_BRIDGE_MCHBAR_INVALID },
+		{ 0x8086, 0x0c00, "1", "no usable MCHBAR", PSTAT_BRIDGE_MCHBAR_INVALID },
+		{ 0x8086, 0x0c00, "0xffffffff", "no usable MCHBAR", PSTAT_BRIDGE_MCHBAR_INVALID },
+		{ 0x8086, 0x0c00, "0xffffffffffffffff", "no usable MCHBAR",
+		  PSTAT_BRIDGE_MCHBAR_INVALID },
+	};
+	struct session *session = &self->session;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct module_description description;
+		const char *log;
+
+		IS_OK(board_set("vendor", "%u", cases[i].vendor) ?:
+		      board_set("mchbar", "%s", cases[i].mchbar) ?: reload(session, cases[i].device));
+		log = module_log();
+		EXPECT_TRUE(is_one_line(log) && strstr(log, cases[i].cause)) TH_LOG("%s", log);
+		EXPECT_NE(0, access(PMU_PATH, F_OK));
+
+		IS_OK(describe(&description));
+		EXPECT_EQ(cases[i].state, description.bridge_state);
+		EXPECT_EQ(-1, description.pmu_type);
+
+		IS_OK(session_begin(session, &(struct session_spec){
+			.events = &instructions, .nr_events = 1, .interval = MSEC(20) }));
+		IS_OK(session_catch_up(session) ?: session_read(session));
+		EXPECT_GT(session_value(session, 0, 0)->count, 0);
+	}
+}
+
+/* Bits below and above the address are not part of it. */
+TEST_F(board, mchbar_is_masked)
+{
+	IS_OK(board_set("mchbar", "0x8010007fff"));
+	expect_counts(_metadata, &self->session, 0x0c00, false);
+}
+
+TEST_HARNESS_MAIN

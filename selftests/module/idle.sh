@@ -1,0 +1,35 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# With no session and no open event, the module runs no timer, no work and no thread.
+
+# shellcheck source=selftests/lib/board.sh
+. "$(dirname "$0")/../lib/board.sh"
+
+need_board
+need_command perf
+uncore_load
+
+tracing=/sys/kernel/tracing
+mountpoint -q $tracing || must mount -t tracefs tracefs $tracing
+at_exit "echo >$tracing/set_event"
+
+# Print what the module does while a command runs. Its only timers are those of
+# its work items and its threads.
+activity()
+{
+	echo >$tracing/trace
+	echo workqueue:workqueue_execute_start sched:sched_wakeup >$tracing/set_event
+	"$@" >/dev/null 2>&1
+	echo >$tracing/set_event
+	grep -Eo 'function (poll_counters|watchdog_work|hotplug_work)|comm=pstat/[0-9]+' \
+		$tracing/trace | sort -u
+}
+
+check_eq "after loading" "" "$(activity sleep 1.5)"
+check_match "a perf event has it poll" poll_counters \
+	"$(activity perf stat -a -e pstat_uncore/data_reads/ sleep 1.5)"
+check_match "a session wakes its threads" comm=pstat/1 \
+	"$(activity "$PSTAT_READ" --source module -I 100 --interval-count 3)"
+check_eq "after both" "" "$(activity sleep 1.5)"
+check_no_match "no thread is left" '^pstat/' "$(cat /proc/[0-9]*/comm 2>/dev/null)"
+finish
