@@ -37,24 +37,24 @@ same_counts()
 {
 	local expected format locale
 
-	printed C -x '|' report "${@:2}"
+	printed C -x '|' report -i perf.data "${@:2}"
 	expected=$(counts_in <printed)
 	[[ $expected == *"page-faults "[1-9]* ]] || bail_out "perf counted nothing: $(<printed)"
 	for format in --big-num '-x,' --json-output; do
 		for locale in C de_DE; do
-			printed $locale "$format" report "${@:2}"
+			printed $locale "$format" report -i perf.data "${@:2}"
 			check_eq "$1, $format, $locale" "$expected" "$(read_back printed)"
 		done
 	done
 	# A dump has no topology.
 	[ "${2:-}" != --per-core ] || return 0
-	perf script >printed
+	perf script -i perf.data >printed
 	check_eq "$1, perf script" "$expected" "$(read_back "${@:2}" printed)"
 }
 
-must perf stat record -e $events,task-clock "${workload[@]}" 2>/dev/null
+must perf stat record -o perf.data -e $events,task-clock "${workload[@]}" 2>/dev/null
 same_counts "a workload"
-must perf stat record -a -I 100 -e $events,cpu-clock sh -c "${workload[*]}; sleep 0.25" 2>/dev/null
+must perf stat record -o perf.data -a -I 100 -e $events,cpu-clock sh -c "${workload[*]}; sleep 0.25" 2>/dev/null
 same_counts "intervals"
 same_counts "intervals per CPU" -A
 same_counts "intervals per core" --per-core

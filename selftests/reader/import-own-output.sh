@@ -10,10 +10,10 @@ counts "$tmp/sound" 1000 topdown-retiring 1000 topdown-bad-spec 1000 topdown-fe-
 # One of the CPUs never got a counter, which only the mark tells once they are added up.
 cat >"$tmp/starved" <<EOT
 CPU THREAD VAL ENA RUN TIME EVENT
-0 -1 1000 1000 1000 1000 cycles
-1 -1 0 1000 0 1000 cycles
-0 -1 2000 1000 1000 1000 instructions
-1 -1 2000 1000 1000 1000 instructions
+0 -1 1000 1000 1000 1000 branches
+1 -1 0 1000 0 1000 branches
+0 -1 20 1000 1000 1000 branch-misses
+1 -1 20 1000 1000 1000 branch-misses
 EOT
 
 for format in "" "-x," "-j"; do
@@ -25,7 +25,7 @@ for format in "" "-x," "-j"; do
 	done
 
 	must "$PSTAT_READ" report ${format:+"$format"} -o "$tmp/own" "$tmp/starved"
-	run "$PSTAT_READ" diff --fail-if 'ipc<1' "$tmp/own" "$tmp/own"
+	run "$PSTAT_READ" diff --fail-if 'branch_miss_rate>50' "$tmp/own" "$tmp/own"
 	check_match "'$format' keeps the mark" "^1 .*it is doubtful" "$status $(tail -n 1 <<<"$out")"
 done
 finish

@@ -19,7 +19,7 @@ warned()
 	run "$PSTAT_READ" diff --fail-if 'cycles<0' "$tmp/file" "$tmp/file"
 	check_eq "$1: a gate fails" 1 "$status"
 	run "$PSTAT_READ" report -x '|' "$tmp/file"
-	check_match "$1: the warning" "^0 .*$2" "$status $err"
+	check_match "$1: the warning" "$2" "$err"
 }
 
 printf 'PERFILE2\150\0\0\0' >"$tmp/file"

@@ -36,6 +36,7 @@ for sample in {whole,intervals}.{txt,csv,json} interval.perf-script.txt; do
 	same "a BOM" "$sample" sed '1s/^/\xef\xbb\xbf/'
 	same "no last newline" "$sample" head -c -1
 	same "blank lines" "$sample" sed G
+	same "a CI log" "$sample" sed 's/^/2026-01-02T03:04:05.6789012Z /'
 	same "trailing blanks" "$sample" sed 's/$/  /'
 	same "-o's first line" "$sample" sed '1i# started on Fri Jan  2 03:04:05 2026\n'
 	[ "$sample" = whole.txt ] || same "the workload's output" "$sample" with_workload

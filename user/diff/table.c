@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One call per cell, whatever the format. libsmartcols aligns the text. */
 #include <libsmartcols.h>
-#include <locale.h>
 #include <stdlib.h>
 
 #include "diff/table.h"
@@ -151,25 +150,14 @@ static void print_trimmed(char *text, FILE *out)
 	}
 }
 
-/* The library escapes whatever is not printable in the current locale. */
-static void print_text(struct table *table)
-{
-	locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-	locale_t before = uselocale(utf8);
-	char *text = NULL;
-
-	table->failed = scols_print_table_to_string(table->text, &text);
-	uselocale(before);
-	if (utf8)
-		freelocale(utf8);
-	print_trimmed(text, table->style.aside ? stderr : stdout);
-	free(text);
-}
-
 int table_finish(struct table *table)
 {
+	char *text = NULL;
+
 	if (table->text && !table->failed)
-		print_text(table);
+		table->failed = scols_print_table_to_string(table->text, &text);
+	print_trimmed(text, table->style.aside ? stderr : stdout);
+	free(text);
 	scols_unref_table(table->text);
 	buf_free(&table->cell);
 	buf_free(&table->line);

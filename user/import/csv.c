@@ -97,10 +97,14 @@ static bool take_percent(const struct fields *fields, int *i, struct number *per
 static int read_times(const struct fields *fields, int i, struct row *row)
 {
 	struct tail tail = { .has_percent = true };
+	struct span running;
 
 	take_noise(fields, &i, &tail);
-	if (!number_whole(field(fields, i++), &row->running) ||
-	    !take_percent(fields, &i, &tail.percent))
+	running = field(fields, i++);
+	if (!take_percent(fields, &i, &tail.percent))
+		return 0;
+	/* Our own rows leave it empty if they were made from text. */
+	if (running.len ? !number_whole(running, &row->running) : tail.percent.decimals != 2)
 		return 0;
 	/* Some versions print it here instead. */
 	take_noise(fields, &i, &tail);
@@ -111,7 +115,7 @@ static int read_times(const struct fields *fields, int i, struct row *row)
 static bool has_mark(const struct fields *fields, int i)
 {
 	for (; i < fields->nr; i++)
-		if (span_is(fields->list[i], "doubtful"))
+		if (span_is(fields->list[i], "doubtful") || span_is(fields->list[i], "doubtful gap"))
 			return true;
 	return false;
 }
@@ -243,6 +247,9 @@ static enum line_kind read_line(const struct dialect *dialect, const char *line,
 	split(&fields, line, dialect->separator);
 	count = read_prefix(&fields, row);
 	metric = read_row(&fields, count, row);
+	/* With -x ' ' the empty fields of a second metric's row look like padding. */
+	if (!metric && !count && *dialect->separator == ' ' && *line == ' ')
+		return LINE_TAIL;
 	if (!metric)
 		return read_other(&fields, count, row);
 	/* "100.00", cut to "10". */
@@ -267,6 +274,20 @@ static bool may_separate(char c)
 	return c && !isalnum((unsigned char)c) && c != '"';
 }
 
+/* The longest first, or "::" would be taken for ":" around an empty field. */
+static bool separator_at(const char *at, struct dialect *dialect, const char *line, struct row *row)
+{
+	char *separator = dialect->separator;
+	size_t len = 0;
+
+	for (; len < sizeof(dialect->separator) - 1 && may_separate(at[len]); len++)
+		separator[len] = at[len];
+	for (separator[len] = '\0'; len; separator[--len] = '\0')
+		if (separates_row(separator, line, row))
+			return true;
+	return false;
+}
+
 /* -x takes any string: try those that end one of the line's first fields. */
 static enum line_kind find_separator(struct dialect *dialect, const char *line, struct row *row)
 {
@@ -274,18 +295,11 @@ static enum line_kind find_separator(struct dialect *dialect, const char *line, 
 	int tries = 0;
 
 	for (const char *at = start; *at && tries < MAX_TRIES; at++) {
-		char separator[sizeof(dialect->separator)] = "";
-
-		if (at == start || (may_separate(at[-1]) && at[-1] != '>'))
+		if (at == start || !may_separate(*at) || (may_separate(at[-1]) && at[-1] != '>'))
 			continue;
-		tries += may_separate(*at);
-		for (size_t len = 0; len < sizeof(separator) - 1 && may_separate(at[len]); len++) {
-			separator[len] = at[len];
-			if (separates_row(separator, line, row)) {
-				memcpy(dialect->separator, separator, sizeof(separator));
-				return LINE_ROW;
-			}
-		}
+		if (separator_at(at, dialect, line, row))
+			return LINE_ROW;
+		tries++;
 	}
 	return LINE_OTHER;
 }

@@ -70,7 +70,7 @@ int import_recognise(struct input *in, struct import_kind *kind)
 			return 0;
 		*kind = excerpt;
 		has_rows = has_rows || is_proof(kind, lines.text);
-		empty = empty && !*skip_blanks(lines.text);
+		empty = false;
 	}
 	*kind = excerpt;
 	if (ret < 0 || has_rows)

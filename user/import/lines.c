@@ -41,7 +41,17 @@ static void make_plain(char *text)
 	*to = '\0';
 }
 
-int lines_next(struct lines *lines)
+/* "2026-01-02T03:04:05.678Z ", as --timestamp and CI logs put before each line. */
+static char *skip_timestamp(char *text)
+{
+	size_t len = strspn(text, DIGITS "-T:.");
+
+	if (len < strlen("2026-01-02T03:04:05") || text[len] != 'Z' || !strchr(" ", text[len + 1]))
+		return text;
+	return text + len + 1 + !!text[len + 1];
+}
+
+static int next_line(struct lines *lines)
 {
 	struct input *in = lines->in;
 
@@ -56,7 +66,18 @@ int lines_next(struct lines *lines)
 	lines->text = strsep(&lines->rest, "\r");
 	lines->unfinished = in->unfinished && !lines->rest;
 	make_plain(lines->text);
+	lines->text = skip_timestamp(lines->text);
 	return 1;
+}
+
+int lines_next(struct lines *lines)
+{
+	int ret;
+
+	do {
+		ret = next_line(lines);
+	} while (ret > 0 && !lines->binary && !*skip_blanks(lines->text));
+	return ret;
 }
 
 void lines_unreadable(struct lines *lines)

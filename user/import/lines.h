@@ -18,7 +18,7 @@ struct lines {
 /* Go to the first line of @in. Returns 0, or -1 after printing an error. */
 int lines_start(struct lines *lines, struct input *in);
 
-/* As input_line(). */
+/* As input_line(), but it passes over blank lines. */
 int lines_next(struct lines *lines);
 
 /* Say that the current line is left out, unless that was said of many already. */

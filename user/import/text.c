@@ -166,7 +166,7 @@ static bool ends_name(struct span word)
 	struct tail tail;
 
 	return !word.len || *word.at == '#' || span_is(word, "(doubtful)") ||
-	       (strchr("([", *word.at) && read_bracket(word.at, &tail));
+	       span_is(word, "(gap)") || (strchr("([", *word.at) && read_bracket(word.at, &tail));
 }
 
 /* A unit is one blank away from its count, and a name without a unit at least two. */
