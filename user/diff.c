@@ -6,7 +6,6 @@
 #include "cli/commands.h"
 #include "diff/options.h"
 #include "import/format.h"
-#include "recording/format.h"
 
 static const char help[] =
 	"Usage: pstat-read diff [OPTION...] OLD NEW\n"
@@ -107,23 +106,10 @@ static int parse_options(struct diff_options *options, int argc, char **argv)
 	return 0;
 }
 
-/* 1, 0 or -1. Leaves @in unread. */
-static int is_profile(struct input *in)
-{
-	struct import_kind kind;
-	int recording = input_starts_with(in, RECORDING_MAGIC);
-
-	if (recording)
-		return recording < 0 ? -1 : 0;
-	if (import_recognise(in, &kind) || input_rewind(in))
-		return -1;
-	return kind.format == IMPORT_PROFILE;
-}
-
 static int compare_inputs(const struct diff_options *options, struct input inputs[NR_SIDES])
 {
-	int old = is_profile(&inputs[OLD]);
-	int new = old < 0 ? -1 : is_profile(&inputs[NEW]);
+	int old = import_is_profile(&inputs[OLD]);
+	int new = old < 0 ? -1 : import_is_profile(&inputs[NEW]);
 
 	if (new < 0)
 		return EXIT_FAILURE;

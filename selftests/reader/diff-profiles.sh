@@ -49,6 +49,9 @@ Baseline Delta Shared Object Symbol
 35.00% 0.00% bench [.] std::map<int, long>::find
 5.00% 0.00% bench [.] main" "$(compare "$graph" "$graph")"
 
+run "$PSTAT_READ" report -x '|' "$graph"
+check_eq "report lists one profile" "0 overhead symbol 60.000000 copy" "$status $(columns 1,3 | head -n 2 | xargs)"
+
 cat "$old" "$graph" >"$tmp/old"
 cat "$graph" "$new" >"$tmp/new"
 run compare -c ratio "$tmp/old" "$tmp/new"

@@ -70,6 +70,7 @@ done
 same "-x, under de_DE" whole.csv sed -E 's/([0-9])\.([0-9]{2},)/\1,\2/g'
 same "-x, under de_DE" intervals.csv sed -E 's/([0-9])\.([0-9]{2},)/\1,\2/g'
 same "-x';' under de_DE" intervals.csv sed -E 's/,/;/g; s/([0-9])\.([0-9]{2};)/\1,\2/g'
+same "no units" intervals.csv sed s/MiB//
 same "quotes" intervals.csv sed -E 's/^ *//; s/[^,]+/"&"/g'
 same "a spreadsheet" intervals.csv sed -E 's/^ *//; s/(\.[0-9]*[1-9])0+,/\1,/g; s/\.00,/,/g'
 same "a spreadsheet's groups" intervals.csv sed -E 's/,([0-9]+)([0-9]{3})(000),/,"\1,\2,\3",/g; s/"(2002),/"2,002,/'

@@ -3,7 +3,32 @@
 #include <stdlib.h>
 
 #include "cli/input.h"
+#include "diff/ranking.h"
+#include "import/format.h"
+#include "output/stream.h"
 #include "recording/format.h"
+
+/* Whether the flags leave room for a file that holds no counts. */
+static bool allows_profile(const struct options *options)
+{
+	const struct selection *selection = &options->selection;
+
+	return !options->nr_events && !options->interval && !options->has_aggr &&
+	       !selection->count && !selection->from && !selection->to &&
+	       !options->output && options->log_fd < 0 && !options->svg;
+}
+
+static int list_profile(const struct options *options, struct input *in)
+{
+	struct table_style style = {
+		.separator = options->style.separator,
+		.json = options->style.json,
+	};
+
+	if (refuse_overwrite("/dev/stdout", &in->stat))
+		return EXIT_FAILURE;
+	return ranking_print(in, &style);
+}
 
 int with_input(unsigned int command, int argc, char **argv,
 	       int (*use)(struct options *options, struct replay *replay))
@@ -12,13 +37,17 @@ int with_input(unsigned int command, int argc, char **argv,
 	int status = options_parse(&options, command, argc, argv);
 	struct replay *replay;
 	struct input in;
+	int profile;
 
 	if (status >= 0)
 		goto free_options;
 	status = EXIT_FAILURE;
 	if (input_open(&in, options.input ?: RECORDING_DEFAULT_PATH))
 		goto free_options;
-	replay = replay_open(&in);
+	profile = command == CMD_REPORT && allows_profile(&options) ? import_is_profile(&in) : 0;
+	if (profile > 0)
+		status = list_profile(&options, &in);
+	replay = profile ? NULL : replay_open(&in);
 	if (!replay)
 		goto close_input;
 

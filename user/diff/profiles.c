@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "diff/options.h"
-#include "import/profile.h"
+#include "diff/ranking.h"
 
 struct line {
 	const struct entry *entries[NR_SIDES];	/* one may be NULL */
@@ -60,19 +60,12 @@ static size_t match_entries(const struct diff_options *options, const struct sec
 static void add_line(struct table *table, const struct line *line, const char *event, bool ratio)
 {
 	const struct entry *old = line->entries[OLD], *new = line->entries[NEW];
-	const struct entry *entry = old ?: new;
 	const struct figure_style share = { 2, false, "%" };
-	char *label = entry->level ? xasprintf("[%c] %s", entry->level, entry->symbol) :
-				     xstrdup(entry->symbol);
 
 	table_figure(table, old ? old->overhead : NAN, share);
 	table_figure(table, new ? new->overhead : NAN, share);
 	table_figure(table, line->result, (struct figure_style){ 2, !ratio, ratio ? "" : "%" });
-	table_text(table, entry->object);
-	table_text(table, label);
-	table_text(table, entry->symbol);
-	table_text(table, event);
-	free(label);
+	ranking_add_names(table, old ?: new, event);
 }
 
 static void add_lines(struct table *table, const struct diff_options *options,
@@ -116,10 +109,7 @@ static int print_profiles(const struct diff_options *options, const struct profi
 		{ "Baseline", "old", true },
 		{ NULL, "new", true },
 		{ options->ratio ? "Ratio" : "Delta", options->ratio ? "ratio" : "delta", true },
-		{ "Shared Object", "shared_object", false },
-		{ "Symbol", NULL, false },
-		{ NULL, "symbol", false },
-		{ several ? "Event" : NULL, "event", false },
+		ENTRY_COLUMNS(several),
 	};
 	const char *old_event = old->sections->event, *new_event = new->sections->event;
 	struct table table;

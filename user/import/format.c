@@ -6,6 +6,7 @@
 #include "import/format.h"
 #include "import/lines.h"
 #include "import/profile.h"
+#include "recording/format.h"
 
 enum line_kind import_parse(struct import_kind *kind, const char *line, struct row *row)
 {
@@ -80,4 +81,16 @@ int import_recognise(struct input *in, struct import_kind *kind)
 			    in->name);
 	return fail("%s holds no counts: it is not a recording, nor what perf stat (without --metric-only), perf script or perf report --stdio printed, with every column and digit kept",
 		    in->name);
+}
+
+int import_is_profile(struct input *in)
+{
+	struct import_kind kind;
+	int recording = input_starts_with(in, RECORDING_MAGIC);
+
+	if (recording)
+		return recording < 0 ? -1 : 0;
+	if (import_recognise(in, &kind) || input_rewind(in))
+		return -1;
+	return kind.format == IMPORT_PROFILE;
 }

@@ -22,6 +22,9 @@ struct import_kind {
 /* Reads @in from its start. Returns 0, or -1 after saying what to do with the file. */
 int import_recognise(struct input *in, struct import_kind *kind);
 
+/* Of any unread input: 1, 0, or -1 after printing an error. Leaves it unread. */
+int import_is_profile(struct input *in);
+
 /* Not for IMPORT_PROFILE. */
 enum line_kind import_parse(struct import_kind *kind, const char *line, struct row *row);
 

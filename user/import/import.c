@@ -186,7 +186,7 @@ struct replay *import_open(struct input *in)
 	if (import_recognise(in, &kind))
 		return NULL;
 	if (kind.format == IMPORT_PROFILE) {
-		note("%s is a profile, not counts; 'pstat-read diff OLD NEW' compares two profiles",
+		note("%s is a profile, not counts: report lists it, with no flag but -x or -j, and diff compares two",
 		     in->name);
 		return NULL;
 	}

@@ -162,10 +162,15 @@ int layout_add(struct layout *layout, const struct row *row)
 	return 0;
 }
 
+static bool is_memory(enum quantity quantity)
+{
+	return quantity == Q_MEM_READS || quantity == Q_MEM_WRITES;
+}
+
 /* A dump has no scales. Supply those that are the same on every machine. */
 static void scale_raw(struct event *event, enum quantity quantity)
 {
-	if (quantity == Q_MEM_READS || quantity == Q_MEM_WRITES) {
+	if (is_memory(quantity)) {
 		event_set_unit(event, "MiB", MIB_PER_LINE);
 	} else if (quantity == Q_TOTAL_SLOTS || quantity == Q_RECOVERY_BUBBLES) {
 		note("a dump does not say whether to multiply %s by 2 or by 4, so it gives no topdown shares",
@@ -186,6 +191,9 @@ void layout_finish(struct layout *layout, bool raw)
 		/* Without a unit a clock is in ns, or in old versions in ms with decimals. */
 		if (meaning.quantity == Q_CLOCK && !*event->unit)
 			event_set_unit(event, "msec", 1.0 / MILLION);
+		/* Lines come whole, so these are MiB that have lost their unit. */
+		else if (is_memory(meaning.quantity) && !*event->unit && layout->fractional[i])
+			event_set_unit(event, "MiB", 1.0 / MILLION);
 		else if (raw)
 			scale_raw(event, meaning.quantity);
 	}

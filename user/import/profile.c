@@ -291,6 +291,7 @@ int profile_read(struct profile *profile, struct input *in)
 	free(reader.symbol);
 	if (ret)
 		return -1;
+	profile->damaged = reader.lines.nr_unreadable;
 	if (!reader.nr_entries)
 		return fail("%s is a profile without entries", in->name);
 	for (int i = 0; i < profile->nr; i++)

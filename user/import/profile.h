@@ -25,6 +25,7 @@ struct section {
 struct profile {
 	struct section *sections;
 	int nr;
+	bool damaged;		/* a row could not be read, and was left out */
 };
 
 /* Whether @line is part of a report's heading. */

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A profile's entries by overhead, without commands and call graphs. */
+#include <stdlib.h>
+
+#include "cli/args.h"
+#include "diff/ranking.h"
+
+void ranking_add_names(struct table *table, const struct entry *entry, const char *event)
+{
+	char *label = entry->level ? xasprintf("[%c] %s", entry->level, entry->symbol) :
+				     xstrdup(entry->symbol);
+
+	table_text(table, entry->object);
+	table_text(table, label);
+	table_text(table, entry->symbol);
+	table_text(table, event);
+	free(label);
+}
+
+static void add_section(struct table *table, const struct section *section)
+{
+	const struct entry **ranked = xcalloc(section->nr, sizeof(*ranked));
+
+	for (size_t i = 0; i < section->nr; i++)
+		ranked[section->entries[i].rank] = &section->entries[i];
+	for (size_t i = 0; i < section->nr; i++) {
+		table_figure(table, ranked[i]->overhead, (struct figure_style){ 2, false, "%" });
+		ranking_add_names(table, ranked[i], section->event);
+	}
+	free(ranked);
+}
+
+static int print_sections(const struct profile *profile, const struct table_style *style)
+{
+	const struct table_column columns[] = {
+		{ "Overhead", "overhead", true },
+		ENTRY_COLUMNS(profile->nr > 1),
+	};
+	struct table table;
+
+	table_init(&table, style, columns, ARRAY_SIZE(columns));
+	for (int i = 0; i < profile->nr; i++)
+		add_section(&table, &profile->sections[i]);
+	return table_finish(&table);
+}
+
+int ranking_print(struct input *in, const struct table_style *style)
+{
+	struct profile profile;
+	bool failed = profile_read(&profile, in) || print_sections(&profile, style) ||
+		      profile.damaged;
+
+	profile_free(&profile);
+	return finish_stdout() ?: failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
