@@ -61,6 +61,7 @@ static void expect_counts(struct __test_metadata *_metadata, struct session *ses
 
 TEST_F_TIMEOUT(board, every_id, SLOW)
 {
+	IS_OK(set_other_cpus_online(false));
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
 		expect_counts(_metadata, &self->session, known[i], false);
 	for (size_t i = 0; i < ARRAY_SIZE(inferred); i++)

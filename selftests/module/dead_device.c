@@ -36,7 +36,7 @@ TEST_F(board, all_five_read_all_ones)
 	expect_record(_metadata, session, 1000, 0);
 
 	/* The model writes its registers one by one, so keep the module from looking meanwhile. */
-	IS_OK(run_on_cpu(0) ?: set_cpu_online(1, false) ?: board_set("dead", "1"));
+	IS_OK(set_other_cpus_online(false) ?: board_set("dead", "1"));
 	STEP("data_reads", 50000);
 	expect_record(_metadata, session, 1000, PSTAT_SAMPLE_DEAD);
 	expect_record(_metadata, session, 1000, PSTAT_SAMPLE_DEAD);

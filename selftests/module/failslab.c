@@ -107,20 +107,20 @@ TEST_F_TIMEOUT(board, other_commands, SLOW)
 	}
 }
 
-/* Loading takes hundreds of allocations, nearly all the kernel's own. Ours are the last. */
+/* Loading allocates only through the kernel's own functions, many times in each. Ours run last. */
 TEST_F_TIMEOUT(board, load, SLOW)
 {
 	char left[16] = "";
 	int total, failures = 0;
 
-	IS_OK(prepare() ?: uncore_unload());
+	IS_OK(prepare() ?: set_other_cpus_online(false) ?: uncore_unload());
 	arm(1000000);
 	IS_OK(uncore_load());
 	ASSERT_GT(pread(fail_nth, left, sizeof(left) - 1, 0), 0);
 	arm(0);
 	total = 1000000 - (int)strtol(left, NULL, 10);
 
-	for (int nth = total; nth > total - 60; nth--) {
+	for (int nth = total; nth > total - 120; nth -= 4) {
 		int err;
 
 		IS_OK(uncore_unload());

@@ -19,6 +19,7 @@ TEST_F_TIMEOUT(board, a_hundred_cycles, SLOW)
 {
 	struct session *session = &self->session;
 
+	IS_OK(set_other_cpus_online(false));
 	for (int cycle = 0; cycle < 100; cycle++) {
 		struct event_spec event = data_reads();
 

@@ -57,6 +57,15 @@ int set_cpu_online(int cpu, bool online)
 	return write_text(online ? "1" : "0", "/sys/devices/system/cpu/cpu%d/online", cpu);
 }
 
+int set_other_cpus_online(bool online)
+{
+	int err = 0;
+
+	for (int cpu = 1; cpu < sysconf(_SC_NPROCESSORS_CONF) && !err; cpu++)
+		err = set_cpu_online(cpu, online);
+	return err;
+}
+
 int run_on_cpu(int cpu)
 {
 	cpu_set_t set;

@@ -12,6 +12,8 @@ __printf(1, 2) long read_number(const char *path_format, ...);
 __printf(2, 3) int write_text(const char *text, const char *path_format, ...);
 
 int set_cpu_online(int cpu, bool online);
+/* All but CPU 0. Without them, loading a module need not wait for other vCPUs. */
+int set_other_cpus_online(bool online);
 int run_on_cpu(int cpu);
 
 /* The module's lines in the kernel's log since the last call, valid until the next. */
