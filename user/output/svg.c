@@ -80,8 +80,6 @@ static int svg_begin(struct sink *sink, const struct view *view)
 	struct svg *svg = container_of(sink, struct svg, sink);
 	const struct metrics *metrics = &view->metrics;
 
-	if (!view->run->interval)
-		return fail("nothing to plot: the file has totals but no intervals; count with -I");
 	svg->run = view->run;
 	svg->bindings = xcalloc(metrics->nr, sizeof(*svg->bindings));
 	svg->cells = xcalloc(metrics->nr, sizeof(*svg->cells));
