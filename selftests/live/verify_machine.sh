@@ -1,0 +1,21 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# This machine's memory counters count what is streamed through its memory. Run
+# it on real hardware, while little else does.
+
+# shellcheck source=selftests/lib/board.sh
+. "$(dirname "$0")/../lib/board.sh"
+
+bus=
+if [ -n "${PSTAT_BOARD:-}" ]; then
+	need_board
+	imc_stop
+	bus=$PWD/preload/memory_bus.so
+fi
+need_module
+
+run env LD_PRELOAD="$bus" "$PSTAT_READ" verify
+note "$out$err"
+[ "$status" != "$KSFT_SKIP" ] || skip_all "${out##*SKIP: }"
+check_eq "the counts match the traffic" 0 "$status"
+finish
