@@ -1,7 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 # "make [KDIR=dir]" builds pstat_uncore.ko and user/pstat-read.
+# "make install [PREFIX=dir] [DESTDIR=dir]" installs all but the module.
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
+PREFIX ?= /usr/local
+RST2MAN ?= rst2man
+
+bindir = $(PREFIX)/bin
+includedir = $(PREFIX)/include
+mandir = $(PREFIX)/share/man
+completiondir = $(PREFIX)/share/bash-completion/completions
+unitdir = $(PREFIX)/lib/systemd/system
+unit = pstat-prometheus.service
 
 all: module user
 
@@ -14,10 +24,35 @@ module:
 user:
 	$(MAKE) -C user
 
+man: build/pstat-read.1
+
+build/pstat-read.1: $(wildcard Documentation/*.rst)
+	@command -v $(RST2MAN) >/dev/null || { \
+		echo "The manual page needs $(RST2MAN): install python3-docutils." >&2; exit 1; }
+	@mkdir -p $(@D)
+	$(RST2MAN) --halt=warning Documentation/pstat-read.rst $@
+
+# Where there are kernel headers, the module is also built, ready for insmod.
+install: install-user $(if $(wildcard $(KDIR)/Makefile),module)
+
+install-user: user man
+	install -D -m 755 user/pstat-read "$(DESTDIR)$(bindir)/pstat-read"
+	install -D -m 644 include/pstat.h "$(DESTDIR)$(includedir)/linux/pstat.h"
+	install -D -m 644 build/pstat-read.1 "$(DESTDIR)$(mandir)/man1/pstat-read.1"
+	install -D -m 644 scripts/packaging/pstat-read.bash "$(DESTDIR)$(completiondir)/pstat-read"
+	sed 's|@bindir@|$(bindir)|' scripts/packaging/pstat-prometheus.service.in >build/$(unit)
+	install -D -m 644 build/$(unit) "$(DESTDIR)$(unitdir)/$(unit)"
+	$(RM) build/$(unit)
+
+uninstall:
+	$(RM) "$(DESTDIR)$(bindir)/pstat-read" "$(DESTDIR)$(includedir)/linux/pstat.h" \
+		"$(DESTDIR)$(mandir)/man1/pstat-read.1" "$(DESTDIR)$(completiondir)/pstat-read" \
+		"$(DESTDIR)$(unitdir)/$(unit)"
+
 # Kbuild's own clean would need the headers, and would reach into build/.
 clean:
 	$(MAKE) -C user clean
 	$(RM) pstat_uncore.* Module.symvers modules.order .*.cmd .module-common.o
-	$(RM) module/*.o module/.*.cmd
+	$(RM) module/*.o module/.*.cmd build/pstat-read.1
 
-.PHONY: all module user clean
+.PHONY: all module user man install install-user uninstall clean

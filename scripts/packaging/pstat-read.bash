@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034 # words is bash-completion's
+# Completion for pstat-read. Subcommands, flags and events come from the program itself.
+
+_pstat_read_offer()
+{
+	mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -W "$1" -- "$cur")
+}
+
+# _pstat_read_argument FLAG: what the help calls its argument; nothing if it takes none.
+_pstat_read_argument()
+{
+	awk -v flag="$1" '/^ +-/ {
+		split($0, columns, /  +/)
+		n = split(columns[2], part, /,? /)
+		if ((part[1] == flag || part[2] == flag) && part[n] !~ /^-/)
+			print part[n]
+	}' <<<"$help"
+}
+
+_pstat_read_events()
+{
+	local events
+
+	events=$("$1" list 2>/dev/null | awk 'NR > 1 && $2 != "metric" { print $1 }')
+	mapfile -t COMPREPLY < <(compgen -P "${cur%"${cur##*,}"}" -W "$events" -- "${cur##*,}")
+}
+
+# Completes the argument of $prev, and fails if it takes none.
+_pstat_read_value()
+{
+	case $prev in
+	-e | --event) _pstat_read_events "$1" ;;
+	--source) _pstat_read_offer 'auto module direct' ;;
+	--td-level) _pstat_read_offer '0 1 2' ;;
+	-c | --compute) _pstat_read_offer 'delta ratio +delta +ratio' ;;
+	--color) "$split" && _pstat_read_offer 'auto always never' ;;
+	*)
+		case $(_pstat_read_argument "$prev") in
+		'') return 1 ;;
+		FILE) _filedir ;;
+		esac
+		;;
+	esac
+}
+
+# The index of the workload's first word, if it has begun.
+_pstat_read_workload()
+{
+	local i
+
+	for ((i = $1; i < cword; i++)); do
+		case ${words[i]} in
+		--) echo $((i + 1)); return ;;
+		-*) [ -z "$(_pstat_read_argument "${words[i]}")" ] || ((i++)) ;;
+		*) echo "$i"; return ;;
+		esac
+	done
+}
+
+_pstat_read()
+{
+	local cur prev words cword split help commands command=stat first=1 workload
+
+	_init_completion -s || return
+	commands=$("$1" --help 2>/dev/null | awk '/^  [a-z]/ { print $1 }')
+	if ((cword > 1)) && grep -qxFe "${words[1]}" <<<"$commands"; then
+		command=${words[1]}
+		first=2
+	fi
+	help=$("$1" "$command" --help 2>/dev/null)
+
+	[[ $command != @(stat|record) ]] || workload=$(_pstat_read_workload "$first")
+	if [ -n "$workload" ]; then
+		_command_offset "$workload"
+	elif _pstat_read_value "$1"; then
+		return
+	elif [[ $cur == -* ]]; then
+		_pstat_read_offer "$(grep -oP '^ +(-., )?\K--[\w-]+' <<<"$help")"
+	elif ((cword == 1)); then
+		_pstat_read_offer "$commands"
+	elif [[ $command == @(stat|record) ]]; then
+		_command_offset "$COMP_CWORD"
+	elif [[ $command == @(report|script|diff) ]]; then
+		_filedir
+	fi
+}
+
+complete -F _pstat_read pstat-read

@@ -1,0 +1,43 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Bash completes subcommands, each one's own flags, their values, files and the workload.
+
+# shellcheck source=selftests/lib/test.sh
+. "$(dirname "$0")/../lib/test.sh"
+
+need_checkout
+library=/usr/share/bash-completion/bash_completion
+[ -e "$library" ] || skip_all "needs bash-completion"
+mkdir "$tmp/files"
+touch "$tmp/files/old.data"
+
+# completes WANTED WORD...: the last word is the one under the cursor.
+completes()
+{
+	# shellcheck disable=SC2016 # for the inner shell
+	check_eq "pstat-read ${*:2}<Tab>" "$1" "$(cd "$tmp/files" && PATH=${PSTAT_READ%/*}:$PATH bash -c '
+		. "$1"; . "$2"
+		COMP_WORDS=(pstat-read "${@:3}") COMP_CWORD=$(($# - 2))
+		COMP_LINE=${COMP_WORDS[*]}
+		COMP_LINE=${COMP_LINE/ = /=} COMP_POINT=${#COMP_LINE}
+		_pstat_read pstat-read 2>/dev/null
+		printf "%s\n" "${COMPREPLY[@]}" | sort -u | xargs
+	' - "$library" "$PSTAT_TOP/scripts/packaging/pstat-read.bash" "${@:2}")"
+}
+
+completes "record report" re
+completes "--per-core --per-die --per-socket" -I 500 --per
+completes --svg report --sv
+completes "" record --sv
+completes --fail-if diff --fa
+completes --size verify --s
+completes module --source m
+completes direct --source = d
+completes "always auto" --color = a
+completes page-faults,context-switches -e page-faults,cont
+completes "" -I ""
+completes old.data record -o ol
+completes old.data diff -b ol
+completes pstat-read record -I 500 -- pstat-rea
+completes pstat-read -a pstat-rea
+finish
