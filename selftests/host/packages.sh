@@ -1,0 +1,131 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The Debian packages install, build through DKMS, run in a guest that cannot see
+# the checkout, and purge without a trace. All of it happens in an overlay of
+# this machine's root, in a mount namespace that ends with the test.
+
+as_root=()
+[ "$EUID" = 0 ] || as_root=(sudo -n --preserve-env)
+if [ "${1:-}" != --unshared ] && "${as_root[@]}" unshare --mount true; then
+	exec "${as_root[@]}" unshare --mount \
+		setpriv --reuid "$EUID" --regid "$(id -g)" --init-groups "$0" --unshared
+fi
+
+# shellcheck source=selftests/lib/test.sh
+. "$(dirname "$0")/../lib/test.sh"
+
+need_checkout
+[ "${1:-}" = --unshared ] || skip_all "needs root, or sudo with no password prompt, to mount"
+
+layers=$tmp/layers
+root=$layers/root
+kernel=$("$PSTAT_TOP/scripts/kernel" 6.1)
+release=${kernel##*/}
+archives=${kernel%/*}/archives
+# What a machine that runs the packages has, and a container may lack.
+companions=(dkms systemd udev)
+ours=(pstat-read pstat-uncore-dkms)
+
+make_root()
+{
+	local dir
+
+	mkdir "$layers"
+	must "${as_root[@]}" mount -t tmpfs -o "uid=$EUID" tmpfs "$layers"
+	at_exit "${as_root[*]} umount --recursive --lazy $layers"
+	mkdir "$root"
+	for dir in / /etc /usr /var; do
+		mountpoint -q "$dir" || [ "$dir" = / ] || continue
+		must "${as_root[@]}" mkdir -p "$layers"/{upper,work}"/${dir//\//_}"
+		must "${as_root[@]}" mount -t overlay overlay "$root$dir" -o \
+			"lowerdir=$dir,upperdir=$layers/upper/${dir//\//_},workdir=$layers/work/${dir//\//_}"
+	done
+	# With no /sys and an empty /run, nothing in there reaches this machine's kernel or systemd.
+	must "${as_root[@]}" mount -t tmpfs tmpfs "$root/run"
+	must "${as_root[@]}" mount -t tmpfs tmpfs "$root/dev"
+	must "${as_root[@]}" cp -a /dev/{null,zero,urandom,fd,stdin,stdout,stderr} "$root/dev"
+	must "${as_root[@]}" cp -R "$archives" "$tmp/debs" "$root/run"
+}
+
+in_root()
+{
+	"${as_root[@]}" unshare --pid --fork --mount-proc="$root/proc" chroot "$root" \
+		env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin DEBIAN_FRONTEND=noninteractive "$@" </dev/null
+}
+
+# succeeds NAME COMMAND...
+succeeds()
+{
+	run "${@:2}"
+	verdict "$status" "$1" "$out"$'\n'"$err"
+}
+
+# Every path that the overlay has and this machine does not.
+new_paths()
+{
+	local path
+
+	"${as_root[@]}" find "$layers/upper" -mindepth 2 ! -type c -printf '%P\n' |
+		sed 's,^_/,/,; s,^_,/,' | sort | while read -r path; do
+			[ -e "$path" ] || [ -L "$path" ] || echo "$path"
+		done
+}
+
+succeeds "the packages build, and lintian accepts them" "$PSTAT_TOP/scripts/package" "$tmp/debs"
+[ "$status" = 0 ] || finish
+
+mkdir -p "$archives/partial"
+apt_get=(apt-get -qq -y --no-install-recommends --no-upgrade)
+must "${apt_get[@]}" -o Debug::NoLocking=1 -o Dir::Cache="$tmp" -o Dir::Cache::archives="$archives" \
+	-o APT::Sandbox::User="$(id -un)" --download-only install "${companions[@]}"
+make_root
+apt_get+=(--no-download -o Dpkg::Use-Pty=0 -o Dir::Cache::archives=/run/archives)
+must in_root "${apt_get[@]}" install "${companions[@]}" >"$tmp/log"
+must in_root dpkg --purge "${ours[@]}" >"$tmp/log" 2>&1
+# Left alone, DKMS builds for the running kernel and the newest, and the guest's may be neither.
+must in_root sh -c 'echo autoinstall_all_kernels=1 >>/etc/dkms/framework.conf'
+new_paths >"$tmp/before"
+
+succeeds "both install" in_root sh -c 'dpkg --install /run/debs/*.deb'
+check_match "DKMS has built and installed the module" "^pstat-uncore/.*, $release, .*: installed" \
+	"$(in_root dkms status)"
+check_eq "installing does not enable the service" disabled \
+	"$(in_root systemctl is-enabled pstat-prometheus)"
+succeeds "systemd finds no fault in the unit" \
+	in_root systemd-analyze verify --man=no pstat-prometheus.service
+check_eq "and has nothing to say of it" "" "$(grep pstat <<<"$out$err")"
+
+must "${as_root[@]}" cp helpers/installed-guest "$root/usr/local/bin"
+succeeds "the guest runs on that root" "$PSTAT_TOP/scripts/vm" --root "$root" --timeout 300 \
+	installed-guest "$PSTAT_TOP"
+must "${as_root[@]}" rm "$root/usr/local/bin/installed-guest"
+guest=$out
+
+said()
+{
+	sed -n "s/^$1: //p" <<<"$guest"
+}
+
+check_eq "the checkout is out of reach" 0 "$(said checkout)"
+check_match "modprobe loads what DKMS built" "/$release/updates/dkms/pstat_uncore.ko" "$(said module)"
+check_near "the main job gives two lines at the board's rate" "8000 8000" \
+	"$(said table | awk '!/^#/ { print $4 }')" 10%
+check_eq "udev loads the module for the bridge's modalias" live "$(said autoloaded)"
+check_match "the service publishes where node_exporter looks" \
+	'^pstat_memory_bytes_total\{direction="read"\} [1-9]' "$(said metrics)"
+check_match "with topdown" '^pstat_topdown_slots_total' "$(said metrics)"
+check_match "not as root" '^Uid:\s+[1-9]' "$(said service)"
+check_eq "with CAP_PERFMON and no other" "$(printf '%016x\n' $((1 << 38)){,})" \
+	"$(said service | awk '/^Cap(Eff|Bnd)/ { print $2 }')"
+check_eq "it stops cleanly" Result=success "$(said stopped)"
+check_eq "and takes its file with it" 0 "$(said left)"
+
+must in_root systemctl --quiet enable pstat-prometheus
+succeeds "both purge" in_root dpkg --purge "${ours[@]}"
+new_paths >"$tmp/after"
+# These are DKMS's signing key, depmod's indexes, and the notes of dpkg and man-db.
+check_eq "purging leaves no file" "" "$(comm -13 "$tmp/before" "$tmp/after" | grep -vE \
+	'^/var/lib/dkms/mok\.|/lib/modules/[^/]*/modules\.|^/var/(cache|log)/|^/var/lib/dpkg/[^/]*$')"
+check_eq "nor a mention of the module" "" \
+	"$(in_root sh -c 'dkms status | grep pstat; grep -ls pstat_uncore /lib/modules/*/modules.*')"
+finish
