@@ -7,8 +7,9 @@
 . "$(dirname "$0")/../lib/board.sh"
 
 need_root
-grep -qw hypervisor /proc/cpuinfo && [ ! -e /sys/bus/event_source/devices/cpu ] ||
+if ! grep -qw hypervisor /proc/cpuinfo || [ -e /sys/bus/event_source/devices/cpu ]; then
 	skip_all "needs a virtual machine with no counters"
+fi
 
 run setpriv --reuid nobody "$PSTAT_READ" info
 note "$out"

@@ -30,6 +30,7 @@ catch_up()
 {
 	local now=$EPOCHREALTIME
 
+	# shellcheck disable=SC2016 # for awk
 	wait_for awk -v now="$now" '/^pstat_last_update/ { exit !($2 > now + 0.3) }' "$file"
 }
 
