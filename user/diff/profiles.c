@@ -109,7 +109,10 @@ static int print_profiles(const struct diff_options *options, const struct profi
 		{ "Baseline", "old", true },
 		{ NULL, "new", true },
 		{ options->ratio ? "Ratio" : "Delta", options->ratio ? "ratio" : "delta", true },
-		ENTRY_COLUMNS(several),
+		{ "Shared Object", "shared_object", false },
+		{ "Symbol", NULL, false },
+		{ NULL, "symbol", false },
+		{ several ? "Event" : NULL, "event", false },
 	};
 	const char *old_event = old->sections->event, *new_event = new->sections->event;
 	struct table table;

@@ -34,7 +34,10 @@ static int print_sections(const struct profile *profile, const struct table_styl
 {
 	const struct table_column columns[] = {
 		{ "Overhead", "overhead", true },
-		ENTRY_COLUMNS(profile->nr > 1),
+		{ "Shared Object", "shared_object", false },
+		{ "Symbol", NULL, false },
+		{ NULL, "symbol", false },
+		{ profile->nr > 1 ? "Event" : NULL, "event", false },
 	};
 	struct table table;
 

@@ -9,13 +9,7 @@
 /* Print the profile in @in. Returns the exit status. */
 int ranking_print(struct input *in, const struct table_style *style);
 
-/* The last columns of a profile's table; text names the event only if there are @several. */
-#define ENTRY_COLUMNS(several)					\
-	{ "Shared Object", "shared_object", false },		\
-	{ "Symbol", NULL, false },				\
-	{ NULL, "symbol", false },				\
-	{ (several) ? "Event" : NULL, "event", false }
-
+/* Four cells: the shared object, the symbol for people and for programs, and @event. */
 void ranking_add_names(struct table *table, const struct entry *entry, const char *event);
 
 #endif
