@@ -92,6 +92,15 @@ static void share_cycles(struct run *run, int first_new)
 	memset(event->cpus, 0, run->nr_places * sizeof(*event->cpus));
 }
 
+/* An event can share only an earlier one's counter, so cycles go before total slots. */
+static int plan_cycles_first(struct run *run, const enum quantity *needs)
+{
+	for (; *needs; needs++)
+		if (*needs == Q_CYCLES)
+			return plan_event_once(run, "cycles");
+	return 0;
+}
+
 /* Returns the level that @pmu was given, or -1. */
 static int plan_pmu(struct run *run, const char *pmu, int level)
 {
@@ -115,6 +124,8 @@ static int plan_pmu(struct run *run, const char *pmu, int level)
 	}
 	if (level == 1)
 		level2 = NULL;
+	if (level2 && plan_cycles_first(run, level2->needs))
+		return -1;
 	if (plan_needs(run, pmu, level1->needs) || (level2 && plan_needs(run, pmu, level2->needs)))
 		return -1;
 	share_cycles(run, first_new);
