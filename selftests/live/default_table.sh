@@ -1,0 +1,35 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The default table takes what each kind of machine has.
+# guest: --cpus 4 --threads 2
+# guest: --board skylake --cpus 4 --threads 2
+# guest: --board icelake
+# guest: --board sapphirerapids --cpus 4 --sockets 2
+# guest: --board zen4
+# guest: --board zen5
+
+# shellcheck source=selftests/live/lib/live.sh
+. "$(dirname "$0")/lib/live.sh"
+
+need_board
+uncore_load
+
+ipc=1.1 bandwidth=8000
+! has_smt || ipc=0.55
+case $PSTAT_BOARD in
+sapphirerapids) bandwidth=16000 ;;
+zen*) bandwidth= ;;
+esac
+
+run "$PSTAT_READ" -I 2000 --interval-count 1 -x, --metric-only
+check_eq "exit status" 0 "$status"
+check_near "GHz and IPC" "1 $ipc" "$(columns "ghz ipc" <<<"$out")" 10%
+check_near "level 1" "$level1_shares" "$(columns "$level1_ids" <<<"$out")" 1
+if [ -n "$bandwidth" ]; then
+	check_near "MiB/s, of all sockets" "$bandwidth" "$(columns mib_per_s <<<"$out")" 10%
+	check_eq "nothing is missing" "" "$err"
+else
+	check_eq "no bandwidth column" absent "$(columns mib_per_s <<<"$out")"
+	check_match "and the reason" 'bandwidth' "$err"
+fi
+finish
