@@ -27,7 +27,7 @@ struct listing {
 static void add_line(const struct listing *listing, const char *name, const char *kind,
 		     const char *detail)
 {
-	const char *cells[] = { name, kind, detail };
+	const char * const cells[] = { name, kind, detail };
 	struct libscols_line *line;
 	bool wanted = false;
 

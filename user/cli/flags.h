@@ -32,9 +32,9 @@ enum {
 
 struct flag {
 	int id;
+	unsigned int commands;	/* CMD_* */
 	const char *name;
 	const char *value;	/* its name in the help, or NULL; "[...]" if optional */
-	unsigned int commands;	/* CMD_* */
 	const char *help;
 };
 

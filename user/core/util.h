@@ -10,9 +10,11 @@
 
 typedef uint32_t u32;
 typedef uint64_t u64;
-typedef unsigned __int128 u128;
+#define u128 __uint128_t
 
+#ifndef ARRAY_SIZE
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof((a)[0]))
+#endif
 #define BIT(n)		(1U << (n))
 #define container_of(ptr, type, member) \
 	((type *)((char *)(ptr) - offsetof(type, member)))

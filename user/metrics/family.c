@@ -8,20 +8,19 @@
 #define CMASK(n)		((u64)(n) << 24)
 #define EDGE			BIT(18)
 
-#define INTEL_EVENTS									\
+/* Events that several families encode alike. */
+#define NOTHING_DELIVERED								\
 	{ Q_NOTHING_DELIVERED, "idq_uops_not_delivered.cycles_0_uops_deliv.core",	\
-	  EVENT(0x9c, 0x01) | CMASK(4) },						\
-	{ Q_MISPREDICTS, "br_misp_retired.all_branches", EVENT(0xc5, 0x00) },		\
+	  EVENT(0x9c, 0x01) | CMASK(4) }
+#define MISPREDICTS	{ Q_MISPREDICTS, "br_misp_retired.all_branches", EVENT(0xc5, 0x00) }
+#define CLEARS \
 	{ Q_MACHINE_CLEARS, "machine_clears.count", EVENT(0xc3, 0x01) | CMASK(1) | EDGE }
-
-#define BEFORE_SKYLAKE_EVENTS								\
-	INTEL_EVENTS,									\
-	{ Q_MICROCODE_UOPS, "idq.ms_uops", EVENT(0x79, 0x30) },				\
-	{ Q_STALLS_STORES, "resource_stalls.sb", EVENT(0xa2, 0x08) },			\
-	{ Q_RS_EMPTY, "rs_events.empty_cycles", EVENT(0x5e, 0x01) }
+#define MICROCODE_UOPS	{ Q_MICROCODE_UOPS, "idq.ms_uops", EVENT(0x79, 0x30) }
+#define STORE_STALLS	{ Q_STALLS_STORES, "resource_stalls.sb", EVENT(0xa2, 0x08) }
+#define RS_EMPTY	{ Q_RS_EMPTY, "rs_events.empty_cycles", EVENT(0x5e, 0x01) }
 
 static const struct raw_event sandybridge[] = {
-	BEFORE_SKYLAKE_EVENTS,
+	NOTHING_DELIVERED, MISPREDICTS, CLEARS, MICROCODE_UOPS, STORE_STALLS, RS_EMPTY,
 	{ Q_STALLS_MEMORY, "cycle_activity.stalls_l1d_pending", EVENT(0xa3, 0x06) | CMASK(6) },
 	{ Q_STALLS_TOTAL, "cycle_activity.cycles_no_dispatch", EVENT(0xa3, 0x04) | CMASK(4) },
 	/* Intel has no names for these three. */
@@ -32,7 +31,7 @@ static const struct raw_event sandybridge[] = {
 };
 
 static const struct raw_event ivybridge[] = {
-	BEFORE_SKYLAKE_EVENTS,
+	NOTHING_DELIVERED, MISPREDICTS, CLEARS, MICROCODE_UOPS, STORE_STALLS, RS_EMPTY,
 	{ Q_STALLS_MEMORY, "cycle_activity.stalls_ldm_pending", EVENT(0xa3, 0x06) | CMASK(6) },
 	{ Q_STALLS_TOTAL, "cycle_activity.cycles_no_execute", EVENT(0xa3, 0x04) | CMASK(4) },
 	{ Q_EXECUTED_GE_1, "uops_executed.cycles_ge_1_uop_exec", EVENT(0xb1, 0x01) | CMASK(1) },
@@ -42,7 +41,7 @@ static const struct raw_event ivybridge[] = {
 };
 
 static const struct raw_event haswell[] = {
-	BEFORE_SKYLAKE_EVENTS,
+	NOTHING_DELIVERED, MISPREDICTS, CLEARS, MICROCODE_UOPS, STORE_STALLS, RS_EMPTY,
 	{ Q_STALLS_MEMORY, "cycle_activity.stalls_ldm_pending", EVENT(0xa3, 0x06) | CMASK(6) },
 	{ Q_STALLS_TOTAL, "cycle_activity.cycles_no_execute", EVENT(0xa3, 0x04) | CMASK(4) },
 	{ Q_EXECUTED_GE_1, "uops_executed.core_cycles_ge_1", EVENT(0xb1, 0x02) | CMASK(1) },
@@ -52,7 +51,7 @@ static const struct raw_event haswell[] = {
 };
 
 static const struct raw_event skylake[] = {
-	INTEL_EVENTS,
+	NOTHING_DELIVERED, MISPREDICTS, CLEARS,
 	{ Q_MACRO_FUSED, "uops_retired.macro_fused", EVENT(0xc2, 0x04) },
 	{ Q_STALLS_MEMORY, "cycle_activity.stalls_mem_any", EVENT(0xa3, 0x14) | CMASK(20) },
 	{ Q_STALLS_STORES, "exe_activity.bound_on_stores", EVENT(0xa6, 0x40) },

@@ -87,15 +87,15 @@ static void solve_zen5(struct topdown_sums *t)
 	solve_zen(t, 8);
 }
 
-#define ZEN_EVENTS	Q_ZEN_RETIRED, Q_ZEN_DISPATCHED, Q_ZEN_FRONTEND, Q_ZEN_BACKEND, Q_ZEN_SMT
+#define ZEN(formula) {										\
+	.needs = { Q_CYCLES, Q_ZEN_RETIRED, Q_ZEN_DISPATCHED, Q_ZEN_FRONTEND, Q_ZEN_BACKEND,	\
+		   Q_ZEN_SMT },									\
+	.beside = { Q_ZEN_RETIRED, Q_ZEN_DISPATCHED, Q_ZEN_FRONTEND, Q_ZEN_BACKEND, Q_ZEN_SMT },\
+	.solve = (formula),									\
+}
 
-const struct level1 level1_zen4 = {
-	.needs = { Q_CYCLES, ZEN_EVENTS }, .beside = { ZEN_EVENTS }, .solve = solve_zen4,
-};
-
-const struct level1 level1_zen5 = {
-	.needs = { Q_CYCLES, ZEN_EVENTS }, .beside = { ZEN_EVENTS }, .solve = solve_zen5,
-};
+const struct level1 level1_zen4 = ZEN(solve_zen4);
+const struct level1 level1_zen5 = ZEN(solve_zen5);
 
 static void split_speculation(struct topdown_sums *t)
 {

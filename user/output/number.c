@@ -9,6 +9,7 @@
 #include "output/buffer.h"
 
 #define MAX_DIGITS	40	/* of a u128 */
+#define DECADE(d)	d "0" d "1" d "2" d "3" d "4" d "5" d "6" d "7" d "8" d "9"
 
 void numerals_init(struct numerals *numerals, bool grouped)
 {
@@ -30,11 +31,8 @@ void numerals_init(struct numerals *numerals, bool grouped)
 /* Numbers are written backwards from their last digit. Each returns the new start. */
 static char *put_digits(char *end, u128 wide, int at_least)
 {
-	static const char pairs[] =
-		"00010203040506070809101112131415161718192021222324"
-		"25262728293031323334353637383940414243444546474849"
-		"50515253545556575859606162636465666768697071727374"
-		"75767778798081828384858687888990919293949596979899";
+	static const char pairs[] = DECADE("0") DECADE("1") DECADE("2") DECADE("3") DECADE("4")
+				    DECADE("5") DECADE("6") DECADE("7") DECADE("8") DECADE("9");
 	char *start = end;
 	u64 n;
 
