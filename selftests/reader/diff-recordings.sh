@@ -2,45 +2,19 @@
 # SPDX-License-Identifier: GPL-2.0
 # diff knows from two recordings whether they are alike, repeated, whole and successful.
 
-# shellcheck source=selftests/lib/import.sh
-. "$(dirname "$0")/../lib/import.sh"
-
-# fnv SUM TEXT
-fnv()
-{
-	local sum=$1 byte
-
-	for byte in $(printf %s "$2" | od -An -v -tu1); do
-		sum=$(((sum ^ byte) * 0x01000193 & 0xffffffff))
-	done
-	echo "$sum"
-}
+# shellcheck source=selftests/lib/recording.sh
+. "$(dirname "$0")/../lib/recording.sh"
 
 # recording FILE EDIT STATUS CYCLES...: a run for each count; EDIT is sed's, for the header.
 recording()
 {
-	local header sum number=0 run=0 cycles line lines=()
+	local cycles
 
-	header=$(sed "$2" <<<'{"format":"pstat-recording","version":1,"writer":"1.0.0",
-		"request":"events","command":"./bench","cpu_list":null,"cpu_vendor":"GenuineIntel",
-		"cpu_name":"Model","cpu_family":6,"cpu_model":60,"smt":false,"interval_ms":100,
-		"whole_run":true,"runs":'$(($# - 3))',"places":[{"cpu":0,"socket":0,"die":0,"core":0}],
-		"events":[{"name":"cycles","meaning":"cycles","unit":"","scale":1.0,"head":0,
-		"twin":-1,"supported":true,"places":[0]}]}' | tr -d '\n\t')
 	for cycles in "${@:4}"; do
-		run=$((run + 1))
-		lines+=("B $((++number)) $run 0"
-			"I $((++number)) $run 1 100000000 0 100 100 100 0"
-			"I $((++number)) $run 2 200000000 0 $cycles 200 200 0"
-			"E $((++number)) $run $3 0 0 0")
-	done
-	sum=$(fnv 0x811c9dc5 "$header")
-	{
-		echo "$header"
-		for line in "${lines[@]}" "F $((++number)) $run"; do
-			printf '%s %08x\n' "$line" "$(fnv "$sum" "$line")"
-		done
-	} >"$1"
+		steady 1 100
+		steady 2 "$cycles"
+		echo "E $3 0 0 0"
+	done | seal "$(whole_run=true runs=$(($# - 3)) header cycles | sed "$2")" >"$1"
 }
 
 old=$tmp/old new=$tmp/new
@@ -81,7 +55,7 @@ EOT
 recording "$tmp/failed" "" 7 1000
 recording "$new" "" 0 1000
 head -n -1 "$new" >"$tmp/cut"
-sed '3s/ 100 100 100 / 101 100 100 /' "$new" >"$tmp/damaged"
+sed '3s/ 100 / 101 /' "$new" >"$tmp/damaged"
 for bad in failed cut damaged; do
 	gate "$old" "$tmp/$bad"
 	check_match "NEW is $bad" "^1 .*error .*$bad" "$status $(tail -n 1 <<<"$out")"

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+/* On random readings, intervals sum to the total and scopes to the machine, across any wrap. */
+#include "core/pipeline.h"
+#include "kselftest_harness.h"
+
+#define ROUNDS		200
+#define NR_CPUS		12
+#define NR_EVENTS	3
+#define NR_SNAPSHOTS	20
+
+struct sums {
+	struct sink sink;
+	u128 intervals[NR_EVENTS];
+	u128 total[NR_EVENTS];
+	u64 duration;
+};
+
+static void add_up(u128 *sums, const struct interval *interval)
+{
+	for (int i = 0; i < interval->nr_values; i++)
+		sums[i % NR_EVENTS] += interval->values[i].count;
+}
+
+static int on_interval(struct sink *sink, const struct result *result)
+{
+	struct sums *sums = container_of(sink, struct sums, sink);
+
+	add_up(sums->intervals, result->interval);
+	sums->duration += result->interval->duration;
+	return 0;
+}
+
+static int on_summary(struct sink *sink, const struct result *result)
+{
+	add_up(container_of(sink, struct sums, sink)->total, result->interval);
+	return 0;
+}
+
+static int on_close(struct sink *sink)
+{
+	return 0;
+}
+
+static const struct sink_ops sums_ops = {
+	.interval = on_interval, .summary = on_summary, .close = on_close,
+};
+
+static void describe(struct run *run, unsigned short *seed)
+{
+	run_init(run);
+	run->grain = AGGR_CPU;
+	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+		int socket = (int)nrand48(seed) % 2, die = (int)nrand48(seed) % 2;
+
+		run_add_place(run);
+		run->places[cpu] = (struct place){ cpu, socket, die, (int)nrand48(seed) % 3, -1 };
+	}
+	for (int i = 0; i < NR_EVENTS; i++) {
+		run_add_event(run, "event");
+		for (int cpu = 0; cpu < NR_CPUS; cpu++)
+			run->events[i].cpus[cpu] = 1;
+	}
+}
+
+/*
+ * Advance @reading by up to 2^63 of everything, so that it soon wraps. It runs
+ * for 1/1 to 1/4 of the time, or not at all, which makes the scaled count exact.
+ */
+static u128 advance(struct reading *reading, unsigned short *seed)
+{
+	u64 count = (u64)nrand48(seed) << nrand48(seed) % 31;
+	u64 running = ((u64)nrand48(seed) + 1) << nrand48(seed) % 31;
+	u64 factor = nrand48(seed) % 5;
+
+	reading->count += factor ? count : 0;
+	reading->enabled += running * (factor ?: 1);
+	reading->running += factor ? running : 0;
+	return (u128)count * factor;
+}
+
+TEST(sums_agree)
+{
+	unsigned short seed[3] = { 1, 2, 3 };
+	bool wrapped = false;
+
+	for (int round = 0; round < ROUNDS; round++) {
+		struct selection selection = { .aggr = round % 5, .merge = 1 + round % 7 };
+		struct reading readings[NR_CPUS * NR_EVENTS] = {};
+		struct snapshot snapshot = { .readings = readings };
+		struct sums sums = { .sink.ops = &sums_ops };
+		u128 expected[NR_EVENTS] = {};
+		struct pipeline pipe;
+		struct run run;
+
+		describe(&run, seed);
+		ASSERT_EQ(0, pipeline_init(&pipe, &run, &selection, &sums.sink));
+		for (int n = 0; n < NR_SNAPSHOTS; n++) {
+			snapshot.seq += 1 + (nrand48(seed) % 8 == 0);
+			snapshot.time += 1 + nrand48(seed);
+			for (int i = 0; i < NR_CPUS * NR_EVENTS; i++) {
+				u64 before = readings[i].enabled;
+
+				expected[i % NR_EVENTS] += advance(&readings[i], seed);
+				wrapped |= readings[i].enabled < before;
+			}
+			ASSERT_EQ(0, pipeline_feed(&pipe, &snapshot));
+		}
+		ASSERT_EQ(0, pipeline_end_run(&pipe, &(struct outcome){}));
+		ASSERT_EQ(0, pipeline_close(&pipe, false));
+		run_free(&run);
+
+		ASSERT_EQ(snapshot.time, sums.duration);
+		for (int i = 0; i < NR_EVENTS; i++) {
+			ASSERT_TRUE(sums.intervals[i] == expected[i]);
+			ASSERT_TRUE(sums.total[i] == expected[i]);
+		}
+	}
+	EXPECT_TRUE(wrapped);
+}
+
+/* As the module delivers them, with every cumulative field about to wrap. */
+TEST(buckets_wrap)
+{
+	unsigned short seed[3] = { 4, 5, 6 };
+	struct reading before[NR_EVENTS], after[NR_EVENTS];
+	struct snapshot last = { .readings = before };
+	struct snapshot now = { .seq = 1, .bucketed = true, .readings = after };
+	struct interval interval;
+	struct scopes scopes;
+	struct run run;
+
+	describe(&run, seed);
+	ASSERT_EQ(0, scopes_init(&scopes, &run, AGGR_GLOBAL));
+	interval_init(&interval, &run, &scopes);
+	for (u64 back = 1; back < 1000; back++) {
+		for (int i = 0; i < NR_EVENTS; i++) {
+			before[i] = (struct reading){ -back, -back, -back, -back, -back, 0, 0 };
+			after[i] = (struct reading){ 100 - back, 800 - back, 200 - back, 450 - back,
+						     7 - back, 0, 0 };
+		}
+		interval_between(&interval, &run, &scopes, &last, &now);
+		ASSERT_TRUE(interval.values->count == 450 && interval.values->enabled == 800);
+		ASSERT_TRUE(interval.values->running == 200 && interval.values->starved == 7);
+	}
+	interval_free(&interval);
+	scopes_free(&scopes);
+	run_free(&run);
+}
+
+TEST(scaling_rounds_down_and_saturates)
+{
+	EXPECT_EQ(33, scale_count(10, 10, 3));
+	EXPECT_EQ(10, scale_count(10, 5, 6));
+	EXPECT_EQ(0, scale_count(10, 5, 0));
+	EXPECT_EQ(3ULL << 62, scale_count(1ULL << 63, 3ULL << 62, 1ULL << 63));
+	EXPECT_EQ(UINT64_MAX, scale_count(1ULL << 63, 4, 1));
+}
+
+TEST_HARNESS_MAIN

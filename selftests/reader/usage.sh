@@ -1,0 +1,68 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# A mistake on the command line exits with 2, and says what to type instead.
+
+# shellcheck source=selftests/lib/test.sh
+. "$(dirname "$0")/../lib/test.sh"
+
+# refused MESSAGE ARGUMENT...
+refused()
+{
+	run "$PSTAT_READ" "${@:2}"
+	check_match "${*:2}" "^2 pstat-read: .*$1" "$status$out $err"
+}
+
+for flag in p t G M i d g n; do
+	refused "perf stat's -$flag .* is not supported" -$flag 1
+done
+refused "perf stat's -p .*-C" -ap 1
+refused "--per-thread is not supported" --per-thread
+refused "--pid is not supported" record --pid=1
+refused "did you mean 'report'" reprot
+refused "did you mean 'record'" recrod -o x
+refused "did you mean --topdown" --topdwn
+refused "--svg is for 'pstat-read report'" --svg x
+refused "-C is for 'pstat-read'" report -C 0
+refused "-I needs a value" -I
+refused "--summary takes no value" --summary=1
+for value in 0 -5 1.5 10ms 99999999999999999999; do
+	refused "-I takes a whole number from 1 " -I $value
+done
+refused "add -I" --interval-count 3
+refused "from 0 to 2" --td-level 3
+refused "auto, module or direct" --source kernel
+refused "auto, always or never" --color=blue
+refused "one of -x and -j" -x, -j
+refused "one of -A, --per-core" -A --per-socket
+refused "one of -o and --log-fd" -o x --log-fd 1
+refused "add -o FILE" --append
+refused "add -- COMMAND" -r 3
+refused "would not keep fields apart" -x .
+refused "STOP must come after START" report --time 2,1
+refused "START,STOP" report --time 2
+refused "only one input" report a b
+refused "a list such as" -C 1-
+refused "CPU 8191 is not online" -C 8191
+refused "did you mean 'cycles'" -e cylces
+refused "did you mean 'data_reads'" -e data_raeds
+refused "no PMU 'sofware'; did you mean 'software'" -e sofware/config=0/
+refused "software has no event or term 'colour'" -e software/colour=1/
+refused "takes a number" -e software/config=zero/
+refused "closing '}'" -e '{cs,faults'
+refused "closing '/'" -e software/config=0
+refused "an event should follow" -e cs,
+refused "the modifiers are u, k and h" -e cycles:ppp
+refused "the limit is 1024" -e "$(printf 'cs,%.0s' {1..1024})cs"
+
+run "$PSTAT_READ" --version
+check_match "--version" '^0 pstat-read [0-9]+\.[0-9]+\.[0-9]+$' "$status $out"
+for command in stat record report script list; do
+	run "$PSTAT_READ" $command --help
+	check_match "$command --help" '^0 Usage: pstat-read' "$status $out"
+done
+run "$PSTAT_READ" list
+check_match "list has events" '^context-switches +software +or cs' "$out"
+check_match "and metrics" '^backend_bound +metric +Backend Bound' "$out"
+run "$PSTAT_READ" list MIB_PER
+check_eq "list filters" "NAME mib_per_s" "$(cut -d ' ' -f 1 <<<"$out" | xargs)"
+finish
