@@ -16,7 +16,7 @@ static bool together(enum pstat_scope scope, int a, int b)
 
 	if (scope == PSTAT_SCOPE_CPU)
 		return a == b;
-	for (unsigned int level = 0; level < scope; level++)
+	for (unsigned int level = 0; level < scope && level < ARRAY_SIZE(ids); level++)
 		if (read_number(TOPOLOGY, a, ids[level]) != read_number(TOPOLOGY, b, ids[level]))
 			return false;
 	return true;

@@ -4,7 +4,7 @@
 #include "kselftest_harness.h"
 
 #define ROUNDS		200
-#define NR_CPUS		12
+#define NR_PLACES		12
 #define NR_EVENTS	3
 #define NR_SNAPSHOTS	20
 
@@ -49,7 +49,7 @@ static void describe(struct run *run, unsigned short *seed)
 {
 	run_init(run);
 	run->grain = AGGR_CPU;
-	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+	for (int cpu = 0; cpu < NR_PLACES; cpu++) {
 		int socket = (int)nrand48(seed) % 2, die = (int)nrand48(seed) % 2;
 
 		run_add_place(run);
@@ -57,7 +57,7 @@ static void describe(struct run *run, unsigned short *seed)
 	}
 	for (int i = 0; i < NR_EVENTS; i++) {
 		run_add_event(run, "event");
-		for (int cpu = 0; cpu < NR_CPUS; cpu++)
+		for (int cpu = 0; cpu < NR_PLACES; cpu++)
 			run->events[i].cpus[cpu] = 1;
 	}
 }
@@ -85,7 +85,7 @@ TEST(sums_agree)
 
 	for (int round = 0; round < ROUNDS; round++) {
 		struct selection selection = { .aggr = round % 5, .merge = 1 + round % 7 };
-		struct reading readings[NR_CPUS * NR_EVENTS] = {};
+		struct reading readings[NR_PLACES * NR_EVENTS] = {};
 		struct snapshot snapshot = { .readings = readings };
 		struct sums sums = { .sink.ops = &sums_ops };
 		u128 expected[NR_EVENTS] = {};
@@ -97,7 +97,7 @@ TEST(sums_agree)
 		for (int n = 0; n < NR_SNAPSHOTS; n++) {
 			snapshot.seq += 1 + (nrand48(seed) % 8 == 0);
 			snapshot.time += 1 + nrand48(seed);
-			for (int i = 0; i < NR_CPUS * NR_EVENTS; i++) {
+			for (int i = 0; i < NR_PLACES * NR_EVENTS; i++) {
 				u64 before = readings[i].enabled;
 
 				expected[i % NR_EVENTS] += advance(&readings[i], seed);

@@ -12,7 +12,7 @@ for total in 9 16; do
 	echo "E 0 0 0 0"
 done | seal "$(runs=2 header cs)" >whole
 text=$(<whole)$'\n'
-expected=(0.100000000,4 0.200000000,5 0.100000000,4 0.200000000,12)
+expected=('0.100000000,4' '0.200000000,5' '0.100000000,4' '0.200000000,12')
 
 # intervals: set $got to the time and count of each interval in the file "part".
 intervals()

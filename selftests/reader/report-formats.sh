@@ -48,6 +48,7 @@ TZ=Asia/Tokyo report --timestamp numbers
 check_match "and in text, in UTC" '^2023-11-14T22:13:20.100Z 0.100000000 ' "$out"
 
 # Python's own parsers give the names back.
+# shellcheck disable=SC1003 # JSON's escapes
 steady 1 1 2 3 4 5 | seal "$(header 'a,b' 'q\"<&\\' '@sum' 'caf\u00e9' 'line\nend\u001b')" >names
 run "$PSTAT_READ" report -x, names
 check_eq "names in CSV" "['a,b', 'q\"<&\\\\', \"'@sum\", 'caf\\xe9', 'line\\nend\\x1b']" \

@@ -142,7 +142,7 @@ static bool fill_row(const struct rows *rows, int scope, int event, struct row *
 	row->cpus = view->scopes.list[scope].cpus[event];
 	row->plan = &rows->plans[event];
 	row->nr_remarks = 0;
-	for (int i = 0; i < row->plan->nr_bindings; i++)
+	for (int i = 0; i < MAX_REMARKS && i < row->plan->nr_bindings; i++)
 		add_figure(row, &view->metrics.bindings[row->plan->bindings[i]],
 			   &figures[row->plan->bindings[i]]);
 	if (!row->plan->nr_bindings && value_counted(row->value))

@@ -15,7 +15,9 @@
 #define SLOW	500
 
 #define IS_OK(call) do {						\
-	ASSERT_EQ(0, (call))						\
+	int result = (call);						\
+									\
+	ASSERT_EQ(0, result)						\
 		TH_LOG("last refusal: %s", self->session.why.text);	\
 } while (0)
 
