@@ -60,6 +60,11 @@ report -j --metric-only drivers
 check_match "controllers are added up, and drivers are not" \
 	'"read_mib" : 1.000000, "write_mib" : 5.000000, "total_mib" : 6.000000, "mib_per_s" : 60.0' "$out"
 
+seal "$(header data_reads=GB data_writes)" >units <<<"$(steady 1 3 16384)"
+report -j --metric-only units
+check_match "lines become MiB, and an unknown unit does not" \
+	'"read_mib" : null, "write_mib" : 1.000000, "total_mib" : null' "$out"
+
 seal "$(header {cycles,instructions}:u {cycles,instructions}:k)" >modes <<<"$(steady 1 10 20 10 5)"
 report -j --metric-only modes
 check_match "modifiers never mix" '"ipc:u" : 2.000000, "ipc:k" : 0.500000' "$out"

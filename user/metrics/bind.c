@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding, once per run, which metrics its events allow. */
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,6 +45,14 @@ static bool is_repeat(const struct metrics *metrics, const struct event *event)
 	return false;
 }
 
+/* Without a unit the count is of lines. No driver has a third unit, so none is guessed at. */
+static double mib_per_unit(const char *unit)
+{
+	if (!*unit)
+		return MIB_PER_LINE;
+	return strcmp(unit, "MiB") ? NAN : 1;
+}
+
 /* Every controller of one driver: another driver would count the same traffic again. */
 static int choose_memory(struct metrics *metrics, const struct meaning *meanings,
 			 enum quantity quantity)
@@ -63,7 +72,7 @@ static int choose_memory(struct metrics *metrics, const struct meaning *meanings
 		metrics->memory_events[metrics->nr_memory_events++] = (struct memory_event){
 			.event = i,
 			.reads = quantity == Q_MEM_READS,
-			.to_mib = event->scale * (*event->unit ? 1 : MIB_PER_LINE),
+			.to_mib = event->scale * mib_per_unit(event->unit),
 		};
 		if (shown < 0)
 			shown = i;
