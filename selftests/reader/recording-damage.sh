@@ -19,6 +19,9 @@ check_eq "the whole file" "0 1 3 5 7 " "$status $counts $err"
 { printf '\xef\xbb\xbf'; sed 's/$/\r/' whole; } >saved
 counts_of saved
 check_eq "with CRLF and a BOM" "0 1 3 5 7 " "$status $counts $err"
+sed 's/$/ \t/; $s/$/\n  /' whole >saved
+counts_of saved
+check_eq "with blanks after its lines" "0 1 3 5 7 " "$status $counts $err"
 
 sed '4s/ 4 200000000/ 5 200000000/' whole >changed
 counts_of changed

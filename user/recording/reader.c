@@ -3,6 +3,7 @@
  * Replaying a recording. Readings are cumulative, so a damaged line costs no
  * counts: it is reported and left out, and the next interval is longer.
  */
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "recording/format.h"
@@ -120,13 +121,23 @@ static void reach_end(struct recording *rec)
 		input_note(in, "warning: the last line end is cut off; nothing else is missing");
 }
 
+/* As input_line(). Blanks that a paste or an editor has left at its end are no damage. */
+static int trimmed_line(struct input *in)
+{
+	int ret = input_line(in);
+
+	while (ret > 0 && in->len && isblank((unsigned char)in->line[in->len - 1]))
+		in->line[--in->len] = '\0';
+	return ret;
+}
+
 /* Make the next sound line current, unless the file has ended. */
 static int advance(struct recording *rec)
 {
 	struct input *in = rec->replay.in;
 
 	while (!rec->kind && !rec->ended) {
-		int ret = input_line(in);
+		int ret = trimmed_line(in);
 
 		if (!ret)
 			reach_end(rec);
@@ -222,7 +233,7 @@ struct replay *recording_open(struct input *in)
 	replay->in = in;
 	run_init(&replay->run);
 	in->max_line = MAX_HEADER;
-	if (input_line(in) <= 0 || header_read(in, &replay->run)) {
+	if (trimmed_line(in) <= 0 || header_read(in, &replay->run)) {
 		recording_close(replay);
 		return NULL;
 	}
