@@ -30,17 +30,27 @@ void interval_clear(struct interval *interval)
 }
 
 /* Weighted by count: as if the parts rose and fell together, which is the most it can be. */
-static void add_noise(struct value *sum, u128 count, float noise)
+static noinline void add_noisy_count(struct value *sum, u128 count, float noise)
 {
 	double held = wide_to_double(sum->count), added = wide_to_double(count);
 
 	if (held + added > 0)
 		sum->noise = (float)((sum->noise * held + noise * added) / (held + added));
+	sum->count += count;
+}
+
+static inline void add_count(struct value *sum, u128 count, float noise)
+{
+	if (sum->noise + noise > 0)
+		add_noisy_count(sum, count, noise);
+	else
+		sum->count += count;
 }
 
 static void add_difference(struct value *value, const struct reading *last,
 			   const struct reading *now, bool prescaled)
 {
+	unsigned int flags = VALUE_PRESENT | (now->flags & READING_MARKS);
 	u64 enabled = now->enabled - last->enabled;
 	u64 running = now->running - last->running;
 	u64 count, starved;
@@ -52,38 +62,36 @@ static void add_difference(struct value *value, const struct reading *last,
 		count = scale_count(now->count - last->count, enabled, running);
 		starved = running ? 0 : enabled;
 	}
-	/* A frozen counter has not measured zero. */
-	if ((now->flags & READING_DEAD) && !count)
-		running = 0;
-	if (now->noise != 0 || value->noise != 0)
-		add_noise(value, count, now->noise);
-
-	value->count += count;
-	value->enabled += enabled;
-	value->running += running;
-	value->starved += starved;
-	value->flags |= VALUE_PRESENT | (now->flags & READING_MARKS);
-	if (starved)
-		value->flags |= VALUE_STARVED;
 	if (now->flags & READING_NOT_SUPPORTED)
-		value->flags |= VALUE_UNSUPPORTED;
+		flags |= VALUE_UNSUPPORTED;
+	if (starved) {
+		value->starved += starved;
+		flags |= VALUE_STARVED;
+	}
+	value->flags |= flags;
+	value->enabled += enabled;
+	/* A frozen counter has not measured zero. */
+	if (count || !(flags & READING_DEAD))
+		value->running += running;
+	add_count(value, count, now->noise);
 }
 
-static void add_row(struct interval *interval, const struct run *run, const struct scopes *scopes,
-		    const struct snapshot *last, const struct snapshot *now, size_t row)
+static noinline void add_row(struct interval *interval, const struct run *run,
+			     const struct scopes *scopes, const struct snapshot *last,
+			     const struct snapshot *now, size_t row)
 {
 	size_t scope = now->bucketed ? row : (size_t)scopes->of_place[row];
 	struct value *values = &interval->values[scope * run->nr_events];
 	const struct reading *before = &last->readings[row * run->nr_events];
 	const struct reading *after = &now->readings[row * run->nr_events];
+	const unsigned int *scope_cpus = now->bucketed ? scopes->list[row].cpus : NULL;
 	bool prescaled = now->bucketed || run->prescaled;
+	const struct event *event = run->events;
 
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct event *event = &run->events[i];
-
+	for (int i = 0, nr = run->nr_events; i < nr; i++, event++) {
 		if (event->twin >= 0)
 			values[i] = values[event->twin];
-		else if (!(now->bucketed ? scopes->list[row].cpus[i] : event->cpus[row]))
+		else if (!(scope_cpus ? scope_cpus[i] : event->cpus[row]))
 			continue;
 		else if (event->unsupported)
 			values[event->head].flags |= VALUE_PRESENT | VALUE_UNSUPPORTED;
@@ -115,9 +123,7 @@ void value_add(struct value *sum, const struct value *value)
 {
 	bool first = !sum->flags;
 
-	if (value->noise != 0 || sum->noise != 0)
-		add_noise(sum, value->count, value->noise);
-	sum->count += value->count;
+	add_count(sum, value->count, value->noise);
 	sum->enabled += value->enabled;
 	sum->running += value->running;
 	sum->starved += value->starved;
@@ -127,7 +133,7 @@ void value_add(struct value *sum, const struct value *value)
 
 	/* A late sample only moves counts to the next interval. */
 	sum->flags &= ~(READING_LATE | VALUE_STARVED);
-	if (sum->starved > sum->enabled / STARVED_TOLERANCE)
+	if (sum->starved * STARVED_TOLERANCE > sum->enabled)
 		sum->flags |= VALUE_STARVED;
 }
 

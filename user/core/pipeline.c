@@ -30,9 +30,11 @@ int pipeline_init(struct pipeline *pipe, const struct run *run,
 	interval_init(&pipe->total, run, &view->scopes);
 	summary_init(&pipe->summary, view);
 
-	for (struct sink *sink = sinks; sink; sink = sink->next)
+	for (struct sink *sink = sinks; sink; sink = sink->next) {
 		if (sink->ops->begin && sink_said(pipe, sink->ops->begin(sink, view)))
 			return -1;
+		pipe->needs_rates |= !sink->without_rates;
+	}
 	return 0;
 }
 
@@ -41,7 +43,7 @@ static int show(struct pipeline *pipe, const struct interval *interval)
 	struct result result = { .interval = interval, .figures = pipe->figures };
 
 	pipe->nr_shown++;
-	view_compute(&pipe->view, interval, pipe->figures);
+	view_compute(&pipe->view, interval, pipe->needs_rates, pipe->figures);
 	for (struct sink *sink = pipe->sinks; sink; sink = sink->next)
 		if (sink->ops->interval && sink_said(pipe, sink->ops->interval(sink, &result)))
 			return -1;

@@ -29,6 +29,7 @@ struct pipeline {
 	struct snapshot last;
 	struct interval step, merged;
 	struct figure *figures;
+	bool needs_rates;
 	struct summary summary;
 	u64 nr_merged, nr_shown, nr_steps;
 };

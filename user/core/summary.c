@@ -30,13 +30,13 @@ static size_t nr_figures(const struct view *view)
 	return (size_t)view->scopes.nr * view->metrics.nr;
 }
 
-void view_compute(const struct view *view, const struct interval *interval,
+void view_compute(const struct view *view, const struct interval *interval, bool rates,
 		  struct figure *figures)
 {
 	for (size_t i = 0; i < (size_t)view->scopes.nr; i++)
 		metrics_compute(&view->metrics, &view->scopes.list[i],
 				&interval->values[i * view->run->nr_events], interval->duration,
-				&figures[i * view->metrics.nr]);
+				rates, &figures[i * view->metrics.nr]);
 }
 
 void summary_init(struct summary *summary, const struct view *view)
@@ -70,7 +70,7 @@ void summary_add(struct summary *summary, const struct interval *total,
 	spread_add(spread++, (double)total->duration / NSEC_PER_SEC);
 	for (int i = 0; i < total->nr_values; i++)
 		spread_add(spread++, wide_to_double(total->values[i].count));
-	view_compute(summary->view, total, summary->figures);
+	view_compute(summary->view, total, true, summary->figures);
 	for (size_t i = 0; i < nr_figures(summary->view); i++, spread++)
 		if (!isnan(summary->figures[i].value))
 			spread_add(spread, summary->figures[i].value);
@@ -102,7 +102,7 @@ static void average_runs(struct summary *summary, struct result *result)
 		if (spread->mean > 0)
 			value->noise = (float)(100 * spread_error(spread) / spread->mean);
 	}
-	view_compute(summary->view, sum, summary->figures);
+	view_compute(summary->view, sum, true, summary->figures);
 	for (size_t i = 0; i < nr_figures(summary->view); i++)
 		summary->figures[i].noise = spread_error(spread++);
 }
@@ -110,7 +110,7 @@ static void average_runs(struct summary *summary, struct result *result)
 /* Add, in quadrature, how far each figure moves between @figures and the present counts. */
 static void add_shift(struct summary *summary, struct figure *shifted)
 {
-	view_compute(summary->view, &summary->sum, shifted);
+	view_compute(summary->view, &summary->sum, true, shifted);
 	for (size_t i = 0; i < nr_figures(summary->view); i++) {
 		struct figure *figure = &summary->figures[i];
 		double shift = shifted[i].value - figure->value;

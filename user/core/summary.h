@@ -23,8 +23,8 @@ void summary_add(struct summary *summary, const struct interval *total,
 /* Once, after at least one run. @result points into @summary. */
 void summary_finish(struct summary *summary, struct result *result);
 
-/* Every scope's figures for @interval. */
-void view_compute(const struct view *view, const struct interval *interval,
+/* Every scope's figures for @interval, as metrics_compute() gives them. */
+void view_compute(const struct view *view, const struct interval *interval, bool rates,
 		  struct figure *figures);
 
 #endif

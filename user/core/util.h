@@ -23,6 +23,9 @@ typedef uint64_t u64;
 #define __printf(a, b)	__attribute__((format(printf, a, b)))
 #endif
 
+/* For the rare branch of a hot function, whose usual path would pay for its registers. */
+#define noinline	__attribute__((__noinline__))
+
 #define NSEC_PER_MSEC	UINT64_C(1000000)
 #define NSEC_PER_SEC	UINT64_C(1000000000)
 

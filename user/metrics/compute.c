@@ -4,31 +4,25 @@
 
 #include "metrics/context.h"
 
-/*
- * Level 2 on four counters gives each event about a fifth of the time, and
- * that must pass. Much less is too thin a sample.
- */
-#define MIN_PERCENT_RUNNING	15
-
 /* Room for the last bit of a share that is exactly 0, 100 or its threshold. */
 #define ROUNDING		1e-9
+
+struct traffic {
+	double sum;		/* MiB */
+	bool found;
+	bool doubtful;
+};
 
 struct counts {
 	const struct metrics *metrics;
 	const struct scope *scope;
 	const struct value *values;
 	double seconds;
+	struct traffic reads, writes;
 	bool doubtful;		/* some count that was taken is */
 };
 
-bool value_unsound(const struct value *value)
-{
-	return value_doubtful(value) ||
-	       (value->running < value->enabled &&
-		value_percent_running(value) < MIN_PERCENT_RUNNING);
-}
-
-static double take_count(struct counts *counts, int event)
+static inline double take_count(struct counts *counts, int event)
 {
 	const struct value *value = &counts->values[event];
 
@@ -38,27 +32,33 @@ static double take_count(struct counts *counts, int event)
 	return wide_to_double(value->count);
 }
 
-static double take(struct counts *counts, int event)
+static inline double take(struct counts *counts, int event)
 {
 	if (event < 0)
 		return NAN;
 	return take_count(counts, event) * counts->metrics->run->events[event].scale;
 }
 
-static double take_mib(struct counts *counts, bool reads)
+/* Four metrics are made of these two sums. */
+static void take_traffic(struct counts *counts)
 {
-	bool found = false;
-	double sum = 0;
-
 	for (int i = 0; i < counts->metrics->nr_memory_events; i++) {
 		const struct memory_event *memory = &counts->metrics->memory_events[i];
+		struct traffic *traffic = memory->reads ? &counts->reads : &counts->writes;
 
-		if (memory->reads != reads || !counts->scope->cpus[memory->event])
+		if (!counts->scope->cpus[memory->event])
 			continue;
-		sum += take_count(counts, memory->event) * memory->to_mib;
-		found = true;
+		counts->doubtful = traffic->doubtful;
+		traffic->sum += take_count(counts, memory->event) * memory->to_mib;
+		traffic->doubtful = counts->doubtful;
+		traffic->found = true;
 	}
-	return found ? sum : NAN;
+}
+
+static double take_mib(struct counts *counts, const struct traffic *traffic)
+{
+	counts->doubtful |= traffic->doubtful;
+	return traffic->found ? traffic->sum : NAN;
 }
 
 /* perf divides by its clock event, which on a hybrid part also covers the other PMU's CPUs. */
@@ -91,13 +91,14 @@ static double take_metric(struct counts *counts, const struct binding *binding)
 {
 	switch (binding->metric) {
 	case M_READ_MIB:
-		return take_mib(counts, true);
+		return take_mib(counts, &counts->reads);
 	case M_WRITE_MIB:
-		return take_mib(counts, false);
+		return take_mib(counts, &counts->writes);
 	case M_TOTAL_MIB:
-		return take_mib(counts, true) + take_mib(counts, false);
+		return take_mib(counts, &counts->reads) + take_mib(counts, &counts->writes);
 	case M_MIB_PER_S:
-		return (take_mib(counts, true) + take_mib(counts, false)) / counts->seconds;
+		return (take_mib(counts, &counts->reads) + take_mib(counts, &counts->writes)) /
+		       counts->seconds;
 	case M_CPUS_UTILIZED:
 		return take(counts, binding->event) / 1000 / counts->seconds;
 	case M_RATE:
@@ -178,14 +179,23 @@ static void compute_topdown(struct counts *counts, const struct metric_context *
 }
 
 void metrics_compute(const struct metrics *metrics, const struct scope *scope,
-		     const struct value *values, u64 duration, struct figure *figures)
+		     const struct value *values, u64 duration, bool rates, struct figure *figures)
 {
-	struct counts counts = { metrics, scope, values, (double)duration / NSEC_PER_SEC, false };
+	struct counts counts = {
+		.metrics = metrics,
+		.scope = scope,
+		.values = values,
+		.seconds = (double)duration / NSEC_PER_SEC,
+	};
 
+	if (rates)
+		take_traffic(&counts);
 	for (int i = 0; i < metrics->nr && metrics->bindings[i].metric < M_RETIRING; i++) {
 		const struct binding *binding = &metrics->bindings[i];
 		double value;
 
+		if (!rates && metric_is_rate(binding->metric))
+			continue;
 		counts.doubtful = false;
 		value = take_metric(&counts, binding);
 		set_figure(&figures[i], value, counts.doubtful ||

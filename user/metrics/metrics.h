@@ -59,6 +59,12 @@ struct metric {
 
 extern const struct metric metric_table[NR_METRICS];
 
+/* Those that are only a count, or a count over the time. */
+static inline bool metric_is_rate(enum metric_id id)
+{
+	return id <= M_RATE && id != M_CPUS_UTILIZED;
+}
+
 /* A metric that this run's events allow. */
 struct binding {
 	enum metric_id metric;
@@ -106,11 +112,22 @@ void metrics_free(struct metrics *metrics);
 /* The first binding of @metric for @pmu (NULL: any), or -1. */
 int metrics_find(const struct metrics *metrics, enum metric_id metric, const char *pmu);
 
-/* Whether a figure that is built on @value must be marked. */
-bool value_unsound(const struct value *value);
+/*
+ * Level 2 on four counters gives each event about a fifth of the time, and
+ * that must pass. Much less is too thin a sample.
+ */
+#define MIN_PERCENT_RUNNING	15
 
-/* One scope's @values over @duration ns give one figure per binding. */
+/* Whether a figure that is built on @value must be marked. */
+static inline bool value_unsound(const struct value *value)
+{
+	return value_doubtful(value) ||
+	       (value->running < value->enabled &&
+		value_percent_running(value) < MIN_PERCENT_RUNNING);
+}
+
+/* One scope's @values over @duration ns give one figure per binding, perhaps but for @rates. */
 void metrics_compute(const struct metrics *metrics, const struct scope *scope,
-		     const struct value *values, u64 duration, struct figure *figures);
+		     const struct value *values, u64 duration, bool rates, struct figure *figures);
 
 #endif

@@ -13,7 +13,7 @@
 void buf_grow(struct buf *buf, size_t more)
 {
 	buf->size = 2 * (buf->len + more) + 64;
-	buf->data = xreallocarray(buf->data, buf->size, 1);
+	buf->data = xreallocarray(buf->data, buf->size + BUF_BLOCK, 1);
 }
 
 void buf_free(struct buf *buf)
@@ -42,14 +42,6 @@ void buf_printf(struct buf *buf, const char *fmt, ...)
 	vsnprintf(buf_room(buf, len), len + 1, fmt, args);
 	va_end(args);
 	buf->len += len;
-}
-
-void buf_spaces(struct buf *buf, int nr)
-{
-	if (nr <= 0)
-		return;
-	memset(buf_room(buf, nr), ' ', nr);
-	buf->len += nr;
 }
 
 void buf_utc(struct buf *buf, u64 wall)

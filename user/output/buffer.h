@@ -10,6 +10,12 @@
 
 #include "core/util.h"
 
+/*
+ * A copy of this constant length is two stores and no call. That many bytes are
+ * allocated beyond buf.size, so a copy's last block may run over.
+ */
+#define BUF_BLOCK	32
+
 /* Starts as all zero. Not NUL-terminated until buf_string(). */
 struct buf {
 	char *data;
@@ -45,15 +51,35 @@ static inline void buf_text(struct buf *buf, const char *text)
 	buf_add(buf, text, strlen(text));
 }
 
+static inline void buf_append(struct buf *buf, const struct buf *more)
+{
+	const char *from = more->data;
+	size_t len = more->len;
+	char *to = buf_room(buf, len);
+
+	buf->len += len;
+	for (size_t done = 0; done < len; done += BUF_BLOCK)
+		memcpy(to + done, from + done, BUF_BLOCK);
+}
+
+/* None if @nr is negative. */
+static inline void buf_spaces(struct buf *buf, int nr)
+{
+	for (; nr > 0; nr -= BUF_BLOCK) {
+		memset(buf_room(buf, BUF_BLOCK), ' ', BUF_BLOCK);
+		buf->len += nr < BUF_BLOCK ? nr : BUF_BLOCK;
+	}
+}
+
 const char *buf_string(struct buf *buf);
 __printf(2, 3) void buf_printf(struct buf *buf, const char *fmt, ...);
-void buf_spaces(struct buf *buf, int nr);
 
 /* How a locale writes numbers. Where one is taken, NULL is the C locale. */
 struct numerals {
 	char point[8];
 	char separator[8];	/* empty: no grouping */
 	char grouping[8];
+	bool local;		/* not as the C locale writes them */
 };
 
 /* Those of the user's LC_NUMERIC. The process itself stays in the C locale. */
@@ -66,9 +92,14 @@ void buf_decimal(struct buf *buf, u128 units, int decimals, int width,
 void buf_fixed(struct buf *buf, double value, int decimals, int width,
 	       const struct numerals *numerals);
 
+void buf_u64(struct buf *buf, u64 value);
+
 static inline void buf_integer(struct buf *buf, u128 value)
 {
-	buf_decimal(buf, value, 0, 0, NULL);
+	if (value >> 64)
+		buf_decimal(buf, value, 0, 0, NULL);
+	else
+		buf_u64(buf, value);
 }
 
 /* Nanoseconds since 1970 as "2026-01-02T03:04:05.678Z". */

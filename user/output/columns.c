@@ -27,7 +27,14 @@ static struct column *column_for(struct columns *columns, const struct binding *
 		if (!strcmp(columns->list[i].named->id, binding->id))
 			return &columns->list[i];
 	column = &columns->list[columns->nr++];
-	*column = (struct column){ binding, -1, { -1, -1 }, text_column_width(binding), {} };
+	*column = (struct column){
+		.named = binding,
+		.shared = -1,
+		.of_pmu = { -1, -1 },
+		.width = text_column_width(binding),
+		.decimals = MIN(metric_table[binding->metric].decimals, 2),
+		.suffix = metric_table[binding->metric].share ? '%' : 0,
+	};
 	buf_json(&column->key, binding->id);
 	return column;
 }

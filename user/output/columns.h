@@ -12,7 +12,9 @@ struct column {
 	const struct binding *named;	/* gives it its id and title */
 	int shared;			/* the binding that is no one PMU's, or -1 */
 	int of_pmu[NR_CORE_PMUS];	/* on a hybrid part each PMU's, or -1 */
-	int width;			/* in text */
+	int width;			/* these three in text */
+	int decimals;
+	char suffix;
 	struct buf key;			/* its id as a JSON string */
 };
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table: a line per interval and scope, like vmstat's. */
 #include <math.h>
-#include <sys/param.h>
 
 #include "output/printer.h"
 
@@ -20,12 +19,11 @@ static void put_word(struct buf *out, const char *word, int width)
 	buf_spaces(out, width - (int)strlen(word));
 }
 
-static void table_header(struct printer *printer, bool summary)
+static void table_header(struct printer *printer)
 {
 	const struct scopes *scopes = &printer->view->scopes;
 	struct buf *out = printer->out;
 
-	(void)summary;
 	print_header_start(printer);
 	buf_printf(out, "%*s", TIME_WIDTH - 1, "time");
 	if (scopes->aggr != AGGR_GLOBAL)
@@ -59,18 +57,16 @@ static void put_scope(struct printer *printer, const struct record *record)
 		put_word(printer->out, *record->pmu ? record->pmu : "-", PMU_WIDTH);
 }
 
-static void put_cell(struct printer *printer, const struct column *column, double value,
-		     enum colour colour)
+static inline void put_cell(struct printer *printer, const struct column *column, double value,
+			    enum colour colour)
 {
-	const struct metric *metric = &metric_table[column->named->metric];
-
 	if (isnan(value)) {
 		buf_spaces(printer->out, column->width - 1);
 		buf_char(printer->out, '-');
 		return;
 	}
-	print_coloured(printer, colour, value, MIN(metric->decimals, 2),
-		       column->width - metric->share, metric->share ? "%" : "");
+	print_coloured(printer, colour, value, column->decimals, column->width - !!column->suffix,
+		       column->suffix);
 }
 
 static void print_noise(struct printer *printer, const struct record *record)

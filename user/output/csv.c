@@ -6,7 +6,7 @@
 
 #define TIME_WIDTH	16
 
-static void separate(struct printer *printer)
+static inline void separate(struct printer *printer)
 {
 	const char *separator = printer->style.separator;
 
@@ -38,52 +38,77 @@ static void put_scope(struct printer *printer, int scope, unsigned int cpus)
 	}
 }
 
-static void end_record(struct printer *printer, const struct interval *interval)
+static void put_timestamp(struct printer *printer, u64 wall)
 {
-	if (printer->style.timestamp) {
-		struct buf stamp = {};
+	struct buf stamp = {};
 
-		separate(printer);
-		if (interval->wall)
-			buf_utc(&stamp, interval->wall);
-		put_field(printer, buf_string(&stamp));
-		buf_free(&stamp);
-	}
+	separate(printer);
+	if (wall)
+		buf_utc(&stamp, wall);
+	put_field(printer, buf_string(&stamp));
+	buf_free(&stamp);
+}
+
+static inline void end_record(struct printer *printer, const struct interval *interval)
+{
+	if (printer->style.timestamp)
+		put_timestamp(printer, interval->wall);
 	buf_char(printer->out, '\n');
 }
 
-static void begin_row(struct printer *printer, const struct row *row)
+static inline void begin_row(struct printer *printer, const struct row *row)
 {
-	const struct buf *prefix = &printer->rows.prefix;
-
-	if (prefix->len)
-		buf_add(printer->out, prefix->data, prefix->len);
-	put_scope(printer, row->scope, row->cpus);
+	buf_append(printer->out, &printer->rows.prefix);
+	if (printer->view->scopes.aggr != AGGR_GLOBAL)
+		put_scope(printer, row->scope, row_cpus(printer, row));
 }
 
-/* @remark may be NULL. */
-static void end_row(struct printer *printer, const struct row *row, const struct remark *remark)
+static noinline void make_ending(const struct printer *printer, struct remark_kind *kind, int mark)
 {
-	static const char * const marks[] = { "", "doubtful", "gap", "doubtful gap" };
-	const struct interval *interval = row->result->interval;
-	bool doubtful = value_doubtful(row->value) || (remark && remark->doubtful);
+	static const char * const marks[NR_MARKS] = { "", "doubtful", "gap", "doubtful gap" };
+	const char *separator = printer->style.separator;
+	struct buf *ending = &kind->endings[mark];
 
-	if (remark)
-		buf_fixed(printer->out, remark->value, remark->decimals, 0, NULL);
-	separate(printer);
-	if (remark)
-		put_field(printer, remark->unit);
+	buf_text(ending, separator);
+	buf_csv(ending, kind->unit, separator);
 	/* In every row or in none, and in none where a script written for perf has no use for it. */
 	if (printer->rows.has_shares || printer->style.timestamp) {
-		separate(printer);
-		put_field(printer, marks[doubtful + 2 * interval->gap]);
+		buf_text(ending, separator);
+		buf_csv(ending, marks[mark], separator);
 	}
+}
+
+static __always_inline void end_row(struct printer *printer, const struct row *row,
+				    const struct remark *remark)
+{
+	const struct interval *interval = row->result->interval;
+	int mark = (value_doubtful(row->value) | remark->doubtful) + 2 * interval->gap;
+	struct remark_kind *kind = remark->kind;
+
+	if (row->nr_remarks)
+		buf_fixed(printer->out, remark->value, kind->decimals, 0, NULL);
+	if (!kind->endings[mark].len)
+		make_ending(printer, kind, mark);
+	buf_append(printer->out, &kind->endings[mark]);
 	end_record(printer, interval);
+}
+
+static void put_running(struct printer *printer, const struct value *value)
+{
+	if (!printer->view->run->ratio_only)
+		buf_integer(printer->out, value->running);
+	if (value->running >= value->enabled) {
+		buf_append(printer->out, &printer->rows.always);
+		return;
+	}
+	separate(printer);
+	buf_fixed(printer->out, value_percent_running(value), 2, 0, NULL);
+	separate(printer);
 }
 
 static void print_row(struct printer *printer, const struct row *row)
 {
-	const struct run *run = printer->view->run;
+	bool repeated = run_repeated(printer->view->run);
 	const char *absence = row_absence(row);
 	struct buf *out = printer->out;
 
@@ -92,22 +117,18 @@ static void print_row(struct printer *printer, const struct row *row)
 		put_field(printer, absence);
 	else
 		row_put_count(out, row, 2, 0, NULL);
-	buf_add(out, row->plan->label.data, row->plan->label.len);
-	if (run_repeated(run)) {
+	buf_append(out, &row->plan->label);
+	if (repeated) {
 		buf_fixed(out, row->value->noise, 2, 0, NULL);
 		buf_char(out, '%');
 		separate(printer);
 	}
-	if (!run->ratio_only)
-		buf_integer(out, row->value->running);
-	separate(printer);
-	row_put_running(out, row, NULL);
-	separate(printer);
-	end_row(printer, row, row->nr_remarks ? row->remarks : NULL);
+	put_running(printer, row->value);
+	end_row(printer, row, row->remarks);
 
 	for (int i = 1; i < row->nr_remarks; i++) {
 		begin_row(printer, row);
-		for (int field = 0; field < 5 + run_repeated(run); field++)
+		for (int field = 0; field < 5 + repeated; field++)
 			separate(printer);
 		end_row(printer, row, &row->remarks[i]);
 	}
@@ -141,12 +162,11 @@ static void put_heading(struct printer *printer, const char *name, const char *s
 	buf_free(&heading);
 }
 
-static void print_headings(struct printer *printer, bool summary)
+static void print_headings(struct printer *printer)
 {
 	const struct columns *columns = &printer->columns;
 	const struct view *view = printer->view;
 
-	(void)summary;
 	put_field(printer, "time");
 	put_heading(printer, "duration", "");
 	if (view->scopes.aggr != AGGR_GLOBAL)

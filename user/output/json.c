@@ -46,7 +46,7 @@ static void begin_row(struct printer *printer, const struct row *row)
 		buf_decimal(printer->out, row->result->interval->time, 9, 0, NULL);
 		buf_text(printer->out, ", ");
 	}
-	put_scope(printer, row->scope, row->cpus, "\"aggregate-number\" : ");
+	put_scope(printer, row->scope, row_cpus(printer, row), "\"aggregate-number\" : ");
 }
 
 static void end_row(struct printer *printer, const struct row *row, const struct remark *remark)
@@ -56,7 +56,7 @@ static void end_row(struct printer *printer, const struct row *row, const struct
 	buf_text(out, "\"metric-value\" : ");
 	buf_fixed(out, remark->value, DATA_DECIMALS, 0, NULL);
 	buf_text(out, ", \"metric-unit\" : \"");
-	buf_text(out, remark->unit);
+	buf_text(out, remark->kind->unit);
 	buf_char(out, '"');
 	if (remark->doubtful || value_doubtful(row->value))
 		buf_text(out, ", \"doubtful\" : true");
@@ -67,8 +67,6 @@ static void end_row(struct printer *printer, const struct row *row, const struct
 
 static void print_row(struct printer *printer, const struct row *row)
 {
-	/* As perf writes a row without a metric. */
-	static const struct remark none = { .unit = "" };
 	const struct run *run = printer->view->run;
 	const char *absence = row_absence(row);
 	struct buf *out = printer->out;
@@ -81,7 +79,7 @@ static void print_row(struct printer *printer, const struct row *row)
 		row_put_count(out, row, DATA_DECIMALS, 0, NULL);
 	if (!absence && row->plan->multiplier)
 		buf_text(out, ".000000");
-	buf_add(out, row->plan->label.data, row->plan->label.len);
+	buf_append(out, &row->plan->label);
 	if (run_repeated(run)) {
 		buf_text(out, ", \"variance\" : ");
 		buf_fixed(out, row->value->noise, 2, 0, NULL);
@@ -92,9 +90,10 @@ static void print_row(struct printer *printer, const struct row *row)
 	else
 		buf_integer(out, row->value->running);
 	buf_text(out, ", \"pcnt-running\" : ");
-	row_put_running(out, row, NULL);
+	buf_fixed(out, value_percent_running(row->value), 2, 0, NULL);
 	buf_text(out, ", ");
-	end_row(printer, row, row->nr_remarks ? row->remarks : &none);
+	/* Without a metric, perf too writes a zero and no unit. */
+	end_row(printer, row, row->remarks);
 
 	for (int i = 1; i < row->nr_remarks; i++) {
 		begin_row(printer, row);

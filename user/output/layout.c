@@ -33,23 +33,29 @@ static bool wants_colour(const struct printer *printer)
 }
 
 /* Other columns under the file's old header would be read as the wrong metrics. */
-static int check_same_columns(struct printer *printer)
+static int check_same_columns(const struct printer *printer)
 {
+	const struct buf *header = &printer->header;
 	FILE *file = fopen(printer->stream.path, "re");
-	struct buf *header = printer->out;
 	char *old;
 	bool same;
 
 	if (!file)
 		return 0;
-	printer->ops->header(printer, false);
 	old = xcalloc(header->len, 1);
 	same = fread(old, header->len, 1, file) == 1 && !memcmp(old, header->data, header->len);
-	header->len = 0;
 	free(old);
 	fclose(file);
 	return same ? 0 : fail("%s has other columns than this run: append to another file",
 			       printer->stream.path);
+}
+
+static void make_header(struct printer *printer)
+{
+	printer->out = &printer->header;
+	if (printer->ops->header)
+		printer->ops->header(printer);
+	printer->out = &printer->stream.buf;
 }
 
 static int layout_begin(struct sink *sink, const struct view *view)
@@ -67,22 +73,24 @@ static int layout_begin(struct sink *sink, const struct view *view)
 			      !columns : style->big_num == TOGGLE_ON);
 	if (!columns) {
 		printer->ops = style->json ? &rows_json : style->separator ? &rows_csv : &rows_text;
+		sink->without_rates = true;
 		rows_init(&printer->rows, view, style);
+		make_header(printer);
 		return 0;
 	}
 	printer->ops = style->json ? &columns_json : style->separator ? &columns_csv : &columns_text;
 	columns_init(&printer->columns, view, style_is_text(style));
 	if (!printer->columns.nr)
 		return fail("these events give no metric to print: use --no-metric-only for their counts");
+	make_header(printer);
 	if (style->separator && printer->has_header && printer->stream.path)
 		return check_same_columns(printer);
 	return 0;
 }
 
-static void print_header(struct printer *printer, bool summary)
+static void print_header(struct printer *printer)
 {
-	if (printer->ops->header)
-		printer->ops->header(printer, summary);
+	buf_append(printer->out, &printer->header);
 	printer->has_header = true;
 	printer->since_header = 0;
 }
@@ -100,7 +108,7 @@ static int layout_interval(struct sink *sink, const struct result *result)
 		return 0;
 	if (!printer->has_header ||
 	    (style_is_text(&printer->style) && printer->since_header == HEADER_EVERY))
-		print_header(printer, false);
+		print_header(printer);
 	printer->since_header++;
 	printer->ops->print(printer, result);
 	return printer->out->len >= FLUSH_SIZE ? layout_flush(sink) : 0;
@@ -115,8 +123,9 @@ static int layout_summary(struct sink *sink, const struct result *result)
 		return 0;
 	if (text)
 		print_banner(printer, result);
-	if (text || !printer->has_header)
-		print_header(printer, true);
+	/* As in perf, rows of totals have none. */
+	if (printer->columns.nr && (text || !printer->has_header))
+		print_header(printer);
 	printer->ops->print(printer, result);
 	if (text) {
 		print_footer(printer, result);
@@ -130,6 +139,7 @@ static int layout_close(struct sink *sink)
 	struct printer *printer = to_printer(sink);
 	int ret = stream_close(&printer->stream);
 
+	buf_free(&printer->header);
 	rows_free(&printer->rows);
 	columns_free(&printer->columns);
 	free(printer);
@@ -161,6 +171,5 @@ struct sink *layout_sink(const struct style *style, const struct stream *stream)
 	printer->sink.ops = &layout_ops;
 	printer->style = *style;
 	printer->stream = *stream;
-	printer->out = &printer->stream.buf;
 	return &printer->sink;
 }

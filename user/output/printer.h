@@ -10,7 +10,7 @@
 struct printer;
 
 struct printer_ops {
-	void (*header)(struct printer *printer, bool summary);	/* or NULL */
+	void (*header)(struct printer *printer);	/* or NULL; called once */
 	void (*print)(struct printer *printer, const struct result *result);
 };
 
@@ -21,6 +21,7 @@ struct printer {
 	struct style style;
 	struct stream stream;
 	struct buf *out;
+	struct buf header;
 	struct numerals numerals;
 	bool colour;
 	bool has_header;	/* this file already has one */
@@ -39,16 +40,36 @@ extern const struct printer_ops columns_text, columns_csv, columns_json;
 /* For text. */
 void print_header_start(struct printer *printer);
 void print_timestamp(struct printer *printer, const struct interval *interval);
-void print_coloured(struct printer *printer, enum colour colour, double value, int decimals,
-		    int width, const char *suffix);
 void print_banner(struct printer *printer, const struct result *result);
 void print_footer(struct printer *printer, const struct result *result);
 void print_verdict(struct printer *printer, const struct result *result);
+
+/* A figure and the character after it, unless that is 0. */
+static inline void print_coloured(struct printer *printer, enum colour colour, double value,
+				  int decimals, int width, char suffix)
+{
+	bool coloured = printer->colour && colour != COLOUR_NONE;
+	struct buf *out = printer->out;
+
+	if (coloured)
+		buf_text(out, colour == COLOUR_GREEN ? "\033[32m" : "\033[31m");
+	buf_fixed(out, value, decimals, width, &printer->numerals);
+	if (suffix)
+		buf_char(out, suffix);
+	if (coloured)
+		buf_text(out, "\033[0m");
+}
 
 /* Whether @result sums up intervals that were printed before it. */
 static inline bool follows_intervals(const struct printer *printer, const struct result *result)
 {
 	return result->nr_runs && printer->style.intervals;
+}
+
+/* The CPUs that the row's event is counted on. */
+static inline unsigned int row_cpus(const struct printer *printer, const struct row *row)
+{
+	return printer->view->scopes.list[row->scope].cpus[row->plan - printer->rows.plans];
 }
 
 /* Whether a scope holds several CPUs, whose number is then printed. */

@@ -40,6 +40,21 @@ static bool is_plain(const char *separator)
 	return true;
 }
 
+static void init_kinds(struct remark_kind *kinds)
+{
+	static const char * const rates[] = { "/sec", "K/sec", "M/sec", "G/sec" };
+
+	for (int id = 0; id < NR_METRICS; id++) {
+		kinds[id].unit = metric_table[id].unit ?: metric_table[id].title;
+		kinds[id].decimals = metric_table[id].decimals;
+		kinds[id].percent = metric_table[id].share;
+	}
+	kinds[KIND_NONE].unit = "";
+	kinds[KIND_MIB_PER_SECOND] = (struct remark_kind){ .unit = "MiB/s", .decimals = 1 };
+	for (size_t i = 0; i < ARRAY_SIZE(rates); i++)
+		kinds[KIND_PER_SECOND + i] = (struct remark_kind){ .unit = rates[i], .decimals = 3 };
+}
+
 void rows_init(struct rows *rows, const struct view *view, const struct style *style)
 {
 	const struct run *run = view->run;
@@ -51,6 +66,9 @@ void rows_init(struct rows *rows, const struct view *view, const struct style *s
 		.nr_plans = run->nr_events,
 		.plain_separator = is_plain(style->separator),
 	};
+	init_kinds(rows->kinds);
+	if (style->separator)
+		buf_printf(&rows->always, "%s100.00%s", style->separator, style->separator);
 	for (int i = 0; i < run->nr_events; i++)
 		unit_width = MAX(unit_width, text_width(run->events[i].unit));
 	for (int i = 0; i < run->nr_events; i++) {
@@ -68,8 +86,7 @@ void rows_init(struct rows *rows, const struct view *view, const struct style *s
 
 		rows->has_shares |= metric_table[binding->metric].share;
 		/* A row works out its own rate. */
-		if ((binding->metric == M_CPUS_UTILIZED || binding->metric > M_RATE) &&
-		    plan->nr_bindings < MAX_REMARKS)
+		if (!metric_is_rate(binding->metric) && plan->nr_bindings < MAX_REMARKS)
 			plan->bindings[plan->nr_bindings++] = i;
 	}
 }
@@ -79,23 +96,11 @@ void rows_free(struct rows *rows)
 	for (int i = 0; i < rows->nr_plans; i++)
 		buf_free(&rows->plans[i].label);
 	free(rows->plans);
+	for (int i = 0; i < NR_KINDS; i++)
+		for (int mark = 0; mark < NR_MARKS; mark++)
+			buf_free(&rows->kinds[i].endings[mark]);
+	buf_free(&rows->always);
 	buf_free(&rows->prefix);
-}
-
-static void add_figure(struct row *row, const struct binding *binding, const struct figure *figure)
-{
-	const struct metric *metric = &metric_table[binding->metric];
-
-	if (isnan(figure->value))
-		return;
-	row->remarks[row->nr_remarks++] = (struct remark){
-		.value = figure->value,
-		.unit = metric->unit ?: metric->title,
-		.decimals = metric->decimals,
-		.percent = metric->share,
-		.doubtful = figure->doubtful,
-		.colour = figure->colour,
-	};
 }
 
 /* As in perf, "/sec" is per second of the clock event if there is one: per CPU second. */
@@ -110,43 +115,55 @@ static double rate_seconds(const struct view *view, const struct row *row)
 	return value_amount(value, &view->run->events[clock]) / 1000;
 }
 
-static void add_rate(const struct view *view, struct row *row)
+/* The next two fill row->remarks, and return how many there are. */
+static int find_rate(struct rows *rows, struct row *row)
 {
-	static const char * const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
-	double rate = value_amount(row->value, row->event) / rate_seconds(view, row);
-	bool is_memory = row->plan->is_memory;
-	size_t unit = 0;
+	double rate = value_amount(row->value, row->event) / rate_seconds(rows->view, row);
+	int kind = row->plan->is_memory ? KIND_MIB_PER_SECOND : KIND_PER_SECOND;
 
-	if (!isfinite(rate))
-		return;
-	for (; !is_memory && rate > 1000 && unit < ARRAY_SIZE(units) - 1; unit++)
+	if (!value_counted(row->value) || !isfinite(rate))
+		return 0;
+	for (; kind >= KIND_PER_SECOND && kind < NR_KINDS - 1 && rate > 1000; kind++)
 		rate /= 1000;
-	row->remarks[row->nr_remarks++] = (struct remark){
-		.value = rate,
-		.unit = is_memory ? "MiB/s" : units[unit],
-		.decimals = is_memory ? 1 : 3,
-		.doubtful = value_doubtful(row->value),
+	*row->remarks = (struct remark){
+		rate, &rows->kinds[kind], value_doubtful(row->value), COLOUR_NONE
 	};
+	return 1;
 }
 
-static bool fill_row(const struct rows *rows, int scope, int event, struct row *row)
+static int find_figures(struct rows *rows, struct row *row)
+{
+	const struct metrics *metrics = &rows->view->metrics;
+	const struct figure *figures = &row->result->figures[(size_t)row->scope * metrics->nr];
+	int nr = 0;
+
+	for (int i = 0; i < MAX_REMARKS && i < row->plan->nr_bindings; i++) {
+		int binding = row->plan->bindings[i];
+		const struct figure *figure = &figures[binding];
+
+		if (isnan(figure->value))
+			continue;
+		row->remarks[nr++] = (struct remark){
+			figure->value, &rows->kinds[metrics->bindings[binding].metric],
+			figure->doubtful, figure->colour
+		};
+	}
+	return nr;
+}
+
+static bool fill_row(struct rows *rows, int scope, int event, struct row *row)
 {
 	const struct view *view = rows->view;
-	const struct figure *figures = &row->result->figures[(size_t)scope * view->metrics.nr];
 
 	row->event = &view->run->events[event];
 	row->value = &row->result->interval->values[scope * view->run->nr_events + event];
 	if (row->event->hidden || !(row->value->flags & VALUE_PRESENT))
 		return false;
 	row->scope = scope;
-	row->cpus = view->scopes.list[scope].cpus[event];
 	row->plan = &rows->plans[event];
-	row->nr_remarks = 0;
-	for (int i = 0; i < MAX_REMARKS && i < row->plan->nr_bindings; i++)
-		add_figure(row, &view->metrics.bindings[row->plan->bindings[i]],
-			   &figures[row->plan->bindings[i]]);
-	if (!row->plan->nr_bindings && value_counted(row->value))
-		add_rate(view, row);
+	row->nr_remarks = row->plan->nr_bindings ? find_figures(rows, row) : find_rate(rows, row);
+	if (!row->nr_remarks)
+		*row->remarks = (struct remark){ .kind = &rows->kinds[KIND_NONE] };
 	return true;
 }
 
@@ -156,34 +173,11 @@ void rows_walk(struct printer *printer, const struct result *result,
 	int nr_scopes = printer->view->scopes.nr, nr_events = printer->view->run->nr_events;
 	/* perf lists CPUs under each event, but events under each core or socket. */
 	bool by_event = printer->view->scopes.aggr == AGGR_CPU;
-	struct row row = { .result = result };
+	struct row row;
 
+	row.result = result;
 	for (int i = 0; i < (by_event ? nr_events : nr_scopes); i++)
 		for (int j = 0; j < (by_event ? nr_scopes : nr_events); j++)
 			if (fill_row(&printer->rows, by_event ? j : i, by_event ? i : j, &row))
 				print(printer, &row);
-}
-
-const char *row_absence(const struct row *row)
-{
-	if (value_counted(row->value))
-		return NULL;
-	return row->value->flags & VALUE_UNSUPPORTED ? "<not supported>" : "<not counted>";
-}
-
-void row_put_count(struct buf *out, const struct row *row, int decimals, int width,
-		   const struct numerals *numerals)
-{
-	if (row->plan->multiplier)
-		buf_decimal(out, row->value->count * row->plan->multiplier, 0, width, numerals);
-	else
-		buf_fixed(out, value_amount(row->value, row->event), decimals, width, numerals);
-}
-
-void row_put_running(struct buf *out, const struct row *row, const struct numerals *numerals)
-{
-	if (!numerals && row->value->running >= row->value->enabled)
-		buf_text(out, "100.00");
-	else
-		buf_fixed(out, value_percent_running(row->value), 2, 0, numerals);
 }

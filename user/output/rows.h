@@ -6,13 +6,27 @@
 #include "output/layout.h"
 
 #define MAX_REMARKS	2
+#define NR_MARKS	4	/* doubtful, gap, both or neither */
+
+/* The kinds of remark: one for each metric, and then these. */
+enum {
+	KIND_NONE = NR_METRICS,
+	KIND_MIB_PER_SECOND,
+	KIND_PER_SECOND,	/* then with K, M and G */
+	NR_KINDS = KIND_PER_SECOND + 4,
+};
+
+struct remark_kind {
+	const char *unit;
+	int decimals;
+	bool percent;
+	struct buf endings[NR_MARKS];	/* CSV: the fields after the figure, once needed */
+};
 
 /* A derived figure beside a count. */
 struct remark {
 	double value;
-	const char *unit;
-	int decimals;
-	bool percent;
+	struct remark_kind *kind;
 	bool doubtful;
 	enum colour colour;
 };
@@ -29,11 +43,10 @@ struct row_plan {
 struct row {
 	const struct result *result;
 	int scope;
-	unsigned int cpus;
 	const struct event *event;
 	const struct row_plan *plan;
 	const struct value *value;
-	struct remark remarks[MAX_REMARKS];
+	struct remark remarks[MAX_REMARKS];	/* without any, the first is of KIND_NONE */
 	int nr_remarks;
 };
 
@@ -41,8 +54,10 @@ struct rows {
 	const struct view *view;
 	struct row_plan *plans;
 	int nr_plans;
+	struct remark_kind kinds[NR_KINDS];
 	bool has_shares;
 	bool plain_separator;	/* it occurs in none of our own words */
+	struct buf always;	/* CSV: 100% running, between its separators */
 	struct buf prefix;	/* scratch: what the rows of one interval begin with */
 };
 
@@ -54,11 +69,23 @@ void rows_walk(struct printer *printer, const struct result *result,
 	       void (*print)(struct printer *printer, const struct row *row));
 
 /* "<not counted>", "<not supported>", or NULL if there is a count. */
-const char *row_absence(const struct row *row);
+static inline const char *row_absence(const struct row *row)
+{
+	if (value_counted(row->value))
+		return NULL;
+	return row->value->flags & VALUE_UNSUPPORTED ? "<not supported>" : "<not counted>";
+}
+
 /* The count in the event's unit. A whole number has no @decimals. */
-void row_put_count(struct buf *out, const struct row *row, int decimals, int width,
-		   const struct numerals *numerals);
-/* The percentage of its enabled time that the event ran. */
-void row_put_running(struct buf *out, const struct row *row, const struct numerals *numerals);
+static inline void row_put_count(struct buf *out, const struct row *row, int decimals, int width,
+				 const struct numerals *numerals)
+{
+	if (row->plan->multiplier == 1 && !width)
+		buf_integer(out, row->value->count);
+	else if (row->plan->multiplier)
+		buf_decimal(out, row->value->count * row->plan->multiplier, 0, width, numerals);
+	else
+		buf_fixed(out, value_amount(row->value, row->event), decimals, width, numerals);
+}
 
 #endif

@@ -11,13 +11,11 @@ static const int scope_widths[] = {
 	[AGGR_SOCKET] = 6, [AGGR_DIE] = 8, [AGGR_CORE] = 15, [AGGR_CPU] = 10,
 };
 
-static void text_header(struct printer *printer, bool summary)
+static void text_header(struct printer *printer)
 {
 	const struct scopes *scopes = &printer->view->scopes;
 	struct buf *out = printer->out;
 
-	if (summary)
-		return;
 	print_header_start(printer);
 	buf_printf(out, "%*s ", TIME_WIDTH - 1, "time");
 	if (scopes->aggr != AGGR_GLOBAL)
@@ -38,22 +36,23 @@ static void print_scope(struct printer *printer, const struct row *row)
 	buf_spaces(printer->out, scope_widths[scopes->aggr] - (int)strlen(name));
 	buf_char(printer->out, ' ');
 	if (counts_cpus(scopes)) {
-		buf_decimal(printer->out, row->cpus, 0, 4, NULL);
+		buf_decimal(printer->out, row_cpus(printer, row), 0, 4, NULL);
 		buf_char(printer->out, ' ');
 	}
 }
 
 static void print_remark(struct printer *printer, const struct remark *remark)
 {
+	const struct remark_kind *kind = remark->kind;
 	/* perf lines up the decimal points of two- and three-decimal figures. */
-	int width = VALUE_WIDTH - (remark->decimals == 2);
-	const char *suffix = remark->percent ? "%" : width < VALUE_WIDTH ? " " : "";
-	int used = 3 + width + (int)strlen(suffix) + 1 + (int)strlen(remark->unit);
+	int width = VALUE_WIDTH - (kind->decimals == 2);
+	char suffix = kind->percent ? '%' : width < VALUE_WIDTH ? ' ' : 0;
+	int used = 3 + width + !!suffix + 1 + (int)strlen(kind->unit);
 
 	buf_text(printer->out, " # ");
-	print_coloured(printer, remark->colour, remark->value, remark->decimals, width, suffix);
+	print_coloured(printer, remark->colour, remark->value, kind->decimals, width, suffix);
 	buf_char(printer->out, ' ');
-	buf_text(printer->out, remark->unit);
+	buf_text(printer->out, kind->unit);
 	buf_spaces(printer->out, REMARK_WIDTH - used);
 }
 
@@ -70,7 +69,7 @@ static void print_notes(struct printer *printer, const struct row *row)
 	}
 	if (value->running < value->enabled) {
 		buf_text(out, "  (");
-		row_put_running(out, row, &printer->numerals);
+		buf_fixed(out, value_percent_running(value), 2, 0, &printer->numerals);
 		buf_text(out, "%)");
 	}
 	for (int i = 0; i < row->nr_remarks; i++)
@@ -96,7 +95,7 @@ static void print_row(struct printer *printer, const struct row *row)
 		buf_printf(out, "%*s", COUNT_WIDTH, absence);
 	else
 		row_put_count(out, row, 2, COUNT_WIDTH, &printer->numerals);
-	buf_add(out, row->plan->label.data, row->plan->label.len);
+	buf_append(out, &row->plan->label);
 	for (int i = 0; i < row->nr_remarks; i++)
 		print_remark(printer, &row->remarks[i]);
 	if (!row->nr_remarks)

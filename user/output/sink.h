@@ -46,6 +46,7 @@ struct sink_ops {
 struct sink {
 	const struct sink_ops *ops;
 	struct sink *next;
+	bool without_rates;	/* from begin(): its intervals need no metric_is_rate() figure */
 };
 
 #endif

@@ -21,19 +21,6 @@ void print_timestamp(struct printer *printer, const struct interval *interval)
 	buf_char(printer->out, ' ');
 }
 
-void print_coloured(struct printer *printer, enum colour colour, double value, int decimals,
-		    int width, const char *suffix)
-{
-	bool coloured = printer->colour && colour != COLOUR_NONE;
-
-	if (coloured)
-		buf_text(printer->out, colour == COLOUR_GREEN ? "\033[32m" : "\033[31m");
-	buf_fixed(printer->out, value, decimals, width, &printer->numerals);
-	buf_text(printer->out, suffix);
-	if (coloured)
-		buf_text(printer->out, "\033[0m");
-}
-
 void print_banner(struct printer *printer, const struct result *result)
 {
 	const struct run *run = printer->view->run;

@@ -51,7 +51,8 @@ static void compute_whole(struct verdict *verdict, const struct interval *interv
 	scopes_init(&whole, run, AGGR_GLOBAL);
 	for (int i = 0; i < interval->nr_values; i++)
 		value_add(&sums[i % run->nr_events], &interval->values[i]);
-	metrics_compute(verdict->metrics, whole.list, sums, interval->duration, verdict->figures);
+	metrics_compute(verdict->metrics, whole.list, sums, interval->duration, true,
+			verdict->figures);
 	scopes_free(&whole);
 	free(sums);
 }
