@@ -3,6 +3,18 @@
 #include <linux/math64.h>
 
 #include "counter.h"
+#include "pmu.h"
+
+/* Our own events never wait for a counter, so they can skip perf's locks and its trip to CPU 0. */
+static inline u64 read_event(const struct pstat_counter *counter, u64 *enabled, u64 *running)
+{
+	if (!counter->is_imc)
+		return perf_event_read_value(counter->event, enabled, running);
+
+	*enabled = ktime_get_ns();
+	*running = *enabled;
+	return pstat_pmu_read(counter->event);
+}
 
 /*
  * Kernel counters skip the checks of perf_event_open(), so nothing but type,
@@ -40,7 +52,8 @@ int pstat_counter_open(struct pstat_counter *counter, const struct pstat_event *
 	}
 
 	perf_event_enable(made);
-	*counter = (struct pstat_counter){ .event = made };
+	*counter = (struct pstat_counter){ .event = made, .is_imc = pstat_pmu_owns(made) };
+	counter->count = read_event(counter, &counter->enabled, &counter->running);
 	return 0;
 }
 
@@ -73,24 +86,34 @@ static u64 scale(u64 count, u64 enabled, u64 running)
 	return mul_u64_u64_div_u64(count, enabled, running);
 }
 
-/* Read the counter, and add to @sum what happened since its last reading. */
-void pstat_counter_add_delta(struct pstat_counter *counter, struct pstat_value *sum)
+/* What happened since the counter's last reading. */
+static struct pstat_value read_delta(struct pstat_counter *counter)
 {
-	u64 count, enabled, running;
+	struct pstat_value delta;
+	u64 enabled, running;
 
-	count = perf_event_read_value(counter->event, &enabled, &running) - counter->count;
+	delta.count = read_event(counter, &enabled, &running) - counter->count;
 	/* A waiting counter is timed by the reading CPU, whose clock may lag its own. */
-	enabled = max_t(s64, enabled - counter->enabled, 0);
-	running = max_t(s64, running - counter->running, 0);
+	delta.enabled = max_t(s64, enabled - counter->enabled, 0);
+	delta.running = max_t(s64, running - counter->running, 0);
+	delta.scaled = scale(delta.count, delta.enabled, delta.running);
+	delta.starved = delta.running ? 0 : delta.enabled;
 
-	counter->count += count;
-	counter->enabled += enabled;
-	counter->running += running;
+	counter->count += delta.count;
+	counter->enabled += delta.enabled;
+	counter->running += delta.running;
+	return delta;
+}
 
-	sum->count += count;
-	sum->scaled += scale(count, enabled, running);
-	sum->enabled += enabled;
-	sum->running += running;
-	if (!running)
-		sum->starved += enabled;
+/* Read those of @nr counters that are open, and carry their sums from @last on to @next. */
+void pstat_counters_read(struct pstat_counter *counters, unsigned int nr,
+			 const struct pstat_value *last, struct pstat_value *next)
+{
+	for (; nr; nr--, counters++, last++, next++) {
+		struct pstat_value delta = { };
+
+		if (counters->event)
+			delta = read_delta(counters);
+		*next = pstat_value_add(last, &delta);
+	}
 }

@@ -19,6 +19,7 @@ struct pstat_event {
 /* One event on one CPU, and its last reading. */
 struct pstat_counter {
 	struct perf_event *event;	/* NULL while closed */
+	bool is_imc;
 	u64 count;
 	u64 enabled;
 	u64 running;
@@ -31,6 +32,19 @@ int pstat_counter_open(struct pstat_counter *counter, const struct pstat_event *
 		       unsigned int cpu);
 void pstat_counter_close(struct pstat_counter *counter);
 bool pstat_counter_has_stopped(const struct pstat_counter *counter);
-void pstat_counter_add_delta(struct pstat_counter *counter, struct pstat_value *sum);
+void pstat_counters_read(struct pstat_counter *counters, unsigned int nr,
+			 const struct pstat_value *last, struct pstat_value *next);
+
+static inline struct pstat_value pstat_value_add(const struct pstat_value *a,
+						 const struct pstat_value *b)
+{
+	return (struct pstat_value){
+		.count = a->count + b->count,
+		.scaled = a->scaled + b->scaled,
+		.enabled = a->enabled + b->enabled,
+		.running = a->running + b->running,
+		.starved = a->starved + b->starved,
+	};
+}
 
 #endif

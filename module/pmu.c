@@ -18,7 +18,8 @@
 
 static struct pmu pmu;
 
-static u64 read_total(const struct perf_event *event)
+/* The lines counted so far, from no particular start. Works on any CPU. */
+u64 pstat_pmu_read(const struct perf_event *event)
 {
 	return pstat_imc_read(event->hw.idx);
 }
@@ -31,14 +32,14 @@ static void event_read(struct perf_event *event)
 	if (event->hw.state & PERF_HES_STOPPED)
 		return;
 
-	total = read_total(event);
+	total = pstat_pmu_read(event);
 	local64_add(total - local64_read(&event->hw.prev_count), &event->count);
 	local64_set(&event->hw.prev_count, total);
 }
 
 static void event_start(struct perf_event *event, int flags)
 {
-	local64_set(&event->hw.prev_count, read_total(event));
+	local64_set(&event->hw.prev_count, pstat_pmu_read(event));
 	event->hw.state = 0;
 }
 

@@ -8,5 +8,6 @@ int pstat_pmu_init(void);
 void pstat_pmu_uninit(void);
 int pstat_pmu_type(void);
 bool pstat_pmu_owns(const struct perf_event *event);
+u64 pstat_pmu_read(const struct perf_event *event);
 
 #endif

@@ -16,7 +16,6 @@
 #include <linux/slab.h>
 
 #include "imc.h"
-#include "pmu.h"
 #include "sampler.h"
 
 static unsigned int nr_events(const struct pstat_sampler *sampler)
@@ -34,15 +33,11 @@ static struct pstat_reading read_counters(struct pstat_sampler *sampler)
 {
 	struct pstat_value *sums = spare_sums(sampler);
 	struct pstat_reading reading = { .values = sums };
-	unsigned int i, outages;
+	unsigned int outages;
 
 	lockdep_assert_held(&sampler->lock);
 
-	for (i = 0; i < nr_events(sampler); i++) {
-		sums[i] = sampler->lane->values[i];
-		if (sampler->counters[i].event)
-			pstat_counter_add_delta(&sampler->counters[i], &sums[i]);
-	}
+	pstat_counters_read(sampler->counters, nr_events(sampler), sampler->lane->values, sums);
 	reading.time = ktime_get();
 
 	outages = pstat_imc_outages();
@@ -184,7 +179,7 @@ int pstat_sampler_open(struct pstat_sampler *sampler, const struct pstat_event *
 
 	mutex_lock(&sampler->lock);
 	sampler->counters[index] = counter;
-	sampler->reads_imc |= pstat_pmu_owns(counter.event);
+	sampler->reads_imc |= counter.is_imc;
 	mutex_unlock(&sampler->lock);
 	return 0;
 }

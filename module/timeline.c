@@ -10,6 +10,7 @@
  */
 #include <linux/slab.h>
 
+#include "counter.h"
 #include "main.h"
 #include "timeline.h"
 
@@ -41,15 +42,11 @@ static void set_lane_tick(struct pstat_timeline *timeline, struct pstat_lane *la
 		   timeline->ticking && lane->active ? deadline(timeline, tick + 1) : KTIME_MAX);
 }
 
-static void add_values(struct pstat_value *sum, const struct pstat_value *values, unsigned int nr)
+static void add_values(struct pstat_value *sum, const struct pstat_value *values, unsigned int nr,
+		       bool first)
 {
-	for (; nr; nr--, sum++, values++) {
-		sum->count += values->count;
-		sum->scaled += values->scaled;
-		sum->enabled += values->enabled;
-		sum->running += values->running;
-		sum->starved += values->starved;
-	}
+	for (; nr; nr--, sum++, values++)
+		*sum = first ? *values : pstat_value_add(sum, values);
 }
 
 /* Lanes are in CPU order and so are buckets: each bucket's first lane comes in its turn. */
@@ -68,15 +65,13 @@ static void enqueue(struct pstat_timeline *timeline, ktime_t time)
 		struct pstat_sample *sample = pstat_queue_at(queue, queue->tail + lane->bucket);
 		u32 lasting = lane->partial ? PSTAT_SAMPLE_PARTIAL : 0;
 
+		add_values(sample->values, lane->values, timeline->nr_events,
+			   lane->bucket == buckets);
 		if (lane->bucket == buckets) {
 			sample->seq = timeline->tick;
 			sample->time = time - timeline->start;
 			sample->bucket = buckets++;
 			sample->flags = merged;
-			memcpy(sample->values, lane->values,
-			       timeline->nr_events * sizeof(*lane->values));
-		} else {
-			add_values(sample->values, lane->values, timeline->nr_events);
 		}
 
 		if (timeline->ticking && lane->active && lane->tick < timeline->tick)
