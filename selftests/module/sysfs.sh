@@ -11,9 +11,10 @@ must modprobe intel-uncore
 ours=/sys/bus/event_source/devices/pstat_uncore
 theirs=/sys/bus/event_source/devices/uncore_imc
 
+# The kernel's driver ends these files without a newline.
 for event in "${imc_events[@]}"; do
-	check_eq "$event" "$(cat "$theirs/events/$event"{,.scale,.unit})" \
-		"$(cat "$ours/events/$event"{,.scale,.unit})"
+	check_eq "$event" "$(paste "$theirs/events/$event"{,.scale,.unit})" \
+		"$(paste "$ours/events/$event"{,.scale,.unit})"
 done
 check_eq "data_reads in full" $'event=0x01\n6.103515625e-5\nMiB' \
 	"$(cat "$ours"/events/data_reads{,.scale,.unit})"

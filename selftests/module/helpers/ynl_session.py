@@ -17,14 +17,16 @@ def main() -> None:
     ynl = importlib.import_module("lib").YnlFamily(spec, "")
 
     event = {"type": ynl.do("describe", {})["pmu-type"], "config": 1, "cpus": "01"}
-    ynl.do("open", {"event": [event], "scope": "socket", "interval": 100_000_000})
+    ynl.do("open", {"event": [event], "scope": "socket", "interval": 500_000_000})
     ynl.do("start", {})
     pathlib.Path(step_file).write_text(lines)
 
     select.select([ynl.sock], [], [])
-    samples = ynl.do("pull", {})["sample"]
+    # This library cannot take a notification in the middle of a request. No
+    # second one comes until the queue has been emptied, and READ ends the ticks.
+    ynl.check_ntf()
     reply = ynl.do("read", {})
-    samples += reply["sample"]
+    samples = reply["sample"]
     while "more" in reply:
         reply = ynl.do("pull", {})
         samples += reply["sample"]
