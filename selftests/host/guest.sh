@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# scripts/vm hands back output, status and shared files, and fails on a kernel warning.
+# scripts/vm hands back output, status and shared files, fails on a kernel warning,
+# and tries only a boot again.
 
 # shellcheck source=selftests/lib/test.sh
 . "$(dirname "$0")/../lib/test.sh"
@@ -20,4 +21,18 @@ check "another does not" [ ! -e "$tmp/lost" ]
 run "$PSTAT_TOP/scripts/vm" 'echo "<4>WARNING: CPU: 0 PID: 1 at sample.c:1" >/dev/kmsg'
 check_eq "a warning fails a command that succeeded" 125 "$status"
 check_match "and is shown" 'at sample.c:1' "$err"
+
+# A QEMU whose first guest panics before it reaches init.
+mkdir "$tmp/bin"
+cat >"$tmp/bin/qemu-system-x86_64" <<EOF
+#!/bin/bash
+[ -e '$tmp/starts' ] || set -- "\${@/#console=ttyS0/console=ttyS0 rdinit=/missing}"
+echo >>'$tmp/starts'
+exec '$(command -v qemu-system-x86_64)' "\$@"
+EOF
+chmod +x "$tmp/bin/qemu-system-x86_64"
+run env PATH="$tmp/bin:$PATH" "$PSTAT_TOP/scripts/vm" 'echo ran; sleep 1; echo c >/proc/sysrq-trigger'
+check_eq "a boot that crashes is tried again" ran "$out"
+check_eq "a crash after it fails" 125 "$status"
+check_eq "and is not tried again" 2 "$(wc -l <"$tmp/starts")"
 finish
