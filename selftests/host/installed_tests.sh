@@ -12,7 +12,8 @@ must make -s -C "$PSTAT_TOP/selftests" install O="$tmp/build" INSTALL_PATH="$tmp
 rm -r "$tmp/build"
 check "it has its own reader" "$tmp/installed/user/pstat-read" --version
 
-run env -i PATH="$PATH" "$tmp/installed/run_kselftest.sh" -t live:main_job.sh
+# Through a pipe: the runner reopens its stdout, which would overwrite lines in a file.
+out=$(env -i PATH="$PATH" "$tmp/installed/run_kselftest.sh" -t live:main_job.sh)
 check_match "a test of the model skips" '^ok 1 .*main_job.sh # SKIP' "$out"
 check_match "and says why" 'needs the modelled board' "$out"
 finish

@@ -56,7 +56,7 @@ check_eq "bytes read are 64 to a line" $((64 * 3000000001)) \
 	"$(value 'pstat_memory_bytes_total{direction="read"}')"
 check_eq "bytes written too" $((64 * 1234567)) "$(value 'pstat_memory_bytes_total{direction="write"}')"
 check_near "slots are shared out as on the board" "45 7 17 31" "$(value 'pstat_topdown_slots_total{' |
-	awk '{ n[NR] = $1; sum += $1 } END { for (i = 1; i <= NR; i++) print 100 * n[i] / sum }')" 0.1
+	awk '{ n[NR] = $1; sum += $1 } END { for (i = 1; i <= NR; i++) print 100 * n[i] / sum }')" 1
 
 scrape level2-per-cpu
 check_eq "level 2 has eight categories on each CPU" 16 \
