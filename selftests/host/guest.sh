@@ -26,13 +26,14 @@ check_match "and is shown" 'at sample.c:1' "$err"
 mkdir "$tmp/bin"
 cat >"$tmp/bin/qemu-system-x86_64" <<EOF
 #!/bin/bash
-[ -e '$tmp/starts' ] || set -- "\${@/#console=ttyS0/console=ttyS0 rdinit=/missing}"
-echo >>'$tmp/starts'
+[ -e '$tmp/started' ] || set -- "\${@/#console=ttyS0/console=ttyS0 rdinit=/missing}"
+touch '$tmp/started'
 exec '$(command -v qemu-system-x86_64)' "\$@"
 EOF
 chmod +x "$tmp/bin/qemu-system-x86_64"
 run env PATH="$tmp/bin:$PATH" "$PSTAT_TOP/scripts/vm" 'echo ran; sleep 1; echo c >/proc/sysrq-trigger'
-check_eq "a boot that crashes is tried again" ran "$out"
-check_eq "a crash after it fails" 125 "$status"
-check_eq "and is not tried again" 2 "$(wc -l <"$tmp/starts")"
+check_match "a boot that crashes is reported" 'attempt 1 of' "$err"
+check_match "with its cause" 'Unable to mount root' "$err"
+check_eq "the command then runs, once" ran "$out"
+check_eq "and its own crash fails the run" 125 "$status"
 finish
