@@ -17,7 +17,9 @@ for source in module direct; do
 	imc_rate data_reads 1000
 	board_set speed all 250
 	wait "$reader"
-	check_near "$source: the second and fourth intervals" "3200 1 500 2.5" \
-		"$(columns "read_mib ghz" <"$tmp/$source" | sed -n '2p;4p')" 0.5%
+	# Rates, since this script can hold the direct source up and so move an interval's end.
+	# Writes stay at 1600 MiB/s.
+	check_near "$source: the second and fourth intervals" "8000 1 2600 2.5" \
+		"$(columns "mib_per_s ghz" <"$tmp/$source" | sed -n '2p;4p')" 0.5%
 done
 finish
