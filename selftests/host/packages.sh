@@ -20,7 +20,7 @@ need_checkout
 layers=$tmp/layers
 root=$layers/root
 kernel=$("$PSTAT_TOP/scripts/kernel" 6.1)
-release=${kernel##*/}
+release=$(ls "$kernel/lib/modules")
 archives=${kernel%/*}/archives
 # What a machine that runs the packages has, and a container may lack.
 companions=(dkms systemd udev)
