@@ -13,12 +13,18 @@ has_intervals()
 	[ "$(grep -cs '^I ' "$1")" -ge "$2" ] 2>/dev/null
 }
 
+# A line that is cut inside a number can end in 8 digits too, but has fewer fields.
+whole_intervals()
+{
+	awk '/^I / { if (!fields) fields = NF; whole += NF == fields && length($NF) == 8 }
+		END { print whole }' "$1"
+}
+
 # replays NAME FILE: every whole interval, with a warning.
 replays()
 {
 	run "$PSTAT_READ" report -x, -e cs "$2"
-	check_eq "$1: every whole interval opens" "0 $(grep -cE '^I .* [0-9a-f]{8}$' "$2")" \
-		"$status $(wc -l <<<"$out")"
+	check_eq "$1: every whole interval opens" "0 $(whole_intervals "$2")" "$status $(wc -l <<<"$out")"
 	check_match "$1: with a warning" 'cut short' "$err"
 }
 
@@ -30,7 +36,8 @@ check_eq "nor does one that cannot be opened" "1 precious pstat.data" "$status $
 run "$PSTAT_READ" record -q -e cs sh -c 'sleep 0.5; exit 3'
 check_eq "-q prints nothing; the old file is kept" "3  precious" "$status $out$err $(<pstat.data.old)"
 check_match "without -I there is a timeline" '"interval_ms":100,"whole_run":true' "$(<pstat.data)"
-check_match "with the start time" "^B 1 1 $((EPOCHSECONDS / 1000000))" "$(<pstat.data)"
+check_near "with the start time" "$EPOCHSECONDS" \
+	"$(awk '/^B 1 1 / { printf "%.0f", $4 / 1e9 }' pstat.data)" 60
 check_match "and the status" '^E [0-9]+ 1 3 1 ' "$(<pstat.data)"
 run "$PSTAT_READ" report -x, -I 100
 check_eq "which report -I shows" "$(grep -c '^I ' pstat.data)" "$(wc -l <<<"$out")"
