@@ -18,8 +18,8 @@ for source in module direct; do
 	board_set speed all 250
 	wait "$reader"
 	# Rates, since this script can hold the direct source up and so move an interval's end.
-	# Writes stay at 1600 MiB/s.
-	check_near "$source: the second and fourth intervals" "8000 1 2600 2.5" \
-		"$(columns "mib_per_s ghz" <"$tmp/$source" | sed -n '2p;4p')" 0.5%
+	check_near "$source: the second and fourth intervals" "6400 1 1000 2.5" \
+		"$(columns "read_mib duration ghz" <"$tmp/$source" |
+			awk 'NR == 2 || NR == 4 { print $1 / $2, $3 }')" 0.5%
 done
 finish
