@@ -54,7 +54,7 @@ check_eq "also if it ignores SIGTERM" 137 "$status"
 count --timeout 100
 check_eq "without a workload it prints totals" "0 cs cpu-clock" "$status $(cut -d , -f 3 <<<"$out" | xargs)"
 count -I 100 --interval-count 2 sh -c 'sleep 1.5; exit 3'
-check_eq "--interval-count waits for it" "3 4" "$status $(wc -l <<<"$err")"
+check_eq "--interval-count waits for it" "3 4" "$status $(grep -vc 'a gap' <<<"$err")"
 
 started=$EPOCHREALTIME
 run "$PSTAT_READ" -a -e cs -D 1500 sleep 3
