@@ -81,14 +81,18 @@ const char *skip_prefix(const char *text, const char *prefix)
 
 bool parse_u64(const char *text, int base, u64 *value)
 {
+	u64 number;
 	char *end;
 
 	/* strtoull() would also take blanks and a sign. */
 	if (!isxdigit((unsigned char)*text))
 		return false;
 	errno = 0;
-	*value = strtoull(text, &end, base);
-	return !errno && !*end;
+	number = strtoull(text, &end, base);
+	if (errno || *end)
+		return false;
+	*value = number;
+	return true;
 }
 
 u64 clock_ns(clockid_t clock)

@@ -57,7 +57,7 @@ __printf(1, 2) char *xasprintf(const char *fmt, ...);
 /* What follows @prefix in @text, or NULL. */
 const char *skip_prefix(const char *text, const char *prefix);
 
-/* The whole of @text as an unsigned number; @base as for strtoull(). */
+/* The whole of @text as an unsigned number, or false with @value untouched. */
 bool parse_u64(const char *text, int base, u64 *value);
 
 u64 clock_ns(clockid_t clock);

@@ -190,22 +190,41 @@ static int apply_alias(const char *pmu, const char *alias, struct event *event)
 	return err;
 }
 
-int pmu_configure(const char *pmu, const char *terms, struct event *event)
+bool pmu_parse_raw(const char *pmu, const char *word, u64 *config)
+{
+	return *word == 'r' && !pmu_has_alias(pmu, word) && !has_file(pmu, "format/", word) &&
+	       parse_u64(word + 1, 16, config);
+}
+
+/* Apply either the terms that set a whole config word, or all the others. */
+static int apply_terms(const char *pmu, const char *terms, bool whole_words, struct event *event)
 {
 	char *copy = xstrdup(terms), *rest = *copy ? copy : NULL;
 	int err = 0;
 
-	event->counter.type = sysfs_number(-1, PMU_DIR "/%s/type", pmu);
 	while (!err && rest) {
 		char *term = strsep(&rest, ",");
+		u64 config;
+		bool raw = pmu_parse_raw(pmu, term, &config);
 
-		if (pmu_has_alias(pmu, term))
+		if ((raw || skip_prefix(term, "config")) != whole_words)
+			continue;
+		if (raw)
+			event->counter.config[0] = config;
+		else if (pmu_has_alias(pmu, term))
 			err = apply_alias(pmu, term, event);
-		else if (*term != 'r' || !parse_u64(term + 1, 16, &event->counter.config[0]))
+		else
 			err = apply_term(pmu, term, &event->counter);
 	}
 	free(copy);
 	return err;
+}
+
+/* As in perf, "cmask=1,r10e" keeps its cmask: whole words go in first, and fields on top. */
+int pmu_configure(const char *pmu, const char *terms, struct event *event)
+{
+	event->counter.type = sysfs_number(-1, PMU_DIR "/%s/type", pmu);
+	return apply_terms(pmu, terms, true, event) ?: apply_terms(pmu, terms, false, event);
 }
 
 static bool read_cpuset(const char *pmu, const char *file, struct cpuset *set)

@@ -25,6 +25,9 @@ void pmu_list_cores(struct names *pmus);
 bool pmu_exists(const char *pmu);
 bool pmu_has_alias(const char *pmu, const char *alias);
 
+/* Whether @word is a raw event such as r1c2. An event or term of @pmu, such as "read", is not. */
+bool pmu_parse_raw(const char *pmu, const char *word, u64 *config);
+
 /* Set the type, configs, unit and scale of @event from "alias,term=N,...". */
 int pmu_configure(const char *pmu, const char *terms, struct event *event);
 

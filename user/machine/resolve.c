@@ -38,6 +38,20 @@ static struct event *add_event(struct run *run, const struct spec *spec, const c
 	return event;
 }
 
+static bool parse_raw(const char *name, u64 *config)
+{
+	bool raw = pmu_parse_raw("cpu", name, config);
+	struct names pmus;
+
+	if (!raw)
+		return false;
+	pmu_list(&pmus);
+	for (int i = 0; raw && i < pmus.nr; i++)
+		raw = !pmu_has_alias(pmus.list[i], name);
+	names_free(&pmus);
+	return raw;
+}
+
 /* A generic name, rNNN, or a name from the CPU family's table. */
 static bool find_builtin(const struct run *run, const char *name, struct generic_event *builtin)
 {
@@ -46,7 +60,7 @@ static bool find_builtin(const struct run *run, const char *name, struct generic
 	if (generic_find(name, builtin))
 		return true;
 	*builtin = (struct generic_event){ .type = PERF_TYPE_RAW, .config = raw ? raw->config : 0 };
-	return raw || (*name == 'r' && parse_u64(name + 1, 16, &builtin->config));
+	return raw || parse_raw(name, &builtin->config);
 }
 
 static int add_builtin(struct run *run, const struct spec *spec, const char *pmu, const char *base,
