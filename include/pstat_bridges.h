@@ -3,8 +3,8 @@
  * The Intel host bridges that the module supports. Define
  * PSTAT_BRIDGE(device ID, family, inferred), then include this inside a table.
  *
- * Inferred IDs are mobile and Xeon E3 bridges that the kernel's own driver
- * leaves out, on dies that it supports.
+ * Inferred IDs are bridges in pci.ids that the kernel's own driver leaves out,
+ * on dies that it supports.
  */
 PSTAT_BRIDGE(0x0100, "Sandy Bridge", false)
 PSTAT_BRIDGE(0x0104, "Sandy Bridge", true)
@@ -18,8 +18,14 @@ PSTAT_BRIDGE(0x0c00, "Haswell", false)
 PSTAT_BRIDGE(0x0a04, "Haswell", false)
 PSTAT_BRIDGE(0x0c04, "Haswell", true)
 PSTAT_BRIDGE(0x0c08, "Haswell", true)
+PSTAT_BRIDGE(0x0d00, "Haswell", true)
 PSTAT_BRIDGE(0x0d04, "Haswell", true)
 PSTAT_BRIDGE(0x1604, "Broadwell", false)
+PSTAT_BRIDGE(0x1600, "Broadwell", true)
+PSTAT_BRIDGE(0x1608, "Broadwell", true)
+PSTAT_BRIDGE(0x1610, "Broadwell", true)
+PSTAT_BRIDGE(0x1614, "Broadwell", true)
+PSTAT_BRIDGE(0x1618, "Broadwell", true)
 PSTAT_BRIDGE(0x1900, "Skylake", false)
 PSTAT_BRIDGE(0x1904, "Skylake", false)
 PSTAT_BRIDGE(0x190c, "Skylake", false)
@@ -27,6 +33,7 @@ PSTAT_BRIDGE(0x190f, "Skylake", false)
 PSTAT_BRIDGE(0x1910, "Skylake", false)
 PSTAT_BRIDGE(0x1918, "Skylake", false)
 PSTAT_BRIDGE(0x191f, "Skylake", false)
+PSTAT_BRIDGE(0x1908, "Skylake", true)
 PSTAT_BRIDGE(0x5904, "Kaby Lake or Amber Lake", false)
 PSTAT_BRIDGE(0x590c, "Kaby Lake or Amber Lake", false)
 PSTAT_BRIDGE(0x590d, "Kaby Lake or Amber Lake", false)
@@ -35,6 +42,7 @@ PSTAT_BRIDGE(0x5910, "Kaby Lake or Amber Lake", false)
 PSTAT_BRIDGE(0x5914, "Kaby Lake or Amber Lake", false)
 PSTAT_BRIDGE(0x5918, "Kaby Lake or Amber Lake", false)
 PSTAT_BRIDGE(0x591f, "Kaby Lake or Amber Lake", false)
+PSTAT_BRIDGE(0x5900, "Kaby Lake or Amber Lake", true)
 PSTAT_BRIDGE(0x3e0f, "Coffee Lake or Whiskey Lake", false)
 PSTAT_BRIDGE(0x3e10, "Coffee Lake or Whiskey Lake", false)
 PSTAT_BRIDGE(0x3e18, "Coffee Lake or Whiskey Lake", false)
@@ -64,5 +72,6 @@ PSTAT_BRIDGE(0x9b71, "Comet Lake", false)
 PSTAT_BRIDGE(0x9b73, "Comet Lake", false)
 PSTAT_BRIDGE(0x8a02, "Ice Lake", false)
 PSTAT_BRIDGE(0x8a12, "Ice Lake", false)
+PSTAT_BRIDGE(0x8a14, "Ice Lake", true)
 PSTAT_BRIDGE(0x4c43, "Rocket Lake", false)
 PSTAT_BRIDGE(0x4c53, "Rocket Lake", false)
