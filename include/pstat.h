@@ -118,6 +118,9 @@
 #define PSTAT_MAX_QUEUE_DEPTH	1024
 #define PSTAT_MAX_QUEUE_BYTES	67108864	/* 64 MiB */
 
+/* More than a memory controller that the module serves can move: two channels of DDR4-5300. */
+#define PSTAT_MAX_IMC_MIB_PER_S	81920
+
 /* Limits on all sessions together. */
 #define PSTAT_MAX_SESSIONS	64
 #define PSTAT_MAX_READ_RATE	256000		/* events times intervals a second */

@@ -13,6 +13,7 @@
 #include "machine/ability.h"
 #include "machine/machine.h"
 #include "machine/pmu.h"
+#include "machine/survey.h"
 #include "output/buffer.h"
 #include "pstat.h"
 #include "pstat_version.h"
@@ -37,6 +38,7 @@ static const struct name obstacle_names[] = {
 	[OBSTACLE_PERMISSION]	= { "no_permission", "no permission" },
 	[OBSTACLE_DRIVER]	= { "no_driver", "no driver" },
 	[OBSTACLE_HARDWARE]	= { "no_hardware", "no hardware" },
+	[OBSTACLE_UNSUPPORTED]	= { "unsupported", "not supported by pstat" },
 	[OBSTACLE_ERROR]	= { "error", "error" },
 };
 
@@ -218,7 +220,7 @@ static int show(bool json)
 		return EXIT_FAILURE;
 	pmu_list(&info.pmus);
 	for (int id = 0; id < NR_ABILITIES; id++)
-		ability_probe(&info.abilities[id], id, &info.survey);
+		ability_probe(&info.abilities[id], id);
 	if (json)
 		print_json(&info);
 	else

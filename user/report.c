@@ -104,6 +104,18 @@ static int check_outputs(const struct options *options, const struct input *in)
 	return err;
 }
 
+/* The plot has one look, whatever else is asked for. */
+static void note_unplotted(const struct options *options)
+{
+	const struct style *style = &options->style;
+
+	if (options->selection.level > 1 || (options->has_level && !options->selection.level))
+		note("--svg plots topdown level 1 only; without --svg, --td-level prints level 2");
+	if (!style_is_text(style) || style->metric_only || style->big_num || style->colour ||
+	    style->summary || style->timestamp || options->log_fd >= 0)
+		note("--svg prints nothing, so the flags for printed output have no effect");
+}
+
 static int report(struct options *options, struct replay *replay)
 {
 	int err = check_outputs(options, replay->in) ?: select_events(options, replay) ?:
@@ -112,6 +124,8 @@ static int report(struct options *options, struct replay *replay)
 
 	if (err)
 		return err;
+	if (options->svg)
+		note_unplotted(options);
 	/* What perf printed per CPU or socket is shown that way, unless -a asks for the sum. */
 	if (replay->run.prescaled && !options->has_aggr && !options->all_cpus && !options->svg)
 		options->selection.aggr = replay->run.grain;

@@ -77,15 +77,9 @@ static int plan_drivers(struct run *run)
 {
 	int err = machine_describe(run, NULL);
 
-	for (const struct memory_driver *d = memory_drivers; d->pmu && !err; d++) {
-		char *events;
-
-		if (!memory_driver_present(d))
-			continue;
-		events = xasprintf("%s/%s/,%s/%s/", d->pmu, d->reads, d->pmu, d->writes);
-		err = plan_events(run, events);
-		free(events);
-	}
+	for (const struct memory_driver *d = memory_drivers; d->pmu && !err; d++)
+		if (memory_driver_present(d))
+			err = plan_memory(run, d);
 	return err;
 }
 

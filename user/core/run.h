@@ -40,12 +40,17 @@ struct place {
 #define EXCLUDE_USER	BIT(0)
 #define EXCLUDE_KERNEL	BIT(1)
 #define EXCLUDE_HV	BIT(2)
+/* As in perf, the cores' events leave virtual machines out, unless one of these is set. */
+#define EXCLUDE_HOST	BIT(3)	/* :G */
+#define INCLUDE_GUEST	BIT(4)	/* :GH */
 
 /* How to open an event; only a live run has this. */
 struct counter {
 	u32 type;
 	u64 config[3];
 	unsigned int exclude;
+	bool exclude_guest;
+	bool on_device;		/* counts for a device or a socket, not for its CPU */
 	int leader;		/* index of its group's leader, or -1 */
 	bool any_cpu;		/* also wanted on CPUs that come online later */
 };
@@ -101,6 +106,7 @@ struct run {
 
 	struct cpu_id cpu;
 	int smt;		/* 1, 0, or -1 if unknown */
+	bool only_level1;	/* pstat has no deeper topdown for this CPU */
 	char *cpu_list;		/* as given to -C, or NULL */
 	char *command;		/* the workload, or NULL */
 };

@@ -97,6 +97,16 @@ static void add_place(struct scope *scope, const struct run *run, int place)
 	scope->nr_cpus += most;
 }
 
+/* Controllers may each be read on other CPUs. Their sum is wherever any one of them is. */
+static void place_sums(struct scope *scope, const struct run *run)
+{
+	for (int i = 0; i < run->nr_events; i++) {
+		unsigned int *sum = &scope->cpus[run->events[i].head];
+
+		*sum = MAX(*sum, scope->cpus[i]);
+	}
+}
+
 static void find_half_cores(struct scopes *scopes, const struct run *run)
 {
 	int *order = sorted_places(run, AGGR_CORE);
@@ -146,6 +156,8 @@ int scopes_init(struct scopes *scopes, const struct run *run, enum aggr aggr)
 		add_place(scope, run, order[i]);
 	}
 	free(order);
+	for (int i = 0; i < scopes->nr; i++)
+		place_sums(&scopes->list[i], run);
 	if (run->smt == 1)
 		find_half_cores(scopes, run);
 	return 0;

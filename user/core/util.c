@@ -31,12 +31,16 @@ void reason_set(struct reason *why, const char *fmt, ...)
 	va_end(args);
 }
 
+void out_of_memory(void)
+{
+	note("out of memory");
+	exit(EXIT_FAILURE);
+}
+
 static void *or_exit(void *memory)
 {
-	if (!memory) {
-		note("out of memory");
-		exit(EXIT_FAILURE);
-	}
+	if (!memory)
+		out_of_memory();
 	return memory;
 }
 

@@ -8,6 +8,10 @@
 #include <stdint.h>
 #include <time.h>
 
+#ifndef __SIZEOF_INT128__
+#error "pstat-read adds counts up in 128 bits, which takes a 64-bit machine"
+#endif
+
 typedef uint32_t u32;
 typedef uint64_t u64;
 #define u128 __uint128_t
@@ -46,6 +50,8 @@ struct reason {
 
 __printf(2, 3) void reason_set(struct reason *why, const char *fmt, ...);
 #define refuse(why, err, ...)	(reason_set(why, __VA_ARGS__), (err))
+
+void __attribute__((noreturn)) out_of_memory(void);
 
 /* These exit when memory runs out. */
 void *xcalloc(size_t nr, size_t size);

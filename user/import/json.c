@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf stat -j: an object to a line, which is not always valid JSON. */
-#include <json.h>
 #include <stdlib.h>
 
+#include "core/json_parse.h"
 #include "import/row.h"
 
 static const char *const label_keys[] = { "core", "die", "socket", "node", "cluster", "cache" };
@@ -10,21 +10,12 @@ static const char *const label_keys[] = { "core", "die", "socket", "node", "clus
 /* The object that is all of @text, but for the punctuation of an array around it. */
 static struct json_object *parse_object(const char *text)
 {
-	struct json_tokener *tokener = json_tokener_new();
-	struct json_object *object;
+	struct json_object *object = json_parse(text, &text);
 
-	if (!tokener)
-		return NULL;
-	object = json_tokener_parse_ex(tokener, text, (int)strlen(text));
-	if (object) {
-		text += json_tokener_get_parse_end(tokener);
-		if (text[strspn(text, BLANKS ",]")]) {
-			json_object_put(object);
-			object = NULL;
-		}
-	}
-	json_tokener_free(tokener);
-	return object;
+	if (!object || !text[strspn(text, BLANKS ",]")])
+		return object;
+	json_object_put(object);
+	return NULL;
 }
 
 /*

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Deciding what a live run counts, and saying what it cannot. */
-#include <errno.h>
-
 #include "live/describe.h"
 #include "live/workload.h"
 #include "machine/machine.h"
@@ -14,7 +12,7 @@
 /* What the machine lacks is no error here. */
 static int optional(int err)
 {
-	return err == -ENODEV ? 0 : err;
+	return plan_lacks(err) ? 0 : err;
 }
 
 static int plan_named(struct run *run, const struct options *options, int level,
@@ -45,7 +43,7 @@ static int plan_default(struct run *run, const struct options *options, int leve
 		err = plan_events(run, "branches,branch-misses");
 	err = err ?: optional(plan_bandwidth(run, &shortfall->bandwidth));
 	err = err ?: plan_topdown(run, level, &shortfall->topdown);
-	if (err == -ENODEV && !rows && !options->topdown)
+	if (plan_lacks(err) && !rows && !options->topdown)
 		return plan_events(run, SOFTWARE_EVENTS);
 	return optional(err);
 }

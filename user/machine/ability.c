@@ -4,7 +4,6 @@
  * checks permission before it looks at an event, so its refusal says nothing of that.
  */
 #include <errno.h>
-#include <unistd.h>
 
 #include "machine/ability.h"
 #include "machine/machine.h"
@@ -38,60 +37,47 @@ static const char *bridge_fault(void)
 	return bridge_faults[description.bridge_state];
 }
 
-static enum obstacle find_bandwidth(struct run *run, const struct survey *survey,
-				    struct reason *why)
+/* From what a plan_*() function returned. */
+static enum obstacle obstacle_of(int err)
 {
-	const struct bridge *bridge = &survey->bridge;
+	switch (err) {
+	case 0:
+		return OBSTACLE_NONE;
+	case -ENOPKG:
+		return OBSTACLE_DRIVER;
+	case -ENODEV:
+		return OBSTACLE_HARDWARE;
+	case -EOPNOTSUPP:
+		return OBSTACLE_UNSUPPORTED;
+	default:
+		return OBSTACLE_ERROR;
+	}
+}
+
+static int find_bandwidth(struct run *run, struct reason *why)
+{
 	const char *fault = bridge_fault();
 	int err = plan_bandwidth(run, why);
 
 	if (fault && (err || pmu_exists(PSTAT_PMU_NAME)))
-		return refuse(why, OBSTACLE_HARDWARE, "%s", fault);
-	if (err != -ENODEV)
-		return err ? OBSTACLE_ERROR : OBSTACLE_NONE;
-	if (bridge->family && !survey->loaded)
-		return OBSTACLE_DRIVER;
-	if (bridge->family)
-		return refuse(why, OBSTACLE_HARDWARE,
-			      "the module could not use the bridge: run 'pstat-read info' as root, or see dmesg, for the cause");
-	if (survey->virtual)
-		return refuse(why, OBSTACLE_HARDWARE,
-			      "a virtual machine cannot see the memory controller: measure on its host");
-	if (bridge->vendor == VENDOR_INTEL && access("/sys/module/intel_uncore", F_OK))
-		return refuse(why, OBSTACLE_DRIVER,
-			      "only the kernel's own intel_uncore driver could serve this bridge, and it is not loaded");
-	return OBSTACLE_HARDWARE;
+		return refuse(why, -ENODEV, "%s", fault);
+	return err;
 }
 
-static enum obstacle find_cycles(struct run *run, struct reason *why)
+static int find(struct run *run, enum ability_id id, struct reason *why)
 {
-	struct names cores;
-	int nr;
-
-	pmu_list_cores(&cores);
-	nr = cores.nr;
-	names_free(&cores);
-	if (!nr)
-		return refuse(why, OBSTACLE_HARDWARE, NO_CORE_PMU);
-	return plan_events(run, "cycles,instructions") ? OBSTACLE_ERROR : OBSTACLE_NONE;
-}
-
-static enum obstacle find(struct run *run, enum ability_id id, const struct survey *survey,
-			  struct reason *why)
-{
-	int err;
-
-	if (id == ABILITY_BANDWIDTH)
-		return find_bandwidth(run, survey, why);
-	if (id == ABILITY_CYCLES)
-		return find_cycles(run, why);
-	if (id == ABILITY_SOFTWARE)
-		err = plan_events(run, "cpu-clock,context-switches,page-faults");
-	else
-		err = plan_topdown(run, id == ABILITY_LEVEL1 ? 1 : 2, why);
-	if (!err)
-		return OBSTACLE_NONE;
-	return err == -ENODEV ? OBSTACLE_HARDWARE : OBSTACLE_ERROR;
+	switch (id) {
+	case ABILITY_BANDWIDTH:
+		return find_bandwidth(run, why);
+	case ABILITY_CYCLES:
+		if (!pmu_has_core())
+			return refuse(why, -ENODEV, NO_CORE_PMU);
+		return plan_events(run, "cycles,instructions") ? -1 : 0;
+	case ABILITY_SOFTWARE:
+		return plan_events(run, "cpu-clock,context-switches,page-faults") ? -1 : 0;
+	default:
+		return plan_topdown(run, id == ABILITY_LEVEL1 ? 1 : 2, why);
+	}
 }
 
 static enum obstacle try_open(struct run *run, struct ability *ability)
@@ -109,7 +95,7 @@ static enum obstacle try_open(struct run *run, struct ability *ability)
 	return OBSTACLE_NONE;
 }
 
-void ability_probe(struct ability *ability, enum ability_id id, const struct survey *survey)
+void ability_probe(struct ability *ability, enum ability_id id)
 {
 	struct run run;
 
@@ -117,6 +103,7 @@ void ability_probe(struct ability *ability, enum ability_id id, const struct sur
 	reason_set(&ability->why, "its events could not be set up; see the message on stderr");
 	run_init(&run);
 	if (!machine_describe(&run, NULL))
-		ability->obstacle = find(&run, id, survey, &ability->why) ?: try_open(&run, ability);
+		ability->obstacle = obstacle_of(find(&run, id, &ability->why)) ?:
+				    try_open(&run, ability);
 	run_free(&run);
 }

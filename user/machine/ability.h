@@ -3,7 +3,6 @@
 #ifndef PSTAT_MACHINE_ABILITY_H
 #define PSTAT_MACHINE_ABILITY_H
 
-#include "machine/survey.h"
 #include "source/source.h"
 
 enum ability_id {
@@ -21,6 +20,7 @@ enum obstacle {
 	OBSTACLE_PERMISSION,
 	OBSTACLE_DRIVER,
 	OBSTACLE_HARDWARE,
+	OBSTACLE_UNSUPPORTED,	/* the hardware may have it, but pstat does not */
 	OBSTACLE_ERROR,
 };
 
@@ -30,6 +30,6 @@ struct ability {
 	struct reason why;		/* with one: the cause and the fix */
 };
 
-void ability_probe(struct ability *ability, enum ability_id id, const struct survey *survey);
+void ability_probe(struct ability *ability, enum ability_id id);
 
 #endif

@@ -10,6 +10,7 @@
 #include <sys/param.h>
 
 #include "machine/machine.h"
+#include "metrics/family.h"
 
 static const char *parse_cpu(const char *text, unsigned long *cpu)
 {
@@ -86,14 +87,31 @@ long sysfs_number(long fallback, const char *path_fmt, ...)
 	return number;
 }
 
+/* All but the name, for where /proc is not mounted. The kernel numbers Intel 0 and AMD 2. */
+static void read_modalias(struct cpu_id *id)
+{
+	char *alias = sysfs_text(CPU_DIR "/modalias");
+	unsigned int vendor, family, model;
+
+	if (alias && sscanf(alias, "cpu:type:x86,ven%4xfam%4xmod%4x", &vendor, &family, &model) == 3) {
+		snprintf(id->vendor, sizeof(id->vendor), "%s",
+			 vendor == 0 ? INTEL : vendor == 2 ? AMD : "unknown");
+		id->family = (int)family;
+		id->model = (int)model;
+	}
+	free(alias);
+}
+
 void machine_cpu_id(struct cpu_id *id)
 {
 	FILE *file = fopen("/proc/cpuinfo", "re");
 	char line[256];
 
 	*id = (struct cpu_id){};
-	if (!file)
+	if (!file) {
+		read_modalias(id);
 		return;
+	}
 	/* The first CPU's model name is the last line that is needed. */
 	while (!*id->name && fgets(line, sizeof(line), file)) {
 		char *value = strstr(line, ": ");
@@ -112,6 +130,22 @@ void machine_cpu_id(struct cpu_id *id)
 			snprintf(id->name, sizeof(id->name), "%s", value);
 	}
 	fclose(file);
+}
+
+bool machine_is_virtual(void)
+{
+	FILE *file = fopen("/proc/cpuinfo", "re");
+	bool found = false;
+	char *line = NULL;
+	size_t size;
+
+	if (!file)
+		return false;
+	while (!found && getline(&line, &size, file) > 1)
+		found = skip_prefix(line, "flags") && strstr(line, " hypervisor");
+	free(line);
+	fclose(file);
+	return found;
 }
 
 static int topology_id(int cpu, const char *name)

@@ -20,6 +20,7 @@ __printf(1, 2) char *sysfs_text(const char *path_fmt, ...);
 __printf(2, 3) long sysfs_number(long fallback, const char *path_fmt, ...);
 
 void machine_cpu_id(struct cpu_id *id);
+bool machine_is_virtual(void);
 void machine_place(int cpu, struct place *place);
 
 /* Give @run the CPU model, SMT, and a place for each CPU of @cpu_list (NULL: all online). */

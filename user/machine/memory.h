@@ -9,7 +9,14 @@
 const struct memory_driver *memory_driver_find(void);
 bool memory_driver_present(const struct memory_driver *driver);
 
-/* Why there is none, and what to do. Suggests insmod only where it would help. */
-void memory_explain_absence(struct reason *why);
+/* The terms that make one scheduler's event on @pmu, which is one of @driver's instances. */
+const char *memory_terms(const struct memory_driver *driver, const char *pmu, bool reads,
+			 int scheduler);
+
+/*
+ * Why there is no driver, and what to do. Returns -ENOPKG if a module would help,
+ * -EOPNOTSUPP if it is pstat that cannot read these controllers, or else -ENODEV.
+ */
+int memory_explain_absence(struct reason *why);
 
 #endif

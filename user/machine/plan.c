@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Choosing the events behind bandwidth and topdown on this machine. */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "machine/machine.h"
 #include "machine/memory.h"
 #include "machine/plan.h"
 #include "machine/pmu.h"
@@ -42,16 +43,27 @@ static int plan_alias(struct run *run, const char *pmu, const char *alias)
 	return err;
 }
 
+int plan_memory(struct run *run, const struct memory_driver *driver)
+{
+	char *events;
+	int err;
+
+	/* No name in sysfs stands for both schedulers. */
+	if (driver_is_split(driver))
+		events = xasprintf("%s,%s", quantity_name(Q_MEM_READS), quantity_name(Q_MEM_WRITES));
+	else
+		events = xasprintf("%s/%s/,%s/%s/", driver->pmu, driver->reads[0], driver->pmu,
+				   driver->writes[0]);
+	err = plan_events(run, events);
+	free(events);
+	return err ? -1 : 0;
+}
+
 int plan_bandwidth(struct run *run, struct reason *why)
 {
 	const struct memory_driver *driver = memory_driver_find();
 
-	if (!driver) {
-		memory_explain_absence(why);
-		return -ENODEV;
-	}
-	return plan_alias(run, driver->pmu, driver->reads) ?:
-	       plan_alias(run, driver->pmu, driver->writes);
+	return driver ? plan_memory(run, driver) : memory_explain_absence(why);
 }
 
 static bool has_aliases(const char *pmu, const enum quantity *needs)
@@ -101,13 +113,13 @@ static int plan_cycles_first(struct run *run, const enum quantity *needs)
 	return 0;
 }
 
-/* Returns the level that @pmu was given, or -1. */
+/* Returns the deepest level that @pmu has, whether or not @level asks for it, or -1. */
 static int plan_pmu(struct run *run, const char *pmu, int level)
 {
 	const struct family *family = family_of(&run->cpu);
 	const struct level2 *level2 = NULL;
 	const struct level1 *level1;
-	int first_new = run->nr_events;
+	int first_new = run->nr_events, depth;
 
 	if (has_aliases(pmu, level1_slots.needs)) {
 		if (pmu_has_alias(pmu, "slots") && plan_alias(run, pmu, "slots"))
@@ -122,6 +134,7 @@ static int plan_pmu(struct run *run, const char *pmu, int level)
 	} else {
 		return 0;
 	}
+	depth = level2 ? 2 : 1;
 	if (level == 1)
 		level2 = NULL;
 	if (level2 && plan_cycles_first(run, level2->needs))
@@ -129,32 +142,43 @@ static int plan_pmu(struct run *run, const char *pmu, int level)
 	if (plan_needs(run, pmu, level1->needs) || (level2 && plan_needs(run, pmu, level2->needs)))
 		return -1;
 	share_cycles(run, first_new);
-	return level2 ? 2 : 1;
+	return depth;
+}
+
+static int explain_no_topdown(const struct cpu_id *cpu, struct reason *why)
+{
+	if (!pmu_has_core())
+		return refuse(why, -ENODEV, NO_CORE_PMU);
+	if (!strcmp(cpu->vendor, AMD) && cpu->family <= 0x19)
+		return refuse(why, -ENODEV,
+			      "this CPU is Zen 3 or older, and AMD's topdown events begin with Zen 4");
+	if (!strcmp(cpu->vendor, INTEL))
+		return refuse(why, -ENODEV, "the kernel offers no topdown events for this CPU%s",
+			      machine_is_virtual() ? ", as the hypervisor hides them" : "");
+	return refuse(why, -EOPNOTSUPP, "pstat has no topdown formulas for this CPU");
 }
 
 int plan_topdown(struct run *run, int level, struct reason *why)
 {
 	int deepest = 0, got = 0;
 	struct names cores;
-	bool has_pmu;
 
 	pmu_list_cores(&cores);
-	has_pmu = cores.nr > 0;
 	for (int i = 0; got >= 0 && i < cores.nr; i++) {
 		got = plan_pmu(run, cores.list[i], level);
-		if (got > deepest)
-			deepest = got;
+		deepest = MAX(deepest, got);
 	}
 	names_free(&cores);
 	if (got < 0 || plan_slots_groups(run))
 		return -1;
-	if (!has_pmu)
-		return refuse(why, -ENODEV, NO_CORE_PMU);
 	if (!deepest)
-		return refuse(why, -ENODEV, "the kernel offers no topdown events for this CPU");
-	if (deepest < level)
-		return refuse(why, -ENODEV, "this CPU has only level 1");
-	return 0;
+		return explain_no_topdown(&run->cpu, why);
+	run->only_level1 = deepest == 1;
+	if (deepest >= level)
+		return 0;
+	if (!*run->cpu.vendor)
+		return refuse(why, -EOPNOTSUPP, "the CPU's model is unknown: mount /proc");
+	return refuse(why, -EOPNOTSUPP, "pstat has only level 1 for this CPU");
 }
 
 static int add_slots(struct run *run, const char *pmu, unsigned int exclude)

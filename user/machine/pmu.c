@@ -8,6 +8,7 @@
 
 #include "machine/machine.h"
 #include "machine/pmu.h"
+#include "metrics/meaning.h"
 
 void names_free(struct names *names)
 {
@@ -76,12 +77,12 @@ void pmu_list_instances(const char *name, struct names *pmus)
 
 void pmu_list_cores(struct names *pmus)
 {
-	static const char * const cores[] = { "cpu", "cpu_core", "cpu_atom" };
-
 	*pmus = (struct names){};
-	for (size_t i = 0; i < ARRAY_SIZE(cores); i++)
-		if (pmu_exists(cores[i]))
-			names_add(pmus, cores[i]);
+	if (pmu_exists("cpu"))
+		names_add(pmus, "cpu");
+	for (int i = 0; i < NR_HYBRID_PMUS; i++)
+		if (pmu_exists(hybrid_pmus[i]))
+			names_add(pmus, hybrid_pmus[i]);
 }
 
 static bool has_file(const char *pmu, const char *folder, const char *name)
@@ -96,6 +97,19 @@ static bool has_file(const char *pmu, const char *folder, const char *name)
 bool pmu_exists(const char *pmu)
 {
 	return has_file(pmu, "", "type");
+}
+
+/* Other architectures name theirs freely, and list its CPUs as hybrid parts do. */
+bool pmu_has_core(void)
+{
+	bool found = pmu_exists("cpu");
+	struct names all;
+
+	pmu_list(&all);
+	for (int i = 0; !found && i < all.nr; i++)
+		found = has_file(all.list[i], "", "cpus");
+	names_free(&all);
+	return found;
 }
 
 bool pmu_has_alias(const char *pmu, const char *alias)
@@ -284,6 +298,7 @@ void pmu_place(const char *pmu, const struct run *run, struct event *event)
 	bool limited;
 
 	if (pmu && read_cpuset(pmu, "cpumask", &set)) {
+		event->counter.on_device = true;
 		place_on_devices(&set, run, event);
 		return;
 	}

@@ -19,8 +19,10 @@ void pmu_list_aliases(const char *pmu, struct names *aliases);
 /* @name itself if it exists, else each @name_N. */
 void pmu_list_instances(const char *name, struct names *pmus);
 
-/* The PMUs of the cores: "cpu", the two of a hybrid part, or none. */
+/* The PMUs of the cores: "cpu", those of a hybrid part, or none. */
 void pmu_list_cores(struct names *pmus);
+/* Whether the cores have counters at all, under whatever name. */
+bool pmu_has_core(void);
 
 bool pmu_exists(const char *pmu);
 bool pmu_has_alias(const char *pmu, const char *alias);

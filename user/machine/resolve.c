@@ -160,16 +160,33 @@ static int add_to_pmu(struct run *run, const struct spec *spec, const char *name
 	return err;
 }
 
+/* One event for each scheduler of each controller, all added up in the first. */
 static int add_memory(struct run *run, const struct spec *spec, bool reads)
 {
 	const struct memory_driver *driver = memory_driver_find();
+	int head = run->nr_events, err = 0;
+	const char * const *aliases;
 	struct reason why;
+	struct names pmus;
 
 	if (!driver) {
 		memory_explain_absence(&why);
 		return fail("cannot count %s: %s", spec->head, why.text);
 	}
-	return add_to_pmu(run, spec, driver->pmu, reads ? driver->reads : driver->writes);
+	aliases = reads ? driver->reads : driver->writes;
+	pmu_list_instances(driver->pmu, &pmus);
+	for (int i = 0; !err && i < pmus.nr; i++) {
+		for (int n = 0; !err && n < MAX_SCHEDULERS && aliases[n]; n++) {
+			const char *pmu = pmus.list[i];
+			struct event *event = add_event(run, spec, pmu, aliases[n], false);
+
+			err = event ? pmu_configure(pmu, memory_terms(driver, pmu, reads, n), event) : -1;
+			if (!err)
+				event->head = head;
+		}
+	}
+	names_free(&pmus);
+	return err;
 }
 
 static int unknown_event(const char *name, const struct names *pmus)
@@ -257,6 +274,17 @@ static void form_group(struct run *run, int first)
 	}
 }
 
+/*
+ * With KVM's mediated PMU a guest owns the counters while it runs, and the kernel
+ * allows no event beside it that would count there. Other PMUs refuse the bit.
+ */
+static void leave_out_guests(struct run *run, int first)
+{
+	for (struct event *event = run->events + first; event < run->events + run->nr_events; event++)
+		event->counter.exclude_guest =
+			is_core(event) && !(event->counter.exclude & (EXCLUDE_HOST | INCLUDE_GUEST));
+}
+
 int plan_events(struct run *run, const char *list)
 {
 	struct specs specs;
@@ -270,6 +298,7 @@ int plan_events(struct run *run, const char *list)
 			continue;
 		if (spec->group)
 			form_group(run, first);
+		leave_out_guests(run, first);
 		first = run->nr_events;
 	}
 	specs_free(&specs);

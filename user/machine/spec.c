@@ -42,8 +42,8 @@ static int parse_modifiers(struct cursor *cursor, struct specs *specs, int first
 	if (accept(cursor, ':') && strchr(",}", *cursor->at))
 		return syntax_error(cursor, "a modifier");
 	for (; !strchr(",}", *cursor->at); cursor->at++) {
-		if (!strchr("ukh", *cursor->at))
-			return refuse_usage("in event list '%.200s', '%.20s' is not supported: the modifiers are u, k and h, and there are no tracepoints",
+		if (!strchr("ukhGH", *cursor->at))
+			return refuse_usage("in event list '%.200s', '%.20s' is not supported: the modifiers are u, k, h, G and H, and there are no tracepoints",
 					    cursor->list, cursor->at);
 		for (int i = first; i < specs->nr; i++) {
 			char *modifiers = specs->list[i].modifiers;

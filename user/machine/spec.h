@@ -11,7 +11,7 @@ struct spec {
 	char *head;
 	char *terms;		/* less any name=; NULL without slashes */
 	char *name;		/* from name=, or NULL */
-	char modifiers[4];	/* of "ukh", its group's included */
+	char modifiers[6];	/* of "ukhGH", its group's included */
 	int group;		/* which pair of braces, from 1; 0 if none */
 };
 

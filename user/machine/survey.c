@@ -12,22 +12,6 @@
 #include "pstat_version.h"
 #include "source/client.h"
 
-static bool under_hypervisor(void)
-{
-	FILE *file = fopen("/proc/cpuinfo", "re");
-	bool found = false;
-	char *line = NULL;
-	size_t size;
-
-	if (!file)
-		return false;
-	while (!found && getline(&line, &size, file) > 1)
-		found = skip_prefix(line, "flags") && strstr(line, " hypervisor");
-	free(line);
-	fclose(file);
-	return found;
-}
-
 /* From generic netlink's own list: the module answers nobody who lacks CAP_PERFMON. */
 static unsigned int family_version(const struct client *client)
 {
@@ -74,7 +58,7 @@ int survey_take(struct survey *survey)
 		.cpu = run.cpu,
 		.nr_cpus = run.nr_places,
 		.smt = run.smt == 1,
-		.virtual = under_hypervisor(),
+		.virtual = machine_is_virtual(),
 	};
 	run_free(&run);
 	uname(&survey->kernel);

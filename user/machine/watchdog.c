@@ -8,7 +8,7 @@
 
 #include "machine/machine.h"
 #include "machine/watchdog.h"
-#include "metrics/meaning.h"
+#include "metrics/family.h"
 
 #define NMI_WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
 
@@ -16,7 +16,7 @@ static bool competes(const struct event *event, const struct meaning *meaning, b
 {
 	const struct counter *counter = &event->counter;
 
-	if (event->twin >= 0 || !strcmp(meaning->pmu, "cpu_atom") ||
+	if (event->twin >= 0 || hybrid_index(meaning->pmu) > 0 ||
 	    (counter->type != PERF_TYPE_HARDWARE && counter->type != PERF_TYPE_HW_CACHE &&
 	     counter->type != PERF_TYPE_RAW))
 		return false;
@@ -28,7 +28,7 @@ static bool competes(const struct event *event, const struct meaning *meaning, b
 
 void watchdog_check(const struct run *run, const struct interval *total)
 {
-	bool intel = !strcmp(run->cpu.vendor, "GenuineIntel");
+	bool intel = !strcmp(run->cpu.vendor, INTEL);
 	/* On Intel it holds the fixed counter that only cycles can use. */
 	bool would_help = !intel;
 	double lacking = 0;

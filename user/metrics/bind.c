@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding, once per run, which metrics its events allow. */
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "metrics/context.h"
 #include "metrics/family.h"
-
-#define MIB_PER_LINE	(64.0 / (1024 * 1024))
 
 static bool usable(const struct run *run, int index)
 {
@@ -45,12 +42,20 @@ static bool is_repeat(const struct metrics *metrics, const struct event *event)
 	return false;
 }
 
-/* Without a unit the count is of lines. No driver has a third unit, so none is guessed at. */
-static double mib_per_unit(const char *unit)
+/* Some kernels name one of two schedulers cas_count_read, as if it were the whole channel. */
+static bool lacks_a_scheduler(const struct run *run, const struct meaning *wanted)
 {
-	if (!*unit)
-		return MIB_PER_LINE;
-	return strcmp(unit, "MiB") ? NAN : 1;
+	if (!driver_is_split(wanted->driver))
+		return wanted->driver->per_channel && cpu_has_two_schedulers(&run->cpu);
+	for (int i = 0; i < run->nr_events; i++) {
+		struct meaning other;
+
+		meaning_of(run->events[i].meaning, &other);
+		if (other.quantity == wanted->quantity && other.rank == wanted->rank &&
+		    other.scheduler != wanted->scheduler && !run->events[i].unsupported)
+			return false;
+	}
+	return true;
 }
 
 /* Every controller of one driver: another driver would count the same traffic again. */
@@ -61,18 +66,19 @@ static int choose_memory(struct metrics *metrics, const struct meaning *meanings
 	int best = INT_MAX, shown = -1;
 
 	for (int i = 0; i < run->nr_events; i++)
-		if (meanings[i].quantity == quantity && meanings[i].driver < best)
-			best = meanings[i].driver;
+		if (meanings[i].quantity == quantity && meanings[i].rank < best)
+			best = meanings[i].rank;
 	for (int i = 0; i < run->nr_events; i++) {
 		const struct event *event = &run->events[i];
 
-		if (meanings[i].quantity != quantity || meanings[i].driver != best ||
+		if (meanings[i].quantity != quantity || meanings[i].rank != best ||
 		    is_repeat(metrics, event))
 			continue;
 		metrics->memory_events[metrics->nr_memory_events++] = (struct memory_event){
 			.event = i,
 			.reads = quantity == Q_MEM_READS,
-			.to_mib = event->scale * mib_per_unit(event->unit),
+			.half = shown < 0 && lacks_a_scheduler(run, &meanings[i]),
+			.to_mib = memory_mib_per_count(event),
 		};
 		if (shown < 0)
 			shown = i;
@@ -186,9 +192,12 @@ static void bind_core_metric(struct metrics *metrics, enum metric_id id)
 /* A rate is the figure of last resort, for an event that gives no other. */
 static bool wants_rate(const struct metrics *metrics, const struct meaning *meaning, int event)
 {
-	if (meaning->quantity == Q_CLOCK || meaning->quantity == Q_MEM_READS ||
-	    meaning->quantity == Q_MEM_WRITES)
+	if (meaning->quantity == Q_CLOCK)
 		return false;
+	/* A single scheduler's event has a rate of its own, beside the bandwidth. */
+	if (meaning->driver)
+		return driver_is_split(meaning->driver) &&
+		       strcmp(metrics->run->events[event].name, quantity_name(meaning->quantity));
 	for (int i = 0; i < metrics->nr_contexts; i++) {
 		const struct metric_context *context = &metrics->contexts[i];
 
@@ -206,7 +215,8 @@ static bool wants_rate(const struct metrics *metrics, const struct meaning *mean
 static void bind_rate(struct metrics *metrics, const struct meaning *meaning, int index)
 {
 	const struct event *event = &metrics->run->events[index];
-	bool by_name = !meaning->quantity || strcmp(event->name, event->meaning) != 0;
+	bool by_name = !meaning->quantity || meaning->driver ||
+		       strcmp(event->name, event->meaning) != 0;
 	const char *name = by_name ? event->name : quantity_name(meaning->quantity);
 	struct binding *binding = add_binding(metrics, M_RATE, index);
 
@@ -286,6 +296,14 @@ void metrics_free(struct metrics *metrics)
 	free(metrics->contexts);
 	free(metrics->memory_events);
 	*metrics = (struct metrics){};
+}
+
+bool metrics_may_have_level2(const struct metrics *metrics, const struct binding *share)
+{
+	const struct family *family = family_of(&metrics->run->cpu);
+
+	return !metrics->run->only_level1 && hybrid_index(share->pmu) <= 0 &&
+	       (!family || family->level2);
 }
 
 int metrics_find(const struct metrics *metrics, enum metric_id metric, const char *pmu)

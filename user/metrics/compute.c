@@ -48,7 +48,7 @@ static void take_traffic(struct counts *counts)
 
 		if (!counts->scope->cpus[memory->event])
 			continue;
-		counts->doubtful = traffic->doubtful;
+		counts->doubtful = traffic->doubtful || memory->half;
 		traffic->sum += take_count(counts, memory->event) * memory->to_mib;
 		traffic->doubtful = counts->doubtful;
 		traffic->found = true;

@@ -18,6 +18,7 @@ struct metric_context {
 struct memory_event {
 	int event;
 	bool reads;
+	bool half;		/* the run lacks one of the channels' two schedulers */
 	double to_mib;		/* from a count */
 };
 

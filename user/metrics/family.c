@@ -70,9 +70,6 @@ static const struct raw_event zen[] = {
 	{}
 };
 
-#define INTEL	"GenuineIntel"
-#define AMD	"AuthenticAMD"
-
 static const struct family families[] = {
 	{ "Sandy Bridge", INTEL, 6, { { 0x2a, 0x2a }, { 0x2d, 0x2d } },
 	  sandybridge, &level1_bubbles, &level2_sandybridge },
@@ -87,9 +84,8 @@ static const struct family families[] = {
 	  { { 0x4e, 0x4e }, { 0x55, 0x55 }, { 0x5e, 0x5e }, { 0x8e, 0x8e }, { 0x9e, 0x9e },
 	    { 0xa5, 0xa6 } },
 	  skylake, &level1_bubbles, &level2_skylake },
-	/* The other models of this family are Zen 3. */
-	{ "Zen 4", AMD, 0x19, { { 0x10, 0x1f }, { 0x30, 0x3f }, { 0x60, 0xff } },
-	  zen, &level1_zen4, NULL },
+	/* As in the kernel's arch/x86/kernel/cpu/amd.c. perf's map adds some Zen 3 models. */
+	{ "Zen 4", AMD, 0x19, { { 0x10, 0x1f }, { 0x60, 0xaf } }, zen, &level1_zen4, NULL },
 	{ "Zen 5", AMD, 0x1a, { { 0x00, 0xff } }, zen, &level1_zen5, NULL },
 };
 
@@ -108,6 +104,17 @@ const struct family *family_of(const struct cpu_id *cpu)
 		    cpu->family == families[i].cpu_family && has_model(&families[i], cpu->model))
 			return &families[i];
 	return NULL;
+}
+
+bool cpu_has_two_schedulers(const struct cpu_id *cpu)
+{
+	/* Granite Rapids and its D model, Sierra Forest, Grand Ridge and Clearwater Forest. */
+	static const int models[] = { 0xad, 0xae, 0xaf, 0xb6, 0xdd };
+
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
+		if (!strcmp(cpu->vendor, INTEL) && cpu->family == 6 && cpu->model == models[i])
+			return true;
+	return false;
 }
 
 const struct raw_event *family_event(const struct family *family, const char *name,

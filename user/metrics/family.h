@@ -5,6 +5,9 @@
 
 #include "metrics/topdown.h"
 
+#define INTEL	"GenuineIntel"
+#define AMD	"AuthenticAMD"
+
 struct raw_event {
 	enum quantity quantity;
 	const char *name;	/* the vendor's; recordings store it */
@@ -25,6 +28,9 @@ struct family {
 
 /* NULL for a CPU that has no entry. */
 const struct family *family_of(const struct cpu_id *cpu);
+
+/* Whether each memory channel has two schedulers, which count their traffic apart. */
+bool cpu_has_two_schedulers(const struct cpu_id *cpu);
 
 /* The event called @name or, if that is NULL, the one for @quantity. NULL if there is none. */
 const struct raw_event *family_event(const struct family *family, const char *name,

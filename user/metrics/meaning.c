@@ -1,18 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the many spellings of an event to the quantity that it counts. */
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "core/generic.h"
 #include "metrics/family.h"
+#include "pstat.h"
+
+#define MIB_PER_LINE	(64.0 / (1024 * 1024))
+
+/*
+ * The ceilings in MiB/s lie well above two channels of DDR4, the widest LPDDR5X
+ * client and a server with 16 sockets.
+ */
+#define CLIENT_CEILING	PSTAT_MAX_IMC_MIB_PER_S
+#define LPDDR5_CEILING	(1 << 20)
+#define SERVER_CEILING	(16 << 20)
 
 const struct memory_driver memory_drivers[] = {
-	{ "pstat_uncore", "data_reads", "data_writes" },
-	{ "uncore_imc", "data_reads", "data_writes" },
-	{ "uncore_imc_free_running", "data_read", "data_write" },
-	{ "uncore_imc", "cas_count_read", "cas_count_write" },
+	{ "pstat_uncore", { "data_reads" }, { "data_writes" }, CLIENT_CEILING, false },
+	{ "uncore_imc", { "data_reads" }, { "data_writes" }, CLIENT_CEILING, false },
+	{ "uncore_imc_free_running", { "data_read" }, { "data_write" }, LPDDR5_CEILING, false },
+	{ "uncore_imc", { "cas_count_read_sch0", "cas_count_read_sch1" },
+	  { "cas_count_write_sch0", "cas_count_write_sch1" }, SERVER_CEILING, true },
+	{ "uncore_imc", { "cas_count_read" }, { "cas_count_write" }, SERVER_CEILING, true },
 	{}
 };
+
+const char * const hybrid_pmus[NR_HYBRID_PMUS] = { "cpu_core", "cpu_atom", "cpu_lowpower" };
+
+int hybrid_index(const char *pmu)
+{
+	for (int i = 0; i < NR_HYBRID_PMUS; i++)
+		if (!strcmp(pmu, hybrid_pmus[i]))
+			return i;
+	return -1;
+}
 
 /* The rest are named in the CPU families' tables. */
 static const char * const names[NR_QUANTITIES] = {
@@ -78,13 +102,23 @@ unsigned int modifiers_exclude(const char *letters)
 	unsigned int wanted = (strchr(letters, 'u') ? EXCLUDE_USER : 0) |
 			      (strchr(letters, 'k') ? EXCLUDE_KERNEL : 0) |
 			      (strchr(letters, 'h') ? EXCLUDE_HV : 0);
+	unsigned int modes = wanted ? (EXCLUDE_USER | EXCLUDE_KERNEL | EXCLUDE_HV) & ~wanted : 0;
 
-	return wanted ? (EXCLUDE_USER | EXCLUDE_KERNEL | EXCLUDE_HV) & ~wanted : 0;
+	if (!strchr(letters, 'G'))
+		return modes;
+	return modes | (strchr(letters, 'H') ? INCLUDE_GUEST : EXCLUDE_HOST);
 }
+
+#define MODES(guests) \
+	":kh" guests, ":uh" guests, ":h" guests, ":uk" guests, ":k" guests, ":u" guests
 
 const char *exclude_modifiers(unsigned int exclude)
 {
-	static const char * const texts[] = { "", ":kh", ":uh", ":h", ":uk", ":k", ":u", "" };
+	static const char * const texts[] = {
+		"", MODES(""), "",
+		[EXCLUDE_HOST] = ":G", MODES("G"), ":G",
+		[INCLUDE_GUEST] = ":GH", MODES("GH"), ":GH",
+	};
 
 	return texts[exclude % ARRAY_SIZE(texts)];
 }
@@ -139,6 +173,22 @@ static void split(const char *name, struct spelling *parts)
 	parts->base = base;
 }
 
+static bool find_in_driver(const struct memory_driver *driver, const char *base,
+			   struct meaning *meaning)
+{
+	for (int i = 0; i < MAX_SCHEDULERS && driver->reads[i]; i++) {
+		bool reads = !strcmp(base, driver->reads[i]);
+
+		if (!reads && strcmp(base, driver->writes[i]) != 0)
+			continue;
+		meaning->quantity = reads ? Q_MEM_READS : Q_MEM_WRITES;
+		meaning->driver = driver;
+		meaning->scheduler = i;
+		return true;
+	}
+	return false;
+}
+
 /*
  * perf adds up a driver's controllers under the bare PMU name. That sum ranks
  * before the single controllers, lest a file with both count them twice.
@@ -146,16 +196,13 @@ static void split(const char *name, struct spelling *parts)
 static bool find_memory(const struct spelling *parts, struct meaning *meaning)
 {
 	for (int i = 0; memory_drivers[i].pmu; i++) {
-		const struct memory_driver *driver = &memory_drivers[i];
-		const char *instance = skip_prefix(parts->pmu, driver->pmu);
-		bool reads = !strcmp(parts->base, driver->reads);
+		const char *instance = skip_prefix(parts->pmu, memory_drivers[i].pmu);
 
-		if (!reads && strcmp(parts->base, driver->writes) != 0)
-			continue;
 		if (*parts->pmu && (!instance || instance[strspn(instance, "_0123456789")]))
 			continue;
-		meaning->quantity = reads ? Q_MEM_READS : Q_MEM_WRITES;
-		meaning->driver = 3 * i + (!instance ? 2 : *instance != '\0');
+		if (!find_in_driver(&memory_drivers[i], parts->base, meaning))
+			continue;
+		meaning->rank = 3 * i + (!instance ? 2 : *instance != '\0');
 		return true;
 	}
 	return false;
@@ -182,18 +229,26 @@ static enum quantity find_quantity(const char *base)
 void meaning_of(const char *name, struct meaning *meaning)
 {
 	struct spelling parts;
+	int hybrid;
 
 	split(name, &parts);
 	*meaning = (struct meaning){ .pmu = "", .exclude = parts.exclude };
 	if (find_memory(&parts, meaning))
 		return;
-	if (!strcmp(parts.pmu, "cpu_core"))
-		meaning->pmu = "cpu_core";
-	else if (!strcmp(parts.pmu, "cpu_atom"))
-		meaning->pmu = "cpu_atom";
+	hybrid = hybrid_index(parts.pmu);
+	if (hybrid >= 0)
+		meaning->pmu = hybrid_pmus[hybrid];
 	else if (*parts.pmu && strcmp(parts.pmu, "cpu") != 0)
 		return;	/* some other device's "cycles" */
 	meaning->quantity = find_quantity(parts.base);
+}
+
+/* Without a unit the count is of lines. No driver has a third unit, so none is guessed at. */
+double memory_mib_per_count(const struct event *event)
+{
+	if (!*event->unit)
+		return event->scale * MIB_PER_LINE;
+	return strcmp(event->unit, "MiB") ? NAN : event->scale;
 }
 
 bool event_matches(const struct event *event, const char *typed)
@@ -210,5 +265,8 @@ bool event_matches(const struct event *event, const char *typed)
 		return false;
 	meaning_of(typed, &a);
 	meaning_of(event->meaning, &b);
-	return !strcasecmp(wanted.base, held.base) || (a.quantity && a.quantity == b.quantity);
+	if (!strcasecmp(wanted.base, held.base))
+		return true;
+	/* The name of one scheduler does not stand for the other. */
+	return a.quantity && a.quantity == b.quantity && !(a.driver && driver_is_split(a.driver));
 }

@@ -73,27 +73,50 @@ enum quantity {
 	NR_QUANTITIES,
 };
 
+#define MAX_SCHEDULERS	2
+
 /* A driver of memory controllers; @pmu may have instances, @pmu_0 and so on. */
 struct memory_driver {
 	const char *pmu;
-	const char *reads;
-	const char *writes;
+	/* Its events. Where a channel has two schedulers, the traffic is the sum of both. */
+	const char *reads[MAX_SCHEDULERS];
+	const char *writes[MAX_SCHEDULERS];
+	double ceiling;		/* MiB/s that no machine with such controllers can move */
+	bool per_channel;	/* its events are those of DRAM channels */
 };
+
+static inline bool driver_is_split(const struct memory_driver *driver)
+{
+	return driver->reads[1];
+}
 
 /* In order of preference, up to an empty entry. */
 extern const struct memory_driver memory_drivers[];
 
+/* The core PMUs of hybrid parts, biggest cores first. */
+#define NR_HYBRID_PMUS	3
+extern const char * const hybrid_pmus[NR_HYBRID_PMUS];
+
+/* The index of @pmu among them, or -1. */
+int hybrid_index(const char *pmu);
+
 struct meaning {
 	enum quantity quantity;
-	const char *pmu;	/* on a hybrid part "cpu_core" or "cpu_atom", else "" */
-	unsigned int exclude;	/* EXCLUDE_* */
-	int driver;		/* of memory events: the lowest in a run is used */
+	const char *pmu;	/* one of hybrid_pmus[], or "" */
+	unsigned int exclude;	/* EXCLUDE_* and INCLUDE_GUEST */
+	/* Of memory events only: */
+	const struct memory_driver *driver;
+	int rank;		/* the lowest in a run gives its bandwidth */
+	int scheduler;
 };
 
 void meaning_of(const char *name, struct meaning *meaning);
 
 /* The usual name of a quantity other than Q_NONE: "cycles", "data_reads". */
 const char *quantity_name(enum quantity quantity);
+
+/* For a memory event; NAN if its unit is unknown. */
+double memory_mib_per_count(const struct event *event);
 
 /* Whether a name that the user typed, such as "cs" or "data_reads", means @event. */
 bool event_matches(const struct event *event, const char *typed);

@@ -112,6 +112,9 @@ void metrics_free(struct metrics *metrics);
 /* The first binding of @metric for @pmu (NULL: any), or -1. */
 int metrics_find(const struct metrics *metrics, enum metric_id metric, const char *pmu);
 
+/* False if it is known that pstat cannot split this level-1 @share on that CPU. */
+bool metrics_may_have_level2(const struct metrics *metrics, const struct binding *share);
+
 /*
  * Level 2 on four counters gives each event about a fifth of the time, and
  * that must pass. Much less is too thin a sample.

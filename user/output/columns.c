@@ -6,8 +6,6 @@
 
 #include "output/printer.h"
 
-static const char * const core_pmus[NR_CORE_PMUS] = { "cpu_core", "cpu_atom" };
-
 static int text_column_width(const struct binding *binding)
 {
 	int digits = 4;
@@ -30,11 +28,11 @@ static struct column *column_for(struct columns *columns, const struct binding *
 	*column = (struct column){
 		.named = binding,
 		.shared = -1,
-		.of_pmu = { -1, -1 },
 		.width = text_column_width(binding),
 		.decimals = MIN(metric_table[binding->metric].decimals, 2),
 		.suffix = metric_table[binding->metric].share ? '%' : 0,
 	};
+	memset(column->of_pmu, -1, sizeof(column->of_pmu));
 	buf_json(&column->key, binding->id);
 	return column;
 }
@@ -56,11 +54,11 @@ void columns_init(struct columns *columns, const struct view *view, bool text)
 		if (text && binding->metric == M_TOTAL_MIB)
 			continue;
 		column = column_for(columns, binding);
-		slot = *binding->pmu ? &column->of_pmu[!strcmp(binding->pmu, core_pmus[1])] :
-				       &column->shared;
+		slot = *binding->pmu ? &column->of_pmu[hybrid_index(binding->pmu)] : &column->shared;
 		if (*slot < 0)
 			*slot = i;
 		columns->hybrid |= *binding->pmu != '\0';
+		columns->pmu_width = MAX(columns->pmu_width, text_width(binding->pmu));
 	}
 }
 
@@ -92,7 +90,7 @@ static void fill_record(const struct printer *printer, struct record *record, in
 	const struct figure *figures =
 		&record->result->figures[(size_t)record->scope * printer->view->metrics.nr];
 
-	record->pmu = pmu < 0 ? "" : core_pmus[pmu];
+	record->pmu = pmu < 0 ? "" : hybrid_pmus[pmu];
 	record->doubtful = false;
 	for (int i = 0; i < printer->columns.nr; i++) {
 		const struct column *column = &printer->columns.list[i];
@@ -113,7 +111,7 @@ void columns_walk(struct printer *printer, const struct result *result,
 	for (; record.scope < printer->view->scopes.nr; record.scope++) {
 		bool first = true;
 
-		for (int pmu = 0; pmu < NR_CORE_PMUS; pmu++) {
+		for (int pmu = 0; pmu < NR_HYBRID_PMUS; pmu++) {
 			if (!scope_has_pmu(printer, record.scope, pmu))
 				continue;
 			fill_record(printer, &record, pmu, first);

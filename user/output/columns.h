@@ -6,12 +6,10 @@
 #include "output/buffer.h"
 #include "output/sink.h"
 
-#define NR_CORE_PMUS	2
-
 struct column {
 	const struct binding *named;	/* gives it its id and title */
 	int shared;			/* the binding that is no one PMU's, or -1 */
-	int of_pmu[NR_CORE_PMUS];	/* on a hybrid part each PMU's, or -1 */
+	int of_pmu[NR_HYBRID_PMUS];	/* on a hybrid part each PMU's, or -1 */
 	int width;			/* these three in text */
 	int decimals;
 	char suffix;
@@ -22,6 +20,7 @@ struct columns {
 	struct column *list;
 	int nr;
 	bool hybrid;		/* each scope has a record per PMU */
+	int pmu_width;		/* of the longest PMU's name */
 	const struct figure **cells;
 };
 

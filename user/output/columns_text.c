@@ -5,7 +5,6 @@
 #include "output/printer.h"
 
 #define TIME_WIDTH	8
-#define PMU_WIDTH	8
 #define GUTTER		2
 
 static const int scope_widths[] = {
@@ -32,7 +31,7 @@ static void table_header(struct printer *printer)
 	if (counts_cpus(scopes))
 		put_word(out, "cpus", 0);
 	if (printer->columns.hybrid)
-		put_word(out, "PMU", PMU_WIDTH);
+		put_word(out, "PMU", printer->columns.pmu_width);
 	for (int i = 0; i < printer->columns.nr; i++) {
 		const struct column *column = &printer->columns.list[i];
 
@@ -54,7 +53,7 @@ static void put_scope(struct printer *printer, const struct record *record)
 		buf_decimal(printer->out, scope->nr_cpus, 0, 4, NULL);
 	}
 	if (printer->columns.hybrid)
-		put_word(printer->out, *record->pmu ? record->pmu : "-", PMU_WIDTH);
+		put_word(printer->out, *record->pmu ? record->pmu : "-", printer->columns.pmu_width);
 }
 
 static inline void put_cell(struct printer *printer, const struct column *column, double value,

@@ -129,7 +129,7 @@ static void name_cause(const struct verdict *verdict)
 	print_share(verdict, cause);
 	if (cause == M_MEMORY_BOUND)
 		print_bandwidth(verdict);
-	if (metric_table[cause].level == 1)
+	if (metric_table[cause].level == 1 && metrics_may_have_level2(verdict->metrics, verdict->busiest))
 		buf_text(out, "; --td-level 2 narrows it down, on CPUs that have level 2");
 }
 

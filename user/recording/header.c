@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A run's description to and from the JSON line that heads a recording. */
-#include <json.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/json_parse.h"
 #include "pstat_version.h"
 #include "recording/format.h"
 
@@ -54,6 +54,7 @@ void header_write(struct buf *buf, const struct run *run)
 	put_text(buf, "cpu_name", run->cpu.name);
 	buf_printf(buf, "\"cpu_family\":%d,\"cpu_model\":%d,\"smt\":%s,", run->cpu.family,
 		   run->cpu.model, run->smt ? "true" : "false");
+	buf_printf(buf, "\"only_level1\":%s,", run->only_level1 ? "true" : "false");
 	buf_printf(buf, "\"interval_ms\":%d,\"whole_run\":%s,\"runs\":%d,\"places\":[",
 		   (int)(run->interval / NSEC_PER_MSEC), run->whole_run ? "true" : "false",
 		   run->nr_runs);
@@ -101,6 +102,12 @@ static int get_int(struct json_object *object, const char *key, int min, int max
 static bool get_bool(struct json_object *object, const char *key, const char **bad)
 {
 	return json_object_get_boolean(get(object, key, json_type_boolean, bad));
+}
+
+/* For a member that the first release did not write. */
+static bool get_optional_bool(struct json_object *object, const char *key, const char **bad)
+{
+	return json_object_object_get(object, key) && get_bool(object, key, bad);
 }
 
 static const char *get_text(struct json_object *object, const char *key, const char **bad)
@@ -183,6 +190,7 @@ static int read_run(struct json_object *header, struct run *run, const char **ba
 	run->cpu.family = get_int(header, "cpu_family", 0, INT_MAX, bad);
 	run->cpu.model = get_int(header, "cpu_model", 0, INT_MAX, bad);
 	run->smt = get_bool(header, "smt", bad);
+	run->only_level1 = get_optional_bool(header, "only_level1", bad);
 	run->interval = get_int(header, "interval_ms", 1, INT_MAX, bad) * NSEC_PER_MSEC;
 	run->whole_run = get_bool(header, "whole_run", bad);
 	run->nr_runs = get_int(header, "runs", 1, INT_MAX, bad);
@@ -193,7 +201,7 @@ static int read_run(struct json_object *header, struct run *run, const char **ba
 
 int header_read(const struct input *in, struct run *run)
 {
-	struct json_object *header = json_tokener_parse(in->line);
+	struct json_object *header = json_parse(in->line, NULL);
 	const char *bad = NULL;
 	int version, err;
 

@@ -6,13 +6,23 @@
  */
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <netlink/genl/ctrl.h>
 
+#include "machine/loading.h"
 #include "source/client.h"
 
 /* The largest OPEN request: every event with its own list of every CPU. */
 #define SOCKET_BUFFER	(PSTAT_MAX_EVENTS * (PSTAT_MAX_CPUS / 8 + 64))
+
+static int explain_absence(struct reason *why)
+{
+	if (!access("/sys/module/pstat_uncore", F_OK))
+		return refuse(why, -ENOENT,
+			      "the pstat_uncore module is out of reach from this network namespace: run in the machine's own");
+	return refuse(why, -ENOENT, "the pstat_uncore module is not loaded: %s", loading_advice());
+}
 
 static int connect_family(struct client *client, struct reason *why)
 {
@@ -31,8 +41,7 @@ static int connect_family(struct client *client, struct reason *why)
 
 	client->family = genl_ctrl_resolve(client->sock, PSTAT_GENL_NAME);
 	if (client->family == -NLE_OBJ_NOTFOUND)
-		return refuse(why, -ENOENT,
-			      "the pstat_uncore module is not loaded: run 'sudo modprobe pstat_uncore', or 'sudo insmod pstat_uncore.ko' where it was built");
+		return explain_absence(why);
 	if (client->family < 0)
 		return refuse(why, -EIO, "cannot look for the pstat_uncore module: %s",
 			      nl_geterror(client->family));

@@ -13,8 +13,6 @@
 #include "machine/machine.h"
 #include "source/source.h"
 
-#define PARANOID	"/proc/sys/kernel/perf_event_paranoid"
-
 /* One event on one CPU. The members of a group follow their leader. */
 struct descriptor {
 	int fd;
@@ -180,6 +178,8 @@ static int open_counter(const struct counter *counter, int cpu, const struct des
 		.exclude_user = !!(counter->exclude & EXCLUDE_USER),
 		.exclude_kernel = !!(counter->exclude & EXCLUDE_KERNEL),
 		.exclude_hv = !!(counter->exclude & EXCLUDE_HV),
+		.exclude_host = !!(counter->exclude & EXCLUDE_HOST),
+		.exclude_guest = counter->exclude_guest,
 	};
 
 	return (int)syscall(SYS_perf_event_open, &attr, -1, cpu, leader ? leader->fd : -1,
@@ -189,8 +189,6 @@ static int open_counter(const struct counter *counter, int cpu, const struct des
 /* Returns 0 if @err only means that the machine lacks the event. */
 static int explain(int err, const struct event *event, struct reason *why)
 {
-	long paranoid;
-
 	switch (err) {
 	case ENOENT:
 	case ENODEV:
@@ -200,9 +198,7 @@ static int explain(int err, const struct event *event, struct reason *why)
 		return 0;
 	case EACCES:
 	case EPERM:
-		paranoid = sysfs_number(0, PARANOID);
-		return refuse(why, -err, "no permission to count system-wide (kernel.perf_event_paranoid is %ld): run as root, or with CAP_PERFMON%s",
-			      paranoid, paranoid > 2 ? " and either the module loaded or that setting at 2" : "");
+		return refuse(why, -err, "no permission");
 	case EMFILE:
 		return refuse(why, -err, "too many open files: each event takes one per CPU; raise 'ulimit -n', or count fewer");
 	default:

@@ -219,7 +219,9 @@ static u32 exclude_bits(const struct counter *counter)
 {
 	return (counter->exclude & EXCLUDE_USER ? PSTAT_EXCLUDE_USER : 0) |
 	       (counter->exclude & EXCLUDE_KERNEL ? PSTAT_EXCLUDE_KERNEL : 0) |
-	       (counter->exclude & EXCLUDE_HV ? PSTAT_EXCLUDE_HV : 0);
+	       (counter->exclude & EXCLUDE_HV ? PSTAT_EXCLUDE_HV : 0) |
+	       (counter->exclude & EXCLUDE_HOST ? PSTAT_EXCLUDE_HOST : 0) |
+	       (counter->exclude_guest ? PSTAT_EXCLUDE_GUEST : 0);
 }
 
 /* @request has room for every event, so no put fails. */

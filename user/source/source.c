@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Choosing between the module and the direct source. */
 #include <errno.h>
+#include <limits.h>
+#include <unistd.h>
 
+#include "machine/machine.h"
 #include "source/source.h"
 
 /* The kernel's counters cannot form groups, and the protocol carries one config. */
@@ -19,6 +22,27 @@ static int check_module_can_serve(const struct run *run, struct reason *why)
 	return 0;
 }
 
+/* Above 2, which only some distributions know, perf_event_open() wants CAP_SYS_ADMIN. */
+static void advise_on_permission(int module_err, struct reason *why)
+{
+	long paranoid = sysfs_number(LONG_MIN, "/proc/sys/kernel/perf_event_paranoid");
+	const char *fix = "run as root, or with CAP_PERFMON";
+
+	if (paranoid > 2 && module_err == -ENOENT && access("/sys/module/pstat_uncore", F_OK))
+		fix = "run as root, or with CAP_PERFMON and either the module loaded or that setting at 2";
+	else if (paranoid > 2 && module_err != -EPERM)
+		fix = "run as root, or with CAP_PERFMON after 'sysctl kernel.perf_event_paranoid=2'";
+	if (!geteuid())
+		fix = "a container or a security policy withholds it from root; allow perf_event_open(), with CAP_PERFMON and that setting at 2";
+
+	if (paranoid == LONG_MIN)
+		reason_set(why, "no permission to count system-wide (kernel.perf_event_paranoid is unknown): %s",
+			   fix);
+	else
+		reason_set(why, "no permission to count system-wide (kernel.perf_event_paranoid is %ld): %s",
+			   paranoid, fix);
+}
+
 int source_try(struct source **source, enum source_choice *choice, struct run *run,
 	       const struct scopes *buckets, struct reason *why)
 {
@@ -32,8 +56,13 @@ int source_try(struct source **source, enum source_choice *choice, struct run *r
 		if (*choice == SOURCE_AUTO)
 			*choice = err ? SOURCE_DIRECT : SOURCE_MODULE;
 	}
-	if (*choice == SOURCE_DIRECT)
+	if (*choice == SOURCE_DIRECT) {
+		int module_err = err;
+
 		err = source_open_direct(source, run, why);
+		if (err == -EACCES || err == -EPERM)
+			advise_on_permission(module_err, why);
+	}
 
 	/* A sum that lacks one controller would be wrong. */
 	for (int i = 0; !err && i < run->nr_events; i++)
