@@ -182,15 +182,24 @@ enum pstat_sample_flags {
 	 * its deadline, or missed this record or the last. No count is lost.
 	 */
 	PSTAT_SAMPLE_LATE	= 1 << 0,
-	/* The bucket's pstat_uncore events stood still: see DEAD and REMOVED. */
+	/* The bucket's pstat_uncore events stood still: in a suspend, or see DEAD and REMOVED. */
 	PSTAT_SAMPLE_DEAD	= 1 << 1,
 	/* The record spans several intervals, and its number skips as many. */
 	PSTAT_SAMPLE_MERGED	= 1 << 2,
 	/*
 	 * A CPU of the bucket lacked counters for a time: the machine was
-	 * suspending, or they could not be made when the CPU came back.
+	 * suspending, or they could not be made when the CPU came back. Or one
+	 * of them was reset, and what it had counted is lost.
 	 */
 	PSTAT_SAMPLE_PARTIAL	= 1 << 3,
+	/*
+	 * The bucket's pstat_uncore events may be far off. A register moved faster
+	 * than PSTAT_MAX_IMC_MIB_PER_S, as when it is reset, or went unread for as
+	 * long as it takes to wrap at that rate.
+	 */
+	PSTAT_SAMPLE_JUMPED	= 1 << 4,
+	/* A CPU of the bucket is back, and ran for a moment before it had counters again. */
+	PSTAT_SAMPLE_REJOINED	= 1 << 5,
 };
 
 enum pstat_cmd {

@@ -86,8 +86,8 @@ static u64 scale(u64 count, u64 enabled, u64 running)
 	return mul_u64_u64_div_u64(count, enabled, running);
 }
 
-/* What happened since the counter's last reading. */
-static struct pstat_value read_delta(struct pstat_counter *counter)
+/* What happened since the counter's last reading. Clears @whole if the counter was reset. */
+static struct pstat_value read_delta(struct pstat_counter *counter, bool *whole)
 {
 	struct pstat_value delta;
 	u64 enabled, running;
@@ -96,24 +96,36 @@ static struct pstat_value read_delta(struct pstat_counter *counter)
 	/* A waiting counter is timed by the reading CPU, whose clock may lag its own. */
 	delta.enabled = max_t(s64, enabled - counter->enabled, 0);
 	delta.running = max_t(s64, running - counter->running, 0);
-	delta.scaled = scale(delta.count, delta.enabled, delta.running);
-	delta.starved = delta.running ? 0 : delta.enabled;
 
 	counter->count += delta.count;
 	counter->enabled += delta.enabled;
 	counter->running += delta.running;
+
+	if (unlikely((s64)delta.count < 0)) {
+		delta.count = 0;
+		delta.running = 0;
+		*whole = false;
+	}
+	delta.scaled = scale(delta.count, delta.enabled, delta.running);
+	delta.starved = delta.running ? 0 : delta.enabled;
 	return delta;
 }
 
-/* Read those of @nr counters that are open, and carry their sums from @last on to @next. */
-void pstat_counters_read(struct pstat_counter *counters, unsigned int nr,
+/*
+ * Read those of @nr counters that are open, and carry their sums from @last on to
+ * @next. Returns false if one went backwards, which adds nothing to its sums but time.
+ */
+bool pstat_counters_read(struct pstat_counter *counters, unsigned int nr,
 			 const struct pstat_value *last, struct pstat_value *next)
 {
+	bool whole = true;
+
 	for (; nr; nr--, counters++, last++, next++) {
 		struct pstat_value delta = { };
 
 		if (counters->event)
-			delta = read_delta(counters);
+			delta = read_delta(counters, &whole);
 		*next = pstat_value_add(last, &delta);
 	}
+	return whole;
 }

@@ -4,7 +4,8 @@
  *
  * One count is one 64-byte line. The totals only grow by what the device is
  * known to have counted: they stand still while it is suspended, dead or
- * removed, and go on from a new baseline when it is back.
+ * removed, and go on from a new baseline when it is back. A register that moves
+ * further than the device can, as it does when it is reset, is noted as a jump.
  */
 #include <linux/io.h>
 #include <linux/mutex.h>
@@ -19,6 +20,11 @@
 
 /* 2^32 lines take 5 s on dual-channel DDR4-3200, ten times this period. */
 #define POLL_PERIOD	(HZ / 2)
+
+#define LINES_PER_MIB		(SZ_1M / 64)
+#define MAX_LINES_PER_JIFFY	(PSTAT_MAX_IMC_MIB_PER_S * LINES_PER_MIB / HZ)
+/* Jiffies are coarse, and can lag on a CPU that has just woken. */
+#define SLACK			(HZ / 10)
 
 static const unsigned int offsets[PSTAT_IMC_COUNTERS] = {
 	[PSTAT_IMC_DATA_READS] = 0x50,
@@ -38,12 +44,14 @@ static struct {
 
 	raw_spinlock_t lock;		/* guards the rest; taken inside perf's raw locks */
 	u32 last[PSTAT_IMC_COUNTERS];
+	unsigned long read_at[PSTAT_IMC_COUNTERS];	/* jiffies */
 	u64 total[PSTAT_IMC_COUNTERS];
 	bool stale;			/* last[] is no baseline */
 	bool suspended;
 	bool dead;
 	bool removed;
 	unsigned int outages;
+	unsigned int jumps;
 } imc;
 
 static void note_outage(void)
@@ -53,9 +61,18 @@ static void note_outage(void)
 
 static void advance(enum pstat_imc_counter counter, u32 value)
 {
-	if (!imc.stale)
-		imc.total[counter] += (u32)(value - imc.last[counter]);
+	unsigned long now = jiffies, elapsed = now - imc.read_at[counter];
+	u32 lines = value - imc.last[counter];
+
 	imc.last[counter] = value;
+	imc.read_at[counter] = now;
+	if (imc.stale)
+		return;
+
+	imc.total[counter] += lines;
+	/* After so long a wait, the register may as well have wrapped unseen. */
+	if (lines > (elapsed + SLACK) * MAX_LINES_PER_JIFFY || elapsed > U32_MAX / MAX_LINES_PER_JIFFY)
+		WRITE_ONCE(imc.jumps, imc.jumps + 1);
 }
 
 static void update_all(void)
@@ -65,7 +82,7 @@ static void update_all(void)
 
 	lockdep_assert_held(&imc.lock);
 
-	if (imc.dead || imc.removed)
+	if (imc.dead || imc.suspended || imc.removed)
 		note_outage();
 	if (imc.suspended || imc.removed) {
 		imc.stale = true;
@@ -119,6 +136,12 @@ unsigned int pstat_imc_outages(void)
 	return READ_ONCE(imc.outages);
 }
 
+/* A number that changes with each read that cannot tell how far a register has moved. */
+unsigned int pstat_imc_jumps(void)
+{
+	return READ_ONCE(imc.jumps);
+}
+
 static void poll_counters(struct work_struct *work)
 {
 	raw_spin_lock_irq(&imc.lock);
@@ -132,8 +155,13 @@ static void poll_counters(struct work_struct *work)
 void pstat_imc_get(void)
 {
 	mutex_lock(&imc.users_lock);
-	if (!imc.users++)
+	if (!imc.users++) {
+		raw_spin_lock_irq(&imc.lock);
+		imc.stale = true;
+		update_all();
+		raw_spin_unlock_irq(&imc.lock);
 		queue_delayed_work(pstat_wq, &imc.poll, POLL_PERIOD);
+	}
 	mutex_unlock(&imc.users_lock);
 }
 

@@ -22,5 +22,6 @@ void pstat_imc_get(void);
 void pstat_imc_put(void);
 u64 pstat_imc_read(enum pstat_imc_counter counter);
 unsigned int pstat_imc_outages(void);
+unsigned int pstat_imc_jumps(void);
 
 #endif

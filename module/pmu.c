@@ -123,14 +123,21 @@ static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, c
 }
 static DEVICE_ATTR_RO(cpumask);
 
-static struct attribute *cpumask_attrs[] = { &dev_attr_cpumask.attr, NULL };
+/* perf has no way to mark a count. One over which this number changed is not to be trusted. */
+static ssize_t faults_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%u\n", pstat_imc_outages() + pstat_imc_jumps());
+}
+static DEVICE_ATTR_RO(faults);
+
+static struct attribute *pmu_attrs[] = { &dev_attr_cpumask.attr, &dev_attr_faults.attr, NULL };
 
 static const struct attribute_group events_group = { .name = "events", .attrs = event_attrs };
 static const struct attribute_group format_group = { .name = "format", .attrs = format_attrs };
-static const struct attribute_group cpumask_group = { .attrs = cpumask_attrs };
+static const struct attribute_group pmu_group = { .attrs = pmu_attrs };
 
 static const struct attribute_group *attr_groups[] = {
-	&events_group, &format_group, &cpumask_group, NULL
+	&events_group, &format_group, &pmu_group, NULL
 };
 
 static struct pmu pmu = {

@@ -32,18 +32,24 @@ static struct pstat_value *spare_sums(const struct pstat_sampler *sampler)
 static struct pstat_reading read_counters(struct pstat_sampler *sampler)
 {
 	struct pstat_value *sums = spare_sums(sampler);
-	struct pstat_reading reading = { .values = sums };
-	unsigned int outages;
+	struct pstat_reading reading = { .values = sums, .flags = sampler->flags };
+	unsigned int outages, jumps;
 
 	lockdep_assert_held(&sampler->lock);
 
-	pstat_counters_read(sampler->counters, nr_events(sampler), sampler->lane->values, sums);
+	if (!pstat_counters_read(sampler->counters, nr_events(sampler), sampler->lane->values, sums))
+		reading.flags |= PSTAT_SAMPLE_PARTIAL;
 	reading.time = ktime_get();
+	sampler->flags = 0;
 
 	outages = pstat_imc_outages();
+	jumps = pstat_imc_jumps();
 	if (sampler->reads_imc && outages != sampler->imc_outages)
 		reading.flags |= PSTAT_SAMPLE_DEAD;
+	if (sampler->reads_imc && jumps != sampler->imc_jumps)
+		reading.flags |= PSTAT_SAMPLE_JUMPED;
 	sampler->imc_outages = outages;
+	sampler->imc_jumps = jumps;
 	return reading;
 }
 
@@ -180,6 +186,8 @@ int pstat_sampler_open(struct pstat_sampler *sampler, const struct pstat_event *
 	mutex_lock(&sampler->lock);
 	sampler->counters[index] = counter;
 	sampler->reads_imc |= counter.is_imc;
+	/* START discards this for the counters that OPEN makes. */
+	sampler->flags |= PSTAT_SAMPLE_REJOINED;
 	mutex_unlock(&sampler->lock);
 	return 0;
 }

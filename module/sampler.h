@@ -16,8 +16,10 @@ struct pstat_sampler {
 
 	struct mutex lock;		/* guards the rest */
 	struct pstat_value *sums;	/* two sets: the lane's, and the next */
+	u32 flags;			/* for the next reading */
 	bool reads_imc;
 	unsigned int imc_outages;
+	unsigned int imc_jumps;
 	struct pstat_counter counters[];	/* changed only under the session's lock too */
 };
 

@@ -31,7 +31,7 @@ definitions:
     name: sample-flags
     type: flags
     name-prefix: pstat-sample-
-    entries: [late, dead, merged, partial]
+    entries: [late, dead, merged, partial, jumped, rejoined]
 
 attribute-sets:
   -

@@ -61,6 +61,17 @@ TEST_F(board, one_register_of_all_ones_is_a_count)
 	expect_record(_metadata, session, 0x100, 0);
 }
 
+TEST_F(board, a_register_that_is_reset_has_jumped)
+{
+	struct session *session = &self->session;
+
+	IS_OK(board_set("data_reads/value", "1000") ?: begin(session));
+	IS_OK(board_set("data_reads/value", "0"));
+	expect_record(_metadata, session, (1ULL << 32) - 1000, PSTAT_SAMPLE_JUMPED);
+	STEP("data_reads", 1000);
+	expect_record(_metadata, session, 1ULL << 32, 0);
+}
+
 TEST_F(board, the_bridge_is_removed_while_counting)
 {
 	struct session *session = &self->session;

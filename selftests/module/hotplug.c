@@ -61,6 +61,7 @@ TEST_F_TIMEOUT(board, a_cpu_leaves_and_returns, SLOW)
 	EXPECT_NEAR(session_value(session, 1, HARDWARE)->enabled * 11 / 10,
 		    session_value(session, 1, HARDWARE)->count);
 	EXPECT_FALSE(session->flags_seen & (PSTAT_SAMPLE_PARTIAL | PSTAT_SAMPLE_DEAD));
+	EXPECT_TRUE(session->flags_seen & PSTAT_SAMPLE_REJOINED);
 }
 
 TEST_F_TIMEOUT(board, an_uncore_event_moves_and_is_not_doubled, SLOW)
