@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "diff/options.h"
 #include "import/format.h"
+#include "output/path.h"
 
 static const char help[] =
 	"Usage: pstat-read diff [OPTION...] OLD NEW\n"
@@ -129,7 +130,9 @@ static int compare_files(const struct diff_options *options, char **paths)
 	if (input_open(&inputs[OLD], paths[OLD]))
 		return status;
 	if (!input_open(&inputs[NEW], paths[NEW])) {
-		status = compare_inputs(options, inputs);
+		if (!refuse_overwrite("/dev/stdout", &inputs[OLD].stat) &&
+		    !refuse_overwrite("/dev/stdout", &inputs[NEW].stat))
+			status = compare_inputs(options, inputs);
 		input_close(&inputs[NEW]);
 	}
 	input_close(&inputs[OLD]);

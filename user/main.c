@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "core/descriptors.h"
 #include "core/util.h"
 #include "live/signals.h"
 
@@ -29,6 +30,7 @@ int main(int argc, char **argv)
 {
 	struct suggestion hint = { .typed = argc > 1 ? argv[1] : "-" };
 
+	descriptors_hold_standard();
 	/* Names are UTF-8 in every locale. Only text output looks at the user's. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	signals_ignore_write_errors();

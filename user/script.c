@@ -7,6 +7,7 @@
 #include "cli/args.h"
 #include "cli/commands.h"
 #include "cli/input.h"
+#include "output/path.h"
 #include "recording/format.h"
 
 static void print_header(void)
@@ -48,6 +49,8 @@ static int script(struct options *options, struct replay *replay)
 	if (replay->run.prescaled)
 		return fail("%s holds perf stat's figures, not raw readings: use 'pstat-read report'",
 			    replay->in->name);
+	if (refuse_overwrite("/dev/stdout", &replay->in->stat))
+		return -1;
 	print_header();
 	while (!ferror(stdout) && (step = replay->ops->next(replay)) > REPLAY_END)
 		for (int i = 0; step == REPLAY_SNAPSHOT && i < replay->run.nr_events; i++)

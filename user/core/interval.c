@@ -62,6 +62,9 @@ static void add_difference(struct value *value, const struct reading *last,
 		count = scale_count(now->count - last->count, enabled, running);
 		starved = running ? 0 : enabled;
 	}
+	/* No counter gets halfway round in one interval, so this one went backwards. */
+	if (count > INT64_MAX)
+		flags |= READING_FAULTY;
 	if (now->flags & READING_NOT_SUPPORTED)
 		flags |= VALUE_UNSUPPORTED;
 	if (starved) {
@@ -119,6 +122,21 @@ void interval_between(struct interval *interval, const struct run *run,
 	memcpy(last->readings, now->readings, nr_rows * run->nr_events * sizeof(*now->readings));
 }
 
+/* The marks that a sum can outgrow. */
+#define PASSING_MARKS	(READING_LATE | VALUE_STARVED | VALUE_MISTIMED)
+
+/* A late reading only moves counts to the next interval, which the sum may or may not hold. */
+static noinline void review_marks(struct value *sum)
+{
+	bool starved = sum->starved * STARVED_TOLERANCE > sum->enabled;
+
+	sum->flags &= ~PASSING_MARKS;
+	if (starved)
+		sum->flags |= VALUE_STARVED;
+	if (skew_matters(sum, sum->skew))
+		sum->flags |= VALUE_MISTIMED;
+}
+
 void value_add(struct value *sum, const struct value *value)
 {
 	bool first = !sum->flags;
@@ -127,14 +145,10 @@ void value_add(struct value *sum, const struct value *value)
 	sum->enabled += value->enabled;
 	sum->running += value->running;
 	sum->starved += value->starved;
+	sum->skew += value->skew;
 	sum->flags |= value->flags;
-	if (first)
-		return;
-
-	/* A late sample only moves counts to the next interval. */
-	sum->flags &= ~(READING_LATE | VALUE_STARVED);
-	if (sum->starved * STARVED_TOLERANCE > sum->enabled)
-		sum->flags |= VALUE_STARVED;
+	if (sum->flags & PASSING_MARKS && !first)
+		review_marks(sum);
 }
 
 void interval_add(struct interval *sum, const struct interval *next)

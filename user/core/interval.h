@@ -3,6 +3,8 @@
 #ifndef PSTAT_CORE_INTERVAL_H
 #define PSTAT_CORE_INTERVAL_H
 
+#include <math.h>
+
 #include "core/scope.h"
 #include "core/snapshot.h"
 
@@ -10,12 +12,17 @@
 #define VALUE_PRESENT		BIT(8)	/* the scope has a row for this event */
 #define VALUE_UNSUPPORTED	BIT(9)
 #define VALUE_STARVED		BIT(10)	/* some CPU's part was never measured */
+#define VALUE_MISTIMED		BIT(11)	/* counted over another time than the interval's */
+
+/* Two times are the same while they differ by at most 1 / this. */
+#define TIME_TOLERANCE		50
 
 struct value {
 	u128 count;		/* corrected for multiplexing */
 	u128 enabled;
 	u128 running;
 	u128 starved;
+	double skew;		/* ns by which @enabled exceeds the interval, over all counters */
 	unsigned int flags;
 	float noise;		/* over runs: standard error, % of the mean */
 };
@@ -37,12 +44,18 @@ static inline bool value_counted(const struct value *value)
 /* Counted, but not to be relied on. */
 static inline bool value_doubtful(const struct value *value)
 {
-	return value->flags & (READING_MARKS | VALUE_STARVED);
+	return value->flags & (READING_MARKS | VALUE_STARVED | VALUE_MISTIMED);
 }
 
 static inline double wide_to_double(u128 n)
 {
 	return n >> 64 ? (double)n : (double)(u64)n;
+}
+
+/* Whether @ns is too much to overlook beside the time that @value was counted for. */
+static inline bool skew_matters(const struct value *value, double ns)
+{
+	return fabs(ns) * TIME_TOLERANCE > wide_to_double(value->enabled);
 }
 
 /* In the event's unit. */

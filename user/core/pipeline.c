@@ -7,7 +7,7 @@
 
 static int sink_said(struct pipeline *pipe, int answer)
 {
-	if (answer == SINK_CLOSED)
+	if (answer == SINK_CLOSED && !pipe->outlives_readers)
 		pipe->closed = true;
 	return answer < 0 ? -1 : 0;
 }
@@ -29,6 +29,7 @@ int pipeline_init(struct pipeline *pipe, const struct run *run,
 	interval_init(&pipe->merged, run, &view->scopes);
 	interval_init(&pipe->total, run, &view->scopes);
 	summary_init(&pipe->summary, view);
+	audit_init(&pipe->audit, run, &view->scopes);
 
 	for (struct sink *sink = sinks; sink; sink = sink->next) {
 		if (sink->ops->begin && sink_said(pipe, sink->ops->begin(sink, view)))
@@ -78,11 +79,16 @@ int pipeline_feed(struct pipeline *pipe, const struct snapshot *snapshot)
 {
 	u64 merge = pipe->selection.merge, last_seq = pipe->last.seq;
 
-	if (pipeline_satisfied(pipe))
+	if (pipeline_satisfied(pipe)) {
+		pipe->left_out = true;
 		return 0;
+	}
 	interval_between(&pipe->step, pipe->view.run, &pipe->view.scopes, &pipe->last, snapshot);
-	if (!in_time_range(&pipe->selection, &pipe->step))
+	audit_interval(&pipe->audit, &pipe->step);
+	if (!in_time_range(&pipe->selection, &pipe->step)) {
+		pipe->left_out = true;
 		return 0;
+	}
 	pipe->nr_steps++;
 	interval_add(&pipe->total, &pipe->step);
 	if (merge <= 1)
@@ -105,12 +111,17 @@ int pipeline_end_run(struct pipeline *pipe, const struct outcome *outcome)
 {
 	const struct run *run = pipe->view.run;
 	int err = pipe->nr_merged ? show_merged(pipe) : 0;
+	struct outcome shown = *outcome;
+	bool counted = pipe->nr_steps;
 
+	shown.status = outcome_failure(outcome);
+	/* The workload's CPU time is that of its whole life. */
+	shown.has_usage &= !pipe->left_out;
 	/* A run that left no counts may still have failed. */
-	if (pipe->nr_steps)
-		summary_add(&pipe->summary, &pipe->total, outcome);
+	if (counted)
+		summary_add(&pipe->summary, &pipe->total, &shown);
 	else if (!pipe->summary.outcome.status)
-		pipe->summary.outcome.status = outcome->status;
+		pipe->summary.outcome.status = shown.status;
 
 	interval_clear(&pipe->total);
 	memset(pipe->last.readings, 0,
@@ -119,7 +130,8 @@ int pipeline_end_run(struct pipeline *pipe, const struct outcome *outcome)
 	pipe->last.time = 0;
 	pipe->nr_shown = 0;
 	pipe->nr_steps = 0;
-	return err ?: pipeline_flush(pipe);
+	pipe->left_out = false;
+	return err ?: counted ? pipeline_flush(pipe) : 0;
 }
 
 static int show_summary(struct pipeline *pipe)
@@ -143,6 +155,7 @@ int pipeline_close(struct pipeline *pipe, bool failed)
 		pipe->sinks = sink->next;
 		err |= sink_said(pipe, sink->ops->close(sink));
 	}
+	audit_free(&pipe->audit);
 	summary_free(&pipe->summary);
 	interval_free(&pipe->total);
 	interval_free(&pipe->merged);

@@ -6,6 +6,7 @@
 #ifndef PSTAT_CORE_PIPELINE_H
 #define PSTAT_CORE_PIPELINE_H
 
+#include "core/audit.h"
 #include "core/summary.h"
 #include "output/sink.h"
 #include "source/replay.h"
@@ -25,11 +26,14 @@ struct pipeline {
 	struct sink *sinks;
 	struct interval total;	/* of this run so far */
 	bool closed;		/* nobody reads the output any more */
+	bool outlives_readers;	/* then it goes on all the same */
 	/* private */
+	struct audit audit;
 	struct snapshot last;
 	struct interval step, merged;
 	struct figure *figures;
 	bool needs_rates;
+	bool left_out;		/* some of this run is not in @total */
 	struct summary summary;
 	u64 nr_merged, nr_shown, nr_steps;
 };

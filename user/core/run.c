@@ -20,6 +20,7 @@ void run_free(struct run *run)
 	}
 	free(run->events);
 	free(run->places);
+	free(run->spare_cpus);
 	free(run->cpu_list);
 	free(run->command);
 	run_init(run);

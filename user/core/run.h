@@ -91,6 +91,8 @@ struct run {
 	int nr_events;
 	struct place *places;
 	int nr_places;
+	int *spare_cpus;	/* offline when a run of the whole machine began */
+	int nr_spare_cpus;
 	enum aggr grain;	/* what one place is */
 	enum request request;
 
@@ -99,7 +101,9 @@ struct run {
 	bool whole_run;		/* print totals unless -I is given */
 	bool prescaled;		/* reading.scaled and .starved are filled in */
 	bool ratio_only;	/* of enabled and running, only the ratio is known */
+	bool timed;		/* an interval and its enabled times are on the same scale */
 	bool per_task;		/* perf followed a workload, not the machine */
+	bool settled;		/* .unsupported is final: a header may have been written */
 	int nr_runs;		/* as asked for with -r */
 	int repeats;		/* runs that perf averaged into each reading, or 0 */
 	double elapsed_noise;	/* with @repeats: that of the elapsed time, in seconds */
@@ -114,10 +118,16 @@ struct run {
 /* How one run of the workload, or of the counters alone, ended. */
 struct outcome {
 	int status;		/* as a shell reports it; 0 without a workload */
+	bool timed_out;		/* --timeout ended it, so the status is no failure */
 	bool has_usage;
 	u64 user;		/* the workload's CPU time, ns */
 	u64 system;
 };
+
+static inline int outcome_failure(const struct outcome *outcome)
+{
+	return outcome->timed_out ? 0 : outcome->status;
+}
 
 void run_init(struct run *run);
 void run_free(struct run *run);

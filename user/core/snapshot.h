@@ -5,16 +5,17 @@
 
 #include "core/util.h"
 
-/* Flags describe the interval that ends here. Recordings store these two. */
+/* Flags describe the interval that ends here. Recordings store these three. */
 #define READING_LATE		BIT(0)	/* sampled well after its deadline */
 #define READING_DEAD		BIT(1)	/* the device stopped answering */
+#define READING_FAULTY		BIT(2)	/* it lacks counts, or holds a jump */
 /* Only what perf printed has these. */
-#define READING_ABSENT		BIT(2)	/* no row in this interval */
-#define READING_NOT_COUNTED	BIT(3)
-#define READING_NOT_SUPPORTED	BIT(4)
-#define READING_DOUBTFUL	BIT(5)	/* our own output had marked the row */
+#define READING_ABSENT		BIT(3)	/* no row in this interval */
+#define READING_NOT_COUNTED	BIT(4)
+#define READING_NOT_SUPPORTED	BIT(5)
+#define READING_DOUBTFUL	BIT(6)	/* our own output had marked the row */
 
-#define READING_MARKS		(READING_LATE | READING_DEAD | READING_DOUBTFUL)
+#define READING_MARKS		(READING_LATE | READING_DEAD | READING_FAULTY | READING_DOUBTFUL)
 
 /*
  * Each field starts at zero with the run and wraps modulo 2^64. An interval in

@@ -60,10 +60,12 @@ void summary_add(struct summary *summary, const struct interval *total,
 {
 	struct spread *spread = summary->spreads;
 
+	/* A mean needs it of every run. */
+	summary->outcome.has_usage = outcome->has_usage &&
+				     (!summary->nr_runs || summary->outcome.has_usage);
 	summary->nr_runs++;
 	interval_add(&summary->sum, total);
 	summary->outcome.status = summary->outcome.status ?: outcome->status;
-	summary->outcome.has_usage |= outcome->has_usage;
 	summary->outcome.user += outcome->user;
 	summary->outcome.system += outcome->system;
 

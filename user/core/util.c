@@ -107,13 +107,21 @@ u64 clock_ns(clockid_t clock)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
+/* Interruptions in a row after which a write is given up. */
+#define WRITE_PATIENCE	3
+
 int write_all(int fd, const void *data, size_t len)
 {
+	int interruptions = 0;
+
 	while (len) {
 		ssize_t done = write(fd, data, len);
 
-		if (done < 0)
+		if (done < 0 && (errno != EINTR || ++interruptions == WRITE_PATIENCE))
 			return -errno;
+		if (done < 0)
+			continue;
+		interruptions = 0;
 		data = (const char *)data + done;
 		len -= done;
 	}

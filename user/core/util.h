@@ -73,7 +73,10 @@ static inline struct timespec to_timespec(u64 ns)
 	return (struct timespec){ (time_t)(ns / NSEC_PER_SEC), (long)(ns % NSEC_PER_SEC) };
 }
 
-/* write() until done. Returns 0 or a negative errno. */
+/*
+ * write() until done. Returns 0 or a negative errno, which is -EINTR if signals
+ * kept interrupting it and nothing was written between them.
+ */
 int write_all(int fd, const void *data, size_t len);
 
 /* The closest of the words offered, for "did you mean". */

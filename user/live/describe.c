@@ -56,6 +56,7 @@ int describe_run(struct run *run, const struct options *options, bool recording,
 
 	if (err)
 		return err;
+	run->timed = true;
 	run->whole_run = !options->interval;
 	run->interval = options->interval ?: recording ? TIMELINE_INTERVAL : 0;
 	run->nr_runs = options->nr_runs;

@@ -18,7 +18,11 @@ struct loop {
 	struct workload workload;
 	u64 zero;		/* when counting began, on the monotonic clock */
 	u64 last_seq;
+	u64 last_time;
 	bool expired;
+	bool stopped;		/* the source has taken its last snapshot */
+	bool timed_out;		/* the workload had to be ended */
+	bool outlasted;		/* the workload ran for longer than was counted */
 };
 
 static bool workload_ended(const struct loop *loop)
@@ -47,11 +51,29 @@ static int handle_signals(struct loop *loop)
 	return 0;
 }
 
+static int handle_changes(struct loop *loop)
+{
+	struct session *session = loop->session;
+	struct source *source = session->source;
+	unsigned int changes = changes_read(session->changes_fd, &session->run, &session->newcomers);
+
+	if (session->may_replan && changes & (CHANGE_NEWCOMER | CHANGE_PMU))
+		session->replan = true;
+	if (changes & CHANGE_CPU && source->ops->refresh && loop->zero)
+		return source->ops->refresh(source);
+	return 0;
+}
+
 /* Sleep until a signal, input on @fd unless that is -1, or @deadline unless that is 0. */
 static int wait_for(struct loop *loop, int fd, u64 deadline)
 {
-	struct pollfd fds[] = { { loop->session->signal_fd, POLLIN, 0 }, { fd, POLLIN, 0 } };
+	struct pollfd fds[] = {
+		{ loop->session->signal_fd, POLLIN, 0 },
+		{ loop->session->changes_fd, POLLIN, 0 },
+		{ fd, POLLIN, 0 },
+	};
 	struct timespec left = {};
+	int ready;
 
 	if (deadline) {
 		u64 now = clock_ns(CLOCK_MONOTONIC);
@@ -61,9 +83,12 @@ static int wait_for(struct loop *loop, int fd, u64 deadline)
 			return 0;
 		left = to_timespec(deadline - now);
 	}
-	if (ppoll(fds, ARRAY_SIZE(fds), deadline ? &left : NULL, NULL) < 0 && errno != EINTR)
+	ready = ppoll(fds, ARRAY_SIZE(fds), deadline ? &left : NULL, NULL);
+	if (ready < 0 && errno != EINTR)
 		return fail("cannot wait: %s", strerror(errno));
-	return fds[0].revents ? handle_signals(loop) : 0;
+	if (fds[1].revents && handle_changes(loop))
+		return -1;
+	return ready < 0 || fds[0].revents ? handle_signals(loop) : 0;
 }
 
 static void check_watchdog(struct session *session)
@@ -86,6 +111,26 @@ static void check_gap(struct loop *loop, const struct snapshot *snapshot)
 	loop->last_seq = snapshot->seq;
 }
 
+static noinline void check_newcomers(struct loop *loop)
+{
+	struct session *session = loop->session;
+	struct source *source = session->source;
+	int nr_rows = source->snapshot.bucketed ? session->pipe.view.scopes.nr : session->run.nr_places;
+
+	if (!newcomers_mark(&session->newcomers, &session->run, source, nr_rows))
+		return;
+	if (!session->noted_newcomer && session->may_advise && !session->replan)
+		note("a CPU has come online that this run does not count, so its figures are doubtful: start it again");
+	session->noted_newcomer = true;
+}
+
+static int flush(struct session *session)
+{
+	if (session->recorder && recorder_flush(session->recorder))
+		return -1;
+	return pipeline_flush(&session->pipe);
+}
+
 /* Take all that the source has, and write it out in one go. */
 static int drain(struct loop *loop)
 {
@@ -99,18 +144,21 @@ static int drain(struct loop *loop)
 	while (!pipeline_satisfied(&session->pipe) && (ret = source->ops->next(source)) > 0) {
 		source->snapshot.wall = wall_at_zero + source->snapshot.time;
 		check_gap(loop, &source->snapshot);
+		if (session->newcomers.until > loop->zero + loop->last_time)
+			check_newcomers(loop);
+		loop->last_time = source->snapshot.time;
 		if (session->recorder)
 			recorder_add(session->recorder, &source->snapshot);
 		if (pipeline_feed(&session->pipe, &source->snapshot))
 			return -1;
 		fed = true;
+		/* Behind a slow reader, the source may never run dry. */
+		if (signals_overdue() && !loop->stopped)
+			break;
 	}
 	if (session->pipe.total.duration >= WATCHDOG_AFTER)
 		check_watchdog(session);
-	if (fed && ((session->recorder && recorder_flush(session->recorder)) ||
-		    pipeline_flush(&session->pipe)))
-		return -1;
-	return ret < 0 ? -1 : 0;
+	return (fed && flush(session)) || ret < 0 ? -1 : 0;
 }
 
 static int start_counting(struct loop *loop)
@@ -120,6 +168,8 @@ static int start_counting(struct loop *loop)
 	if (source->ops->start(source))
 		return -1;
 	loop->zero = clock_ns(CLOCK_MONOTONIC);
+	if (loop->session->options->timeout)
+		signals_expect_end(loop->session->options->timeout);
 	return 0;
 }
 
@@ -128,17 +178,33 @@ static bool is_over(const struct loop *loop)
 	return loop->expired || loop->session->interrupted || workload_ended(loop);
 }
 
+/* A driver registers its PMUs one by one, so the interval is waited out. */
+static bool is_due_for_replan(const struct loop *loop, u64 seq_before)
+{
+	return loop->session->replan && loop->last_seq > seq_before;
+}
+
 static int count_to_the_end(struct loop *loop)
 {
 	struct session *session = loop->session;
 	u64 timeout = session->options->timeout;
 	int err = 0;
 
-	while (!err && !is_over(loop) && !pipeline_satisfied(&session->pipe))
+	while (!err && !is_over(loop) && !pipeline_satisfied(&session->pipe)) {
+		u64 seq = loop->last_seq;
+
 		err = wait_for(loop, session->source->fd, timeout ? loop->zero + timeout : 0) ?:
 		      drain(loop);
-	if (err || pipeline_satisfied(&session->pipe))
+		if (is_due_for_replan(loop, seq))
+			break;
+	}
+	if (err || pipeline_satisfied(&session->pipe)) {
+		loop->outlasted |= loop->workload.pid;
+		session->ended_early |= session->pipe.closed;
 		return err;
+	}
+	session->ended_early |= session->interrupted && has_an_end(session->options);
+	loop->stopped = true;
 	err = session->source->ops->stop(session->source) ?: drain(loop);
 	check_watchdog(session);
 	return err;
@@ -167,31 +233,51 @@ static int await_workload(struct loop *loop, bool failed)
 
 	while (!failed && !err && loop->workload.pid && !loop->expired)
 		err = wait_for(loop, -1, timeout && loop->zero ? loop->zero + timeout : 0);
+	workload_reap(&loop->workload);
+	loop->timed_out = loop->expired && loop->workload.pid && !loop->session->interrupted;
 	workload_signal(&loop->workload, SIGTERM);
 	loop->expired = false;
 	for (u64 end = clock_ns(CLOCK_MONOTONIC) + KILL_GRACE; loop->workload.pid && !loop->expired;)
 		err |= wait_for(loop, -1, end);
+	loop->outlasted |= loop->workload.pid;
 	return err;
+}
+
+static int end_run(struct loop *loop)
+{
+	struct session *session = loop->session;
+	struct outcome outcome = loop->workload.outcome;
+
+	outcome.timed_out = loop->timed_out;
+	/* Its CPU time would stand beside an elapsed time that is only a part of its life. */
+	if (loop->outlasted)
+		outcome.has_usage = false;
+	session->failed = outcome_failure(&outcome);
+	/* The files that the user had stay as they are. */
+	if (!session->started)
+		return outcome.status;
+	if (session->recorder)
+		recorder_end_run(session->recorder, &outcome);
+	return pipeline_end_run(&session->pipe, &outcome) ?: flush(session) ?: outcome.status;
 }
 
 int live_run_once(struct session *session)
 {
-	struct loop loop = { .session = session };
-	const struct outcome *outcome = &loop.workload.outcome;
-	bool delayed = session->options->delay;
-	int err = workload_prepare(&loop.workload, session->options->command);
+	const struct options *options = session->options;
+	struct loop loop = { .session = session, .outlasted = options->delay };
+	int err = workload_prepare(&loop.workload, options->command);
 
+	if (options->timeout)
+		signals_expect_end(options->delay + options->timeout);
 	if (session->recorder)
 		recorder_begin_run(session->recorder, clock_ns(CLOCK_REALTIME));
-	if (!err && !delayed)
+	if (!err && !options->delay)
 		err = start_counting(&loop);
-	if (!err && workload_start(&loop.workload))
-		err = delayed ? count_after_delay(&loop) : count_to_the_end(&loop);
+	if (!err && workload_start(&loop.workload)) {
+		session->started = true;
+		err = options->delay ? count_after_delay(&loop) : count_to_the_end(&loop);
+	}
 	err |= await_workload(&loop, err);
 	workload_finish(&loop.workload);
-	if (err)
-		return -1;
-	if (session->recorder)
-		recorder_end_run(session->recorder, outcome);
-	return pipeline_end_run(&session->pipe, outcome) ?: outcome->status;
+	return err ? -1 : end_run(&loop);
 }

@@ -6,6 +6,7 @@
 #include "live/describe.h"
 #include "live/session.h"
 #include "live/signals.h"
+#include "output/path.h"
 #include "output/prometheus.h"
 
 #define DEFAULT_INTERVAL	NSEC_PER_SEC
@@ -24,32 +25,63 @@ static void settle_defaults(struct options *options, bool recording)
 	options->selection.merge = options->interval != 0;
 }
 
-/* Files are touched only now, once it is certain that something can be counted. */
+/* Two outputs in one file would destroy each other. @fd is where the figures are printed, or -1. */
+static int check_apart(const struct options *options, const char *recording, int fd)
+{
+	const char *prometheus = options->prometheus;
+	const char *file = recording ?: options->output;
+
+	if (file && !strcmp(file, "-"))
+		file = "/dev/stdout";
+	if (prometheus && ((file && path_same(prometheus, file)) || path_is_open_as(prometheus, fd) ||
+			   (recording && claim_moves_to(file, prometheus))))
+		return fail("--prometheus would replace %s, which this run also writes: name another file",
+			    prometheus);
+	if (recording && path_is_open_as(file, fd))
+		return fail("the figures would be printed into the recording %s: redirect them elsewhere, or use -q",
+			    file);
+	return 0;
+}
+
+static int open_layout(struct session *session, const char *recording, struct sink **sink)
+{
+	const struct options *options = session->options;
+	bool to_stderr = options->command ||
+			 (recording && (!strcmp(recording, "-") ||
+					path_descriptor(recording) == STDOUT_FILENO));
+	int fd = options->log_fd >= 0 ? options->log_fd : to_stderr ? STDERR_FILENO : STDOUT_FILENO;
+	const char *path = recording ? NULL : options->output;
+
+	session->may_advise = options->verbose || style_is_text(&options->style) || path ||
+			      fd != STDERR_FILENO || !to_stderr;
+	if (check_apart(options, recording, options->quiet || path ? -1 : fd))
+		return -1;
+	if (options->quiet)
+		return 0;
+	*sink = options_layout(options, path, fd);
+	session->reopened = path ? *sink : NULL;
+	return *sink ? 0 : -1;
+}
+
+/* Files are opened only once something can be counted, and changed only once it is. */
 static int open_outputs(struct session *session, const char *recording, struct recorder *recorder)
 {
 	const struct options *options = session->options;
-	bool to_stderr = options->command || (recording && !strcmp(recording, "-"));
-	const char *path = recording ? NULL : options->output;
 	struct sink *sinks = NULL;
 
-	session->may_advise = options->verbose || style_is_text(&options->style) || !to_stderr ||
-			      path || (options->log_fd >= 0 && options->log_fd != STDERR_FILENO);
-	if (!options->quiet) {
-		sinks = options_layout(options, path, to_stderr ? STDERR_FILENO : STDOUT_FILENO);
-		if (!sinks)
-			return -1;
-		session->reopened = path ? sinks : NULL;
-	}
+	if (open_layout(session, recording, &sinks))
+		return -1;
 	if (options->prometheus) {
-		struct sink *sink = prometheus_sink(options->prometheus);
-
-		sink->next = sinks;
-		sinks = sink;
+		session->prometheus = prometheus_sink(options->prometheus, session->started);
+		session->prometheus->next = sinks;
+		sinks = session->prometheus;
 	}
 	if (pipeline_init(&session->pipe, &session->run, &options->selection, sinks))
 		return -1;
 	if (!recording)
 		return 0;
+	/* The recording is what was asked for, whoever stops reading the figures. */
+	session->pipe.outlives_readers = has_an_end(options);
 	session->recorder = recorder;
 	return recorder_open(recorder, recording, &session->run);
 }
@@ -66,15 +98,16 @@ static int repeat(struct session *session, enum source_choice choice, const stru
 {
 	int status = live_run_once(session);
 
-	for (int done = 1; done < session->run.nr_runs; done++) {
-		if (status > 0 && session->may_advise)
+	for (int done = 1; done < session->run.nr_runs && status >= 0; done++) {
+		if (session->failed && session->may_advise)
 			note("run %d of %d ended with status %d, so it was the last", done,
 			     session->run.nr_runs, status);
-		if (status || session->interrupted || session->pipe.closed)
+		session->ended_early |= session->interrupted;
+		if (session->failed || session->interrupted || session->pipe.closed)
 			break;
 		close_source(session);
 		session->source = source_open(&choice, &session->run, buckets, false);
-		status = session->source ? live_run_once(session) : -1;
+		status = session->source ? live_run_once(session) ?: status : -1;
 	}
 	return status;
 }
@@ -97,31 +130,58 @@ static int count(struct session *session, const char *recording, const struct sc
 		status = repeat(session, choice, buckets);
 	}
 	close_source(session);
-	if (session->recorder && recorder_close(&recorder, status >= 0))
+	if (session->recorder && recorder_close(&recorder, session->started,
+						status >= 0 && !session->ended_early))
 		status = status ?: -1;
 	session->recorder = NULL;
+	session->replan &= !status && !session->interrupted && !session->pipe.closed;
+	if (session->replan)
+		prometheus_hand_over(session->prometheus);
 	if (pipeline_close(&session->pipe, status < 0))
 		status = status ?: -1;
+	return status;
+}
+
+static int plan_and_count(struct session *session, const char *recording)
+{
+	const struct options *options = session->options;
+	struct shortfall shortfall = {};
+	struct scopes buckets = {};
+	int status;
+
+	session->replan = false;
+	session->newcomers = (struct newcomers){};
+	run_init(&session->run);
+	status = describe_run(&session->run, options, recording, &shortfall) ?:
+		 scopes_init(&buckets, &session->run, options->selection.aggr) ?:
+		 count(session, recording, recording ? NULL : &buckets, &shortfall);
+	scopes_free(&buckets);
+	run_free(&session->run);
 	return status;
 }
 
 int live_count(struct options *options, const char *recording)
 {
 	struct session session = { .options = options };
-	struct shortfall shortfall = {};
-	struct scopes buckets = {};
 	int status;
 
 	settle_defaults(options, recording);
 	session.signal_fd = signals_open(options->output && !recording);
 	if (session.signal_fd < 0)
 		return EXIT_FAILURE;
-	run_init(&session.run);
-	status = describe_run(&session.run, options, recording, &shortfall) ?:
-		 scopes_init(&buckets, &session.run, options->selection.aggr) ?:
-		 count(&session, recording, recording ? NULL : &buckets, &shortfall);
-	scopes_free(&buckets);
-	run_free(&session.run);
-	close(session.signal_fd);
+	/* Opening a FIFO waits for its reader. */
+	if (options->timeout)
+		signals_expect_end(options->delay + options->timeout);
+	session.changes_fd = changes_open();
+	session.may_replan = options->prometheus && !recording && !has_an_end(options) &&
+			     (options->quiet || (style_is_text(&options->style) && !options->output));
+	for (;;) {
+		status = plan_and_count(&session, recording);
+		if (status || !session.replan)
+			break;
+		note("the machine has new counters or CPUs, so counting starts afresh");
+	}
+	if (session.changes_fd >= 0)
+		close(session.changes_fd);
 	return abs(status);
 }

@@ -1,56 +1,129 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Taking over signals, and handing them back for a workload. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "core/util.h"
 #include "live/signals.h"
 
-static sighandler_t first_pipe, first_xfsz;
-static sigset_t first_mask;
+#define NUDGE_SIGNAL	SIGRTMIN
+#define NUDGE_PERIOD	(500 * NSEC_PER_MSEC)
+
+struct notice {
+	int number;
+	int code;
+};
+
+/* What a workload gets back. */
+static struct sigaction first_actions[NSIG];
+static sigset_t replaced, first_mask;
+
+static int notices[2];
+static timer_t nudges;
+static bool hangup_reopens;
+static volatile sig_atomic_t told_to_end, nudged;
+
+static void replace(int number, const struct sigaction *action)
+{
+	sigaction(number, action, &first_actions[number]);
+	sigaddset(&replaced, number);
+}
 
 void signals_ignore_write_errors(void)
 {
-	first_pipe = signal(SIGPIPE, SIG_IGN);
-	first_xfsz = signal(SIGXFSZ, SIG_IGN);
+	replace(SIGPIPE, &(struct sigaction){ .sa_handler = SIG_IGN });
+	replace(SIGXFSZ, &(struct sigaction){ .sa_handler = SIG_IGN });
+}
+
+static void nudge_after(u64 ns)
+{
+	struct itimerspec times = { to_timespec(NUDGE_PERIOD), to_timespec(ns + NUDGE_PERIOD) };
+
+	timer_settime(nudges, 0, &times, NULL);
+}
+
+static void on_nudge(int number)
+{
+	(void)number;
+	nudged = true;
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+	struct notice notice = { number, info->si_code };
+	int saved = errno;
+
+	(void)context;
+	if (number != SIGCHLD && !(number == SIGHUP && hangup_reopens) && !told_to_end) {
+		told_to_end = true;
+		nudge_after(0);
+	}
+	write_all(notices[1], &notice, sizeof(notice));
+	errno = saved;
 }
 
 int signals_open(bool reopen)
 {
+	struct sigaction action = {
+		.sa_sigaction = on_signal,
+		.sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP,
+	};
+	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = NUDGE_SIGNAL };
 	struct sigaction hangup;
-	sigset_t set;
-	int fd;
 
-	sigemptyset(&set);
-	sigaddset(&set, SIGINT);
-	sigaddset(&set, SIGTERM);
-	sigaddset(&set, SIGCHLD);
+	if (pipe2(notices, O_NONBLOCK | O_CLOEXEC) || timer_create(CLOCK_MONOTONIC, &event, &nudges))
+		return fail("cannot wait for signals: %s", strerror(errno));
+	hangup_reopens = reopen;
+	replace(NUDGE_SIGNAL, &(struct sigaction){ .sa_handler = on_nudge });
+	replace(SIGINT, &action);
+	replace(SIGTERM, &action);
+	replace(SIGCHLD, &action);
 	sigaction(SIGHUP, NULL, &hangup);
 	if (reopen || hangup.sa_handler != SIG_IGN)
-		sigaddset(&set, SIGHUP);
-	/* Were it ignored, the workload's status would be thrown away. */
-	signal(SIGCHLD, SIG_DFL);
-	sigprocmask(SIG_BLOCK, &set, &first_mask);
-	fd = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
-	return fd < 0 ? fail("cannot wait for signals: %s", strerror(errno)) : fd;
+		replace(SIGHUP, &action);
+	sigprocmask(SIG_UNBLOCK, &replaced, &first_mask);
+	return notices[0];
 }
 
 int signals_next(int fd, bool *from_terminal)
 {
-	struct signalfd_siginfo info;
+	struct notice notice;
 
-	if (read(fd, &info, sizeof(info)) != sizeof(info))
+	if (read(fd, &notice, sizeof(notice)) != sizeof(notice))
 		return 0;
-	*from_terminal = info.ssi_code == SI_KERNEL && info.ssi_signo == SIGINT;
-	return (int)info.ssi_signo;
+	*from_terminal = notice.code == SI_KERNEL && notice.number == SIGINT;
+	return notice.number;
 }
 
-void signals_restore(void)
+void signals_expect_end(u64 ns)
 {
-	signal(SIGPIPE, first_pipe);
-	signal(SIGXFSZ, first_xfsz);
+	nudge_after(ns);
+	nudged = false;
+	if (told_to_end)
+		nudge_after(0);
+}
+
+bool signals_overdue(void)
+{
+	return told_to_end || nudged;
+}
+
+/* Blocked meanwhile, so that the child never runs one of our handlers. */
+pid_t signals_fork(void)
+{
+	pid_t pid;
+
+	sigprocmask(SIG_BLOCK, &replaced, NULL);
+	pid = fork();
+	if (pid) {
+		sigprocmask(SIG_UNBLOCK, &replaced, NULL);
+		return pid;
+	}
+	for (int number = 1; number < NSIG; number++)
+		if (sigismember(&replaced, number) == 1)
+			sigaction(number, &first_actions[number], NULL);
 	sigprocmask(SIG_SETMASK, &first_mask, NULL);
+	return 0;
 }

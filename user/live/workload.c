@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/descriptors.h"
 #include "live/signals.h"
 #include "live/workload.h"
 #include "output/buffer.h"
@@ -21,7 +22,7 @@ static void __attribute__((noreturn)) child(char **argv, int channel)
 	char go;
 	int err;
 
-	signals_restore();
+	descriptors_restore();
 	if (read(channel, &go, 1) != 1)
 		_exit(EXIT_CANNOT_RUN);
 	execvp(argv[0], argv);
@@ -40,7 +41,7 @@ int workload_prepare(struct workload *workload, char **argv)
 		return 0;
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return fail("cannot start %s: %s", argv[0], strerror(errno));
-	pid = fork();
+	pid = signals_fork();
 	if (!pid) {
 		close(ends[0]);
 		child(argv, ends[1]);
@@ -63,7 +64,7 @@ static void collect(struct workload *workload, int flags)
 	struct rusage usage;
 	int status;
 
-	if (!workload->pid || wait4(workload->pid, &status, flags, &usage) <= 0)
+	if (!workload->pid || TEMP_FAILURE_RETRY(wait4(workload->pid, &status, flags, &usage)) <= 0)
 		return;
 	workload->pid = 0;
 	workload->outcome = (struct outcome){
@@ -79,7 +80,7 @@ bool workload_start(struct workload *workload)
 	int err;
 
 	if (!workload->argv || write_all(workload->channel, "g", 1) ||
-	    read(workload->channel, &err, sizeof(err)) != sizeof(err))
+	    TEMP_FAILURE_RETRY(read(workload->channel, &err, sizeof(err))) != sizeof(err))
 		return true;
 	note("cannot run %s: %s", workload->argv[0],
 	     err == ENOENT ? "command not found" : strerror(err));

@@ -190,6 +190,32 @@ static int add_places(struct run *run, const char *cpu_list, const char *online_
 	return 0;
 }
 
+static bool read_cpus(const char *state, struct cpuset *set)
+{
+	char *list = sysfs_text(CPU_DIR "/%s", state);
+	bool found = list && cpuset_parse(set, list);
+
+	free(list);
+	return found;
+}
+
+bool machine_online(struct cpuset *set)
+{
+	return read_cpus("online", set);
+}
+
+static void add_spares(struct run *run)
+{
+	struct cpuset offline, present;
+
+	if (!read_cpus("offline", &offline) || !read_cpus("present", &present))
+		return;
+	run->spare_cpus = xcalloc(MAX_CPUS, sizeof(*run->spare_cpus));
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		if (offline.has[cpu] && present.has[cpu])
+			run->spare_cpus[run->nr_spare_cpus++] = cpu;
+}
+
 int machine_describe(struct run *run, const char *cpu_list)
 {
 	char *online = sysfs_text(CPU_DIR "/online");
@@ -203,5 +229,7 @@ int machine_describe(struct run *run, const char *cpu_list)
 	run->cpu_list = cpu_list ? xstrdup(cpu_list) : NULL;
 	err = add_places(run, cpu_list, online);
 	free(online);
+	if (!cpu_list)
+		add_spares(run);
 	return err;
 }

@@ -21,6 +21,8 @@ __printf(2, 3) long sysfs_number(long fallback, const char *path_fmt, ...);
 
 void machine_cpu_id(struct cpu_id *id);
 bool machine_is_virtual(void);
+/* False if sysfs does not tell. */
+bool machine_online(struct cpuset *set);
 void machine_place(int cpu, struct place *place);
 
 /* Give @run the CPU model, SMT, and a place for each CPU of @cpu_list (NULL: all online). */

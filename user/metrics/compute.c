@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Evaluating the bound metrics for one scope. An unknown count enters as NAN. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "metrics/context.h"
 
 /* Room for the last bit of a share that is exactly 0, 100 or its threshold. */
 #define ROUNDING		1e-9
+/* Points by which multiplexing may move the sum of the level-1 shares from 100. */
+#define WHOLE_TOLERANCE		5
 
 struct traffic {
 	double sum;		/* MiB */
@@ -19,8 +22,33 @@ struct counts {
 	const struct value *values;
 	double seconds;
 	struct traffic reads, writes;
-	bool doubtful;		/* some count that was taken is */
+	/* Of the counts that were taken for one figure: */
+	bool doubtful;
+	const struct value *mistimed;	/* one that is, or NULL */
+	double least_skew, most_skew;
 };
+
+static inline void begin_figure(struct counts *counts, bool doubtful)
+{
+	counts->doubtful = doubtful;
+	counts->mistimed = NULL;
+	counts->least_skew = INFINITY;
+	counts->most_skew = -INFINITY;
+}
+
+/* An amount or a rate holds for the interval only if its counts do. */
+static inline bool amount_doubtful(const struct counts *counts)
+{
+	return counts->doubtful || counts->mistimed;
+}
+
+/* A ratio of counts needs no more than that they cover the same time as each other. */
+static inline bool ratio_doubtful(const struct counts *counts)
+{
+	return counts->doubtful ||
+	       (counts->mistimed &&
+		skew_matters(counts->mistimed, counts->most_skew - counts->least_skew));
+}
 
 static inline double take_count(struct counts *counts, int event)
 {
@@ -28,7 +56,11 @@ static inline double take_count(struct counts *counts, int event)
 
 	if (!value_counted(value))
 		return NAN;
-	counts->doubtful |= value_unsound(value);
+	counts->doubtful |= count_unsound(value);
+	if (value->flags & VALUE_MISTIMED)
+		counts->mistimed = value;
+	counts->least_skew = MIN(counts->least_skew, value->skew);
+	counts->most_skew = MAX(counts->most_skew, value->skew);
 	return wide_to_double(value->count);
 }
 
@@ -48,9 +80,9 @@ static void take_traffic(struct counts *counts)
 
 		if (!counts->scope->cpus[memory->event])
 			continue;
-		counts->doubtful = traffic->doubtful || memory->half;
+		begin_figure(counts, traffic->doubtful || memory->half);
 		traffic->sum += take_count(counts, memory->event) * memory->to_mib;
-		traffic->doubtful = counts->doubtful;
+		traffic->doubtful = amount_doubtful(counts);
 		traffic->found = true;
 	}
 }
@@ -155,6 +187,16 @@ static void take_all(struct counts *counts, const struct metric_context *context
 		sums->count[*needs] = take(counts, context->event[*needs]);
 }
 
+/* Only Zen has the fifth share, and needs it only with SMT on. */
+static bool misses_whole(const struct topdown_sums *sums)
+{
+	double whole = isnan(sums->share[M_SMT_CONTENTION]) ? 0 : sums->share[M_SMT_CONTENTION];
+
+	for (int id = M_RETIRING; id <= M_BACKEND_BOUND; id++)
+		whole += sums->share[id];
+	return fabs(100 * whole - 100) > WHOLE_TOLERANCE;
+}
+
 static void compute_topdown(struct counts *counts, const struct metric_context *context,
 			    struct figure *figures)
 {
@@ -162,11 +204,11 @@ static void compute_topdown(struct counts *counts, const struct metric_context *
 
 	sums.smt = counts->metrics->run->smt == 1;
 	sums.share[M_SMT_CONTENTION] = NAN;
-	counts->doubtful = context->level1->whole_cores && counts->scope->half_core;
+	begin_figure(counts, context->level1->whole_cores && counts->scope->half_core);
 	take_all(counts, context, context->level1->needs, &sums);
 	context->level1->solve(&sums);
 	counts->doubtful = set_shares(context, &sums, M_RETIRING, M_SMT_CONTENTION,
-				      counts->doubtful, figures);
+				      ratio_doubtful(counts) || misses_whole(&sums), figures);
 	if (!context->level2)
 		return;
 
@@ -174,7 +216,7 @@ static void compute_topdown(struct counts *counts, const struct metric_context *
 	context->level2->solve(&sums);
 	for (int id = M_HEAVY_OPERATIONS; id < NR_METRICS; id += 2) {
 		sums.share[id + 1] = sums.share[topdown_parent(id)] - sums.share[id];
-		set_shares(context, &sums, id, id + 1, counts->doubtful, figures);
+		set_shares(context, &sums, id, id + 1, ratio_doubtful(counts), figures);
 	}
 }
 
@@ -192,13 +234,15 @@ void metrics_compute(const struct metrics *metrics, const struct scope *scope,
 		take_traffic(&counts);
 	for (int i = 0; i < metrics->nr && metrics->bindings[i].metric < M_RETIRING; i++) {
 		const struct binding *binding = &metrics->bindings[i];
+		bool doubtful;
 		double value;
 
 		if (!rates && metric_is_rate(binding->metric))
 			continue;
-		counts.doubtful = false;
+		begin_figure(&counts, false);
 		value = take_metric(&counts, binding);
-		set_figure(&figures[i], value, counts.doubtful ||
+		doubtful = binding->metric <= M_RATE ? amount_doubtful(&counts) : ratio_doubtful(&counts);
+		set_figure(&figures[i], value, doubtful ||
 			   (metric_table[binding->metric].share && out_of_range(value)));
 	}
 	for (int i = 0; i < metrics->nr_contexts; i++)

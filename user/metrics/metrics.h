@@ -121,12 +121,18 @@ bool metrics_may_have_level2(const struct metrics *metrics, const struct binding
  */
 #define MIN_PERCENT_RUNNING	15
 
-/* Whether a figure that is built on @value must be marked. */
-static inline bool value_unsound(const struct value *value)
+/* Whether every figure that is built on @value must be marked, whatever time it covers. */
+static inline bool count_unsound(const struct value *value)
 {
-	return value_doubtful(value) ||
+	return value->flags & (READING_MARKS | VALUE_STARVED) ||
 	       (value->running < value->enabled &&
 		value_percent_running(value) < MIN_PERCENT_RUNNING);
+}
+
+/* Whether a figure must be marked that takes @value for its whole interval. */
+static inline bool value_unsound(const struct value *value)
+{
+	return value->flags & VALUE_MISTIMED || count_unsound(value);
 }
 
 /* One scope's @values over @duration ns give one figure per binding, perhaps but for @rates. */

@@ -71,8 +71,11 @@ static noinline void make_ending(const struct printer *printer, struct remark_ki
 
 	buf_text(ending, separator);
 	buf_csv(ending, kind->unit, separator);
-	/* In every row or in none, and in none where a script written for perf has no use for it. */
-	if (printer->rows.has_shares || printer->style.timestamp) {
+	/*
+	 * A run with shares or timestamps has the mark's field in every row. Other runs keep
+	 * to perf's fields, for the scripts that were written for it, until a row is doubtful.
+	 */
+	if (printer->rows.has_shares || printer->style.timestamp || mark & 1) {
 		buf_text(ending, separator);
 		buf_csv(ending, marks[mark], separator);
 	}

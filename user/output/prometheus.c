@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "output/buffer.h"
+#include "output/path.h"
 #include "output/prometheus.h"
 
 #define MIB	(1024.0 * 1024.0)
@@ -78,7 +79,8 @@ struct series {
 struct prometheus {
 	struct sink sink;
 	const char *path;
-	const struct view *view;	/* NULL until the path has proved writable */
+	const struct view *view;
+	bool ours;		/* the file at @path is one that this run wrote */
 	struct series *series;
 	int nr_series;
 	u64 doubtful[NR_FAMILIES];	/* ns */
@@ -219,6 +221,17 @@ static int write_file(const char *path, const struct buf *text, bool publish)
 	return 0;
 }
 
+static int refuse_if_recorded_to(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
+
+	if (fd < 0)
+		return 0;
+	err = refuse_held(path, fd);
+	close(fd);
+	return err;
+}
+
 static int prometheus_begin(struct sink *sink, const struct view *view)
 {
 	struct prometheus *prom = container_of(sink, struct prometheus, sink);
@@ -227,6 +240,8 @@ static int prometheus_begin(struct sink *sink, const struct view *view)
 	if (!lstat(prom->path, &old) && !S_ISREG(old.st_mode))
 		return fail("--prometheus would replace %s, which is not a regular file; %s",
 			    prom->path, "name a file such as DIRECTORY/pstat.prom");
+	if (refuse_if_recorded_to(prom->path))
+		return -1;
 	/* Fail now, not an interval later. */
 	if (write_file(prom->path, &prom->text, false))
 		return -1;
@@ -390,7 +405,10 @@ static int prometheus_flush(struct sink *sink)
 		return 0;
 	prom->changed = false;
 	print_totals(prom);
-	return write_file(prom->path, &prom->text, true);
+	if (write_file(prom->path, &prom->text, true))
+		return -1;
+	prom->ours = true;
+	return 0;
 }
 
 static int prometheus_close(struct sink *sink)
@@ -398,7 +416,7 @@ static int prometheus_close(struct sink *sink)
 	struct prometheus *prom = container_of(sink, struct prometheus, sink);
 	int err = 0;
 
-	if (prom->view && unlink(prom->path) && errno != ENOENT)
+	if (prom->ours && unlink(prom->path) && errno != ENOENT)
 		err = fail("cannot remove %s: %s", prom->path, strerror(errno));
 	for (int i = 0; i < prom->nr_series; i++) {
 		free(prom->series[i].labels);
@@ -417,11 +435,17 @@ static const struct sink_ops prometheus_ops = {
 	.close = prometheus_close,
 };
 
-struct sink *prometheus_sink(const char *path)
+struct sink *prometheus_sink(const char *path, bool handed_over)
 {
 	struct prometheus *prom = xcalloc(1, sizeof(*prom));
 
 	prom->sink.ops = &prometheus_ops;
 	prom->path = path;
+	prom->ours = handed_over;
 	return &prom->sink;
+}
+
+void prometheus_hand_over(struct sink *sink)
+{
+	container_of(sink, struct prometheus, sink)->ours = false;
 }

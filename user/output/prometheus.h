@@ -5,7 +5,12 @@
 
 #include "output/sink.h"
 
-/* Replaces @path at each flush, and removes it on closing. */
-struct sink *prometheus_sink(const char *path);
+/*
+ * Replaces @path at each flush. On closing it removes the file if it wrote one, or if
+ * an earlier sink @handed_over its own.
+ */
+struct sink *prometheus_sink(const char *path, bool handed_over);
+/* Leave the file in place at the close, for the next sink to replace and remove. */
+void prometheus_hand_over(struct sink *sink);
 
 #endif

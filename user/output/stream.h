@@ -3,19 +3,22 @@
 #ifndef PSTAT_OUTPUT_STREAM_H
 #define PSTAT_OUTPUT_STREAM_H
 
-#include <sys/stat.h>
-
 #include "output/buffer.h"
+#include "output/path.h"
 
 struct stream {
 	struct buf buf;		/* not yet written */
 	const char *path;	/* NULL for a descriptor that we were handed */
 	int fd;
 	bool continued;		/* the file already had text when it was opened */
+	bool stale;		/* its old text goes at the first flush */
 	bool broken;
 };
 
-/* These return 0, or -1 after printing an error. */
+/*
+ * These return 0, or -1 after printing an error. A file that is opened and closed
+ * again with nothing to write keeps what it had.
+ */
 int stream_open(struct stream *stream, const char *path, bool append);
 int stream_adopt(struct stream *stream, int fd);
 /* Follow a file that logrotate has moved away. */
@@ -23,8 +26,5 @@ int stream_reopen(struct stream *stream);
 /* May also return SINK_CLOSED. */
 int stream_flush(struct stream *stream);
 int stream_close(struct stream *stream);
-
-/* Fails, with a message, if writing to @path would overwrite @input. */
-int refuse_overwrite(const char *path, const struct stat *input);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "core/input.h"
 #include "core/run.h"
+#include "core/snapshot.h"
 #include "output/buffer.h"
 
 #define RECORDING_NAME		"pstat-recording"
@@ -28,6 +29,19 @@ static inline u32 checksum(u32 sum, const char *text, size_t len)
 	while (len--)
 		sum = (sum ^ (unsigned char)*text++) * 0x01000193U;
 	return sum;
+}
+
+/* The first release knows no READING_FAULTY. Beside READING_DEAD, it marks the totals too. */
+static inline u64 flags_to_stored(unsigned int flags)
+{
+	if (flags & READING_DEAD)
+		return flags & ~READING_FAULTY;
+	return flags & READING_FAULTY ? flags | READING_DEAD : flags;
+}
+
+static inline unsigned int flags_from_stored(u64 stored)
+{
+	return stored & (READING_LATE | (stored & READING_FAULTY ? READING_FAULTY : READING_DEAD));
 }
 
 static inline bool is_stored(const struct event *event, int place)

@@ -54,7 +54,8 @@ void header_write(struct buf *buf, const struct run *run)
 	put_text(buf, "cpu_name", run->cpu.name);
 	buf_printf(buf, "\"cpu_family\":%d,\"cpu_model\":%d,\"smt\":%s,", run->cpu.family,
 		   run->cpu.model, run->smt ? "true" : "false");
-	buf_printf(buf, "\"only_level1\":%s,", run->only_level1 ? "true" : "false");
+	buf_printf(buf, "\"only_level1\":%s,\"timed\":%s,", run->only_level1 ? "true" : "false",
+		   run->timed ? "true" : "false");
 	buf_printf(buf, "\"interval_ms\":%d,\"whole_run\":%s,\"runs\":%d,\"places\":[",
 		   (int)(run->interval / NSEC_PER_MSEC), run->whole_run ? "true" : "false",
 		   run->nr_runs);
@@ -191,6 +192,7 @@ static int read_run(struct json_object *header, struct run *run, const char **ba
 	run->cpu.model = get_int(header, "cpu_model", 0, INT_MAX, bad);
 	run->smt = get_bool(header, "smt", bad);
 	run->only_level1 = get_optional_bool(header, "only_level1", bad);
+	run->timed = get_optional_bool(header, "timed", bad);
 	run->interval = get_int(header, "interval_ms", 1, INT_MAX, bad) * NSEC_PER_MSEC;
 	run->whole_run = get_bool(header, "whole_run", bad);
 	run->nr_runs = get_int(header, "runs", 1, INT_MAX, bad);

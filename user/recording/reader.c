@@ -166,7 +166,7 @@ static void load_snapshot(struct replay *replay, const u64 *field)
 			reading->count = *field++;
 			reading->enabled = *field++;
 			reading->running = *field++;
-			reading->flags = *field++ & (READING_LATE | READING_DEAD);
+			reading->flags = flags_from_stored(*field++);
 		}
 	}
 }
@@ -203,8 +203,12 @@ static enum replay_step recording_next(struct replay *replay)
 			return REPLAY_SNAPSHOT;
 		}
 		if (kind == LINE_END)
-			return end_run(rec, (struct outcome){ (int)(field[0] & 0xff), field[1] != 0,
-							      field[2], field[3] });
+			return end_run(rec, (struct outcome){
+				.status = (int)(field[0] & 0xff),
+				.has_usage = field[1],
+				.user = field[2],
+				.system = field[3],
+			});
 	}
 }
 

@@ -1,28 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Appending lines to a recording. */
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "output/sink.h"
 #include "recording/format.h"
 #include "recording/writer.h"
 
-static int keep_old(const char *path)
+static int open_file(struct recorder *recorder, const char *path)
 {
-	struct stat st;
-	char *old;
-	int err = 0;
+	struct stream *stream = &recorder->stream;
 
-	if (stat(path, &st) || !S_ISREG(st.st_mode) || !st.st_size)
-		return 0;
-	old = xasprintf("%s.old", path);
-	if (rename(path, old))
-		err = fail("cannot move %s to %s: %s; name another file with -o", path, old,
-			   strerror(errno));
-	free(old);
-	return err;
+	if (!strcmp(path, "-"))
+		return stream_adopt(stream, STDOUT_FILENO);
+	if (!claim_applies(path))
+		return stream_open(stream, path, false);
+	recorder->claimed = true;
+	if (claim_open(&recorder->claim, path))
+		return -1;
+	*stream = (struct stream){ .path = path, .fd = fcntl(recorder->claim.fd, F_DUPFD_CLOEXEC, 0) };
+	return stream->fd < 0 ? fail("cannot write to %s: %s", path, strerror(errno)) : 0;
+}
+
+static int write_lines(struct recorder *recorder)
+{
+	int ret = stream_flush(&recorder->stream);
+
+	return ret == SINK_CLOSED ? fail("nobody reads the recording any more") : ret;
 }
 
 int recorder_open(struct recorder *recorder, const char *path, const struct run *run)
@@ -30,13 +35,12 @@ int recorder_open(struct recorder *recorder, const char *path, const struct run 
 	struct stream *stream = &recorder->stream;
 
 	*recorder = (struct recorder){ .run = run, .stream.fd = -1 };
-	if (!strcmp(path, "-") ? stream_adopt(stream, STDOUT_FILENO) :
-				 keep_old(path) || stream_open(stream, path, false))
+	if (open_file(recorder, path))
 		return -1;
 	header_write(&stream->buf, run);
 	recorder->header_sum = checksum(CHECKSUM_SEED, stream->buf.data, stream->buf.len);
 	buf_char(&stream->buf, '\n');
-	return recorder_flush(recorder);
+	return write_lines(recorder);
 }
 
 static void put(struct recorder *recorder, u64 field)
@@ -92,7 +96,7 @@ void recorder_add(struct recorder *recorder, const struct snapshot *snapshot)
 			put(recorder, reading->count);
 			put(recorder, reading->enabled);
 			put(recorder, reading->running);
-			put(recorder, reading->flags);
+			put(recorder, flags_to_stored(reading->flags));
 		}
 	}
 	end_line(recorder, start);
@@ -102,7 +106,7 @@ void recorder_end_run(struct recorder *recorder, const struct outcome *outcome)
 {
 	size_t start = begin_line(recorder, LINE_END);
 
-	put(recorder, outcome->status);
+	put(recorder, outcome_failure(outcome));
 	put(recorder, outcome->has_usage);
 	put(recorder, outcome->user);
 	put(recorder, outcome->system);
@@ -111,17 +115,20 @@ void recorder_end_run(struct recorder *recorder, const struct outcome *outcome)
 
 int recorder_flush(struct recorder *recorder)
 {
-	int ret = stream_flush(&recorder->stream);
+	int err = recorder->claimed ? claim_commit(&recorder->claim) : 0;
 
-	return ret == SINK_CLOSED ? fail("nobody reads the recording any more") : ret;
+	return write_lines(recorder) ?: err;
 }
 
-int recorder_close(struct recorder *recorder, bool complete)
+int recorder_close(struct recorder *recorder, bool started, bool complete)
 {
 	int err;
 
-	if (complete)
+	if (started && complete)
 		end_line(recorder, begin_line(recorder, LINE_FINISH));
-	err = recorder_flush(recorder);
-	return stream_close(&recorder->stream) ?: err;
+	err = started ? recorder_flush(recorder) : 0;
+	err |= stream_close(&recorder->stream);
+	if (recorder->claimed)
+		err |= claim_close(&recorder->claim);
+	return err ? -1 : 0;
 }

@@ -6,9 +6,12 @@
 #include "core/run.h"
 #include "core/snapshot.h"
 #include "output/stream.h"
+#include "recording/claim.h"
 
 struct recorder {
 	struct stream stream;
+	struct claim claim;
+	bool claimed;		/* it goes to a regular file, not to a pipe or a descriptor */
 	const struct run *run;
 	u32 header_sum;
 	u64 nr_lines;
@@ -17,7 +20,7 @@ struct recorder {
 
 /*
  * Those that return a value give 0, or -1 after printing an error. An existing
- * file moves to PATH.old, and "-" is standard output.
+ * file moves to PATH.old at the first flush, and "-" is standard output.
  */
 int recorder_open(struct recorder *recorder, const char *path, const struct run *run);
 void recorder_begin_run(struct recorder *recorder, u64 wall);
@@ -25,7 +28,7 @@ void recorder_begin_run(struct recorder *recorder, u64 wall);
 void recorder_add(struct recorder *recorder, const struct snapshot *snapshot);
 void recorder_end_run(struct recorder *recorder, const struct outcome *outcome);
 int recorder_flush(struct recorder *recorder);
-/* Without @complete, the recording reads as cut short. */
-int recorder_close(struct recorder *recorder, bool complete);
+/* Unless the run was @started, no file changes. Without @complete, it reads as cut short. */
+int recorder_close(struct recorder *recorder, bool started, bool complete);
 
 #endif

@@ -1,78 +1,177 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Counting through perf_event_open(), woken by a timer at absolute deadlines. */
+/*
+ * Counting through perf_event_open(), woken by a timer at absolute deadlines.
+ *
+ * perf stops a CPU's counters for good when it goes offline, and sleep resets them
+ * behind perf's back. Both are noticed here, and the counters are opened again.
+ */
 #include <errno.h>
-#include <linux/perf_event.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "core/descriptors.h"
 #include "machine/machine.h"
+#include "machine/pmu.h"
+#include "pstat.h"
+#include "source/group.h"
 #include "source/source.h"
 
-/* One event on one CPU. The members of a group follow their leader. */
-struct descriptor {
-	int fd;
-	int nr_members;		/* of a leader, itself included; otherwise 0 */
-	bool grouped;
-	struct reading *reading;
-	struct reading base;	/* at time zero */
+struct slot {
+	struct group group;
+	u64 swept_enabled;	/* the leader's reading at the last sweep */
+	bool is_imc;		/* of the module's PMU */
 };
 
 struct direct {
 	struct source source;
 	const struct run *run;
-	struct descriptor *list;
+	struct slot *slots;	/* those of devices first */
 	int nr;
+	int nr_on_devices;
+	struct member *members;	/* of all groups */
+	int nr_members;
+
+	int faults_fd;		/* the module's count of them, or -1 */
+	unsigned long faults;
+	u64 asleep;		/* the most that the machine can have slept since it booted */
+	u64 swept;		/* when the last sweep ended */
 	u64 start;
 	bool just_gave;
 	bool stopped;
 	bool last_due;
 };
 
+#define for_each_slot(slot, direct) \
+	for (struct slot *slot = (direct)->slots; slot < (direct)->slots + (direct)->nr; slot++)
+
 static struct direct *to_direct(struct source *source)
 {
 	return container_of(source, struct direct, source);
 }
 
-static int read_group(struct descriptor *leader)
+/* Only the boot clock runs on in a sleep. Reading the other on both sides bounds the error. */
+static bool has_slept(struct direct *direct)
 {
-	/* A group gives { nr, enabled, running, counts... }, a lone event its count for nr. */
-	u64 data[3 + MAX_EVENTS];
-	ssize_t got = read(leader->fd, data, sizeof(data));
-	int nr;
+	u64 before = clock_ns(CLOCK_MONOTONIC), boot = clock_ns(CLOCK_BOOTTIME);
+	bool slept = (int64_t)(boot - clock_ns(CLOCK_MONOTONIC) - direct->asleep) > 0;
 
-	if (got < (ssize_t)(3 * sizeof(*data)))
-		return fail("cannot read a counter: %s", got < 0 ? strerror(errno) : "it has failed");
-	/* Taking a CPU offline breaks its groups up. */
-	nr = leader->grouped ? (int)data[0] : 1;
-	for (int i = 0; i < nr && i < leader->nr_members; i++) {
-		struct descriptor *member = &leader[i];
+	direct->asleep = boot - before;
+	return slept;
+}
 
-		member->reading->count = data[leader->grouped ? 3 + i : 0] - member->base.count;
-		member->reading->enabled = data[1] - member->base.enabled;
-		member->reading->running = data[2] - member->base.running;
+/* What the counters hold after a sleep is not a count, so they are closed unread. */
+static void drop_if_slept(struct direct *direct)
+{
+	if (!has_slept(direct))
+		return;
+	for_each_slot(slot, direct) {
+		slot->group.faulty |= slot->group.open;
+		group_close(&slot->group);
+	}
+}
+
+/* Nothing tells since when a CPU has been running uncounted. */
+static void reopen_closed(struct direct *direct)
+{
+	struct cpuset online;
+	bool asked = false;
+
+	for_each_slot(slot, direct) {
+		if (slot->group.open)
+			continue;
+		if (!asked && !machine_online(&online))
+			return;
+		asked = true;
+		if (online.has[slot->group.cpu]) {
+			group_reopen(&slot->group);
+			slot->group.faulty = true;
+		}
+	}
+}
+
+static int direct_refresh(struct source *source)
+{
+	struct direct *direct = to_direct(source);
+
+	drop_if_slept(direct);
+	for_each_slot(slot, direct)
+		if (group_check(&slot->group))
+			return -1;
+	reopen_closed(direct);
+	return 0;
+}
+
+/* A counter that is running gains at least the time between two sweeps. */
+static int close_stopped(struct direct *direct, u64 between)
+{
+	for_each_slot(slot, direct) {
+		const struct reading *leader = slot->group.members->reading;
+
+		/* perf's clock may be a little slower than ours. */
+		if (leader->enabled - slot->swept_enabled < between - between / 256 &&
+		    group_check(&slot->group))
+			return -1;
+		slot->swept_enabled = leader->enabled;
 	}
 	return 0;
 }
 
-/* Read everything. The readings are dated at the middle of the sweep. */
+static bool imc_had_fault(struct direct *direct)
+{
+	unsigned long before = direct->faults;
+	char text[16] = "";
+
+	if (direct->faults_fd >= 0 && pread(direct->faults_fd, text, sizeof(text) - 1, 0) > 0)
+		direct->faults = strtoul(text, NULL, 10);
+	return direct->faults != before;
+}
+
+static void mark(struct group *group, unsigned int flags)
+{
+	for (int i = 0; i < group->nr; i++)
+		group->members[i].reading->flags = flags | (group->faulty ? READING_FAULTY : 0);
+	group->faulty = false;
+}
+
+static int read_slots(struct direct *direct, int first, int end)
+{
+	for (int i = first; i < end; i++)
+		if (group_read(&direct->slots[i].group))
+			return -1;
+	return 0;
+}
+
+/*
+ * Read everything. Bandwidth divides by the time, so that is taken beside the
+ * devices' readings. Without any, it is the middle of the sweep.
+ */
 static int sweep(struct direct *direct, u64 *when)
 {
-	u64 begin = clock_ns(CLOCK_MONOTONIC), took;
-	bool late;
+	u64 interval = direct->run->interval, begin, end;
+	unsigned int late, dead;
 
-	for (int i = 0; i < direct->nr; i += direct->list[i].nr_members)
-		if (read_group(&direct->list[i]))
-			return -1;
-	took = clock_ns(CLOCK_MONOTONIC) - begin;
-	*when = begin + took / 2;
-	late = direct->run->interval && took > direct->run->interval / 2;
-	for (int i = 0; i < direct->nr; i++)
-		direct->list[i].reading->flags = late ? READING_LATE : 0;
+	drop_if_slept(direct);
+	begin = clock_ns(CLOCK_MONOTONIC);
+	if (read_slots(direct, 0, direct->nr_on_devices))
+		return -1;
+	*when = clock_ns(CLOCK_MONOTONIC);
+	if (read_slots(direct, direct->nr_on_devices, direct->nr))
+		return -1;
+	end = clock_ns(CLOCK_MONOTONIC);
+	if (!direct->nr_on_devices)
+		*when = begin + (end - begin) / 2;
+
+	if (close_stopped(direct, direct->swept ? begin - direct->swept : 0))
+		return -1;
+	reopen_closed(direct);
+	direct->swept = end;
+	late = interval && end - begin > interval / 2 ? READING_LATE : 0;
+	dead = imc_had_fault(direct) ? READING_DEAD : 0;
+	for_each_slot(slot, direct)
+		mark(&slot->group, late | (slot->is_imc ? dead : 0));
 	return 0;
 }
 
@@ -82,14 +181,16 @@ static int direct_start(struct source *source)
 	u64 interval = direct->run->interval;
 	struct itimerspec timer;
 
-	for (int i = 0; i < direct->nr; i += direct->list[i].nr_members)
-		if (ioctl(direct->list[i].fd, PERF_EVENT_IOC_ENABLE, 0))
-			return fail("cannot start a counter: %s", strerror(errno));
+	for_each_slot(slot, direct)
+		if (group_start(&slot->group))
+			return -1;
 	/* Enabling is slow, so time zero is a sweep like any later one. */
 	if (sweep(direct, &direct->start))
 		return -1;
-	for (int i = 0; i < direct->nr; i++)
-		direct->list[i].base = *direct->list[i].reading;
+	for (int i = 0; i < direct->nr_members; i++)
+		*direct->members[i].reading = (struct reading){};
+	for_each_slot(slot, direct)
+		slot->swept_enabled = 0;
 
 	timer.it_interval = to_timespec(interval);
 	timer.it_value = to_timespec(direct->start + interval);
@@ -149,11 +250,14 @@ static void direct_close(struct source *source)
 	struct direct *direct = to_direct(source);
 
 	while (direct->nr)
-		close(direct->list[--direct->nr].fd);
+		group_close(&direct->slots[--direct->nr].group);
 	if (source->fd >= 0)
 		close(source->fd);
+	if (direct->faults_fd >= 0)
+		close(direct->faults_fd);
 	free(source->snapshot.readings);
-	free(direct->list);
+	free(direct->members);
+	free(direct->slots);
 	free(direct);
 }
 
@@ -161,97 +265,101 @@ static const struct source_ops direct_ops = {
 	.start = direct_start,
 	.next = direct_next,
 	.stop = direct_stop,
+	.refresh = direct_refresh,
 	.close = direct_close,
 };
 
-static int open_counter(const struct counter *counter, int cpu, const struct descriptor *leader)
-{
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = counter->type,
-		.config = counter->config[0],
-		.config1 = counter->config[1],
-		.config2 = counter->config[2],
-		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
-			       (counter->leader >= 0 ? PERF_FORMAT_GROUP : 0),
-		.disabled = !leader,
-		.exclude_user = !!(counter->exclude & EXCLUDE_USER),
-		.exclude_kernel = !!(counter->exclude & EXCLUDE_KERNEL),
-		.exclude_hv = !!(counter->exclude & EXCLUDE_HV),
-		.exclude_host = !!(counter->exclude & EXCLUDE_HOST),
-		.exclude_guest = counter->exclude_guest,
-	};
-
-	return (int)syscall(SYS_perf_event_open, &attr, -1, cpu, leader ? leader->fd : -1,
-			    PERF_FLAG_FD_CLOEXEC);
-}
-
-/* Returns 0 if @err only means that the machine lacks the event. */
+/* Returns 0 if @err only means that the machine lacks the event, or that its CPU is offline. */
 static int explain(int err, const struct event *event, struct reason *why)
 {
-	switch (err) {
+	switch (-err) {
 	case ENOENT:
 	case ENODEV:
 	case ENXIO:
 	case EINVAL:
 	case EOPNOTSUPP:
 		return 0;
-	case EACCES:
-	case EPERM:
-		return refuse(why, -err, "no permission");
 	case EMFILE:
-		return refuse(why, -err, "too many open files: each event takes one per CPU; raise 'ulimit -n', or count fewer");
+		return refuse(why, err, "too many open files: each event takes one per CPU; raise 'ulimit -n', or count fewer");
 	default:
-		return refuse(why, -err, "cannot open %s: %s", event->name, strerror(err));
+		return refuse(why, err, "cannot open %s: %s", event->name, strerror(-err));
 	}
 }
 
-/* Open @index on @place; it leads if *@leader is still NULL. */
-static int open_event(struct direct *direct, struct run *run, int place, int index,
-		      struct descriptor **leader, struct reason *why)
+static bool is_offline(int cpu)
 {
+	struct cpuset online;
+
+	return machine_online(&online) && !online.has[cpu];
+}
+
+static int add_member(struct direct *direct, struct run *run, struct group *group, int place,
+		      int index, struct reason *why)
+{
+	struct reading *reading = &direct->source.snapshot.readings[place * run->nr_events + index];
 	struct event *event = &run->events[index];
-	struct descriptor *descriptor = &direct->list[direct->nr];
+	int err;
 
 	if (event->unsupported || !event->cpus[place])
 		return 0;
-	descriptor->fd = open_counter(&event->counter, run->places[place].cpu, *leader);
-	if (descriptor->fd < 0) {
-		int err = explain(errno, event, why);
-
-		event->unsupported = !err;
-		return err;
+	if (!group->nr || group->open) {
+		err = group_add(group, event, reading);
+		if (!err || explain(err, event, why))
+			return err;
+		if (!run->settled && !is_offline(group->cpu)) {
+			event->unsupported = true;
+			return 0;
+		}
+		group_close(group);
 	}
-	direct->nr++;
-	descriptor->grouped = event->counter.leader >= 0;
-	descriptor->reading = &direct->source.snapshot.readings[place * run->nr_events + index];
-	if (!*leader)
-		*leader = descriptor;
-	(*leader)->nr_members++;
+	group_add_closed(group, event, reading);
 	return 0;
 }
 
-static int open_group(struct direct *direct, struct run *run, int place, int first,
-		      struct reason *why)
+static int add_group(struct direct *direct, struct run *run, int place, int first,
+		     struct reason *why)
 {
-	struct descriptor *leader = NULL;
-	int err = open_event(direct, run, place, first, &leader, why);
+	struct group *group = &direct->slots[direct->nr].group;
+	int err;
 
+	*group = (struct group){
+		.members = direct->members + direct->nr_members,
+		.cpu = run->places[place].cpu,
+	};
+	err = add_member(direct, run, group, place, first, why);
 	for (int i = 0; !err && run->events[first].counter.leader >= 0 && i < run->nr_events; i++)
 		if (i != first && run->events[i].counter.leader == first)
-			err = open_event(direct, run, place, i, &leader, why);
+			err = add_member(direct, run, group, place, i, why);
+	direct->nr_members += group->nr;
+	direct->nr += group->nr > 0;
 	return err;
 }
 
-/* Only when it must be: the workload inherits the limit. */
-static void make_room(size_t nr_files)
+static int add_groups(struct direct *direct, struct run *run, bool on_device, struct reason *why)
 {
-	struct rlimit limit;
-	const size_t spare = 64;
+	int err = 0;
 
-	if (!getrlimit(RLIMIT_NOFILE, &limit) && limit.rlim_cur < nr_files + spare) {
-		limit.rlim_cur = nr_files + spare < limit.rlim_max ? nr_files + spare : limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
+	for (int place = 0; place < run->nr_places; place++) {
+		for (int i = 0; !err && i < run->nr_events; i++) {
+			const struct counter *counter = &run->events[i].counter;
+
+			if (counter->on_device == on_device &&
+			    (counter->leader < 0 || counter->leader == i))
+				err = add_group(direct, run, place, i, why);
+		}
+	}
+	return err;
+}
+
+static void watch_imc(struct direct *direct)
+{
+	long type = sysfs_number(-1, PMU_DIR "/" PSTAT_PMU_NAME "/type");
+
+	for_each_slot(slot, direct) {
+		slot->is_imc = slot->group.members->event->counter.type == type;
+		if (slot->is_imc && direct->faults_fd < 0)
+			direct->faults_fd = open(PMU_DIR "/" PSTAT_PMU_NAME "/faults",
+						 O_RDONLY | O_CLOEXEC);
 	}
 }
 
@@ -261,26 +369,26 @@ int source_open_direct(struct source **source, struct run *run, struct reason *w
 	struct direct *direct = xcalloc(1, sizeof(*direct));
 	int err = 0;
 
-	make_room(nr);
+	descriptors_make_room(nr);
 	direct->run = run;
-	direct->list = xcalloc(nr, sizeof(*direct->list));
+	direct->slots = xcalloc(nr + 1, sizeof(*direct->slots));
+	direct->members = xcalloc(nr, sizeof(*direct->members));
+	direct->faults_fd = -1;
 	direct->source.ops = &direct_ops;
 	direct->source.snapshot.readings = xcalloc(nr, sizeof(struct reading));
 	direct->source.fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
 	if (direct->source.fd < 0)
 		err = refuse(why, -EIO, "cannot make a timer: %s", strerror(errno));
 
-	for (int place = 0; place < run->nr_places; place++) {
-		for (int i = 0; !err && i < run->nr_events; i++) {
-			int leader = run->events[i].counter.leader;
-
-			if (leader < 0 || leader == i)
-				err = open_group(direct, run, place, i, why);
-		}
-	}
-	if (err)
+	has_slept(direct);
+	err = err ?: add_groups(direct, run, true, why);
+	direct->nr_on_devices = direct->nr;
+	err = err ?: add_groups(direct, run, false, why);
+	if (err) {
 		direct_close(&direct->source);
-	else
-		*source = &direct->source;
-	return err;
+		return err;
+	}
+	watch_imc(direct);
+	*source = &direct->source;
+	return 0;
 }

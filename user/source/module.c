@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "source/client.h"
 #include "source/source.h"
@@ -49,9 +50,11 @@ static unsigned int reading_flags(u32 sample_flags, bool is_imc)
 {
 	unsigned int flags = 0;
 
-	/* Either way, the counts do not cover quite the time that they are divided by. */
-	if (sample_flags & (PSTAT_SAMPLE_LATE | PSTAT_SAMPLE_PARTIAL))
+	if (sample_flags & PSTAT_SAMPLE_LATE)
 		flags |= READING_LATE;
+	/* The module's own PMU is on a CPU that never leaves. */
+	if (sample_flags & (PSTAT_SAMPLE_PARTIAL | (is_imc ? PSTAT_SAMPLE_JUMPED : PSTAT_SAMPLE_REJOINED)))
+		flags |= READING_FAULTY;
 	if (is_imc && sample_flags & PSTAT_SAMPLE_DEAD)
 		flags |= READING_DEAD;
 	return flags;
@@ -198,21 +201,15 @@ static const struct source_ops module_ops = {
 	.close = module_close,
 };
 
-/* Returns the length of the bitmap: 0 for an event that is counted nowhere. */
-static int fill_cpu_bitmap(uint8_t *bitmap, const struct run *run, const struct event *event)
+struct cpu_bitmap {
+	uint8_t bytes[MAX_CPUS / 8];
+	int len;
+};
+
+static void add_cpu(struct cpu_bitmap *bitmap, int cpu)
 {
-	int len = 0;
-
-	for (int i = 0; i < run->nr_places; i++) {
-		int cpu = run->places[i].cpu;
-
-		if (!event->cpus[i])
-			continue;
-		bitmap[cpu / 8] |= BIT(cpu % 8);
-		if (len <= cpu / 8)
-			len = cpu / 8 + 1;
-	}
-	return len;
+	bitmap->bytes[cpu / 8] |= BIT(cpu % 8);
+	bitmap->len = MAX(bitmap->len, cpu / 8 + 1);
 }
 
 static u32 exclude_bits(const struct counter *counter)
@@ -225,24 +222,28 @@ static u32 exclude_bits(const struct counter *counter)
 }
 
 /* @request has room for every event, so no put fails. */
-static void put_event(struct module_source *module, struct nl_msg *request, int index,
-		      enum pstat_scope scope)
+static void put_event(struct module_source *module, struct nl_msg *request, int index)
 {
-	const struct event *event = &module->run->events[index];
-	uint8_t bitmap[MAX_CPUS / 8] = { 0 };
-	int len = fill_cpu_bitmap(bitmap, module->run, event);
+	const struct run *run = module->run;
+	const struct event *event = &run->events[index];
+	struct cpu_bitmap cpus = {};
 	struct nlattr *nest;
 
-	if (event->unsupported || !len)
+	for (int i = 0; i < run->nr_places; i++)
+		if (event->cpus[i])
+			add_cpu(&cpus, run->places[i].cpu);
+	if (event->unsupported || !cpus.len)
 		return;
+	/* Not the module's default of all present CPUs: a container may show only some. */
+	for (int i = 0; module->source.counts_spares && event->counter.any_cpu &&
+			i < run->nr_spare_cpus; i++)
+		add_cpu(&cpus, run->spare_cpus[i]);
 
 	nest = nla_nest_start(request, NLA_F_NESTED | PSTAT_A_EVENT);
 	nla_put_u32(request, PSTAT_A_EVENT_TYPE, event->counter.type);
 	nla_put_u64(request, PSTAT_A_EVENT_CONFIG, event->counter.config[0]);
 	nla_put_u32(request, PSTAT_A_EVENT_EXCLUDE, exclude_bits(&event->counter));
-	/* A CPU that is offline now has no row, unless all CPUs share one. */
-	if (!event->counter.any_cpu || scope != PSTAT_SCOPE_GLOBAL)
-		nla_put(request, PSTAT_A_EVENT_CPUS, len, bitmap);
+	nla_put(request, PSTAT_A_EVENT_CPUS, cpus.len, cpus.bytes);
 	nla_nest_end(request, nest);
 
 	module->events[module->nr_events++] = index;
@@ -277,8 +278,13 @@ static int send_open(struct module_source *module, enum pstat_scope scope, struc
 		nla_put_u64(request, PSTAT_A_INTERVAL, run->interval);
 		nla_put_u64(request, PSTAT_A_LATENCY, LATENCY);
 	}
-	for (int i = 0; i < run->nr_events; i++)
-		put_event(module, request, i, scope);
+	/* A CPU that is offline now has no row, unless all CPUs share one. */
+	module->source.counts_spares = scope == PSTAT_SCOPE_GLOBAL;
+	/* The module reads in this order and then looks at the clock, which bandwidth divides by. */
+	for (int on_device = 0; on_device <= 1; on_device++)
+		for (int i = 0; i < run->nr_events; i++)
+			if (run->events[i].counter.on_device == on_device)
+				put_event(module, request, i);
 
 	if (module->nr_events)
 		err = client_call(&module->client, nlmsg_hdr(request), &module->pulled, why);
@@ -316,7 +322,7 @@ static int read_layout(struct module_source *module, struct run *run, const stru
 			return refuse(why, -EPROTO, "pstat_uncore counts on a CPU that was not asked for");
 	}
 
-	for (int i = 0; i < module->nr_events; i++)
+	for (int i = 0; !run->settled && i < module->nr_events; i++)
 		if (((u32 *)nla_data(errors))[i])
 			run->events[module->events[i]].unsupported = true;
 	return 0;

@@ -69,6 +69,7 @@ int source_try(struct source **source, enum source_choice *choice, struct run *r
 		run->events[run->events[i].head].unsupported |= run->events[i].unsupported;
 	for (int i = 0; !err && i < run->nr_events; i++)
 		run->events[i].unsupported = run->events[run->events[i].head].unsupported;
+	run->settled |= !err;
 	return err;
 }
 

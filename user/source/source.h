@@ -22,18 +22,22 @@ struct source_ops {
 	 * still queued, then that one, with the next seq, and only then 0.
 	 */
 	int (*stop)(struct source *source);
+	/* A CPU has come or gone. NULL if the source sees to that itself. */
+	int (*refresh)(struct source *source);
 	void (*close)(struct source *source);
 };
 
 struct source {
 	const struct source_ops *ops;
 	int fd;
+	bool counts_spares;	/* run.spare_cpus, for the events with any_cpu */
 	struct snapshot snapshot;	/* all but .wall */
 };
 
 /*
  * Open run->events, not yet counting, each on the places where its .cpus is
- * not 0, and set .unsupported on those that the machine cannot count. With
+ * not 0, and set .unsupported on those that the machine cannot count. Once
+ * the run is settled, what cannot be opened just stays uncounted. With
  * @buckets, the source may add the CPUs up and deliver bucketed snapshots.
  *
  * Returns 0, or a negative errno with the cause and the fix in @why; -EPERM or

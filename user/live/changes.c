@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Listening to uevents, which needs no privilege and costs nothing while there are none. */
+#include <errno.h>
+#include <linux/netlink.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "live/changes.h"
+
+#define KERNEL_GROUP	1
+#define CPU_PATH	"@/devices/system/cpu/cpu"
+
+int changes_open(void)
+{
+	struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = KERNEL_GROUP };
+	int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, NETLINK_KOBJECT_UEVENT);
+
+	if (fd >= 0 && bind(fd, (struct sockaddr *)&address, sizeof(address))) {
+		close(fd);
+		return -1;
+	}
+	return fd;
+}
+
+static bool is_place(const struct run *run, int cpu)
+{
+	for (int i = 0; i < run->nr_places; i++)
+		if (run->places[i].cpu == cpu)
+			return true;
+	return false;
+}
+
+static bool is_spare(const struct run *run, int cpu)
+{
+	for (int i = 0; i < run->nr_spare_cpus; i++)
+		if (run->spare_cpus[i] == cpu)
+			return true;
+	return false;
+}
+
+static unsigned int cpu_changed(const char *number, bool online, const struct run *run,
+				struct newcomers *newcomers)
+{
+	u64 cpu;
+
+	if (run->cpu_list || !parse_u64(number, 10, &cpu) || cpu >= MAX_CPUS ||
+	    is_place(run, (int)cpu) || newcomers->set.has[cpu] == online)
+		return CHANGE_CPU;
+	newcomers->set.has[cpu] = online;
+	newcomers->nr += online ? 1 : -1;
+	newcomers->hot_added |= !is_spare(run, (int)cpu);
+	newcomers->until = newcomers->nr ? UINT64_MAX : clock_ns(CLOCK_MONOTONIC);
+	return CHANGE_CPU | CHANGE_NEWCOMER;
+}
+
+/* A uevent is "ACTION@PATH" and then "KEY=VALUE" pairs, each ending in a NUL. */
+static unsigned int take_uevent(const char *uevent, size_t len, const struct run *run,
+				struct newcomers *newcomers)
+{
+	static const char of_pmu[] = "\0SUBSYSTEM=event_source";
+	const char *came = skip_prefix(uevent, "online" CPU_PATH);
+	const char *left = skip_prefix(uevent, "offline" CPU_PATH);
+
+	if (came || left)
+		return cpu_changed(came ?: left, came, run, newcomers);
+	if (skip_prefix(uevent, "add@") && memmem(uevent, len, of_pmu, sizeof(of_pmu)))
+		return CHANGE_PMU;
+	return 0;
+}
+
+unsigned int changes_read(int fd, const struct run *run, struct newcomers *newcomers)
+{
+	unsigned int changes = 0;
+	char uevent[4096];
+	ssize_t len;
+
+	while ((len = recv(fd, uevent, sizeof(uevent) - 1, 0)) > 0 || (len < 0 && errno == ENOBUFS)) {
+		/* Some were dropped, and a CPU's may be among them. */
+		if (len < 0) {
+			changes |= CHANGE_CPU;
+			continue;
+		}
+		uevent[len] = '\0';
+		changes |= take_uevent(uevent, len, run, newcomers);
+	}
+	return changes;
+}
+
+bool newcomers_mark(const struct newcomers *newcomers, const struct run *run,
+		    struct source *source, int nr_rows)
+{
+	bool spares_counted = source->counts_spares && !newcomers->hot_added, any = false;
+
+	for (int i = 0; i < run->nr_events; i++) {
+		const struct counter *counter = &run->events[i].counter;
+
+		if (counter->on_device || (counter->any_cpu && spares_counted))
+			continue;
+		for (int row = 0; row < nr_rows; row++)
+			source->snapshot.readings[row * run->nr_events + i].flags |= READING_FAULTY;
+		any = true;
+	}
+	return any;
+}
