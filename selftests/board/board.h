@@ -33,7 +33,7 @@ int board_imc_init(struct dentry *dir);
 void board_imc_exit(void);
 u64 board_imc_total(enum board_register reg);
 
-int board_controllers_init(bool free_running, bool cas);
+int board_controllers_init(struct dentry *dir, bool free_running, bool cas);
 void board_controllers_exit(void);
 
 /* How often a raw event happens on one core. A table ends at config 0. */

@@ -70,6 +70,15 @@ static int device_set(void *unused, u64 value)
 }
 DEFINE_DEBUGFS_ATTRIBUTE(device_fops, device_get, device_set, "0x%04llx\n");
 
+/* virtio's 9p, and with it the guest's root, would not survive the reset that a suspend brings. */
+static void keep_virtio_awake(void)
+{
+	struct pci_dev *dev = NULL;
+
+	while ((dev = pci_get_device(PCI_VENDOR_ID_REDHAT_QUMRANET, PCI_ANY_ID, dev)))
+		dev_pm_syscore_device(&dev->dev, true);
+}
+
 int board_bridge_init(struct dentry *dir, u16 vendor, u16 device)
 {
 	struct pci_dev *qemu = pci_get_subsys(PCI_VENDOR_ID_INTEL, PCI_DEVICE_ID_INTEL_82441,
@@ -82,6 +91,7 @@ int board_bridge_init(struct dentry *dir, u16 vendor, u16 device)
 	}
 	root_bus = qemu->bus;
 	pci_dev_put(qemu);
+	keep_virtio_awake();
 
 	real_ops = root_bus->ops;
 	model_ops = *real_ops;

@@ -73,12 +73,15 @@ static const struct attribute_group format_group = {
 	},
 };
 
+/* What each counter holds beside the traffic. Lowering it is a reset behind perf's back. */
+static u64 origin = BIT_ULL(40);
+
 static u64 lines_seen(struct perf_event *event)
 {
 	u64 total = board_imc_total(event->hw.idx);
+	bool second = container_of(event->pmu, struct controller, pmu)->number;
 
-	return container_of(event->pmu, struct controller, pmu)->number ?
-		total / 4 : total - total / 4;
+	return READ_ONCE(origin) + (second ? total / 4 : total - total / 4);
 }
 
 static int controller_event_init(struct perf_event *event)
@@ -170,10 +173,11 @@ static int register_controller(struct controller *controller)
 	return err;
 }
 
-int board_controllers_init(bool free_running, bool cas)
+int board_controllers_init(struct dentry *dir, bool free_running, bool cas)
 {
 	int err = 0;
 
+	debugfs_create_u64("origin", 0644, dir, &origin);
 	hotplug_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "pstat_board:online",
 					  cpu_arrives, cpu_leaves);
 	if (hotplug_state < 0)

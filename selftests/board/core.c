@@ -55,6 +55,7 @@ struct model_pmu {
 static DEFINE_PER_CPU(struct model_cpu, model_cpus);
 static struct model_pmu pmus[2];
 static unsigned int nr_pmus;
+static bool mediated;	/* as with KVM's mediated PMU, no event may count in guests */
 
 static struct model_pmu *to_model(struct pmu *pmu)
 {
@@ -79,6 +80,9 @@ static void load_rate(struct model_cpu *cpu, struct perf_event *event)
 	unsigned int parts = (event->attr.exclude_user ? 0 : USER_PARTS) +
 			     (event->attr.exclude_kernel ? 0 : KERNEL_PARTS);
 
+	/* No virtual machine runs on this board. */
+	if (event->attr.exclude_host)
+		parts = 0;
 	event->hw.config_base = (u64)rate->per_us * cpu->speed * parts * (whole ? 2 : 1);
 }
 
@@ -181,6 +185,8 @@ static int core_event_init(struct perf_event *event)
 	err = translate(event, pmu->model->vendor);
 	if (err)
 		return err;
+	if (mediated && !event->attr.exclude_guest)
+		return -EOPNOTSUPP;
 	if (is_metric(pmu->model, event->hw.config) &&
 	    (leader->pmu != event->pmu || leader->hw.config != SLOTS))
 		return -EINVAL;
@@ -232,7 +238,7 @@ static void core_del(struct perf_event *event, int flags)
 		__clear_bit(event->hw.idx, &cpu->usage.fixed);
 }
 
-enum knob { RATE, SPEED, COUNTERS, WATCHDOG };
+enum knob { RATE, STEP, SPEED, COUNTERS, WATCHDOG };
 
 struct setting {
 	enum knob knob;
@@ -243,6 +249,7 @@ struct setting {
 
 static void turn_knob(struct model_cpu *cpu, struct setting *setting)
 {
+	struct perf_event *event;
 	struct board_rate *rate;
 
 	switch (setting->knob) {
@@ -254,6 +261,12 @@ static void turn_knob(struct model_cpu *cpu, struct setting *setting)
 		}
 		rate->config = setting->config;
 		rate->per_us = setting->value;
+		break;
+	case STEP:
+		list_for_each_entry(event, &cpu->active, active_entry) {
+			if (event->hw.config == setting->config)
+				local64_add(setting->value, &event->count);
+		}
 		break;
 	case SPEED:
 		cpu->speed = setting->value;
@@ -280,7 +293,7 @@ static void apply_setting(void *setting)
 	}
 }
 
-/* "CPULIST VALUE", or for a rate "CPULIST CONFIG VALUE" with the config in hexadecimal. */
+/* "CPULIST VALUE", or for one event "CPULIST CONFIG VALUE" with the config in hexadecimal. */
 static ssize_t knob_write(struct file *file, const char __user *text, size_t size, loff_t *pos)
 {
 	struct setting setting = { .knob = (uintptr_t)file->private_data };
@@ -290,7 +303,7 @@ static ssize_t knob_write(struct file *file, const char __user *text, size_t siz
 
 	if (size >= sizeof(line) || copy_from_user(line, text, size))
 		return -EINVAL;
-	if (setting.knob == RATE)
+	if (setting.knob == RATE || setting.knob == STEP)
 		parsed = sscanf(line, "%31s %llx %u", list, &setting.config, &setting.value) == 3;
 	else
 		parsed = sscanf(line, "%31s %u", list, &setting.value) == 2;
@@ -410,6 +423,8 @@ int board_core_init(struct dentry *dir, const struct board_model *model)
 		return err;
 	}
 	debugfs_create_file("rate", 0200, dir, (void *)RATE, &knob_fops);
+	debugfs_create_file("step", 0200, dir, (void *)STEP, &knob_fops);
+	debugfs_create_bool("mediated", 0644, dir, &mediated);
 	debugfs_create_file("speed", 0200, dir, (void *)SPEED, &knob_fops);
 	debugfs_create_file("counters", 0200, dir, (void *)COUNTERS, &knob_fops);
 	debugfs_create_file("watchdog", 0200, dir, (void *)WATCHDOG, &knob_fops);

@@ -39,7 +39,8 @@ static int __init board_init(void)
 	err = board_imc_init(dir);
 	if (err)
 		goto err_bridge;
-	err = board_controllers_init(free_running || model->free_running, cas || model->cas);
+	err = board_controllers_init(dir, free_running || model->free_running,
+				     cas || model->cas);
 	if (err)
 		goto err_imc;
 	err = board_core_init(dir, model);

@@ -4,13 +4,23 @@
 
 #include "lib/fixtures.h"
 
-/* Deeper levels would hang the guest's file system. This one runs the notifiers. */
+/* All of a suspend to RAM but the sleep: the other CPUs go offline, and come back. */
 static int suspend(void)
 {
 	return write_text("1", "/sys/module/suspend/parameters/pm_test_delay") ?:
 	       write_text("0", "/sys/power/sync_on_suspend") ?:
-	       write_text("freezer", "/sys/power/pm_test") ?:
-	       write_text("freeze", "/sys/power/state") ?: write_text("none", "/sys/power/pm_test");
+	       write_text("deep", "/sys/power/mem_sleep") ?:
+	       write_text("processors", "/sys/power/pm_test") ?:
+	       write_text("mem", "/sys/power/state") ?: write_text("none", "/sys/power/pm_test");
+}
+
+/* perf stops a CPU's events for good when it goes offline. */
+static bool has_stopped(int fd)
+{
+	u64 first, second;
+
+	return read(fd, &first, sizeof(first)) == sizeof(first) && !usleep(10000) &&
+	       read(fd, &second, sizeof(second)) == sizeof(second) && first == second;
 }
 
 TEST_F_TIMEOUT(board, no_false_spike, SLOW)
@@ -18,29 +28,37 @@ TEST_F_TIMEOUT(board, no_false_spike, SLOW)
 	const struct event_spec events[] = { data_reads(), instructions, context_switches };
 	struct perf_event_attr attr = { .size = sizeof(attr), .type = events[0].type, .config = 1 };
 	struct session *session = &self->session;
-	u64 count, before;
-	int fd;
+	struct perf_event_attr clock = { .size = sizeof(clock), .type = PERF_TYPE_SOFTWARE };
+	u64 count, before[2];
+	int fd, witness;
 
 	IS_OK(board_set("data_reads/value", "0x40000000"));
 	fd = (int)syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
-	ASSERT_GE(fd, 0);
+	witness = (int)syscall(SYS_perf_event_open, &clock, -1, 1, -1, 0);
+	ASSERT_TRUE(fd >= 0 && witness >= 0 && !has_stopped(witness));
 	IS_OK(session_begin(session, &(struct session_spec){
-		.events = events, .nr_events = 3, .interval = MSEC(100) }));
+		.events = events, .nr_events = 3, .scope = PSTAT_SCOPE_CPU, .interval = MSEC(100) }));
 
 	STEP("data_reads", 1000);
 	IS_OK(suspend() ?: board_get("data_reads/value", &count));
 	ASSERT_EQ(0, count);
 	STEP("data_reads", 234);
+	EXPECT_TRUE(has_stopped(witness));
+	close(witness);
 
 	IS_OK(session_catch_up(session));
 	EXPECT_TRUE(session->flags_seen & PSTAT_SAMPLE_PARTIAL);
-	before = session_value(session, 0, 1)->count;
+	for (int cpu = 0; cpu < 2; cpu++)
+		before[cpu] = session_value(session, cpu, 1)->count;
 	IS_OK(session_catch_up(session) ?: session_read(session));
-	EXPECT_FALSE(session->flags[0] & PSTAT_SAMPLE_PARTIAL);
 	EXPECT_EQ(1234, session_value(session, 0, 0)->count);
-	EXPECT_GT(session_value(session, 0, 1)->count, before);
-	EXPECT_NEAR(session_value(session, 0, 1)->enabled * 11 / 10,
-		    session_value(session, 0, 1)->count);
+	for (int cpu = 0; cpu < 2; cpu++) {
+		const struct pstat_value *value = session_value(session, cpu, 1);
+
+		EXPECT_FALSE(session->flags[cpu] & PSTAT_SAMPLE_PARTIAL);
+		EXPECT_GT(value->count, before[cpu]);
+		EXPECT_NEAR(value->enabled * 11 / 10, value->count);
+	}
 
 	ASSERT_EQ(sizeof(count), read(fd, &count, sizeof(count)));
 	EXPECT_EQ(1234, count);
