@@ -6,7 +6,7 @@
 #
 # Both work from a copy of the tests in $(O), laid out as run_kselftest.sh expects.
 
-TARGETS ?= reader module live
+TARGETS ?= reader module live hardware
 top := $(abspath ..)
 O ?= $(top)/build/$(if $(SANITIZE),sanitize/)selftests
 INSTALL_PATH ?= $(top)/build/kselftest_install
@@ -52,7 +52,7 @@ $(O)/%.o: %.c
 
 $(O)/%.so: %.c
 	@mkdir -p $(@D)
-	$(CC) $(flags) $(CFLAGS) -shared -fPIC -o $@ $<
+	$(CC) $(filter-out -fsanitize=%,$(flags)) $(CFLAGS) -shared -fPIC -o $@ $<
 
 .SECONDEXPANSION:
 $(programs): $(O)/%: $(O)/%.o $$(call shared_objects,$$(firstword $$(subst /, ,$$*))) $(reader)/libpstat.a

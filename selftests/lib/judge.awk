@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # Judge the output of run_kselftest.sh. It counts the results nested in each
 # test, and one more failure for a test that crashed, timed out or fell short of
-# its plan. Shows each failure with its diagnostics, and each skip.
+# its plan. Shows each failure with its diagnostics, and each skip. A test that is
+# not applicable to the machine is named, and counts as neither passed nor skipped.
+# The variable "status", if set, is the exit status of whatever ran the tests.
 
 function fail(why)
 {
@@ -22,7 +24,9 @@ function end_test(result)
 		if (!test_failed || result !~ /# exit=1$/)
 			fail(substr(result, index(result, "# ") + 2))
 	} else if (result ~ /# SKIP/) {
-		if (!results)
+		if (!results && sub(/.*# SKIP not applicable: /, "", plan_line))
+			print "NOT APPLICABLE " test ": " plan_line
+		else if (!results)
 			skip(plan_line)
 	} else if (!results || planned != results) {
 		fail(results " results, but " (planned < 0 ? "no plan" : planned " planned"))
@@ -51,6 +55,8 @@ function end_test(result)
 END {
 	if (!ended || ended != expected)
 		fail("the run ended after " ended + 0 " of " expected + 0 " tests")
+	if (status)
+		fail("the run ended with status " status)
 	print passed + 0 " passed, " failed + 0 " failed, " skipped + 0 " skipped"
 	exit failed || !passed
 }

@@ -48,6 +48,12 @@ skip_all()
 	exit "$KSFT_SKIP"
 }
 
+# For a test that no set-up could make run on this machine.
+not_applicable()
+{
+	skip_all "not applicable: $*"
+}
+
 # Give up: the set-up failed, so the checks would mean nothing.
 bail_out()
 {
@@ -82,6 +88,7 @@ need_checkout()
 }
 
 # run COMMAND...: set $status, $out and $err. The exact bytes are in $tmp/out and $tmp/err.
+# A crash is a failed check, as it would pass any check of what was not printed.
 # shellcheck disable=SC2034 # for the tests
 run()
 {
@@ -89,6 +96,17 @@ run()
 	"$@" >"$tmp/out" 2>"$tmp/err" || status=$?
 	out=$(<"$tmp/out")
 	err=$(<"$tmp/err")
+	# SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, and the sanitizers of scripts/test.
+	case $status in
+	132 | 134 | 135 | 136 | 139 | 99) verdict 1 "${1##*/} does not crash" "status $status of $*: $err" ;;
+	esac
+}
+
+# compile_numbers LOCALE CHARSET FOLDER: the rest of a locale is slow to compile.
+# localedef fails for want of it, so the test must check that the numbers work.
+compile_numbers()
+{
+	printf 'LC_NUMERIC\ncopy "%s"\nEND LC_NUMERIC\n' "$1" | localedef --quiet -c -f "$2" "$3"
 }
 
 # wait_for COMMAND...: poll until it succeeds, for a minute at most.
@@ -143,6 +161,16 @@ check_no_match()
 {
 	grep -Eq -e "$2" <<<"$3"
 	verdict $(($? != 1)) "$1" "a line matches /$2/ in:"$'\n'"$3"
+}
+
+# check_lacks NAME REGEX TEXT: the same, for output that cannot rightly be empty.
+check_lacks()
+{
+	if [ -n "$3" ]; then
+		check_no_match "$@"
+	else
+		verdict 1 "$1" "there is no output to look for /$2/ in"
+	fi
 }
 
 # check_near NAME EXPECTED ACTUAL TOLERANCE[%]

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Bandwidth belongs to a socket: finer scopes show it once for each.
-# guest: --cpus 4 --threads 2
 # guest: --board sapphirerapids --cpus 4 --sockets 2
+# guest with --all: --cpus 4 --threads 2
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"

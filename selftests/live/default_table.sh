@@ -1,12 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The default table takes what each kind of machine has.
-# guest: --cpus 4 --threads 2
-# guest: --board skylake --cpus 4 --threads 2
-# guest: --board icelake
 # guest: --board sapphirerapids --cpus 4 --sockets 2
-# guest: --board zen4
-# guest: --board zen5
+# guest with --all:
+# guest with --all: --cpus 4 --threads 2
+# guest with --all: --board skylake --cpus 4 --threads 2
+# guest with --all: --board icelake
+# guest with --all: --board zen4
+# guest with --all: --board zen5
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"

@@ -8,8 +8,7 @@
 need_root
 need_command perf localedef
 must cd "$tmp"
-# The numbers alone, as the rest is slow to compile. localedef fails for want of the rest.
-printf 'LC_NUMERIC\ncopy "de_DE"\nEND LC_NUMERIC\n' | localedef --quiet -c -f ISO-8859-1 "$tmp/de_DE"
+compile_numbers de_DE ISO-8859-1 "$tmp/de_DE"
 check_eq "the locale" 1.234,5 "$(env LOCPATH="$tmp" LC_ALL=de_DE printf "%'.1f" 1234.5)"
 
 workload=(dd if=/dev/zero of=/dev/null bs=16M count=1 status=none)

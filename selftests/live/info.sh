@@ -17,7 +17,7 @@ echo 2 >$paranoid
 expect()
 {
 	run "${@:3}" "$PSTAT_READ" info -j
-	check_eq "$1" "0 $2" "$status $(grep -oP '"(status": "\Kno_|status": "\Kerror|source": "\K)\w*' <<<"$out" | xargs)$err"
+	check_eq "$1" "0 $2" "$status $(grep -oP '"(status": "\Kno_|status": "\K(error|unsupported)|source": "\K)\w*' <<<"$out" | xargs)$err"
 }
 
 expect "without the module, only bandwidth is missing" "no_driver direct direct direct direct"
@@ -28,7 +28,7 @@ expect "a user learns the same of the driver" \
 
 uncore_load
 expect "with the module, it serves everything" "module module module module module"
-check_no_match "and there is no word of insmod" 'insmod|modprobe' "$out"
+check_lacks "and there is no word of insmod" 'insmod|modprobe' "$out"
 expect "CAP_PERFMON is enough" "module module module module module" "${perfmon[@]}"
 check_match "and is seen" '"cap_perfmon": true, "cap_sys_admin": false, "perf_event_paranoid": 2' "$out"
 expect "without it, permission is all that is missing" \
@@ -57,18 +57,18 @@ board_set mchbar 0x10000000
 uncore_load
 expect "a disabled MCHBAR is no hardware" "no_hardware module module module module"
 check_match "and is named" 'firmware has disabled.*MCHBAR' "$out"
-check_no_match "and insmod would not help" 'insmod|modprobe' "$out"
+check_lacks "and insmod would not help" 'insmod|modprobe' "$out"
 
 board_load
 must modprobe intel-uncore
 expect "the kernel's own driver serves bandwidth" "direct direct direct direct direct"
-check_no_match "so insmod is not needed" 'insmod|modprobe' "$out"
+check_lacks "so insmod is not needed" 'insmod|modprobe' "$out"
 
 board_load board=icelake
 board_set vendor 0x1022
 board_set device 0x14d8
-expect "a foreign bridge, and a CPU with one level" "no_hardware direct direct no_hardware direct"
-check_no_match "are nothing that insmod would mend" 'insmod|modprobe' "$out"
+expect "a foreign bridge, and a CPU with one level" "no_hardware direct direct unsupported direct"
+check_lacks "are nothing that insmod would mend" 'insmod|modprobe' "$out"
 
 board_unload
 expect "with no counters, a user is not sent for permissions" \

@@ -18,7 +18,7 @@ for topic in 'Memory bandwidth' 'GHz and IPC' 'Topdown level 1' 'Topdown level 2
 	check_match "$topic: no hardware" "^$topic +no hardware$" "$out"
 done
 check_match "the cause is named" 'virtual machine cannot see the memory controller' "$out"
-check_no_match "insmod is not suggested" 'insmod|modprobe' "$out"
+check_lacks "insmod is not suggested" 'insmod|modprobe' "$out"
 
 run "$PSTAT_READ" verify
 check_match "verify skips" '^4 SKIP' "$status ${out##*$'\n'}"

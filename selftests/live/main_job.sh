@@ -1,6 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # insmod, then pstat-read -I 500: a line per interval, over netlink.
+# guest: --kernel 6.1
+# guest: --kernel 6.12
+# guest: --kernel debug
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"
@@ -24,5 +27,5 @@ check_near "IPC" 1.10 "$(awk '{ print $6 }' <<<"$rows")" 0.1
 must strace -f -o "$tmp/calls" -e trace=socket,perf_event_open \
 	"$PSTAT_READ" -I 100 --interval-count 2 -o "$tmp/table"
 check_match "it speaks generic netlink" 'socket\(AF_NETLINK.*NETLINK_GENERIC' "$(<"$tmp/calls")"
-check_no_match "it opens no counter itself" perf_event_open "$(<"$tmp/calls")"
+check_lacks "it opens no counter itself" perf_event_open "$(<"$tmp/calls")"
 finish

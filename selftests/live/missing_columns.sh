@@ -11,7 +11,7 @@ once=(-I 100 --interval-count 1)
 
 run "$PSTAT_READ" "${once[@]}"
 check_eq "without the module: exit status" 0 "$status"
-check_no_match "no bandwidth column" MiB "$out"
+check_lacks "no bandwidth column" MiB "$out"
 check_match "the core's columns stay" 'IPC.*Retiring' "$out"
 check_match "the fix is to load it" 'insmod|modprobe' "$err"
 
@@ -19,7 +19,7 @@ board_set device 0x1234
 uncore_load
 run "$PSTAT_READ" --source module "${once[@]}"
 check_eq "on an unknown bridge: exit status" 0 "$status"
-check_no_match "no bandwidth column" MiB "$out"
+check_lacks "no bandwidth column" MiB "$out"
 check_match "the module serves the core's columns" 'IPC.*Retiring' "$out"
 check_match "the reason" 'bridge' "$err"
 check_no_match "no advice to load what is loaded" 'insmod|modprobe' "$err"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Counts are scaled on each CPU before they are added, in every scope.
 # guest: --cpus 4 --threads 2
-# guest: --cpus 4 --sockets 2 --dies 2
+# guest with --all: --cpus 4 --sockets 2 --dies 2
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"

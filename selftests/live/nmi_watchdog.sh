@@ -14,11 +14,18 @@ echo 0 >"$tmp/nmi_watchdog"
 must mount --bind "$tmp/nmi_watchdog" "$setting"
 at_exit "umount $setting"
 
+# check_unblamed NAME
+check_unblamed()
+{
+	check_eq "$1: the run succeeds" "0 1" "$status $(grep -c 'seconds time elapsed' <<<"$err")"
+	check_no_match "$1" watchdog "$err"
+}
+
 # Cycles and four general events just fit.
 fitting=cycles,r10e,r2c2,r19c,r3079
 
 run "$PSTAT_READ" -a -e "$fitting,r8a2" sleep 0.3
-check_no_match "multiplexing with the watchdog off" watchdog "$err"
+check_unblamed "multiplexing with the watchdog off"
 
 echo 1 >"$tmp/nmi_watchdog"
 board_set watchdog all 1
@@ -30,7 +37,7 @@ run "$PSTAT_READ" -I 200 --interval-count 3
 check_eq "the default table says so once" 1 "$(grep -c nmi_watchdog <<<"$err")"
 
 run "$PSTAT_READ" -a -e cycles,r10e sleep 0.3
-check_no_match "there are counters to spare" watchdog "$err"
+check_unblamed "there are counters to spare"
 run "$PSTAT_READ" -a --td-level 2 sleep 0.3
-check_no_match "one more counter would not have been enough" watchdog "$err"
+check_unblamed "one more counter would not have been enough"
 finish

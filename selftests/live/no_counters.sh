@@ -17,7 +17,7 @@ check_eq "two lines" 2 "$(table_rows <<<"$out" | wc -l)"
 check_match "CPUs utilized" 'CPUs' "$out"
 check_match "context switches" '[Ss]witches' "$out"
 check_match "page faults" '[Ff]aults' "$out"
-check_no_match "no empty columns" 'MiB|IPC|Retiring' "$out"
+check_lacks "no empty columns" 'MiB|IPC|Retiring' "$out"
 check_match "it says that bandwidth is missing" 'bandwidth' "$err"
 check_match "and hardware counters" 'hardware counters' "$err"
 

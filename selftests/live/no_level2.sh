@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Where there is only level 1, level 2 is explained and never made up.
-# guest: --board icelake
 # guest: --board zen4
+# guest with --all: --board icelake
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"
@@ -12,7 +12,7 @@ uncore_load
 
 run "$PSTAT_READ" --td-level 2 -I 200 --interval-count 1 -x, --metric-only
 check_match "the reason" '[Ll]evel 2' "$err"
-check_no_match "no level-2 column" memory_bound "$out"
+check_lacks "no level-2 column" memory_bound "$out"
 
 run "$PSTAT_READ" --td-level 0 -I 1000 --interval-count 1 -x, --metric-only
 check_near "level 0 gives level 1" "$level1_shares" "$(columns "$level1_ids" <<<"$out")" 1

@@ -75,7 +75,7 @@ stop
 board_set rate all 2c2 9000
 start -I 100
 catch_up
-check_no_match "doubtful shares add no slots" '^pstat_topdown' "$(<"$file")"
+check_lacks "doubtful shares add no slots" '^pstat_topdown' "$(<"$file")"
 check_match "and their time is counted" \
 	'^pstat_doubtful_seconds_total\{metric="pstat_topdown_slots_total"\} [0-9.]*[1-9]' "$(<"$file")"
 stop
@@ -89,7 +89,7 @@ check_match "MiB become bytes" '^pstat_event_bytes_total\{event="[^"]*data_reads
 check_near "milliseconds become seconds" \
 	"$(awk '/^pstat_event_enabled_seconds_total.*cpu-clock/ { print $2 }' <<<"$text")" \
 	"$(awk '/^pstat_event_seconds_total.*cpu-clock/ { print $2 }' <<<"$text")" 10%
-check_no_match "what is not counted has no series" 'write|topdown' "$(grep -v '^#' <<<"$text")"
+check_lacks "what is not counted has no series" 'write|topdown' "$(grep -v '^#' <<<"$text")"
 
 run "$PSTAT_READ" --prometheus "$tmp/absent/pstat.prom"
 check_match "a missing folder fails at once" "^1 .*$tmp/absent/pstat.prom: No such file" "$status $err"

@@ -1,10 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Level-1 shares are the board's and those of perf stat --topdown, with SMT on and off.
-# guest:
 # guest: --cpus 4 --threads 2
-# guest: --board skylake --cpus 4 --threads 2
-# guest: --board icelake
+# guest with --all:
+# guest with --all: --board skylake --cpus 4 --threads 2
+# guest with --all: --board icelake
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"

@@ -2,9 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # All twelve shares: from multiplexed raw events, and from the slots group.
 # guest:
-# guest: --cpus 4 --threads 2
-# guest: --board skylake --cpus 4 --threads 2
-# guest: --board sapphirerapids --cpus 4 --sockets 2
+# guest with --all: --cpus 4 --threads 2
+# guest with --all: --board skylake --cpus 4 --threads 2
+# guest with --all: --board sapphirerapids --cpus 4 --sockets 2
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"

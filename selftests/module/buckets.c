@@ -2,7 +2,7 @@
 /*
  * Each scope adds up the CPUs that sysfs says belong together.
  * guest: --cpus 4 --threads 2
- * guest: --cpus 4 --sockets 2 --dies 2
+ * guest with --all: --cpus 4 --sockets 2 --dies 2
  */
 #include "lib/fixtures.h"
 

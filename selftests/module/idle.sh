@@ -31,5 +31,5 @@ check_match "a perf event has it poll" poll_counters \
 check_match "a session wakes its threads" comm=pstat/1 \
 	"$(activity "$PSTAT_READ" --source module -I 100 --interval-count 3)"
 check_eq "after both" "" "$(activity sleep 1.5)"
-check_no_match "no thread is left" '^pstat/' "$(cat /proc/[0-9]*/comm 2>/dev/null)"
+check_lacks "no thread is left" '^pstat/' "$(cat /proc/[0-9]*/comm 2>/dev/null)"
 finish

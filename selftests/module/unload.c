@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The module unloads whenever nothing uses it, and never while something does. */
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include "lib/fixtures.h"
@@ -75,33 +76,48 @@ TEST_F(board, after_sigkill)
 	IS_OK(rmmod());
 }
 
-static void keep_opening(struct session *session)
+/* Counts the sessions that gave a record, and exits at an error that rmmod does not explain. */
+static void keep_opening(struct session *session, volatile int *served)
 {
 	for (;;) {
-		session_begin(session, &spec);
+		int err = session_open(session, &spec);
+
+		if (!err && (session_start(session) || session_read(session)))
+			_exit(1);
+		if (err && err != -ENOENT && err != -ENODEV)
+			_exit(2);
+		*served += !err;
 		session_disconnect(session);
 		usleep(2000);
 	}
 }
 
-/* Whichever comes first wins, and the kernel's own checks judge the rest. */
+/* Whichever comes first wins: a session that opens works, and each new module serves one. */
 TEST_F_TIMEOUT(board, racing_with_open, SLOW)
 {
-	pid_t child = fork();
+	volatile int *served = mmap(NULL, sizeof(*served), PROT_READ | PROT_WRITE,
+				    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	pid_t child;
+	int status;
 
+	ASSERT_TRUE(served != MAP_FAILED);
+	child = fork();
 	if (!child)
-		keep_opening(&self->session);
+		keep_opening(&self->session, served);
 	for (int cycle = 0; cycle < 10; cycle++) {
-		int err;
+		int err, before = *served;
 
-		usleep(20000);
+		for (int i = 0; i < 1000 && *served == before; i++)
+			usleep(20000);
+		EXPECT_GT(*served, before);
 		do
 			err = rmmod();
 		while (err == -EWOULDBLOCK);
 		EXPECT_EQ(0, err ?: uncore_load());
 	}
 	kill(child, SIGKILL);
-	waitpid(child, NULL, 0);
+	ASSERT_EQ(child, waitpid(child, &status, 0));
+	EXPECT_EQ(SIGKILL, status);
 	EXPECT_EQ(0, open_sessions());
 }
 

@@ -73,7 +73,7 @@ check_match "bad data comes before a trip" '^1 .*did you mean ipc\?' "$status $(
 run "$PSTAT_READ" diff -j --fail-if 'ipc<-5%' "$old" "$new"
 check_match "JSON" '^\{"gate" : "ipc<-5%", "name" : "ipc", "old" : 2\.0+, "new" : 1\.80+, "limit" : 1\.90+, "result" : "tripped"' "$out"
 run "$PSTAT_READ" diff -x , --fail-if 'ipc<-5%' "$old" "$new"
-check_no_match "CSV holds one table" tripped "$out"
+check_lacks "CSV holds one table" tripped "$out"
 check_match "and its gates go to standard error" '^ipc<-5% .*tripped' "$err"
 
 counts "$tmp/few" 1000 cycles

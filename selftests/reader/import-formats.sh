@@ -43,7 +43,7 @@ printf '%s\n' 1000,,cycles,1.50%,900,100.00,, 500,,instructions,900,100.00,2.50%
 run "$PSTAT_READ" report -x '|' "$tmp/file"
 check_eq "-r in CSV, in either column" "1000 1.50% 500 2.50%" "$(columns 1,4 | xargs)"
 run "$PSTAT_READ" report "$tmp/file"
-check_no_match "no number of runs is made up" '[0-9] runs' "$out"
+check_lacks "no number of runs is made up" '[0-9] runs' "$out"
 
 check_near "a hybrid part has metrics per PMU" "2 0.5" "$(total "$samples/hybrid.txt" ipc)" 0
 run "$PSTAT_READ" report -x '|' "$samples/hybrid.txt"

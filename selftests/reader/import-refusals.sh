@@ -62,7 +62,7 @@ refused "a long name" "limit is 1024"
 for count in 12,,345 12,34x 1,23,4 99999999999999999999 '12 34' 1.2E+04 -12; do
 	sed "s/12,345/$count/" "$samples/whole.txt" >"$tmp/file"
 	warned "a count of $count" "file:5: cannot read"
-	check_no_match "a count of $count: no row" page-faults "$out"
+	check_lacks "a count of $count: no row" page-faults "$out"
 done
 sed 's/^12345/1.2E+04/' "$samples/whole.csv" >"$tmp/file"
 warned "a spreadsheet's exponent" "file:2: cannot read"

@@ -8,7 +8,7 @@
 need_command localedef python3
 must cd "$tmp"
 for locale in de_DE en_US en_IN fr_FR; do
-	must localedef -i $locale -f UTF-8 "$tmp/$locale.UTF-8"
+	compile_numbers $locale UTF-8 "$tmp/$locale.UTF-8"
 done
 
 in_locale()

@@ -43,11 +43,11 @@ check_eq "memory comes with its bandwidth" \
 	"The main bottleneck is memory (Memory Bound, 21.0% of slots), at 1500.0 MiB/s." "$(last_line slots)"
 check_match "level 1 suggests level 2" '^The main bottleneck is the back end .*37.0%.*--td-level 2' \
 	"$(last_line --td-level 1 slots)"
-check_no_match "and does not say memory" '[Mm]emory' "$(last_line --td-level 1 slots)"
+check_lacks "and does not say memory" '[Mm]emory' "$(last_line --td-level 1 slots)"
 check_eq "the verdict is the same in every scope and layout" "$(last_line slots)" \
 	"$(last_line -A --metric-only slots)"
-check_no_match "no colour in a pipe" $'\e' "$("$PSTAT_READ" report slots)"
-check_no_match "none in CSV" $'\e' "$("$PSTAT_READ" report --color=always -x, slots)"
+check_lacks "no colour in a pipe" $'\e' "$("$PSTAT_READ" report slots)"
+check_lacks "none in CSV" $'\e' "$("$PSTAT_READ" report --color=always -x, slots)"
 need_command script
 on_terminal()
 {
@@ -87,7 +87,7 @@ report -x, --metric-only sound
 check_match "and follow the formulas" ',31.000000,7.000000,17.000000,45.000000,0,0$' "$out"
 steady 1 1000 350 310 900 30 | seal "$(header "${bubbles[@]}")" >range
 check_eq "one share below zero marks all four" "4 4 4 1 1 1" "$(marks range)"
-check_no_match "and they have no colour" $'\e' "$("$PSTAT_READ" report --color=always range)"
+check_lacks "and they have no colour" $'\e' "$("$PSTAT_READ" report --color=always range)"
 
 multiplexed()
 {

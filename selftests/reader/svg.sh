@@ -72,7 +72,7 @@ check "standard input gives the same picture" cmp "$svg" "$tmp/first.svg"
 check_near "--time keeps the recording's clock" "0.5 1" "$(plot spans read_mib)" 0.01
 
 grep -v uncore "$tmp/run.csv" | "$PSTAT_READ" report --svg "$svg" -
-check_no_match "with no memory events there is no bandwidth panel" MiB "$(plot text)"
+check_lacks "with no memory events there is no bandwidth panel" MiB "$(plot text)"
 check_near "and topdown is still there" 31 "$(plot at retiring 0.25)" 0.2
 
 cp "$tmp/first.svg" "$svg"

@@ -59,9 +59,6 @@ FIXTURE_TEARDOWN(module)
 		EXPECT_EQ(0, uncore_unload());
 }
 
-/* Loading and unloading is mostly waiting for grace periods. */
-#define RCU_EXPEDITED	"/sys/kernel/rcu_expedited"
-
 /* A fresh board whose registers move only by steps, with the module loaded. */
 FIXTURE(board) {
 	struct session session;
@@ -71,14 +68,13 @@ FIXTURE_SETUP(board)
 {
 	if (!board_present())
 		SKIP(return, "needs the modelled board of scripts/vm");
-	IS_OK(write_text("1", RCU_EXPEDITED) ?: board_imc_stop() ?: uncore_load());
+	IS_OK(board_imc_stop() ?: uncore_load());
 }
 
 FIXTURE_TEARDOWN(board)
 {
 	session_disconnect(&self->session);
 	EXPECT_EQ(0, set_other_cpus_online(true) ?: board_reset());
-	EXPECT_EQ(0, write_text("0", RCU_EXPEDITED));
 }
 
 #endif
