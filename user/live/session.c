@@ -130,8 +130,7 @@ static int count(struct session *session, const char *recording, const struct sc
 		status = repeat(session, choice, buckets);
 	}
 	close_source(session);
-	if (session->recorder && recorder_close(&recorder, session->started,
-						status >= 0 && !session->ended_early))
+	if (session->recorder && recorder_close(&recorder, status >= 0 && !session->ended_early))
 		status = status ?: -1;
 	session->recorder = NULL;
 	session->replan &= !status && !session->interrupted && !session->pipe.closed;

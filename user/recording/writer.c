@@ -86,6 +86,7 @@ void recorder_add(struct recorder *recorder, const struct snapshot *snapshot)
 	size_t start = begin_line(recorder, LINE_INTERVAL);
 	const struct run *run = recorder->run;
 
+	recorder->started = true;
 	put(recorder, snapshot->seq);
 	put(recorder, snapshot->time);
 	put(recorder, snapshot->wall);
@@ -106,6 +107,7 @@ void recorder_end_run(struct recorder *recorder, const struct outcome *outcome)
 {
 	size_t start = begin_line(recorder, LINE_END);
 
+	recorder->started = true;
 	put(recorder, outcome_failure(outcome));
 	put(recorder, outcome->has_usage);
 	put(recorder, outcome->user);
@@ -120,13 +122,13 @@ int recorder_flush(struct recorder *recorder)
 	return write_lines(recorder) ?: err;
 }
 
-int recorder_close(struct recorder *recorder, bool started, bool complete)
+int recorder_close(struct recorder *recorder, bool complete)
 {
 	int err;
 
-	if (started && complete)
+	if (recorder->started && complete)
 		end_line(recorder, begin_line(recorder, LINE_FINISH));
-	err = started ? recorder_flush(recorder) : 0;
+	err = recorder->started ? recorder_flush(recorder) : 0;
 	err |= stream_close(&recorder->stream);
 	if (recorder->claimed)
 		err |= claim_close(&recorder->claim);

@@ -12,6 +12,7 @@ struct recorder {
 	struct stream stream;
 	struct claim claim;
 	bool claimed;		/* it goes to a regular file, not to a pipe or a descriptor */
+	bool started;		/* it has an interval, or the end of a run */
 	const struct run *run;
 	u32 header_sum;
 	u64 nr_lines;
@@ -28,7 +29,7 @@ void recorder_begin_run(struct recorder *recorder, u64 wall);
 void recorder_add(struct recorder *recorder, const struct snapshot *snapshot);
 void recorder_end_run(struct recorder *recorder, const struct outcome *outcome);
 int recorder_flush(struct recorder *recorder);
-/* Unless the run was @started, no file changes. Without @complete, it reads as cut short. */
-int recorder_close(struct recorder *recorder, bool started, bool complete);
+/* Unless it has started, no file changes. Without @complete, it reads as cut short. */
+int recorder_close(struct recorder *recorder, bool complete);
 
 #endif
