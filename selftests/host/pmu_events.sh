@@ -14,7 +14,7 @@ for folder in sandybridge jaketown ivybridge ivytown haswell haswellx broadwell 
 		"$helpers/family_events" "$PSTAT_READ"
 done
 
-# Ice Lake, Silvermont, Zen 2 and three kinds of Zen 3.
+# Ice Lake, Silvermont, Zen 2 and four kinds of Zen 3.
 check_eq "other CPUs get none of these" "0" "$(printf '%s\n' 'GenuineIntel 6 '{126,55} \
-	'AuthenticAMD '{'23 49','25 1','25 33','25 80'} | "$helpers/family_events" | wc -w)"
+	'AuthenticAMD '{'23 49','25 1','25 33','25 48','25 80'} | "$helpers/family_events" | wc -w)"
 finish

@@ -66,4 +66,14 @@ counts_of bigger
 check_match "too many events" '^1 .*limit is 1024' "$status $err"
 counts_of - < <(head -n 3 whole; tr '\0' 1 </dev/zero)
 check_match "an endless line" '^1 .*line too long' "$status $err"
+
+# short_of_memory NUMBER FILE
+short_of_memory()
+{
+	run env LD_PRELOAD="$selftests/reader/preload/no_memory.so" NO_MEMORY_FOR="$1" \
+		ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0" "$PSTAT_READ" report "$2"
+	check_eq "a lack of memory is no damage in ${2##*/}" "1 pstat-read: out of memory" "$status $err"
+}
+short_of_memory 1.0 whole
+short_of_memory 100.00 "$samples/whole.json"
 finish

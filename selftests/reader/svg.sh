@@ -61,7 +61,7 @@ for label in 'DRAM bandwidth (MiB/s)' 'Pipeline slots (%)' 'Time (s)' 'Read, pea
 	Gap Doubtful; do
 	check "it says $label" grep -qxF "$label" <<<"$text"
 done
-check_no_match "it needs no other file and runs no script" 'href|<script|<image|@import|url\([^#]' \
+check_lacks "it needs no other file and runs no script" 'href|<script|<image|@import|url\([^#]' \
 	"$(<"$svg")"
 
 cp "$svg" "$tmp/first.svg"
@@ -70,6 +70,11 @@ check "standard input gives the same picture" cmp "$svg" "$tmp/first.svg"
 
 "$PSTAT_READ" report --svg "$svg" --time 0.5,1 "$tmp/run.csv"
 check_near "--time keeps the recording's clock" "0.5 1" "$(plot spans read_mib)" 0.01
+
+run "$PSTAT_READ" report --svg "$svg" --td-level 2 "$tmp/run.csv"
+check_match "level 2 is not left out in silence" '^0 .*level 1 only' "$status $err"
+run "$PSTAT_READ" report --svg "$svg" -j "$tmp/run.csv"
+check_match "nor is a format" '^0 .*no effect' "$status $err"
 
 grep -v uncore "$tmp/run.csv" | "$PSTAT_READ" report --svg "$svg" -
 check_lacks "with no memory events there is no bandwidth panel" MiB "$(plot text)"

@@ -113,11 +113,24 @@ class Counts(dict[int, int]):
         return self[encoding]
 
 
+def zen4_models(tree: pathlib.Path) -> set[int]:
+    """The models that the kernel itself takes for Zen 4."""
+    source = (tree / "arch/x86/kernel/cpu/amd.c").read_text(encoding="utf-8")
+    cases = source.split("cap(X86_FEATURE_ZEN4)")[0].rsplit("break;", 1)[1]
+    return {model for first, last in re.findall(r"case (\w+) \.\.\. (\w+):", cases)
+            for model in range(int(first, 0), int(last, 0) + 1)}
+
+
 def models_of(root: pathlib.Path, folder: str) -> list[Cpu]:
-    """As in perf, the first line of the map that matches a CPU decides."""
+    """As in perf, the first line of the map that matches a CPU decides.
+
+    Its last line for AMD's family 0x19 also takes in models that are not Zen 4.
+    """
     with open(root / "mapfile.csv", encoding="utf-8") as file:
         rows = [(re.compile(row[0].replace("[:xdigit:]", "0-9A-F")), row[2])
                 for row in list(csv.reader(file))[1:]]
+
+    zen4 = zen4_models(root.parents[4])
 
     def matches(cpu: Cpu, stepping: int) -> bool:
         name = f"{cpu[0]}-{cpu[1]}-{cpu[2]:X}"
@@ -127,7 +140,7 @@ def models_of(root: pathlib.Path, folder: str) -> list[Cpu]:
     return [cpu for vendor, family in [("GenuineIntel", 6), ("AuthenticAMD", 25),
                                        ("AuthenticAMD", 26)]
             for cpu in ((vendor, family, model) for model in range(256))
-            if matches(cpu, 0) or matches(cpu, 7)]
+            if (matches(cpu, 0) or matches(cpu, 7)) and (family != 25 or cpu[2] in zen4)]
 
 
 def fnv(total: int, text: str) -> int:

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Preloaded, this stands in for perf_event_open(), so that a live run needs neither
+ * privilege nor counters. lib/counters.sh sets it up, in the folder $COUNTERS:
+ *
+ *   rates    lines of "TYPE CONFIG PER_SECOND"; any other event counts zero
+ *   opened   gets a line for each event that is opened
+ *   still    if it exists, time stands still, but for one second for each workload
+ *   slept    once it exists, the machine has slept, and older counters hold garbage
+ */
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/util.h"
+
+#define REAL(function)	((typeof(function) *)dlsym(RTLD_NEXT, #function))
+#define MAX_FDS		1024
+#define SLEEP_SECONDS	100
+#define GARBAGE		(UINT64_C(1) << 47)
+
+static struct counter {
+	bool open, grouped, before_sleep;
+	int next;		/* member of its group, or 0 */
+	u64 per_second;
+	u64 enabled_at;
+} counters[MAX_FDS];
+
+static int folder = -1;
+static bool still;
+static u64 workloads;
+
+static void __attribute__((constructor)) set_up(void)
+{
+	folder = open(getenv("COUNTERS") ?: "", O_PATH | O_CLOEXEC);
+	/* Out of the way of the descriptors that a test closes or redirects. */
+	if (folder < 0 || dup3(folder, 50, O_CLOEXEC) < 0 || REAL(close)(folder))
+		abort();
+	folder = 50;
+	still = !faccessat(folder, "still", F_OK, 0);
+	unsetenv("LD_PRELOAD");
+}
+
+static bool has_slept(void)
+{
+	return folder >= 0 && !faccessat(folder, "slept", F_OK, 0);
+}
+
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+	int err = (int)REAL(syscall)(SYS_clock_gettime, clock, now);
+
+	if (still && (clock == CLOCK_MONOTONIC || clock == CLOCK_BOOTTIME))
+		*now = (struct timespec){ .tv_sec = 1 + (time_t)workloads };
+	if (clock == CLOCK_BOOTTIME && has_slept())
+		now->tv_sec += SLEEP_SECONDS;
+	return err;
+}
+
+pid_t wait4(pid_t pid, int *status, int options, struct rusage *usage)
+{
+	pid_t ended = REAL(wait4)(pid, status, options, usage);
+
+	workloads += ended > 0;
+	return ended;
+}
+
+static u64 now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+static u64 rate_of(const struct perf_event_attr *attr)
+{
+	FILE *rates = fdopen(openat(folder, "rates", O_RDONLY | O_CLOEXEC), "r");
+	char line[128], *at;
+	u64 found = 0;
+
+	while (fgets(line, sizeof(line), rates))
+		if (strtoul(line, &at, 0) == attr->type && strtoull(at, &at, 0) == attr->config)
+			found = strtoull(at, NULL, 0);
+	fclose(rates);
+	return found;
+}
+
+static long open_counter(const struct perf_event_attr *attr, int cpu, int leader)
+{
+	u64 per_second = rate_of(attr);
+	int fd = openat(folder, "opened", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+
+	if (fd < 0)
+		return -1;
+	dprintf(fd, "type=%u config=%#" PRIx64 " cpu=%d exclude_host=%d exclude_guest=%d\n", attr->type,
+		(u64)attr->config, cpu, attr->exclude_host, attr->exclude_guest);
+	counters[fd] = (struct counter){
+		.open = true,
+		.grouped = attr->read_format & PERF_FORMAT_GROUP,
+		.before_sleep = !has_slept(),
+		.per_second = per_second,
+	};
+	while (leader >= 0 && counters[leader].next)
+		leader = counters[leader].next;
+	if (leader >= 0)
+		counters[leader].next = fd;
+	return fd;
+}
+
+long syscall(long number, ...)
+{
+	long arg[6];
+	va_list args;
+
+	va_start(args, number);
+	for (size_t i = 0; i < ARRAY_SIZE(arg); i++)
+		arg[i] = va_arg(args, long);
+	va_end(args);
+	if (number == SYS_perf_event_open)
+		return open_counter((struct perf_event_attr *)arg[0], (int)arg[2], (int)arg[3]);
+	return REAL(syscall)(number, arg[0], arg[1], arg[2], arg[3], arg[4], arg[5]);
+}
+
+static bool is_counter(int fd)
+{
+	return fd >= 0 && fd < MAX_FDS && counters[fd].open;
+}
+
+int ioctl(int fd, unsigned long request, ...)
+{
+	va_list args;
+	void *arg;
+
+	va_start(args, request);
+	arg = va_arg(args, void *);
+	va_end(args);
+	if (!is_counter(fd))
+		return REAL(ioctl)(fd, request, arg);
+	counters[fd].enabled_at = now_ns();
+	return 0;
+}
+
+ssize_t read(int fd, void *buffer, size_t size)
+{
+	u64 *data = buffer, nr = 0;
+
+	if (!is_counter(fd))
+		return REAL(read)(fd, buffer, size);
+	data[1] = now_ns() - counters[fd].enabled_at;
+	data[2] = data[1];
+	for (int member = fd; member; member = counters[member].next) {
+		u64 count = (u128)data[1] * counters[member].per_second / NSEC_PER_SEC;
+
+		count += counters[member].before_sleep && has_slept() ? GARBAGE : 0;
+		data[counters[fd].grouped ? 3 + nr++ : 0] = count;
+	}
+	if (counters[fd].grouped)
+		data[0] = nr;
+	return (ssize_t)((3 + nr) * sizeof(*data));
+}
+
+int close(int fd)
+{
+	if (is_counter(fd))
+		counters[fd].open = false;
+	return REAL(close)(fd);
+}
