@@ -74,6 +74,12 @@ new_paths()
 succeeds "the packages build, and lintian accepts them" "$PSTAT_TOP/scripts/package" "$tmp/debs"
 [ "$status" = 0 ] || finish
 
+# The reader needs a compiler with 128-bit integers.
+architectures=$(sed -n '/^Package: pstat-read/,/^$/s/^Architecture: //p' "$PSTAT_TOP/scripts/packaging/debian/control")
+check_eq "the reader is for 64-bit machines only" 64 "$(for name in $architectures; do
+	dpkg-architecture -a "$name" -q DEB_HOST_ARCH_BITS 2>/dev/null || echo "$name"
+done | sort -u)"
+
 mkdir -p "$archives/partial"
 apt_get=(apt-get -qq -y --no-install-recommends --no-upgrade)
 must "${apt_get[@]}" -o Debug::NoLocking=1 -o Dir::Cache="$tmp" -o Dir::Cache::archives="$archives" \
@@ -117,6 +123,9 @@ check_match "with topdown" '^pstat_topdown_slots_total' "$(said metrics)"
 check_match "not as root" '^Uid:\s+[1-9]' "$(said service)"
 check_eq "with CAP_PERFMON and no other" "$(printf '%016x\n' $((1 << 38)){,})" \
 	"$(said service | awk '/^Cap(Eff|Bnd)/ { print $2 }')"
+check_match "it waits for the kernel's own driver too" '^After=.*modprobe@intel_uncore' "$(said unit)"
+check_eq "and a failure that recurs reaches its start limit" "RestartUSec=10s StartLimitIntervalUSec=5min StartLimitBurst=5" \
+	"$(said unit | grep -E '^(RestartUSec|StartLimitIntervalUSec|StartLimitBurst)=' | xargs)"
 check_eq "it stops cleanly" Result=success "$(said stopped)"
 check_eq "and takes its file with it" 0 "$(said left)"
 

@@ -39,6 +39,12 @@ need_module()
 	at_exit uncore_unload
 }
 
+# set_online CPU 1|0
+set_online()
+{
+	echo "$2" >"/sys/devices/system/cpu/cpu$1/online" || bail_out "CPU $1 does not go to $2"
+}
+
 # Leave a kernel that has no counters at all.
 board_unload()
 {

@@ -22,15 +22,18 @@ sapphirerapids) bandwidth=16000 ;;
 zen*) bandwidth= ;;
 esac
 
-run "$PSTAT_READ" -I 2000 --interval-count 1 -x, --metric-only
-check_eq "exit status" 0 "$status"
-check_near "GHz and IPC" "1 $ipc" "$(columns "ghz ipc" <<<"$out")" 10%
-check_near "level 1" "$level1_shares" "$(columns "$level1_ids" <<<"$out")" 1
-if [ -n "$bandwidth" ]; then
-	check_near "MiB/s, of all sockets" "$bandwidth" "$(columns mib_per_s <<<"$out")" 10%
-	check_eq "nothing is missing" "" "$err"
-else
-	check_eq "no bandwidth column" absent "$(columns mib_per_s <<<"$out")"
-	check_match "and the reason" 'bandwidth' "$err"
-fi
+# Where topdown needs the slots group, the module cannot serve the default run.
+for source in auto direct; do
+	run "$PSTAT_READ" --source "$source" -I 2000 --interval-count 1 -x, --metric-only
+	check_eq "$source: exit status" 0 "$status"
+	check_near "$source: GHz and IPC" "1 $ipc" "$(columns "ghz ipc" <<<"$out")" 10%
+	check_near "$source: level 1" "$level1_shares" "$(columns "$level1_ids" <<<"$out")" 1
+	if [ -n "$bandwidth" ]; then
+		check_near "$source: MiB/s, of all sockets" "$bandwidth" "$(columns mib_per_s <<<"$out")" 10%
+		check_eq "$source: nothing is missing" "" "$err"
+	else
+		check_eq "$source: no bandwidth column" absent "$(columns mib_per_s <<<"$out")"
+		check_match "$source: and the reason" 'bandwidth' "$err"
+	fi
+done
 finish

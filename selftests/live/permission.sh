@@ -26,6 +26,11 @@ done
 run "${perfmon[@]}" "$PSTAT_READ" "${once[@]}"
 check_match "CAP_PERFMON gets the whole table" 'Read MiB.*Backend Bound' "$out"
 
+run "${perfmon[@]}" "$PSTAT_READ" "${once[@]}" -e '{cycles,instructions}'
+check_match "a run that the module cannot serve needs the setting" '^1 .*perf_event_paranoid=2' "$status $err"
+check_no_match "and the module is not offered" module "$err"
+run setpriv --bounding-set -perfmon,-sys_admin "$PSTAT_READ" "${once[@]}"
+check_match "root in a container is not told to be root" '^1 .*container' "$status $err"
 echo 2 >"$paranoid"
 run "${perfmon[@]}" "$PSTAT_READ" --source direct "${once[@]}"
 check_match "and, at perf_event_paranoid 2, the direct source" 'Read MiB.*Backend Bound' "$out"

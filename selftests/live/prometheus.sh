@@ -60,7 +60,7 @@ imc_step data_reads 234
 catch_up
 check_eq "the total is cumulative, in bytes" $((1234 * 64)) "$(value "$reads")"
 check_eq "an update replaces the file, and leaves the one that is being read" "$held" "$(cat <&3)"
-check_no_match "no sample is a rate, a share or not a number" '^[^#].* (-|nan|inf)|mib|percent' \
+check_lacks "no sample is a rate, a share or not a number" '^[^#].* (-|nan|inf)|mib|percent' \
 	"$(<"$file")"
 
 board_set dead 1

@@ -61,6 +61,19 @@ table_rows()
 	grep -E '^ *[0-9]+\.[0-9]'
 }
 
+# marks EVENT: from perf's CSV rows on stdin, "?" for each that is doubtful and "." for the others.
+marks()
+{
+	awk -F, -v event="$1" 'index($0, "," event ",") { printf "%s", /,doubtful/ ? "?" : "." }'
+}
+
+# gate GATE RECORDING: the status of holding the recording against itself.
+gate()
+{
+	"$PSTAT_READ" diff --fail-if "$1" "$2" "$2" >/dev/null 2>&1
+	echo $?
+}
+
 # has_lines N FILE
 has_lines()
 {
