@@ -116,6 +116,18 @@ static void note_unplotted(const struct options *options)
 		note("--svg prints nothing, so the flags for printed output have no effect");
 }
 
+static void note_missing_level(const struct options *options, const struct replay *replay)
+{
+	struct metrics metrics;
+
+	metrics_init(&metrics, &replay->run, 0);
+	if (metrics_find(&metrics, M_RETIRING, NULL) < 0)
+		note("left out: topdown (%s lacks its events)", replay->in->name);
+	else if (options->selection.level == 2 && metrics_find(&metrics, M_MEMORY_BOUND, NULL) < 0)
+		note("left out: topdown level 2 (%s lacks its events)", replay->in->name);
+	metrics_free(&metrics);
+}
+
 static int report(struct options *options, struct replay *replay)
 {
 	int err = check_outputs(options, replay->in) ?: select_events(options, replay) ?:
@@ -126,6 +138,8 @@ static int report(struct options *options, struct replay *replay)
 		return err;
 	if (options->svg)
 		note_unplotted(options);
+	else if (options->topdown)
+		note_missing_level(options, replay);
 	/* What perf printed per CPU or socket is shown that way, unless -a asks for the sum. */
 	if (replay->run.prescaled && !options->has_aggr && !options->all_cpus && !options->svg)
 		options->selection.aggr = replay->run.grain;

@@ -84,6 +84,8 @@ check_eq "a CPU that has stopped marks the counts" "- cycles,instructions cycles
 check_eq "but not a ratio of two that stopped together" 0 "$(gate offline ipc)"
 line 1 100 115 | seal "$(timed cycles instructions)" >apart
 check_eq "a ratio of two that were read apart is doubtful" "0 1" "$(gate apart ghz) $(gate apart ipc)"
+seal "$(timed cycles instructions)" >apart <<<"I 1 $tenth 0 7 98500000 98500000 0 7 101500000 101500000 0"
+check_eq "also if each is near enough to the clock" "0 1" "$(gate apart cycles) $(gate apart ipc)"
 line 1 115 115 | seal "$(timed "data_reads=$mib" "data_writes=$mib")" >rate
 check_eq "as is a rate over another time" 1 "$(gate rate mib_per_s)"
 

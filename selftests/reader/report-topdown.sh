@@ -85,6 +85,8 @@ steady 1 1000 350 310 170 30 | seal "$(header "${bubbles[@]}")" >sound
 check_eq "sound shares have no mark" "0 0 0 0 0 0" "$(marks sound)"
 report -x, --metric-only sound
 check_match "and follow the formulas" ',31.000000,7.000000,17.000000,45.000000,0,0$' "$out"
+report --td-level 2 sound
+check_match "a level that the file lacks is not left out in silence" '^0 .*left out: topdown level 2' "$status $err"
 steady 1 1000 350 310 900 30 | seal "$(header "${bubbles[@]}")" >range
 check_eq "one share below zero marks all four" "4 4 4 1 1 1" "$(marks range)"
 check_lacks "and they have no colour" $'\e' "$("$PSTAT_READ" report --color=always range)"

@@ -51,7 +51,7 @@ struct reason {
 __printf(2, 3) void reason_set(struct reason *why, const char *fmt, ...);
 #define refuse(why, err, ...)	(reason_set(why, __VA_ARGS__), (err))
 
-void __attribute__((noreturn)) out_of_memory(void);
+_Noreturn void out_of_memory(void);
 
 /* These exit when memory runs out. */
 void *xcalloc(size_t nr, size_t size);

@@ -24,14 +24,16 @@ struct counts {
 	struct traffic reads, writes;
 	/* Of the counts that were taken for one figure: */
 	bool doubtful;
-	const struct value *mistimed;	/* one that is, or NULL */
+	bool mistimed;
+	const struct value *last;	/* or NULL */
 	double least_skew, most_skew;
 };
 
 static inline void begin_figure(struct counts *counts, bool doubtful)
 {
 	counts->doubtful = doubtful;
-	counts->mistimed = NULL;
+	counts->mistimed = false;
+	counts->last = NULL;
 	counts->least_skew = INFINITY;
 	counts->most_skew = -INFINITY;
 }
@@ -46,8 +48,7 @@ static inline bool amount_doubtful(const struct counts *counts)
 static inline bool ratio_doubtful(const struct counts *counts)
 {
 	return counts->doubtful ||
-	       (counts->mistimed &&
-		skew_matters(counts->mistimed, counts->most_skew - counts->least_skew));
+	       (counts->last && skew_matters(counts->last, counts->most_skew - counts->least_skew));
 }
 
 static inline double take_count(struct counts *counts, int event)
@@ -57,8 +58,8 @@ static inline double take_count(struct counts *counts, int event)
 	if (!value_counted(value))
 		return NAN;
 	counts->doubtful |= count_unsound(value);
-	if (value->flags & VALUE_MISTIMED)
-		counts->mistimed = value;
+	counts->mistimed |= value->flags & VALUE_MISTIMED;
+	counts->last = value;
 	counts->least_skew = MIN(counts->least_skew, value->skew);
 	counts->most_skew = MAX(counts->most_skew, value->skew);
 	return wide_to_double(value->count);

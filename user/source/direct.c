@@ -44,7 +44,8 @@ struct direct {
 	bool last_due;
 };
 
-#define for_each_slot(slot, direct) \
+/* Declares "slot". */
+#define for_each_slot(direct) \
 	for (struct slot *slot = (direct)->slots; slot < (direct)->slots + (direct)->nr; slot++)
 
 static struct direct *to_direct(struct source *source)
@@ -67,7 +68,7 @@ static void drop_if_slept(struct direct *direct)
 {
 	if (!has_slept(direct))
 		return;
-	for_each_slot(slot, direct) {
+	for_each_slot(direct) {
 		slot->group.faulty |= slot->group.open;
 		group_close(&slot->group);
 	}
@@ -79,7 +80,7 @@ static void reopen_closed(struct direct *direct)
 	struct cpuset online;
 	bool asked = false;
 
-	for_each_slot(slot, direct) {
+	for_each_slot(direct) {
 		if (slot->group.open)
 			continue;
 		if (!asked && !machine_online(&online))
@@ -97,7 +98,7 @@ static int direct_refresh(struct source *source)
 	struct direct *direct = to_direct(source);
 
 	drop_if_slept(direct);
-	for_each_slot(slot, direct)
+	for_each_slot(direct)
 		if (group_check(&slot->group))
 			return -1;
 	reopen_closed(direct);
@@ -107,7 +108,7 @@ static int direct_refresh(struct source *source)
 /* A counter that is running gains at least the time between two sweeps. */
 static int close_stopped(struct direct *direct, u64 between)
 {
-	for_each_slot(slot, direct) {
+	for_each_slot(direct) {
 		const struct reading *leader = slot->group.members->reading;
 
 		/* perf's clock may be a little slower than ours. */
@@ -170,7 +171,7 @@ static int sweep(struct direct *direct, u64 *when)
 	direct->swept = end;
 	late = interval && end - begin > interval / 2 ? READING_LATE : 0;
 	dead = imc_had_fault(direct) ? READING_DEAD : 0;
-	for_each_slot(slot, direct)
+	for_each_slot(direct)
 		mark(&slot->group, late | (slot->is_imc ? dead : 0));
 	return 0;
 }
@@ -181,7 +182,7 @@ static int direct_start(struct source *source)
 	u64 interval = direct->run->interval;
 	struct itimerspec timer;
 
-	for_each_slot(slot, direct)
+	for_each_slot(direct)
 		if (group_start(&slot->group))
 			return -1;
 	/* Enabling is slow, so time zero is a sweep like any later one. */
@@ -189,7 +190,7 @@ static int direct_start(struct source *source)
 		return -1;
 	for (int i = 0; i < direct->nr_members; i++)
 		*direct->members[i].reading = (struct reading){};
-	for_each_slot(slot, direct)
+	for_each_slot(direct)
 		slot->swept_enabled = 0;
 
 	timer.it_interval = to_timespec(interval);
@@ -355,7 +356,7 @@ static void watch_imc(struct direct *direct)
 {
 	long type = sysfs_number(-1, PMU_DIR "/" PSTAT_PMU_NAME "/type");
 
-	for_each_slot(slot, direct) {
+	for_each_slot(direct) {
 		slot->is_imc = slot->group.members->event->counter.type == type;
 		if (slot->is_imc && direct->faults_fd < 0)
 			direct->faults_fd = open(PMU_DIR "/" PSTAT_PMU_NAME "/faults",
