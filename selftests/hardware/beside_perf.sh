@@ -20,7 +20,7 @@ run "${as_root[@]}" perf stat -x, -e instructions true
 [ "$status" = 0 ] || bail_out "perf fails: $err"
 [ -n "$(total <<<"$err")" ] || not_applicable "this machine has no hardware PMU"
 
-rounds=2000000000
+rounds=4000000000
 cpu=$(sed -n 's/^Cpus_allowed_list:.*[^0-9]//p' /proc/self/status)
 # Both count the same run of the loop. One event at a time needs only two counters.
 for event in cycles instructions branches; do

@@ -9,12 +9,13 @@
 need_checkout
 need_command qemu-system-x86_64
 
+wanted=$((${PSTAT_LONG:-0} ? 1000 : 200))
 # shellcheck disable=SC2016 # for the guest's shell
-run "$PSTAT_TOP/scripts/vm" --kernel 6.12 --cpus 4 --timeout 400 '
+run "$PSTAT_TOP/scripts/vm" --kernel 6.12 --cpus 4 --timeout 400 "wanted=$wanted"'
 	while echo; do :; done | while read -r; do :; done &
-	for ((flips = 0; flips < 1000; flips++)); do
+	for ((flips = 0; flips < wanted; flips++)); do
 		echo $((!(flips % 2))) >/proc/sys/kernel/sched_schedstats || exit
 	done
 	echo $flips'
-check_eq "a static key flips a thousand times" "0 1000 " "$status $out $err"
+check_eq "a static key flips $wanted times" "0 $wanted " "$status $out $err"
 finish

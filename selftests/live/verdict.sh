@@ -25,5 +25,5 @@ board_set rate all 19c 2200
 check_match "a starved frontend is named" 'Frontend Bound' "$(last_line --topdown)"
 
 board_set speed all 1
-check_eq "an idle machine gets no verdict" "No verdict: the CPUs were nearly idle." "$(last_line --topdown)"
+check_match "an idle machine gets no verdict" '^ No verdict: the CPUs were nearly idle\.$' "$(last_line --topdown)"
 finish

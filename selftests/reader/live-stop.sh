@@ -30,12 +30,11 @@ ends()
 	rm -f pid
 }
 
+# Whether the reader in the background has come as far as to handle or block signal 15.
 catches_sigterm()
 {
-	local masks
-
-	masks=$(sed -n 's/^Sig\(Blk\|Cgt\):\s*/|0x/p' "/proc/$!/status" | xargs)
-	[ "$(readlink "/proc/$!/exe")" = "$(realpath "$PSTAT_READ")" ] && (((0 $masks) >> 14 & 1))
+	[ "$(readlink "/proc/$!/exe")" = "$(realpath "$PSTAT_READ")" ] &&
+		grep -qE '^Sig(Blk|Cgt):.*[4-7c-f]...$' "/proc/$!/status"
 }
 
 mkfifo unread full
@@ -56,7 +55,7 @@ exec 3<>full
 dd if=/dev/zero of=full bs=4096 oflag=nonblock 2>/dev/null
 "${reader[@]}" -e cs -I 1 --timeout 200 >full 2>errors &
 ends "a full pipe, --timeout"
-check_match "is a failure that names the cause" '^1 .*nobody is reading it' "$status $(<errors)"
+check_match "is a failure that names the cause" '^1 .*nobody is reading it' "$status $(tail -n 1 errors)"
 "${reader[@]}" -a -e cs -I 1 --timeout 500 "${workload[@]}" 2>full &
 ends "the same for standard error, with a workload"
 for signal in INT TERM; do

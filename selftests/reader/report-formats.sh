@@ -11,9 +11,10 @@ for locale in de_DE en_US en_IN fr_FR; do
 	compile_numbers $locale UTF-8 "$tmp/$locale.UTF-8"
 done
 
+# Given a LOCPATH, glibc's newlocale() leaks its copy of it.
 in_locale()
 {
-	LOCPATH=$tmp LC_ALL=$1.UTF-8 report "${@:2}"
+	ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 LOCPATH=$tmp LC_ALL=$1.UTF-8 report "${@:2}"
 }
 
 steady 1 1234567890 20234240 | seal "$(header cs data_reads=MiB=6.103515625e-5)" >numbers

@@ -51,7 +51,7 @@ refused "takes a number" -e software/config=zero/
 refused "closing '}'" -e '{cs,faults'
 refused "closing '/'" -e software/config=0
 refused "an event should follow" -e cs,
-refused "the modifiers are u, k and h" -e cycles:ppp
+refused "the modifiers are u, k, h, G and H" -e cycles:ppp
 refused "the limit is 1024" -e "$(printf 'cs,%.0s' {1..1024})cs"
 
 run "$PSTAT_READ" --version

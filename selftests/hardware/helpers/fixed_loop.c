@@ -4,11 +4,9 @@
 
 int main(int argc, char **argv)
 {
-	volatile unsigned long sum = 0;
-
 	if (argc != 2)
 		return EXIT_FAILURE;
 	for (unsigned long left = strtoul(argv[1], NULL, 10); left; left--)
-		sum += left;
+		asm volatile("" : : "r" (left));
 	return EXIT_SUCCESS;
 }

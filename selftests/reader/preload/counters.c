@@ -56,20 +56,20 @@ static bool has_slept(void)
 	return folder >= 0 && !faccessat(folder, "slept", F_OK, 0);
 }
 
-int clock_gettime(clockid_t clock, struct timespec *now)
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
-	int err = (int)REAL(syscall)(SYS_clock_gettime, clock, now);
+	int err = (int)REAL(syscall)(SYS_clock_gettime, clock_id, tp);
 
-	if (still && (clock == CLOCK_MONOTONIC || clock == CLOCK_BOOTTIME))
-		*now = (struct timespec){ .tv_sec = 1 + (time_t)workloads };
-	if (clock == CLOCK_BOOTTIME && has_slept())
-		now->tv_sec += SLEEP_SECONDS;
+	if (still && (clock_id == CLOCK_MONOTONIC || clock_id == CLOCK_BOOTTIME))
+		*tp = (struct timespec){ .tv_sec = 1 + (time_t)workloads };
+	if (clock_id == CLOCK_BOOTTIME && has_slept())
+		tp->tv_sec += SLEEP_SECONDS;
 	return err;
 }
 
-pid_t wait4(pid_t pid, int *status, int options, struct rusage *usage)
+pid_t wait4(pid_t pid, int *stat_loc, int options, struct rusage *usage)
 {
-	pid_t ended = REAL(wait4)(pid, status, options, usage);
+	pid_t ended = REAL(wait4)(pid, stat_loc, options, usage);
 
 	workloads += ended > 0;
 	return ended;
@@ -118,18 +118,18 @@ static long open_counter(const struct perf_event_attr *attr, int cpu, int leader
 	return fd;
 }
 
-long syscall(long number, ...)
+long syscall(long sysno, ...)
 {
 	long arg[6];
 	va_list args;
 
-	va_start(args, number);
+	va_start(args, sysno);
 	for (size_t i = 0; i < ARRAY_SIZE(arg); i++)
 		arg[i] = va_arg(args, long);
 	va_end(args);
-	if (number == SYS_perf_event_open)
+	if (sysno == SYS_perf_event_open)
 		return open_counter((struct perf_event_attr *)arg[0], (int)arg[2], (int)arg[3]);
-	return REAL(syscall)(number, arg[0], arg[1], arg[2], arg[3], arg[4], arg[5]);
+	return REAL(syscall)(sysno, arg[0], arg[1], arg[2], arg[3], arg[4], arg[5]);
 }
 
 static bool is_counter(int fd)
@@ -151,12 +151,12 @@ int ioctl(int fd, unsigned long request, ...)
 	return 0;
 }
 
-ssize_t read(int fd, void *buffer, size_t size)
+ssize_t read(int fd, void *buf, size_t nbytes)
 {
-	u64 *data = buffer, nr = 0;
+	u64 *data = buf, nr = 0;
 
 	if (!is_counter(fd))
-		return REAL(read)(fd, buffer, size);
+		return REAL(read)(fd, buf, nbytes);
 	data[1] = now_ns() - counters[fd].enabled_at;
 	data[2] = data[1];
 	for (int member = fd; member; member = counters[member].next) {

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *strdup(const char *text)
+char *strdup(const char *s)
 {
-	if (strcmp(text, getenv("NO_MEMORY_FOR") ?: "") != 0)
-		return strndup(text, strlen(text));
+	if (strcmp(s, getenv("NO_MEMORY_FOR") ?: "") != 0)
+		return strndup(s, strlen(s));
 	errno = ENOMEM;
 	return NULL;
 }
