@@ -68,7 +68,7 @@ step()
 		echo "FAIL $1"
 		echo "0 passed, 1 failed, 0 skipped"
 	fi >"$log.verdict"
-	log_time "$since" "$1" ""
+	log_time "$since" "$1" "from start to end"
 }
 
 report()
