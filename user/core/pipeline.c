@@ -90,7 +90,8 @@ int pipeline_feed(struct pipeline *pipe, const struct snapshot *snapshot)
 		return 0;
 	}
 	pipe->nr_steps++;
-	interval_add(&pipe->total, &pipe->step);
+	if (!pipe->skips_total)
+		interval_add(&pipe->total, &pipe->step);
 	if (merge <= 1)
 		return merge ? show(pipe, &pipe->step) : 0;
 

@@ -27,6 +27,7 @@ struct pipeline {
 	struct interval total;	/* of this run so far */
 	bool closed;		/* nobody reads the output any more */
 	bool outlives_readers;	/* then it goes on all the same */
+	bool skips_total;	/* may be set once neither a sink nor the caller needs @total */
 	/* private */
 	struct audit audit;
 	struct snapshot last;

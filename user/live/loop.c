@@ -93,9 +93,13 @@ static int wait_for(struct loop *loop, int fd, u64 deadline)
 
 static void check_watchdog(struct session *session)
 {
-	if (!session->checked_watchdog && session->may_advise)
+	if (session->checked_watchdog)
+		return;
+	if (session->may_advise)
 		watchdog_check(&session->run, &session->pipe.total);
 	session->checked_watchdog = true;
+	/* From here on only a summary needs the totals, which cost 1% of a short interval. */
+	session->pipe.skips_total = !style_has_summary(&session->options->style, session->run.nr_runs);
 }
 
 static void check_gap(struct loop *loop, const struct snapshot *snapshot)

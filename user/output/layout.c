@@ -119,7 +119,7 @@ static int layout_summary(struct sink *sink, const struct result *result)
 	struct printer *printer = to_printer(sink);
 	bool text = style_is_text(&printer->style);
 
-	if (printer->style.intervals && !printer->style.summary && result->nr_runs == 1)
+	if (!style_has_summary(&printer->style, result->nr_runs))
 		return 0;
 	if (text)
 		print_banner(printer, result);

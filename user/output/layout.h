@@ -29,6 +29,11 @@ static inline bool style_is_text(const struct style *style)
 	return !style->separator && !style->json;
 }
 
+static inline bool style_has_summary(const struct style *style, int nr_runs)
+{
+	return !style->intervals || style->summary || nr_runs > 1;
+}
+
 /* Whether metrics get a column each, where otherwise events get a row each. */
 bool style_has_columns(const struct style *style, enum request request);
 
