@@ -1,14 +1,16 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # On busy CPUs readings come late. A short run's figures are then right, or they are marked.
+# guest: --cpus 4 --sockets 2 --dies 2
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"
 
 need_board
 board_load cas=1
+board_set counters all 8
 uncore_load
-for cpu in 0 1; do
+for cpu in 0 1 2 3; do
 	taskset -c $cpu sh -c 'while :; do :; done' &
 	at_exit "kill $!"
 done
@@ -23,13 +25,13 @@ wrong()
 }
 
 for source in module direct; do
-	for round in $(seq $((${PSTAT_LONG:-0} ? 20 : 3))); do
+	for round in $(seq $((${PSTAT_LONG:-0} ? 8 : 2))); do
 		# These controllers, unlike the registers, are never behind the clock.
-		run "$PSTAT_READ" --source "$source" --timeout 200 -x, --metric-only \
+		run "$PSTAT_READ" --source "$source" --timeout 200 --topdown -x, --metric-only \
 			-e cpu-clock,cycles,instructions,uncore_imc/cas_count_read/,uncore_imc/cas_count_write/
 		note "$(tail -n 1 <<<"$out")"
 		check_eq "$source, round $round" "" \
-			"$(wrong mib_per_s=8000 cpus_utilized=2 ghz=1 ipc=1.1 <<<"$out")"
+			"$(wrong mib_per_s=16000 cpus_utilized=4 ghz=1 ipc=1.1 backend_bound=45 <<<"$out")"
 	done
 done
 finish

@@ -9,6 +9,7 @@ need_board
 file=$tmp/pstat.prom
 
 in_background --prometheus "$file" -q -I 200 2>"$tmp/notes"
+at_exit "kill $reader 2>/dev/null"
 wait_for grep -qs '^pstat_topdown' "$file"
 check_lacks "at first there is no bandwidth" '^pstat_memory' "$(<"$file")"
 must modprobe intel-uncore

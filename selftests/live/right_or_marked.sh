@@ -14,11 +14,16 @@ board_set device 0x0c00
 uncore_load
 at_exit "set_online 1 1; set_online 2 1; set_online 3 1"
 must cd "$tmp"
+# Only the second socket's controller, whose events move. A step can fall between two reads.
+cpumask=/sys/bus/event_source/devices/uncore_imc_0/cpumask
+echo 2 >cpumask
+must mount --bind cpumask $cpumask
+at_exit "umount $cpumask"
 
 steps=12
 # Step N adds 2^N to each of these, so an interval's count tells which steps it holds.
 # The factor is what the event sees of a step: helpers/chaos says why.
-declare -A factor=([imc]=4 [cas]=6 [core]=1)
+declare -A factor=([imc]=4 [cas]=3 [core]=1)
 events=pstat_uncore/event=1,name=imc/,uncore_imc_0/event=4,umask=3,name=cas/,cpu/r7777,name=core/
 
 # faults EVENT: what is wrong with the intervals and the total on stdin.

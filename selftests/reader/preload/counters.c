@@ -6,6 +6,7 @@
  *   rates    lines of "TYPE CONFIG PER_SECOND"; any other event counts zero
  *   opened   gets a line for each event that is opened
  *   still    if it exists, time stands still, but for one second for each workload
+ *   slow     with that, each reading after a workload's end takes 10 ms
  *   slept    once it exists, the machine has slept, and older counters hold garbage
  */
 #include <dlfcn.h>
@@ -38,7 +39,7 @@ static struct counter {
 
 static int folder = -1;
 static bool still;
-static u64 workloads;
+static u64 still_time = NSEC_PER_SEC;
 
 static void __attribute__((constructor)) set_up(void)
 {
@@ -61,7 +62,7 @@ int clock_gettime(clockid_t clock_id, struct timespec *tp)
 	int err = (int)REAL(syscall)(SYS_clock_gettime, clock_id, tp);
 
 	if (still && (clock_id == CLOCK_MONOTONIC || clock_id == CLOCK_BOOTTIME))
-		*tp = (struct timespec){ .tv_sec = 1 + (time_t)workloads };
+		*tp = to_timespec(still_time);
 	if (clock_id == CLOCK_BOOTTIME && has_slept())
 		tp->tv_sec += SLEEP_SECONDS;
 	return err;
@@ -71,7 +72,8 @@ pid_t wait4(pid_t pid, int *stat_loc, int options, struct rusage *usage)
 {
 	pid_t ended = REAL(wait4)(pid, stat_loc, options, usage);
 
-	workloads += ended > 0;
+	if (ended > 0)
+		still_time += NSEC_PER_SEC;
 	return ended;
 }
 
@@ -157,6 +159,8 @@ ssize_t read(int fd, void *buf, size_t nbytes)
 
 	if (!is_counter(fd))
 		return REAL(read)(fd, buf, nbytes);
+	if (still_time > NSEC_PER_SEC && !faccessat(folder, "slow", F_OK, 0))
+		still_time += 10 * NSEC_PER_MSEC;
 	data[1] = now_ns() - counters[fd].enabled_at;
 	data[2] = data[1];
 	for (int member = fd; member; member = counters[member].next) {
