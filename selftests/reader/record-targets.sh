@@ -64,6 +64,9 @@ done
 "${record[@]}" -o x.prom --timeout 50 >>x.prom 2>errors
 check_match "figures are not printed into the recording" '^1 last .*into the recording' \
 	"$? $(<x.prom) $(<errors)"
+# shellcheck disable=SC2094 # likewise
+"${record[@]}" -q -o x.prom echo noise >>x.prom 2>errors
+check_match "nor is the workload's output" '^1 last .*into the recording' "$? $(<x.prom) $(<errors)"
 
 cp made copy
 for command in "script made" "diff made copy"; do

@@ -40,6 +40,10 @@ static int check_apart(const struct options *options, const char *recording, int
 	if (recording && path_is_open_as(file, fd))
 		return fail("the figures would be printed into the recording %s: redirect them elsewhere, or use -q",
 			    file);
+	if (recording && claim_applies(file) &&
+	    (path_is_open_as(file, STDERR_FILENO) ||
+	     (options->command && path_is_open_as(file, STDOUT_FILENO))))
+		return fail("other output is redirected into the recording %s: name another file", file);
 	return 0;
 }
 
