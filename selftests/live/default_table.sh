@@ -22,18 +22,21 @@ sapphirerapids) bandwidth=16000 ;;
 zen*) bandwidth= ;;
 esac
 
-# Where topdown needs the slots group, the module cannot serve the default run.
-for source in auto direct; do
+for source in auto module direct; do
 	run "$PSTAT_READ" --source "$source" -I 2000 --interval-count 1 -x, --metric-only
 	check_eq "$source: exit status" 0 "$status"
 	check_near "$source: GHz and IPC" "1 $ipc" "$(columns "ghz ipc" <<<"$out")" 10%
-	check_near "$source: level 1" "$level1_shares" "$(columns "$level1_ids" <<<"$out")" 1
 	if [ -n "$bandwidth" ]; then
 		check_near "$source: MiB/s, of all sockets" "$bandwidth" "$(columns mib_per_s <<<"$out")" 10%
-		check_eq "$source: nothing is missing" "" "$err"
 	else
 		check_eq "$source: no bandwidth column" absent "$(columns mib_per_s <<<"$out")"
 		check_match "$source: and the reason" 'bandwidth' "$err"
 	fi
+	if [ $source = module ] && [ -e /sys/bus/event_source/devices/cpu/events/slots ]; then
+		check_match "$source: the slots group is left out" 'left out: topdown .*--source direct' "$err"
+		continue
+	fi
+	check_near "$source: level 1" "$level1_shares" "$(columns "$level1_ids" <<<"$out")" 1
+	[ -z "$bandwidth" ] || check_eq "$source: nothing is missing" "" "$err"
 done
 finish

@@ -27,6 +27,16 @@ static int plan_named(struct run *run, const struct options *options, int level,
 	return err ?: plan_slots_groups(run);
 }
 
+/* Unless it was asked for, topdown does not stand in the way of the source that was. */
+static int plan_default_topdown(struct run *run, const struct options *options, int level,
+				struct reason *why)
+{
+	if (options->source == SOURCE_MODULE && !options->topdown && plan_topdown_needs_group())
+		return refuse(why, -EOPNOTSUPP,
+			      "it needs a group on this CPU, which takes --source direct");
+	return plan_topdown(run, level, why);
+}
+
 /*
  * Rows hold perf stat's default events, so that scripts find theirs. The two
  * branch events would force multiplexing on four counters, which only a whole
@@ -42,7 +52,7 @@ static int plan_default(struct run *run, const struct options *options, int leve
 	if (!err && rows && !options->interval)
 		err = plan_events(run, "branches,branch-misses");
 	err = err ?: optional(plan_bandwidth(run, &shortfall->bandwidth));
-	err = err ?: plan_topdown(run, level, &shortfall->topdown);
+	err = err ?: plan_default_topdown(run, options, level, &shortfall->topdown);
 	if (plan_lacks(err) && !rows && !options->topdown)
 		return plan_events(run, SOFTWARE_EVENTS);
 	return optional(err);

@@ -181,6 +181,11 @@ int plan_topdown(struct run *run, int level, struct reason *why)
 	return refuse(why, -EOPNOTSUPP, "pstat has only level 1 for this CPU");
 }
 
+bool plan_topdown_needs_group(void)
+{
+	return pmu_has_alias("cpu", "slots") || pmu_has_alias(hybrid_pmus[0], "slots");
+}
+
 static int add_slots(struct run *run, const char *pmu, unsigned int exclude)
 {
 	const char *modifiers = exclude_modifiers(exclude);

@@ -32,6 +32,9 @@ int plan_memory(struct run *run, const struct memory_driver *driver);
 int plan_bandwidth(struct run *run, struct reason *why);
 int plan_topdown(struct run *run, int level, struct reason *why);
 
+/* Whether its events open only under "slots". */
+bool plan_topdown_needs_group(void);
+
 static inline bool plan_lacks(int err)
 {
 	return err == -ENODEV || err == -ENOPKG || err == -EOPNOTSUPP;
