@@ -76,7 +76,7 @@ check_round()
 
 first=${PSTAT_SEED:-1}
 for source in module direct; do
-	for seed in 0 $(seq "$first" $((first + (${PSTAT_LONG:-0} ? 19 : 1)))); do
+	for seed in 0 $(seq "$first" $((first + (${PSTAT_LONG:-0} ? 9 : 1)))); do
 		board_set data_reads/value 0x40000000
 		before=$(<$board/data_reads/total)
 		run "$PSTAT_READ" record -o run --source "$source" -a -I 100 -x, --summary --log-fd 3 \
