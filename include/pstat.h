@@ -97,6 +97,7 @@
  * ---------------
  * Sent by the kernel, with sequence number 0 and no attributes: there are
  * records to pull. It is not sent again until a reply has come without MORE.
+ * It can arrive ahead of the ack of START.
  */
 #ifndef _UAPI_PSTAT_H
 #define _UAPI_PSTAT_H

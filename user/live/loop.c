@@ -192,7 +192,7 @@ static int count_to_the_end(struct loop *loop)
 {
 	struct session *session = loop->session;
 	u64 timeout = session->options->timeout;
-	int err = 0;
+	int err = session->run.interval ? drain(loop) : 0;
 
 	while (!err && !is_over(loop) && !pipeline_satisfied(&session->pipe)) {
 		u64 seq = loop->last_seq;

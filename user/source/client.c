@@ -95,12 +95,12 @@ static int read_ack(struct nlmsghdr *ack, struct reason *why)
 }
 
 /*
- * The kernel has answered by the time that the request is sent. A READY from
- * before that can be dropped: one that still holds is sent again afterwards.
+ * The kernel has answered by the time that the request is sent. A READY from before
+ * that is dropped. After a reply with samples, one that still holds is sent again.
  */
 static int receive(struct client *client, u32 seq, union reply *reply, struct reason *why)
 {
-	for (;;) {
+	for (client->passed_ready = false;; client->passed_ready = true) {
 		struct sockaddr_nl sender = { 0 };
 		socklen_t sender_len = sizeof(sender);
 		ssize_t len = recvfrom(nl_socket_get_fd(client->sock), reply, sizeof(*reply),

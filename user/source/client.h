@@ -11,6 +11,7 @@
 struct client {
 	struct nl_sock *sock;
 	int family;
+	bool passed_ready;	/* the last answer came behind a READY, which was dropped */
 };
 
 union reply {

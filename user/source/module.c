@@ -165,10 +165,13 @@ static int module_start(struct source *source)
 	struct module_source *module = to_module(source);
 
 	module->left = 0;
-	module->drained = true;
 	module->stopped = false;
 	module->final_waits = false;
-	return command(module, PSTAT_CMD_START, &module->pulled);
+	if (command(module, PSTAT_CMD_START, &module->pulled))
+		return -1;
+	/* If the first READY overtook the ack, only a pull brings another. */
+	module->drained = !module->client.passed_ready;
+	return 0;
 }
 
 static int module_stop(struct source *source)

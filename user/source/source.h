@@ -14,7 +14,7 @@ struct source_ops {
 	int (*start)(struct source *source);
 	/*
 	 * Returns 1 with the next snapshot in source->snapshot, or 0 when none
-	 * is left: the caller then polls source->fd. Does not wait for one.
+	 * is left: only then may the caller poll source->fd. Does not wait for one.
 	 */
 	int (*next)(struct source *source);
 	/*

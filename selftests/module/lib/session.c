@@ -112,15 +112,18 @@ int session_open(struct session *session, const struct session_spec *spec)
 
 int session_start(struct session *session)
 {
+	int err;
+
 	session->seq = 0;
 	session->time = 0;
 	session->flags_seen = 0;
 	session->replies = 0;
 	session->left = 0;
-	session->more = false;
 	session->stopped = false;
 	session->started_after = clock_ns(CLOCK_MONOTONIC);
-	return session_command(session, PSTAT_CMD_START);
+	err = session_command(session, PSTAT_CMD_START);
+	session->more = session->client.passed_ready;
+	return err;
 }
 
 int session_begin(struct session *session, const struct session_spec *spec)
