@@ -183,7 +183,14 @@ int plan_topdown(struct run *run, int level, struct reason *why)
 
 bool plan_topdown_needs_group(void)
 {
-	return pmu_has_alias("cpu", "slots") || pmu_has_alias(hybrid_pmus[0], "slots");
+	struct names cores;
+	bool found = false;
+
+	pmu_list_cores(&cores);
+	for (int i = 0; i < cores.nr; i++)
+		found |= pmu_has_alias(cores.list[i], "slots");
+	names_free(&cores);
+	return found;
 }
 
 static int add_slots(struct run *run, const char *pmu, unsigned int exclude)
