@@ -14,7 +14,7 @@
 #include <linux/suspend.h>
 
 #include "imc.h"
-#include "main.h"
+#include "work.h"
 
 #define IMC_PAGE	0x5000
 

@@ -3,26 +3,22 @@
 #include <linux/module.h>
 
 #include "imc.h"
-#include "main.h"
 #include "netlink.h"
 #include "pmu.h"
 #include "pstat_version.h"
 #include "registry.h"
-
-struct workqueue_struct *pstat_wq;
+#include "work.h"
 
 static int __init pstat_init(void)
 {
 	int err;
 
-	/* Unbound, so that no busy or departing CPU holds its work up. */
-	pstat_wq = alloc_workqueue("pstat", WQ_UNBOUND | WQ_HIGHPRI | WQ_FREEZABLE, 0);
-	if (!pstat_wq)
-		return -ENOMEM;
-
+	err = pstat_work_init();
+	if (err)
+		return err;
 	err = pstat_imc_init();
 	if (err)
-		goto err_wq;
+		goto err_work;
 	err = pstat_pmu_init();
 	if (err)
 		goto err_imc;
@@ -40,8 +36,8 @@ err_pmu:
 	pstat_pmu_uninit();
 err_imc:
 	pstat_imc_uninit();
-err_wq:
-	destroy_workqueue(pstat_wq);
+err_work:
+	pstat_work_uninit();
 	return err;
 }
 
@@ -52,7 +48,7 @@ static void __exit pstat_exit(void)
 	pstat_registry_uninit();
 	pstat_pmu_uninit();
 	pstat_imc_uninit();
-	destroy_workqueue(pstat_wq);
+	pstat_work_uninit();
 }
 
 module_init(pstat_init);

@@ -45,7 +45,7 @@ static int send_reply(struct sk_buff *msg, struct genl_info *info, int err)
  * The only message that is not a reply. It holds no counts, because a closing
  * socket gives up its port ID a moment before its session hears of it.
  */
-int pstat_netlink_send_ready(struct net *net, u32 portid)
+static int send_ready(struct net *net, u32 portid)
 {
 	struct sk_buff *msg = new_message(0, 0, 0, PSTAT_CMD_READY, GFP_KERNEL);
 
@@ -153,7 +153,7 @@ static int open_session(struct sock *sk, struct genl_info *info)
 	if (IS_ERR(request))
 		return PTR_ERR(request);
 
-	session = pstat_session_create(request, sk, info->snd_portid);
+	session = pstat_session_create(request, sk, info->snd_portid, send_ready);
 	if (IS_ERR(session)) {
 		pstat_request_free(request);
 		return PTR_ERR(session);

@@ -11,8 +11,8 @@
 #include <linux/stringify.h>
 #include <net/sock.h>
 
-#include "main.h"
 #include "registry.h"
+#include "work.h"
 
 static struct {
 	spinlock_t lock;	/* guards the next four */

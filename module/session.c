@@ -7,7 +7,6 @@
 #include <linux/topology.h>
 #include <net/sock.h>
 
-#include "netlink.h"
 #include "session.h"
 
 static unsigned int nr_samplers(const struct pstat_session *session)
@@ -190,7 +189,7 @@ static int wake(struct pstat_timeline *timeline)
 {
 	struct pstat_session *session = container_of(timeline, struct pstat_session, timeline);
 
-	return pstat_netlink_send_ready(sock_net(session->sk), session->portid);
+	return session->send_ready(sock_net(session->sk), session->portid);
 }
 
 static const struct pstat_timeline_ops timeline_ops = {
@@ -200,7 +199,7 @@ static const struct pstat_timeline_ops timeline_ops = {
 
 /* Takes @request over if it succeeds. */
 struct pstat_session *pstat_session_create(struct pstat_request *request, struct sock *sk,
-					   u32 portid)
+					   u32 portid, int (*send_ready)(struct net *, u32))
 {
 	struct pstat_session *session;
 	int err = -ENOMEM;
@@ -227,6 +226,7 @@ struct pstat_session *pstat_session_create(struct pstat_request *request, struct
 	sock_hold(sk);
 	session->sk = sk;
 	session->portid = portid;
+	session->send_ready = send_ready;
 	session->request = request;
 	return session;
 

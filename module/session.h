@@ -7,10 +7,13 @@
 #include "request.h"
 #include "sampler.h"
 
+struct net;
+
 struct pstat_session {
 	struct kref ref;
 	struct sock *sk;	/* held, because a port ID can pass to another socket */
 	u32 portid;
+	int (*send_ready)(struct net *net, u32 portid);
 	struct pstat_request *request;
 
 	struct mutex lock;	/* held across each command, and each refresh */
@@ -21,7 +24,7 @@ struct pstat_session {
 };
 
 struct pstat_session *pstat_session_create(struct pstat_request *request, struct sock *sk,
-					   u32 portid);
+					   u32 portid, int (*send_ready)(struct net *, u32));
 void pstat_session_put(struct pstat_session *session);
 
 /* With the session's lock held: */

@@ -11,8 +11,8 @@
 #include <linux/slab.h>
 
 #include "counter.h"
-#include "main.h"
 #include "timeline.h"
+#include "work.h"
 
 #define MAX_GRACE	(50 * NSEC_PER_MSEC)
 
