@@ -18,7 +18,7 @@ $(error kselftest comes from the kernel's source: run scripts/setup, or name a t
 endif
 kselftest := $(kernel_source)/tools/testing/selftests
 
-libraries := libnl-genl-3.0 json-c smartcols
+libraries := libnl-genl-3.0 json-c smartcols libzstd
 CFLAGS ?= -O2 -g
 flags := -Wall -Wextra -Werror -Wno-unused-parameter -D_GNU_SOURCE -pthread \
 	-I$(top)/user -I$(top)/include -I$(CURDIR) -isystem $(kselftest) \

@@ -6,7 +6,7 @@ O ?= .
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-PACKAGES := libnl-genl-3.0 json-c smartcols
+PACKAGES := libnl-genl-3.0 json-c smartcols libzstd
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes
 
 PSTAT_CPPFLAGS = -D_GNU_SOURCE -I. -I../include \
@@ -23,11 +23,11 @@ PSTAT_CFLAGS += -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
 endif
 
-OBJS := $(patsubst %.c,$(O)/%.o,$(filter-out main.c,$(wildcard *.c */*.c)))
+OBJS := $(patsubst %.c,$(O)/%.o,$(filter-out cmd/main.c,$(wildcard */*.c */*/*.c)))
 
 all: $(O)/pstat-read
 
-$(O)/pstat-read: $(O)/main.o $(O)/libpstat.a
+$(O)/pstat-read: $(O)/cmd/main.o $(O)/libpstat.a
 	$(CC) $(PSTAT_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PSTAT_LIBS)
 
 $(O)/libpstat.a: $(OBJS)
@@ -45,8 +45,8 @@ check-libraries:
 		exit 1; } >&2
 
 clean:
-	$(RM) $(O)/pstat-read $(O)/libpstat.a $(O)/*.[od] $(O)/*/*.[od]
+	$(RM) $(O)/pstat-read $(O)/libpstat.a $(O)/*.[od] $(O)/*/*.[od] $(O)/*/*/*.[od]
 
--include $(OBJS:.o=.d) $(O)/main.d
+-include $(OBJS:.o=.d) $(O)/cmd/main.d
 
 .PHONY: all check-libraries clean

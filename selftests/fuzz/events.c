@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The argument of -e: its syntax, and what each name means. */
 #include "fuzz.h"
-#include "machine/spec.h"
 #include "metrics/meaning.h"
+#include "platform/spec.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Recordings, through every subcommand that reads one. */
 #include "fuzz.h"
-#include "recording/format.h"
+#include "source/recording/format.h"
 
 /*
  * No mutation would get past the checksums, so those that the input leaves as

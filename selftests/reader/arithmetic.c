@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* On random readings, intervals sum to the total and scopes to the machine, across any wrap. */
-#include "core/pipeline.h"
 #include "kselftest_harness.h"
+#include "pipeline/pipeline.h"
 
 #define ROUNDS		200
 #define NR_PLACES		12

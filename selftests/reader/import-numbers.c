@@ -2,8 +2,8 @@
 /* Any count, written as any locale writes it, reads back as itself. */
 #include <inttypes.h>
 
-#include "import/number.h"
 #include "kselftest_harness.h"
+#include "source/import/number.h"
 
 #define ROUNDS	20000
 

@@ -5,7 +5,7 @@
 
 #include <getopt.h>
 
-#include "core/util.h"
+#include "lib/util.h"
 
 /* The whole number given to @flag. */
 int arg_number(const char *flag, const char *text, u64 min, u64 max, u64 *value);

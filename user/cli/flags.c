@@ -3,7 +3,6 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "cli/commands.h"
 #include "cli/flags.h"
 
 #define LIVE	(CMD_STAT | CMD_RECORD)
@@ -141,16 +140,12 @@ static void print_flag(const struct flag *flag)
 	printf("%*s%s\n", 30 - width, "", flag->help);
 }
 
-void print_help(unsigned int command)
+void print_help(unsigned int command, void (*introduce)(void))
 {
 	printf("Usage: %s [FLAGS] %s\n\n", command_name(command),
 	       command & LIVE ? "[[--] COMMAND...]" : "[FILE]");
-	if (command == CMD_STAT) {
-		puts("Shows DRAM traffic and where the CPU's pipeline slots go. Try: pstat-read -I 500\n\nSubcommands, each with its own --help:");
-		for (const struct command *sub = commands; sub->name; sub++)
-			printf("  %-8s%s\n", sub->name, sub->help);
-		puts("");
-	}
+	if (introduce)
+		introduce();
 	puts("Flags:");
 	for (const struct flag *flag = flags; flag->name; flag++)
 		if (flag->commands & command)

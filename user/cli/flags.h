@@ -41,7 +41,7 @@ struct flag {
 /* Up to an empty entry. */
 extern const struct flag flags[];
 
-void print_help(unsigned int command);
+void print_help(unsigned int command, void (*introduce)(void));
 
 /*
  * If the flag that getopt_long() has just refused belongs to perf stat or to

@@ -230,7 +230,8 @@ static int check_combination(const struct options *options, unsigned int command
 	return 0;
 }
 
-int options_parse(struct options *options, unsigned int command, int argc, char **argv)
+int options_parse(struct options *options, unsigned int command, int argc, char **argv,
+		  void (*introduce)(void))
 {
 	struct option longs[MAX_FLAGS] = {};
 	char letters[2 * MAX_FLAGS] = "";
@@ -246,7 +247,7 @@ int options_parse(struct options *options, unsigned int command, int argc, char 
 		int ret = take_flag(options, id);
 
 		if (id == 'h')
-			print_help(command);
+			print_help(command, introduce);
 		if (id == 'V')
 			puts("pstat-read " PSTAT_VERSION);
 		if (id == 'h' || id == 'V')

@@ -3,8 +3,8 @@
 #ifndef PSTAT_CLI_OPTIONS_H
 #define PSTAT_CLI_OPTIONS_H
 
-#include "core/pipeline.h"
 #include "output/layout.h"
+#include "pipeline/pipeline.h"
 #include "source/source.h"
 
 #define CMD_STAT	BIT(0)
@@ -43,8 +43,12 @@ struct options {
 	const char *svg;
 };
 
-/* Returns -1 to go on, or the status to exit with. Free @options either way. */
-int options_parse(struct options *options, unsigned int command, int argc, char **argv);
+/*
+ * Returns -1 to go on, or the status to exit with. Free @options either way. For --help,
+ * @introduce prints what stands between the usage line and the flags; it may be NULL.
+ */
+int options_parse(struct options *options, unsigned int command, int argc, char **argv,
+		  void (*introduce)(void));
 void options_free(struct options *options);
 
 /* The sink that prints to @path, else to --log-fd, else to @fd. NULL after printing an error. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "diff/gate.h"
-#include "import/span.h"
+#include "lib/span.h"
 #include "metrics/metrics.h"
 
 /* 105 against 100 is not more than +5%, whatever the last bits say. */

@@ -3,7 +3,7 @@
 #ifndef PSTAT_DIFF_GATE_H
 #define PSTAT_DIFF_GATE_H
 
-#include "core/util.h"
+#include "lib/util.h"
 
 enum gate_kind {
 	GATE_VALUE,		/* ipc<1.5 */

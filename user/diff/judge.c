@@ -4,20 +4,20 @@
 
 #include "diff/pair.h"
 
-enum verdict {
-	VERDICT_PASSED,
-	VERDICT_TRIPPED,
-	VERDICT_ERROR,
+enum ruling {
+	RULING_PASSED,
+	RULING_TRIPPED,
+	RULING_ERROR,
 };
 
-static const char *const verdict_names[] = { "passed", "tripped", "error" };
+static const char *const ruling_names[] = { "passed", "tripped", "error" };
 
 struct court {
 	const struct side *sides;
 	const struct pair *pairs;
 	int nr_pairs;
 	struct table table;
-	enum verdict worst;
+	enum ruling worst;
 };
 
 static bool item_is(const struct item *item, const char *name)
@@ -75,8 +75,8 @@ static bool can_judge(const struct gate *gate, const struct side *sides, const s
 	return true;
 }
 
-static void print_verdict(struct court *court, const struct gate *gate, const struct pair *pair,
-			  enum verdict verdict, const char *reason)
+static void print_ruling(struct court *court, const struct gate *gate, const struct pair *pair,
+			  enum ruling ruling, const char *reason)
 {
 	struct figure_style style = { .decimals = pair ? pair_item(pair)->decimals : 2 };
 	double old = pair ? pair->values[OLD] : NAN, new = pair ? pair->values[NEW] : NAN;
@@ -94,14 +94,14 @@ static void print_verdict(struct court *court, const struct gate *gate, const st
 	table_figure(table, old, style);
 	table_figure(table, new, style);
 	table_figure(table, limit, style);
-	table_text(table, verdict_names[verdict]);
+	table_text(table, ruling_names[ruling]);
 	table_text(table, reason);
 	table_text(table, "gate");
 	table_text(table, pair ? pair_item(pair)->pmu : "");
 	free(label);
 
-	if (verdict > court->worst)
-		court->worst = verdict;
+	if (ruling > court->worst)
+		court->worst = ruling;
 }
 
 static void judge_pair(struct court *court, const struct gate *gate, const struct pair *pair)
@@ -109,12 +109,12 @@ static void judge_pair(struct court *court, const struct gate *gate, const struc
 	struct reason why;
 
 	if (!can_judge(gate, court->sides, pair, &why))
-		print_verdict(court, gate, pair, VERDICT_ERROR, why.text);
+		print_ruling(court, gate, pair, RULING_ERROR, why.text);
 	else if (gate_trips(gate, pair->values[OLD], pair->values[NEW]))
-		print_verdict(court, gate, pair, VERDICT_TRIPPED,
+		print_ruling(court, gate, pair, RULING_TRIPPED,
 			      pair->within_noise ? "the change is within the noise" : "");
 	else
-		print_verdict(court, gate, pair, VERDICT_PASSED, "");
+		print_ruling(court, gate, pair, RULING_PASSED, "");
 }
 
 static void judge_missing(struct court *court, const struct gate *gate)
@@ -128,7 +128,7 @@ static void judge_missing(struct court *court, const struct gate *gate)
 		reason_set(&why, "it is missing from both files; did you mean %s?", hint.best);
 	else
 		reason_set(&why, "it is missing from both files");
-	print_verdict(court, gate, NULL, VERDICT_ERROR, why.text);
+	print_ruling(court, gate, NULL, RULING_ERROR, why.text);
 }
 
 static void judge_gate(struct court *court, const struct gate *gate)
@@ -178,9 +178,9 @@ int gates_judge(const struct diff_options *options, const struct side sides[NR_S
 		judge_gate(&court, &options->gates[i]);
 	if (table_finish(&court.table))
 		return EXIT_FAILURE;
-	if (court.worst == VERDICT_ERROR) {
+	if (court.worst == RULING_ERROR) {
 		note("a gate cannot be judged on these files");
 		return EXIT_FAILURE;
 	}
-	return court.worst == VERDICT_TRIPPED ? EXIT_GATE : EXIT_SUCCESS;
+	return court.worst == RULING_TRIPPED ? EXIT_GATE : EXIT_SUCCESS;
 }

@@ -3,9 +3,9 @@
 #ifndef PSTAT_DIFF_OPTIONS_H
 #define PSTAT_DIFF_OPTIONS_H
 
-#include "core/input.h"
 #include "diff/gate.h"
 #include "diff/table.h"
+#include "lib/input.h"
 
 enum { OLD, NEW, NR_SIDES };
 

@@ -4,7 +4,7 @@
 #define PSTAT_DIFF_RANKING_H
 
 #include "diff/table.h"
-#include "import/profile.h"
+#include "source/import/profile.h"
 
 /* Print the profile in @in. Returns the exit status. */
 int ranking_print(struct input *in, const struct table_style *style);

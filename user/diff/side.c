@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/pipeline.h"
 #include "diff/side.h"
+#include "pipeline/replay.h"
 
 struct collector {
 	struct sink sink;

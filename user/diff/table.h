@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "output/buffer.h"
+#include "lib/buffer.h"
 
 /* All zero: text. */
 struct table_style {

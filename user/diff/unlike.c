@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Differences in how two runs were measured. What a file does not state is not compared. */
 #include "diff/side.h"
-#include "output/buffer.h"
+#include "lib/buffer.h"
 
 static bool is_recording(const struct run *run)
 {

@@ -2,10 +2,10 @@
 /* Deciding what a live run counts, and saying what it cannot. */
 #include "live/describe.h"
 #include "live/workload.h"
-#include "machine/machine.h"
-#include "machine/plan.h"
+#include "platform/machine.h"
+#include "platform/plan.h"
 
-#define TIMELINE_INTERVAL	(100 * NSEC_PER_MSEC)
+#define RECORDED_INTERVAL	(100 * NSEC_PER_MSEC)
 
 #define SOFTWARE_EVENTS		"cpu-clock,context-switches,cpu-migrations,page-faults"
 
@@ -68,7 +68,7 @@ int describe_run(struct run *run, const struct options *options, bool recording,
 		return err;
 	run->timed = true;
 	run->whole_run = !options->interval;
-	run->interval = options->interval ?: recording ? TIMELINE_INTERVAL : 0;
+	run->interval = options->interval ?: recording ? RECORDED_INTERVAL : 0;
 	run->nr_runs = options->nr_runs;
 	run->command = options->command ? workload_describe(options->command) : NULL;
 	if (options->nr_events)

@@ -4,17 +4,17 @@
 #include <poll.h>
 #include <signal.h>
 
-#include "live/session.h"
+#include "live/live.h"
 #include "live/signals.h"
 #include "live/workload.h"
-#include "machine/watchdog.h"
+#include "platform/watchdog.h"
 
 #define KILL_GRACE	(2 * NSEC_PER_SEC)
 /* Enough rotations of the counters to tell how many are lacking. */
 #define WATCHDOG_AFTER	(200 * NSEC_PER_MSEC)
 
 struct loop {
-	struct session *session;
+	struct live *live;
 	struct workload workload;
 	u64 zero;		/* when counting began, on the monotonic clock */
 	u64 last_seq;
@@ -32,18 +32,18 @@ static bool workload_ended(const struct loop *loop)
 
 static int handle_signals(struct loop *loop)
 {
-	struct session *session = loop->session;
+	struct live *live = loop->live;
 	bool from_terminal;
 	int number;
 
-	while ((number = signals_next(session->signal_fd, &from_terminal))) {
+	while ((number = signals_next(live->signal_fd, &from_terminal))) {
 		if (number == SIGCHLD) {
 			workload_reap(&loop->workload);
-		} else if (number == SIGHUP && session->reopened) {
-			if (layout_reopen(session->reopened))
+		} else if (number == SIGHUP && live->reopened) {
+			if (layout_reopen(live->reopened))
 				return -1;
 		} else {
-			session->interrupted = true;
+			live->interrupted = true;
 			if (!from_terminal)
 				workload_signal(&loop->workload, number);
 		}
@@ -53,12 +53,12 @@ static int handle_signals(struct loop *loop)
 
 static int handle_changes(struct loop *loop)
 {
-	struct session *session = loop->session;
-	struct source *source = session->source;
-	unsigned int changes = changes_read(session->changes_fd, &session->run, &session->newcomers);
+	struct live *live = loop->live;
+	struct source *source = live->source;
+	unsigned int changes = changes_read(live->changes_fd, &live->run, &live->newcomers);
 
-	if (session->may_replan && changes & (CHANGE_NEWCOMER | CHANGE_PMU))
-		session->replan = true;
+	if (live->may_replan && changes & (CHANGE_NEWCOMER | CHANGE_PMU))
+		live->replan = true;
 	if (changes & CHANGE_CPU && source->ops->refresh && loop->zero)
 		return source->ops->refresh(source);
 	return 0;
@@ -68,8 +68,8 @@ static int handle_changes(struct loop *loop)
 static int wait_for(struct loop *loop, int fd, u64 deadline)
 {
 	struct pollfd fds[] = {
-		{ loop->session->signal_fd, POLLIN, 0 },
-		{ loop->session->changes_fd, POLLIN, 0 },
+		{ loop->live->signal_fd, POLLIN, 0 },
+		{ loop->live->changes_fd, POLLIN, 0 },
 		{ fd, POLLIN, 0 },
 	};
 	struct timespec left = {};
@@ -91,132 +91,132 @@ static int wait_for(struct loop *loop, int fd, u64 deadline)
 	return ready < 0 || fds[0].revents ? handle_signals(loop) : 0;
 }
 
-static void check_watchdog(struct session *session)
+static void check_watchdog(struct live *live)
 {
-	if (session->checked_watchdog)
+	if (live->checked_watchdog)
 		return;
-	if (session->may_advise)
-		watchdog_check(&session->run, &session->pipe.total);
-	session->checked_watchdog = true;
+	if (live->may_advise)
+		watchdog_check(&live->run, &live->pipe.total);
+	live->checked_watchdog = true;
 	/* From here on only a summary needs the totals, which cost 1% of a short interval. */
-	session->pipe.skips_total = !style_has_summary(&session->options->style, session->run.nr_runs);
+	live->pipe.skips_total = !style_has_summary(&live->options->style, live->run.nr_runs);
 }
 
 static void check_gap(struct loop *loop, const struct snapshot *snapshot)
 {
-	struct session *session = loop->session;
+	struct live *live = loop->live;
 
-	if (snapshot->seq > loop->last_seq + 1 && !session->noted_gap && session->may_advise &&
-	    session->options->interval) {
+	if (snapshot->seq > loop->last_seq + 1 && !live->noted_gap && live->may_advise &&
+	    live->options->interval) {
 		note("a gap before %.3f s: deadlines were missed, so that interval is longer; no count is lost",
 		     (double)snapshot->time / NSEC_PER_SEC);
-		session->noted_gap = true;
+		live->noted_gap = true;
 	}
 	loop->last_seq = snapshot->seq;
 }
 
 static noinline void check_newcomers(struct loop *loop)
 {
-	struct session *session = loop->session;
-	struct source *source = session->source;
-	int nr_rows = source->snapshot.bucketed ? session->pipe.view.scopes.nr : session->run.nr_places;
+	struct live *live = loop->live;
+	struct source *source = live->source;
+	int nr_rows = source->snapshot.bucketed ? live->pipe.view.scopes.nr : live->run.nr_places;
 
-	if (!newcomers_mark(&session->newcomers, &session->run, source, nr_rows))
+	if (!newcomers_mark(&live->newcomers, &live->run, source, nr_rows))
 		return;
-	if (!session->noted_newcomer && session->may_advise && !session->replan)
+	if (!live->noted_newcomer && live->may_advise && !live->replan)
 		note("a CPU has come online that this run does not count, so its figures are doubtful: start it again");
-	session->noted_newcomer = true;
+	live->noted_newcomer = true;
 }
 
-static int flush(struct session *session)
+static int flush(struct live *live)
 {
-	if (session->recorder && recorder_flush(session->recorder))
+	if (live->recorder && recorder_flush(live->recorder))
 		return -1;
-	return pipeline_flush(&session->pipe);
+	return pipeline_flush(&live->pipe);
 }
 
 /* Take all that the source has, and write it out in one go. */
 static int drain(struct loop *loop)
 {
-	struct session *session = loop->session;
-	struct source *source = session->source;
+	struct live *live = loop->live;
+	struct source *source = live->source;
 	/* Asked anew each time, to follow a step of the clock or a suspend. */
 	u64 wall_at_zero = clock_ns(CLOCK_REALTIME) - (clock_ns(CLOCK_MONOTONIC) - loop->zero);
 	bool fed = false;
 	int ret = 0;
 
-	while (!pipeline_satisfied(&session->pipe) && (ret = source->ops->next(source)) > 0) {
+	while (!pipeline_satisfied(&live->pipe) && (ret = source->ops->next(source)) > 0) {
 		source->snapshot.wall = wall_at_zero + source->snapshot.time;
 		check_gap(loop, &source->snapshot);
-		if (session->newcomers.until > loop->zero + loop->last_time)
+		if (live->newcomers.until > loop->zero + loop->last_time)
 			check_newcomers(loop);
 		loop->last_time = source->snapshot.time;
-		if (session->recorder)
-			recorder_add(session->recorder, &source->snapshot);
-		if (pipeline_feed(&session->pipe, &source->snapshot))
+		if (live->recorder)
+			recorder_add(live->recorder, &source->snapshot);
+		if (pipeline_feed(&live->pipe, &source->snapshot))
 			return -1;
 		fed = true;
 		/* Behind a slow reader, the source may never run dry. */
 		if (signals_overdue() && !loop->stopped)
 			break;
 	}
-	if (session->pipe.total.duration >= WATCHDOG_AFTER)
-		check_watchdog(session);
-	return (fed && flush(session)) || ret < 0 ? -1 : 0;
+	if (live->pipe.total.duration >= WATCHDOG_AFTER)
+		check_watchdog(live);
+	return (fed && flush(live)) || ret < 0 ? -1 : 0;
 }
 
 static int start_counting(struct loop *loop)
 {
-	struct source *source = loop->session->source;
+	struct source *source = loop->live->source;
 
 	if (source->ops->start(source))
 		return -1;
 	loop->zero = clock_ns(CLOCK_MONOTONIC);
-	if (loop->session->options->timeout)
-		signals_expect_end(loop->session->options->timeout);
+	if (loop->live->options->timeout)
+		signals_expect_end(loop->live->options->timeout);
 	return 0;
 }
 
 static bool is_over(const struct loop *loop)
 {
-	return loop->expired || loop->session->interrupted || workload_ended(loop);
+	return loop->expired || loop->live->interrupted || workload_ended(loop);
 }
 
 /* A driver registers its PMUs one by one, so the interval is waited out. */
 static bool is_due_for_replan(const struct loop *loop, u64 seq_before)
 {
-	return loop->session->replan && loop->last_seq > seq_before;
+	return loop->live->replan && loop->last_seq > seq_before;
 }
 
 static int count_to_the_end(struct loop *loop)
 {
-	struct session *session = loop->session;
-	u64 timeout = session->options->timeout;
-	int err = session->run.interval ? drain(loop) : 0;
+	struct live *live = loop->live;
+	u64 timeout = live->options->timeout;
+	int err = live->run.interval ? drain(loop) : 0;
 
-	while (!err && !is_over(loop) && !pipeline_satisfied(&session->pipe)) {
+	while (!err && !is_over(loop) && !pipeline_satisfied(&live->pipe)) {
 		u64 seq = loop->last_seq;
 
-		err = wait_for(loop, session->source->fd, timeout ? loop->zero + timeout : 0) ?:
+		err = wait_for(loop, live->source->fd, timeout ? loop->zero + timeout : 0) ?:
 		      drain(loop);
 		if (is_due_for_replan(loop, seq))
 			break;
 	}
-	if (err || pipeline_satisfied(&session->pipe)) {
+	if (err || pipeline_satisfied(&live->pipe)) {
 		loop->outlasted |= loop->workload.pid;
-		session->ended_early |= session->pipe.closed;
+		live->ended_early |= live->pipe.closed;
 		return err;
 	}
-	session->ended_early |= session->interrupted && has_an_end(session->options);
+	live->ended_early |= live->interrupted && has_an_end(live->options);
 	loop->stopped = true;
-	err = session->source->ops->stop(session->source) ?: drain(loop);
-	check_watchdog(session);
+	err = live->source->ops->stop(live->source) ?: drain(loop);
+	check_watchdog(live);
 	return err;
 }
 
 static int count_after_delay(struct loop *loop)
 {
-	u64 deadline = clock_ns(CLOCK_MONOTONIC) + loop->session->options->delay;
+	u64 deadline = clock_ns(CLOCK_MONOTONIC) + loop->live->options->delay;
 
 	while (!is_over(loop))
 		if (wait_for(loop, -1, deadline))
@@ -232,13 +232,13 @@ static int count_after_delay(struct loop *loop)
 /* The workload may outlast the counting, as under perf stat, but not --timeout or a failure. */
 static int await_workload(struct loop *loop, bool failed)
 {
-	u64 timeout = loop->session->options->timeout;
+	u64 timeout = loop->live->options->timeout;
 	int err = 0;
 
 	while (!failed && !err && loop->workload.pid && !loop->expired)
 		err = wait_for(loop, -1, timeout && loop->zero ? loop->zero + timeout : 0);
 	workload_reap(&loop->workload);
-	loop->timed_out = loop->expired && loop->workload.pid && !loop->session->interrupted;
+	loop->timed_out = loop->expired && loop->workload.pid && !loop->live->interrupted;
 	workload_signal(&loop->workload, SIGTERM);
 	loop->expired = false;
 	for (u64 end = clock_ns(CLOCK_MONOTONIC) + KILL_GRACE; loop->workload.pid && !loop->expired;)
@@ -249,36 +249,36 @@ static int await_workload(struct loop *loop, bool failed)
 
 static int end_run(struct loop *loop)
 {
-	struct session *session = loop->session;
+	struct live *live = loop->live;
 	struct outcome outcome = loop->workload.outcome;
 
 	outcome.timed_out = loop->timed_out;
 	/* Its CPU time would stand beside an elapsed time that is only a part of its life. */
 	if (loop->outlasted)
 		outcome.has_usage = false;
-	session->failed = outcome_failure(&outcome);
+	live->failed = outcome_failure(&outcome);
 	/* The files that the user had stay as they are. */
-	if (!session->started)
+	if (!live->started)
 		return outcome.status;
-	if (session->recorder)
-		recorder_end_run(session->recorder, &outcome);
-	return pipeline_end_run(&session->pipe, &outcome) ?: flush(session) ?: outcome.status;
+	if (live->recorder)
+		recorder_end_run(live->recorder, &outcome);
+	return pipeline_end_run(&live->pipe, &outcome) ?: flush(live) ?: outcome.status;
 }
 
-int live_run_once(struct session *session)
+int live_run_once(struct live *live)
 {
-	const struct options *options = session->options;
-	struct loop loop = { .session = session, .outlasted = options->delay };
+	const struct options *options = live->options;
+	struct loop loop = { .live = live, .outlasted = options->delay };
 	int err = workload_prepare(&loop.workload, options->command);
 
 	if (options->timeout)
 		signals_expect_end(options->delay + options->timeout);
-	if (session->recorder)
-		recorder_begin_run(session->recorder, clock_ns(CLOCK_REALTIME));
+	if (live->recorder)
+		recorder_begin_run(live->recorder, clock_ns(CLOCK_REALTIME));
 	if (!err && !options->delay)
 		err = start_counting(&loop);
 	if (!err && workload_start(&loop.workload)) {
-		session->started = true;
+		live->started = true;
 		err = options->delay ? count_after_delay(&loop) : count_to_the_end(&loop);
 	}
 	err |= await_workload(&loop, err);

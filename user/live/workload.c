@@ -7,10 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/descriptors.h"
+#include "lib/buffer.h"
+#include "lib/descriptors.h"
 #include "live/signals.h"
 #include "live/workload.h"
-#include "output/buffer.h"
 
 #define EXIT_CANNOT_RUN	126
 #define EXIT_NOT_FOUND	127

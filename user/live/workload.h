@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "core/run.h"
+#include "model/run.h"
 
 struct workload {
 	char **argv;

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/generic.h"
 #include "metrics/family.h"
+#include "model/generic.h"
 #include "pstat.h"
 
 #define MIB_PER_LINE	(64.0 / (1024 * 1024))

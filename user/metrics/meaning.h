@@ -3,7 +3,7 @@
 #ifndef PSTAT_METRICS_MEANING_H
 #define PSTAT_METRICS_MEANING_H
 
-#include "core/run.h"
+#include "model/run.h"
 
 /* The quantities that metrics are computed from. */
 enum quantity {

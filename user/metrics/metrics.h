@@ -3,8 +3,8 @@
 #ifndef PSTAT_METRICS_METRICS_H
 #define PSTAT_METRICS_METRICS_H
 
-#include "core/interval.h"
 #include "metrics/meaning.h"
+#include "model/interval.h"
 
 /* In the order of their columns. */
 enum metric_id {

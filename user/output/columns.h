@@ -3,8 +3,8 @@
 #ifndef PSTAT_OUTPUT_COLUMNS_H
 #define PSTAT_OUTPUT_COLUMNS_H
 
-#include "output/buffer.h"
-#include "output/sink.h"
+#include "lib/buffer.h"
+#include "pipeline/sink.h"
 
 struct column {
 	const struct binding *named;	/* gives it its id and title */

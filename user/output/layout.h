@@ -3,8 +3,8 @@
 #ifndef PSTAT_OUTPUT_LAYOUT_H
 #define PSTAT_OUTPUT_LAYOUT_H
 
-#include "output/sink.h"
-#include "output/stream.h"
+#include "lib/stream.h"
+#include "pipeline/sink.h"
 
 enum toggle {
 	TOGGLE_AUTO,

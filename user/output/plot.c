@@ -44,7 +44,7 @@ static const struct marking {
 struct canvas {
 	struct buf *out;
 	const struct plot *plot;
-	const struct timeline *line;
+	const struct strip *strip;
 	const struct panel *panel;
 	double top, bottom;
 	double ceiling;		/* the value at the top */
@@ -94,14 +94,14 @@ static double round_step(double rough)
 	return rough <= 5 * power ? 5 * power : 10 * power;
 }
 
-static double x_of_time(const struct timeline *line, double seconds)
+static double x_of_time(const struct strip *strip, double seconds)
 {
-	return LEFT + (RIGHT - LEFT) * fmin(seconds / line->length, 1);
+	return LEFT + (RIGHT - LEFT) * fmin(seconds / strip->length, 1);
 }
 
 static double x_of(const struct canvas *canvas, int column)
 {
-	return x_of_time(canvas->line, column * canvas->line->step);
+	return x_of_time(canvas->strip, column * canvas->strip->step);
 }
 
 static double y_of(const struct canvas *canvas, double value)
@@ -109,9 +109,9 @@ static double y_of(const struct canvas *canvas, double value)
 	return canvas->bottom - PANEL * value / canvas->ceiling;
 }
 
-static double mean(const struct cell *cell)
+static double mean(const struct bin *bin)
 {
-	return cell->weight ? cell->sum / cell->weight : 0;
+	return bin->weight ? bin->sum / bin->weight : 0;
 }
 
 /* Doubtful shares need not add up to 100, and still have to fit. */
@@ -122,7 +122,7 @@ static double stack_height(const struct canvas *canvas, int column, int end)
 	for (int i = 0; i < canvas->panel->nr; i++) {
 		int track = canvas->panel->first + i;
 
-		whole += mean(timeline_cell(canvas->line, column, track));
+		whole += mean(strip_bin(canvas->strip, column, track));
 		if (track < end)
 			part = whole;
 	}
@@ -131,19 +131,19 @@ static double stack_height(const struct canvas *canvas, int column, int end)
 
 static double edge_value(const struct canvas *canvas, int column, int track, enum edge edge)
 {
-	const struct cell *cell = timeline_cell(canvas->line, column, track);
+	const struct bin *bin = strip_bin(canvas->strip, column, track);
 
 	switch (edge) {
 	case EDGE_LOW:
-		return cell->low;
+		return bin->low;
 	case EDGE_HIGH:
-		return cell->high;
+		return bin->high;
 	case EDGE_BELOW:
 		return stack_height(canvas, column, track);
 	case EDGE_ABOVE:
 		return stack_height(canvas, column, track + 1);
 	default:
-		return mean(cell);
+		return mean(bin);
 	}
 }
 
@@ -172,13 +172,13 @@ static void draw_track(const struct canvas *canvas, int track, enum edge upper, 
 		       const char *paint)
 {
 	enum metric_id metric = canvas->plot->metrics[track];
-	const struct timeline *line = canvas->line;
+	const struct strip *strip = canvas->strip;
 
 	buf_printf(canvas->out, "<path class='%s%s' color='%s' %s d='", metric_table[metric].id,
 		   upper == EDGE_HIGH ? "_range" : "", colours[metric], paint);
-	for (int from = 0, to; from < line->nr_columns; from = to + 1) {
+	for (int from = 0, to; from < strip->nr_columns; from = to + 1) {
 		to = from;
-		while (to < line->nr_columns && timeline_cell(line, to, track)->weight)
+		while (to < strip->nr_columns && strip_bin(strip, to, track)->weight)
 			to++;
 		if (to == from)
 			continue;
@@ -203,10 +203,10 @@ static void draw_key(struct canvas *canvas, const char *colour, const char *pain
 
 static bool marked(const struct canvas *canvas, int column, unsigned int mark)
 {
-	if (column < 0 || column >= canvas->line->nr_columns)
+	if (column < 0 || column >= canvas->strip->nr_columns)
 		return false;
 	for (int i = 0; i < canvas->panel->nr; i++)
-		if (timeline_cell(canvas->line, column, canvas->panel->first + i)->marks & mark)
+		if (strip_bin(canvas->strip, column, canvas->panel->first + i)->marks & mark)
 			return true;
 	return false;
 }
@@ -215,7 +215,7 @@ static void draw_marking(struct canvas *canvas, const struct marking *marking)
 {
 	bool any = false;
 
-	for (int from = 0, to; from < canvas->line->nr_columns; from = to + 1) {
+	for (int from = 0, to; from < canvas->strip->nr_columns; from = to + 1) {
 		to = from;
 		while (marked(canvas, to, marking->mark))
 			to++;
@@ -237,7 +237,7 @@ static void draw_marking(struct canvas *canvas, const struct marking *marking)
 
 static void draw_run_starts(const struct canvas *canvas)
 {
-	for (int column = 0; column < canvas->line->nr_columns; column++)
+	for (int column = 0; column < canvas->strip->nr_columns; column++)
 		if (marked(canvas, column, MARK_NEW_RUN) &&
 		    !marked(canvas, column - 1, MARK_NEW_RUN))
 			buf_printf(canvas->out,
@@ -263,13 +263,13 @@ static void draw_y_axis(struct canvas *canvas, double highest, double step)
 }
 
 /* NAN if the track has no value at all. */
-static double peak_of(const struct timeline *line, int track)
+static double peak_of(const struct strip *strip, int track)
 {
 	double peak = NAN;
 
-	for (int column = 0; column < line->nr_columns; column++)
-		if (timeline_cell(line, column, track)->weight)
-			peak = fmax(peak, timeline_cell(line, column, track)->high);
+	for (int column = 0; column < strip->nr_columns; column++)
+		if (strip_bin(strip, column, track)->weight)
+			peak = fmax(peak, strip_bin(strip, column, track)->high);
 	return peak;
 }
 
@@ -279,7 +279,7 @@ static void draw_rates(struct canvas *canvas)
 	double highest = 1;
 
 	for (int track = first; track < end; track++)
-		highest = fmax(highest, peak_of(canvas->line, track));
+		highest = fmax(highest, peak_of(canvas->strip, track));
 	draw_y_axis(canvas, highest * 1.02, round_step(highest / 6));
 
 	for (int track = first; track < end; track++)
@@ -287,7 +287,7 @@ static void draw_rates(struct canvas *canvas)
 			   "fill='currentColor' fill-opacity='.2' stroke='currentColor' stroke-opacity='.5' stroke-width='.7'");
 	for (int track = first; track < end; track++) {
 		enum metric_id metric = canvas->plot->metrics[track];
-		double peak = peak_of(canvas->line, track);
+		double peak = peak_of(canvas->strip, track);
 		struct buf title = {};
 
 		draw_track(canvas, track, EDGE_MEAN, EDGE_MEAN,
@@ -315,12 +315,12 @@ static void draw_shares(struct canvas *canvas)
 /* Every panel has the ticks; the last one has their numbers. */
 static void draw_time_axis(const struct canvas *canvas, bool labelled)
 {
-	double length = canvas->line->length, origin = canvas->plot->origin;
+	double length = canvas->strip->length, origin = canvas->plot->origin;
 	double unit = length > 3 * 3600 ? 3600 : length > 600 ? 60 : 1;
 	double step = round_step(length / unit / 12), first = ceil(origin / unit / step - 1e-6);
 
 	for (int i = 0; i <= 12; i++) {
-		double tick = (first + i) * step, x = x_of_time(canvas->line, tick * unit - origin);
+		double tick = (first + i) * step, x = x_of_time(canvas->strip, tick * unit - origin);
 
 		if (tick * unit - origin > length * 1.001)
 			break;
@@ -341,7 +341,7 @@ static void draw_panel(const struct plot *plot, int index, struct buf *out)
 	struct canvas canvas = {
 		.out = out,
 		.plot = plot,
-		.line = &plot->line,
+		.strip = &plot->strip,
 		.panel = &plot->panels[index],
 		.top = HEADER + index * PANEL_PITCH + LEGEND,
 		.bottom = HEADER + index * PANEL_PITCH + LEGEND + PANEL,

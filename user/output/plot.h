@@ -3,9 +3,9 @@
 #ifndef PSTAT_OUTPUT_PLOT_H
 #define PSTAT_OUTPUT_PLOT_H
 
+#include "lib/buffer.h"
 #include "metrics/metrics.h"
-#include "output/buffer.h"
-#include "output/timeline.h"
+#include "output/strip.h"
 
 /* Neighbouring tracks on one y axis: rates as lines, or shares as a stack. */
 struct panel {
@@ -19,7 +19,7 @@ struct plot {
 	const char *title;
 	const char *subtitle;
 	double origin;			/* the time axis starts here, seconds */
-	struct timeline line;
+	struct strip strip;
 	enum metric_id *metrics;	/* per track */
 	struct panel *panels;
 	int nr_panels;

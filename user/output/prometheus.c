@@ -11,56 +11,56 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "output/buffer.h"
-#include "output/path.h"
+#include "lib/buffer.h"
+#include "lib/path.h"
 #include "output/prometheus.h"
 
 #define MIB	(1024.0 * 1024.0)
 
-enum family_id {
-	F_MEMORY,
-	F_LEVEL1,
-	F_LEVEL2,
-	F_EVENTS,
-	F_EVENT_BYTES,
-	F_EVENT_SECONDS,
-	F_EVENT_JOULES,
-	F_ENABLED,
-	F_RUNNING,
-	NR_FAMILIES,
+enum export_id {
+	X_MEMORY,
+	X_LEVEL1,
+	X_LEVEL2,
+	X_EVENTS,
+	X_EVENT_BYTES,
+	X_EVENT_SECONDS,
+	X_EVENT_JOULES,
+	X_ENABLED,
+	X_RUNNING,
+	NR_EXPORTS,
 };
 
-static const struct family {
+static const struct export {
 	const char *name;
 	int decimals;
 	const char *help;
-} families[NR_FAMILIES] = {
-	[F_MEMORY] = { "pstat_memory_bytes_total", 0, "Bytes read from or written to DRAM." },
-	[F_LEVEL1] = { "pstat_topdown_slots_total", 0, "Pipeline slots by level-1 category." },
-	[F_LEVEL2] = { "pstat_topdown_level2_slots_total", 0,
+} exports[NR_EXPORTS] = {
+	[X_MEMORY] = { "pstat_memory_bytes_total", 0, "Bytes read from or written to DRAM." },
+	[X_LEVEL1] = { "pstat_topdown_slots_total", 0, "Pipeline slots by level-1 category." },
+	[X_LEVEL2] = { "pstat_topdown_level2_slots_total", 0,
 		       "Pipeline slots by level-2 category." },
-	[F_EVENTS] = { "pstat_events_total", 0, "Events, corrected for multiplexing." },
-	[F_EVENT_BYTES] = { "pstat_event_bytes_total", 0, "Events that measure data." },
-	[F_EVENT_SECONDS] = { "pstat_event_seconds_total", 9, "Events that measure time." },
-	[F_EVENT_JOULES] = { "pstat_event_joules_total", 6, "Events that measure energy." },
-	[F_ENABLED] = { "pstat_event_enabled_seconds_total", 9,
+	[X_EVENTS] = { "pstat_events_total", 0, "Events, corrected for multiplexing." },
+	[X_EVENT_BYTES] = { "pstat_event_bytes_total", 0, "Events that measure data." },
+	[X_EVENT_SECONDS] = { "pstat_event_seconds_total", 9, "Events that measure time." },
+	[X_EVENT_JOULES] = { "pstat_event_joules_total", 6, "Events that measure energy." },
+	[X_ENABLED] = { "pstat_event_enabled_seconds_total", 9,
 			"Time for which an event was enabled, summed over CPUs." },
-	[F_RUNNING] = { "pstat_event_running_seconds_total", 9,
+	[X_RUNNING] = { "pstat_event_running_seconds_total", 9,
 			"Time for which an event held a counter, summed over CPUs." },
 };
 
 /* The units of sysfs, in Prometheus's base units. */
 static const struct unit {
 	const char *name;
-	enum family_id family;
+	enum export_id export;
 	double factor;
 } units[] = {
-	{ "",		F_EVENTS,		1 },
-	{ "Bytes",	F_EVENT_BYTES,		1 },
-	{ "MiB",	F_EVENT_BYTES,		MIB },
-	{ "ns",		F_EVENT_SECONDS,	1e-9 },
-	{ "msec",	F_EVENT_SECONDS,	1e-3 },
-	{ "Joules",	F_EVENT_JOULES,		1 },
+	{ "",		X_EVENTS,		1 },
+	{ "Bytes",	X_EVENT_BYTES,		1 },
+	{ "MiB",	X_EVENT_BYTES,		MIB },
+	{ "ns",		X_EVENT_SECONDS,	1e-9 },
+	{ "msec",	X_EVENT_SECONDS,	1e-3 },
+	{ "Joules",	X_EVENT_JOULES,		1 },
 };
 
 struct total {
@@ -69,8 +69,8 @@ struct total {
 };
 
 struct series {
-	enum family_id family;
-	int source;		/* a binding, or from F_EVENTS on an event */
+	enum export_id export;
+	int source;		/* a binding, or from X_EVENTS on an event */
 	double factor;
 	char *labels;		/* all but the scope's */
 	struct total *totals;	/* per scope */
@@ -83,7 +83,7 @@ struct prometheus {
 	bool ours;		/* the file at @path is one that this run wrote */
 	struct series *series;
 	int nr_series;
-	u64 doubtful[NR_FAMILIES];	/* ns */
+	u64 doubtful[NR_EXPORTS];	/* ns */
 	u64 wall;
 	bool changed;
 	struct buf text;
@@ -104,27 +104,27 @@ static void add_label(struct buf *labels, const char *key, const char *value)
 	buf_free(&printable);
 }
 
-static bool has_series(const struct prometheus *prom, enum family_id family, const char *labels)
+static bool has_series(const struct prometheus *prom, enum export_id export, const char *labels)
 {
 	for (int i = 0; i < prom->nr_series; i++)
-		if (prom->series[i].family == family && !strcmp(prom->series[i].labels, labels))
+		if (prom->series[i].export == export && !strcmp(prom->series[i].labels, labels))
 			return true;
 	return false;
 }
 
-static void add_series(struct prometheus *prom, enum family_id family, int source, double factor,
+static void add_series(struct prometheus *prom, enum export_id export, int source, double factor,
 		       const char *labels)
 {
 	char *unique = xstrdup(labels);
 
 	/* An event may be named twice, and a repeated series spoils the whole scrape. */
-	for (int copy = 2; has_series(prom, family, unique); copy++) {
+	for (int copy = 2; has_series(prom, export, unique); copy++) {
 		free(unique);
 		unique = xasprintf("%s,copy=\"%d\"", labels, copy);
 	}
 	prom->series = xreallocarray(prom->series, prom->nr_series + 1, sizeof(*prom->series));
 	prom->series[prom->nr_series++] = (struct series){
-		.family = family,
+		.export = export,
 		.source = source,
 		.factor = factor,
 		.labels = unique,
@@ -145,7 +145,7 @@ static void add_category(struct prometheus *prom, int index)
 		add_label(&labels, "mode", "user");
 	else if (binding->exclude & EXCLUDE_USER)
 		add_label(&labels, "mode", "kernel");
-	add_series(prom, metric->level == 1 ? F_LEVEL1 : F_LEVEL2, index, 0.01,
+	add_series(prom, metric->level == 1 ? X_LEVEL1 : X_LEVEL2, index, 0.01,
 		   buf_string(&labels));
 	buf_free(&labels);
 }
@@ -165,13 +165,13 @@ static void add_event(struct prometheus *prom, int index)
 	struct buf labels = {};
 
 	add_label(&labels, "event", event->name);
-	add_series(prom, F_ENABLED, index, 1e-9, buf_string(&labels));
-	add_series(prom, F_RUNNING, index, 1e-9, buf_string(&labels));
+	add_series(prom, X_ENABLED, index, 1e-9, buf_string(&labels));
+	add_series(prom, X_RUNNING, index, 1e-9, buf_string(&labels));
 	if (!unit) {
 		add_label(&labels, "unit", event->unit);
 		unit = find_unit("");
 	}
-	add_series(prom, unit->family, index, unit->factor, buf_string(&labels));
+	add_series(prom, unit->export, index, unit->factor, buf_string(&labels));
 	buf_free(&labels);
 }
 
@@ -184,9 +184,9 @@ static void choose_series(struct prometheus *prom)
 		enum metric_id metric = metrics->bindings[i].metric;
 
 		if (metric == M_READ_MIB)
-			add_series(prom, F_MEMORY, i, MIB, "direction=\"read\"");
+			add_series(prom, X_MEMORY, i, MIB, "direction=\"read\"");
 		else if (metric == M_WRITE_MIB)
-			add_series(prom, F_MEMORY, i, MIB, "direction=\"write\"");
+			add_series(prom, X_MEMORY, i, MIB, "direction=\"write\"");
 		else if (metric_table[metric].level)
 			add_category(prom, i);
 	}
@@ -273,13 +273,13 @@ static bool count_event(struct total *total, const struct series *series,
 
 	if (!(value->flags & VALUE_PRESENT))
 		return true;
-	if (series->family == F_ENABLED)
+	if (series->export == X_ENABLED)
 		amount = wide_to_double(value->enabled);
-	else if (series->family == F_RUNNING)
+	else if (series->export == X_RUNNING)
 		amount = wide_to_double(value->running);
 	total->value += amount * series->factor;
 	total->known = (total->known || value_counted(value)) && !(value->flags & READING_DEAD);
-	return series->family >= F_ENABLED || (value_counted(value) && !value_unsound(value));
+	return series->export >= X_ENABLED || (value_counted(value) && !value_unsound(value));
 }
 
 /*
@@ -316,9 +316,9 @@ static bool count(const struct view *view, const struct series *series,
 	struct total *total = &series->totals[scope];
 	int source = series->source;
 
-	if (series->family >= F_EVENTS)
+	if (series->export >= X_EVENTS)
 		return count_event(total, series, &view->run->events[source], &values[source]);
-	if (series->family == F_MEMORY)
+	if (series->export == X_MEMORY)
 		return count_memory(total, series->factor, &figures[source],
 				    &values[view->metrics.bindings[source].event]);
 	return count_slots(total, series, &view->metrics, figures);
@@ -327,15 +327,15 @@ static bool count(const struct view *view, const struct series *series,
 static int prometheus_interval(struct sink *sink, const struct result *result)
 {
 	struct prometheus *prom = container_of(sink, struct prometheus, sink);
-	bool doubtful[NR_FAMILIES] = {};
+	bool doubtful[NR_EXPORTS] = {};
 
 	for (int i = 0; i < prom->nr_series; i++)
 		for (int scope = 0; scope < prom->view->scopes.nr; scope++)
 			if (!count(prom->view, &prom->series[i], result, scope))
-				doubtful[prom->series[i].family] = true;
-	for (int family = 0; family < NR_FAMILIES; family++)
-		if (doubtful[family])
-			prom->doubtful[family] += result->interval->duration;
+				doubtful[prom->series[i].export] = true;
+	for (int export = 0; export < NR_EXPORTS; export++)
+		if (doubtful[export])
+			prom->doubtful[export] += result->interval->duration;
 	prom->wall = result->interval->wall;
 	prom->changed = true;
 	return 0;
@@ -346,28 +346,28 @@ static void print_heading(struct buf *text, const char *name, const char *type, 
 	buf_printf(text, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
-/* Returns whether the family has any known series. */
-static bool print_family(struct prometheus *prom, enum family_id id)
+/* Returns whether the export has any known series. */
+static bool print_export(struct prometheus *prom, enum export_id id)
 {
 	const struct scopes *scopes = &prom->view->scopes;
-	const struct family *family = &families[id];
+	const struct export *export = &exports[id];
 	struct buf *text = &prom->text;
 	bool any = false;
 
 	for (int i = 0; i < prom->nr_series; i++) {
 		const struct series *series = &prom->series[i];
 
-		for (int scope = 0; series->family == id && scope < scopes->nr; scope++) {
+		for (int scope = 0; series->export == id && scope < scopes->nr; scope++) {
 			if (!series->totals[scope].known)
 				continue;
 			if (!any)
-				print_heading(text, family->name, "counter", family->help);
+				print_heading(text, export->name, "counter", export->help);
 			any = true;
-			buf_printf(text, "%s{%s", family->name, series->labels);
+			buf_printf(text, "%s{%s", export->name, series->labels);
 			if (scopes->aggr != AGGR_GLOBAL)
 				buf_printf(text, ",%s=\"%s\"", aggr_name(scopes->aggr),
 					   scopes->list[scope].name);
-			buf_printf(text, "} %.*f\n", family->decimals, series->totals[scope].value);
+			buf_printf(text, "} %.*f\n", export->decimals, series->totals[scope].value);
 		}
 	}
 	return any;
@@ -378,19 +378,19 @@ static void print_totals(struct prometheus *prom)
 	static const char doubtful[] = "pstat_doubtful_seconds_total";
 	static const char updated[] = "pstat_last_update_timestamp_seconds";
 	struct buf *text = &prom->text;
-	bool shown[NR_FAMILIES], any = false;
+	bool shown[NR_EXPORTS], any = false;
 
 	text->len = 0;
-	for (int id = 0; id < NR_FAMILIES; id++)
-		shown[id] = print_family(prom, id);
-	for (int id = 0; id < F_ENABLED; id++) {
+	for (int id = 0; id < NR_EXPORTS; id++)
+		shown[id] = print_export(prom, id);
+	for (int id = 0; id < X_ENABLED; id++) {
 		if (!shown[id] && !prom->doubtful[id])
 			continue;
 		if (!any)
 			print_heading(text, doubtful, "counter",
 				      "Time in which some series of a metric could not be relied on.");
 		any = true;
-		buf_printf(text, "%s{metric=\"%s\"} %.9f\n", doubtful, families[id].name,
+		buf_printf(text, "%s{metric=\"%s\"} %.9f\n", doubtful, exports[id].name,
 			   (double)prom->doubtful[id] / 1e9);
 	}
 	print_heading(text, updated, "gauge", "When the counters were last read.");

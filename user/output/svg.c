@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The sink behind --svg: chooses the tracks, and turns each interval into their cells. */
+/* The sink behind --svg: chooses the tracks, and turns each interval into their bins. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/stream.h"
 #include "output/plot.h"
-#include "output/stream.h"
 #include "output/svg.h"
 
 struct svg {
@@ -16,7 +16,7 @@ struct svg {
 	struct plot plot;
 	/* Per track */
 	int *bindings;
-	struct cell *cells;
+	struct bin *bins;
 	int nr_tracks;
 
 	u64 nr_intervals;
@@ -82,7 +82,7 @@ static int svg_begin(struct sink *sink, const struct view *view)
 
 	svg->run = view->run;
 	svg->bindings = xcalloc(metrics->nr, sizeof(*svg->bindings));
-	svg->cells = xcalloc(metrics->nr, sizeof(*svg->cells));
+	svg->bins = xcalloc(metrics->nr, sizeof(*svg->bins));
 	svg->plot.metrics = xcalloc(metrics->nr, sizeof(*svg->plot.metrics));
 	svg->plot.panels = xcalloc(metrics->nr, sizeof(*svg->plot.panels));
 
@@ -93,22 +93,22 @@ static int svg_begin(struct sink *sink, const struct view *view)
 	if (!svg->nr_tracks)
 		return fail("nothing to plot: the file has neither memory nor topdown events; %s",
 			    "record without -e, or with --topdown");
-	timeline_init(&svg->plot.line, svg->nr_tracks);
+	strip_init(&svg->plot.strip, svg->nr_tracks);
 	return 0;
 }
 
-static struct cell cell_from(const struct figure *figure, bool share, double seconds,
+static struct bin bin_from(const struct figure *figure, bool share, double seconds,
 			     unsigned int marks)
 {
 	if (figure->doubtful)
 		marks |= MARK_DOUBTFUL;
 	/* Weighted by slots, a column's share is that of its whole stretch of time. */
 	if (share)
-		return cell_of(fmin(fmax(figure->value, 0), 100), figure->slots, marks);
-	return cell_of(figure->value / seconds, seconds, marks);
+		return bin_of(fmin(fmax(figure->value, 0), 100), figure->slots, marks);
+	return bin_of(figure->value / seconds, seconds, marks);
 }
 
-static void fill_cells(struct svg *svg, const struct panel *panel, const struct figure *figures,
+static void fill_bins(struct svg *svg, const struct panel *panel, const struct figure *figures,
 		       double seconds, unsigned int marks)
 {
 	int end = panel->first + panel->nr;
@@ -121,9 +121,9 @@ static void fill_cells(struct svg *svg, const struct panel *panel, const struct 
 
 		/* A stack that lacks a layer would put the others in the wrong place. */
 		if (panel->stacked ? !whole : isnan(figure->value))
-			svg->cells[i] = cell_of(0, 0, marks | MARK_GAP);
+			svg->bins[i] = bin_of(0, 0, marks | MARK_GAP);
 		else
-			svg->cells[i] = cell_from(figure, panel->stacked, seconds, marks);
+			svg->bins[i] = bin_from(figure, panel->stacked, seconds, marks);
 	}
 }
 
@@ -146,8 +146,8 @@ static int svg_interval(struct sink *sink, const struct result *result)
 	svg->time = interval->time;
 
 	for (int i = 0; i < svg->plot.nr_panels; i++)
-		fill_cells(svg, &svg->plot.panels[i], result->figures, seconds, marks);
-	timeline_append(&svg->plot.line, seconds, svg->cells);
+		fill_bins(svg, &svg->plot.panels[i], result->figures, seconds, marks);
+	strip_append(&svg->plot.strip, seconds, svg->bins);
 	return 0;
 }
 
@@ -189,11 +189,11 @@ static int svg_close(struct sink *sink)
 {
 	struct svg *svg = container_of(sink, struct svg, sink);
 
-	timeline_free(&svg->plot.line);
+	strip_free(&svg->plot.strip);
 	free(svg->plot.metrics);
 	free(svg->plot.panels);
 	free(svg->bindings);
-	free(svg->cells);
+	free(svg->bins);
 	free(svg);
 	return 0;
 }

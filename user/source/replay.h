@@ -3,9 +3,9 @@
 #ifndef PSTAT_SOURCE_REPLAY_H
 #define PSTAT_SOURCE_REPLAY_H
 
-#include "core/input.h"
-#include "core/run.h"
-#include "core/snapshot.h"
+#include "lib/input.h"
+#include "model/run.h"
+#include "model/snapshot.h"
 
 enum replay_step {
 	REPLAY_ERROR = -1,	/* already printed */
@@ -33,12 +33,5 @@ struct replay {
 	bool cut;		/* the file ends early */
 	bool damaged;		/* a part could not be read, and was left out */
 };
-
-/* Recognise an unread input by its content. NULL after printing an error. */
-struct replay *replay_open(struct input *in);
-
-/* The two kinds that replay_open() chooses between. */
-struct replay *recording_open(struct input *in);
-struct replay *import_open(struct input *in);
 
 #endif

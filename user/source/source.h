@@ -3,8 +3,8 @@
 #ifndef PSTAT_SOURCE_SOURCE_H
 #define PSTAT_SOURCE_SOURCE_H
 
-#include "core/scope.h"
-#include "core/snapshot.h"
+#include "model/scope.h"
+#include "model/snapshot.h"
 
 struct source;
 
@@ -34,33 +34,10 @@ struct source {
 	struct snapshot snapshot;	/* all but .wall */
 };
 
-/*
- * Open run->events, not yet counting, each on the places where its .cpus is
- * not 0, and set .unsupported on those that the machine cannot count. Once
- * the run is settled, what cannot be opened just stays uncounted. With
- * @buckets, the source may add the CPUs up and deliver bucketed snapshots.
- *
- * Returns 0, or a negative errno with the cause and the fix in @why; -EPERM or
- * -EACCES is a missing permission, and -ENOENT a module that is not loaded.
- */
-int source_open_module(struct source **source, struct run *run, const struct scopes *buckets,
-		       struct reason *why);
-int source_open_direct(struct source **source, struct run *run, struct reason *why);
-
 enum source_choice {
 	SOURCE_AUTO,
 	SOURCE_MODULE,
 	SOURCE_DIRECT,
 };
-
-/*
- * Open the chosen source, and settle SOURCE_AUTO. Returns as the two above; on
- * success @why says why that source was taken.
- */
-int source_try(struct source **source, enum source_choice *choice, struct run *run,
-	       const struct scopes *buckets, struct reason *why);
-/* The same, but NULL after printing the error. */
-struct source *source_open(enum source_choice *choice, struct run *run,
-			   const struct scopes *buckets, bool verbose);
 
 #endif

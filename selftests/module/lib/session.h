@@ -5,7 +5,7 @@
 
 #include <linux/perf_event.h>
 
-#include "source/client.h"
+#include "source/module/client.h"
 
 #define MSEC(n)	((n) * NSEC_PER_MSEC)
 

@@ -8,7 +8,7 @@
 #include <locale.h>
 #include <stdlib.h>
 
-#include "recording/writer.h"
+#include "source/recording/writer.h"
 
 #define STEP		(10 * NSEC_PER_MSEC)
 #define LINES_PER_MIB	16384

@@ -23,7 +23,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/util.h"
+#include "lib/util.h"
 
 #define REAL(function)	((typeof(function) *)dlsym(RTLD_NEXT, #function))
 #define MAX_FDS		1024

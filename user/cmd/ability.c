@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Hardware is looked for first, in sysfs, which anyone can read. The kernel
+ * checks permission before it looks at an event, so its refusal says nothing of that.
+ */
+#include <errno.h>
+
+#include "cmd/ability.h"
+#include "live/choice.h"
+#include "platform/machine.h"
+#include "platform/plan.h"
+#include "platform/pmu.h"
+#include "source/module/client.h"
+
+static const char * const bridge_faults[] = {
+	[PSTAT_BRIDGE_MCHBAR_DISABLED] =
+		"the firmware has disabled the bridge's MCHBAR window: try a firmware update",
+	[PSTAT_BRIDGE_MCHBAR_INVALID] =
+		"the firmware gave the bridge no usable MCHBAR address: try a firmware update",
+	[PSTAT_BRIDGE_DEAD] = "the memory controller has stopped answering: reboot",
+	[PSTAT_BRIDGE_REMOVED] = "the bridge was removed: rescan the PCI bus and reload the module",
+};
+
+/* What the module finds wrong with the bridge, if it is loaded and will tell us. */
+static const char *bridge_fault(void)
+{
+	struct module_description description;
+	struct client client;
+	struct reason why;
+	int err;
+
+	if (client_open(&client, &why))
+		return NULL;
+	err = client_describe(&client, &description, &why);
+	client_close(&client);
+	if (err || description.bridge_state >= ARRAY_SIZE(bridge_faults))
+		return NULL;
+	return bridge_faults[description.bridge_state];
+}
+
+/* From what a plan_*() function returned. */
+static enum obstacle obstacle_of(int err)
+{
+	switch (err) {
+	case 0:
+		return OBSTACLE_NONE;
+	case -ENOPKG:
+		return OBSTACLE_DRIVER;
+	case -ENODEV:
+		return OBSTACLE_HARDWARE;
+	case -EOPNOTSUPP:
+		return OBSTACLE_UNSUPPORTED;
+	default:
+		return OBSTACLE_ERROR;
+	}
+}
+
+static int find_bandwidth(struct run *run, struct reason *why)
+{
+	const char *fault = bridge_fault();
+	int err = plan_bandwidth(run, why);
+
+	if (fault && (err || pmu_exists(PSTAT_PMU_NAME)))
+		return refuse(why, -ENODEV, "%s", fault);
+	return err;
+}
+
+static int find(struct run *run, enum ability_id id, struct reason *why)
+{
+	switch (id) {
+	case ABILITY_BANDWIDTH:
+		return find_bandwidth(run, why);
+	case ABILITY_CYCLES:
+		if (!pmu_has_core())
+			return refuse(why, -ENODEV, NO_CORE_PMU);
+		return plan_events(run, "cycles,instructions") ? -1 : 0;
+	case ABILITY_SOFTWARE:
+		return plan_events(run, "cpu-clock,context-switches,page-faults") ? -1 : 0;
+	default:
+		return plan_topdown(run, id == ABILITY_LEVEL1 ? 1 : 2, why);
+	}
+}
+
+static enum obstacle try_open(struct run *run, struct ability *ability)
+{
+	struct source *source;
+	int err = source_try(&source, &ability->source, run, NULL, &ability->why);
+
+	if (err)
+		return err == -EPERM || err == -EACCES ? OBSTACLE_PERMISSION : OBSTACLE_ERROR;
+	source->ops->close(source);
+	for (int i = 0; i < run->nr_events; i++)
+		if (run->events[i].unsupported)
+			return refuse(&ability->why, OBSTACLE_HARDWARE,
+				      "the kernel cannot count %s on this CPU", run->events[i].name);
+	return OBSTACLE_NONE;
+}
+
+void ability_probe(struct ability *ability, enum ability_id id)
+{
+	struct run run;
+
+	*ability = (struct ability){ .obstacle = OBSTACLE_ERROR, .source = SOURCE_AUTO };
+	reason_set(&ability->why, "its events could not be set up; see the message on stderr");
+	run_init(&run);
+	if (!machine_describe(&run, NULL))
+		ability->obstacle = obstacle_of(find(&run, id, &ability->why)) ?:
+				    try_open(&run, ability);
+	run_free(&run);
+}

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+/* pstat-read info: the machine, what can be measured on it, and what stands in the way. */
+#include <json.h>
+#include <limits.h>
+#include <linux/capability.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "cli/args.h"
+#include "cmd/ability.h"
+#include "cmd/commands.h"
+#include "cmd/survey.h"
+#include "lib/buffer.h"
+#include "platform/machine.h"
+#include "platform/pmu.h"
+#include "pstat.h"
+#include "pstat_version.h"
+
+#define LINE_WIDTH	80
+
+struct name {
+	const char *key;
+	const char *title;
+};
+
+static const struct name ability_names[NR_ABILITIES] = {
+	[ABILITY_BANDWIDTH]	= { "bandwidth", "Memory bandwidth" },
+	[ABILITY_CYCLES]	= { "ghz_ipc", "GHz and IPC" },
+	[ABILITY_LEVEL1]	= { "topdown_level1", "Topdown level 1" },
+	[ABILITY_LEVEL2]	= { "topdown_level2", "Topdown level 2" },
+	[ABILITY_SOFTWARE]	= { "software_events", "Software events" },
+};
+
+static const struct name obstacle_names[] = {
+	[OBSTACLE_NONE]		= { "ok", "yes" },
+	[OBSTACLE_PERMISSION]	= { "no_permission", "no permission" },
+	[OBSTACLE_DRIVER]	= { "no_driver", "no driver" },
+	[OBSTACLE_HARDWARE]	= { "no_hardware", "no hardware" },
+	[OBSTACLE_UNSUPPORTED]	= { "unsupported", "not supported by pstat" },
+	[OBSTACLE_ERROR]	= { "error", "error" },
+};
+
+struct info {
+	struct survey survey;
+	struct names pmus;
+	bool perfmon;
+	bool sys_admin;
+	long paranoid;		/* LONG_MIN in a kernel without perf events */
+	struct ability abilities[NR_ABILITIES];
+};
+
+static const char usage[] =
+	"Usage: pstat-read info [-j]\n"
+	"\n"
+	"Describe this machine and what can be measured on it. Needs no privilege.\n"
+	"\n"
+	"  -j, --json-output  print one JSON object\n"
+	"  -h, --help         print this text\n";
+
+static bool capable(int capability)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3] = {};
+
+	return !syscall(SYS_capget, &header, data) &&
+	       (data[capability / 32].effective & BIT(capability % 32));
+}
+
+static const char *source_name(const struct ability *ability)
+{
+	return ability->source == SOURCE_MODULE ? "module" : "direct";
+}
+
+/* Print @text after @label, with each further line under its start. */
+static void print_wrapped(const char *label, const char *text)
+{
+	int indent = printf(SURVEY_LABEL, label), column = indent;
+
+	while (*text) {
+		int len = (int)strcspn(text, " ");
+
+		if (column > indent && column + 1 + len > LINE_WIDTH)
+			column = printf("\n%*s", indent, "") - 1;
+		column += printf("%s%.*s", column > indent ? " " : "", len, text);
+		text += len + (text[len] == ' ');
+	}
+	putchar('\n');
+}
+
+static void print_text(const struct info *info)
+{
+	struct buf pmus = {};
+
+	survey_print(&info->survey);
+	for (int i = 0; i < info->pmus.nr; i++)
+		buf_printf(&pmus, "%s ", info->pmus.list[i]);
+	print_wrapped("PMUs", pmus.len ? buf_string(&pmus) : "none");
+	buf_free(&pmus);
+	printf(SURVEY_LABEL "CAP_PERFMON %s, CAP_SYS_ADMIN %s", "Permissions",
+	       info->perfmon ? "yes" : "no", info->sys_admin ? "yes" : "no");
+	if (info->paranoid != LONG_MIN)
+		printf(", perf_event_paranoid %ld", info->paranoid);
+	puts("\n");
+
+	for (int id = 0; id < NR_ABILITIES; id++) {
+		const struct ability *ability = &info->abilities[id];
+
+		printf("%-18s%s", ability_names[id].title, obstacle_names[ability->obstacle].title);
+		if (!ability->obstacle)
+			printf(", from the %s source", source_name(ability));
+		putchar('\n');
+		/* One explanation serves all the lines above it that share it. */
+		if (ability->obstacle &&
+		    (id + 1 == NR_ABILITIES || strcmp(ability->why.text, ability[1].why.text) != 0))
+			printf("  %s\n", ability->why.text);
+	}
+}
+
+static void put_text(struct json_object *object, const char *key, const char *text)
+{
+	json_object_object_add(object, key, text && *text ? json_object_new_string(text) : NULL);
+}
+
+static void put_number(struct json_object *object, const char *key, long number, bool known)
+{
+	json_object_object_add(object, key, known ? json_object_new_int64(number) : NULL);
+}
+
+static void put_flag(struct json_object *object, const char *key, bool flag)
+{
+	json_object_object_add(object, key, json_object_new_boolean(flag));
+}
+
+static void put_id(struct json_object *object, const char *key, unsigned int id, bool known)
+{
+	char text[16];
+
+	snprintf(text, sizeof(text), "%04x", id);
+	put_text(object, key, known ? text : NULL);
+}
+
+static struct json_object *put_object(struct json_object *parent, const char *key)
+{
+	struct json_object *object = json_object_new_object();
+
+	json_object_object_add(parent, key, object);
+	return object;
+}
+
+static void put_survey(struct json_object *root, const struct survey *survey)
+{
+	const struct bridge *bridge = &survey->bridge;
+	struct json_object *part = put_object(root, "reader");
+
+	put_text(part, "version", PSTAT_VERSION);
+	put_number(part, "protocol", PSTAT_GENL_VERSION, true);
+
+	part = put_object(root, "module");
+	put_flag(part, "loaded", survey->loaded);
+	put_text(part, "version", survey->version);
+	put_number(part, "protocol", survey->protocol, survey->protocol);
+
+	put_text(root, "kernel", survey->kernel.release);
+
+	part = put_object(root, "cpu");
+	put_text(part, "vendor", survey->cpu.vendor);
+	put_text(part, "name", survey->cpu.name);
+	put_number(part, "family", survey->cpu.family, *survey->cpu.vendor);
+	put_number(part, "model", survey->cpu.model, *survey->cpu.vendor);
+	put_number(part, "online", survey->nr_cpus, true);
+	put_flag(part, "smt", survey->smt);
+	put_flag(part, "virtual", survey->virtual);
+
+	part = put_object(root, "bridge");
+	put_id(part, "vendor", bridge->vendor, bridge->vendor);
+	put_id(part, "device", bridge->device, bridge->vendor);
+	put_text(part, "family", bridge->generation);
+	put_flag(part, "inferred", bridge->inferred);
+}
+
+static void print_json(const struct info *info)
+{
+	struct json_object *root = json_object_new_object(), *part = json_object_new_array();
+
+	put_survey(root, &info->survey);
+	for (int i = 0; i < info->pmus.nr; i++)
+		json_object_array_add(part, json_object_new_string(info->pmus.list[i]));
+	json_object_object_add(root, "pmus", part);
+
+	part = put_object(root, "permissions");
+	put_flag(part, "cap_perfmon", info->perfmon);
+	put_flag(part, "cap_sys_admin", info->sys_admin);
+	put_number(part, "perf_event_paranoid", info->paranoid, info->paranoid != LONG_MIN);
+
+	part = put_object(root, "measurements");
+	for (int id = 0; id < NR_ABILITIES; id++) {
+		struct json_object *entry = put_object(part, ability_names[id].key);
+		const struct ability *ability = &info->abilities[id];
+
+		put_text(entry, "status", obstacle_names[ability->obstacle].key);
+		put_text(entry, "source", ability->obstacle ? NULL : source_name(ability));
+		put_text(entry, "reason", ability->obstacle ? ability->why.text : NULL);
+	}
+	puts(json_object_to_json_string_ext(root, JSON_C_TO_STRING_SPACED |
+					    JSON_C_TO_STRING_NOSLASHESCAPE));
+	json_object_put(root);
+}
+
+static int show(bool json)
+{
+	struct info info = {
+		.perfmon = capable(CAP_PERFMON),
+		.sys_admin = capable(CAP_SYS_ADMIN),
+		.paranoid = sysfs_number(LONG_MIN, "/proc/sys/kernel/perf_event_paranoid"),
+	};
+
+	if (survey_take(&info.survey))
+		return EXIT_FAILURE;
+	pmu_list(&info.pmus);
+	for (int id = 0; id < NR_ABILITIES; id++)
+		ability_probe(&info.abilities[id], id);
+	if (json)
+		print_json(&info);
+	else
+		print_text(&info);
+	names_free(&info.pmus);
+	return finish_stdout();
+}
+
+int cmd_info(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "json-output", no_argument, NULL, 'j' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	bool json = false;
+	int option;
+
+	while ((option = getopt_long(argc, argv, ":jh", options, NULL)) != -1) {
+		if (option == 'h') {
+			fputs(usage, stdout);
+			return finish_stdout();
+		}
+		if (option != 'j' && arg_bad_option(option, argv, options))
+			return EXIT_USAGE;
+		json = true;
+	}
+	if (optind < argc) {
+		note("info takes no argument such as '%s'; see --help", argv[optind]);
+		return EXIT_USAGE;
+	}
+	return show(json);
+}

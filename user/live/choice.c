@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Choosing between the module and the direct source. */
+#include <errno.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "live/choice.h"
+#include "platform/machine.h"
+#include "source/module/module.h"
+#include "source/perf/direct.h"
+
+/* The kernel's counters cannot form groups, and the protocol carries one config. */
+static int check_module_can_serve(const struct run *run, struct reason *why)
+{
+	for (int i = 0; i < run->nr_events; i++) {
+		const struct event *event = &run->events[i];
+		const struct counter *counter = &event->counter;
+
+		if (counter->leader >= 0 || counter->config[1] || counter->config[2])
+			return refuse(why, -EOPNOTSUPP, "the module cannot count %s, which needs %s: that takes --source direct",
+				      event->name,
+				      counter->leader >= 0 ? "a group" : "config1 or config2");
+	}
+	return 0;
+}
+
+/* Above 2, which only some distributions know, perf_event_open() wants CAP_SYS_ADMIN. */
+static void advise_on_permission(int module_err, struct reason *why)
+{
+	long paranoid = sysfs_number(LONG_MIN, "/proc/sys/kernel/perf_event_paranoid");
+	const char *fix = "run as root, or with CAP_PERFMON";
+
+	if (paranoid > 2 && module_err == -ENOENT && access("/sys/module/pstat_uncore", F_OK))
+		fix = "run as root, or with CAP_PERFMON and either the module loaded or that setting at 2";
+	else if (paranoid > 2 && module_err != -EPERM)
+		fix = "run as root, or with CAP_PERFMON after 'sysctl kernel.perf_event_paranoid=2'";
+	if (!geteuid())
+		fix = "a container or a security policy withholds it from root; allow perf_event_open(), with CAP_PERFMON and that setting at 2";
+
+	if (paranoid == LONG_MIN)
+		reason_set(why, "no permission to count system-wide (kernel.perf_event_paranoid is unknown): %s",
+			   fix);
+	else
+		reason_set(why, "no permission to count system-wide (kernel.perf_event_paranoid is %ld): %s",
+			   paranoid, fix);
+}
+
+int source_try(struct source **source, enum source_choice *choice, struct run *run,
+	       const struct scopes *buckets, struct reason *why)
+{
+	int err = 0;
+
+	reason_set(why, "it was asked for");
+	if (*choice != SOURCE_DIRECT) {
+		err = check_module_can_serve(run, why) ?: source_open_module(source, run, buckets, why);
+		if (*choice == SOURCE_AUTO && !err)
+			reason_set(why, "it is loaded, and can serve every event");
+		if (*choice == SOURCE_AUTO)
+			*choice = err ? SOURCE_DIRECT : SOURCE_MODULE;
+	}
+	if (*choice == SOURCE_DIRECT) {
+		int module_err = err;
+
+		err = source_open_direct(source, run, why);
+		if (err == -EACCES || err == -EPERM)
+			advise_on_permission(module_err, why);
+	}
+
+	/* A sum that lacks one controller would be wrong. */
+	for (int i = 0; !err && i < run->nr_events; i++)
+		run->events[run->events[i].head].unsupported |= run->events[i].unsupported;
+	for (int i = 0; !err && i < run->nr_events; i++)
+		run->events[i].unsupported = run->events[run->events[i].head].unsupported;
+	run->settled |= !err;
+	return err;
+}
+
+struct source *source_open(enum source_choice *choice, struct run *run,
+			   const struct scopes *buckets, bool verbose)
+{
+	struct source *source = NULL;
+	struct reason why;
+
+	if (source_try(&source, choice, run, buckets, &why)) {
+		note("%s", why.text);
+		return NULL;
+	}
+	if (verbose)
+		note("source: %s (%s)", *choice == SOURCE_MODULE ? "module" : "direct", why.text);
+	return source;
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Opening the source that was chosen, or the best one for a run. */
+#ifndef PSTAT_LIVE_CHOICE_H
+#define PSTAT_LIVE_CHOICE_H
+
+#include "source/source.h"
+
+/*
+ * Open the chosen source, and settle SOURCE_AUTO. Returns as source_open_module() does; on
+ * success @why says why that source was taken.
+ */
+int source_try(struct source **source, enum source_choice *choice, struct run *run,
+	       const struct scopes *buckets, struct reason *why);
+/* The same, but NULL after printing the error. */
+struct source *source_open(enum source_choice *choice, struct run *run,
+			   const struct scopes *buckets, bool verbose);
+
+#endif

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Setting a live count up, repeating it, and taking it down. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/path.h"
+#include "live/choice.h"
+#include "live/describe.h"
+#include "live/live.h"
+#include "live/signals.h"
+#include "output/prometheus.h"
+
+#define DEFAULT_INTERVAL	NSEC_PER_SEC
+#define PROMETHEUS_INTERVAL	(10 * NSEC_PER_SEC)
+
+static void settle_defaults(struct options *options, bool recording)
+{
+	if (!options->interval && options->prometheus) {
+		options->interval = PROMETHEUS_INTERVAL;
+		options->quiet = true;
+	}
+	/* With nothing to end the run, show it as it goes. */
+	if (!options->interval && !options->command && !options->timeout && !recording)
+		options->interval = DEFAULT_INTERVAL;
+	options->style.intervals = options->interval != 0;
+	options->selection.merge = options->interval != 0;
+}
+
+/* Two outputs in one file would destroy each other. @fd is where the figures are printed, or -1. */
+static int check_apart(const struct options *options, const char *recording, int fd)
+{
+	const char *prometheus = options->prometheus;
+	const char *file = recording ?: options->output;
+
+	if (file && !strcmp(file, "-"))
+		file = "/dev/stdout";
+	if (prometheus && ((file && path_same(prometheus, file)) || path_is_open_as(prometheus, fd) ||
+			   (recording && claim_moves_to(file, prometheus))))
+		return fail("--prometheus would replace %s, which this run also writes: name another file",
+			    prometheus);
+	if (recording && path_is_open_as(file, fd))
+		return fail("the figures would be printed into the recording %s: redirect them elsewhere, or use -q",
+			    file);
+	if (recording && claim_applies(file) &&
+	    (path_is_open_as(file, STDERR_FILENO) ||
+	     (options->command && path_is_open_as(file, STDOUT_FILENO))))
+		return fail("other output is redirected into the recording %s: name another file", file);
+	return 0;
+}
+
+static int open_layout(struct live *live, const char *recording, struct sink **sink)
+{
+	const struct options *options = live->options;
+	bool to_stderr = options->command ||
+			 (recording && (!strcmp(recording, "-") ||
+					path_descriptor(recording) == STDOUT_FILENO));
+	int fd = options->log_fd >= 0 ? options->log_fd : to_stderr ? STDERR_FILENO : STDOUT_FILENO;
+	const char *path = recording ? NULL : options->output;
+
+	live->may_advise = options->verbose || style_is_text(&options->style) || path ||
+			      fd != STDERR_FILENO || !to_stderr;
+	if (check_apart(options, recording, options->quiet || path ? -1 : fd))
+		return -1;
+	if (options->quiet)
+		return 0;
+	*sink = options_layout(options, path, fd);
+	live->reopened = path ? *sink : NULL;
+	return *sink ? 0 : -1;
+}
+
+/* Files are opened only once something can be counted, and changed only once it is. */
+static int open_outputs(struct live *live, const char *recording, struct recorder *recorder)
+{
+	const struct options *options = live->options;
+	struct sink *sinks = NULL;
+
+	if (open_layout(live, recording, &sinks))
+		return -1;
+	if (options->prometheus) {
+		live->prometheus = prometheus_sink(options->prometheus, live->started);
+		live->prometheus->next = sinks;
+		sinks = live->prometheus;
+	}
+	if (pipeline_init(&live->pipe, &live->run, &options->selection, sinks))
+		return -1;
+	if (!recording)
+		return 0;
+	/* The recording is what was asked for, whoever stops reading the figures. */
+	live->pipe.outlives_readers = has_an_end(options);
+	live->recorder = recorder;
+	return recorder_open(recorder, recording, &live->run);
+}
+
+static void close_source(struct live *live)
+{
+	if (live->source)
+		live->source->ops->close(live->source);
+	live->source = NULL;
+}
+
+/* The first run that fails is the last. */
+static int repeat(struct live *live, enum source_choice choice, const struct scopes *buckets)
+{
+	int status = live_run_once(live);
+
+	for (int done = 1; done < live->run.nr_runs && status >= 0; done++) {
+		if (live->failed && live->may_advise)
+			note("run %d of %d ended with status %d, so it was the last", done,
+			     live->run.nr_runs, status);
+		live->ended_early |= live->interrupted;
+		if (live->failed || live->interrupted || live->pipe.closed)
+			break;
+		close_source(live);
+		live->source = source_open(&choice, &live->run, buckets, false);
+		status = live->source ? live_run_once(live) ?: status : -1;
+	}
+	return status;
+}
+
+static int count(struct live *live, const char *recording, const struct scopes *buckets,
+		 const struct shortfall *shortfall)
+{
+	const struct options *options = live->options;
+	enum source_choice choice = options->source;
+	struct recorder recorder;
+	int status = -1;
+
+	live->source = source_open(&choice, &live->run, buckets, options->verbose);
+	if (live->source && !check_countable(&live->run, shortfall) &&
+	    !open_outputs(live, recording, &recorder)) {
+		if (options->command && !options->all_cpus && !options->cpu_list && !options->quiet)
+			note("counting is system-wide, not for the command alone; -a hides this line");
+		if (live->may_advise)
+			note_shortfall(&live->pipe.view, options, shortfall);
+		status = repeat(live, choice, buckets);
+	}
+	close_source(live);
+	if (live->recorder && recorder_close(&recorder, status >= 0 && !live->ended_early))
+		status = status ?: -1;
+	live->recorder = NULL;
+	live->replan &= !status && !live->interrupted && !live->pipe.closed;
+	if (live->replan)
+		prometheus_hand_over(live->prometheus);
+	if (pipeline_close(&live->pipe, status < 0))
+		status = status ?: -1;
+	return status;
+}
+
+static int plan_and_count(struct live *live, const char *recording)
+{
+	const struct options *options = live->options;
+	struct shortfall shortfall = {};
+	struct scopes buckets = {};
+	int status;
+
+	live->replan = false;
+	live->newcomers = (struct newcomers){};
+	run_init(&live->run);
+	status = describe_run(&live->run, options, recording, &shortfall) ?:
+		 scopes_init(&buckets, &live->run, options->selection.aggr) ?:
+		 count(live, recording, recording ? NULL : &buckets, &shortfall);
+	scopes_free(&buckets);
+	run_free(&live->run);
+	return status;
+}
+
+int live_count(struct options *options, const char *recording)
+{
+	struct live live = { .options = options };
+	int status;
+
+	settle_defaults(options, recording);
+	live.signal_fd = signals_open(options->output && !recording);
+	if (live.signal_fd < 0)
+		return EXIT_FAILURE;
+	/* Opening a FIFO waits for its reader. */
+	if (options->timeout)
+		signals_expect_end(options->delay + options->timeout);
+	live.changes_fd = changes_open();
+	live.may_replan = options->prometheus && !recording && !has_an_end(options) &&
+			     (options->quiet || (style_is_text(&options->style) && !options->output));
+	for (;;) {
+		status = plan_and_count(&live, recording);
+		if (status || !live.replan)
+			break;
+		note("the machine has new counters or CPUs, so counting starts afresh");
+	}
+	if (live.changes_fd >= 0)
+		close(live.changes_fd);
+	return abs(status);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Counting now: what "stat" and "record" share. */
+#ifndef PSTAT_LIVE_LIVE_H
+#define PSTAT_LIVE_LIVE_H
+
+#include "cli/options.h"
+#include "live/changes.h"
+#include "source/recording/writer.h"
+
+struct live {
+	const struct options *options;
+	struct run run;
+	struct source *source;
+	struct pipeline pipe;
+	struct recorder *recorder;	/* or NULL */
+	struct sink *reopened;		/* the sink that SIGHUP is for, or NULL */
+	struct sink *prometheus;	/* or NULL */
+	int signal_fd;
+	int changes_fd;
+	struct newcomers newcomers;
+	bool interrupted;
+	bool started;		/* a workload was run, or counting began without one */
+	bool failed;		/* the last run's workload did */
+	bool ended_early;	/* less was counted than was asked for */
+	bool may_replan;	/* it serves Prometheus for ever, and nothing needs its columns to stay */
+	bool replan;		/* the machine has changed, so the counters are to be chosen anew */
+	bool may_advise;	/* stderr is not where CSV or JSON goes */
+	bool checked_watchdog;
+	bool noted_gap;
+	bool noted_newcomer;
+};
+
+/* Whether the command line says when the run ends. */
+static inline bool has_an_end(const struct options *options)
+{
+	return options->command || options->timeout || options->selection.count;
+}
+
+/* Count, recording to @recording unless that is NULL. Returns the exit status. */
+int live_count(struct options *options, const char *recording);
+
+/* One run with the open source. Returns the workload's status, or -1 after printing an error. */
+int live_run_once(struct live *live);
+
+#endif

@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-/* What it takes to load the module on this machine. */
-#ifndef PSTAT_MACHINE_LOADING_H
-#define PSTAT_MACHINE_LOADING_H
-
-/* The rest of a sentence that begins "the module is not loaded: ". */
-const char *loading_advice(void);
-
-#endif

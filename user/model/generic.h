@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The kernel's generic hardware, cache and software events, by perf's names. */
+#ifndef PSTAT_MODEL_GENERIC_H
+#define PSTAT_MODEL_GENERIC_H
+
+#include "lib/util.h"
+
+struct generic_event {
+	char name[32];
+	const char *alias;	/* or NULL */
+	u32 type;
+	u64 config;
+};
+
+/* False past the last. */
+bool generic_nth(size_t n, struct generic_event *event);
+bool generic_find(const char *name, struct generic_event *event);
+
+#endif

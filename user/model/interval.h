@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Counts over a stretch of time, per scope: differences of snapshots, and their sums. */
+#ifndef PSTAT_MODEL_INTERVAL_H
+#define PSTAT_MODEL_INTERVAL_H
+
+#include <math.h>
+
+#include "model/scope.h"
+#include "model/snapshot.h"
+
+/* Beside READING_MARKS. */
+#define VALUE_PRESENT		BIT(8)	/* the scope has a row for this event */
+#define VALUE_UNSUPPORTED	BIT(9)
+#define VALUE_STARVED		BIT(10)	/* some CPU's part was never measured */
+#define VALUE_MISTIMED		BIT(11)	/* counted over another time than the interval's */
+
+/* Two times are the same while they differ by at most 1 / this. */
+#define TIME_TOLERANCE		50
+
+struct value {
+	u128 count;		/* corrected for multiplexing */
+	u128 enabled;
+	u128 running;
+	u128 starved;
+	double skew;		/* ns by which @enabled exceeds the interval, over all counters */
+	unsigned int flags;
+	float noise;		/* over runs: standard error, % of the mean */
+};
+
+struct interval {
+	u64 time;		/* its end, ns since the run's start */
+	u64 duration;		/* ns; 0 if unknown */
+	u64 wall;		/* its end, ns since 1970; 0 if unknown */
+	bool gap;		/* longer than asked for: deadlines were missed */
+	int nr_values;
+	struct value *values;	/* [scope * run.nr_events + event] */
+};
+
+static inline bool value_counted(const struct value *value)
+{
+	return value->running != 0;
+}
+
+/* Counted, but not to be relied on. */
+static inline bool value_doubtful(const struct value *value)
+{
+	return value->flags & (READING_MARKS | VALUE_STARVED | VALUE_MISTIMED);
+}
+
+static inline double wide_to_double(u128 n)
+{
+	return n >> 64 ? (double)n : (double)(u64)n;
+}
+
+/* Whether @ns is too much to overlook beside the time that @value was counted for. */
+static inline bool skew_matters(const struct value *value, double ns)
+{
+	return fabs(ns) * TIME_TOLERANCE > wide_to_double(value->enabled);
+}
+
+/* In the event's unit. */
+static inline double value_amount(const struct value *value, const struct event *event)
+{
+	return wide_to_double(value->count) * event->scale;
+}
+
+/* How much of its enabled time the event held a counter, in percent. */
+static inline double value_percent_running(const struct value *value)
+{
+	if (value->running >= value->enabled)
+		return 100;
+	return 100 * wide_to_double(value->running) / wide_to_double(value->enabled);
+}
+
+void interval_init(struct interval *interval, const struct run *run, const struct scopes *scopes);
+void interval_free(struct interval *interval);
+void interval_clear(struct interval *interval);
+
+/* Set @interval to @now less @last, then move @last up to @now. */
+void interval_between(struct interval *interval, const struct run *run,
+		      const struct scopes *scopes, struct snapshot *last,
+		      const struct snapshot *now);
+
+void value_add(struct value *sum, const struct value *value);
+
+/* Extend @sum by the interval that follows it. */
+void interval_add(struct interval *sum, const struct interval *next);
+
+#endif

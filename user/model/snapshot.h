@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What every source delivers: cumulative readings at one moment. */
+#ifndef PSTAT_MODEL_SNAPSHOT_H
+#define PSTAT_MODEL_SNAPSHOT_H
+
+#include "lib/util.h"
+
+/* Flags describe the interval that ends here. Recordings store these three. */
+#define READING_LATE		BIT(0)	/* sampled well after its deadline */
+#define READING_DEAD		BIT(1)	/* the device stopped answering */
+#define READING_FAULTY		BIT(2)	/* it lacks counts, or holds a jump */
+/* Only what perf printed has these. */
+#define READING_ABSENT		BIT(3)	/* no row in this interval */
+#define READING_NOT_COUNTED	BIT(4)
+#define READING_NOT_SUPPORTED	BIT(5)
+#define READING_DOUBTFUL	BIT(6)	/* our own output had marked the row */
+
+#define READING_MARKS		(READING_LATE | READING_DEAD | READING_FAULTY | READING_DOUBTFUL)
+
+/*
+ * Each field starts at zero with the run and wraps modulo 2^64. An interval in
+ * which @running does not advance is "not counted".
+ */
+struct reading {
+	u64 count;
+	u64 enabled;		/* ns */
+	u64 running;
+	/* These two only if snapshot.bucketed or run.prescaled. */
+	u64 scaled;		/* sum over CPUs and intervals of scale_count() */
+	u64 starved;		/* enabled time of those that never ran */
+	unsigned int flags;
+	float noise;		/* with run.repeats: perf's "+- N%", as N */
+};
+
+struct snapshot {
+	u64 seq;		/* which deadline, from 1; a jump is a gap */
+	u64 time;		/* measured ns since the start; 0 if unknown */
+	u64 wall;		/* the same moment in ns since 1970; 0 if unknown */
+	bool bucketed;		/* a row is a scope, not a place */
+	struct reading *readings;	/* [row * run.nr_events + event] */
+};
+
+/* One CPU's count over one interval, corrected for multiplexing. */
+static inline u64 scale_count(u64 count, u64 enabled, u64 running)
+{
+	u128 scaled;
+
+	if (!running)
+		return 0;
+	if (running >= enabled)
+		return count;
+	scaled = (u128)count * enabled / running;
+	return scaled > UINT64_MAX ? UINT64_MAX : scaled;
+}
+
+#endif

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Two checks that hold for every source, and so for a replay too.
+ *
+ * A counter is enabled for as long as its interval lasts. If the two times differ,
+ * it stopped, or it was read at another moment than the clock.
+ *
+ * Memory cannot be faster than its driver's ceiling. A count above that is a
+ * register that was reset, or that reads all ones.
+ */
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "metrics/meaning.h"
+#include "pipeline/audit.h"
+
+/* Below this, the jitter of a reading could pass for speed. */
+#define SHORTEST_WINDOW	(100 * NSEC_PER_MSEC)
+
+struct traffic_limit {
+	int value;
+	double counts_per_ns;
+	bool stuck;		/* it jumped, and has not moved since */
+};
+
+static void count_counters(struct audit *audit, const struct run *run, const struct scopes *scopes)
+{
+	for (int i = 0; i < run->nr_events; i++) {
+		const struct event *event = &run->events[i];
+		const struct event *counted = event->twin < 0 ? event : &run->events[event->twin];
+
+		for (int place = 0; !counted->unsupported && place < run->nr_places; place++)
+			audit->counters[scopes->of_place[place] * run->nr_events + event->head] +=
+				counted->cpus[place];
+	}
+}
+
+static void add_limits(struct audit *audit, const struct run *run, int nr_scopes, int event)
+{
+	struct meaning meaning;
+
+	meaning_of(run->events[event].meaning, &meaning);
+	for (int scope = 0; meaning.driver && scope < nr_scopes; scope++) {
+		int value = scope * run->nr_events + event;
+
+		if (!audit->counters[value])
+			continue;
+		audit->limits = xreallocarray(audit->limits, audit->nr_limits + 1,
+					      sizeof(*audit->limits));
+		audit->limits[audit->nr_limits++] = (struct traffic_limit){
+			.value = value,
+			.counts_per_ns = meaning.driver->ceiling / NSEC_PER_SEC /
+					 memory_mib_per_count(&run->events[event]),
+		};
+	}
+}
+
+void audit_init(struct audit *audit, const struct run *run, const struct scopes *scopes)
+{
+	*audit = (struct audit){
+		.timed = run->timed,
+		.counters = xcalloc((size_t)scopes->nr * run->nr_events, sizeof(*audit->counters)),
+	};
+	count_counters(audit, run, scopes);
+	for (int i = 0; i < run->nr_events; i++)
+		add_limits(audit, run, scopes->nr, i);
+}
+
+void audit_free(struct audit *audit)
+{
+	free(audit->counters);
+	free(audit->limits);
+}
+
+static void check_times(const struct audit *audit, struct interval *interval)
+{
+	double duration = (double)interval->duration;
+
+	for (int i = 0; i < interval->nr_values; i++) {
+		struct value *value = &interval->values[i];
+
+		value->skew = wide_to_double(value->enabled) - duration * audit->counters[i];
+		if (skew_matters(value, value->skew))
+			value->flags |= VALUE_MISTIMED;
+	}
+}
+
+static void check_traffic(struct audit *audit, struct interval *interval)
+{
+	double window = (double)MAX(interval->duration, SHORTEST_WINDOW);
+
+	for (struct traffic_limit *limit = audit->limits; limit < audit->limits + audit->nr_limits;
+	     limit++) {
+		struct value *value = &interval->values[limit->value];
+
+		if (value->count)
+			limit->stuck = wide_to_double(value->count) > limit->counts_per_ns * window;
+		if (limit->stuck)
+			value->flags |= READING_FAULTY;
+	}
+}
+
+static bool any_late(const struct interval *interval)
+{
+	for (int i = 0; i < interval->nr_values; i++)
+		if (interval->values[i].flags & READING_LATE)
+			return true;
+	return false;
+}
+
+void audit_interval(struct audit *audit, struct interval *interval)
+{
+	/* The first release recorded lost counts as late ones, and only the times tell which. */
+	if (!audit->timed)
+		audit->timed = any_late(interval);
+	if (audit->timed)
+		check_times(audit, interval);
+	if (interval->duration && audit->nr_limits)
+		check_traffic(audit, interval);
+}

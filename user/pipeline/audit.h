@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Marking counts that their source vouches for, but that cannot be right. */
+#ifndef PSTAT_PIPELINE_AUDIT_H
+#define PSTAT_PIPELINE_AUDIT_H
+
+#include "model/interval.h"
+
+struct traffic_limit;
+
+struct audit {
+	bool timed;		/* enabled times can be held against the clock */
+	double *counters;	/* per value: how many it adds up */
+	struct traffic_limit *limits;
+	int nr_limits;
+};
+
+void audit_init(struct audit *audit, const struct run *run, const struct scopes *scopes);
+void audit_free(struct audit *audit);
+
+/* Each interval in its turn, before it is shown or added to another. */
+void audit_interval(struct audit *audit, struct interval *interval);
+
+#endif

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Opening a file of counts, and feeding all of it to a pipeline. */
+#include "pipeline/replay.h"
+#include "source/import/import.h"
+#include "source/recording/format.h"
+#include "source/recording/reader.h"
+
+struct replay *replay_open(struct input *in)
+{
+	int is_recording = input_starts_with(in, RECORDING_MAGIC);
+
+	if (is_recording < 0)
+		return NULL;
+	return is_recording ? recording_open(in) : import_open(in);
+}
+
+static int drain(struct pipeline *pipe, struct replay *replay)
+{
+	/* Whoever feeds a pipe may be counting now: do not hold lines back. */
+	bool live = S_ISFIFO(replay->in->stat.st_mode);
+	int err = 0;
+
+	while (!err && !pipe->closed) {
+		switch (replay->ops->next(replay)) {
+		case REPLAY_SNAPSHOT:
+			err = pipeline_feed(pipe, &replay->snapshot);
+			if (!err && live)
+				err = pipeline_flush(pipe);
+			break;
+		case REPLAY_RUN_END:
+			err = pipeline_end_run(pipe, &replay->outcome);
+			break;
+		case REPLAY_END:
+			return 0;
+		case REPLAY_ERROR:
+			return -1;
+		}
+	}
+	return err;
+}
+
+int pipeline_replay(struct replay *replay, const struct selection *selection, struct sink *sinks)
+{
+	bool ranged = selection->from || selection->to;
+	struct pipeline pipe;
+	int err = pipeline_init(&pipe, &replay->run, selection, sinks);
+
+	if (!err && ranged && !replay->run.interval)
+		err = fail("%s holds only totals, so --time has nothing to choose from",
+			   replay->in->name);
+	err = err ?: drain(&pipe, replay);
+	if (!err && !pipe.closed && !pipe.summary.nr_runs)
+		err = fail("%s holds no whole interval%s", replay->in->name,
+			   ranged ? " in the range given to --time" : "");
+	return pipeline_close(&pipe, err) ?: err;
+}

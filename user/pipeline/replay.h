@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The pipeline for a file: a recording, or what perf printed. */
+#ifndef PSTAT_PIPELINE_REPLAY_H
+#define PSTAT_PIPELINE_REPLAY_H
+
+#include "pipeline/pipeline.h"
+#include "source/replay.h"
+
+/* Recognise an unread input by its content. NULL after printing an error. */
+struct replay *replay_open(struct input *in);
+
+/* Hand the whole file to @sinks, and close them. Returns 0, or -1 after printing an error. */
+int pipeline_replay(struct replay *replay, const struct selection *selection, struct sink *sinks);
+
+#endif

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where intervals and summaries end up: a layout, a metrics file, a plot, a comparison. */
+#ifndef PSTAT_PIPELINE_SINK_H
+#define PSTAT_PIPELINE_SINK_H
+
+#include "lib/stream.h"
+#include "metrics/metrics.h"
+
+/* What stays the same from the first interval to the last. */
+struct view {
+	const struct run *run;
+	struct scopes scopes;
+	struct metrics metrics;
+};
+
+/* An interval or a whole run, with its figures. */
+struct result {
+	const struct interval *interval;
+	const struct figure *figures;	/* [scope * metrics.nr + binding] */
+
+	/* The rest is for a summary. Over several runs, all are means. */
+	int nr_runs;			/* 0 for an interval */
+	double elapsed_noise;		/* standard error, seconds */
+	struct outcome outcome;		/* .status is the first that was not 0 */
+};
+
+struct sink;
+
+/*
+ * Any of these but close() may be NULL. They return 0, or -1 after printing an
+ * error, or SINK_CLOSED when nobody is reading any more.
+ */
+#define SINK_CLOSED	STREAM_CLOSED
+
+struct sink_ops {
+	int (*begin)(struct sink *sink, const struct view *view);
+	/* Each interval that -I asks for. The time restarts with each run. */
+	int (*interval)(struct sink *sink, const struct result *result);
+	/* Once, at the end, if anything was counted. */
+	int (*summary)(struct sink *sink, const struct result *result);
+	/* Nothing more is due for now: write out what is held. */
+	int (*flush)(struct sink *sink);
+	/* Frees the sink, also if begin() was not called or failed. */
+	int (*close)(struct sink *sink);
+};
+
+struct sink {
+	const struct sink_ops *ops;
+	struct sink *next;
+	bool without_rates;	/* from begin(): its intervals need no metric_is_rate() figure */
+};
+
+#endif

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Statistics over runs. Noise is the standard error of the mean, as in perf stat -r. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "pipeline/summary.h"
+
+/* Welford's running variance. */
+struct spread {
+	int nr;
+	double mean;
+	double squares;
+};
+
+static void spread_add(struct spread *spread, double sample)
+{
+	double step = sample - spread->mean;
+
+	spread->mean += step / ++spread->nr;
+	spread->squares += step * (sample - spread->mean);
+}
+
+static double spread_error(const struct spread *spread)
+{
+	return spread->nr > 1 ? sqrt(spread->squares / (spread->nr - 1) / spread->nr) : 0;
+}
+
+static size_t nr_figures(const struct view *view)
+{
+	return (size_t)view->scopes.nr * view->metrics.nr;
+}
+
+void view_compute(const struct view *view, const struct interval *interval, bool rates,
+		  struct figure *figures)
+{
+	for (size_t i = 0; i < (size_t)view->scopes.nr; i++)
+		metrics_compute(&view->metrics, &view->scopes.list[i],
+				&interval->values[i * view->run->nr_events], interval->duration,
+				rates, &figures[i * view->metrics.nr]);
+}
+
+void summary_init(struct summary *summary, const struct view *view)
+{
+	*summary = (struct summary){ .view = view };
+	interval_init(&summary->sum, view->run, &view->scopes);
+	summary->figures = xcalloc(nr_figures(view), sizeof(*summary->figures));
+	summary->spreads = xcalloc(1 + summary->sum.nr_values + nr_figures(view),
+				   sizeof(*summary->spreads));
+}
+
+void summary_free(struct summary *summary)
+{
+	interval_free(&summary->sum);
+	free(summary->figures);
+	free(summary->spreads);
+}
+
+void summary_add(struct summary *summary, const struct interval *total,
+		 const struct outcome *outcome)
+{
+	struct spread *spread = summary->spreads;
+
+	/* A mean needs it of every run. */
+	summary->outcome.has_usage = outcome->has_usage &&
+				     (!summary->nr_runs || summary->outcome.has_usage);
+	summary->nr_runs++;
+	interval_add(&summary->sum, total);
+	summary->outcome.status = summary->outcome.status ?: outcome->status;
+	summary->outcome.user += outcome->user;
+	summary->outcome.system += outcome->system;
+
+	spread_add(spread++, (double)total->duration / NSEC_PER_SEC);
+	for (int i = 0; i < total->nr_values; i++)
+		spread_add(spread++, wide_to_double(total->values[i].count));
+	view_compute(summary->view, total, true, summary->figures);
+	for (size_t i = 0; i < nr_figures(summary->view); i++, spread++)
+		if (!isnan(summary->figures[i].value))
+			spread_add(spread, summary->figures[i].value);
+}
+
+static u128 mean_of(u128 sum, int nr)
+{
+	return (sum + nr / 2) / nr;
+}
+
+static void average_runs(struct summary *summary, struct result *result)
+{
+	const struct spread *spread = summary->spreads;
+	struct interval *sum = &summary->sum;
+	int nr = summary->nr_runs;
+
+	sum->duration = mean_of(sum->duration, nr);
+	sum->time = sum->duration;
+	result->outcome.user = mean_of(result->outcome.user, nr);
+	result->outcome.system = mean_of(result->outcome.system, nr);
+	result->elapsed_noise = spread_error(spread++);
+	for (int i = 0; i < sum->nr_values; i++, spread++) {
+		struct value *value = &sum->values[i];
+
+		value->count = mean_of(value->count, nr);
+		value->enabled = mean_of(value->enabled, nr);
+		value->running = mean_of(value->running, nr);
+		value->starved = mean_of(value->starved, nr);
+		if (spread->mean > 0)
+			value->noise = (float)(100 * spread_error(spread) / spread->mean);
+	}
+	view_compute(summary->view, sum, true, summary->figures);
+	for (size_t i = 0; i < nr_figures(summary->view); i++)
+		summary->figures[i].noise = spread_error(spread++);
+}
+
+/* Add, in quadrature, how far each figure moves between @figures and the present counts. */
+static void add_shift(struct summary *summary, struct figure *shifted)
+{
+	view_compute(summary->view, &summary->sum, true, shifted);
+	for (size_t i = 0; i < nr_figures(summary->view); i++) {
+		struct figure *figure = &summary->figures[i];
+		double shift = shifted[i].value - figure->value;
+
+		if (isfinite(shift))
+			figure->noise = hypot(figure->noise, shift);
+	}
+}
+
+/* perf keeps only each count's noise: shift each in turn to find that of the figures. */
+static void propagate_noise(struct summary *summary, double elapsed_noise)
+{
+	const struct view *view = summary->view;
+	struct figure *shifted = xcalloc(nr_figures(view), sizeof(*shifted));
+	u128 *counts = xcalloc(view->scopes.nr, sizeof(*counts));
+	struct interval *sum = &summary->sum;
+	size_t stride = view->run->nr_events;
+	u64 duration = sum->duration;
+
+	for (size_t event = 0; event < stride; event++) {
+		for (int i = 0; i < view->scopes.nr; i++) {
+			struct value *value = &sum->values[i * stride + event];
+
+			counts[i] = value->count;
+			value->count += value->count * (u64)fmin(value->noise * 1e4, 1e9) / 1000000;
+		}
+		add_shift(summary, shifted);
+		for (int i = 0; i < view->scopes.nr; i++)
+			sum->values[i * stride + event].count = counts[i];
+	}
+	sum->duration += (u64)fmin(elapsed_noise * NSEC_PER_SEC, (double)INT64_MAX);
+	add_shift(summary, shifted);
+	sum->duration = duration;
+	free(counts);
+	free(shifted);
+}
+
+void summary_finish(struct summary *summary, struct result *result)
+{
+	const struct run *run = summary->view->run;
+
+	*result = (struct result){
+		.interval = &summary->sum,
+		.figures = summary->figures,
+		.nr_runs = summary->nr_runs,
+		.outcome = summary->outcome,
+	};
+	if (summary->nr_runs > 1) {
+		average_runs(summary, result);
+	} else if (run->repeats > 1) {
+		result->nr_runs = run->repeats;
+		result->elapsed_noise = run->elapsed_noise;
+		propagate_noise(summary, run->elapsed_noise);
+	}
+}

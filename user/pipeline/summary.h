@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The mean and the noise over a workload's runs. */
+#ifndef PSTAT_PIPELINE_SUMMARY_H
+#define PSTAT_PIPELINE_SUMMARY_H
+
+#include "pipeline/sink.h"
+
+struct spread;
+
+struct summary {
+	const struct view *view;
+	int nr_runs;
+	struct interval sum;
+	struct outcome outcome;
+	struct figure *figures;
+	struct spread *spreads;		/* of the elapsed time, each value, each figure */
+};
+
+void summary_init(struct summary *summary, const struct view *view);
+void summary_free(struct summary *summary);
+void summary_add(struct summary *summary, const struct interval *total,
+		 const struct outcome *outcome);
+/* Once, after at least one run. @result points into @summary. */
+void summary_finish(struct summary *summary, struct result *result);
+
+/* Every scope's figures for @interval, as metrics_compute() gives them. */
+void view_compute(const struct view *view, const struct interval *interval, bool rates,
+		  struct figure *figures);
+
+#endif

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What it takes to load the module on this machine. */
+#ifndef PSTAT_PLATFORM_LOADING_H
+#define PSTAT_PLATFORM_LOADING_H
+
+/* The rest of a sentence that begins "the module is not loaded: ". */
+const char *loading_advice(void);
+
+#endif

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What to count: the events that were named, and what this machine has for the rest. */
+#ifndef PSTAT_PLATFORM_PLAN_H
+#define PSTAT_PLATFORM_PLAN_H
+
+#include <errno.h>
+
+#include "metrics/meaning.h"
+
+#define NO_CORE_PMU \
+	"the kernel sees no hardware counters; a virtual machine needs its PMU passed through"
+
+/*
+ * Add the events of one -e argument to a described run. After printing an
+ * error it returns -1, or -EXIT_USAGE if @list is at fault.
+ */
+int plan_events(struct run *run, const char *list);
+
+/* One of them, unless the run already counts the same quantity. */
+int plan_event_once(struct run *run, const char *name);
+
+/* The reads and the writes of a driver that is present. -1 after printing an error. */
+int plan_memory(struct run *run, const struct memory_driver *driver);
+
+/*
+ * Add what the machine has. These return 0, or -1 after printing an error, or an
+ * errno with the cause and the fix in @why: -ENODEV if the machine lacks it,
+ * -ENOPKG if a module is not loaded, and -EOPNOTSUPP if it is pstat that lacks it.
+ * plan_topdown() adds level 1 even when it fails for want of level 2; @level 0 is
+ * the deepest that there is.
+ */
+int plan_bandwidth(struct run *run, struct reason *why);
+int plan_topdown(struct run *run, int level, struct reason *why);
+
+/* Whether its events open only under "slots". */
+bool plan_topdown_needs_group(void);
+
+static inline bool plan_lacks(int err)
+{
+	return err == -ENODEV || err == -ENOPKG || err == -EOPNOTSUPP;
+}
+
+/* Last of all: give each event that opens only under "slots" that leader. */
+int plan_slots_groups(struct run *run);
+
+#endif

@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: GPL-2.0
+/* PMUs, their events and their formats, as sysfs describes them. */
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "metrics/meaning.h"
+#include "platform/machine.h"
+#include "platform/pmu.h"
+
+void names_free(struct names *names)
+{
+	for (int i = 0; i < names->nr; i++)
+		free(names->list[i]);
+	free(names->list);
+	*names = (struct names){};
+}
+
+static void names_add(struct names *names, const char *name)
+{
+	names->list = xreallocarray(names->list, names->nr + 1, sizeof(*names->list));
+	names->list[names->nr++] = xstrdup(name);
+}
+
+/* Beside an event lie files such as "NAME.scale". */
+static int is_name(const struct dirent *entry)
+{
+	return !strchr(entry->d_name, '.');
+}
+
+static void list_folder(const char *pmu, const char *folder, struct names *names)
+{
+	char *path = xasprintf(PMU_DIR "/%s/%s", pmu, folder);
+	struct dirent **entries = NULL;
+	int nr = scandir(path, &entries, is_name, versionsort);
+
+	*names = (struct names){};
+	for (int i = 0; i < nr; i++) {
+		names_add(names, entries[i]->d_name);
+		free(entries[i]);
+	}
+	free(entries);
+	free(path);
+}
+
+void pmu_list(struct names *pmus)
+{
+	list_folder("", "", pmus);
+}
+
+void pmu_list_aliases(const char *pmu, struct names *aliases)
+{
+	list_folder(pmu, "events", aliases);
+}
+
+void pmu_list_instances(const char *name, struct names *pmus)
+{
+	struct names all;
+	u64 number;
+
+	*pmus = (struct names){};
+	if (pmu_exists(name)) {
+		names_add(pmus, name);
+		return;
+	}
+	pmu_list(&all);
+	for (int i = 0; i < all.nr; i++) {
+		const char *suffix = skip_prefix(all.list[i], name);
+
+		if (suffix && *suffix == '_' && parse_u64(suffix + 1, 10, &number))
+			names_add(pmus, all.list[i]);
+	}
+	names_free(&all);
+}
+
+void pmu_list_cores(struct names *pmus)
+{
+	*pmus = (struct names){};
+	if (pmu_exists("cpu"))
+		names_add(pmus, "cpu");
+	for (int i = 0; i < NR_HYBRID_PMUS; i++)
+		if (pmu_exists(hybrid_pmus[i]))
+			names_add(pmus, hybrid_pmus[i]);
+}
+
+static bool has_file(const char *pmu, const char *folder, const char *name)
+{
+	char *path = xasprintf(PMU_DIR "/%s/%s%s", pmu, folder, name);
+	bool found = *name && !strpbrk(name, "./") && !access(path, F_OK);
+
+	free(path);
+	return found;
+}
+
+bool pmu_exists(const char *pmu)
+{
+	return has_file(pmu, "", "type");
+}
+
+/* Other architectures name theirs freely, and list its CPUs as hybrid parts do. */
+bool pmu_has_core(void)
+{
+	bool found = pmu_exists("cpu");
+	struct names all;
+
+	pmu_list(&all);
+	for (int i = 0; !found && i < all.nr; i++)
+		found = has_file(all.list[i], "", "cpus");
+	names_free(&all);
+	return found;
+}
+
+bool pmu_has_alias(const char *pmu, const char *alias)
+{
+	return has_file(pmu, "events/", alias);
+}
+
+static int config_index(const char *name)
+{
+	static const char * const fields[] = { "config", "config1", "config2" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		if (!strcmp(name, fields[i]))
+			return (int)i;
+	return -1;
+}
+
+/* @format is like "config:0-7,32-35": the value's bits fill those, lowest first. */
+static int deposit(char *format, const char *term, u64 value, struct counter *counter)
+{
+	int field = config_index(strsep(&format, ":")), width = 0;
+	struct cpuset bits;
+
+	if (field < 0 || !format || !cpuset_parse(&bits, format))
+		return fail("the term '%s' has a format that is not supported", term);
+	for (int bit = 0; bit < 64; bit++) {
+		if (!bits.has[bit])
+			continue;
+		counter->config[field] &= ~(1ULL << bit);
+		counter->config[field] |= (value >> width++ & 1) << bit;
+	}
+	if (width < 64 && value >> width)
+		return refuse_usage("the value of '%s' is too large: the most is %#llx", term,
+				    (1ULL << width) - 1);
+	return 0;
+}
+
+static int unknown_term(const char *pmu, const char *term)
+{
+	static const char * const folders[] = { "events", "format" };
+	struct suggestion hint = { .typed = term };
+	struct names names;
+
+	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
+		list_folder(pmu, folders[i], &names);
+		for (int j = 0; j < names.nr; j++)
+			suggestion_offer(&hint, names.list[j]);
+		names_free(&names);
+	}
+	if (*hint.best)
+		return refuse_usage("%s has no event or term '%s'; did you mean '%s'?", pmu, term,
+				    hint.best);
+	return refuse_usage("%s has no event or term '%s'; 'pstat-read list' shows its events",
+			    pmu, term);
+}
+
+/* "NAME=VALUE", or "NAME" for a value of 1. */
+static int apply_term(const char *pmu, char *text, struct counter *counter)
+{
+	const char *term = strsep(&text, "=");
+	int field = config_index(term), err;
+	u64 value = 1;
+	char *format;
+
+	if (text && !parse_u64(text, skip_prefix(text, "0x") ? 16 : 10, &value))
+		return refuse_usage("'%s' takes a number such as 12 or 0x0c, not '%s'", term, text);
+	if (field >= 0) {
+		counter->config[field] = value;
+		return 0;
+	}
+	format = sysfs_text(PMU_DIR "/%s/format/%s", pmu, term);
+	if (!format)
+		return unknown_term(pmu, term);
+	err = deposit(format, term, value, counter);
+	free(format);
+	return err;
+}
+
+static int apply_alias(const char *pmu, const char *alias, struct event *event)
+{
+	char *terms = sysfs_text(PMU_DIR "/%s/events/%s", pmu, alias), *rest = terms;
+	char *scale = sysfs_text(PMU_DIR "/%s/events/%s.scale", pmu, alias);
+	char *unit = sysfs_text(PMU_DIR "/%s/events/%s.unit", pmu, alias);
+	int err = terms ? 0 : fail("cannot read " PMU_DIR "/%s/events/%s", pmu, alias);
+
+	event_set_unit(event, unit ?: "", scale ? strtod(scale, NULL) : 1);
+	while (!err && rest)
+		err = apply_term(pmu, strsep(&rest, ","), &event->counter);
+	free(unit);
+	free(scale);
+	free(terms);
+	return err;
+}
+
+bool pmu_parse_raw(const char *pmu, const char *word, u64 *config)
+{
+	return *word == 'r' && !pmu_has_alias(pmu, word) && !has_file(pmu, "format/", word) &&
+	       parse_u64(word + 1, 16, config);
+}
+
+/* Apply either the terms that set a whole config word, or all the others. */
+static int apply_terms(const char *pmu, const char *terms, bool whole_words, struct event *event)
+{
+	char *copy = xstrdup(terms), *rest = *copy ? copy : NULL;
+	int err = 0;
+
+	while (!err && rest) {
+		char *term = strsep(&rest, ",");
+		u64 config;
+		bool raw = pmu_parse_raw(pmu, term, &config);
+
+		if ((raw || skip_prefix(term, "config")) != whole_words)
+			continue;
+		if (raw)
+			event->counter.config[0] = config;
+		else if (pmu_has_alias(pmu, term))
+			err = apply_alias(pmu, term, event);
+		else
+			err = apply_term(pmu, term, &event->counter);
+	}
+	free(copy);
+	return err;
+}
+
+/* As in perf, "cmask=1,r10e" keeps its cmask: whole words go in first, and fields on top. */
+int pmu_configure(const char *pmu, const char *terms, struct event *event)
+{
+	event->counter.type = sysfs_number(-1, PMU_DIR "/%s/type", pmu);
+	return apply_terms(pmu, terms, true, event) ?: apply_terms(pmu, terms, false, event);
+}
+
+static bool read_cpuset(const char *pmu, const char *file, struct cpuset *set)
+{
+	char *list = sysfs_text(PMU_DIR "/%s/%s", pmu, file);
+
+	if (!list)
+		return false;
+	cpuset_parse(set, list);
+	free(list);
+	return true;
+}
+
+/* How much two CPUs share: 0 nothing, 1 a socket, 2 a die, 3 a core, 4 everything. */
+static int closeness(const struct place *a, const struct place *b)
+{
+	if (a->socket != b->socket)
+		return 0;
+	if (a->die != b->die)
+		return 1;
+	return a->core != b->core ? 2 : 3 + (a->cpu == b->cpu);
+}
+
+/*
+ * A cpumask has one CPU for each device. If -C leaves that CPU out, any chosen
+ * CPU that is closer to it than to the other devices' CPUs stands in.
+ */
+static void place_on_devices(const struct cpuset *mask, const struct run *run, struct event *event)
+{
+	struct place *owners = xcalloc(MAX_CPUS, sizeof(*owners));
+	int nr = 0;
+
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		if (mask->has[cpu])
+			machine_place(cpu, &owners[nr++]);
+	for (int i = 0; i < nr; i++) {
+		int best = 0, chosen = -1;
+
+		for (int j = 0; j < nr; j++)
+			if (j != i && closeness(&owners[i], &owners[j]) > best)
+				best = closeness(&owners[i], &owners[j]);
+		for (int place = 0; place < run->nr_places; place++) {
+			if (closeness(&owners[i], &run->places[place]) > best) {
+				best = closeness(&owners[i], &run->places[place]);
+				chosen = place;
+			}
+		}
+		if (chosen >= 0)
+			event->cpus[chosen] = 1;
+	}
+	free(owners);
+}
+
+void pmu_place(const char *pmu, const struct run *run, struct event *event)
+{
+	struct cpuset set;
+	bool limited;
+
+	if (pmu && read_cpuset(pmu, "cpumask", &set)) {
+		event->counter.on_device = true;
+		place_on_devices(&set, run, event);
+		return;
+	}
+	limited = pmu && read_cpuset(pmu, "cpus", &set);
+	for (int place = 0; place < run->nr_places; place++)
+		event->cpus[place] = !limited || set.has[run->places[place].cpu];
+	event->counter.any_cpu = !limited && !run->cpu_list;
+}

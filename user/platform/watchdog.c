@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The shares of time that events went without a counter add up to the number of
+ * counters that were lacking. So no table of counters per CPU model is needed.
+ */
+#include <linux/perf_event.h>
+#include <string.h>
+
+#include "metrics/family.h"
+#include "platform/machine.h"
+#include "platform/watchdog.h"
+
+#define NMI_WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
+
+static bool competes(const struct event *event, const struct meaning *meaning, bool intel)
+{
+	const struct counter *counter = &event->counter;
+
+	if (event->twin >= 0 || hybrid_index(meaning->pmu) > 0 ||
+	    (counter->type != PERF_TYPE_HARDWARE && counter->type != PERF_TYPE_HW_CACHE &&
+	     counter->type != PERF_TYPE_RAW))
+		return false;
+	/* These have fixed counters of their own. */
+	return !intel || !(meaning->quantity == Q_INSTRUCTIONS ||
+			   (meaning->quantity >= Q_SLOTS && meaning->quantity <= Q_MEM_BOUND) ||
+			   event_matches(event, "ref-cycles"));
+}
+
+void watchdog_check(const struct run *run, const struct interval *total)
+{
+	bool intel = !strcmp(run->cpu.vendor, INTEL);
+	/* On Intel it holds the fixed counter that only cycles can use. */
+	bool would_help = !intel;
+	double lacking = 0;
+
+	for (int i = 0; i < run->nr_events; i++) {
+		struct meaning meaning;
+		struct value sum = {};
+
+		meaning_of(run->events[i].meaning, &meaning);
+		if (!competes(&run->events[i], &meaning, intel))
+			continue;
+		for (int j = i; j < total->nr_values; j += run->nr_events)
+			value_add(&sum, &total->values[j]);
+		lacking += 1 - value_percent_running(&sum) / 100;
+		would_help |= meaning.quantity == Q_CYCLES || meaning.quantity == Q_TOTAL_SLOTS;
+	}
+	if (would_help && lacking > 0.5 && lacking < 1.5 && sysfs_number(0, NMI_WATCHDOG) == 1)
+		note("events are multiplexed for want of one counter, which the NMI watchdog holds: free it with 'echo 0 > " NMI_WATCHDOG "'");
+}

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What can only be known after the last line: events, places, the interval, what is missing. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "source/import/scan.h"
+#include "source/import/walk.h"
+
+/* The interval is estimated from this many at the start. */
+#define MAX_STEPS	15
+
+struct scan {
+	struct replay *replay;
+	struct inventory *inventory;
+	struct walk walk;
+	u64 nr_intervals, nr_runs;
+	bool has_noise, has_times;
+
+	u64 first_time, last_time;
+	u64 steps[MAX_STEPS];
+	int nr_steps;
+
+	/* Rows of this interval; the fewest that one has had, and where that one ended. */
+	int nr_rows, fewest_rows;
+	u64 fewest_line;
+	int last_rows;
+	u64 last_line;
+};
+
+static int add_row(struct scan *scan)
+{
+	struct walk *walk = &scan->walk;
+	struct position position;
+
+	/* A name that the end of the file has cut short is not a new event. */
+	if (walk->row_unfinished && scan->nr_intervals) {
+		if (!inventory_find(scan->inventory, &walk->row, &position)) {
+			walk->cut = true;
+			return 0;
+		}
+	} else if (inventory_add(scan->inventory, &walk->row)) {
+		return -1;
+	}
+	scan->nr_rows++;
+	scan->has_noise |= walk->row.tail.has_noise;
+	scan->has_times |= walk->row.running != 0;
+	return 0;
+}
+
+static void end_interval(struct scan *scan)
+{
+	u64 time = scan->walk.time;
+
+	if (!scan->nr_intervals)
+		scan->first_time = time;
+	else if (!scan->nr_runs && scan->nr_steps < MAX_STEPS)
+		scan->steps[scan->nr_steps++] = time - scan->last_time;
+	if (scan->nr_intervals &&
+	    (!scan->fewest_line || scan->last_rows < scan->fewest_rows)) {
+		scan->fewest_rows = scan->last_rows;
+		scan->fewest_line = scan->last_line;
+	}
+	scan->last_time = time;
+	scan->last_rows = scan->nr_rows;
+	scan->last_line = scan->walk.row_line;
+	scan->nr_rows = 0;
+	scan->nr_intervals++;
+	inventory_next_interval(scan->inventory);
+}
+
+static int walk_file(struct scan *scan)
+{
+	for (;;) {
+		switch (walk_next(&scan->walk)) {
+		case WALK_ROW:
+			if (add_row(scan))
+				return -1;
+			break;
+		case WALK_INTERVAL_END:
+			end_interval(scan);
+			break;
+		case WALK_RUN_END:
+			scan->nr_runs++;
+			break;
+		case WALK_END:
+			return 0;
+		default:
+			return -1;
+		}
+	}
+}
+
+static int compare_steps(const void *a, const void *b)
+{
+	return (*(const u64 *)a > *(const u64 *)b) - (*(const u64 *)a < *(const u64 *)b);
+}
+
+/* The median. A single step tells nothing: the last is often a part of an interval. */
+static u64 usual_step(struct scan *scan)
+{
+	if (scan->nr_steps < 2)
+		return scan->first_time;
+	qsort(scan->steps, scan->nr_steps, sizeof(*scan->steps), compare_steps);
+	return scan->steps[scan->nr_steps / 2];
+}
+
+/* perf sleeps for the interval after its own work, so take the roundest time just below. */
+static u64 requested_interval(u64 step)
+{
+	static const u64 units_ms[] = { 1000, 100, 10, 5 };
+	u64 ms = (step + NSEC_PER_MSEC / 4) / NSEC_PER_MSEC;
+	u64 slack = step / 100 + NSEC_PER_MSEC * 9 / 10;
+
+	for (size_t i = 0; i < ARRAY_SIZE(units_ms); i++) {
+		u64 round = (ms - ms % units_ms[i]) * NSEC_PER_MSEC;
+
+		if (round && round + slack >= step)
+			return round;
+	}
+	return (ms ?: 1) * NSEC_PER_MSEC;
+}
+
+static void describe_time(struct scan *scan, struct run *run)
+{
+	u64 step = usual_step(scan);
+
+	/* A dump gives a whole run a time too. */
+	run->whole_run = !scan->walk.timed ||
+			 (!run->prescaled && scan->nr_intervals == scan->nr_runs);
+	if (run->whole_run)
+		return;
+	run->interval = requested_interval(step);
+	/* The tail of a log: its first counts do not reach back to time zero. */
+	if (run->prescaled && scan->nr_runs == 1 && scan->first_time / 19 > step / 10 &&
+	    scan->first_time - step > NSEC_PER_SEC / 2) {
+		run->start = scan->first_time - step;
+		note("%s begins in the middle of a run; its first interval is taken to be as long as the others",
+		     scan->replay->in->name);
+	}
+}
+
+static int check_complete(struct scan *scan)
+{
+	struct replay *replay = scan->replay;
+	const char *name = replay->in->name;
+	int nr_positions = scan->inventory->nr_positions;
+	/* perf leaves out the threads that counted nothing. */
+	bool sparse = replay->run.prescaled && replay->run.places[0].thread >= 0;
+	bool holes = !sparse && scan->fewest_line && scan->fewest_rows < nr_positions;
+	bool short_end = !sparse && scan->last_rows < nr_positions;
+
+	if (replay->run.whole_run && (holes || short_end))
+		return fail("%s holds runs with different events; put each in a file of its own",
+			    name);
+	if (holes)
+		note("%s:%" PRIu64 ": the interval that ends here has only %d of the %d rows, so the totals are short",
+		     name, scan->fewest_line, scan->fewest_rows, nr_positions);
+	replay->damaged = holes || scan->walk.lines.nr_unreadable;
+	replay->cut = short_end || scan->walk.cut;
+	if (replay->cut)
+		note("%s is cut short: %s", name, replay->run.whole_run ?
+		     "the end of perf's output is missing" : "its last interval lacks rows");
+	return 0;
+}
+
+static int describe_run(struct scan *scan, enum import_format format)
+{
+	struct run *run = &scan->replay->run;
+	struct walk *walk = &scan->walk;
+	const char *name = scan->replay->in->name;
+
+	if (!run->nr_events)
+		return fail("%s holds no counts that can be read; %s", name, format == IMPORT_JSON ?
+			    "JSON must have one object to a line, as perf writes it" :
+			    "save perf's output unchanged, and without --metric-only");
+	run->prescaled = format != IMPORT_DUMP;
+	run->ratio_only = run->prescaled && !scan->has_times;
+	run->per_task = walk->per_task || run->places[0].thread >= 0;
+	run->command = walk->command;
+	run->cpu_list = walk->cpu_list;
+	walk->command = NULL;
+	walk->cpu_list = NULL;
+	if (scan->nr_runs > 1)
+		note("%s holds %" PRIu64 " runs, which are taken as repeats of one", name,
+		     scan->nr_runs);
+	else if (!walk->timed)
+		run->repeats = walk->repeats ?: scan->has_noise ? REPEATS_UNKNOWN : 0;
+	run->elapsed_noise = walk->elapsed_noise;
+	inventory_finish(scan->inventory, !run->prescaled);
+	describe_time(scan, run);
+	return check_complete(scan);
+}
+
+int import_scan(struct replay *replay, const struct import_kind *kind, struct inventory *inventory)
+{
+	struct scan scan = { .replay = replay, .inventory = inventory };
+	int err = walk_start(&scan.walk, replay->in, kind, 0) ?: walk_file(&scan) ?:
+		  describe_run(&scan, kind->format);
+
+	walk_free(&scan.walk);
+	return err;
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The first pass over a file of counts, which describes its run. */
+#ifndef PSTAT_SOURCE_IMPORT_SCAN_H
+#define PSTAT_SOURCE_IMPORT_SCAN_H
+
+#include "source/import/format.h"
+#include "source/import/inventory.h"
+#include "source/replay.h"
+
+/* Fills in @inventory and replay's run, cut and damaged. Returns 0, or -1 after printing an error. */
+int import_scan(struct replay *replay, const struct import_kind *kind, struct inventory *inventory);
+
+#endif

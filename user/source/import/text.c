@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * perf stat's text. A row is
+ *
+ *	[TIME] [LABEL [CPUS]] COUNT [UNIT] EVENT [# METRIC] [( +- N% )] [(N%)]
+ *
+ * The workload may print "42 files copied" to the same place, so a row has to
+ * begin with a time or lie between the heading and the elapsed time.
+ */
+#include <limits.h>
+
+#include "source/import/row.h"
+
+#define HEADING		"Performance counter stats for "
+#define MAX_COMM_WORDS	4
+
+static void read_repeats(const char *text, struct perf_row *row)
+{
+	struct span number;
+	u64 repeats;
+
+	text = skip_prefix(skip_blanks(text), "(");
+	if (!text)
+		return;
+	number = first_word(text);
+	if (number_integer(number, &repeats) && repeats > 1 && repeats <= INT_MAX)
+		row->repeats = (int)repeats;
+}
+
+/* "'sleep 1' (5 runs):", "'system wide':", "'CPU(s) 0-3':" or "process id '1':" */
+static void read_heading(const char *text, struct perf_row *row)
+{
+	const char *close = strrchr(text, '\''), *cpus = skip_prefix(text, "'CPU(s) ");
+
+	row->per_task = !cpus && !skip_prefix(text, "'system wide'");
+	if (!close || close == text)
+		return;
+	read_repeats(close + 1, row);
+	if (cpus && cpus <= close)
+		row->cpu_list = span_between(cpus, close);
+	else if (row->per_task && *text == '\'')
+		row->command = span_between(text + 1, close);
+}
+
+/* The text after @words, which may have any blanks between them, or NULL. */
+static const char *skip_words(const char *text, const char *words)
+{
+	do {
+		struct span want = first_word(words), got = first_word(text);
+
+		if (got.len != want.len || memcmp(got.at, want.at, want.len) != 0)
+			return NULL;
+		text = span_end(got);
+		words = skip_blanks(span_end(want));
+	} while (*words);
+	return text;
+}
+
+/* "( +- 0.66% )" or "(38.46%)" at @open. */
+static bool read_bracket(const char *open, struct tail *tail)
+{
+	const char *at = skip_blanks(open + 1), *noise = skip_prefix(at, "+-");
+	struct number number;
+	struct span text;
+
+	text.at = noise ? skip_blanks(noise) : at;
+	text.len = strspn(text.at, DIGITS ".,%");
+	if (!number_percent(text, &number) || (!noise && number_value(&number) > 100))
+		return false;
+	if (noise) {
+		tail->has_noise = true;
+		tail->noise = number_value(&number);
+	} else {
+		tail->has_percent = true;
+		tail->percent = number;
+	}
+	return true;
+}
+
+static bool read_tail(const char *text, struct tail *tail)
+{
+	/* Before Linux 4.1 the share of time was in square brackets. */
+	for (const char *at = strpbrk(text, "(["); at; at = strpbrk(at + 1, "(["))
+		read_bracket(at, tail);
+	tail->doubtful = strstr(text, "doubtful");
+	return tail->has_noise || tail->has_percent || tail->doubtful;
+}
+
+/* "1.013683125 seconds time elapsed", "22.374 +- 0.149 seconds ...", "0.1 seconds user" */
+static enum line_kind read_footer(const char *line, struct perf_row *row)
+{
+	struct span mean = first_word(line), error = {};
+	const char *at = span_end(mean), *rest = skip_words(at, "+-");
+	u64 noise;
+
+	if (rest) {
+		error = first_word(rest);
+		at = span_end(error);
+	}
+	at = skip_words(at, "seconds");
+	if (!at || !number_seconds(mean, &row->time))
+		return LINE_OTHER;
+	number_plain(mean, &row->count);
+	if (skip_words(at, "user"))
+		return LINE_USER;
+	if (skip_words(at, "sys"))
+		return LINE_SYSTEM;
+	if (!skip_words(at, "time elapsed"))
+		return LINE_OTHER;
+	read_tail(at, &row->tail);
+	if (rest && row->time && number_seconds(error, &noise)) {
+		row->tail.has_noise = true;
+		row->tail.noise = 100.0 * (double)noise / (double)row->time;
+	}
+	return LINE_ELAPSED;
+}
+
+/* perf pads the time, so it can be found after output that lacked its newline. */
+static const char *read_time(const char *line, struct perf_row *row)
+{
+	for (struct span word = first_word(line); word.len; word = first_word(span_end(word))) {
+		bool padded = word.at - line >= 2 && is_blank(word.at[-2]);
+
+		if (word.len > 10 && strchr(".,", word.at[word.len - 10]) &&
+		    (padded || word.at == skip_blanks(line)) && number_seconds(word, &row->time)) {
+			row->timed = true;
+			return span_end(word);
+		}
+	}
+	return line;
+}
+
+static struct span count_extent(const char *text)
+{
+	const char *close;
+
+	text = skip_blanks(text);
+	close = skip_prefix(text, "<not ") ? strchr(text, '>') : NULL;
+	return close ? span_between(text, close + 1) : number_extent(text);
+}
+
+static const char *read_place(const char *text, struct perf_row *row)
+{
+	struct span word = first_word(text);
+	const char *start = word.at;
+
+	if (row_set_label(row, word)) {
+		struct span cpus = first_word(span_end(word));
+
+		/* An event with the "percore" term has a core's label and no CPUs. */
+		if (row->has_cpus && count_extent(span_end(cpus)).len && row_set_cpus(row, cpus))
+			return span_end(cpus);
+		return span_end(word);
+	}
+	if (count_extent(start).len && is_blank(*span_end(count_extent(start))))
+		return text;
+	for (int i = 0; i < MAX_COMM_WORDS && word.len; i++, word = first_word(span_end(word)))
+		if (count_extent(span_end(word)).len &&
+		    row_set_thread(row, span_between(start, span_end(word))))
+			return span_end(word);
+	return text;
+}
+
+static bool ends_name(struct span word)
+{
+	struct tail tail;
+
+	return !word.len || *word.at == '#' || span_is(word, "(doubtful)") ||
+	       span_is(word, "(gap)") || (strchr("([", *word.at) && read_bracket(word.at, &tail));
+}
+
+/* A unit is one blank away from its count, and a name without a unit at least two. */
+static bool is_unit(struct span word, struct span count, const struct perf_row *row)
+{
+	struct span next = first_word(span_end(word));
+
+	if (ends_name(next) || strchr("([", *next.at) || word.len >= sizeof(row->unit))
+		return false;
+	return span_is(word, "msec") || span_is(word, "MiB") || names_event(next) ||
+	       (word.at == span_end(count) + 1 && !names_event(word));
+}
+
+static bool read_row(const char *text, struct perf_row *row)
+{
+	struct span count = count_extent(text), word = first_word(span_end(count));
+
+	if (word.at == span_end(count) || *word.at == '(' || ends_name(word) ||
+	    !row_set_count(row, count))
+		return false;
+	if (is_unit(word, count, row)) {
+		span_append(row->unit, sizeof(row->unit), word);
+		word = first_word(span_end(word));
+	}
+	/* What is left of a count that was broken in two is no name. */
+	if (strspn(word.at, DIGITS ".,") >= word.len || strspn(row->unit, DIGITS ".,"))
+		return false;
+	for (; !ends_name(word); word = first_word(span_end(word))) {
+		/* Before Linux 4.20: "task-clock (msec)". */
+		if (span_is(word, "(msec)") && !*row->unit)
+			span_append(row->unit, sizeof(row->unit), span_of("msec"));
+		else
+			row_add_name(row, " ", word);
+	}
+	row->certain = read_tail(word.at, &row->tail) || *word.at == '#' || row->flags;
+	return true;
+}
+
+static bool mentions_event(const char *text)
+{
+	for (struct span word = first_word(text); word.len && *word.at != '#';
+	     word = first_word(span_end(word)))
+		if (names_event(word))
+			return true;
+	return false;
+}
+
+/* A line where a row could be, which is not one. @text follows its time and label. */
+static enum line_kind read_other(const char *line, const char *text, struct perf_row *row)
+{
+	bool placed = row->timed || *row->label || is_blank(*line);
+	const char *digit = strpbrk(text, DIGITS "<");
+
+	text = skip_blanks(text);
+	if (*text == '#')
+		return read_tail(text, &row->tail) || digit ? LINE_TAIL : LINE_OTHER;
+	/* --table: "9.800 (-0.200) #" */
+	if (strstr(text, ") #") && *skip_blanks(span_end(first_word(text))) == '(')
+		return LINE_OTHER;
+	if ((placed && digit == text) || (digit && mentions_event(text)))
+		return LINE_UNREADABLE;
+	/* The end of a row that a mail program has wrapped. */
+	if (!strchr(text, '#') && read_tail(text, &row->tail))
+		return LINE_TAIL;
+	return LINE_OTHER;
+}
+
+enum line_kind parse_text(struct dialect *dialect, const char *line, struct perf_row *row)
+{
+	const char *text = skip_words(line, HEADING);
+	enum line_kind kind;
+	bool stray;
+
+	if (text) {
+		read_heading(skip_blanks(text), row);
+		dialect->in_block = true;
+		dialect->indented = is_blank(*line);
+		row->certain = true;
+		return LINE_HEADING;
+	}
+	kind = read_footer(line, row);
+	if (kind != LINE_OTHER) {
+		dialect->in_block &= kind != LINE_ELAPSED;
+		return kind;
+	}
+
+	text = read_place(read_time(line, row), row);
+	if (!row->timed && !dialect->in_block && !dialect->headless)
+		return LINE_OTHER;
+	if (!read_row(text, row))
+		return row->timed || dialect->in_block ? read_other(line, text, row) : LINE_OTHER;
+	row->certain = row->certain || (row->timed && is_blank(*line)) ||
+		       names_event(first_word(row->event));
+	if (row->timed)
+		return LINE_ROW;
+	/* Only a label starts at the margin. */
+	stray = dialect->indented && !is_blank(*line) && row->place.cpu < 0 && !row->has_cpus;
+	if (!row->certain && (stray || !dialect->in_block))
+		return LINE_OTHER;
+	dialect->in_block = true;
+	return LINE_ROW;
+}

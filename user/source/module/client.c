@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Talk to the module. libnl connects, builds and parses; replies are received
+ * into the caller's buffer, because nl_recvmsgs() allocates for every message
+ * and keeps neither the errno nor the extended ack.
+ */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <netlink/genl/ctrl.h>
+
+#include "platform/loading.h"
+#include "source/module/client.h"
+
+/* The largest OPEN request: every event with its own list of every CPU. */
+#define SOCKET_BUFFER	(PSTAT_MAX_EVENTS * (PSTAT_MAX_CPUS / 8 + 64))
+
+static int explain_absence(struct reason *why)
+{
+	if (!access("/sys/module/pstat_uncore", F_OK))
+		return refuse(why, -ENOENT,
+			      "the pstat_uncore module is out of reach from this network namespace: run in the machine's own");
+	return refuse(why, -ENOENT, "the pstat_uncore module is not loaded: %s", loading_advice());
+}
+
+static int connect_family(struct client *client, struct reason *why)
+{
+	int on = 1, err = genl_connect(client->sock);
+
+	if (!err)
+		err = nl_socket_set_buffer_size(client->sock, SOCKET_BUFFER, SOCKET_BUFFER);
+	if (err)
+		return refuse(why, -EIO, "cannot open a netlink socket: %s", nl_geterror(err));
+
+	if (setsockopt(nl_socket_get_fd(client->sock), SOL_NETLINK, NETLINK_EXT_ACK, &on,
+		       sizeof(on)) ||
+	    setsockopt(nl_socket_get_fd(client->sock), SOL_NETLINK, NETLINK_CAP_ACK, &on,
+		       sizeof(on)))
+		return refuse(why, -EIO, "cannot set up a netlink socket: %m");
+
+	client->family = genl_ctrl_resolve(client->sock, PSTAT_GENL_NAME);
+	if (client->family == -NLE_OBJ_NOTFOUND)
+		return explain_absence(why);
+	if (client->family < 0)
+		return refuse(why, -EIO, "cannot look for the pstat_uncore module: %s",
+			      nl_geterror(client->family));
+	return 0;
+}
+
+int client_open(struct client *client, struct reason *why)
+{
+	int err;
+
+	client->sock = nl_socket_alloc();
+	if (!client->sock)
+		return refuse(why, -ENOMEM, "out of memory");
+
+	err = connect_family(client, why);
+	if (err)
+		client_close(client);
+	return err;
+}
+
+void client_close(struct client *client)
+{
+	nl_socket_free(client->sock);
+	client->sock = NULL;
+}
+
+struct nl_msg *client_request(const struct client *client, enum pstat_cmd cmd, size_t payload)
+{
+	struct nl_msg *msg = nlmsg_alloc_size(NLMSG_HDRLEN + GENL_HDRLEN + payload);
+
+	if (msg)
+		genlmsg_put(msg, NL_AUTO_PORT, NL_AUTO_SEQ, client->family, 0, NLM_F_REQUEST, cmd,
+			    PSTAT_GENL_VERSION);
+	return msg;
+}
+
+static int read_ack(struct nlmsghdr *ack, struct reason *why)
+{
+	const struct nlmsgerr *result = nlmsg_data(ack);
+	struct nlattr *text;
+
+	if (!result->error)
+		return 0;
+	if (result->error == -EPERM)
+		return refuse(why, -EPERM,
+			      "no permission to use the pstat_uncore module: run as root, or grant CAP_PERFMON with 'sudo setcap cap_perfmon+ep' on pstat-read");
+
+	text = nlmsg_find_attr(ack, sizeof(*result), NLMSGERR_ATTR_MSG);
+	return refuse(why, result->error, "pstat_uncore: %s",
+		      text ? nla_get_string(text) : strerror(-result->error));
+}
+
+/*
+ * The kernel has answered by the time that the request is sent. A READY from before
+ * that is dropped. After a reply with samples, one that still holds is sent again.
+ */
+static int receive(struct client *client, u32 seq, union reply *reply, struct reason *why)
+{
+	for (client->passed_ready = false;; client->passed_ready = true) {
+		struct sockaddr_nl sender = { 0 };
+		socklen_t sender_len = sizeof(sender);
+		ssize_t len = recvfrom(nl_socket_get_fd(client->sock), reply, sizeof(*reply),
+				       MSG_DONTWAIT, (struct sockaddr *)&sender, &sender_len);
+
+		if (len < 0)
+			return refuse(why, -EIO, "no answer from pstat_uncore: %m");
+		if (sender.nl_pid || !nlmsg_ok(&reply->header, len) ||
+		    reply->header.nlmsg_seq != seq)
+			continue;
+		return reply->header.nlmsg_type == NLMSG_ERROR ? read_ack(&reply->header, why) : 0;
+	}
+}
+
+int client_call(struct client *client, struct nlmsghdr *request, union reply *reply,
+		struct reason *why)
+{
+	int err;
+
+	/* Zero is READY's. */
+	request->nlmsg_seq = nl_socket_use_seq(client->sock) ?: nl_socket_use_seq(client->sock);
+	err = nl_sendto(client->sock, request, request->nlmsg_len);
+	if (err < 0)
+		return refuse(why, -EIO, "cannot send to pstat_uncore: %s", nl_geterror(err));
+	return receive(client, request->nlmsg_seq, reply, why);
+}
+
+int client_command(struct client *client, enum pstat_cmd cmd, union reply *reply,
+		   struct reason *why)
+{
+	bool has_reply = cmd != PSTAT_CMD_START && cmd != PSTAT_CMD_CLOSE;
+	struct {
+		struct nlmsghdr header;
+		struct genlmsghdr genl;
+	} request = {
+		.header.nlmsg_len = sizeof(request),
+		.header.nlmsg_type = client->family,
+		.header.nlmsg_flags = NLM_F_REQUEST | (has_reply ? 0 : NLM_F_ACK),
+		.genl.cmd = cmd,
+		.genl.version = PSTAT_GENL_VERSION,
+	};
+
+	return client_call(client, &request.header, reply, why);
+}
+
+static void read_limits(u64 *limits, struct nlattr *nest)
+{
+	struct nlattr *attr;
+	int left;
+
+	nla_for_each_nested(attr, nest, left)
+		if (nla_type(attr) <= PSTAT_A_LIMIT_MAX)
+			limits[nla_type(attr)] = nla_get_u64(attr);
+}
+
+static void read_description(struct module_description *to, struct nlattr *attr)
+{
+	switch (nla_type(attr)) {
+	case PSTAT_A_PROTOCOL:
+		to->protocol = nla_get_u32(attr);
+		break;
+	case PSTAT_A_MODULE_VERSION:
+		nla_strlcpy(to->version, attr, sizeof(to->version));
+		break;
+	case PSTAT_A_BRIDGE_STATE:
+		to->bridge_state = nla_get_u32(attr);
+		break;
+	case PSTAT_A_BRIDGE_VENDOR:
+		to->bridge_vendor = nla_get_u32(attr);
+		break;
+	case PSTAT_A_BRIDGE_DEVICE:
+		to->bridge_device = nla_get_u32(attr);
+		break;
+	case PSTAT_A_BRIDGE_FAMILY:
+		nla_strlcpy(to->bridge_family, attr, sizeof(to->bridge_family));
+		break;
+	case PSTAT_A_BRIDGE_INFERRED:
+		to->bridge_inferred = true;
+		break;
+	case PSTAT_A_PMU_TYPE:
+		to->pmu_type = (int)nla_get_u32(attr);
+		break;
+	case PSTAT_A_SESSIONS:
+		to->sessions = nla_get_u32(attr);
+		break;
+	case PSTAT_A_LIMITS:
+		read_limits(to->limits, attr);
+		break;
+	}
+}
+
+int client_describe(struct client *client, struct module_description *description,
+		    struct reason *why)
+{
+	struct nlattr *attr;
+	union reply reply;
+	int left, err;
+
+	err = client_command(client, PSTAT_CMD_DESCRIBE, &reply, why);
+	if (err)
+		return err;
+
+	*description = (struct module_description){ .pmu_type = -1 };
+	nlmsg_for_each_attr(attr, &reply.header, GENL_HDRLEN, left)
+		read_description(description, attr);
+	return 0;
+}

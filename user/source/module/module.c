@@ -1,0 +1,377 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Live counters from a session of the module, which samples and adds them up. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "source/module/client.h"
+#include "source/module/module.h"
+
+/* Short intervals are fetched in batches. Output may be 100 ms late; this leaves time to print. */
+#define LATENCY		(90 * NSEC_PER_MSEC)
+
+#define EVENT_ATTR_SIZE	(64 + MAX_CPUS / 8)
+
+struct module_source {
+	struct source source;
+	struct client client;
+	const struct run *run;
+	int pmu_type;
+
+	int *events;		/* the run's index of each event in the session */
+	int nr_events;
+	int *rows;		/* the snapshot's row of each bucket */
+	u32 nr_buckets;
+	int nr_rows;
+
+	struct nlattr *attr;	/* the part of a reply that is yet to be delivered */
+	int left;
+	bool drained;		/* that reply emptied the module's queue */
+	bool stopped;
+	bool final_waits;	/* @final is next */
+	union reply pulled;
+	union reply final;	/* READ's, which may come while @pulled is in use */
+};
+
+static struct module_source *to_module(struct source *source)
+{
+	return container_of(source, struct module_source, source);
+}
+
+static int command(struct module_source *module, enum pstat_cmd cmd, union reply *reply)
+{
+	struct reason why;
+
+	return client_command(&module->client, cmd, reply, &why) ? fail("%s", why.text) : 0;
+}
+
+static unsigned int reading_flags(u32 sample_flags, bool is_imc)
+{
+	unsigned int flags = 0;
+
+	if (sample_flags & PSTAT_SAMPLE_LATE)
+		flags |= READING_LATE;
+	/* The module's own PMU is on a CPU that never leaves. */
+	if (sample_flags & (PSTAT_SAMPLE_PARTIAL | (is_imc ? PSTAT_SAMPLE_JUMPED : PSTAT_SAMPLE_REJOINED)))
+		flags |= READING_FAULTY;
+	if (is_imc && sample_flags & PSTAT_SAMPLE_DEAD)
+		flags |= READING_DEAD;
+	return flags;
+}
+
+static void add_values(struct module_source *module, u32 bucket, const char *values, u32 flags)
+{
+	const struct run *run = module->run;
+	struct reading *row = module->source.snapshot.readings +
+			      (size_t)module->rows[bucket] * run->nr_events;
+
+	for (int i = 0; i < module->nr_events; i++) {
+		int event = module->events[i];
+		struct reading *reading = &row[event];
+		struct pstat_value value;
+
+		memcpy(&value, values + i * sizeof(value), sizeof(value));
+		reading->count += value.count;
+		reading->scaled += value.scaled;
+		reading->enabled += value.enabled;
+		reading->running += value.running;
+		reading->starved += value.starved;
+		if (flags)
+			reading->flags |= reading_flags(flags, (int)run->events[event].counter.type ==
+							       module->pmu_type);
+	}
+}
+
+/* Returns 1 if the sample completes a snapshot. */
+static int take_sample(struct module_source *module, struct nlattr *sample)
+{
+	struct snapshot *snapshot = &module->source.snapshot;
+	struct nlattr *attrs[PSTAT_A_SAMPLE_MAX + 1];
+	u32 bucket;
+
+	if (nla_parse_nested(attrs, PSTAT_A_SAMPLE_MAX, sample, NULL) ||
+	    !attrs[PSTAT_A_SAMPLE_SEQ] || !attrs[PSTAT_A_SAMPLE_TIME] ||
+	    !attrs[PSTAT_A_SAMPLE_BUCKET] || !attrs[PSTAT_A_SAMPLE_FLAGS] ||
+	    !attrs[PSTAT_A_SAMPLE_VALUES])
+		return fail("pstat_uncore sent an incomplete sample");
+
+	bucket = nla_get_u32(attrs[PSTAT_A_SAMPLE_BUCKET]);
+	if (bucket >= module->nr_buckets || (size_t)nla_len(attrs[PSTAT_A_SAMPLE_VALUES]) !=
+					    module->nr_events * sizeof(struct pstat_value))
+		return fail("pstat_uncore sent a sample that does not fit the session");
+
+	if (!bucket) {
+		snapshot->seq = nla_get_u64(attrs[PSTAT_A_SAMPLE_SEQ]);
+		snapshot->time = nla_get_u64(attrs[PSTAT_A_SAMPLE_TIME]);
+		memset(snapshot->readings, 0,
+		       sizeof(*snapshot->readings) * module->nr_rows * module->run->nr_events);
+	}
+	add_values(module, bucket, nla_data(attrs[PSTAT_A_SAMPLE_VALUES]),
+		   nla_get_u32(attrs[PSTAT_A_SAMPLE_FLAGS]));
+	return bucket == module->nr_buckets - 1;
+}
+
+/* Returns 1 with a reply to deliver, or 0 if the caller has to wait for one. */
+static int next_reply(struct module_source *module)
+{
+	union reply *reply = &module->pulled;
+
+	if (module->final_waits) {
+		module->final_waits = false;
+		reply = &module->final;
+	} else if (module->drained) {
+		/* The next call comes after a poll, and finds something to pull. */
+		module->drained = module->stopped;
+		return 0;
+	} else if (command(module, PSTAT_CMD_PULL, reply)) {
+		return -1;
+	}
+
+	module->attr = nlmsg_attrdata(&reply->header, GENL_HDRLEN);
+	module->left = nlmsg_attrlen(&reply->header, GENL_HDRLEN);
+	module->drained = true;
+	return 1;
+}
+
+static int module_next(struct source *source)
+{
+	struct module_source *module = to_module(source);
+
+	for (;;) {
+		struct nlattr *attr = module->attr;
+		int ret;
+
+		if (!nla_ok(attr, module->left)) {
+			ret = next_reply(module);
+			if (ret <= 0)
+				return ret;
+			continue;
+		}
+
+		module->attr = nla_next(attr, &module->left);
+		if (nla_type(attr) == PSTAT_A_MORE)
+			module->drained = false;
+		if (nla_type(attr) != PSTAT_A_SAMPLE)
+			continue;
+		ret = take_sample(module, attr);
+		if (ret)
+			return ret;
+	}
+}
+
+static int module_start(struct source *source)
+{
+	struct module_source *module = to_module(source);
+
+	module->left = 0;
+	module->stopped = false;
+	module->final_waits = false;
+	if (command(module, PSTAT_CMD_START, &module->pulled))
+		return -1;
+	/* If the first READY overtook the ack, only a pull brings another. */
+	module->drained = !module->client.passed_ready;
+	return 0;
+}
+
+static int module_stop(struct source *source)
+{
+	struct module_source *module = to_module(source);
+
+	if (command(module, PSTAT_CMD_READ, &module->final))
+		return -1;
+	module->stopped = true;
+	module->final_waits = true;
+	return 0;
+}
+
+/* The session ends with its socket. */
+static void module_close(struct source *source)
+{
+	struct module_source *module = to_module(source);
+
+	client_close(&module->client);
+	free(source->snapshot.readings);
+	free(module->events);
+	free(module->rows);
+	free(module);
+}
+
+static const struct source_ops module_ops = {
+	.start = module_start,
+	.next = module_next,
+	.stop = module_stop,
+	.close = module_close,
+};
+
+struct cpu_bitmap {
+	uint8_t bytes[MAX_CPUS / 8];
+	int len;
+};
+
+static void add_cpu(struct cpu_bitmap *bitmap, int cpu)
+{
+	bitmap->bytes[cpu / 8] |= BIT(cpu % 8);
+	bitmap->len = MAX(bitmap->len, cpu / 8 + 1);
+}
+
+static u32 exclude_bits(const struct counter *counter)
+{
+	return (counter->exclude & EXCLUDE_USER ? PSTAT_EXCLUDE_USER : 0) |
+	       (counter->exclude & EXCLUDE_KERNEL ? PSTAT_EXCLUDE_KERNEL : 0) |
+	       (counter->exclude & EXCLUDE_HV ? PSTAT_EXCLUDE_HV : 0) |
+	       (counter->exclude & EXCLUDE_HOST ? PSTAT_EXCLUDE_HOST : 0) |
+	       (counter->exclude_guest ? PSTAT_EXCLUDE_GUEST : 0);
+}
+
+/* @request has room for every event, so no put fails. */
+static void put_event(struct module_source *module, struct nl_msg *request, int index)
+{
+	const struct run *run = module->run;
+	const struct event *event = &run->events[index];
+	struct cpu_bitmap cpus = {};
+	struct nlattr *nest;
+
+	for (int i = 0; i < run->nr_places; i++)
+		if (event->cpus[i])
+			add_cpu(&cpus, run->places[i].cpu);
+	if (event->unsupported || !cpus.len)
+		return;
+	/* Not the module's default of all present CPUs: a container may show only some. */
+	for (int i = 0; module->source.counts_spares && event->counter.any_cpu &&
+			i < run->nr_spare_cpus; i++)
+		add_cpu(&cpus, run->spare_cpus[i]);
+
+	nest = nla_nest_start(request, NLA_F_NESTED | PSTAT_A_EVENT);
+	nla_put_u32(request, PSTAT_A_EVENT_TYPE, event->counter.type);
+	nla_put_u64(request, PSTAT_A_EVENT_CONFIG, event->counter.config[0]);
+	nla_put_u32(request, PSTAT_A_EVENT_EXCLUDE, exclude_bits(&event->counter));
+	nla_put(request, PSTAT_A_EVENT_CPUS, cpus.len, cpus.bytes);
+	nla_nest_end(request, nest);
+
+	module->events[module->nr_events++] = index;
+}
+
+static enum pstat_scope choose_scope(const struct scopes *buckets)
+{
+	static const enum pstat_scope scopes[] = {
+		[AGGR_GLOBAL] = PSTAT_SCOPE_GLOBAL,
+		[AGGR_SOCKET] = PSTAT_SCOPE_SOCKET,
+		[AGGR_DIE] = PSTAT_SCOPE_DIE,
+		[AGGR_CORE] = PSTAT_SCOPE_CORE,
+		[AGGR_CPU] = PSTAT_SCOPE_CPU,
+	};
+
+	return buckets ? scopes[buckets->aggr] : PSTAT_SCOPE_CPU;
+}
+
+static int send_open(struct module_source *module, enum pstat_scope scope, struct reason *why)
+{
+	const struct run *run = module->run;
+	struct nl_msg *request;
+	int err;
+
+	request = client_request(&module->client, PSTAT_CMD_OPEN,
+				 (size_t)(run->nr_events + 1) * EVENT_ATTR_SIZE);
+	if (!request)
+		return refuse(why, -ENOMEM, "out of memory");
+
+	nla_put_u32(request, PSTAT_A_SCOPE, scope);
+	if (run->interval) {
+		nla_put_u64(request, PSTAT_A_INTERVAL, run->interval);
+		nla_put_u64(request, PSTAT_A_LATENCY, LATENCY);
+	}
+	/* A CPU that is offline now has no row, unless all CPUs share one. */
+	module->source.counts_spares = scope == PSTAT_SCOPE_GLOBAL;
+	/* The module reads in this order and then looks at the clock, which bandwidth divides by. */
+	for (int on_device = 0; on_device <= 1; on_device++)
+		for (int i = 0; i < run->nr_events; i++)
+			if (run->events[i].counter.on_device == on_device)
+				put_event(module, request, i);
+
+	if (module->nr_events)
+		err = client_call(&module->client, nlmsg_hdr(request), &module->pulled, why);
+	else
+		err = refuse(why, -ENODEV, "none of the events can be counted on these CPUs");
+	nlmsg_free(request);
+	return err;
+}
+
+static int row_of_cpu(const struct run *run, const struct scopes *buckets, u32 cpu)
+{
+	if (buckets && buckets->aggr == AGGR_GLOBAL)
+		return 0;
+	for (int i = 0; i < run->nr_places; i++)
+		if (run->places[i].cpu == (int)cpu)
+			return buckets ? buckets->of_place[i] : i;
+	return -1;
+}
+
+static int read_buckets(struct module_source *module, struct run *run, const struct scopes *buckets,
+		       struct reason *why)
+{
+	struct nlmsghdr *reply = &module->pulled.header;
+	struct nlattr *errors = nlmsg_find_attr(reply, GENL_HDRLEN, PSTAT_A_EVENT_ERRORS);
+	struct nlattr *cpus = nlmsg_find_attr(reply, GENL_HDRLEN, PSTAT_A_BUCKET_CPUS);
+
+	if (!errors || !cpus || (size_t)nla_len(errors) != module->nr_events * sizeof(u32))
+		return refuse(why, -EPROTO, "pstat_uncore sent an incomplete reply");
+
+	module->nr_buckets = nla_len(cpus) / sizeof(u32);
+	module->rows = xcalloc(module->nr_buckets, sizeof(*module->rows));
+	for (u32 i = 0; i < module->nr_buckets; i++) {
+		module->rows[i] = row_of_cpu(run, buckets, ((u32 *)nla_data(cpus))[i]);
+		if (module->rows[i] < 0)
+			return refuse(why, -EPROTO, "pstat_uncore counts on a CPU that was not asked for");
+	}
+
+	for (int i = 0; !run->settled && i < module->nr_events; i++)
+		if (((u32 *)nla_data(errors))[i])
+			run->events[module->events[i]].unsupported = true;
+	return 0;
+}
+
+static int open_session(struct module_source *module, struct run *run,
+			const struct scopes *buckets, struct reason *why)
+{
+	struct module_description description;
+	int err;
+
+	err = client_open(&module->client, why);
+	if (!err)
+		err = client_describe(&module->client, &description, why);
+	if (err)
+		return err;
+	if (description.protocol != PSTAT_GENL_VERSION)
+		return refuse(why, -EPROTO,
+			      "pstat_uncore %s speaks protocol %u and this reader %u: load the module of the same release",
+			      description.version, description.protocol, PSTAT_GENL_VERSION);
+	module->pmu_type = description.pmu_type;
+	module->source.fd = nl_socket_get_fd(module->client.sock);
+
+	return send_open(module, choose_scope(buckets), why) ?:
+	       read_buckets(module, run, buckets, why);
+}
+
+int source_open_module(struct source **source, struct run *run, const struct scopes *buckets,
+		       struct reason *why)
+{
+	struct module_source *module = xcalloc(1, sizeof(*module));
+	int err;
+
+	module->run = run;
+	module->events = xcalloc(run->nr_events, sizeof(*module->events));
+	module->nr_rows = buckets ? buckets->nr : run->nr_places;
+	module->source.ops = &module_ops;
+	module->source.snapshot.bucketed = buckets;
+	module->source.snapshot.readings = xcalloc((size_t)module->nr_rows * run->nr_events,
+						   sizeof(struct reading));
+
+	err = open_session(module, run, buckets, why);
+	if (err) {
+		module_close(&module->source);
+		return err;
+	}
+	*source = &module->source;
+	return 0;
+}

@@ -1,0 +1,395 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Counting through perf_event_open(), woken by a timer at absolute deadlines.
+ *
+ * perf stops a CPU's counters for good when it goes offline, and sleep resets them
+ * behind perf's back. Both are noticed here, and the counters are opened again.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "lib/descriptors.h"
+#include "platform/machine.h"
+#include "platform/pmu.h"
+#include "pstat.h"
+#include "source/perf/direct.h"
+#include "source/perf/group.h"
+
+struct watch {
+	struct group group;
+	u64 swept_enabled;	/* the leader's reading at the last sweep */
+	bool is_imc;		/* of the module's PMU */
+};
+
+struct direct {
+	struct source source;
+	const struct run *run;
+	struct watch *watches;	/* those of devices first */
+	int nr;
+	int nr_on_devices;
+	struct member *members;	/* of all groups */
+	int nr_members;
+
+	int faults_fd;		/* the module's count of them, or -1 */
+	unsigned long faults;
+	u64 asleep;		/* the most that the machine can have slept since it booted */
+	u64 swept;		/* when the last sweep ended */
+	u64 start;
+	bool just_gave;
+	bool stopped;
+	bool last_due;
+};
+
+/* Declares "watch". */
+#define for_each_watch(direct) \
+	for (struct watch *watch = (direct)->watches; watch < (direct)->watches + (direct)->nr; watch++)
+
+static struct direct *to_direct(struct source *source)
+{
+	return container_of(source, struct direct, source);
+}
+
+/* Only the boot clock runs on in a sleep. Reading the other on both sides bounds the error. */
+static bool has_slept(struct direct *direct)
+{
+	u64 before = clock_ns(CLOCK_MONOTONIC), boot = clock_ns(CLOCK_BOOTTIME);
+	bool slept = (int64_t)(boot - clock_ns(CLOCK_MONOTONIC) - direct->asleep) > 0;
+
+	direct->asleep = boot - before;
+	return slept;
+}
+
+/* What the counters hold after a sleep is not a count, so they are closed unread. */
+static void drop_if_slept(struct direct *direct)
+{
+	if (!has_slept(direct))
+		return;
+	for_each_watch(direct) {
+		watch->group.faulty |= watch->group.open;
+		group_close(&watch->group);
+	}
+}
+
+/* Nothing tells since when a CPU has been running uncounted. */
+static void reopen_closed(struct direct *direct)
+{
+	struct cpuset online;
+	bool asked = false;
+
+	for_each_watch(direct) {
+		if (watch->group.open)
+			continue;
+		if (!asked && !machine_online(&online))
+			return;
+		asked = true;
+		if (online.has[watch->group.cpu]) {
+			group_reopen(&watch->group);
+			watch->group.faulty = true;
+		}
+	}
+}
+
+static int direct_refresh(struct source *source)
+{
+	struct direct *direct = to_direct(source);
+
+	drop_if_slept(direct);
+	for_each_watch(direct)
+		if (group_check(&watch->group))
+			return -1;
+	reopen_closed(direct);
+	return 0;
+}
+
+/* A counter that is running gains at least the time between two sweeps. */
+static int close_stopped(struct direct *direct, u64 between)
+{
+	for_each_watch(direct) {
+		const struct reading *leader = watch->group.members->reading;
+
+		/* perf's clock may be a little slower than ours. */
+		if (leader->enabled - watch->swept_enabled < between - between / 256 &&
+		    group_check(&watch->group))
+			return -1;
+		watch->swept_enabled = leader->enabled;
+	}
+	return 0;
+}
+
+static bool imc_had_fault(struct direct *direct)
+{
+	unsigned long before = direct->faults;
+	char text[16] = "";
+
+	if (direct->faults_fd >= 0 && pread(direct->faults_fd, text, sizeof(text) - 1, 0) > 0)
+		direct->faults = strtoul(text, NULL, 10);
+	return direct->faults != before;
+}
+
+static void mark(struct group *group, unsigned int flags)
+{
+	for (int i = 0; i < group->nr; i++)
+		group->members[i].reading->flags = flags | (group->faulty ? READING_FAULTY : 0);
+	group->faulty = false;
+}
+
+static int read_watches(struct direct *direct, int first, int end)
+{
+	for (int i = first; i < end; i++)
+		if (group_read(&direct->watches[i].group))
+			return -1;
+	return 0;
+}
+
+/*
+ * Read everything. Bandwidth divides by the time, so that is taken beside the
+ * devices' readings. Without any, it is the middle of the sweep.
+ */
+static int sweep(struct direct *direct, u64 *when)
+{
+	u64 interval = direct->run->interval, begin, end;
+	unsigned int late, dead;
+
+	drop_if_slept(direct);
+	begin = clock_ns(CLOCK_MONOTONIC);
+	if (read_watches(direct, 0, direct->nr_on_devices))
+		return -1;
+	*when = clock_ns(CLOCK_MONOTONIC);
+	if (read_watches(direct, direct->nr_on_devices, direct->nr))
+		return -1;
+	end = clock_ns(CLOCK_MONOTONIC);
+	if (!direct->nr_on_devices)
+		*when = begin + (end - begin) / 2;
+
+	if (close_stopped(direct, direct->swept ? begin - direct->swept : 0))
+		return -1;
+	reopen_closed(direct);
+	direct->swept = end;
+	late = interval && end - begin > interval / 2 ? READING_LATE : 0;
+	dead = imc_had_fault(direct) ? READING_DEAD : 0;
+	for_each_watch(direct)
+		mark(&watch->group, late | (watch->is_imc ? dead : 0));
+	return 0;
+}
+
+static int direct_start(struct source *source)
+{
+	struct direct *direct = to_direct(source);
+	u64 interval = direct->run->interval;
+	struct itimerspec timer;
+
+	for_each_watch(direct)
+		if (group_start(&watch->group))
+			return -1;
+	/* Enabling is slow, so time zero is a sweep like any later one. */
+	if (sweep(direct, &direct->start))
+		return -1;
+	for (int i = 0; i < direct->nr_members; i++)
+		*direct->members[i].reading = (struct reading){};
+	for_each_watch(direct)
+		watch->swept_enabled = 0;
+
+	timer.it_interval = to_timespec(interval);
+	timer.it_value = to_timespec(direct->start + interval);
+	if (interval && timerfd_settime(source->fd, TFD_TIMER_ABSTIME, &timer, NULL))
+		return fail("cannot set the interval timer: %s", strerror(errno));
+	return 0;
+}
+
+static int take_snapshot(struct direct *direct, u64 deadlines)
+{
+	struct snapshot *snapshot = &direct->source.snapshot;
+
+	if (sweep(direct, &snapshot->time))
+		return -1;
+	snapshot->time -= direct->start;
+	snapshot->seq += deadlines;
+	return 0;
+}
+
+static u64 deadlines_passed(const struct source *source)
+{
+	u64 nr;
+
+	return read(source->fd, &nr, sizeof(nr)) == sizeof(nr) ? nr : 0;
+}
+
+static int direct_next(struct source *source)
+{
+	struct direct *direct = to_direct(source);
+	u64 deadlines;
+
+	if (direct->stopped) {
+		bool due = direct->last_due;
+
+		direct->last_due = false;
+		return due;
+	}
+	/* One for each wake-up: sweeps longer than the interval must not shut out signals. */
+	deadlines = direct->just_gave ? 0 : deadlines_passed(source);
+	direct->just_gave = deadlines;
+	if (!deadlines)
+		return 0;
+	return take_snapshot(direct, deadlines) ?: 1;
+}
+
+static int direct_stop(struct source *source)
+{
+	struct direct *direct = to_direct(source);
+
+	direct->stopped = true;
+	direct->last_due = true;
+	return take_snapshot(direct, deadlines_passed(source) ?: 1);
+}
+
+static void direct_close(struct source *source)
+{
+	struct direct *direct = to_direct(source);
+
+	while (direct->nr)
+		group_close(&direct->watches[--direct->nr].group);
+	if (source->fd >= 0)
+		close(source->fd);
+	if (direct->faults_fd >= 0)
+		close(direct->faults_fd);
+	free(source->snapshot.readings);
+	free(direct->members);
+	free(direct->watches);
+	free(direct);
+}
+
+static const struct source_ops direct_ops = {
+	.start = direct_start,
+	.next = direct_next,
+	.stop = direct_stop,
+	.refresh = direct_refresh,
+	.close = direct_close,
+};
+
+/* Returns 0 if @err only means that the machine lacks the event, or that its CPU is offline. */
+static int explain(int err, const struct event *event, struct reason *why)
+{
+	switch (-err) {
+	case ENOENT:
+	case ENODEV:
+	case ENXIO:
+	case EINVAL:
+	case EOPNOTSUPP:
+		return 0;
+	case EMFILE:
+		return refuse(why, err, "too many open files: each event takes one per CPU; raise 'ulimit -n', or count fewer");
+	default:
+		return refuse(why, err, "cannot open %s: %s", event->name, strerror(-err));
+	}
+}
+
+static bool is_offline(int cpu)
+{
+	struct cpuset online;
+
+	return machine_online(&online) && !online.has[cpu];
+}
+
+static int add_member(struct direct *direct, struct run *run, struct group *group, int place,
+		      int index, struct reason *why)
+{
+	struct reading *reading = &direct->source.snapshot.readings[place * run->nr_events + index];
+	struct event *event = &run->events[index];
+	int err;
+
+	if (event->unsupported || !event->cpus[place])
+		return 0;
+	if (!group->nr || group->open) {
+		err = group_add(group, event, reading);
+		if (!err || explain(err, event, why))
+			return err;
+		if (!run->settled && !is_offline(group->cpu)) {
+			event->unsupported = true;
+			return 0;
+		}
+		group_close(group);
+	}
+	group_add_closed(group, event, reading);
+	return 0;
+}
+
+static int add_group(struct direct *direct, struct run *run, int place, int first,
+		     struct reason *why)
+{
+	struct group *group = &direct->watches[direct->nr].group;
+	int err;
+
+	*group = (struct group){
+		.members = direct->members + direct->nr_members,
+		.cpu = run->places[place].cpu,
+	};
+	err = add_member(direct, run, group, place, first, why);
+	for (int i = 0; !err && run->events[first].counter.leader >= 0 && i < run->nr_events; i++)
+		if (i != first && run->events[i].counter.leader == first)
+			err = add_member(direct, run, group, place, i, why);
+	direct->nr_members += group->nr;
+	direct->nr += group->nr > 0;
+	return err;
+}
+
+static int add_groups(struct direct *direct, struct run *run, bool on_device, struct reason *why)
+{
+	int err = 0;
+
+	for (int place = 0; place < run->nr_places; place++) {
+		for (int i = 0; !err && i < run->nr_events; i++) {
+			const struct counter *counter = &run->events[i].counter;
+
+			if (counter->on_device == on_device &&
+			    (counter->leader < 0 || counter->leader == i))
+				err = add_group(direct, run, place, i, why);
+		}
+	}
+	return err;
+}
+
+static void watch_imc(struct direct *direct)
+{
+	long type = sysfs_number(-1, PMU_DIR "/" PSTAT_PMU_NAME "/type");
+
+	for_each_watch(direct) {
+		watch->is_imc = watch->group.members->event->counter.type == type;
+		if (watch->is_imc && direct->faults_fd < 0)
+			direct->faults_fd = open(PMU_DIR "/" PSTAT_PMU_NAME "/faults",
+						 O_RDONLY | O_CLOEXEC);
+	}
+}
+
+int source_open_direct(struct source **source, struct run *run, struct reason *why)
+{
+	size_t nr = (size_t)run->nr_places * run->nr_events;
+	struct direct *direct = xcalloc(1, sizeof(*direct));
+	int err = 0;
+
+	descriptors_make_room(nr);
+	direct->run = run;
+	direct->watches = xcalloc(nr + 1, sizeof(*direct->watches));
+	direct->members = xcalloc(nr, sizeof(*direct->members));
+	direct->faults_fd = -1;
+	direct->source.ops = &direct_ops;
+	direct->source.snapshot.readings = xcalloc(nr, sizeof(struct reading));
+	direct->source.fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+	if (direct->source.fd < 0)
+		err = refuse(why, -EIO, "cannot make a timer: %s", strerror(errno));
+
+	has_slept(direct);
+	err = err ?: add_groups(direct, run, true, why);
+	direct->nr_on_devices = direct->nr;
+	err = err ?: add_groups(direct, run, false, why);
+	if (err) {
+		direct_close(&direct->source);
+		return err;
+	}
+	watch_imc(direct);
+	*source = &direct->source;
+	return 0;
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One group's descriptors: opening them, reading them, and telling when they have stopped. */
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "source/perf/group.h"
+
+static bool reads_as_group(const struct member *member)
+{
+	return member->event->counter.leader >= 0;
+}
+
+static int open_member(const struct group *group, struct member *member)
+{
+	const struct counter *counter = &member->event->counter;
+	bool leads = member == group->members;
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = counter->type,
+		.config = counter->config[0],
+		.config1 = counter->config[1],
+		.config2 = counter->config[2],
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
+			       (reads_as_group(member) ? PERF_FORMAT_GROUP : 0),
+		.disabled = leads,
+		.exclude_user = !!(counter->exclude & EXCLUDE_USER),
+		.exclude_kernel = !!(counter->exclude & EXCLUDE_KERNEL),
+		.exclude_hv = !!(counter->exclude & EXCLUDE_HV),
+		.exclude_host = !!(counter->exclude & EXCLUDE_HOST),
+		.exclude_guest = counter->exclude_guest,
+	};
+
+	member->count = 0;
+	member->enabled = 0;
+	member->running = 0;
+	member->fd = (int)syscall(SYS_perf_event_open, &attr, -1, group->cpu,
+				  leads ? -1 : group->members->fd, PERF_FLAG_FD_CLOEXEC);
+	return member->fd < 0 ? -errno : 0;
+}
+
+void group_add_closed(struct group *group, struct event *event, struct reading *reading)
+{
+	group->members[group->nr++] = (struct member){ .event = event, .reading = reading, .fd = -1 };
+}
+
+int group_add(struct group *group, struct event *event, struct reading *reading)
+{
+	int err;
+
+	group_add_closed(group, event, reading);
+	err = open_member(group, &group->members[group->nr - 1]);
+	if (err)
+		group->nr--;
+	else
+		group->open = true;
+	return err;
+}
+
+void group_close(struct group *group)
+{
+	for (int i = group->nr - 1; i >= 0; i--) {
+		if (group->members[i].fd >= 0)
+			close(group->members[i].fd);
+		group->members[i].fd = -1;
+	}
+	group->open = false;
+}
+
+static int enable(const struct group *group)
+{
+	return ioctl(group->members->fd, PERF_EVENT_IOC_ENABLE, 0);
+}
+
+void group_reopen(struct group *group)
+{
+	int err = 0;
+
+	for (int i = 0; !err && i < group->nr; i++)
+		err = open_member(group, &group->members[i]);
+	group->open = true;
+	if (err || enable(group))
+		group_close(group);
+}
+
+int group_start(struct group *group)
+{
+	return group->open && enable(group) ? fail("cannot start a counter: %s", strerror(errno)) : 0;
+}
+
+/* A waiting counter is timed by the reading CPU, whose clock may lag its own. */
+static u64 advance_time(u64 *last, u64 now)
+{
+	u64 passed = now > *last ? now - *last : 0;
+
+	*last += passed;
+	return passed;
+}
+
+static void take(struct group *group, struct member *member, u64 count, u64 enabled, u64 running)
+{
+	u64 counted = count - member->count;
+
+	member->count = count;
+	member->reading->enabled += advance_time(&member->enabled, enabled);
+	running = advance_time(&member->running, running);
+	/* It was reset, and what it had counted is lost. */
+	if (counted > INT64_MAX) {
+		group->faulty = true;
+		return;
+	}
+	member->reading->count += counted;
+	member->reading->running += running;
+}
+
+/* Returns how many members, from @first on, its descriptor has accounted for, or -1. */
+static int read_from(struct group *group, int first)
+{
+	/* A group gives { nr, enabled, running, counts... }, a lone event its count for nr. */
+	u64 data[3 + MAX_EVENTS];
+	struct member *member = &group->members[first];
+	ssize_t got = read(member->fd, data, sizeof(data));
+	int nr = (int)(got / (ssize_t)sizeof(*data)) - 3;
+
+	if (got < 0)
+		return fail("cannot read a counter: %s", strerror(errno));
+	/* An event that cannot count without its leader gives nothing once they are parted. */
+	if (nr < 0) {
+		group->faulty = true;
+		return 1;
+	}
+	if (!reads_as_group(member))
+		take(group, member, data[0], data[1], data[2]);
+	for (int i = 0; i < nr && first + i < group->nr; i++)
+		take(group, &member[i], data[3 + i], data[1], data[2]);
+	return nr ?: 1;
+}
+
+/* Taking a CPU offline breaks its groups up, and each member then answers for itself. */
+int group_read(struct group *group)
+{
+	for (int i = 0, nr; group->open && i < group->nr; i += nr) {
+		nr = read_from(group, i);
+		if (nr < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int group_check(struct group *group)
+{
+	u64 enabled;
+
+	if (group_read(group))
+		return -1;
+	enabled = group->members->enabled;
+	if (group_read(group))
+		return -1;
+	if (group->members->enabled == enabled)
+		group_close(group);
+	return 0;
+}

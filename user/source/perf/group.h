@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Events that perf_event_open() counts together on one CPU; often just one. */
+#ifndef PSTAT_SOURCE_PERF_GROUP_H
+#define PSTAT_SOURCE_PERF_GROUP_H
+
+#include "model/run.h"
+#include "model/snapshot.h"
+
+struct member {
+	struct event *event;
+	struct reading *reading;	/* goes on from one descriptor to the next */
+	int fd;
+	u64 count, enabled, running;	/* as this descriptor last gave them */
+};
+
+struct group {
+	struct member *members;		/* the first leads */
+	int nr;
+	int cpu;
+	bool open;
+	bool faulty;			/* counts were lost; for the caller to clear */
+};
+
+/* Open one more member, not yet counting. Returns 0 or a negative errno. */
+int group_add(struct group *group, struct event *event, struct reading *reading);
+/* The same for a group that is closed, and whose members will open with group_reopen(). */
+void group_add_closed(struct group *group, struct event *event, struct reading *reading);
+/* Open all members and start them, or leave the group closed. */
+void group_reopen(struct group *group);
+void group_close(struct group *group);
+
+/* These return 0, or -1 after printing an error. */
+int group_start(struct group *group);
+/* Add what was counted since the last call to the members' readings. */
+int group_read(struct group *group);
+/* Read, and close the group if it has stopped for good, as when its CPU went offline. */
+int group_check(struct group *group);
+
+#endif
