@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* On random readings, intervals sum to the total and scopes to the machine, across any wrap. */
 #include "kselftest_harness.h"
+#include "model/sums.h"
 #include "pipeline/pipeline.h"
 
 #define ROUNDS		200
-#define NR_PLACES		12
+#define NR_CPUS		12
 #define NR_EVENTS	3
 #define NR_SNAPSHOTS	20
 
-struct sums {
+struct tally {
 	struct sink sink;
 	u128 intervals[NR_EVENTS];
 	u128 total[NR_EVENTS];
@@ -23,7 +24,7 @@ static void add_up(u128 *sums, const struct interval *interval)
 
 static int on_interval(struct sink *sink, const struct result *result)
 {
-	struct sums *sums = container_of(sink, struct sums, sink);
+	struct tally *sums = container_of(sink, struct tally, sink);
 
 	add_up(sums->intervals, result->interval);
 	sums->duration += result->interval->duration;
@@ -32,34 +33,27 @@ static int on_interval(struct sink *sink, const struct result *result)
 
 static int on_summary(struct sink *sink, const struct result *result)
 {
-	add_up(container_of(sink, struct sums, sink)->total, result->interval);
-	return 0;
-}
-
-static int on_close(struct sink *sink)
-{
+	add_up(container_of(sink, struct tally, sink)->total, result->interval);
 	return 0;
 }
 
 static const struct sink_ops sums_ops = {
-	.interval = on_interval, .summary = on_summary, .close = on_close,
+	.interval = on_interval, .summary = on_summary,
 };
 
 static void describe(struct run *run, unsigned short *seed)
 {
 	run_init(run);
 	run->grain = AGGR_CPU;
-	for (int cpu = 0; cpu < NR_PLACES; cpu++) {
+	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
 		int socket = (int)nrand48(seed) % 2, die = (int)nrand48(seed) % 2;
 
-		run_add_place(run);
-		run->places[cpu] = (struct place){ cpu, socket, die, (int)nrand48(seed) % 3, -1 };
+		run_add_target(run, (struct target_id){ cpu, socket, die, (int)nrand48(seed) % 3, -1 });
 	}
-	for (int i = 0; i < NR_EVENTS; i++) {
+	for (int i = 0; i < NR_EVENTS; i++)
 		run_add_event(run, "event");
-		for (int cpu = 0; cpu < NR_PLACES; cpu++)
-			run->events[i].cpus[cpu] = 1;
-	}
+	for (int i = 0; i < NR_CPUS * NR_EVENTS; i++)
+		run_add_counter(run, i / NR_EVENTS, i % NR_EVENTS);
 }
 
 /*
@@ -85,19 +79,20 @@ TEST(sums_agree)
 
 	for (int round = 0; round < ROUNDS; round++) {
 		struct selection selection = { .aggr = round % 5, .merge = 1 + round % 7 };
-		struct reading readings[NR_PLACES * NR_EVENTS] = {};
+		struct reading readings[NR_CPUS * NR_EVENTS] = {};
 		struct snapshot snapshot = { .readings = readings };
-		struct sums sums = { .sink.ops = &sums_ops };
+		struct tally sums = { .sink.ops = &sums_ops };
 		u128 expected[NR_EVENTS] = {};
 		struct pipeline pipe;
 		struct run run;
 
 		describe(&run, seed);
-		ASSERT_EQ(0, pipeline_init(&pipe, &run, &selection, &sums.sink));
+		ASSERT_EQ(0, pipeline_init(&pipe, &run, &selection));
+		ASSERT_EQ(0, pipeline_begin(&pipe, &sums.sink));
 		for (int n = 0; n < NR_SNAPSHOTS; n++) {
 			snapshot.seq += 1 + (nrand48(seed) % 8 == 0);
 			snapshot.time += 1 + nrand48(seed);
-			for (int i = 0; i < NR_PLACES * NR_EVENTS; i++) {
+			for (int i = 0; i < NR_CPUS * NR_EVENTS; i++) {
 				u64 before = readings[i].enabled;
 
 				expected[i % NR_EVENTS] += advance(&readings[i], seed);
@@ -119,31 +114,36 @@ TEST(sums_agree)
 }
 
 /* As the module delivers them, with every cumulative field about to wrap. */
-TEST(buckets_wrap)
+TEST(sums_wrap)
 {
 	unsigned short seed[3] = { 4, 5, 6 };
-	struct reading before[NR_EVENTS], after[NR_EVENTS];
-	struct snapshot last = { .readings = before };
-	struct snapshot now = { .seq = 1, .bucketed = true, .readings = after };
+	struct reading readings[NR_EVENTS];
+	struct snapshot now = { .readings = readings };
 	struct interval interval;
 	struct scopes scopes;
+	struct meter meter;
+	struct sums whole;
 	struct run run;
 
 	describe(&run, seed);
-	ASSERT_EQ(0, scopes_init(&scopes, &run, AGGR_GLOBAL));
-	interval_init(&interval, &run, &scopes);
+	ASSERT_EQ(0, sums_init(&whole, &run, AGGR_GLOBAL, false));
+	ASSERT_EQ(0, scopes_init(&scopes, &whole.run, AGGR_GLOBAL));
+	interval_init(&interval, &whole.run, &scopes);
+	meter_init(&meter, &whole.run, &scopes);
 	for (u64 back = 1; back < 1000; back++) {
-		for (int i = 0; i < NR_EVENTS; i++) {
-			before[i] = (struct reading){ -back, -back, -back, -back, -back, 0, 0 };
-			after[i] = (struct reading){ 100 - back, 800 - back, 200 - back, 450 - back,
-						     7 - back, 0, 0 };
-		}
-		interval_between(&interval, &run, &scopes, &last, &now);
+		for (int i = 0; i < NR_EVENTS; i++)
+			readings[i] = (struct reading){ -back, -back, -back, -back, 0, 0 };
+		meter_read(&meter, &now, &interval);
+		for (int i = 0; i < NR_EVENTS; i++)
+			readings[i] = (struct reading){ 450 - back, 800 - back, 200 - back, 7 - back, 0, 0 };
+		meter_read(&meter, &now, &interval);
 		ASSERT_TRUE(interval.values->count == 450 && interval.values->enabled == 800);
 		ASSERT_TRUE(interval.values->running == 200 && interval.values->starved == 7);
 	}
+	meter_free(&meter);
 	interval_free(&interval);
 	scopes_free(&scopes);
+	sums_free(&whole);
 	run_free(&run);
 }
 

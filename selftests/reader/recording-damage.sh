@@ -47,9 +47,9 @@ head -n 2 whole >empty
 counts_of empty
 check_match "no interval at all is a failure" '^1 .*no whole interval' "$status ${err//$'\n'/ }"
 
-sed '1s/"version":1/"version":2/' whole >newer
+sed '1s/"version":1/"version":3/' whole >newer
 counts_of newer
-check_match "a newer version is refused by name" '^1 .*format version 2' "$status $err"
+check_match "a newer version is refused by name" '^1 .*format version 3' "$status $err"
 steady 1 5 | seal "$(header cs | sed 's/"writer"/"later":[1],&/')" >extended
 counts_of extended
 check_eq "an unknown member is passed over" "0 5" "$status $counts"

@@ -73,6 +73,7 @@ for file in hybrid.txt interval.perf-script.txt {intervals,whole}.{csv,json,txt}
 	topdown.perf-stat.txt; do
 	check_transcript "perf-${file//./-}" perf_output "$file"
 done
+check_transcript perf-raw-events each raw-events.txt 'report -x, --metric-only' 'report -x,'
 check_transcript perf-diff comparisons "whole.txt repeats.txt"
 check_transcript perf-profiles each "profile-old.perf-report.txt profile-new.perf-report.txt" \
 	diff 'diff -c +ratio -b -x,'

@@ -12,7 +12,7 @@ refused()
 	check_match "${*:2}" "^2 pstat-read: .*$1" "$status$out $err"
 }
 
-for flag in p t G M i d g n; do
+for flag in p t G i d g n; do
 	refused "perf stat's -$flag .* is not supported" -$flag 1
 done
 refused "perf stat's -p .*-C" -ap 1

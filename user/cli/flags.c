@@ -15,6 +15,8 @@ const struct flag flags[] = {
 	{ 'e', CMD_REPORT, "event", "LIST", "show only these events" },
 	{ FLAG_TOPDOWN, SHOW, "topdown", NULL, "show where the pipeline slots go" },
 	{ FLAG_TD_LEVEL, SHOW, "td-level", "N", "topdown level 1 or 2; 0 is the deepest" },
+	{ 'M', SHOW, "metrics", "LIST", "only these metrics; see 'pstat-read list metric'" },
+	{ FLAG_METRIC, SHOW, "metric", "ID=FORMULA", "add a metric, as in 'cpi=cycles/instructions'" },
 	{ 'a', SHOW, "all-cpus", NULL, "the whole machine, which is the default" },
 	{ 'C', LIVE, "cpu", "LIST", "only these CPUs, as in 0-2,5" },
 	{ FLAG_SOURCE, LIVE, "source", "NAME", "auto, module or direct" },
@@ -45,6 +47,8 @@ const struct flag flags[] = {
 
 	{ 'o', CMD_STAT | CMD_REPORT, "output", "FILE", "print to FILE" },
 	{ 'o', CMD_RECORD, "output", "FILE", "record to FILE (pstat.data)" },
+	{ FLAG_STORE, CMD_RECORD, "store", "SCOPE", "keep cpu, core, die, socket or machine figures" },
+	{ 'z', CMD_RECORD, "compress", NULL, "compress the recording" },
 	{ FLAG_APPEND, CMD_STAT | CMD_REPORT, "append", NULL, "add to the file of -o" },
 	{ FLAG_LOG_FD, SHOW, "log-fd", "N", "print to this file descriptor" },
 	{ FLAG_PROMETHEUS, LIVE, "prometheus", "FILE", "keep FILE current for node_exporter" },
@@ -57,7 +61,7 @@ const struct flag flags[] = {
 };
 
 #define PER_TASK	"counting is system-wide; narrow it with -C"
-#define NO_METRICS	"use --topdown, --td-level or --metric-only"
+#define NO_METRICS	"-M opens each event once, in no group"
 
 static const struct {
 	int letter;
@@ -67,7 +71,7 @@ static const struct {
 	{ 'p', "pid", PER_TASK }, { 't', "tid", PER_TASK }, { 'G', "cgroup", PER_TASK },
 	{ 'i', "no-inherit", PER_TASK }, { 'b', "bpf-prog", PER_TASK },
 	{ 0, "per-thread", PER_TASK }, { 0, "for-each-cgroup", PER_TASK },
-	{ 'M', "metrics", NO_METRICS }, { 0, "metric-no-group", NO_METRICS },
+	{ 0, "metric-no-group", NO_METRICS },
 	{ 0, "metric-no-merge", NO_METRICS }, { 0, "metric-no-threshold", NO_METRICS },
 	{ 'd', "detailed", "name the cache events with -e" },
 	{ 'g', "group", "write the group as -e '{a,b}'" },

@@ -7,6 +7,7 @@
 
 #include "cli/args.h"
 #include "cli/flags.h"
+#include "cli/metric_args.h"
 #include "pstat_version.h"
 
 #define MAX_FLAGS	64
@@ -48,6 +49,17 @@ static int take_aggr(struct options *options, enum aggr aggr)
 	return 0;
 }
 
+static int take_store(struct storage *storage)
+{
+	for (int aggr = 0; aggr < NR_AGGRS; aggr++) {
+		if (!strcmp(optarg, aggr_names[aggr])) {
+			storage->store = aggr;
+			return 0;
+		}
+	}
+	return fail("--store takes cpu, core, die, socket or machine, not '%s'", optarg);
+}
+
 /* The take_*_flag() functions return 1 for a flag that is not theirs. */
 static int take_counting_flag(struct options *options, int id)
 {
@@ -59,12 +71,16 @@ static int take_counting_flag(struct options *options, int id)
 		options->events[options->nr_events++] = optarg;
 		return 0;
 	case FLAG_TOPDOWN:
-		options->topdown = true;
+		options->selection.metrics.topdown = true;
 		return 0;
 	case FLAG_TD_LEVEL:
-		options->topdown = true;
+		options->selection.metrics.topdown = true;
 		options->has_level = true;
-		return take_int("--td-level", 0, 2, &options->selection.level);
+		return take_int("--td-level", 0, 2, &options->selection.metrics.level);
+	case 'M':
+		return arg_select_metrics(&options->selection.metrics, optarg);
+	case FLAG_METRIC:
+		return arg_define_metric(&options->selection.metrics, optarg);
 	case 'a':
 		options->all_cpus = true;
 		return 0;
@@ -146,6 +162,11 @@ static int take_file_flag(struct options *options, int id)
 	case 'o':
 		options->output = optarg;
 		return 0;
+	case FLAG_STORE:
+		return take_store(&options->storage);
+	case 'z':
+		options->storage.compressed = true;
+		return 0;
 	case FLAG_APPEND:
 		options->append = true;
 		return 0;
@@ -224,6 +245,10 @@ static int check_combination(const struct options *options, unsigned int command
 		return fail("--interval-count counts the intervals of -I: add -I MS");
 	if (options->nr_runs > 1 && !options->command)
 		return fail("-r repeats a workload: add -- COMMAND");
+	if (options->selection.aggr > options->storage.store)
+		return fail("--store %s keeps no figures per %s: use --store %s, or a larger scope",
+			    aggr_names[options->storage.store], aggr_names[options->selection.aggr],
+			    aggr_names[options->selection.aggr]);
 	if (command == CMD_RECORD && options->command && options->output &&
 	    !strcmp(options->output, "-"))
 		return fail("the workload's output would mix with the recording: give -o a file");
@@ -241,6 +266,7 @@ int options_parse(struct options *options, unsigned int command, int argc, char 
 		.events = xcalloc(argc, sizeof(*options->events)),
 		.nr_runs = 1,
 		.log_fd = -1,
+		.storage.store = AGGR_CPU,
 	};
 	make_getopt_tables(command, letters, longs);
 	while ((id = getopt_long(argc, argv, letters, longs, NULL)) != -1) {
@@ -264,6 +290,7 @@ int options_parse(struct options *options, unsigned int command, int argc, char 
 
 void options_free(struct options *options)
 {
+	arg_free_metrics(&options->selection.metrics);
 	free(options->events);
 }
 

@@ -5,6 +5,7 @@
 
 #include "output/layout.h"
 #include "pipeline/pipeline.h"
+#include "source/recording/writer.h"
 #include "source/source.h"
 
 #define CMD_STAT	BIT(0)
@@ -16,7 +17,6 @@ struct options {
 	/* What to count */
 	const char **events;	/* each -e */
 	int nr_events;
-	bool topdown;
 	bool all_cpus;
 	const char *cpu_list;
 	enum source_choice source;
@@ -39,6 +39,7 @@ struct options {
 	bool append;
 	bool quiet;
 	bool verbose;
+	struct storage storage;
 	const char *prometheus;
 	const char *svg;
 };

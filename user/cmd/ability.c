@@ -71,11 +71,11 @@ static int find(struct run *run, enum ability_id id, struct reason *why)
 	case ABILITY_BANDWIDTH:
 		return find_bandwidth(run, why);
 	case ABILITY_CYCLES:
-		if (!pmu_has_core())
+		if (!run->cores.nr)
 			return refuse(why, -ENODEV, NO_CORE_PMU);
-		return plan_events(run, "cycles,instructions") ? -1 : 0;
+		return resolve_events(run, "cycles,instructions") ? -1 : 0;
 	case ABILITY_SOFTWARE:
-		return plan_events(run, "cpu-clock,context-switches,page-faults") ? -1 : 0;
+		return resolve_events(run, "cpu-clock,context-switches,page-faults") ? -1 : 0;
 	default:
 		return plan_topdown(run, id == ABILITY_LEVEL1 ? 1 : 2, why);
 	}

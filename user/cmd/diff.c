@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/args.h"
+#include "cli/metric_args.h"
 #include "cmd/commands.h"
 #include "diff/options.h"
 #include "lib/path.h"
@@ -18,6 +19,8 @@ static const char help[] =
 	"  -c, --compute [+]delta|ratio  the result column (delta); + sorts by it\n"
 	"  -b, --baseline-only           keep only the rows that OLD has\n"
 	"      --time START,STOP         compare only these seconds of each run\n"
+	"  -M, --metrics LIST            print only these metrics; gates see every row\n"
+	"      --metric ID=FORMULA       add a metric, as in 'cpi=cycles/instructions'\n"
 	"  -x, --field-separator SEP     print CSV\n"
 	"  -j, --json-output             print a JSON object per line\n"
 	"      --fail-if GATE            exit with 3 if GATE holds; may be repeated\n"
@@ -33,12 +36,15 @@ static const char help[] =
 enum {
 	OPT_TIME = 256,
 	OPT_FAIL_IF,
+	OPT_METRIC,
 };
 
 static const struct option long_options[] = {
 	{ "compute",		required_argument,	NULL, 'c' },
 	{ "baseline-only",	no_argument,		NULL, 'b' },
 	{ "time",		required_argument,	NULL, OPT_TIME },
+	{ "metrics",		required_argument,	NULL, 'M' },
+	{ "metric",		required_argument,	NULL, OPT_METRIC },
 	{ "field-separator",	required_argument,	NULL, 'x' },
 	{ "json-output",	no_argument,		NULL, 'j' },
 	{ "fail-if",		required_argument,	NULL, OPT_FAIL_IF },
@@ -74,7 +80,11 @@ static int set_option(struct diff_options *options, int option, char **argv)
 		options->baseline_only = true;
 		return 0;
 	case OPT_TIME:
-		return arg_time_range(optarg, &options->from, &options->to);
+		return arg_time_range(optarg, &options->selection.from, &options->selection.to);
+	case 'M':
+		return arg_select_metrics(&options->selection.metrics, optarg);
+	case OPT_METRIC:
+		return arg_define_metric(&options->selection.metrics, optarg);
 	case 'x':
 		return arg_separator(optarg, &options->style.separator);
 	case 'j':
@@ -92,7 +102,7 @@ static int parse_options(struct diff_options *options, int argc, char **argv)
 {
 	int option;
 
-	while ((option = getopt_long(argc, argv, ":c:bx:jh", long_options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, ":c:bM:x:jh", long_options, NULL)) != -1) {
 		if (option == 'h')
 			return 1;
 		if (set_option(options, option, argv))
@@ -109,6 +119,7 @@ static int parse_options(struct diff_options *options, int argc, char **argv)
 
 static int compare_inputs(const struct diff_options *options, struct input inputs[NR_SIDES])
 {
+	const struct metric_choice *metrics = &options->selection.metrics;
 	int old = import_is_profile(&inputs[OLD]);
 	int new = old < 0 ? -1 : import_is_profile(&inputs[NEW]);
 
@@ -118,6 +129,10 @@ static int compare_inputs(const struct diff_options *options, struct input input
 		note("%s is a profile and %s holds counts: compare two of a kind",
 		     inputs[old ? OLD : NEW].name, inputs[old ? NEW : OLD].name);
 		return EXIT_FAILURE;
+	}
+	if (old && (metrics->selected.nr || metrics->defined.nr)) {
+		note("-M and --metric need counts, and these files are profiles");
+		return EXIT_USAGE;
 	}
 	return old ? diff_profiles(options, inputs) : diff_counts(options, inputs);
 }
@@ -141,7 +156,7 @@ static int compare_files(const struct diff_options *options, char **paths)
 
 int cmd_diff(int argc, char **argv)
 {
-	struct diff_options options = {};
+	struct diff_options options = { .selection.metrics.keeps_the_rest = true };
 	int ret = parse_options(&options, argc, argv), status = EXIT_SUCCESS;
 
 	if (ret < 0)
@@ -154,5 +169,6 @@ int cmd_diff(int argc, char **argv)
 	for (int i = 0; i < options.nr_gates; i++)
 		gate_free(&options.gates[i]);
 	free(options.gates);
+	arg_free_metrics(&options.selection.metrics);
 	return finish_stdout() ?: status;
 }

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "catalog/catalog.h"
 #include "cli/args.h"
 #include "cmd/commands.h"
-#include "metrics/family.h"
 #include "model/generic.h"
 #include "platform/machine.h"
 #include "platform/memory.h"
@@ -42,10 +42,10 @@ static void list_builtin(const struct listing *listing)
 {
 	const struct family *family;
 	struct generic_event event;
-	struct names cores;
+	struct cores cores = {};
 	struct cpu_id cpu;
 
-	pmu_list_cores(&cores);
+	pmu_find_cores(&cores);
 	for (size_t n = 0; generic_nth(n, &event); n++) {
 		char *detail = event.alias ? xasprintf("or %s", event.alias) : xstrdup("");
 
@@ -64,7 +64,7 @@ static void list_builtin(const struct listing *listing)
 		add_line(listing, raw->name, "raw", code);
 		free(code);
 	}
-	names_free(&cores);
+	free(cores.list);
 }
 
 static void list_pmu(const struct listing *listing, const char *pmu)
@@ -86,18 +86,22 @@ static void list_pmu(const struct listing *listing, const char *pmu)
 static void list_all(const struct listing *listing)
 {
 	const struct memory_driver *driver = memory_driver_find();
+	struct metric_list metrics = {};
 	struct names pmus;
 
 	list_builtin(listing);
-	for (int quantity = Q_MEM_READS; driver && quantity <= Q_MEM_WRITES; quantity++)
-		add_line(listing, quantity_name(quantity), "memory", driver->pmu);
+	if (driver) {
+		add_line(listing, MEMORY_READS, "memory", driver->pmu);
+		add_line(listing, MEMORY_WRITES, "memory", driver->pmu);
+	}
 	pmu_list(&pmus);
 	for (int i = 0; i < pmus.nr; i++)
 		list_pmu(listing, pmus.list[i]);
 	names_free(&pmus);
-	add_line(listing, "elapsed", "metric", "Elapsed");
-	for (int id = 0; id < NR_METRICS; id++)
-		add_line(listing, metric_table[id].id, "metric", metric_table[id].title);
+	catalog_all_metrics(&metrics);
+	for (int i = 0; i < metrics.nr; i++)
+		add_line(listing, metrics.list[i].id, "metric", metric_title(&metrics.list[i]));
+	metric_list_free(&metrics);
 }
 
 int cmd_list(int argc, char **argv)

@@ -15,6 +15,7 @@ static bool allows_profile(const struct options *options)
 
 	return !options->nr_events && !options->interval && !options->has_aggr &&
 	       !selection->count && !selection->from && !selection->to &&
+	       !selection->metrics.selected.nr && !selection->metrics.defined.nr &&
 	       !options->output && options->log_fd < 0 && !options->svg;
 }
 

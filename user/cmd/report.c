@@ -4,18 +4,19 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "catalog/catalog.h"
 #include "cmd/commands.h"
 #include "cmd/replaying.h"
+#include "model/event_list.h"
 #include "output/svg.h"
-#include "platform/spec.h"
 
-static bool reveal(struct run *run, const char *name)
+static bool reveal(const struct run *run, bool *hidden, const char *name)
 {
 	bool found = false;
 
 	for (int i = 0; i < run->nr_events; i++) {
 		if (event_matches(&run->events[i], name)) {
-			run->events[run->events[i].head].hidden = false;
+			hidden[run->events[i].head] = false;
 			found = true;
 		}
 	}
@@ -37,42 +38,58 @@ static int no_such_event(const struct replay *replay, const char *name)
 	return -1;
 }
 
-static int reveal_list(struct replay *replay, const char *list)
+static int reveal_list(const struct replay *replay, bool *hidden, const char *list)
 {
-	struct specs specs;
+	struct event_list events;
 	int err;
 
 	/* A name from name= need not be valid as a list. */
-	if (!strchr(list, ',') && reveal(&replay->run, list))
+	if (!strchr(list, ',') && reveal(&replay->run, hidden, list))
 		return 0;
 	for (int i = 0; i < replay->run.nr_events; i++)
 		if (!strcmp(replay->run.events[i].name, list))
-			return !reveal(&replay->run, list);
-	err = specs_parse(&specs, list);
-	for (int i = 0; !err && i < specs.nr; i++)
-		if (!reveal(&replay->run, specs.list[i].name ?: specs.list[i].text))
-			err = no_such_event(replay, specs.list[i].text);
-	specs_free(&specs);
+			return !reveal(&replay->run, hidden, list);
+	err = event_list_parse(&events, list);
+	for (int i = 0; !err && i < events.nr; i++)
+		if (!reveal(&replay->run, hidden, events.list[i].label ?: events.list[i].text))
+			err = no_such_event(replay, events.list[i].text);
+	event_list_free(&events);
 	return err;
 }
 
-static int select_events(const struct options *options, struct replay *replay)
+/* @hidden has a flag for each event. */
+static int select_events(struct options *options, struct replay *replay, bool *hidden)
 {
+	struct metric_choice *choice = &options->selection.metrics;
 	struct run *run = &replay->run;
 	int err = 0;
 
-	if (!options->nr_events)
+	if (!options->nr_events) {
+		run->request = choice->selected.nr ? REQUEST_METRICS : run->request;
+		choice->narrows_events = true;
 		return 0;
-	run->request = REQUEST_EVENTS;
-	for (int i = 0; i < run->nr_events; i++) {
-		struct meaning meaning;
-
-		meaning_of(run->events[i].meaning, &meaning);
-		run->events[i].hidden = !(options->topdown && meaning.quantity >= Q_SLOTS);
 	}
+	run->request = REQUEST_EVENTS;
+	choice->hidden = hidden;
+	for (int i = 0; i < run->nr_events; i++)
+		hidden[i] = !(choice->topdown && catalog_is_topdown(&run->events[i].id));
 	for (int i = 0; !err && i < options->nr_events; i++)
-		err = reveal_list(replay, options->events[i]);
+		err = reveal_list(replay, hidden, options->events[i]);
 	return err;
+}
+
+static int select_scope(struct options *options, const struct replay *replay)
+{
+	const struct run *run = &replay->run;
+	enum aggr *aggr = &options->selection.aggr;
+
+	/* What perf printed per CPU or socket is shown that way, unless -a asks for the sum. */
+	if (run->from_perf_stat && !options->has_aggr && !options->all_cpus && !options->svg)
+		*aggr = run->grain;
+	if (*aggr > run->grain && run->prescaled && !run->from_perf_stat)
+		return fail("%s was recorded with --store %s, so it has no figures per %s: those take 'record --store %s'",
+			    replay->in->name, aggr_names[run->grain], aggr_names[*aggr], aggr_names[*aggr]);
+	return 0;
 }
 
 static int select_intervals(struct options *options, const struct replay *replay)
@@ -107,45 +124,48 @@ static int check_outputs(const struct options *options, const struct input *in)
 /* The plot has one look, whatever else is asked for. */
 static void note_unplotted(const struct options *options)
 {
+	const struct metric_choice *choice = &options->selection.metrics;
 	const struct style *style = &options->style;
 
-	if (options->selection.level > 1 || (options->has_level && !options->selection.level))
+	if (choice->level > 1 || (options->has_level && !choice->level))
 		note("--svg plots topdown level 1 only; without --svg, --td-level prints level 2");
+	if (choice->selected.nr || choice->defined.nr)
+		note("--svg plots no metrics but read_mib, write_mib and the shares of topdown level 1");
 	if (!style_is_text(style) || style->metric_only || style->big_num || style->colour ||
 	    style->summary || style->timestamp || options->log_fd >= 0)
 		note("--svg prints nothing, so the flags for printed output have no effect");
 }
 
-static void note_missing_level(const struct options *options, const struct replay *replay)
+static int show(const struct options *options, struct replay *replay, struct pipeline *pipe)
 {
-	struct metrics metrics;
+	const struct metric_choice *choice = &options->selection.metrics;
+	const char *missing = metrics_missing_level(&pipe->view.metrics, choice->level);
+	struct sink *sink;
 
-	metrics_init(&metrics, &replay->run, 0);
-	if (metrics_find(&metrics, M_RETIRING, NULL) < 0)
-		note("left out: topdown (%s lacks its events)", replay->in->name);
-	else if (options->selection.level == 2 && metrics_find(&metrics, M_MEMORY_BOUND, NULL) < 0)
-		note("left out: topdown level 2 (%s lacks its events)", replay->in->name);
-	metrics_free(&metrics);
+	if (metrics_note_unmet(&pipe->view.metrics, choice, replay->in->name))
+		return -1;
+	if (options->svg)
+		note_unplotted(options);
+	else if (choice->topdown && missing)
+		note("left out: %s (%s lacks its events)", missing, replay->in->name);
+	sink = options->svg ? svg_sink(options->svg) :
+			      options_layout(options, options->output, STDOUT_FILENO);
+	return sink ? pipeline_replay(pipe, replay, sink) : -1;
 }
 
 static int report(struct options *options, struct replay *replay)
 {
-	int err = check_outputs(options, replay->in) ?: select_events(options, replay) ?:
-		  select_intervals(options, replay);
-	struct sink *sink;
+	bool *hidden = xcalloc(replay->run.nr_events, sizeof(*hidden));
+	struct pipeline pipe;
+	int err = check_outputs(options, replay->in) ?: select_events(options, replay, hidden) ?:
+		  select_intervals(options, replay) ?: select_scope(options, replay);
 
-	if (err)
-		return err;
-	if (options->svg)
-		note_unplotted(options);
-	else if (options->topdown)
-		note_missing_level(options, replay);
-	/* What perf printed per CPU or socket is shown that way, unless -a asks for the sum. */
-	if (replay->run.prescaled && !options->has_aggr && !options->all_cpus && !options->svg)
-		options->selection.aggr = replay->run.grain;
-	sink = options->svg ? svg_sink(options->svg) :
-			      options_layout(options, options->output, STDOUT_FILENO);
-	return sink ? pipeline_replay(replay, &options->selection, sink) : -1;
+	if (!err) {
+		err = pipeline_init(&pipe, &replay->run, &options->selection) ?: show(options, replay, &pipe);
+		err = pipeline_close(&pipe, err) ?: err;
+	}
+	free(hidden);
+	return err;
 }
 
 int cmd_report(int argc, char **argv)

@@ -20,23 +20,26 @@ static void print_event(const struct replay *replay, int index, struct buf *labe
 {
 	const struct run *run = &replay->run;
 	const struct event *event = &run->events[index];
-	int counter = event->twin < 0 ? index : event->twin;
 	bool merged = false;
 
 	/* Controllers that are added up in one row keep their own names here. */
 	for (int i = 0; i < run->nr_events; i++)
 		merged |= i != run->events[i].head && run->events[i].head == event->head;
 	label->len = 0;
-	buf_label(label, merged ? event->meaning : event->name, 0);
-	for (int place = 0; place < run->nr_places; place++) {
-		const struct reading *reading =
-			&replay->snapshot.readings[place * run->nr_events + counter];
+	buf_label(label, merged ? event->spelling : event->name, 0);
+	for (int i = 0; i < run->nr_targets; i++) {
+		const struct target *target = &run->targets[i];
+		const struct counter *counter = target_counter(target, run_counted_as(run, index));
+		const struct reading *reading;
 
-		if (!is_stored(&run->events[counter], place) || (reading->flags & READING_ABSENT))
+		if (!counter || !counter->cpus || !is_stored(run, counter))
+			continue;
+		reading = &replay->snapshot.readings[counter->reading];
+		if (reading->flags & READING_ABSENT)
 			continue;
 		printf("%3d %8d %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " %15" PRIu64 " %s\n",
-		       run->places[place].cpu, run->places[place].thread, reading->count,
-		       reading->enabled, reading->running, replay->snapshot.time, buf_string(label));
+		       target->id.cpu, target->id.thread, reading->count, reading->enabled,
+		       reading->running, replay->snapshot.time, buf_string(label));
 	}
 }
 
@@ -46,9 +49,12 @@ static int script(struct options *options, struct replay *replay)
 	struct buf label = {};
 
 	(void)options;
-	if (replay->run.prescaled)
+	if (replay->run.from_perf_stat)
 		return fail("%s holds perf stat's figures, not raw readings: use 'pstat-read report'",
 			    replay->in->name);
+	if (replay->run.prescaled)
+		return fail("%s was recorded with --store %s, so it holds sums, not raw readings: use 'pstat-read report'",
+			    replay->in->name, aggr_names[replay->run.grain]);
 	if (refuse_overwrite("/dev/stdout", &replay->in->stat))
 		return -1;
 	print_header();

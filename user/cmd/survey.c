@@ -56,7 +56,7 @@ int survey_take(struct survey *survey)
 	err = machine_describe(&run, NULL);
 	*survey = (struct survey){
 		.cpu = run.cpu,
-		.nr_cpus = run.nr_places,
+		.nr_cpus = run.nr_targets,
 		.smt = run.smt == 1,
 		.virtual = machine_is_virtual(),
 	};

@@ -14,7 +14,7 @@
 #include "cmd/commands.h"
 #include "cmd/survey.h"
 #include "live/choice.h"
-#include "model/interval.h"
+#include "model/meter.h"
 #include "platform/exercise.h"
 #include "platform/machine.h"
 #include "platform/memory.h"
@@ -39,13 +39,13 @@ enum phase {
 /* Reads are not checked while writing: a store may or may not fetch its line first. */
 static const struct check {
 	enum phase phase;
-	enum quantity quantity;
+	const char *event;
 	bool streamed;
 	const char *title;
 } checks[] = {
-	{ READING, Q_MEM_READS,  true,  "reads while reading" },
-	{ READING, Q_MEM_WRITES, false, "writes while reading" },
-	{ WRITING, Q_MEM_WRITES, true,  "writes while writing" },
+	{ READING, MEMORY_READS,  true,  "reads while reading" },
+	{ READING, MEMORY_WRITES, false, "writes while reading" },
+	{ WRITING, MEMORY_WRITES, true,  "writes while writing" },
 };
 
 struct trial {
@@ -85,7 +85,7 @@ static int plan_drivers(struct run *run)
 
 static int count_phase(struct trial *trial, struct source *source, enum phase phase)
 {
-	struct snapshot zero = {};
+	struct meter meter;
 	int got;
 
 	if (source->ops->start(source))
@@ -100,12 +100,10 @@ static int count_phase(struct trial *trial, struct source *source, enum phase ph
 	if (got <= 0)
 		return got ?: fail("the counters gave no reading");
 
-	zero.readings = xcalloc((size_t)trial->run.nr_places * trial->run.nr_events,
-				sizeof(*zero.readings));
 	interval_init(&trial->phases[phase], &trial->run, &trial->scopes);
-	interval_between(&trial->phases[phase], &trial->run, &trial->scopes, &zero,
-			 &source->snapshot);
-	free(zero.readings);
+	meter_init(&meter, &trial->run, &trial->scopes);
+	meter_read(&meter, &source->snapshot, &trial->phases[phase]);
+	meter_free(&meter);
 	return 0;
 }
 
@@ -178,10 +176,9 @@ static int run_check(struct trial *trial, const struct check *check)
 
 	puts(check->title);
 	for (int i = 0; i < trial->run.nr_events; i++) {
-		struct meaning meaning;
+		const struct event *event = &trial->run.events[i];
 
-		meaning_of(trial->run.events[i].meaning, &meaning);
-		if (meaning.quantity != check->quantity || trial->run.events[i].head != i)
+		if (!event_id_is(&event->id, check->event) || event->head != i)
 			continue;
 		if (!nr++)
 			reference = i;

@@ -54,6 +54,8 @@ static void add_note(struct table *table, const struct pair *pair)
 		buf_printf(&text, ", %s%s", new->unknown, old ? " in new" : "");
 	if (is_doubtful(pair))
 		buf_text(&text, ", doubtful");
+	if (pair_formulas_differ(pair))
+		buf_text(&text, ", the formulas differ");
 	if (pair->within_noise)
 		buf_text(&text, ", within noise");
 	table_text(table, text.len ? buf_string(&text) + 2 : "");
@@ -111,23 +113,47 @@ static int print_pairs(const struct diff_options *options, struct pair *pairs, i
 		qsort_r(pairs, nr, sizeof(*pairs), by_result, &ratio);
 	table_init(&table, &options->style, columns, ARRAY_SIZE(columns));
 	for (int i = 0; i < nr; i++)
-		if (pairs[i].items[OLD] || !options->baseline_only)
+		if ((pairs[i].items[OLD] || !options->baseline_only) &&
+		    (pair_item(&pairs[i])->asked || !options->selection.metrics.selected.nr))
 			add_row(&table, &pairs[i], ratio);
 	return table_finish(&table);
+}
+
+static bool has_row(const char *id, const struct pair *pairs, int nr)
+{
+	for (int i = 0; i < nr; i++)
+		if (pair_item(&pairs[i])->asked && item_is(pair_item(&pairs[i]), id))
+			return true;
+	note("neither file gives the metric %s", id);
+	return false;
+}
+
+static bool has_all_asked(const struct metric_choice *choice, const struct pair *pairs, int nr)
+{
+	bool all = true;
+
+	for (int i = 0; all && i < choice->selected.nr; i++)
+		all = has_row(choice->selected.list[i], pairs, nr);
+	for (int i = 0; all && i < choice->defined.nr; i++)
+		all = has_row(choice->defined.list[i].id, pairs, nr);
+	return all;
 }
 
 int diff_counts(const struct diff_options *options, struct input inputs[NR_SIDES])
 {
 	struct side sides[NR_SIDES] = {};
-	int status = EXIT_FAILURE, nr;
+	int status, nr;
 	struct pair *pairs;
 
-	if (side_load(&sides[OLD], &inputs[OLD], options->from, options->to) ||
-	    side_load(&sides[NEW], &inputs[NEW], options->from, options->to))
+	status = -(side_load(&sides[OLD], &inputs[OLD], &options->selection) ?:
+		   side_load(&sides[NEW], &inputs[NEW], &options->selection));
+	if (status)
 		goto free_sides;
 	side_warn_unlike(&sides[OLD], &sides[NEW]);
 	pairs = pair_up(sides, &nr);
-	if (!print_pairs(options, pairs, nr))
+	if (!has_all_asked(&options->selection.metrics, pairs, nr) || print_pairs(options, pairs, nr))
+		status = EXIT_FAILURE;
+	else
 		status = gates_judge(options, sides, pairs, nr);
 	free(pairs);
 free_sides:

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "catalog/catalog.h"
 #include "diff/gate.h"
 #include "lib/span.h"
-#include "metrics/metrics.h"
 
 /* 105 against 100 is not more than +5%, whatever the last bits say. */
 #define ROUNDING	(16 * DBL_EPSILON)
@@ -14,15 +14,16 @@
 static bool names_share(const char *name)
 {
 	size_t len = strcspn(name, ":");
+	struct metric_list all = {};
+	bool share = false;
 
-	for (int i = 0; i < NR_METRICS; i++) {
-		const struct metric *metric = &metric_table[i];
-
+	catalog_all_metrics(&all);
+	for (const struct metric *metric = all.list; metric < all.list + all.nr; metric++)
 		if ((strlen(metric->id) == len && !strncasecmp(name, metric->id, len)) ||
-		    (strlen(metric->title) == len && !strncasecmp(name, metric->title, len)))
-			return metric->share;
-	}
-	return false;
+		    (strlen(metric_title(metric)) == len && !strncasecmp(name, metric_title(metric), len)))
+			share = metric->flags & METRIC_PERCENT;
+	metric_list_free(&all);
+	return share;
 }
 
 /* "[+|-]N[%]" */

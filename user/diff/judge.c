@@ -20,19 +20,6 @@ struct court {
 	enum ruling worst;
 };
 
-static bool item_is(const struct item *item, const char *name)
-{
-	size_t len = strlen(name);
-
-	if (!item)
-		return false;
-	if (item->event)
-		return event_matches(item->event, name);
-	/* "ipc" is also "ipc:u" and "ipc:k". */
-	return !strcasecmp(item->title, name) ||
-	       (!strncasecmp(item->name, name, len) && strchr(":", item->name[len]));
-}
-
 static bool file_is_sound(const struct side *side, struct reason *why)
 {
 	const char *name = side->replay->in->name;
@@ -70,6 +57,8 @@ static bool can_judge(const struct gate *gate, const struct side *sides, const s
 		return true;
 	if (!item_is_sound(&sides[OLD], pair->items[OLD], why))
 		return false;
+	if (pair_formulas_differ(pair))
+		return refuse(why, false, "the two files define it differently; give one formula with --metric");
 	if (pair->values[OLD] == 0)
 		return refuse(why, false, "the baseline is zero; use a limit without a sign");
 	return true;

@@ -6,6 +6,7 @@
 #include "diff/gate.h"
 #include "diff/table.h"
 #include "lib/input.h"
+#include "pipeline/pipeline.h"
 
 enum { OLD, NEW, NR_SIDES };
 
@@ -13,7 +14,7 @@ struct diff_options {
 	bool ratio;
 	bool sorted;
 	bool baseline_only;
-	u64 from, to;		/* --time, as in struct selection */
+	struct selection selection;	/* --time, -M and --metric */
 	struct table_style style;
 	struct gate *gates;
 	int nr_gates;

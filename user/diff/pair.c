@@ -86,6 +86,13 @@ struct pair *pair_up(const struct side sides[NR_SIDES], int *nr)
 	return pairs;
 }
 
+bool pair_formulas_differ(const struct pair *pair)
+{
+	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
+
+	return old && new && strcmp(old->formula ?: "", new->formula ?: "") != 0;
+}
+
 char *pair_label(const struct pair *pair)
 {
 	const struct item *item = pair_item(pair);

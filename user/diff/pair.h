@@ -25,6 +25,9 @@ static inline const struct item *pair_item(const struct pair *pair)
 	return pair->items[OLD] ?: pair->items[NEW];
 }
 
+/* Whether each file was recorded with its own --metric of this id. */
+bool pair_formulas_differ(const struct pair *pair);
+
 /* Its name for people, with the PMU where the name does not tell. A new string. */
 char *pair_label(const struct pair *pair);
 

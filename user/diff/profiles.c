@@ -134,7 +134,7 @@ int diff_profiles(const struct diff_options *options, struct input inputs[NR_SID
 	struct profile old = {}, new = {};
 	int err;
 
-	if (options->nr_gates || options->from || options->to) {
+	if (options->nr_gates || options->selection.from || options->selection.to) {
 		note("%s applies to counts, and these files are profiles",
 		     options->nr_gates ? "--fail-if" : "--time");
 		return EXIT_FAILURE;

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "catalog/catalog.h"
 #include "diff/side.h"
-#include "pipeline/replay.h"
 
 struct collector {
 	struct sink sink;
@@ -44,13 +44,10 @@ static void add_elapsed(struct side *side, const struct result *result)
 static void add_event(struct side *side, const struct event *event, const struct value *value)
 {
 	struct item *item = add_item(side, ITEM_EVENT, event->name, event->name);
-	struct meaning meaning;
+	const char *known = catalog_event_name(&event->id);
 
-	meaning_of(event->meaning, &meaning);
-	item->meaning = meaning.quantity ?
-			xasprintf("%s:%u", quantity_name(meaning.quantity), meaning.exclude) :
-			xstrdup(event->meaning);
-	item->pmu = meaning.pmu;
+	item->meaning = known ? xasprintf("%s:%u", known, event->id.exclude) : xstrdup(event->spelling);
+	item->pmu = pmu_label(&event->id.pmu);
 	item->unit = event->unit;
 	item->event = event;
 	item->unknown = value->flags & VALUE_UNSUPPORTED ? "not supported" : "not counted";
@@ -66,18 +63,18 @@ static void add_metric(struct side *side, const struct binding *binding,
 		       const struct figure *figure)
 {
 	struct item *item = add_item(side, ITEM_METRIC, binding->id, binding->title);
-	const struct metric *metric = &metric_table[binding->metric];
+	const struct metric *metric = binding->metric;
 
 	/* The id shows the modifiers only where one file has several. */
-	item->meaning = binding->metric == M_RATE ?
-			xasprintf("%s:%u", binding->id, binding->exclude) :
-			xasprintf("%s:%u", metric->id, binding->exclude);
-	item->pmu = binding->pmu;
-	item->unit = metric->share ? "%" : "";
+	item->meaning = xasprintf("%.*s:%u", binding->id_len, binding->id, binding->exclude);
+	item->formula = metric->flags & METRIC_USERS ? xstrdup(metric->formula) : NULL;
+	item->pmu = pmu_label(binding->pmu);
+	item->share = metric->flags & METRIC_PERCENT;
+	item->unit = item->share ? "%" : "";
+	item->asked = binding->asked;
 	item->value = figure->value;
 	item->noise = figure->noise;
 	item->doubtful = figure->doubtful;
-	item->share = metric->share;
 	item->decimals = metric->decimals;
 }
 
@@ -99,36 +96,54 @@ static int collect_summary(struct sink *sink, const struct result *result)
 	side->items = xcalloc(1 + run->nr_events + metrics->nr, sizeof(*side->items));
 	add_elapsed(side, result);
 	for (int i = 0; i < run->nr_events; i++)
-		if (run->events[i].head == i && !run->events[i].hidden)
+		if (metrics->event_shown[i])
 			add_event(side, &run->events[i], &result->interval->values[i]);
-	for (int i = 0; i < metrics->nr; i++)
-		add_metric(side, &metrics->bindings[i], &result->figures[i]);
+	for (int i = 0; i < metrics->nr_shown; i++) {
+		const struct binding *binding = metrics->shown[i];
+
+		if (strcmp(binding->id, side->items->name) != 0)
+			add_metric(side, binding, result_figure(collector->view, result, 0, binding));
+		else
+			side->items->asked = true;
+	}
 	return 0;
 }
 
-static int collect_close(struct sink *sink)
+bool item_is(const struct item *item, const char *name)
 {
-	free(container_of(sink, struct collector, sink));
-	return 0;
+	size_t len = strlen(name);
+
+	if (!item)
+		return false;
+	if (item->event)
+		return event_matches(item->event, name);
+	/* "ipc" is also "ipc:u" and "ipc:k". */
+	return !strcasecmp(item->title, name) ||
+	       (!strncasecmp(item->name, name, len) && strchr(":", item->name[len]));
 }
 
-int side_load(struct side *side, struct input *in, u64 from, u64 to)
+int side_load(struct side *side, struct input *in, const struct selection *selection)
 {
 	static const struct sink_ops ops = {
 		.begin = collect_begin,
 		.summary = collect_summary,
-		.close = collect_close,
 	};
-	struct selection selection = { .from = from, .to = to };
-	struct collector *collector;
+	struct collector collector = { .sink.ops = &ops, .side = side };
+	struct pipeline pipe;
+	int err;
 
 	*side = (struct side){ .replay = replay_open(in) };
 	if (!side->replay)
 		return -1;
-	collector = xcalloc(1, sizeof(*collector));
-	*collector = (struct collector){ .sink.ops = &ops, .side = side };
-	if (pipeline_replay(side->replay, &selection, &collector->sink))
-		return -1;
+	err = pipeline_init(&pipe, &side->replay->run, selection);
+	if (!err) {
+		/* The other file may have it, and a gate on it fails in any case. */
+		metrics_note_unmet(&pipe.view.metrics, &selection->metrics, in->name);
+		err = pipeline_replay(&pipe, side->replay, &collector.sink);
+	}
+	err = pipeline_close(&pipe, err) ?: err;
+	if (err)
+		return err;
 	if (side->status)
 		note("warning: the workload in %s failed, with status %d", in->name, side->status);
 	return 0;
@@ -140,6 +155,7 @@ void side_free(struct side *side)
 		free(side->items[i].name);
 		free(side->items[i].title);
 		free(side->items[i].meaning);
+		free(side->items[i].formula);
 	}
 	free(side->items);
 	if (side->replay)

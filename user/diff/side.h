@@ -3,8 +3,7 @@
 #ifndef PSTAT_DIFF_SIDE_H
 #define PSTAT_DIFF_SIDE_H
 
-#include "metrics/meaning.h"
-#include "source/replay.h"
+#include "pipeline/replay.h"
 
 enum item_kind {
 	ITEM_TIME,
@@ -17,6 +16,7 @@ struct item {
 	char *name;		/* an event's, or a metric's id */
 	char *title;		/* a metric's display name, or the name again */
 	char *meaning;		/* the same for the same thing, however it is spelt */
+	char *formula;		/* of a metric that a user has defined; else NULL */
 	const char *pmu;
 	const char *unit;
 	const struct event *event;	/* of ITEM_EVENT */
@@ -27,6 +27,7 @@ struct item {
 	u128 count;
 	int decimals;
 	bool share;
+	bool asked;		/* by -M or --metric */
 	bool doubtful;
 	const char *unknown;	/* why @value is NAN */
 };
@@ -39,8 +40,11 @@ struct side {
 	int status;		/* the workload's */
 };
 
-/* Returns 0, or -1 after printing an error. side_free() is due either way. */
-int side_load(struct side *side, struct input *in, u64 from, u64 to);
+/* Whether @name, as a gate or -M has it, means @item, which may be NULL. */
+bool item_is(const struct item *item, const char *name);
+
+/* Returns 0, or -1 or -EXIT_USAGE after printing an error. side_free() is due either way. */
+int side_load(struct side *side, struct input *in, const struct selection *selection);
 void side_free(struct side *side);
 
 /* Warn where the two were not measured alike. */

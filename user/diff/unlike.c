@@ -27,20 +27,20 @@ static void describe_smt(const struct run *run, struct buf *text)
 		buf_text(text, run->smt ? "on" : "off");
 }
 
-/* As "0-3,8". Places come in the order of their CPUs. */
+/* As "0-3,8". Targets come in the order of their CPUs. */
 static void describe_cpus(const struct run *run, struct buf *text)
 {
-	const struct place *places = run->places;
+	const struct target *targets = run->targets;
 
-	if (run->grain != AGGR_CPU)
+	if (run->grain != AGGR_CPU || run->generation)
 		return;
-	for (int first = 0, last; first < run->nr_places; first = last + 1) {
-		for (last = first; last + 1 < run->nr_places; last++)
-			if (places[last + 1].cpu - 1 != places[last].cpu)
+	for (int first = 0, last; first < run->nr_targets; first = last + 1) {
+		for (last = first; last + 1 < run->nr_targets; last++)
+			if (targets[last + 1].id.cpu - 1 != targets[last].id.cpu)
 				break;
-		buf_printf(text, "%s%d", first ? "," : "", places[first].cpu);
+		buf_printf(text, "%s%d", first ? "," : "", targets[first].id.cpu);
 		if (last > first)
-			buf_printf(text, "-%d", places[last].cpu);
+			buf_printf(text, "-%d", targets[last].id.cpu);
 	}
 }
 

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/compress.h"
 #include "lib/input.h"
 
 #define CHUNK	((size_t)64 * 1024)
@@ -38,7 +39,9 @@ void input_close(struct input *in)
 {
 	if (in->fd >= 0)
 		close(in->fd);
+	decompressor_free(in->decompressor);
 	free(in->buf);
+	in->decompressor = NULL;
 	in->fd = -1;
 	in->buf = NULL;
 }
@@ -68,7 +71,8 @@ static int fill(struct input *in)
 		in->size *= 2;
 		in->buf = xreallocarray(in->buf, in->size, 1);
 	}
-	got = read(in->fd, in->buf + in->end, CHUNK);
+	got = in->decompressor ? decompressor_read(in->decompressor, in->buf + in->end, CHUNK) :
+				 read(in->fd, in->buf + in->end, CHUNK);
 	if (got < 0)
 		return fail("cannot read %s: %s", in->name, strerror(errno));
 	in->end += got;
@@ -90,6 +94,13 @@ int input_starts_with(struct input *in, const char *magic)
 			return -1;
 	skip = bom_length(in->buf, in->end);
 	return in->end - skip >= len && !memcmp(in->buf + skip, magic, len);
+}
+
+void input_decompress(struct input *in)
+{
+	in->decompressor = decompressor_new(in->fd, in->buf, in->end);
+	in->end = 0;
+	in->eof = false;
 }
 
 static void take_line(struct input *in, size_t len, bool unfinished)

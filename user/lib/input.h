@@ -10,10 +10,13 @@
 /* Bytes in a line, unless the format raises input.max_line. */
 #define MAX_LINE	(1024 * 1024)
 
+struct decompressor;
+
 struct input {
 	const char *name;	/* for messages */
 	struct stat stat;	/* as opened */
 	size_t max_line;
+	struct decompressor *decompressor;	/* NULL until input_decompress() */
 
 	/* The current line, without its line end or a leading BOM. */
 	char *line;		/* may be changed in place */
@@ -35,6 +38,9 @@ void input_close(struct input *in);
 
 /* Before the first line is read: whether the file begins with @magic, 1 or 0. */
 int input_starts_with(struct input *in, const char *magic);
+
+/* Before the first line is read: take the file for Zstandard's. It cannot then be rewound. */
+void input_decompress(struct input *in);
 
 /* 1 with the next line, 0 at the end. */
 int input_line(struct input *in);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Pieces of a line. Several parsers may try one line, so none of them changes it. */
+/* Pieces of a string that is left unchanged, so that several parsers can try it. */
 #ifndef PSTAT_LIB_SPAN_H
 #define PSTAT_LIB_SPAN_H
 

@@ -23,10 +23,10 @@ int changes_open(void)
 	return fd;
 }
 
-static bool is_place(const struct run *run, int cpu)
+static bool is_target(const struct run *run, int cpu)
 {
-	for (int i = 0; i < run->nr_places; i++)
-		if (run->places[i].cpu == cpu)
+	for (int i = 0; i < run->nr_targets; i++)
+		if (run->targets[i].id.cpu == cpu)
 			return true;
 	return false;
 }
@@ -45,7 +45,7 @@ static unsigned int cpu_changed(const char *number, bool online, const struct ru
 	u64 cpu;
 
 	if (run->cpu_list || !parse_u64(number, 10, &cpu) || cpu >= MAX_CPUS ||
-	    is_place(run, (int)cpu) || newcomers->set.has[cpu] == online)
+	    is_target(run, (int)cpu) || newcomers->set.has[cpu] == online)
 		return CHANGE_CPU;
 	newcomers->set.has[cpu] = online;
 	newcomers->nr += online ? 1 : -1;
@@ -87,19 +87,20 @@ unsigned int changes_read(int fd, const struct run *run, struct newcomers *newco
 	return changes;
 }
 
-bool newcomers_mark(const struct newcomers *newcomers, const struct run *run,
-		    struct source *source, int nr_rows)
+bool newcomers_mark(const struct newcomers *newcomers, struct source *source)
 {
 	bool spares_counted = source->counts_spares && !newcomers->hot_added, any = false;
+	const struct run *run = source->run;
 
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct counter *counter = &run->events[i].counter;
+	for (int i = 0; i < run->nr_targets; i++) {
+		for_each_counter(counter, &run->targets[i]) {
+			const struct encoding *encoding = &run->events[counter->event].encoding;
 
-		if (counter->on_device || (counter->any_cpu && spares_counted))
-			continue;
-		for (int row = 0; row < nr_rows; row++)
-			source->snapshot.readings[row * run->nr_events + i].flags |= READING_FAULTY;
-		any = true;
+			if (encoding->on_device || (encoding->any_cpu && spares_counted))
+				continue;
+			source->snapshot.readings[counter->reading].flags |= READING_FAULTY;
+			any = true;
+		}
 	}
 	return any;
 }

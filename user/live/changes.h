@@ -24,7 +24,6 @@ int changes_open(void);
 unsigned int changes_read(int fd, const struct run *run, struct newcomers *newcomers);
 
 /* Mark the readings of @source's snapshot that lack the newcomers. Returns whether any do. */
-bool newcomers_mark(const struct newcomers *newcomers, const struct run *run,
-		    struct source *source, int nr_rows);
+bool newcomers_mark(const struct newcomers *newcomers, struct source *source);
 
 #endif

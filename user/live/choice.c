@@ -14,12 +14,12 @@ static int check_module_can_serve(const struct run *run, struct reason *why)
 {
 	for (int i = 0; i < run->nr_events; i++) {
 		const struct event *event = &run->events[i];
-		const struct counter *counter = &event->counter;
+		const struct encoding *encoding = &event->encoding;
 
-		if (counter->leader >= 0 || counter->config[1] || counter->config[2])
+		if (encoding->leader >= 0 || encoding->config[1] || encoding->config[2])
 			return refuse(why, -EOPNOTSUPP, "the module cannot count %s, which needs %s: that takes --source direct",
 				      event->name,
-				      counter->leader >= 0 ? "a group" : "config1 or config2");
+				      encoding->leader >= 0 ? "a group" : "config1 or config2");
 	}
 	return 0;
 }
@@ -46,13 +46,13 @@ static void advise_on_permission(int module_err, struct reason *why)
 }
 
 int source_try(struct source **source, enum source_choice *choice, struct run *run,
-	       const struct scopes *buckets, struct reason *why)
+	       const struct sums *sums, struct reason *why)
 {
 	int err = 0;
 
 	reason_set(why, "it was asked for");
 	if (*choice != SOURCE_DIRECT) {
-		err = check_module_can_serve(run, why) ?: source_open_module(source, run, buckets, why);
+		err = check_module_can_serve(run, why) ?: source_open_module(source, run, sums, why);
 		if (*choice == SOURCE_AUTO && !err)
 			reason_set(why, "it is loaded, and can serve every event");
 		if (*choice == SOURCE_AUTO)
@@ -76,12 +76,12 @@ int source_try(struct source **source, enum source_choice *choice, struct run *r
 }
 
 struct source *source_open(enum source_choice *choice, struct run *run,
-			   const struct scopes *buckets, bool verbose)
+			   const struct sums *sums, bool verbose)
 {
 	struct source *source = NULL;
 	struct reason why;
 
-	if (source_try(&source, choice, run, buckets, &why)) {
+	if (source_try(&source, choice, run, sums, &why)) {
 		note("%s", why.text);
 		return NULL;
 	}

@@ -10,9 +10,9 @@
  * success @why says why that source was taken.
  */
 int source_try(struct source **source, enum source_choice *choice, struct run *run,
-	       const struct scopes *buckets, struct reason *why);
+	       const struct sums *sums, struct reason *why);
 /* The same, but NULL after printing the error. */
 struct source *source_open(enum source_choice *choice, struct run *run,
-			   const struct scopes *buckets, bool verbose);
+			   const struct sums *sums, bool verbose);
 
 #endif

@@ -21,17 +21,18 @@ static int plan_named(struct run *run, const struct options *options, int level,
 	int err = 0;
 
 	for (int i = 0; !err && i < options->nr_events; i++)
-		err = plan_events(run, options->events[i]);
-	if (!err && options->topdown)
+		err = resolve_events(run, options->events[i]);
+	if (!err && options->selection.metrics.topdown)
 		err = optional(plan_topdown(run, level, &shortfall->topdown));
-	return err ?: plan_slots_groups(run);
+	return err;
 }
 
 /* Unless it was asked for, topdown does not stand in the way of the source that was. */
 static int plan_default_topdown(struct run *run, const struct options *options, int level,
 				struct reason *why)
 {
-	if (options->source == SOURCE_MODULE && !options->topdown && plan_topdown_needs_group())
+	if (options->source == SOURCE_MODULE && !options->selection.metrics.topdown &&
+	    plan_topdown_needs_group(run))
 		return refuse(why, -EOPNOTSUPP,
 			      "it needs a group on this CPU, which takes --source direct");
 	return plan_topdown(run, level, why);
@@ -45,23 +46,25 @@ static int plan_default_topdown(struct run *run, const struct options *options, 
 static int plan_default(struct run *run, const struct options *options, int level,
 			struct shortfall *shortfall)
 {
-	bool rows = !style_has_columns(&options->style, run->request) && !options->topdown;
-	int err = rows ? plan_events(run, SOFTWARE_EVENTS) : 0;
+	bool topdown = options->selection.metrics.topdown;
+	bool rows = !style_has_columns(&options->style, run->request) && !topdown;
+	int err = rows ? resolve_events(run, SOFTWARE_EVENTS) : 0;
 
-	err = err ?: plan_events(run, "cycles,instructions");
+	err = err ?: resolve_events(run, "cycles,instructions");
 	if (!err && rows && !options->interval)
-		err = plan_events(run, "branches,branch-misses");
+		err = resolve_events(run, "branches,branch-misses");
 	err = err ?: optional(plan_bandwidth(run, &shortfall->bandwidth));
 	err = err ?: plan_default_topdown(run, options, level, &shortfall->topdown);
-	if (plan_lacks(err) && !rows && !options->topdown)
-		return plan_events(run, SOFTWARE_EVENTS);
+	if (plan_lacks(err) && !rows && !topdown)
+		return resolve_events(run, SOFTWARE_EVENTS);
 	return optional(err);
 }
 
 int describe_run(struct run *run, const struct options *options, bool recording,
 		 struct shortfall *shortfall)
 {
-	int level = options->has_level ? options->selection.level : 1;
+	const struct metric_choice *choice = &options->selection.metrics;
+	int level = options->has_level ? choice->level : 1;
 	int err = machine_describe(run, options->cpu_list);
 
 	if (err)
@@ -71,17 +74,21 @@ int describe_run(struct run *run, const struct options *options, bool recording,
 	run->interval = options->interval ?: recording ? RECORDED_INTERVAL : 0;
 	run->nr_runs = options->nr_runs;
 	run->command = options->command ? workload_describe(options->command) : NULL;
-	if (options->nr_events)
-		return plan_named(run, options, level, shortfall);
-	run->request = options->topdown ? REQUEST_TOPDOWN : REQUEST_DEFAULT;
-	return plan_default(run, options, level, shortfall);
+	if (options->nr_events || choice->selected.nr) {
+		run->request = options->nr_events ? REQUEST_EVENTS : REQUEST_METRICS;
+		err = plan_named(run, options, level, shortfall);
+	} else {
+		run->request = choice->topdown ? REQUEST_TOPDOWN : REQUEST_DEFAULT;
+		err = plan_default(run, options, level, shortfall);
+	}
+	return err ?: plan_metrics(run, choice) ?: plan_slots_groups(run);
 }
 
 int check_countable(const struct run *run, const struct shortfall *shortfall)
 {
-	for (int i = 0; i < run->nr_events; i++)
-		for (int place = 0; !run->events[i].unsupported && place < run->nr_places; place++)
-			if (run->events[i].cpus[place])
+	for (int i = 0; i < run->nr_targets; i++)
+		for_each_counter(counter, &run->targets[i])
+			if (!run->events[counter->event].unsupported)
 				return 0;
 	if (*shortfall->topdown.text)
 		return fail("nothing can be counted, and there is no topdown: %s",
@@ -100,16 +107,18 @@ void note_shortfall(const struct view *view, const struct options *options,
 		    const struct shortfall *shortfall)
 {
 	const struct metrics *metrics = &view->metrics;
-	bool defaults = view->run->request != REQUEST_EVENTS;
-	bool no_ipc = defaults && metrics_find(metrics, M_IPC, NULL) < 0;
+	const struct metric_choice *choice = &options->selection.metrics;
+	const char *level = metrics_missing_level(metrics, choice->level);
+	enum request request = view->run->request;
+	bool defaults = request == REQUEST_DEFAULT || request == REQUEST_TOPDOWN;
 	struct buf line = {};
 
-	if (defaults && metrics_find(metrics, M_MIB_PER_S, NULL) < 0)
+	if (defaults && !metrics_find(metrics, "mib_per_s"))
 		add_missing(&line, "memory bandwidth", &shortfall->bandwidth);
-	if ((defaults || options->topdown) && metrics_find(metrics, M_RETIRING, NULL) < 0)
-		add_missing(&line, no_ipc ? "GHz, IPC and topdown" : "topdown", &shortfall->topdown);
-	else if (options->selection.level == 2 && metrics_find(metrics, M_MEMORY_BOUND, NULL) < 0)
-		add_missing(&line, "topdown level 2", &shortfall->topdown);
+	if (defaults && !metrics_find(metrics, "ipc") && metrics_missing_level(metrics, 1))
+		level = "GHz, IPC and topdown";
+	if (level && (defaults || choice->topdown))
+		add_missing(&line, level, &shortfall->topdown);
 	if (line.len)
 		note("left out: %s", buf_string(&line));
 	buf_free(&line);

@@ -72,8 +72,12 @@ static int open_layout(struct live *live, const char *recording, struct sink **s
 static int open_outputs(struct live *live, const char *recording, struct recorder *recorder)
 {
 	const struct options *options = live->options;
+	struct pipeline *pipe = &live->pipe;
 	struct sink *sinks = NULL;
 
+	if (pipeline_init(pipe, live->source->run, &options->selection) ||
+	    metrics_note_unmet(&pipe->view.metrics, &options->selection.metrics, "this machine"))
+		return -1;
 	if (open_layout(live, recording, &sinks))
 		return -1;
 	if (options->prometheus) {
@@ -81,14 +85,14 @@ static int open_outputs(struct live *live, const char *recording, struct recorde
 		live->prometheus->next = sinks;
 		sinks = live->prometheus;
 	}
-	if (pipeline_init(&live->pipe, &live->run, &options->selection, sinks))
+	if (pipeline_begin(pipe, sinks))
 		return -1;
 	if (!recording)
 		return 0;
 	/* The recording is what was asked for, whoever stops reading the figures. */
-	live->pipe.outlives_readers = has_an_end(options);
+	pipe->outlives_readers = has_an_end(options);
 	live->recorder = recorder;
-	return recorder_open(recorder, recording, &live->run);
+	return recorder_open(recorder, recording, &options->storage, &pipe->view.metrics);
 }
 
 static void close_source(struct live *live)
@@ -99,7 +103,7 @@ static void close_source(struct live *live)
 }
 
 /* The first run that fails is the last. */
-static int repeat(struct live *live, enum source_choice choice, const struct scopes *buckets)
+static int repeat(struct live *live, enum source_choice choice, const struct sums *sums)
 {
 	int status = live_run_once(live);
 
@@ -111,13 +115,13 @@ static int repeat(struct live *live, enum source_choice choice, const struct sco
 		if (live->failed || live->interrupted || live->pipe.closed)
 			break;
 		close_source(live);
-		live->source = source_open(&choice, &live->run, buckets, false);
+		live->source = source_open(&choice, &live->run, sums, false);
 		status = live->source ? live_run_once(live) ?: status : -1;
 	}
 	return status;
 }
 
-static int count(struct live *live, const char *recording, const struct scopes *buckets,
+static int count(struct live *live, const char *recording, const struct sums *sums,
 		 const struct shortfall *shortfall)
 {
 	const struct options *options = live->options;
@@ -125,14 +129,14 @@ static int count(struct live *live, const char *recording, const struct scopes *
 	struct recorder recorder;
 	int status = -1;
 
-	live->source = source_open(&choice, &live->run, buckets, options->verbose);
+	live->source = source_open(&choice, &live->run, sums, options->verbose);
 	if (live->source && !check_countable(&live->run, shortfall) &&
 	    !open_outputs(live, recording, &recorder)) {
 		if (options->command && !options->all_cpus && !options->cpu_list && !options->quiet)
 			note("counting is system-wide, not for the command alone; -a hides this line");
 		if (live->may_advise)
 			note_shortfall(&live->pipe.view, options, shortfall);
-		status = repeat(live, choice, buckets);
+		status = repeat(live, choice, sums);
 	}
 	close_source(live);
 	if (live->recorder && recorder_close(&recorder, status >= 0 && !live->ended_early))
@@ -150,16 +154,19 @@ static int plan_and_count(struct live *live, const char *recording)
 {
 	const struct options *options = live->options;
 	struct shortfall shortfall = {};
-	struct scopes buckets = {};
+	/* The module adds the CPUs up as far as the output allows, but raw readings are per CPU. */
+	enum aggr aggr = recording ? options->storage.store : options->selection.aggr;
+	bool raw = recording && aggr == AGGR_CPU;
+	struct sums sums = {};
 	int status;
 
 	live->replan = false;
 	live->newcomers = (struct newcomers){};
 	run_init(&live->run);
 	status = describe_run(&live->run, options, recording, &shortfall) ?:
-		 scopes_init(&buckets, &live->run, options->selection.aggr) ?:
-		 count(live, recording, recording ? NULL : &buckets, &shortfall);
-	scopes_free(&buckets);
+		 (raw ? 0 : sums_init(&sums, &live->run, aggr, false)) ?:
+		 count(live, recording, raw ? NULL : &sums, &shortfall);
+	sums_free(&sums);
 	run_free(&live->run);
 	return status;
 }

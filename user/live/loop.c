@@ -93,13 +93,17 @@ static int wait_for(struct loop *loop, int fd, u64 deadline)
 
 static void check_watchdog(struct live *live)
 {
-	if (live->checked_watchdog)
-		return;
-	if (live->may_advise)
+	if (!live->checked_watchdog && live->may_advise)
 		watchdog_check(&live->run, &live->pipe.total);
 	live->checked_watchdog = true;
-	/* From here on only a summary needs the totals, which cost 1% of a short interval. */
-	live->pipe.skips_total = !style_has_summary(&live->options->style, live->run.nr_runs);
+}
+
+/* The first totals tell whether the watchdog is in the way. Later ones serve only a summary. */
+static noinline void use_first_totals(struct live *live)
+{
+	check_watchdog(live);
+	if (!style_has_summary(&live->options->style, live->run.nr_runs))
+		pipeline_skip_total(&live->pipe);
 }
 
 static void check_gap(struct loop *loop, const struct snapshot *snapshot)
@@ -118,10 +122,8 @@ static void check_gap(struct loop *loop, const struct snapshot *snapshot)
 static noinline void check_newcomers(struct loop *loop)
 {
 	struct live *live = loop->live;
-	struct source *source = live->source;
-	int nr_rows = source->snapshot.bucketed ? live->pipe.view.scopes.nr : live->run.nr_places;
 
-	if (!newcomers_mark(&live->newcomers, &live->run, source, nr_rows))
+	if (!newcomers_mark(&live->newcomers, live->source))
 		return;
 	if (!live->noted_newcomer && live->may_advise && !live->replan)
 		note("a CPU has come online that this run does not count, so its figures are doubtful: start it again");
@@ -160,8 +162,8 @@ static int drain(struct loop *loop)
 		if (signals_overdue() && !loop->stopped)
 			break;
 	}
-	if (live->pipe.total.duration >= WATCHDOG_AFTER)
-		check_watchdog(live);
+	if (!live->checked_watchdog && live->pipe.total.duration >= WATCHDOG_AFTER)
+		use_first_totals(live);
 	return (fed && flush(live)) || ret < 0 ? -1 : 0;
 }
 

@@ -1,316 +1,311 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding, once per run, which metrics its events allow. */
-#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "metrics/context.h"
-#include "metrics/family.h"
+#include "catalog/catalog.h"
+#include "metrics/bind.h"
+#include "metrics/compiler.h"
 
-static bool usable(const struct run *run, int index)
+struct binder {
+	struct compiler compiler;
+	struct metrics *metrics;
+	struct context *contexts;
+	int nr_contexts;
+	int context;		/* the one that is being compiled for */
+	int subject;		/* the event that EACH_EVENT stands for, or -1 */
+	bool *has_figure;	/* per event: it gives one, so its rate is of little interest */
+};
+
+static const struct pmu any_core = { .kind = PMU_CORE };
+
+static void add_context(struct binder *binder, const struct pmu *pmu, unsigned int exclude)
 {
-	const struct event *event = &run->events[index];
-
-	return event->head == index &&
-	       !run->events[event->twin < 0 ? index : event->twin].unsupported;
+	for (int i = 0; i < binder->nr_contexts; i++)
+		if (!strcmp(pmu_label(binder->contexts[i].pmu), pmu_label(pmu)) &&
+		    binder->contexts[i].exclude == exclude)
+			return;
+	binder->contexts[binder->nr_contexts++] = (struct context){ pmu, exclude };
 }
 
-static struct metric_context *context_for(struct metrics *metrics, const struct meaning *meaning)
+/* The events of the built-in formulas decide the order, so no other event can change it. */
+static void find_contexts(struct binder *binder)
 {
-	struct metric_context *context;
+	const struct run *run = binder->metrics->run;
 
-	for (int i = 0; i < metrics->nr_contexts; i++) {
-		context = &metrics->contexts[i];
-		if (!strcmp(context->pmu, meaning->pmu) && context->exclude == meaning->exclude)
-			return context;
+	binder->contexts = xcalloc(run->nr_events + 1, sizeof(*binder->contexts));
+	for (int pass = 0; pass < 2; pass++) {
+		for (int i = 0; i < run->nr_events; i++) {
+			const struct event_id *id = &run->events[i].id;
+			bool wanted = pass ? id->kind == PMU_CORE || id->kind == PMU_SOFTWARE :
+					     id->kind == PMU_CORE && catalog_event_name(id);
+
+			if (wanted && event_is_usable(run, i))
+				add_context(binder, id->pmu.hybrid ? &id->pmu : &any_core, id->exclude);
+		}
 	}
-	metrics->contexts = xreallocarray(metrics->contexts, metrics->nr_contexts + 1,
-					  sizeof(*context));
-	context = &metrics->contexts[metrics->nr_contexts++];
-	*context = (struct metric_context){ .pmu = meaning->pmu, .exclude = meaning->exclude };
-	memset(context->event, -1, sizeof(context->event));
-	memset(context->binding, -1, sizeof(context->binding));
-	return context;
+	if (!binder->nr_contexts)
+		add_context(binder, &any_core, 0);
 }
 
-static bool is_repeat(const struct metrics *metrics, const struct event *event)
+static int find_event(struct compiler *compiler, enum query query, const char *name,
+		      const struct metric *metric)
 {
-	for (int i = 0; i < metrics->nr_memory_events; i++)
-		if (!strcmp(event->meaning,
-			    metrics->run->events[metrics->memory_events[i].event].meaning))
+	struct binder *binder = container_of(compiler, struct binder, compiler);
+	struct operands *operands = &binder->metrics->operands;
+
+	if (binder->subject >= 0 && !strcmp(name, EACH_EVENT))
+		return operands_of_event(operands, binder->subject);
+	return operands_find(operands, &binder->contexts[binder->context], query, name,
+			     metric->flags & METRIC_USERS);
+}
+
+static int event_named(struct binder *binder, const struct metric *metric, const char *name)
+{
+	int step = name ? find_event(&binder->compiler, QUERY_VALUE, name, metric) : -1;
+
+	return step < 0 ? -1 : operands_first_event(&binder->metrics->operands, step);
+}
+
+/* For a formula that a metric can do without. Returns a step, or -1. */
+static int compile_optional(struct binder *binder, const struct metric *metric, const char *text)
+{
+	int step = text ? compile_text(&binder->compiler, metric, text) : STEP_UNKNOWN;
+
+	return step >= 0 && step_is_missing(&binder->metrics->program, step) ? STEP_UNKNOWN : step;
+}
+
+/* NULL after printing an error. */
+static struct binding *add_binding(struct binder *binder, const struct metric *metric, int value)
+{
+	struct metrics *metrics = binder->metrics;
+	struct binding binding = {
+		.metric = metric,
+		.pmu = &any_core,
+		.context = binder->context,
+		.event = event_named(binder, metric, metric->beside),
+		.usual = !(metric->flags & METRIC_ON_REQUEST),
+		.value = value,
+		.whole = compile_optional(binder, metric, metric->whole),
+		.threshold = compile_optional(binder, metric, metric->threshold),
+	};
+
+	if (binding.whole < 0 || binding.threshold < 0)
+		return NULL;
+	if (binding.event < 0)
+		binding.event = operands_first_event(&metrics->operands, value);
+	binding.id = xstrdup(metric->id);
+	binding.title = xstrdup(metric_title(metric));
+	metrics->bindings = xreallocarray(metrics->bindings, metrics->nr + 1, sizeof(binding));
+	metrics->bindings[metrics->nr] = binding;
+	return &metrics->bindings[metrics->nr++];
+}
+
+/*
+ * Once a deeper level of topdown is counted at all, each of its shares keeps its column
+ * for as long as the event that it stands beside is there, though it may then be unknown.
+ */
+static bool keeps_its_column(struct binder *binder, const struct metric *metric)
+{
+	const struct metric *first = binder->metrics->list.list;
+
+	if (metric->level < 2)
+		return false;
+	while (first->level != metric->level || !compiler_applies(&binder->compiler, first))
+		first++;
+	return event_named(binder, first, first->beside) >= 0 &&
+	       event_named(binder, metric, metric->beside) >= 0;
+}
+
+/* Of all contexts, the one that got furthest tells the most. */
+static void keep_lack(struct metrics *metrics, int index, int step)
+{
+	const struct step *missing = &metrics->program.steps[step];
+
+	if (missing->column > metrics->lacks[index].column)
+		metrics->lacks[index] = (struct lack){
+			metrics->program.missing.list[missing->name], missing->column
+		};
+}
+
+static bool is_bound(const struct metrics *metrics, const struct metric *metric,
+		     const struct context *context)
+{
+	for (int i = 0; i < metrics->nr; i++) {
+		const struct binding *other = &metrics->bindings[i];
+
+		if (other->metric == metric && other->exclude == context->exclude &&
+		    !strcmp(pmu_label(other->pmu), pmu_label(context->pmu)))
 			return true;
+	}
 	return false;
 }
 
-/* Some kernels name one of two schedulers cas_count_read, as if it were the whole channel. */
-static bool lacks_a_scheduler(const struct run *run, const struct meaning *wanted)
+static int bind_metric(struct binder *binder, int index)
 {
-	if (!driver_is_split(wanted->driver))
-		return wanted->driver->per_channel && cpu_has_two_schedulers(&run->cpu);
-	for (int i = 0; i < run->nr_events; i++) {
-		struct meaning other;
-
-		meaning_of(run->events[i].meaning, &other);
-		if (other.quantity == wanted->quantity && other.rank == wanted->rank &&
-		    other.scheduler != wanted->scheduler && !run->events[i].unsupported)
-			return false;
-	}
-	return true;
-}
-
-/* Every controller of one driver: another driver would count the same traffic again. */
-static int choose_memory(struct metrics *metrics, const struct meaning *meanings,
-			 enum quantity quantity)
-{
-	const struct run *run = metrics->run;
-	int best = INT_MAX, shown = -1;
-
-	for (int i = 0; i < run->nr_events; i++)
-		if (meanings[i].quantity == quantity && meanings[i].rank < best)
-			best = meanings[i].rank;
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct event *event = &run->events[i];
-
-		if (meanings[i].quantity != quantity || meanings[i].rank != best ||
-		    is_repeat(metrics, event))
-			continue;
-		metrics->memory_events[metrics->nr_memory_events++] = (struct memory_event){
-			.event = i,
-			.reads = quantity == Q_MEM_READS,
-			.half = shown < 0 && lacks_a_scheduler(run, &meanings[i]),
-			.to_mib = memory_mib_per_count(event),
-		};
-		if (shown < 0)
-			shown = i;
-	}
-	return shown;
-}
-
-static bool has_level1(const struct metric_context *context, const struct level1 *level1)
-{
-	for (const enum quantity *need = level1->needs; *need; need++)
-		if (context->event[*need] < 0 && *need != Q_ZEN_SMT)
-			return false;
-	return true;
-}
-
-static void choose_topdown(struct metric_context *context, const struct run *run, int level)
-{
-	const struct family *family = family_of(&run->cpu);
-
-	if (has_level1(context, &level1_slots)) {
-		context->level1 = &level1_slots;
-		context->level2 = &level2_slots;
-	} else if (family && has_level1(context, family->level1)) {
-		context->level1 = family->level1;
-		context->level2 = family->level2;
-	} else if (has_level1(context, &level1_bubbles)) {
-		context->level1 = &level1_bubbles;
-	}
-	if (level == 1 || (context->level2 && context->event[context->level2->beside[0]] < 0 &&
-			   context->level2 != &level2_slots))
-		context->level2 = NULL;
-}
-
-/* The event that @id is shown beside, or -1 if @context lacks what it needs. */
-static int anchor(const struct metric_context *context, enum metric_id id)
-{
-	const struct metric *metric = &metric_table[id];
-	const int *event = context->event;
-
-	if (metric->above)
-		return event[metric->below] < 0 ? -1 : event[metric->above];
-	if (metric->level == 1 && context->level1)
-		return event[context->level1->beside[id - M_RETIRING]];
-	if (metric->level == 2 && context->level2)
-		return event[context->level2->beside[topdown_parent(id) - M_RETIRING]];
-	if (id == M_GHZ)
-		return event[Q_CYCLES];
-	if (id == M_STALLS_PER_INSN &&
-	    (event[Q_STALLED_FRONTEND] >= 0 || event[Q_STALLED_BACKEND] >= 0))
-		return event[Q_INSTRUCTIONS];
-	return -1;
-}
-
-static struct binding *add_binding(struct metrics *metrics, enum metric_id id, int event)
-{
+	struct context context = binder->contexts[binder->context];
+	struct metrics *metrics = binder->metrics;
+	const struct metric *metric = &metrics->list.list[index];
+	int step = compile_metric(&binder->compiler, index);
 	struct binding *binding;
+	unsigned int traits;
 
-	if (event < 0 || metrics->run->events[event].hidden)
-		return NULL;
-	metrics->bindings = xreallocarray(metrics->bindings, metrics->nr + 1, sizeof(*binding));
-	binding = &metrics->bindings[metrics->nr++];
-	*binding = (struct binding){
-		.metric = id,
-		.id = xstrdup(metric_table[id].id),
-		.title = xstrdup(metric_table[id].title),
-		.pmu = "",
-		.event = event,
-		.context = -1,
-	};
-	return binding;
-}
-
-static void rename_binding(struct binding *binding, char *id, char *title)
-{
-	free(binding->id);
-	free(binding->title);
-	binding->id = id;
-	binding->title = title;
-}
-
-/* Where the same metric stands twice, as "ipc:u" and "ipc:k". */
-static void show_modifiers(struct binding *binding)
-{
-	const char *modifiers = exclude_modifiers(binding->exclude);
-
-	rename_binding(binding, xasprintf("%s%s", binding->id, modifiers),
-		       xasprintf("%s%s", binding->title, modifiers));
-}
-
-static void bind_core_metric(struct metrics *metrics, enum metric_id id)
-{
-	int first = metrics->nr;
-	bool mixed = false;
-
-	for (int i = 0; i < metrics->nr_contexts; i++) {
-		struct metric_context *context = &metrics->contexts[i];
-		struct binding *binding = add_binding(metrics, id, anchor(context, id));
-
-		if (!binding)
-			continue;
-		binding->pmu = context->pmu;
-		binding->exclude = context->exclude;
-		binding->context = i;
-		context->binding[id] = metrics->nr - 1;
-		mixed |= binding->exclude != metrics->bindings[first].exclude;
+	if (step < 0)
+		return -1;
+	if (step_is_missing(&metrics->program, step)) {
+		keep_lack(metrics, index, step);
+		if (!keeps_its_column(binder, metric))
+			return 0;
+		step = compile_leniently(&binder->compiler, index);
+		if (step < 0)
+			return -1;
 	}
-	for (int i = first; mixed && i < metrics->nr; i++)
-		show_modifiers(&metrics->bindings[i]);
+	/* A formula that would be the same in another context is bound only in the first. */
+	traits = metric->level ? BY_PMU | BY_MODIFIERS : metrics->program.steps[step].traits;
+	if (!(traits & BY_PMU))
+		context.pmu = &any_core;
+	if (!(traits & BY_MODIFIERS))
+		context.exclude = 0;
+	/* "cycles:k / cycles" divides by the cycles of every mode, never by cycles:k. */
+	if ((traits & OWN_MODIFIERS && context.exclude) || is_bound(metrics, metric, &context))
+		return 0;
+
+	binding = add_binding(binder, metric, step);
+	if (!binding)
+		return -1;
+	binding->pmu = context.pmu;
+	binding->exclude = context.exclude;
+	if (binding->event >= 0 && !(metric->flags & (METRIC_RESTATES | METRIC_USERS)))
+		binder->has_figure[binding->event] = true;
+	return 0;
+}
+
+static void claim_topdown_events(struct binder *binder)
+{
+	const struct run *run = binder->metrics->run;
+
+	for (int i = 0; i < run->nr_events; i++) {
+		const struct event_id *id = &run->events[i].id;
+
+		if (catalog_is_topdown(id) && event_named(binder, &(struct metric){}, id->base) == i)
+			binder->has_figure[i] = true;
+	}
+}
+
+static int bind_context(struct binder *binder)
+{
+	const struct metric_list *list = &binder->metrics->list;
+
+	if (compiler_begin(&binder->compiler, binder->contexts[binder->context].pmu->hybrid))
+		return -1;
+	for (int i = 0; i < list->nr; i++)
+		if (!(list->list[i].flags & (METRIC_HELPER | METRIC_EACH_EVENT)) &&
+		    compiler_applies(&binder->compiler, &list->list[i]) && bind_metric(binder, i))
+			return -1;
+	if (binder->compiler.method)
+		claim_topdown_events(binder);
+	return 0;
 }
 
 /* A rate is the figure of last resort, for an event that gives no other. */
-static bool wants_rate(const struct metrics *metrics, const struct meaning *meaning, int event)
+static bool wants_rate(const struct binder *binder, int index)
 {
-	if (meaning->quantity == Q_CLOCK)
-		return false;
-	/* A single scheduler's event has a rate of its own, beside the bandwidth. */
-	if (meaning->driver)
-		return driver_is_split(meaning->driver) &&
-		       strcmp(metrics->run->events[event].name, quantity_name(meaning->quantity));
-	for (int i = 0; i < metrics->nr_contexts; i++) {
-		const struct metric_context *context = &metrics->contexts[i];
+	const struct event *event = &binder->metrics->run->events[index];
 
-		if (context->event[meaning->quantity] != event)
-			continue;
-		if (meaning->quantity >= Q_SLOTS && context->level1)
-			return false;
-		for (int id = M_GHZ; id < NR_METRICS; id++)
-			if (anchor(context, id) == event)
-				return false;
-	}
-	return true;
+	/* A single scheduler's event has a rate of its own, beside the bandwidth. */
+	if (event->id.memory.driver)
+		return driver_is_split(event->id.memory.driver) && strcmp(event->name, event->id.usual);
+	return !(event->id.traits & EVENT_CLOCK) && !binder->has_figure[index];
 }
 
-static void bind_rate(struct metrics *metrics, const struct meaning *meaning, int index)
+static void put_event_name(char **text, const char *name)
 {
-	const struct event *event = &metrics->run->events[index];
-	bool by_name = !meaning->quantity || meaning->driver ||
-		       strcmp(event->name, event->meaning) != 0;
-	const char *name = by_name ? event->name : quantity_name(meaning->quantity);
-	struct binding *binding = add_binding(metrics, M_RATE, index);
+	char *pattern = *text;
 
-	if (!binding)
-		return;
-	rename_binding(binding, xasprintf("%s_per_s", name), xasprintf("%s/s", name));
+	*text = xasprintf("%s%s", name, skip_prefix(pattern, EACH_EVENT) ?: pattern);
+	free(pattern);
+}
+
+/* "cs" has the same rate as "context-switches", but a name with a PMU or from name= stays. */
+static void name_rate(struct binding *binding, const struct event *event)
+{
+	const char *name = catalog_event_name(&event->id);
+
+	if (name && !event->id.memory.driver && !strcmp(event->name, event->spelling))
+		binding->exclude = event->id.exclude;
+	else
+		name = event->name;
+	put_event_name(&binding->id, name);
+	put_event_name(&binding->title, name);
 	for (char *dash = strchr(binding->id, '-'); dash; dash = strchr(dash, '-'))
 		*dash = '_';
-	binding->pmu = meaning->pmu;
-	binding->exclude = by_name ? 0 : meaning->exclude;
+	if (event->id.pmu.hybrid)
+		binding->pmu = &event->id.pmu;
 }
 
-static void bind_rates(struct metrics *metrics, const struct meaning *meanings)
+static int bind_each_event(struct binder *binder, const struct metric *metric)
 {
-	int first = metrics->nr;
-	bool mixed = false;
+	const struct run *run = binder->metrics->run;
 
-	for (int i = 0; i < metrics->run->nr_events; i++)
-		if (usable(metrics->run, i) && wants_rate(metrics, &meanings[i], i))
-			bind_rate(metrics, &meanings[i], i);
-	for (int i = first; i < metrics->nr; i++)
-		for (int j = first; j < i; j++)
-			mixed |= metrics->bindings[i].exclude != metrics->bindings[j].exclude &&
-				 !strcmp(metrics->bindings[i].id, metrics->bindings[j].id);
-	for (int i = first; mixed && i < metrics->nr; i++)
-		show_modifiers(&metrics->bindings[i]);
-}
-
-static void bind_memory(struct metrics *metrics, const struct meaning *meanings)
-{
-	int reads = choose_memory(metrics, meanings, Q_MEM_READS);
-	int writes = choose_memory(metrics, meanings, Q_MEM_WRITES);
-
-	add_binding(metrics, M_READ_MIB, reads);
-	add_binding(metrics, M_WRITE_MIB, writes);
-	if (metrics->nr == 2) {
-		add_binding(metrics, M_TOTAL_MIB, reads);
-		add_binding(metrics, M_MIB_PER_S, reads);
-	}
-}
-
-void metrics_init(struct metrics *metrics, const struct run *run, int level)
-{
-	struct meaning *meanings = xcalloc(run->nr_events, sizeof(*meanings));
-
-	*metrics = (struct metrics){ .run = run, .clock = -1 };
-	metrics->memory_events = xcalloc(run->nr_events, sizeof(*metrics->memory_events));
 	for (int i = 0; i < run->nr_events; i++) {
-		if (!usable(run, i))
+		struct binding *binding;
+		int step;
+
+		if (!event_is_usable(run, i) || run->events[i].gauge)
 			continue;
-		meaning_of(run->events[i].meaning, &meanings[i]);
-		if (meanings[i].quantity == Q_CLOCK && metrics->clock < 0)
-			metrics->clock = i;
-		if (meanings[i].quantity >= Q_CYCLES) {
-			int *first = &context_for(metrics, &meanings[i])->event[meanings[i].quantity];
-
-			if (*first < 0)
-				*first = i;
-		}
+		binder->subject = i;
+		step = compile_optional(binder, metric, metric->formula);
+		binding = step < 0 ? NULL : add_binding(binder, metric, step);
+		if (!binding)
+			return -1;
+		binding->event = i;
+		binding->usual = wants_rate(binder, i);
+		name_rate(binding, &run->events[i]);
 	}
-	for (int i = 0; i < metrics->nr_contexts; i++)
-		choose_topdown(&metrics->contexts[i], run, level);
-
-	bind_memory(metrics, meanings);
-	add_binding(metrics, M_CPUS_UTILIZED, metrics->clock);
-	bind_rates(metrics, meanings);
-	for (int id = M_GHZ; id < NR_METRICS; id++)
-		bind_core_metric(metrics, id);
-	free(meanings);
+	return 0;
 }
 
-void metrics_free(struct metrics *metrics)
+/* Two methods have the same ids, which then stand where they first do. */
+static int by_column(const void *a, const void *b, void *list)
 {
-	for (int i = 0; i < metrics->nr; i++)
-		rename_binding(&metrics->bindings[i], NULL, NULL);
-	free(metrics->bindings);
-	free(metrics->contexts);
-	free(metrics->memory_events);
-	*metrics = (struct metrics){};
+	const struct binding *x = a, *y = b;
+	const struct metric *first = metric_list_find(list, x->metric->id);
+
+	return (int)(first - metric_list_find(list, y->metric->id)) ?: x->context - y->context ?:
+	       x->event - y->event;
 }
 
-bool metrics_may_have_level2(const struct metrics *metrics, const struct binding *share)
+int metrics_bind(struct metrics *metrics)
 {
-	const struct family *family = family_of(&metrics->run->cpu);
+	const struct metric_list *list = &metrics->list;
+	struct binder binder = {
+		.compiler = {
+			.program = &metrics->program,
+			.metrics = list,
+			.run = metrics->run,
+			.event = find_event,
+			.seconds = program_operand(&metrics->program, -1, 0, 0),
+		},
+		.metrics = metrics,
+		.subject = -1,
+		.has_figure = xcalloc(metrics->run->nr_events, sizeof(bool)),
+	};
+	int err = 0;
 
-	return !metrics->run->only_level1 && hybrid_index(share->pmu) <= 0 &&
-	       (!family || family->level2);
-}
-
-int metrics_find(const struct metrics *metrics, enum metric_id metric, const char *pmu)
-{
-	for (int i = 0; i < metrics->nr; i++)
-		if (metrics->bindings[i].metric == metric &&
-		    (!pmu || !strcmp(pmu, metrics->bindings[i].pmu)))
-			return i;
-	return -1;
+	metrics->seconds = binder.compiler.seconds;
+	metrics->lacks = xcalloc(list->nr, sizeof(*metrics->lacks));
+	find_contexts(&binder);
+	for (int i = 0; !err && i < binder.nr_contexts; i++) {
+		binder.context = i;
+		err = bind_context(&binder);
+	}
+	for (int i = 0; !err && i < list->nr; i++)
+		if (list->list[i].flags & METRIC_EACH_EVENT)
+			err = bind_each_event(&binder, &list->list[i]);
+	if (metrics->nr)
+		qsort_r(metrics->bindings, metrics->nr, sizeof(*metrics->bindings), by_column,
+			&metrics->list);
+	compiler_free(&binder.compiler);
+	free(binder.contexts);
+	free(binder.has_figure);
+	return err;
 }

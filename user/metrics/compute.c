@@ -1,252 +1,228 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Evaluating the bound metrics for one scope. An unknown count enters as NAN. */
-#include <math.h>
+/* One scope's figures for one interval, each with the doubt that its counts bring. */
 #include <sys/param.h>
 
-#include "metrics/context.h"
+#include "metrics/evaluator.h"
 
-/* Room for the last bit of a share that is exactly 0, 100 or its threshold. */
+/* Room for the last bit of a percentage that is exactly 0 or 100. */
 #define ROUNDING		1e-9
 /* Points by which multiplexing may move the sum of the level-1 shares from 100. */
 #define WHOLE_TOLERANCE		5
-
-struct traffic {
-	double sum;		/* MiB */
-	bool found;
-	bool doubtful;
-};
+/* Times that are each within 1 / this of the interval's agree with each other too. */
+#define HARMLESS_SKEW		128
 
 struct counts {
 	const struct metrics *metrics;
+	struct evaluator *evaluator;
 	const struct scope *scope;
 	const struct value *values;
-	double seconds;
-	struct traffic reads, writes;
-	/* Of the counts that were taken for one figure: */
-	bool doubtful;
-	bool mistimed;
-	const struct value *last;	/* or NULL */
-	double least_skew, most_skew;
+	bool suspect;		/* some count may be doubtful; otherwise no figure need ask */
 };
 
-static inline void begin_figure(struct counts *counts, bool doubtful)
+static inline double load_count(struct counts *counts, const struct term *term)
 {
-	counts->doubtful = doubtful;
-	counts->mistimed = false;
-	counts->last = NULL;
-	counts->least_skew = INFINITY;
-	counts->most_skew = -INFINITY;
-}
-
-/* An amount or a rate holds for the interval only if its counts do. */
-static inline bool amount_doubtful(const struct counts *counts)
-{
-	return counts->doubtful || counts->mistimed;
-}
-
-/* A ratio of counts needs no more than that they cover the same time as each other. */
-static inline bool ratio_doubtful(const struct counts *counts)
-{
-	return counts->doubtful ||
-	       (counts->last && skew_matters(counts->last, counts->most_skew - counts->least_skew));
-}
-
-static inline double take_count(struct counts *counts, int event)
-{
-	const struct value *value = &counts->values[event];
+	const struct value *value = &counts->values[term->event];
 
 	if (!value_counted(value))
 		return NAN;
-	counts->doubtful |= count_unsound(value);
-	counts->mistimed |= value->flags & VALUE_MISTIMED;
-	counts->last = value;
-	counts->least_skew = MIN(counts->least_skew, value->skew);
-	counts->most_skew = MAX(counts->most_skew, value->skew);
-	return wide_to_double(value->count);
+	if (value_unsound(value) || fabs(value->skew) * HARMLESS_SKEW > wide_to_double(value->enabled))
+		counts->suspect = true;
+	return wide_to_double(value->count) * term->factor;
 }
 
-static inline double take(struct counts *counts, int event)
+/* A sum leaves out the events that are counted only in other scopes. */
+static noinline double load_sum(struct counts *counts, const struct operand *operand)
 {
-	if (event < 0)
-		return NAN;
-	return take_count(counts, event) * counts->metrics->run->events[event].scale;
-}
+	bool found = false;
+	double sum = 0;
 
-/* Four metrics are made of these two sums. */
-static void take_traffic(struct counts *counts)
-{
-	for (int i = 0; i < counts->metrics->nr_memory_events; i++) {
-		const struct memory_event *memory = &counts->metrics->memory_events[i];
-		struct traffic *traffic = memory->reads ? &counts->reads : &counts->writes;
+	counts->suspect |= operand->partial;
+	for (int i = 0; i < operand->nr_terms; i++) {
+		const struct term *term = &operand->terms[i];
+		double count;
 
-		if (!counts->scope->cpus[memory->event])
+		if (!counts->scope->cpus[term->event])
 			continue;
-		begin_figure(counts, traffic->doubtful || memory->half);
-		traffic->sum += take_count(counts, memory->event) * memory->to_mib;
-		traffic->doubtful = amount_doubtful(counts);
-		traffic->found = true;
+		found = true;
+		count = load_count(counts, term);
+		if (operand->query == QUERY_AGGR_NR)
+			count = counts->scope->cpus[term->event];
+		else if (operand->query == QUERY_ENABLED_NS && !isnan(count))
+			count = wide_to_double(counts->values[term->event].enabled);
+		sum += count;
 	}
+	return found ? sum : NAN;
 }
 
-static double take_mib(struct counts *counts, const struct traffic *traffic)
+static void run_schedule(struct counts *counts, const struct schedule *schedule)
 {
-	counts->doubtful |= traffic->doubtful;
-	return traffic->found ? traffic->sum : NAN;
-}
+	const struct instruction *code = schedule->code, *end = code + schedule->nr_instructions;
+	const struct operand *operands = counts->metrics->operands.list;
+	double *values = counts->evaluator->values;
 
-/* perf divides by its clock event, which on a hybrid part also covers the other PMU's CPUs. */
-static double take_ghz(struct counts *counts, const struct binding *binding)
-{
-	const struct metrics *metrics = counts->metrics;
-	double cycles = take(counts, binding->event);
-	bool has_times = !metrics->run->ratio_only;
+	for (int i = 0; i < schedule->operands.nr; i++) {
+		const struct operand *operand = &operands[schedule->operands.list[i]];
+		bool plain = operand->nr_terms == 1 && operand->query == QUERY_VALUE && !operand->partial;
 
-	if (metrics->clock >= 0 && !(*binding->pmu && has_times))
-		return cycles / (take(counts, metrics->clock) * NSEC_PER_MSEC);
-	return has_times ? cycles / wide_to_double(counts->values[binding->event].enabled) : NAN;
-}
-
-static double take_core_metric(struct counts *counts, const struct binding *binding)
-{
-	const int *event = counts->metrics->contexts[binding->context].event;
-	const struct metric *metric = &metric_table[binding->metric];
-
-	if (binding->metric == M_GHZ)
-		return take_ghz(counts, binding);
-	if (binding->metric == M_STALLS_PER_INSN)
-		return fmax(take(counts, event[Q_STALLED_FRONTEND]),
-			    take(counts, event[Q_STALLED_BACKEND])) / take(counts, binding->event);
-	return (metric->share ? 100 : 1) * take(counts, event[metric->above]) /
-	       take(counts, event[metric->below]);
-}
-
-static double take_metric(struct counts *counts, const struct binding *binding)
-{
-	switch (binding->metric) {
-	case M_READ_MIB:
-		return take_mib(counts, &counts->reads);
-	case M_WRITE_MIB:
-		return take_mib(counts, &counts->writes);
-	case M_TOTAL_MIB:
-		return take_mib(counts, &counts->reads) + take_mib(counts, &counts->writes);
-	case M_MIB_PER_S:
-		return (take_mib(counts, &counts->reads) + take_mib(counts, &counts->writes)) /
-		       counts->seconds;
-	case M_CPUS_UTILIZED:
-		return take(counts, binding->event) / 1000 / counts->seconds;
-	case M_RATE:
-		return take(counts, binding->event) / counts->seconds;
-	default:
-		return take_core_metric(counts, binding);
+		values[operand->step] = plain ? load_count(counts, operand->terms) : load_sum(counts, operand);
 	}
+	for (; code < end; code++)
+		values[code->result] = op_evaluate(code->op, values[code->a], values[code->b],
+						   values[code->c]);
 }
 
-static bool out_of_range(double percent)
+/* The time that @value was counted for, over the time that it should have been. */
+static double coverage_of(const struct value *value)
+{
+	double enabled = wide_to_double(value->enabled), due = enabled - value->skew;
+
+	return due > 0 ? enabled / due : enabled;
+}
+
+/*
+ * An amount or a rate holds for the interval only if its counts do. A ratio of counts
+ * needs no more than that they cover the same time as each other.
+ */
+static noinline bool counts_doubtful(const struct counts *counts, const struct sources *sources)
+{
+	double least = INFINITY, most = 0;
+
+	for (int i = 0; i < sources->operands.nr; i++) {
+		const struct operand *operand = &counts->metrics->operands.list[sources->operands.list[i]];
+
+		for (int term = 0; term < operand->nr_terms; term++) {
+			const struct value *value = &counts->values[operand->terms[term].event];
+
+			if (!value_counted(value))
+				continue;
+			if (operand->partial ||
+			    (sources->is_ratio ? count_unsound(value) : value_unsound(value)))
+				return true;
+			least = MIN(least, coverage_of(value));
+			most = MAX(most, coverage_of(value));
+		}
+	}
+	return sources->is_ratio && (most - least) * TIME_TOLERANCE > least;
+}
+
+static inline double value_of(const struct counts *counts, const struct binding *binding)
+{
+	double value = counts->evaluator->values[binding->value];
+
+	return binding->metric->scale == 0 ? value : binding->metric->scale * value;
+}
+
+static inline bool out_of_range(double percent)
 {
 	return percent < -ROUNDING || percent > 100 + ROUNDING;
 }
 
-static void set_figure(struct figure *figure, double value, bool doubtful)
+static inline void set_figure(struct figure *figure, double value, bool doubtful)
 {
-	*figure = (struct figure){ .value = NAN };
-	if (isfinite(value)) {
-		figure->value = value;
-		figure->doubtful = doubtful;
+	bool known = isfinite(value);
+
+	*figure = (struct figure){ .value = known ? value : NAN, .doubtful = known && doubtful };
+}
+
+static bool misses_whole(const struct counts *counts, const int *shares, int nr)
+{
+	double whole = 0;
+
+	for (int i = 0; i < nr; i++) {
+		const struct binding *share = &counts->metrics->bindings[shares[i]];
+		double value = value_of(counts, share);
+
+		if (!isnan(value) || !(share->metric->flags & METRIC_SMT_ONLY))
+			whole += value;
+	}
+	return fabs(whole - 100) > WHOLE_TOLERANCE;
+}
+
+/* The parts of one whole stand or fall together. */
+static noinline void doubt_siblings(const struct counts *counts, const int *shares, int nr, int share)
+{
+	const struct sources *sources = counts->evaluator->sources;
+
+	for (int i = 0; i < nr; i++)
+		if (sources[shares[i]].parent == sources[share].parent)
+			counts->evaluator->doubts[shares[i]] = true;
+}
+
+/* The @nr @shares are one level of one context's topdown, whose upper levels are done. */
+static void judge_level(const struct counts *counts, const int *shares, int nr)
+{
+	const struct binding *bindings = counts->metrics->bindings;
+	const struct sources *sources = counts->evaluator->sources;
+	bool *doubts = counts->evaluator->doubts;
+	bool all = (counts->suspect && counts_doubtful(counts, &sources[*shares])) ||
+		   (bindings[*shares].metric->level == 1 && misses_whole(counts, shares, nr));
+
+	for (int i = 0; i < nr; i++) {
+		int parent = sources[shares[i]].parent;
+
+		doubts[shares[i]] = all || (parent >= 0 && doubts[parent]);
+	}
+	for (int i = 0; i < nr; i++) {
+		const struct binding *share = &bindings[shares[i]];
+
+		if (out_of_range(value_of(counts, share)) ||
+		    (counts->scope->half_core && share->metric->flags & METRIC_WHOLE_CORES))
+			doubt_siblings(counts, shares, nr, shares[i]);
 	}
 }
 
-static bool past_threshold(const struct topdown_sums *sums, enum metric_id id)
+static void compute_shares(const struct counts *counts, const struct indices *shares,
+			   struct figure *figures)
 {
-	return 100 * sums->share[id] > metric_table[id].threshold + ROUNDING;
-}
+	const struct binding *bindings = counts->metrics->bindings;
+	const double *values = counts->evaluator->values;
 
-/* Shares that add up to a whole stand or fall together. */
-static bool set_shares(const struct metric_context *context, const struct topdown_sums *sums,
-		       int first, int last, bool doubtful, struct figure *figures)
-{
-	for (int id = first; id <= last; id++)
-		doubtful |= out_of_range(100 * sums->share[id]);
-	for (int id = first; id <= last; id++) {
-		int top = metric_table[id].level == 1 ? id : (int)topdown_parent(id);
-		struct figure *figure;
+	for (int first = 0, end; first < shares->nr; first = end) {
+		const struct binding *lead = &bindings[shares->list[first]];
 
-		if (context->binding[id] < 0)
-			continue;
-		figure = &figures[context->binding[id]];
-		set_figure(figure, 100 * sums->share[id], doubtful);
-		figure->slots = sums->slots;
-		if (!doubtful && past_threshold(sums, id) && past_threshold(sums, top))
-			figure->colour = top == M_RETIRING ? COLOUR_GREEN : COLOUR_RED;
+		for (end = first + 1; end < shares->nr; end++)
+			if (bindings[shares->list[end]].context != lead->context ||
+			    bindings[shares->list[end]].metric->level != lead->metric->level)
+				break;
+		judge_level(counts, shares->list + first, end - first);
 	}
-	return doubtful;
-}
+	for (int i = 0; i < shares->nr; i++) {
+		const struct binding *share = &bindings[shares->list[i]];
+		struct figure *figure = &figures[shares->list[i]];
+		bool doubtful = counts->evaluator->doubts[shares->list[i]];
 
-static void take_all(struct counts *counts, const struct metric_context *context,
-		     const enum quantity *needs, struct topdown_sums *sums)
-{
-	for (; *needs; needs++)
-		sums->count[*needs] = take(counts, context->event[*needs]);
-}
-
-/* Only Zen has the fifth share, and needs it only with SMT on. */
-static bool misses_whole(const struct topdown_sums *sums)
-{
-	double whole = isnan(sums->share[M_SMT_CONTENTION]) ? 0 : sums->share[M_SMT_CONTENTION];
-
-	for (int id = M_RETIRING; id <= M_BACKEND_BOUND; id++)
-		whole += sums->share[id];
-	return fabs(100 * whole - 100) > WHOLE_TOLERANCE;
-}
-
-static void compute_topdown(struct counts *counts, const struct metric_context *context,
-			    struct figure *figures)
-{
-	struct topdown_sums sums;
-
-	sums.smt = counts->metrics->run->smt == 1;
-	sums.share[M_SMT_CONTENTION] = NAN;
-	begin_figure(counts, context->level1->whole_cores && counts->scope->half_core);
-	take_all(counts, context, context->level1->needs, &sums);
-	context->level1->solve(&sums);
-	counts->doubtful = set_shares(context, &sums, M_RETIRING, M_SMT_CONTENTION,
-				      ratio_doubtful(counts) || misses_whole(&sums), figures);
-	if (!context->level2)
-		return;
-
-	take_all(counts, context, context->level2->needs, &sums);
-	context->level2->solve(&sums);
-	for (int id = M_HEAVY_OPERATIONS; id < NR_METRICS; id += 2) {
-		sums.share[id + 1] = sums.share[topdown_parent(id)] - sums.share[id];
-		set_shares(context, &sums, id, id + 1, ratio_doubtful(counts), figures);
+		set_figure(figure, value_of(counts, share), doubtful);
+		figure->slots = values[share->whole];
+		if (!doubtful && is_true(values[share->threshold]))
+			figure->colour = share->metric->flags & METRIC_GOOD ? COLOUR_GREEN : COLOUR_RED;
 	}
+}
+
+static inline void compute_other(const struct counts *counts, int index, struct figure *figure)
+{
+	const struct binding *binding = &counts->metrics->bindings[index];
+	const struct sources *sources = &counts->evaluator->sources[index];
+	double value = value_of(counts, binding);
+	bool doubtful = (counts->suspect && counts_doubtful(counts, sources)) ||
+			(binding->metric->flags & METRIC_PERCENT && out_of_range(value));
+
+	for (int i = 0; i < sources->percentages.nr; i++)
+		doubtful |= counts->evaluator->doubts[sources->percentages.list[i]];
+	counts->evaluator->doubts[index] = doubtful;
+	set_figure(figure, value, doubtful);
 }
 
 void metrics_compute(const struct metrics *metrics, const struct scope *scope,
-		     const struct value *values, u64 duration, bool rates, struct figure *figures)
+		     const struct value *values, u64 duration, bool for_rows, struct figure *figures)
 {
-	struct counts counts = {
-		.metrics = metrics,
-		.scope = scope,
-		.values = values,
-		.seconds = (double)duration / NSEC_PER_SEC,
-	};
+	struct evaluator *evaluator = metrics->evaluator;
+	const struct schedule *schedule = for_rows ? &evaluator->for_rows : &evaluator->all;
+	struct counts counts = { metrics, evaluator, scope, values, false };
 
-	if (rates)
-		take_traffic(&counts);
-	for (int i = 0; i < metrics->nr && metrics->bindings[i].metric < M_RETIRING; i++) {
-		const struct binding *binding = &metrics->bindings[i];
-		bool doubtful;
-		double value;
-
-		if (!rates && metric_is_rate(binding->metric))
-			continue;
-		begin_figure(&counts, false);
-		value = take_metric(&counts, binding);
-		doubtful = binding->metric <= M_RATE ? amount_doubtful(&counts) : ratio_doubtful(&counts);
-		set_figure(&figures[i], value, doubtful ||
-			   (metric_table[binding->metric].share && out_of_range(value)));
-	}
-	for (int i = 0; i < metrics->nr_contexts; i++)
-		if (metrics->contexts[i].level1)
-			compute_topdown(&counts, &metrics->contexts[i], figures);
+	evaluator->values[metrics->seconds] = duration ? (double)duration / NSEC_PER_SEC : NAN;
+	run_schedule(&counts, schedule);
+	if (schedule->shares.nr)
+		compute_shares(&counts, &schedule->shares, figures);
+	for (int i = 0; i < schedule->others.nr; i++)
+		compute_other(&counts, schedule->others.list[i], &figures[schedule->others.list[i]]);
 }

@@ -3,77 +3,35 @@
 #ifndef PSTAT_METRICS_METRICS_H
 #define PSTAT_METRICS_METRICS_H
 
-#include "metrics/meaning.h"
+#include "metrics/operands.h"
 #include "model/interval.h"
 
-/* In the order of their columns. */
-enum metric_id {
-	M_READ_MIB,
-	M_WRITE_MIB,
-	M_TOTAL_MIB,
-	M_MIB_PER_S,
-	M_CPUS_UTILIZED,
-	M_RATE,			/* of any event; its binding names it */
-	M_GHZ,
-	M_IPC,
-	M_STALLS_PER_INSN,
-	M_FRONTEND_IDLE,
-	M_BACKEND_IDLE,
-	M_BRANCH_MISSES,
-	M_CACHE_MISSES,
-	M_L1D_MISSES,
-	M_L1I_MISSES,
-	M_LLC_MISSES,
-	M_DTLB_MISSES,
-	M_ITLB_MISSES,
-	/* Topdown level 1 */
-	M_RETIRING,
-	M_BAD_SPECULATION,
-	M_FRONTEND_BOUND,
-	M_BACKEND_BOUND,
-	M_SMT_CONTENTION,
-	/* Topdown level 2: two for each of the first four, in their order */
-	M_HEAVY_OPERATIONS,
-	M_LIGHT_OPERATIONS,
-	M_BRANCH_MISPREDICT,
-	M_MACHINE_CLEARS,
-	M_FETCH_LATENCY,
-	M_FETCH_BANDWIDTH,
-	M_MEMORY_BOUND,
-	M_CORE_BOUND,
-	NR_METRICS,
+/* What the command line says about metrics and events. All zero: whatever the events give. */
+struct metric_choice {
+	struct metric_list defined;	/* --metric */
+	struct names selected;		/* -M */
+	bool topdown;			/* with a selection: show topdown too */
+	int level;			/* of topdown; 0: the deepest */
+	const bool *hidden;		/* per event: report -e leaves it out; may be NULL */
+	bool narrows_events;		/* with a selection: show only the events behind it */
+	bool keeps_the_rest;		/* with a selection: only mark it, and show all as usual */
 };
 
-struct metric {
-	const char *id;		/* for gates, wide CSV and JSON */
-	const char *title;	/* for people */
-	const char *unit;	/* perf's words beside a count; NULL: the title */
-	int decimals;
-	bool share;		/* a percentage, which changes in points */
-	int level;		/* of topdown, or 0 */
-	/* A plain ratio of two quantities; others leave these at Q_NONE. */
-	enum quantity above, below;
-	/* Topdown: the share is coloured past this, if its parent is. */
-	double threshold;
-};
-
-extern const struct metric metric_table[NR_METRICS];
-
-/* Those that are only a count, or a count over the time. */
-static inline bool metric_is_rate(enum metric_id id)
-{
-	return id <= M_RATE && id != M_CPUS_UTILIZED;
-}
-
-/* A metric that this run's events allow. */
+/* A metric, compiled for the events of one context. */
 struct binding {
-	enum metric_id metric;
-	char *id;		/* the metric's, or for M_RATE "page_faults_per_s" */
+	const struct metric *metric;
+	char *id;		/* the metric's own, or as in "ipc:u" and "page_faults_per_s" */
+	int id_len;		/* less any modifiers */
 	char *title;
-	const char *pmu;	/* as in struct meaning */
+	const struct pmu *pmu;	/* its events' core PMU; pmu_label() tells whether that matters */
 	unsigned int exclude;
-	int event;		/* the event that it is shown beside */
-	int context;		/* private */
+	int context;		/* shares with the same one are parts of the same slots */
+	int event;		/* in whose row it stands */
+	bool usual;		/* it is shown unless the command line chooses otherwise */
+	bool asked;		/* by -M or --metric */
+	bool shown;
+	/* private: steps */
+	int value, whole, threshold;
 };
 
 enum colour {
@@ -90,28 +48,57 @@ struct figure {
 	enum colour colour;
 };
 
-struct memory_event;
-struct metric_context;
+/* Why a metric has no binding. */
+struct lack {
+	const char *name;	/* what its formula names and the run lacks; NULL if none was tried */
+	int column;
+};
+
+struct evaluator;
 
 struct metrics {
 	const struct run *run;
-	struct binding *bindings;	/* by metric, then PMU and modifiers */
+	struct metric_list list;	/* all that were tried */
+	struct lack *lacks;		/* for each of those */
+	struct binding *bindings;	/* by metric, then by context; a figure has the same index */
 	int nr;
+	const struct binding **shown;	/* in the order of their columns */
+	int nr_shown;
+	bool *event_shown;
+	bool selective;			/* a selection has decided what is shown */
 	int clock;			/* the cpu-clock or task-clock event, or -1 */
 	/* private */
-	struct metric_context *contexts;
-	int nr_contexts;
-	struct memory_event *memory_events;
-	int nr_memory_events;
+	struct program program;
+	struct operands operands;
+	int seconds;			/* the step for duration_time */
+	struct evaluator *evaluator;
 };
 
-/* Bind what the run's events allow, with topdown down to @level. */
-void metrics_init(struct metrics *metrics, const struct run *run, int level);
+/*
+ * Bind every metric that the run's events allow, and choose those to show. After printing
+ * what is wrong with a formula it returns -EXIT_USAGE, or -1 if only a recording's can be.
+ * @metrics must not move, and metrics_free() is due either way.
+ */
+int metrics_init(struct metrics *metrics, const struct run *run, const struct metric_choice *choice);
 void metrics_free(struct metrics *metrics);
 
-/* The first binding of @metric for @pmu (NULL: any), or -1. */
-int metrics_find(const struct metrics *metrics, enum metric_id metric, const char *pmu);
+/*
+ * Print what stands in the way of each metric that was asked for and has no binding.
+ * @owner is what lacks the events, such as a file's name. Returns how many there are.
+ */
+int metrics_note_unmet(const struct metrics *metrics, const struct metric_choice *choice,
+		       const char *owner);
 
+static inline int binding_index(const struct metrics *metrics, const struct binding *binding)
+{
+	return (int)(binding - metrics->bindings);
+}
+
+/* The first binding that is shown of the metric @id, or NULL. */
+const struct binding *metrics_find(const struct metrics *metrics, const char *id);
+
+/* "topdown" or "topdown level 2" if that is not shown although @level needs it; else NULL. */
+const char *metrics_missing_level(const struct metrics *metrics, int level);
 /* False if it is known that pstat cannot split this level-1 @share on that CPU. */
 bool metrics_may_have_level2(const struct metrics *metrics, const struct binding *share);
 
@@ -135,8 +122,18 @@ static inline bool value_unsound(const struct value *value)
 	return value->flags & VALUE_MISTIMED || count_unsound(value);
 }
 
-/* One scope's @values over @duration ns give one figure per binding, perhaps but for @rates. */
+/* Whether the layout with a row per event prints the figure of a binding that is shown. */
+static inline bool binding_in_rows(const struct binding *binding)
+{
+	return binding->asked || !(binding->metric->flags & METRIC_RESTATES);
+}
+
+/*
+ * From one scope's @values over @duration ns, compute the figure of each binding that is
+ * shown, and of all of topdown's level 1 if any share is. With @for_rows, leave out those
+ * that are not binding_in_rows(). The other @figures stay as they are.
+ */
 void metrics_compute(const struct metrics *metrics, const struct scope *scope,
-		     const struct value *values, u64 duration, bool rates, struct figure *figures);
+		     const struct value *values, u64 duration, bool for_rows, struct figure *figures);
 
 #endif

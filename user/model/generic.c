@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names of the events that need no PMU to be named. */
-#include <linux/perf_event.h>
 #include <string.h>
 
 #include "model/generic.h"

@@ -3,6 +3,8 @@
 #ifndef PSTAT_MODEL_GENERIC_H
 #define PSTAT_MODEL_GENERIC_H
 
+#include <linux/perf_event.h>
+
 #include "lib/util.h"
 
 struct generic_event {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Counts over a stretch of time, per scope: differences of snapshots, and their sums. */
+/* Counts over a stretch of time, for each scope and event. */
 #ifndef PSTAT_MODEL_INTERVAL_H
 #define PSTAT_MODEL_INTERVAL_H
 
@@ -13,6 +13,7 @@
 #define VALUE_UNSUPPORTED	BIT(9)
 #define VALUE_STARVED		BIT(10)	/* some CPU's part was never measured */
 #define VALUE_MISTIMED		BIT(11)	/* counted over another time than the interval's */
+#define VALUE_GAUGE		BIT(12)	/* the count is the amount at the interval's end */
 
 /* Two times are the same while they differ by at most 1 / this. */
 #define TIME_TOLERANCE		50
@@ -76,10 +77,15 @@ void interval_init(struct interval *interval, const struct run *run, const struc
 void interval_free(struct interval *interval);
 void interval_clear(struct interval *interval);
 
-/* Set @interval to @now less @last, then move @last up to @now. */
-void interval_between(struct interval *interval, const struct run *run,
-		      const struct scopes *scopes, struct snapshot *last,
-		      const struct snapshot *now);
+void value_add_noisy_count(struct value *sum, u128 count, float noise);
+
+static inline void value_add_count(struct value *sum, u128 count, float noise)
+{
+	if (sum->noise + noise > 0)
+		value_add_noisy_count(sum, count, noise);
+	else
+		sum->count += count;
+}
 
 void value_add(struct value *sum, const struct value *value);
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Building a run's description within the stated limits. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "model/run.h"
 
@@ -14,45 +13,46 @@ void run_free(struct run *run)
 {
 	for (int i = 0; i < run->nr_events; i++) {
 		free(run->events[i].name);
-		free(run->events[i].meaning);
+		free(run->events[i].spelling);
 		free(run->events[i].unit);
-		free(run->events[i].cpus);
 	}
+	for (int i = 0; i < run->nr_targets; i++)
+		free(run->targets[i].counters);
 	free(run->events);
-	free(run->places);
+	free(run->targets);
+	free(run->free_readings);
 	free(run->spare_cpus);
+	free(run->cores.list);
+	constants_free(&run->constants);
 	free(run->cpu_list);
 	free(run->command);
+	metric_list_free(&run->metrics);
+	names_free(&run->selected);
 	run_init(run);
 }
 
-static int check_limits(int nr_places, int nr_events)
+static int check_limits(int nr_targets, int nr_events)
 {
-	if (nr_places > MAX_CPUS)
+	if (nr_targets > MAX_CPUS)
 		return fail("too many CPUs: the limit is %d", MAX_CPUS);
 	if (nr_events > MAX_EVENTS)
 		return fail("too many events: the limit is %d", MAX_EVENTS);
-	if (nr_places * nr_events > MAX_COUNTERS)
+	if (nr_targets * nr_events > MAX_COUNTERS)
 		return fail("%d events on %d CPUs are too many: the limit is %d counters",
-			    nr_events, nr_places, MAX_COUNTERS);
+			    nr_events, nr_targets, MAX_COUNTERS);
 	return 0;
 }
 
-int run_add_place(struct run *run)
+int run_add_target(struct run *run, struct target_id id)
 {
-	int index = run->nr_places;
-
-	if (check_limits(index + 1, run->nr_events))
+	if (check_limits(run->nr_targets + 1, run->nr_events))
 		return -1;
-	run->places = xreallocarray(run->places, index + 1, sizeof(*run->places));
-	run->places[index] = (struct place){ -1, -1, -1, -1, -1 };
-	for (int i = 0; i < run->nr_events; i++) {
-		struct event *event = &run->events[i];
-
-		event->cpus = xreallocarray(event->cpus, index + 1, sizeof(*event->cpus));
-		event->cpus[index] = 0;
-	}
-	return run->nr_places++;
+	run->targets = xreallocarray(run->targets, run->nr_targets + 1, sizeof(*run->targets));
+	run->targets[run->nr_targets] = (struct target){
+		.kind = id.thread < 0 ? TARGET_CPUS : TARGET_TASK,
+		.id = id,
+	};
+	return run->nr_targets++;
 }
 
 int run_add_event(struct run *run, const char *name)
@@ -62,25 +62,78 @@ int run_add_event(struct run *run, const char *name)
 	if (strlen(name) > MAX_NAME)
 		return fail("event name '%.40s...' is too long: the limit is %d bytes",
 			    name, MAX_NAME);
-	if (check_limits(run->nr_places, index + 1))
+	if (check_limits(run->nr_targets, index + 1))
 		return -1;
 	run->events = xreallocarray(run->events, index + 1, sizeof(*run->events));
 	run->events[index] = (struct event){
 		.name = xstrdup(name),
-		.meaning = xstrdup(name),
 		.unit = xstrdup(""),
 		.scale = 1,
-		.cpus = xcalloc(run->nr_places, sizeof(*run->events->cpus)),
 		.head = index,
 		.twin = -1,
-		.counter.leader = -1,
+		.encoding.leader = -1,
 	};
+	event_set_spelling(&run->events[index], name, &run->cores);
 	return run->nr_events++;
 }
 
-void event_set_unit(struct event *event, const char *unit, double scale)
+struct counter *run_add_counter(struct run *run, int target, int event)
 {
-	free(event->unit);
-	event->unit = xstrdup(unit);
-	event->scale = scale;
+	struct target *owner = &run->targets[target];
+	struct counter *counter = target_counter(owner, event);
+
+	if (counter)
+		return counter;
+	owner->counters = xreallocarray(owner->counters, owner->nr_counters + 1, sizeof(*counter));
+	counter = &owner->counters[owner->nr_counters++];
+	for (; counter > owner->counters && counter[-1].event > event; counter--)
+		*counter = counter[-1];
+	*counter = (struct counter){ .event = event, .cpus = 1, .parts = 1 };
+	counter->reading = run->nr_free_readings ? run->free_readings[--run->nr_free_readings] :
+						   run->nr_readings++;
+	return counter;
+}
+
+static void free_reading(struct run *run, int reading)
+{
+	run->free_readings = xreallocarray(run->free_readings, run->nr_readings, sizeof(reading));
+	run->free_readings[run->nr_free_readings++] = reading;
+}
+
+void run_drop_counters(struct run *run, int event)
+{
+	for (int i = 0; i < run->nr_targets; i++) {
+		struct target *target = &run->targets[i];
+		struct counter *counter = target_counter(target, event);
+
+		if (!counter)
+			continue;
+		free_reading(run, counter->reading);
+		target->nr_counters--;
+		memmove(counter, counter + 1,
+			(target->counters + target->nr_counters - counter) * sizeof(*counter));
+	}
+}
+
+void run_target_goes(struct run *run, int index)
+{
+	struct target *target = &run->targets[index];
+
+	for_each_counter(counter, target)
+		free_reading(run, counter->reading);
+	free(target->counters);
+	*target = (struct target){ .id = NO_TARGET_ID, .gone = true };
+	run->generation++;
+}
+
+struct target *run_target_comes(struct run *run, int index)
+{
+	if (index >= run->nr_targets)
+		run->targets = xreallocarray(run->targets, index + 1, sizeof(*run->targets));
+	while (run->nr_targets <= index)
+		run->targets[run->nr_targets++] = (struct target){ .id = NO_TARGET_ID, .gone = true };
+	run_target_goes(run, index);
+	run->targets[index].gone = false;
+	run->targets[index].since = run->generation;
+	return &run->targets[index];
 }

@@ -1,43 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sorting a run's places into scopes. */
+/* Sorting a run's targets into scopes. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "model/scope.h"
 
-const char *aggr_name(enum aggr aggr)
-{
-	static const char * const names[] = {
-		[AGGR_GLOBAL] = "machine", [AGGR_SOCKET] = "socket", [AGGR_DIE] = "die",
-		[AGGR_CORE] = "core", [AGGR_CPU] = "cpu",
-	};
-
-	return names[aggr];
-}
-
-static int compare_ids(int a, int b)
-{
-	return (a > b) - (a < b);
-}
-
-static int compare_places(const struct place *a, const struct place *b, enum aggr aggr)
-{
-	int order = 0;
-
-	if (aggr == AGGR_CPU)
-		return compare_ids(a->cpu, b->cpu);
-	if (aggr >= AGGR_SOCKET)
-		order = compare_ids(a->socket, b->socket);
-	if (!order && aggr >= AGGR_DIE)
-		order = compare_ids(a->die, b->die);
-	if (!order && aggr >= AGGR_CORE)
-		order = compare_ids(a->core, b->core);
-	return order;
-}
-
 struct ordering {
-	const struct place *places;
+	const struct target *targets;
 	enum aggr aggr;
 };
 
@@ -46,30 +16,33 @@ static int compare_indices(const void *a, const void *b, void *arg)
 	const struct ordering *by = arg;
 	int i = *(const int *)a, j = *(const int *)b;
 
-	return compare_places(&by->places[i], &by->places[j], by->aggr) ?: compare_ids(i, j);
+	return target_id_compare(&by->targets[i].id, &by->targets[j].id, by->aggr) ?: i - j;
 }
 
-static int *sorted_places(const struct run *run, enum aggr aggr)
+/* The indices of the *@nr targets that scopes hold, to be freed. */
+static int *sorted_targets(const struct run *run, enum aggr aggr, int *nr)
 {
-	struct ordering by = { run->places, aggr };
-	int *order = xcalloc(run->nr_places, sizeof(*order));
+	struct ordering by = { run->targets, aggr };
+	int *order = xcalloc(run->nr_targets, sizeof(*order));
 
-	for (int i = 0; i < run->nr_places; i++)
-		order[i] = i;
-	qsort_r(order, run->nr_places, sizeof(*order), compare_indices, &by);
+	*nr = 0;
+	for (int i = 0; i < run->nr_targets; i++)
+		if (target_in_scopes(&run->targets[i]))
+			order[(*nr)++] = i;
+	qsort_r(order, *nr, sizeof(*order), compare_indices, &by);
 	return order;
 }
 
-static bool place_is_known(const struct place *place, enum aggr aggr)
+static bool id_is_known(const struct target_id *id, enum aggr aggr)
 {
 	if (aggr == AGGR_CPU)
-		return place->cpu >= 0;
-	return aggr == AGGR_GLOBAL || (place->socket >= 0 && (aggr < AGGR_CORE || place->core >= 0));
+		return id->cpu >= 0;
+	return aggr == AGGR_GLOBAL || (id->socket >= 0 && (aggr < AGGR_CORE || id->core >= 0));
 }
 
 static void name_scope(struct scope *scope, enum aggr aggr)
 {
-	const struct place *id = &scope->id;
+	const struct target_id *id = &scope->id;
 	size_t size = sizeof(scope->name);
 	int die = MAX(id->die, 0);
 
@@ -83,91 +56,141 @@ static void name_scope(struct scope *scope, enum aggr aggr)
 		snprintf(scope->name, size, "S%d", id->socket);
 }
 
-static void add_place(struct scope *scope, const struct run *run, int place)
+static struct scope *add_scope(struct scopes *scopes, const struct run *run, struct target_id id)
 {
-	unsigned int most = 1;
+	struct scope *scope;
 
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct event *event = &run->events[i];
-		unsigned int cpus = run->events[event->twin < 0 ? i : event->twin].cpus[place];
+	scopes->list = xreallocarray(scopes->list, scopes->nr + 1, sizeof(*scope));
+	scope = &scopes->list[scopes->nr++];
+	*scope = (struct scope){
+		.id = id,
+		.cpus = xcalloc(run->nr_events, sizeof(*scope->cpus)),
+		.parts = xcalloc(run->nr_events, sizeof(*scope->parts)),
+	};
+	name_scope(scope, scopes->aggr);
+	return scope;
+}
 
-		scope->cpus[i] += cpus;
-		most = MAX(most, cpus);
+static void add_target(struct scope *scope, const struct target *target)
+{
+	unsigned int most = MAX(target->nr_cpus, 1);
+
+	for_each_counter(counter, target) {
+		scope->cpus[counter->event] += counter->cpus;
+		scope->parts[counter->event] += counter->parts;
+		most = MAX(most, counter->cpus);
 	}
 	scope->nr_cpus += most;
+	scope->half_core |= target->half_core;
 }
 
 /* Controllers may each be read on other CPUs. Their sum is wherever any one of them is. */
-static void place_sums(struct scope *scope, const struct run *run)
+static void join_events(struct scope *scope, const struct run *run)
 {
 	for (int i = 0; i < run->nr_events; i++) {
-		unsigned int *sum = &scope->cpus[run->events[i].head];
+		int counted = run_counted_as(run, i);
 
-		*sum = MAX(*sum, scope->cpus[i]);
+		scope->cpus[i] = scope->cpus[counted];
+		scope->parts[i] = run->events[counted].unsupported ? 0 : scope->parts[counted];
+	}
+	for (int i = 0; i < run->nr_events; i++) {
+		int head = run->events[i].head;
+
+		if (head == i)
+			continue;
+		scope->cpus[head] = MAX(scope->cpus[head], scope->cpus[i]);
+		scope->parts[head] += scope->parts[i];
+		scope->parts[i] = 0;
 	}
 }
 
 static void find_half_cores(struct scopes *scopes, const struct run *run)
 {
-	int *order = sorted_places(run, AGGR_CORE);
-	int first, end;
+	int nr, *order = sorted_targets(run, AGGR_CORE, &nr);
 
-	for (first = 0; first < run->nr_places; first = end) {
-		const struct place *core = &run->places[order[first]];
+	for (int first = 0, end; first < nr; first = end) {
+		const struct target_id *core = &run->targets[order[first]].id;
 
-		for (end = first + 1; end < run->nr_places; end++)
-			if (compare_places(core, &run->places[order[end]], AGGR_CORE))
+		for (end = first + 1; end < nr; end++)
+			if (target_id_compare(core, &run->targets[order[end]].id, AGGR_CORE))
 				break;
 		if (end - first > 1 && scopes->aggr != AGGR_CPU)
 			continue;
 		for (int i = first; i < end; i++)
-			scopes->list[scopes->of_place[order[i]]].half_core = true;
+			scopes->list[scopes->of_target[order[i]]].half_core = true;
 	}
 	free(order);
+}
+
+static int check_aggr(const struct run *run, enum aggr aggr)
+{
+	if (aggr > run->grain)
+		return fail("these counts were added up per %s, and cannot be shown per %s",
+			    aggr_names[run->grain], aggr_names[aggr]);
+	for (int i = 0; i < run->nr_targets; i++)
+		if (target_in_scopes(&run->targets[i]) && !id_is_known(&run->targets[i].id, aggr))
+			return fail("these counts do not say which %s they are from: ask for another aggregation",
+				    aggr_names[aggr]);
+	return 0;
 }
 
 int scopes_init(struct scopes *scopes, const struct run *run, enum aggr aggr)
 {
 	struct scope *scope = NULL;
-	int *order;
+	int *order, nr;
 
 	*scopes = (struct scopes){ .aggr = aggr };
-	if (aggr > run->grain)
-		return fail("these counts were added up per %s, and cannot be shown per %s",
-			    aggr_name(run->grain), aggr_name(aggr));
-	for (int i = 0; i < run->nr_places; i++)
-		if (!place_is_known(&run->places[i], aggr))
-			return fail("these counts do not say which %s they are from: ask for another aggregation",
-				    aggr_name(aggr));
+	if (check_aggr(run, aggr))
+		return -1;
+	scopes->of_target = xcalloc(run->nr_targets, sizeof(*scopes->of_target));
+	memset(scopes->of_target, -1, run->nr_targets * sizeof(*scopes->of_target));
+	/* The machine is there even while no target is. */
+	if (aggr == AGGR_GLOBAL)
+		scope = add_scope(scopes, run, NO_TARGET_ID);
+	order = sorted_targets(run, aggr, &nr);
+	for (int i = 0; i < nr; i++) {
+		const struct target *target = &run->targets[order[i]];
 
-	scopes->list = xcalloc(run->nr_places, sizeof(*scopes->list));
-	scopes->of_place = xcalloc(run->nr_places, sizeof(*scopes->of_place));
-	order = sorted_places(run, aggr);
-	for (int i = 0; i < run->nr_places; i++) {
-		const struct place *place = &run->places[order[i]];
-
-		if (!scope || compare_places(&scope->id, place, aggr)) {
-			scope = &scopes->list[scopes->nr++];
-			scope->id = *place;
-			scope->cpus = xcalloc(run->nr_events, sizeof(*scope->cpus));
-			name_scope(scope, aggr);
-		}
-		scopes->of_place[order[i]] = scopes->nr - 1;
-		add_place(scope, run, order[i]);
+		if (!scope || target_id_compare(&scope->id, &target->id, aggr))
+			scope = add_scope(scopes, run, target->id);
+		scopes->of_target[order[i]] = scopes->nr - 1;
+		add_target(scope, target);
 	}
 	free(order);
 	for (int i = 0; i < scopes->nr; i++)
-		place_sums(&scopes->list[i], run);
-	if (run->smt == 1)
+		join_events(&scopes->list[i], run);
+	if (run->smt == 1 && run->grain == AGGR_CPU)
 		find_half_cores(scopes, run);
+	return 0;
+}
+
+int scopes_update(struct scopes *scopes, const struct run *run)
+{
+	struct scopes now;
+	bool same;
+
+	if (scopes_init(&now, run, scopes->aggr))
+		return -1;
+	same = now.nr == scopes->nr;
+	for (int i = 0; same && i < now.nr; i++)
+		same = !target_id_compare(&now.list[i].id, &scopes->list[i].id, now.aggr);
+	if (!same) {
+		scopes_free(&now);
+		return fail("a %s comes or goes during this run, so it can be shown only in larger scopes",
+			    aggr_names[scopes->aggr]);
+	}
+	scopes_free(scopes);
+	*scopes = now;
 	return 0;
 }
 
 void scopes_free(struct scopes *scopes)
 {
-	for (int i = 0; i < scopes->nr; i++)
+	for (int i = 0; i < scopes->nr; i++) {
 		free(scopes->list[i].cpus);
+		free(scopes->list[i].parts);
+	}
 	free(scopes->list);
-	free(scopes->of_place);
+	free(scopes->of_target);
 	*scopes = (struct scopes){};
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The groups of places that figures are shown for: --per-core and its kin. */
+/* The groups of targets that figures are shown for: --per-core and its kin. */
 #ifndef PSTAT_MODEL_SCOPE_H
 #define PSTAT_MODEL_SCOPE_H
 
@@ -7,8 +7,9 @@
 
 struct scope {
 	char name[40];		/* "CPU3", "S0-D0-C1"; empty for the whole machine */
-	struct place id;	/* that of its first place */
+	struct target_id id;	/* that of its first target */
 	unsigned int *cpus;	/* per event: CPUs counted here, 0 if none */
+	unsigned int *parts;	/* per event: the kernel's counters that its value adds up */
 	unsigned int nr_cpus;
 	bool half_core;		/* holds one thread of a core without its sibling */
 };
@@ -17,14 +18,13 @@ struct scopes {
 	enum aggr aggr;
 	int nr;
 	struct scope *list;	/* in the order of their ids */
-	int *of_place;		/* index into @list */
+	int *of_target;		/* index into @list; -1 unless target_in_scopes() */
 };
 
-/* Fails, with a message, if the run's places are too coarse for @aggr. */
+/* Fails, with a message, if the run's targets are too coarse for @aggr. */
 int scopes_init(struct scopes *scopes, const struct run *run, enum aggr aggr);
+/* After targets have come or gone. Fails, with a message, if that makes other scopes. */
+int scopes_update(struct scopes *scopes, const struct run *run);
 void scopes_free(struct scopes *scopes);
-
-/* "socket", "die", "core" or "cpu": the column heading and the JSON key. */
-const char *aggr_name(enum aggr aggr);
 
 #endif

@@ -15,19 +15,18 @@
 #define READING_NOT_SUPPORTED	BIT(5)
 #define READING_DOUBTFUL	BIT(6)	/* our own output had marked the row */
 
-#define READING_MARKS		(READING_LATE | READING_DEAD | READING_FAULTY | READING_DOUBTFUL)
+#define READING_STORED		(READING_LATE | READING_DEAD | READING_FAULTY)
+#define READING_MARKS		(READING_STORED | READING_DOUBTFUL)
 
 /*
  * Each field starts at zero with the run and wraps modulo 2^64. An interval in
  * which @running does not advance is "not counted".
  */
 struct reading {
-	u64 count;
+	u64 count;		/* with run.prescaled, scale_count() summed over CPUs and intervals */
 	u64 enabled;		/* ns */
 	u64 running;
-	/* These two only if snapshot.bucketed or run.prescaled. */
-	u64 scaled;		/* sum over CPUs and intervals of scale_count() */
-	u64 starved;		/* enabled time of those that never ran */
+	u64 starved;		/* with run.prescaled, the enabled time of those that never ran */
 	unsigned int flags;
 	float noise;		/* with run.repeats: perf's "+- N%", as N */
 };
@@ -36,8 +35,8 @@ struct snapshot {
 	u64 seq;		/* which deadline, from 1; a jump is a gap */
 	u64 time;		/* measured ns since the start; 0 if unknown */
 	u64 wall;		/* the same moment in ns since 1970; 0 if unknown */
-	bool bucketed;		/* a row is a scope, not a place */
-	struct reading *readings;	/* [row * run.nr_events + event] */
+	u64 paused;		/* the part of @time in which counting was switched off */
+	struct reading *readings;	/* by counter.reading */
 };
 
 /* One CPU's count over one interval, corrected for multiplexing. */

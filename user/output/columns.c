@@ -6,19 +6,12 @@
 
 #include "output/printer.h"
 
-static int text_column_width(const struct binding *binding)
-{
-	int digits = 4;
-
-	if (binding->metric == M_MIB_PER_S)
-		digits = 7;
-	else if (binding->metric == M_RATE)
-		digits = 10;
-	return MAX(digits, text_width(binding->title));
-}
+#define LEAST_DIGITS	4
+#define MOST_DECIMALS	2	/* of a built-in metric, which keeps the table narrow */
 
 static struct column *column_for(struct columns *columns, const struct binding *binding)
 {
+	const struct metric *metric = binding->metric;
 	struct column *column;
 
 	for (int i = 0; i < columns->nr; i++)
@@ -27,14 +20,22 @@ static struct column *column_for(struct columns *columns, const struct binding *
 	column = &columns->list[columns->nr++];
 	*column = (struct column){
 		.named = binding,
-		.shared = -1,
-		.width = text_column_width(binding),
-		.decimals = MIN(metric_table[binding->metric].decimals, 2),
-		.suffix = metric_table[binding->metric].share ? '%' : 0,
+		.of_pmu = xcalloc(columns->pmus.nr, sizeof(const struct binding *)),
+		.width = MAX(MAX(metric->digits, LEAST_DIGITS), text_width(binding->title)),
+		.decimals = metric->flags & METRIC_USERS ? metric->decimals :
+							   MIN(metric->decimals, MOST_DECIMALS),
+		.suffix = metric->flags & METRIC_PERCENT ? '%' : 0,
 	};
-	memset(column->of_pmu, -1, sizeof(column->of_pmu));
 	buf_json(&column->key, binding->id);
 	return column;
+}
+
+static int find_pmu(const struct columns *columns, const struct pmu *pmu)
+{
+	for (int i = 0; i < columns->pmus.nr; i++)
+		if (!strcmp(columns->pmus.list[i].name, pmu->name))
+			return i;
+	return -1;
 }
 
 void columns_init(struct columns *columns, const struct view *view, bool text)
@@ -42,63 +43,67 @@ void columns_init(struct columns *columns, const struct view *view, bool text)
 	const struct metrics *metrics = &view->metrics;
 
 	*columns = (struct columns){
-		.list = xcalloc(metrics->nr, sizeof(*columns->list)),
-		.cells = xcalloc(metrics->nr, sizeof(const struct figure *)),
+		.list = xcalloc(metrics->nr_shown, sizeof(*columns->list)),
+		.cells = xcalloc(metrics->nr_shown, sizeof(const struct figure *)),
 	};
-	for (int i = 0; i < metrics->nr; i++) {
-		const struct binding *binding = &metrics->bindings[i];
-		struct column *column;
-		int *slot;
+	for (int i = 0; i < metrics->nr_shown; i++) {
+		const struct pmu *pmu = metrics->shown[i]->pmu;
 
-		/* People can add two columns, and terminals are narrow. */
-		if (text && binding->metric == M_TOTAL_MIB)
+		if (pmu->hybrid && find_pmu(columns, pmu) < 0)
+			cores_add(&columns->pmus, pmu);
+		columns->pmu_width = MAX(columns->pmu_width, text_width(pmu_label(pmu)));
+	}
+	for (int i = 0; i < metrics->nr_shown; i++) {
+		const struct binding *binding = metrics->shown[i], **own;
+		struct column *column;
+
+		if (text && binding->metric->flags & METRIC_NOT_IN_TABLE && !binding->asked)
 			continue;
 		column = column_for(columns, binding);
-		slot = *binding->pmu ? &column->of_pmu[hybrid_index(binding->pmu)] : &column->shared;
-		if (*slot < 0)
-			*slot = i;
-		columns->hybrid |= *binding->pmu != '\0';
-		columns->pmu_width = MAX(columns->pmu_width, text_width(binding->pmu));
+		own = binding->pmu->hybrid ? &column->of_pmu[find_pmu(columns, binding->pmu)] :
+					     &column->shared;
+		/* An event that is listed twice has the same rate twice. */
+		*own = *own ?: binding;
 	}
 }
 
 void columns_free(struct columns *columns)
 {
-	for (int i = 0; i < columns->nr; i++)
+	for (int i = 0; i < columns->nr; i++) {
 		buf_free(&columns->list[i].key);
+		free(columns->list[i].of_pmu);
+	}
 	free(columns->list);
+	free(columns->pmus.list);
 	free(columns->cells);
 }
 
 static bool scope_has_pmu(const struct printer *printer, int scope, int pmu)
 {
-	const struct view *view = printer->view;
+	for (int i = 0; i < printer->columns.nr; i++) {
+		const struct binding *binding = printer->columns.list[i].of_pmu[pmu];
 
-	for (int i = 0; printer->columns.hybrid && i < printer->columns.nr; i++) {
-		int binding = printer->columns.list[i].of_pmu[pmu];
-
-		if (binding >= 0 && view->scopes.list[scope].cpus[view->metrics.bindings[binding].event])
+		if (binding && printer->view->scopes.list[scope].cpus[binding->event])
 			return true;
 	}
 	return false;
 }
 
-/* @pmu -1: none. What belongs to no PMU goes in a scope's @first record only. */
+/* @pmu is -1 for none. A figure that belongs to no PMU goes only in a scope's @first record. */
 static void fill_record(const struct printer *printer, struct record *record, int pmu, bool first)
 {
 	static const struct figure unknown = { .value = NAN };
-	const struct figure *figures =
-		&record->result->figures[(size_t)record->scope * printer->view->metrics.nr];
 
-	record->pmu = pmu < 0 ? "" : hybrid_pmus[pmu];
+	record->pmu = pmu < 0 ? "" : printer->columns.pmus.list[pmu].name;
 	record->doubtful = false;
 	for (int i = 0; i < printer->columns.nr; i++) {
 		const struct column *column = &printer->columns.list[i];
-		int binding = pmu < 0 ? -1 : column->of_pmu[pmu];
+		const struct binding *binding = pmu < 0 ? NULL : column->of_pmu[pmu];
 
-		if (binding < 0 && first)
+		if (!binding && first)
 			binding = column->shared;
-		record->cells[i] = binding < 0 ? &unknown : &figures[binding];
+		record->cells[i] = binding ? result_figure(printer->view, record->result, record->scope,
+							   binding) : &unknown;
 		record->doubtful |= record->cells[i]->doubtful;
 	}
 }
@@ -111,7 +116,7 @@ void columns_walk(struct printer *printer, const struct result *result,
 	for (; record.scope < printer->view->scopes.nr; record.scope++) {
 		bool first = true;
 
-		for (int pmu = 0; pmu < NR_HYBRID_PMUS; pmu++) {
+		for (int pmu = 0; pmu < printer->columns.pmus.nr; pmu++) {
 			if (!scope_has_pmu(printer, record.scope, pmu))
 				continue;
 			fill_record(printer, &record, pmu, first);

@@ -8,18 +8,20 @@
 
 struct column {
 	const struct binding *named;	/* gives it its id and title */
-	int shared;			/* the binding that is no one PMU's, or -1 */
-	int of_pmu[NR_HYBRID_PMUS];	/* on a hybrid part each PMU's, or -1 */
-	int width;			/* these three in text */
+	const struct binding *shared;	/* the one that is of no hybrid PMU, or NULL */
+	const struct binding **of_pmu;	/* for each of columns.pmus, or NULL */
+	/* In text: */
+	int width;
 	int decimals;
 	char suffix;
-	struct buf key;			/* its id as a JSON string */
+	/* In JSON: */
+	struct buf key;			/* its id, in quotes */
 };
 
 struct columns {
 	struct column *list;
 	int nr;
-	bool hybrid;		/* each scope has a record per PMU */
+	struct cores pmus;	/* of a hybrid part, where each scope has a record per PMU */
 	int pmu_width;		/* of the longest PMU's name */
 	const struct figure **cells;
 };

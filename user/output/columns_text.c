@@ -26,11 +26,11 @@ static void table_header(struct printer *printer)
 	print_header_start(printer);
 	buf_printf(out, "%*s", TIME_WIDTH - 1, "time");
 	if (scopes->aggr != AGGR_GLOBAL)
-		put_word(out, scopes->aggr == AGGR_CPU ? "CPU" : aggr_name(scopes->aggr),
+		put_word(out, scopes->aggr == AGGR_CPU ? "CPU" : aggr_names[scopes->aggr],
 			 scope_widths[scopes->aggr]);
 	if (counts_cpus(scopes))
 		put_word(out, "cpus", 0);
-	if (printer->columns.hybrid)
+	if (printer->columns.pmus.nr)
 		put_word(out, "PMU", printer->columns.pmu_width);
 	for (int i = 0; i < printer->columns.nr; i++) {
 		const struct column *column = &printer->columns.list[i];
@@ -52,7 +52,7 @@ static void put_scope(struct printer *printer, const struct record *record)
 		buf_spaces(printer->out, GUTTER);
 		buf_decimal(printer->out, scope->nr_cpus, 0, 4, NULL);
 	}
-	if (printer->columns.hybrid)
+	if (printer->columns.pmus.nr)
 		put_word(printer->out, *record->pmu ? record->pmu : "-", printer->columns.pmu_width);
 }
 

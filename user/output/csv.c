@@ -173,10 +173,10 @@ static void print_headings(struct printer *printer)
 	put_field(printer, "time");
 	put_heading(printer, "duration", "");
 	if (view->scopes.aggr != AGGR_GLOBAL)
-		put_heading(printer, aggr_name(view->scopes.aggr), "");
+		put_heading(printer, aggr_names[view->scopes.aggr], "");
 	if (counts_cpus(&view->scopes))
 		put_heading(printer, "cpus", "");
-	if (columns->hybrid)
+	if (columns->pmus.nr)
 		put_heading(printer, "pmu", "");
 	for (int i = 0; i < columns->nr; i++)
 		put_heading(printer, columns->list[i].named->id, "");
@@ -211,7 +211,7 @@ static void print_record(struct printer *printer, const struct record *record)
 	put_seconds(printer, follows_intervals(printer, record->result) ? 0 : interval->time);
 	put_seconds(printer, interval->duration);
 	put_scope(printer, record->scope, printer->view->scopes.list[record->scope].nr_cpus);
-	if (printer->columns.hybrid) {
+	if (printer->columns.pmus.nr) {
 		put_field(printer, record->pmu);
 		separate(printer);
 	}

@@ -13,7 +13,7 @@ static void put_scope(struct printer *printer, int index, unsigned int cpus, con
 	if (scopes->aggr == AGGR_GLOBAL)
 		return;
 	buf_char(out, '"');
-	buf_text(out, aggr_name(scopes->aggr));
+	buf_text(out, aggr_names[scopes->aggr]);
 	buf_text(out, "\" : \"");
 	buf_text(out, skip_prefix(scope->name, "CPU") ?: scope->name);
 	buf_text(out, "\", ");
@@ -55,9 +55,8 @@ static void end_row(struct printer *printer, const struct row *row, const struct
 
 	buf_text(out, "\"metric-value\" : ");
 	buf_fixed(out, remark->value, DATA_DECIMALS, 0, NULL);
-	buf_text(out, ", \"metric-unit\" : \"");
-	buf_text(out, remark->kind->unit);
-	buf_char(out, '"');
+	buf_text(out, ", \"metric-unit\" : ");
+	buf_append(out, &remark->kind->label);
 	if (remark->doubtful || value_doubtful(row->value))
 		buf_text(out, ", \"doubtful\" : true");
 	if (row->result->interval->gap)
@@ -142,7 +141,7 @@ static void print_record(struct printer *printer, const struct record *record)
 	put_seconds(out, "\"duration\" : ", interval->duration);
 	put_scope(printer, record->scope, printer->view->scopes.list[record->scope].nr_cpus,
 		  "\"cpus\" : ");
-	if (columns->hybrid)
+	if (columns->pmus.nr)
 		buf_printf(out, "\"pmu\" : \"%s\", ", record->pmu);
 	for (int i = 0; i < columns->nr; i++)
 		put_number(out, &columns->list[i], "", record->cells[i]->value);

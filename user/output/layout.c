@@ -19,7 +19,7 @@ bool style_has_columns(const struct style *style, enum request request)
 	if (style->metric_only != TOGGLE_AUTO)
 		return style->metric_only == TOGGLE_ON;
 	return style_is_text(style) &&
-	       (request == REQUEST_TOPDOWN || (request == REQUEST_DEFAULT && style->intervals));
+	       request != REQUEST_EVENTS && (request != REQUEST_DEFAULT || style->intervals);
 }
 
 static bool wants_colour(const struct printer *printer)
@@ -73,7 +73,7 @@ static int layout_begin(struct sink *sink, const struct view *view)
 			      !columns : style->big_num == TOGGLE_ON);
 	if (!columns) {
 		printer->ops = style->json ? &rows_json : style->separator ? &rows_csv : &rows_text;
-		sink->without_rates = true;
+		sink->prints_rows = true;
 		rows_init(&printer->rows, view, style);
 		make_header(printer);
 		return 0;

@@ -20,15 +20,29 @@
 #define MIN_MARK	3.0
 
 /* Okabe and Ito's palette, which holds up under each kind of colour blindness. */
-static const char * const colours[NR_METRICS] = {
-	[M_READ_MIB]		= "#0072b2",
-	[M_WRITE_MIB]		= "#d55e00",
-	[M_RETIRING]		= "#009e73",
-	[M_BAD_SPECULATION]	= "#cc79a7",
-	[M_FRONTEND_BOUND]	= "#56b4e9",
-	[M_BACKEND_BOUND]	= "#e69f00",
-	[M_SMT_CONTENTION]	= "#f0e442",
+static const struct look {
+	const char *id;
+	const char *colour;
+	const char *legend;	/* of a line, whose panel gives the unit */
+} looks[] = {
+	{ "read_mib",		"#0072b2", "Read" },
+	{ "write_mib",		"#d55e00", "Write" },
+	{ "retiring",		"#009e73", NULL },
+	{ "bad_speculation",	"#cc79a7", NULL },
+	{ "frontend_bound",	"#56b4e9", NULL },
+	{ "backend_bound",	"#e69f00", NULL },
+	{ "smt_contention",	"#f0e442", NULL },
+	{ NULL,			"#999999", NULL },
 };
+
+static const struct look *look_of(const struct metric *metric)
+{
+	const struct look *look = looks;
+
+	while (look->id && strcmp(look->id, metric->id) != 0)
+		look++;
+	return look;
+}
 
 static const struct marking {
 	unsigned int mark;
@@ -171,11 +185,11 @@ static void trace(const struct canvas *canvas, int track, enum edge edge, int fr
 static void draw_track(const struct canvas *canvas, int track, enum edge upper, enum edge lower,
 		       const char *paint)
 {
-	enum metric_id metric = canvas->plot->metrics[track];
+	const struct metric *metric = canvas->plot->metrics[track];
 	const struct strip *strip = canvas->strip;
 
-	buf_printf(canvas->out, "<path class='%s%s' color='%s' %s d='", metric_table[metric].id,
-		   upper == EDGE_HIGH ? "_range" : "", colours[metric], paint);
+	buf_printf(canvas->out, "<path class='%s%s' color='%s' %s d='", metric->id,
+		   upper == EDGE_HIGH ? "_range" : "", look_of(metric)->colour, paint);
 	for (int from = 0, to; from < strip->nr_columns; from = to + 1) {
 		to = from;
 		while (to < strip->nr_columns && strip_bin(strip, to, track)->weight)
@@ -286,16 +300,16 @@ static void draw_rates(struct canvas *canvas)
 		draw_track(canvas, track, EDGE_HIGH, EDGE_LOW,
 			   "fill='currentColor' fill-opacity='.2' stroke='currentColor' stroke-opacity='.5' stroke-width='.7'");
 	for (int track = first; track < end; track++) {
-		enum metric_id metric = canvas->plot->metrics[track];
+		const struct metric *metric = canvas->plot->metrics[track];
 		double peak = peak_of(canvas->strip, track);
 		struct buf title = {};
 
 		draw_track(canvas, track, EDGE_MEAN, EDGE_MEAN,
 			   "fill='none' stroke='currentColor' stroke-width='1.6'");
-		buf_text(&title, metric == M_READ_MIB ? "Read" : "Write");
+		buf_text(&title, look_of(metric)->legend ?: metric_title(metric));
 		if (!isnan(peak))
 			buf_printf(&title, ", peak %.1f MiB/s", peak);
-		draw_key(canvas, colours[metric], "fill='currentColor'", buf_string(&title));
+		draw_key(canvas, look_of(metric)->colour, "fill='currentColor'", buf_string(&title));
 		buf_free(&title);
 	}
 }
@@ -305,10 +319,10 @@ static void draw_shares(struct canvas *canvas)
 	draw_y_axis(canvas, 100, 25);
 	for (int i = 0; i < canvas->panel->nr; i++) {
 		int track = canvas->panel->first + i;
-		enum metric_id metric = canvas->plot->metrics[track];
+		const struct metric *metric = canvas->plot->metrics[track];
 
 		draw_track(canvas, track, EDGE_ABOVE, EDGE_BELOW, "fill='currentColor'");
-		draw_key(canvas, colours[metric], "fill='currentColor'", metric_table[metric].title);
+		draw_key(canvas, look_of(metric)->colour, "fill='currentColor'", metric_title(metric));
 	}
 }
 

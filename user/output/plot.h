@@ -4,12 +4,12 @@
 #define PSTAT_OUTPUT_PLOT_H
 
 #include "lib/buffer.h"
-#include "metrics/metrics.h"
+#include "model/metric.h"
 #include "output/strip.h"
 
 /* Neighbouring tracks on one y axis: rates as lines, or shares as a stack. */
 struct panel {
-	char title[64];
+	char title[96];
 	bool stacked;
 	int first;
 	int nr;
@@ -20,7 +20,7 @@ struct plot {
 	const char *subtitle;
 	double origin;			/* the time axis starts here, seconds */
 	struct strip strip;
-	enum metric_id *metrics;	/* per track */
+	const struct metric **metrics;	/* per track */
 	struct panel *panels;
 	int nr_panels;
 };

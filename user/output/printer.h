@@ -44,7 +44,7 @@ void print_banner(struct printer *printer, const struct result *result);
 void print_footer(struct printer *printer, const struct result *result);
 void print_verdict(struct printer *printer, const struct result *result);
 
-/* A figure and the character after it, unless that is 0. */
+/* A figure in its colour, with @suffix after it unless that is 0. */
 static inline void print_coloured(struct printer *printer, enum colour colour, double value,
 				  int decimals, int width, char suffix)
 {
@@ -60,7 +60,7 @@ static inline void print_coloured(struct printer *printer, enum colour colour, d
 		buf_text(out, "\033[0m");
 }
 
-/* Whether @result sums up intervals that were printed before it. */
+/* Whether @result is the summary that comes after printed intervals. */
 static inline bool follows_intervals(const struct printer *printer, const struct result *result)
 {
 	return result->nr_runs && printer->style.intervals;

@@ -70,7 +70,7 @@ struct total {
 
 struct series {
 	enum export_id export;
-	int source;		/* a binding, or from X_EVENTS on an event */
+	int source;		/* the index of a binding, or of an event from X_EVENTS on */
 	double factor;
 	char *labels;		/* all but the scope's */
 	struct total *totals;	/* per scope */
@@ -135,12 +135,12 @@ static void add_series(struct prometheus *prom, enum export_id export, int sourc
 static void add_category(struct prometheus *prom, int index)
 {
 	const struct binding *binding = &prom->view->metrics.bindings[index];
-	const struct metric *metric = &metric_table[binding->metric];
+	const struct metric *metric = binding->metric;
 	struct buf labels = {};
 
 	add_label(&labels, "category", metric->id);
-	if (*binding->pmu)
-		add_label(&labels, "pmu", binding->pmu);
+	if (binding->pmu->hybrid)
+		add_label(&labels, "pmu", binding->pmu->name);
 	if (binding->exclude & EXCLUDE_KERNEL)
 		add_label(&labels, "mode", "user");
 	else if (binding->exclude & EXCLUDE_USER)
@@ -180,20 +180,24 @@ static void choose_series(struct prometheus *prom)
 	const struct metrics *metrics = &prom->view->metrics;
 	const struct run *run = prom->view->run;
 
-	for (int i = 0; i < metrics->nr; i++) {
-		enum metric_id metric = metrics->bindings[i].metric;
+	for (int i = 0; i < metrics->nr_shown; i++) {
+		const struct binding *binding = metrics->shown[i];
+		int index = binding_index(metrics, binding);
 
-		if (metric == M_READ_MIB)
-			add_series(prom, X_MEMORY, i, MIB, "direction=\"read\"");
-		else if (metric == M_WRITE_MIB)
-			add_series(prom, X_MEMORY, i, MIB, "direction=\"write\"");
-		else if (metric_table[metric].level)
-			add_category(prom, i);
+		if (!strcmp(binding->id, "read_mib"))
+			add_series(prom, X_MEMORY, index, MIB, "direction=\"read\"");
+		else if (!strcmp(binding->id, "write_mib"))
+			add_series(prom, X_MEMORY, index, MIB, "direction=\"write\"");
+		else if (binding->metric->level)
+			add_category(prom, index);
+		else if (binding->asked)
+			note("--prometheus exports only counters: it has the events of %s, for a query to combine",
+			     binding->id);
 	}
 	for (int i = 0; i < run->nr_events; i++) {
 		const struct event *event = &run->events[i];
 
-		if (event->head == i && !event->hidden && !event->unsupported)
+		if (metrics->event_shown[i] && !event->unsupported)
 			add_event(prom, i);
 	}
 }
@@ -297,10 +301,8 @@ static bool count_slots(struct total *total, const struct series *series,
 	for (int i = 0; i < metrics->nr; i++) {
 		const struct binding *other = &metrics->bindings[i];
 
-		if ((figures[i].doubtful || isnan(figures[i].value)) &&
-		    other->exclude == own->exclude &&
-		    metric_table[other->metric].level == metric_table[own->metric].level &&
-		    !strcmp(other->pmu, own->pmu))
+		if (other->context == own->context && other->metric->level == own->metric->level &&
+		    (figures[i].doubtful || isnan(figures[i].value)))
 			return false;
 	}
 	total->value += fmax(figure->value, 0) * figure->slots * series->factor;
@@ -365,7 +367,7 @@ static bool print_export(struct prometheus *prom, enum export_id id)
 			any = true;
 			buf_printf(text, "%s{%s", export->name, series->labels);
 			if (scopes->aggr != AGGR_GLOBAL)
-				buf_printf(text, ",%s=\"%s\"", aggr_name(scopes->aggr),
+				buf_printf(text, ",%s=\"%s\"", aggr_names[scopes->aggr],
 					   scopes->list[scope].name);
 			buf_printf(text, "} %.*f\n", export->decimals, series->totals[scope].value);
 		}

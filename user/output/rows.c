@@ -40,23 +40,51 @@ static bool is_plain(const char *separator)
 	return true;
 }
 
-static void init_kinds(struct remark_kind *kinds)
+static void init_kind(struct remark_kind *kind, const char *unit, int decimals,
+		      const struct style *style)
+{
+	*kind = (struct remark_kind){ .unit = unit, .decimals = decimals };
+	if (style->json)
+		buf_json(&kind->label, unit);
+	else
+		buf_label(&kind->label, unit, 0);
+}
+
+static void init_plain_kinds(struct remark_kind *kinds, const struct style *style)
 {
 	static const char * const rates[] = { "/sec", "K/sec", "M/sec", "G/sec" };
 
-	for (int id = 0; id < NR_METRICS; id++) {
-		kinds[id].unit = metric_table[id].unit ?: metric_table[id].title;
-		kinds[id].decimals = metric_table[id].decimals;
-		kinds[id].percent = metric_table[id].share;
-	}
-	kinds[KIND_NONE].unit = "";
-	kinds[KIND_MIB_PER_SECOND] = (struct remark_kind){ .unit = "MiB/s", .decimals = 1 };
+	init_kind(&kinds[KIND_NONE], "", 0, style);
+	init_kind(&kinds[KIND_MIB_PER_SECOND], "MiB/s", 1, style);
 	for (size_t i = 0; i < ARRAY_SIZE(rates); i++)
-		kinds[KIND_PER_SECOND + i] = (struct remark_kind){ .unit = rates[i], .decimals = 3 };
+		init_kind(&kinds[KIND_PER_SECOND + i], rates[i], 3, style);
+}
+
+static bool is_added(const struct metric *metric)
+{
+	return metric->flags & (METRIC_USERS | METRIC_RESTATES);
+}
+
+static void add_binding(struct rows *rows, const struct binding *binding, const struct style *style)
+{
+	int index = binding_index(&rows->view->metrics, binding);
+	struct remark_kind *kind = &rows->kinds[NR_PLAIN_KINDS + index];
+	struct row_plan *plan = &rows->plans[binding->event];
+	const struct metric *metric = binding->metric;
+
+	init_kind(kind, is_added(metric) ? binding->id : metric->unit ?: metric_title(metric),
+		  metric->decimals, style);
+	kind->percent = metric->flags & METRIC_PERCENT;
+	kind->added = is_added(metric);
+	rows->has_shares |= kind->percent;
+	plan->has_rate &= kind->added;
+	plan->bindings = xreallocarray(plan->bindings, plan->nr_bindings + 1, sizeof(index));
+	plan->bindings[plan->nr_bindings++] = index;
 }
 
 void rows_init(struct rows *rows, const struct view *view, const struct style *style)
 {
+	const struct metrics *metrics = &view->metrics;
 	const struct run *run = view->run;
 	int unit_width = UNIT_WIDTH;
 
@@ -64,9 +92,12 @@ void rows_init(struct rows *rows, const struct view *view, const struct style *s
 		.view = view,
 		.plans = xcalloc(run->nr_events, sizeof(*rows->plans)),
 		.nr_plans = run->nr_events,
+		.kinds = xcalloc(NR_PLAIN_KINDS + metrics->nr, sizeof(*rows->kinds)),
+		.nr_kinds = NR_PLAIN_KINDS + metrics->nr,
+		.remarks = xcalloc(1 + metrics->nr, sizeof(*rows->remarks)),
 		.plain_separator = is_plain(style->separator),
 	};
-	init_kinds(rows->kinds);
+	init_plain_kinds(rows->kinds, style);
 	if (style->separator)
 		buf_printf(&rows->always, "%s100.00%s", style->separator, style->separator);
 	for (int i = 0; i < run->nr_events; i++)
@@ -76,29 +107,33 @@ void rows_init(struct rows *rows, const struct view *view, const struct style *s
 		struct row_plan *plan = &rows->plans[i];
 
 		make_label(&plan->label, event, style, unit_width);
+		plan->label_width = text_width(buf_string(&plan->label));
+		plan->has_rate = !event->gauge;
 		plan->is_memory = !strcmp(event->unit, "MiB");
 		if (event->scale == floor(event->scale) && event->scale <= UINT32_MAX)
 			plan->multiplier = (u64)event->scale;
 	}
-	for (int i = 0; i < view->metrics.nr; i++) {
-		const struct binding *binding = &view->metrics.bindings[i];
-		struct row_plan *plan = &rows->plans[binding->event];
-
-		rows->has_shares |= metric_table[binding->metric].share;
-		/* A row works out its own rate. */
-		if (!metric_is_rate(binding->metric) && plan->nr_bindings < MAX_REMARKS)
-			plan->bindings[plan->nr_bindings++] = i;
-	}
+	/* What was added comes after what perf would print, so that it moves nothing. */
+	for (int added = 0; added <= 1; added++)
+		for (int i = 0; i < metrics->nr_shown; i++)
+			if (binding_in_rows(metrics->shown[i]) && is_added(metrics->shown[i]->metric) == added)
+				add_binding(rows, metrics->shown[i], style);
 }
 
 void rows_free(struct rows *rows)
 {
-	for (int i = 0; i < rows->nr_plans; i++)
+	for (int i = 0; i < rows->nr_plans; i++) {
 		buf_free(&rows->plans[i].label);
-	free(rows->plans);
-	for (int i = 0; i < NR_KINDS; i++)
+		free(rows->plans[i].bindings);
+	}
+	for (int i = 0; i < rows->nr_kinds; i++) {
+		buf_free(&rows->kinds[i].label);
 		for (int mark = 0; mark < NR_MARKS; mark++)
 			buf_free(&rows->kinds[i].endings[mark]);
+	}
+	free(rows->plans);
+	free(rows->kinds);
+	free(rows->remarks);
 	buf_free(&rows->always);
 	buf_free(&rows->prefix);
 }
@@ -115,7 +150,7 @@ static double rate_seconds(const struct view *view, const struct row *row)
 	return value_amount(value, &view->run->events[clock]) / 1000;
 }
 
-/* The next two fill row->remarks, and return how many there are. */
+/* Make the event's rate the row's first remark. Returns 0 if it is unknown, and else 1. */
 static int find_rate(struct rows *rows, struct row *row)
 {
 	double rate = value_amount(row->value, row->event) / rate_seconds(rows->view, row);
@@ -123,7 +158,7 @@ static int find_rate(struct rows *rows, struct row *row)
 
 	if (!value_counted(row->value) || !isfinite(rate))
 		return 0;
-	for (; kind >= KIND_PER_SECOND && kind < NR_KINDS - 1 && rate > 1000; kind++)
+	for (; kind >= KIND_PER_SECOND && kind < NR_PLAIN_KINDS - 1 && rate > 1000; kind++)
 		rate /= 1000;
 	*row->remarks = (struct remark){
 		rate, &rows->kinds[kind], value_doubtful(row->value), COLOUR_NONE
@@ -131,22 +166,20 @@ static int find_rate(struct rows *rows, struct row *row)
 	return 1;
 }
 
-static int find_figures(struct rows *rows, struct row *row)
+/* Add the known figures to the @nr remarks that the row has. Returns how many it then has. */
+static int find_figures(struct rows *rows, struct row *row, int nr)
 {
-	const struct metrics *metrics = &rows->view->metrics;
-	const struct figure *figures = &row->result->figures[(size_t)row->scope * metrics->nr];
-	int nr = 0;
+	const struct figure *figures = &row->result->figures[(size_t)row->scope * rows->view->metrics.nr];
 
-	for (int i = 0; i < MAX_REMARKS && i < row->plan->nr_bindings; i++) {
+	for (int i = 0; i < row->plan->nr_bindings; i++) {
 		int binding = row->plan->bindings[i];
 		const struct figure *figure = &figures[binding];
 
-		if (isnan(figure->value))
-			continue;
-		row->remarks[nr++] = (struct remark){
-			figure->value, &rows->kinds[metrics->bindings[binding].metric],
-			figure->doubtful, figure->colour
-		};
+		if (!isnan(figure->value))
+			row->remarks[nr++] = (struct remark){
+				figure->value, &rows->kinds[NR_PLAIN_KINDS + binding], figure->doubtful,
+				figure->colour
+			};
 	}
 	return nr;
 }
@@ -157,11 +190,11 @@ static bool fill_row(struct rows *rows, int scope, int event, struct row *row)
 
 	row->event = &view->run->events[event];
 	row->value = &row->result->interval->values[scope * view->run->nr_events + event];
-	if (row->event->hidden || !(row->value->flags & VALUE_PRESENT))
+	if (!view->metrics.event_shown[event] || !(row->value->flags & VALUE_PRESENT))
 		return false;
 	row->scope = scope;
 	row->plan = &rows->plans[event];
-	row->nr_remarks = row->plan->nr_bindings ? find_figures(rows, row) : find_rate(rows, row);
+	row->nr_remarks = find_figures(rows, row, row->plan->has_rate ? find_rate(rows, row) : 0);
 	if (!row->nr_remarks)
 		*row->remarks = (struct remark){ .kind = &rows->kinds[KIND_NONE] };
 	return true;
@@ -176,6 +209,7 @@ void rows_walk(struct printer *printer, const struct result *result,
 	struct row row;
 
 	row.result = result;
+	row.remarks = printer->rows.remarks;
 	for (int i = 0; i < (by_event ? nr_events : nr_scopes); i++)
 		for (int j = 0; j < (by_event ? nr_scopes : nr_events); j++)
 			if (fill_row(&printer->rows, by_event ? j : i, by_event ? i : j, &row))

@@ -5,21 +5,22 @@
 
 #include "output/layout.h"
 
-#define MAX_REMARKS	2
 #define NR_MARKS	4	/* doubtful, gap, both or neither */
 
-/* The kinds of remark: one for each metric, and then these. */
+/* The kinds of remark that belong to no metric. */
 enum {
-	KIND_NONE = NR_METRICS,
+	KIND_NONE,
 	KIND_MIB_PER_SECOND,
 	KIND_PER_SECOND,	/* then with K, M and G */
-	NR_KINDS = KIND_PER_SECOND + 4,
+	NR_PLAIN_KINDS = KIND_PER_SECOND + 4,
 };
 
 struct remark_kind {
 	const char *unit;
+	struct buf label;	/* the unit, made safe for text or JSON */
 	int decimals;
 	bool percent;
+	bool added;		/* it comes from -M or --metric, beside what the row says anyway */
 	struct buf endings[NR_MARKS];	/* CSV: the fields after the figure, once needed */
 };
 
@@ -34,8 +35,10 @@ struct remark {
 /* What is the same in every row of an event. */
 struct row_plan {
 	struct buf label;	/* its unit and name, ready to print */
-	int bindings[MAX_REMARKS];
+	int label_width;	/* in text */
+	int *bindings;		/* of the metrics that stand beside it */
 	int nr_bindings;
+	bool has_rate;		/* unless a built-in figure takes its place */
 	bool is_memory;
 	u64 multiplier;		/* the scale if that is a whole number, else 0 */
 };
@@ -46,7 +49,7 @@ struct row {
 	const struct event *event;
 	const struct row_plan *plan;
 	const struct value *value;
-	struct remark remarks[MAX_REMARKS];	/* without any, the first is of KIND_NONE */
+	struct remark *remarks;	/* without any, the first is of KIND_NONE */
 	int nr_remarks;
 };
 
@@ -54,7 +57,9 @@ struct rows {
 	const struct view *view;
 	struct row_plan *plans;
 	int nr_plans;
-	struct remark_kind kinds[NR_KINDS];
+	struct remark_kind *kinds;	/* the plain ones, and then one for each binding */
+	int nr_kinds;
+	struct remark *remarks;		/* scratch, for one row */
 	bool has_shares;
 	bool plain_separator;	/* it occurs in none of our own words */
 	struct buf always;	/* CSV: 100% running, between its separators */

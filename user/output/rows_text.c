@@ -5,6 +5,7 @@
 #define TIME_WIDTH	16
 #define COUNT_WIDTH	18
 #define VALUE_WIDTH	8
+#define MOST_ON_A_LINE	2	/* remarks */
 #define REMARK_WIDTH	35	/* " # ", the value and its unit */
 
 static const int scope_widths[] = {
@@ -20,7 +21,7 @@ static void text_header(struct printer *printer)
 	buf_printf(out, "%*s ", TIME_WIDTH - 1, "time");
 	if (scopes->aggr != AGGR_GLOBAL)
 		buf_printf(out, "%-*s %s", scope_widths[scopes->aggr],
-			   scopes->aggr == AGGR_CPU ? "CPU" : aggr_name(scopes->aggr),
+			   scopes->aggr == AGGR_CPU ? "CPU" : aggr_names[scopes->aggr],
 			   counts_cpus(scopes) ? "cpus " : "");
 	buf_printf(out, "%*s unit events\n", COUNT_WIDTH, "counts");
 }
@@ -47,16 +48,17 @@ static void print_remark(struct printer *printer, const struct remark *remark)
 	/* perf lines up the decimal points of two- and three-decimal figures. */
 	int width = VALUE_WIDTH - (kind->decimals == 2);
 	char suffix = kind->percent ? '%' : width < VALUE_WIDTH ? ' ' : 0;
-	int used = 3 + width + !!suffix + 1 + (int)strlen(kind->unit);
+	int used = 3 + width + !!suffix + 1 + (int)kind->label.len;
 
 	buf_text(printer->out, " # ");
 	print_coloured(printer, remark->colour, remark->value, kind->decimals, width, suffix);
 	buf_char(printer->out, ' ');
-	buf_text(printer->out, kind->unit);
+	buf_append(printer->out, &kind->label);
 	buf_spaces(printer->out, REMARK_WIDTH - used);
 }
 
-static void print_notes(struct printer *printer, const struct row *row)
+/* Of the count, and of the first @nr_remarks. */
+static void print_notes(struct printer *printer, const struct row *row, int nr_remarks)
 {
 	const struct value *value = row->value;
 	bool doubtful = value_doubtful(value);
@@ -72,7 +74,7 @@ static void print_notes(struct printer *printer, const struct row *row)
 		buf_fixed(out, value_percent_running(value), 2, 0, &printer->numerals);
 		buf_text(out, "%)");
 	}
-	for (int i = 0; i < row->nr_remarks; i++)
+	for (int i = 0; i < nr_remarks; i++)
 		doubtful |= row->remarks[i].doubtful;
 	if (doubtful)
 		buf_text(out, "  (doubtful)");
@@ -80,30 +82,55 @@ static void print_notes(struct printer *printer, const struct row *row)
 		buf_text(out, "  (gap)");
 }
 
+static void begin_line(struct printer *printer, const struct row *row)
+{
+	print_timestamp(printer, row->result->interval);
+	if (!row->result->nr_runs) {
+		buf_decimal(printer->out, row->result->interval->time, 9, TIME_WIDTH, NULL);
+		buf_char(printer->out, ' ');
+	}
+	print_scope(printer, row);
+}
+
+static void end_line(struct buf *out)
+{
+	while (out->data[out->len - 1] == ' ')
+		out->len--;
+	buf_char(out, '\n');
+}
+
+/* As in perf, it has a line of its own, with blanks for the count and the event. */
+static void print_further_remark(struct printer *printer, const struct row *row,
+				 const struct remark *remark)
+{
+	begin_line(printer, row);
+	buf_spaces(printer->out, COUNT_WIDTH + row->plan->label_width);
+	print_remark(printer, remark);
+	if (remark->doubtful)
+		buf_text(printer->out, "  (doubtful)");
+	end_line(printer->out);
+}
+
 static void print_row(struct printer *printer, const struct row *row)
 {
 	const char *absence = row_absence(row);
 	struct buf *out = printer->out;
+	int nr = 0;
 
-	print_timestamp(printer, row->result->interval);
-	if (!row->result->nr_runs) {
-		buf_decimal(out, row->result->interval->time, 9, TIME_WIDTH, NULL);
-		buf_char(out, ' ');
-	}
-	print_scope(printer, row);
+	begin_line(printer, row);
 	if (absence)
 		buf_printf(out, "%*s", COUNT_WIDTH, absence);
 	else
 		row_put_count(out, row, 2, COUNT_WIDTH, &printer->numerals);
 	buf_append(out, &row->plan->label);
-	for (int i = 0; i < row->nr_remarks; i++)
-		print_remark(printer, &row->remarks[i]);
-	if (!row->nr_remarks)
+	while (nr < row->nr_remarks && nr < MOST_ON_A_LINE && !(nr && row->remarks[nr].kind->added))
+		print_remark(printer, &row->remarks[nr++]);
+	if (!nr)
 		buf_spaces(out, REMARK_WIDTH);
-	print_notes(printer, row);
-	while (out->data[out->len - 1] == ' ')
-		out->len--;
-	buf_char(out, '\n');
+	print_notes(printer, row, nr);
+	end_line(out);
+	for (; nr < row->nr_remarks; nr++)
+		print_further_remark(printer, row, &row->remarks[nr]);
 }
 
 static void text_print(struct printer *printer, const struct result *result)

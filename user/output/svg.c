@@ -33,22 +33,22 @@ static struct panel *next_panel(struct svg *svg)
 }
 
 static void add_track(struct svg *svg, struct panel *panel, const struct metrics *metrics,
-		      int binding)
+		      const struct binding *binding)
 {
-	if (binding < 0)
+	if (!binding)
 		return;
-	svg->plot.metrics[svg->nr_tracks] = metrics->bindings[binding].metric;
-	svg->bindings[svg->nr_tracks++] = binding;
+	svg->plot.metrics[svg->nr_tracks] = binding->metric;
+	svg->bindings[svg->nr_tracks++] = binding_index(metrics, binding);
 	panel->nr++;
 }
 
 static void add_bandwidth(struct svg *svg, const struct metrics *metrics)
 {
-	int reads = metrics_find(metrics, M_READ_MIB, NULL);
-	int writes = metrics_find(metrics, M_WRITE_MIB, NULL);
+	const struct binding *reads = metrics_find(metrics, "read_mib");
+	const struct binding *writes = metrics_find(metrics, "write_mib");
 	struct panel *panel;
 
-	if (reads < 0 && writes < 0)
+	if (!reads && !writes)
 		return;
 	panel = next_panel(svg);
 	snprintf(panel->title, sizeof(panel->title), "DRAM bandwidth (MiB/s)");
@@ -56,23 +56,35 @@ static void add_bandwidth(struct svg *svg, const struct metrics *metrics)
 	add_track(svg, panel, metrics, writes);
 }
 
-/* Shares add up only within one PMU and one set of modifiers, so each gets a panel. */
+/*
+ * Shares add up only within one PMU and one set of modifiers, so each gets a panel.
+ * It has them all, since a stack of some would not reach 100%.
+ */
 static void add_topdown(struct svg *svg, const struct metrics *metrics, const struct binding *lead)
 {
 	struct panel *panel = next_panel(svg);
 
 	panel->stacked = true;
 	snprintf(panel->title, sizeof(panel->title), "%s%s slots (%%)",
-		 *lead->pmu ? lead->pmu : "Pipeline",
+		 lead->pmu->hybrid ? lead->pmu->name : "Pipeline",
 		 lead->exclude & EXCLUDE_KERNEL ? " user" :
 		 lead->exclude & EXCLUDE_USER ? " kernel" : "");
 	for (int i = 0; i < metrics->nr; i++) {
 		const struct binding *binding = &metrics->bindings[i];
 
-		if (metric_table[binding->metric].level == 1 &&
-		    binding->exclude == lead->exclude && !strcmp(binding->pmu, lead->pmu))
-			add_track(svg, panel, metrics, i);
+		if (binding->metric->level == 1 && binding->context == lead->context)
+			add_track(svg, panel, metrics, binding);
 	}
+}
+
+/* Whether it is the first level-1 share of its slots that is shown. */
+static bool leads_a_stack(const struct metrics *metrics, int nth)
+{
+	for (int i = 0; i < nth; i++)
+		if (metrics->shown[i]->metric->level == 1 &&
+		    metrics->shown[i]->context == metrics->shown[nth]->context)
+			return false;
+	return metrics->shown[nth]->metric->level == 1;
 }
 
 static int svg_begin(struct sink *sink, const struct view *view)
@@ -83,13 +95,13 @@ static int svg_begin(struct sink *sink, const struct view *view)
 	svg->run = view->run;
 	svg->bindings = xcalloc(metrics->nr, sizeof(*svg->bindings));
 	svg->bins = xcalloc(metrics->nr, sizeof(*svg->bins));
-	svg->plot.metrics = xcalloc(metrics->nr, sizeof(*svg->plot.metrics));
+	svg->plot.metrics = xcalloc(metrics->nr, sizeof(const struct metric *));
 	svg->plot.panels = xcalloc(metrics->nr, sizeof(*svg->plot.panels));
 
 	add_bandwidth(svg, metrics);
-	for (int i = 0; i < metrics->nr; i++)
-		if (metrics->bindings[i].metric == M_RETIRING)
-			add_topdown(svg, metrics, &metrics->bindings[i]);
+	for (int i = 0; i < metrics->nr_shown; i++)
+		if (leads_a_stack(metrics, i))
+			add_topdown(svg, metrics, metrics->shown[i]);
 	if (!svg->nr_tracks)
 		return fail("nothing to plot: the file has neither memory nor topdown events; %s",
 			    "record without -e, or with --topdown");

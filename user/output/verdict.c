@@ -3,43 +3,21 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "metrics/topdown.h"
 #include "output/printer.h"
 
 /* A tenth of one CPU that issues four slots a cycle at 2 GHz. */
 #define IDLE_SLOTS_PER_SECOND	8e8
 
-static const char * const causes[NR_METRICS] = {
-	[M_BAD_SPECULATION] = "wasted speculation",
-	[M_FRONTEND_BOUND] = "the front end",
-	[M_BACKEND_BOUND] = "the back end",
-	[M_BRANCH_MISPREDICT] = "mispredicted branches",
-	[M_MACHINE_CLEARS] = "pipeline flushes",
-	[M_FETCH_LATENCY] = "waiting for instructions",
-	[M_FETCH_BANDWIDTH] = "slow decoding of instructions",
-	[M_MEMORY_BOUND] = "memory",
-	[M_CORE_BOUND] = "the execution units",
-};
-
 struct verdict {
 	struct printer *printer;
 	const struct metrics *metrics;
 	struct figure *figures;
-	const struct binding *busiest;	/* Retiring, of the PMU with the most slots */
+	const struct binding *useful;	/* the share of useful work, on the PMU with the most slots */
 };
 
-static const struct figure *figure_of(const struct verdict *verdict, enum metric_id id)
+static const struct figure *figure_of(const struct verdict *verdict, const struct binding *binding)
 {
-	static const struct figure unknown = { .value = NAN };
-
-	for (int i = 0; i < verdict->metrics->nr; i++) {
-		const struct binding *binding = &verdict->metrics->bindings[i];
-
-		if (binding->metric == id &&
-		    (!metric_table[id].level || binding->context == verdict->busiest->context))
-			return &verdict->figures[i];
-	}
-	return &unknown;
+	return &verdict->figures[binding_index(verdict->metrics, binding)];
 }
 
 static void compute_whole(struct verdict *verdict, const struct interval *interval)
@@ -51,55 +29,86 @@ static void compute_whole(struct verdict *verdict, const struct interval *interv
 	scopes_init(&whole, run, AGGR_GLOBAL);
 	for (int i = 0; i < interval->nr_values; i++)
 		value_add(&sums[i % run->nr_events], &interval->values[i]);
-	metrics_compute(verdict->metrics, whole.list, sums, interval->duration, true,
+	metrics_compute(verdict->metrics, whole.list, sums, interval->duration, false,
 			verdict->figures);
 	scopes_free(&whole);
 	free(sums);
 }
 
+/* Sets verdict->useful, and returns that PMU's slots. */
 static double find_busiest(struct verdict *verdict)
 {
 	double most = 0;
 
-	for (int i = 0; i < verdict->metrics->nr; i++) {
-		if (verdict->metrics->bindings[i].metric == M_RETIRING &&
-		    verdict->figures[i].slots > most) {
-			most = verdict->figures[i].slots;
-			verdict->busiest = &verdict->metrics->bindings[i];
+	for (int i = 0; i < verdict->metrics->nr_shown; i++) {
+		const struct binding *share = verdict->metrics->shown[i];
+
+		if (share->metric->level == 1 && share->metric->flags & METRIC_GOOD &&
+		    figure_of(verdict, share)->slots > most) {
+			most = figure_of(verdict, share)->slots;
+			verdict->useful = share;
 		}
 	}
 	return most;
 }
 
-/* The largest level-1 share that is past its threshold, or M_RETIRING if none is. */
-static enum metric_id worst_share(const struct verdict *verdict)
+/* The largest level-1 stall that is past its threshold, whether or not it is shown; or NULL. */
+static const struct binding *worst_stall(const struct verdict *verdict)
 {
-	enum metric_id worst = M_RETIRING;
+	const struct binding *worst = NULL;
 
-	for (int id = M_BAD_SPECULATION; id <= M_BACKEND_BOUND; id++)
-		if (figure_of(verdict, id)->colour == COLOUR_RED &&
-		    (worst == M_RETIRING ||
-		     figure_of(verdict, id)->value > figure_of(verdict, worst)->value))
-			worst = id;
+	for (int i = 0; i < verdict->metrics->nr; i++) {
+		const struct binding *share = &verdict->metrics->bindings[i];
+		const struct figure *figure = figure_of(verdict, share);
+
+		if (share->metric->level == 1 && share->context == verdict->useful->context &&
+		    figure->colour == COLOUR_RED &&
+		    (!worst || figure->value > figure_of(verdict, worst)->value))
+			worst = share;
+	}
 	return worst;
 }
 
-static void print_share(const struct verdict *verdict, enum metric_id id)
+/* The largest known part of @parent; NULL if there is none, or if no part is shown. */
+static const struct binding *largest_part(const struct verdict *verdict, const struct binding *parent)
+{
+	const struct binding *largest = NULL;
+	bool any_shown = false;
+
+	for (int i = 0; i < verdict->metrics->nr; i++) {
+		const struct binding *part = &verdict->metrics->bindings[i];
+		const struct metric *metric = part->metric;
+		double value = figure_of(verdict, part)->value;
+
+		if (metric->level != parent->metric->level + 1 || part->context != parent->context ||
+		    !metric->parent || strcmp(metric->parent, parent->metric->id) != 0)
+			continue;
+		any_shown |= part->shown;
+		if (!isnan(value) && (!largest || value > figure_of(verdict, largest)->value))
+			largest = part;
+	}
+	return any_shown ? largest : NULL;
+}
+
+static void print_share(const struct verdict *verdict, const struct binding *share)
 {
 	struct printer *printer = verdict->printer;
 
-	buf_printf(printer->out, " (%s, ", metric_table[id].title);
-	buf_fixed(printer->out, figure_of(verdict, id)->value, 1, 0, &printer->numerals);
-	buf_printf(printer->out, "%% of slots%s%s)", *verdict->busiest->pmu ? " on " : "",
-		   verdict->busiest->pmu);
+	buf_text(printer->out, " (");
+	buf_label(printer->out, metric_title(share->metric), 0);
+	buf_text(printer->out, ", ");
+	buf_fixed(printer->out, figure_of(verdict, share)->value, 1, 0, &printer->numerals);
+	buf_printf(printer->out, "%% of slots%s%s)", share->pmu->hybrid ? " on " : "",
+		   pmu_label(share->pmu));
 }
 
 static void print_bandwidth(const struct verdict *verdict)
 {
-	const struct figure *rate = figure_of(verdict, M_MIB_PER_S);
+	const struct binding *binding = metrics_find(verdict->metrics, "mib_per_s");
+	const struct figure *rate = binding ? figure_of(verdict, binding) : NULL;
 	struct printer *printer = verdict->printer;
 
-	if (isnan(rate->value) || rate->doubtful) {
+	if (!rate || isnan(rate->value) || rate->doubtful) {
 		buf_text(printer->out, ", and its bandwidth is not known");
 		return;
 	}
@@ -110,26 +119,26 @@ static void print_bandwidth(const struct verdict *verdict)
 
 static void name_cause(const struct verdict *verdict)
 {
-	enum metric_id cause = worst_share(verdict), child = topdown_first_child(cause);
-	const struct figure *first = figure_of(verdict, child);
+	const struct binding *cause = worst_stall(verdict);
+	const struct binding *part = largest_part(verdict, cause ?: verdict->useful);
 	struct buf *out = verdict->printer->out;
 
-	if (figure_of(verdict, M_RETIRING)->doubtful || first->doubtful) {
+	if (figure_of(verdict, verdict->useful)->doubtful || (part && figure_of(verdict, part)->doubtful)) {
 		buf_text(out, "No verdict: the shares are doubtful");
 		return;
 	}
-	if (cause == M_RETIRING) {
+	if (!cause) {
 		buf_text(out, "No kind of stall stands out");
-		print_share(verdict, cause);
+		print_share(verdict, verdict->useful);
 		return;
 	}
-	if (!isnan(first->value))
-		cause = child + (figure_of(verdict, child + 1)->value > first->value);
-	buf_printf(out, "The main bottleneck is %s", causes[cause]);
+	cause = part ?: cause;
+	buf_text(out, "The main bottleneck is ");
+	buf_label(out, cause->metric->cause ?: metric_title(cause->metric), 0);
 	print_share(verdict, cause);
-	if (cause == M_MEMORY_BOUND)
+	if (!strcmp(cause->metric->id, "memory_bound"))
 		print_bandwidth(verdict);
-	if (metric_table[cause].level == 1 && metrics_may_have_level2(verdict->metrics, verdict->busiest))
+	if (!part && metrics_may_have_level2(verdict->metrics, cause))
 		buf_text(out, "; --td-level 2 narrows it down, on CPUs that have level 2");
 }
 
@@ -141,10 +150,9 @@ void print_verdict(struct printer *printer, const struct result *result)
 	verdict.figures = xcalloc(verdict.metrics->nr, sizeof(*verdict.figures));
 	compute_whole(&verdict, result->interval);
 	slots = find_busiest(&verdict);
-	if (verdict.busiest) {
+	if (verdict.useful) {
 		buf_char(printer->out, ' ');
-		if (slots < IDLE_SLOTS_PER_SECOND * seconds &&
-		    !figure_of(&verdict, M_RETIRING)->doubtful)
+		if (slots < IDLE_SLOTS_PER_SECOND * seconds && !figure_of(&verdict, verdict.useful)->doubtful)
 			buf_text(printer->out, "No verdict: the CPUs were nearly idle");
 		else
 			name_cause(&verdict);

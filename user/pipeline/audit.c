@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "metrics/meaning.h"
 #include "pipeline/audit.h"
 
 /* Below this, the jitter of a reading could pass for speed. */
@@ -23,25 +22,12 @@ struct traffic_limit {
 	bool stuck;		/* it jumped, and has not moved since */
 };
 
-static void count_counters(struct audit *audit, const struct run *run, const struct scopes *scopes)
+static void add_limits(struct audit *audit, const struct run *run, int nr_scopes, int index)
 {
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct event *event = &run->events[i];
-		const struct event *counted = event->twin < 0 ? event : &run->events[event->twin];
+	const struct event *event = &run->events[index];
 
-		for (int place = 0; !counted->unsupported && place < run->nr_places; place++)
-			audit->counters[scopes->of_place[place] * run->nr_events + event->head] +=
-				counted->cpus[place];
-	}
-}
-
-static void add_limits(struct audit *audit, const struct run *run, int nr_scopes, int event)
-{
-	struct meaning meaning;
-
-	meaning_of(run->events[event].meaning, &meaning);
-	for (int scope = 0; meaning.driver && scope < nr_scopes; scope++) {
-		int value = scope * run->nr_events + event;
+	for (int scope = 0; event->id.memory.driver && scope < nr_scopes; scope++) {
+		int value = scope * run->nr_events + index;
 
 		if (!audit->counters[value])
 			continue;
@@ -49,19 +35,27 @@ static void add_limits(struct audit *audit, const struct run *run, int nr_scopes
 					      sizeof(*audit->limits));
 		audit->limits[audit->nr_limits++] = (struct traffic_limit){
 			.value = value,
-			.counts_per_ns = meaning.driver->ceiling / NSEC_PER_SEC /
-					 memory_mib_per_count(&run->events[event]),
+			.counts_per_ns = event->id.memory.driver->ceiling / NSEC_PER_SEC /
+					 event_mib_per_count(event),
 		};
 	}
+}
+
+void audit_update(struct audit *audit, const struct run *run, const struct scopes *scopes)
+{
+	for (int scope = 0; scope < scopes->nr; scope++)
+		for (int i = 0; i < run->nr_events; i++)
+			audit->counters[scope * run->nr_events + i] = scopes->list[scope].parts[i];
 }
 
 void audit_init(struct audit *audit, const struct run *run, const struct scopes *scopes)
 {
 	*audit = (struct audit){
 		.timed = run->timed,
+		.may_become_timed = !run->per_task,
 		.counters = xcalloc((size_t)scopes->nr * run->nr_events, sizeof(*audit->counters)),
 	};
-	count_counters(audit, run, scopes);
+	audit_update(audit, run, scopes);
 	for (int i = 0; i < run->nr_events; i++)
 		add_limits(audit, run, scopes->nr, i);
 }
@@ -111,7 +105,7 @@ static bool any_late(const struct interval *interval)
 void audit_interval(struct audit *audit, struct interval *interval)
 {
 	/* The first release recorded lost counts as late ones, and only the times tell which. */
-	if (!audit->timed)
+	if (!audit->timed && audit->may_become_timed)
 		audit->timed = any_late(interval);
 	if (audit->timed)
 		check_times(audit, interval);

@@ -9,12 +9,15 @@ struct traffic_limit;
 
 struct audit {
 	bool timed;		/* enabled times can be held against the clock */
-	double *counters;	/* per value: how many it adds up */
+	bool may_become_timed;	/* not if it follows tasks, which are enabled only as they run */
+	double *counters;	/* per value: how many of the kernel's it adds up */
 	struct traffic_limit *limits;
 	int nr_limits;
 };
 
 void audit_init(struct audit *audit, const struct run *run, const struct scopes *scopes);
+/* After targets have come or gone, and the scopes have been updated. */
+void audit_update(struct audit *audit, const struct run *run, const struct scopes *scopes);
 void audit_free(struct audit *audit);
 
 /* Each interval in its turn, before it is shown or added to another. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Snapshots in; intervals and a summary out. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "pipeline/pipeline.h"
 
@@ -12,30 +11,49 @@ static int sink_said(struct pipeline *pipe, int answer)
 	return answer < 0 ? -1 : 0;
 }
 
-int pipeline_init(struct pipeline *pipe, const struct run *run,
-		  const struct selection *selection, struct sink *sinks)
+int pipeline_init(struct pipeline *pipe, const struct run *run, const struct selection *selection)
 {
 	struct view *view = &pipe->view;
+	int err;
 
-	*pipe = (struct pipeline){ .view.run = run, .selection = *selection, .sinks = sinks };
-	if (scopes_init(&view->scopes, run, selection->aggr))
-		return -1;
-	metrics_init(&view->metrics, run, selection->level);
-	pipe->last.readings = xcalloc((size_t)run->nr_places * run->nr_events,
-				      sizeof(*pipe->last.readings));
-	pipe->last.time = run->start;
+	*pipe = (struct pipeline){ .view.run = run, .selection = *selection };
+	err = scopes_init(&view->scopes, run, selection->aggr) ?:
+	      metrics_init(&view->metrics, run, &selection->metrics);
+	if (err)
+		return err;
+	meter_init(&pipe->meter, run, &view->scopes);
 	pipe->figures = xcalloc((size_t)view->scopes.nr * view->metrics.nr, sizeof(*pipe->figures));
 	interval_init(&pipe->step, run, &view->scopes);
 	interval_init(&pipe->merged, run, &view->scopes);
 	interval_init(&pipe->total, run, &view->scopes);
 	summary_init(&pipe->summary, view);
 	audit_init(&pipe->audit, run, &view->scopes);
+	return 0;
+}
 
-	for (struct sink *sink = sinks; sink; sink = sink->next) {
-		if (sink->ops->begin && sink_said(pipe, sink->ops->begin(sink, view)))
+int pipeline_begin(struct pipeline *pipe, struct sink *sinks)
+{
+	pipe->sinks = sinks;
+	pipe->for_rows = true;
+	for (struct sink *sink = pipe->sinks; sink; sink = sink->next) {
+		if (sink->ops->begin && sink_said(pipe, sink->ops->begin(sink, &pipe->view)))
 			return -1;
-		pipe->needs_rates |= !sink->without_rates;
+		pipe->for_rows &= sink->prints_rows;
 	}
+	return 0;
+}
+
+void pipeline_skip_total(struct pipeline *pipe)
+{
+	pipe->skips_total = true;
+}
+
+static noinline int follow_targets(struct pipeline *pipe)
+{
+	if (scopes_update(&pipe->view.scopes, pipe->view.run))
+		return -1;
+	meter_update(&pipe->meter);
+	audit_update(&pipe->audit, pipe->view.run, &pipe->view.scopes);
 	return 0;
 }
 
@@ -44,7 +62,7 @@ static int show(struct pipeline *pipe, const struct interval *interval)
 	struct result result = { .interval = interval, .figures = pipe->figures };
 
 	pipe->nr_shown++;
-	view_compute(&pipe->view, interval, pipe->needs_rates, pipe->figures);
+	view_compute(&pipe->view, interval, pipe->for_rows, pipe->figures);
 	for (struct sink *sink = pipe->sinks; sink; sink = sink->next)
 		if (sink->ops->interval && sink_said(pipe, sink->ops->interval(sink, &result)))
 			return -1;
@@ -77,13 +95,15 @@ bool pipeline_satisfied(const struct pipeline *pipe)
 
 int pipeline_feed(struct pipeline *pipe, const struct snapshot *snapshot)
 {
-	u64 merge = pipe->selection.merge, last_seq = pipe->last.seq;
+	u64 merge = pipe->selection.merge, last_seq = pipe->meter.last.seq;
 
 	if (pipeline_satisfied(pipe)) {
 		pipe->left_out = true;
 		return 0;
 	}
-	interval_between(&pipe->step, pipe->view.run, &pipe->view.scopes, &pipe->last, snapshot);
+	if (pipe->meter.generation != pipe->view.run->generation && follow_targets(pipe))
+		return -1;
+	meter_read(&pipe->meter, snapshot, &pipe->step);
 	audit_interval(&pipe->audit, &pipe->step);
 	if (!in_time_range(&pipe->selection, &pipe->step)) {
 		pipe->left_out = true;
@@ -110,7 +130,6 @@ int pipeline_flush(struct pipeline *pipe)
 
 int pipeline_end_run(struct pipeline *pipe, const struct outcome *outcome)
 {
-	const struct run *run = pipe->view.run;
 	int err = pipe->nr_merged ? show_merged(pipe) : 0;
 	struct outcome shown = *outcome;
 	bool counted = pipe->nr_steps;
@@ -125,10 +144,7 @@ int pipeline_end_run(struct pipeline *pipe, const struct outcome *outcome)
 		pipe->summary.outcome.status = shown.status;
 
 	interval_clear(&pipe->total);
-	memset(pipe->last.readings, 0,
-	       (size_t)run->nr_places * run->nr_events * sizeof(*pipe->last.readings));
-	pipe->last.seq = 0;
-	pipe->last.time = 0;
+	meter_restart(&pipe->meter);
 	pipe->nr_shown = 0;
 	pipe->nr_steps = 0;
 	pipe->left_out = false;
@@ -154,7 +170,8 @@ int pipeline_close(struct pipeline *pipe, bool failed)
 		struct sink *sink = pipe->sinks;
 
 		pipe->sinks = sink->next;
-		err |= sink_said(pipe, sink->ops->close(sink));
+		if (sink->ops->close)
+			err |= sink_said(pipe, sink->ops->close(sink));
 	}
 	audit_free(&pipe->audit);
 	summary_free(&pipe->summary);
@@ -162,8 +179,9 @@ int pipeline_close(struct pipeline *pipe, bool failed)
 	interval_free(&pipe->merged);
 	interval_free(&pipe->step);
 	free(pipe->figures);
-	free(pipe->last.readings);
+	meter_free(&pipe->meter);
 	metrics_free(&pipe->view.metrics);
 	scopes_free(&pipe->view.scopes);
+	*pipe = (struct pipeline){};
 	return err;
 }

@@ -6,6 +6,7 @@
 #ifndef PSTAT_PIPELINE_PIPELINE_H
 #define PSTAT_PIPELINE_PIPELINE_H
 
+#include "model/meter.h"
 #include "pipeline/audit.h"
 #include "pipeline/sink.h"
 #include "pipeline/summary.h"
@@ -13,7 +14,7 @@
 /* All zero: the whole of every run, for the whole machine, as a summary only. */
 struct selection {
 	enum aggr aggr;
-	int level;		/* of topdown; 0: the deepest */
+	struct metric_choice metrics;
 	u64 merge;		/* snapshots to an interval; 0: no intervals */
 	u64 count;		/* intervals per run; 0: all */
 	u64 from, to;		/* --time, ns; @to 0: the end */
@@ -26,29 +27,33 @@ struct pipeline {
 	struct interval total;	/* of this run so far */
 	bool closed;		/* nobody reads the output any more */
 	bool outlives_readers;	/* then it goes on all the same */
-	bool skips_total;	/* may be set once neither a sink nor the caller needs @total */
 	/* private */
+	bool skips_total;
 	struct audit audit;
-	struct snapshot last;
+	struct meter meter;
 	struct interval step, merged;
 	struct figure *figures;
-	bool needs_rates;
+	bool for_rows;		/* every sink prints rows */
 	bool left_out;		/* some of this run is not in @total */
 	struct summary summary;
 	u64 nr_merged, nr_shown, nr_steps;
 };
 
 /*
- * These return 0, or -1 after printing an error. The pipeline owns the list of
- * @sinks, and pipeline_close() is due even if pipeline_init() fails.
+ * These return 0, or -1 after printing an error. pipeline_close() is due even if
+ * pipeline_init() fails. The pipeline borrows what @selection points to, and owns the @sinks.
  */
-int pipeline_init(struct pipeline *pipe, const struct run *run,
-		  const struct selection *selection, struct sink *sinks);
+/* It may also fail as metrics_init() does. */
+int pipeline_init(struct pipeline *pipe, const struct run *run, const struct selection *selection);
+int pipeline_begin(struct pipeline *pipe, struct sink *sinks);
 int pipeline_feed(struct pipeline *pipe, const struct snapshot *snapshot);
 int pipeline_flush(struct pipeline *pipe);
 int pipeline_end_run(struct pipeline *pipe, const struct outcome *outcome);
 /* Hands the sinks the summary, unless @failed, and closes them. */
 int pipeline_close(struct pipeline *pipe, bool failed);
+
+/* Stop adding up @total, which costs 1% of a short interval. There will be no summary. */
+void pipeline_skip_total(struct pipeline *pipe);
 
 /* Whether this run has given all that is wanted of it. */
 bool pipeline_satisfied(const struct pipeline *pipe);

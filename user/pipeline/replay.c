@@ -2,12 +2,11 @@
 /* Opening a file of counts, and feeding all of it to a pipeline. */
 #include "pipeline/replay.h"
 #include "source/import/import.h"
-#include "source/recording/format.h"
 #include "source/recording/reader.h"
 
 struct replay *replay_open(struct input *in)
 {
-	int is_recording = input_starts_with(in, RECORDING_MAGIC);
+	int is_recording = recording_recognise(in);
 
 	if (is_recording < 0)
 		return NULL;
@@ -39,18 +38,19 @@ static int drain(struct pipeline *pipe, struct replay *replay)
 	return err;
 }
 
-int pipeline_replay(struct replay *replay, const struct selection *selection, struct sink *sinks)
+int pipeline_replay(struct pipeline *pipe, struct replay *replay, struct sink *sinks)
 {
-	bool ranged = selection->from || selection->to;
-	struct pipeline pipe;
-	int err = pipeline_init(&pipe, &replay->run, selection, sinks);
+	bool ranged = pipe->selection.from || pipe->selection.to;
 
-	if (!err && ranged && !replay->run.interval)
-		err = fail("%s holds only totals, so --time has nothing to choose from",
-			   replay->in->name);
-	err = err ?: drain(&pipe, replay);
-	if (!err && !pipe.closed && !pipe.summary.nr_runs)
-		err = fail("%s holds no whole interval%s", replay->in->name,
-			   ranged ? " in the range given to --time" : "");
-	return pipeline_close(&pipe, err) ?: err;
+	if (pipeline_begin(pipe, sinks))
+		return -1;
+	if (ranged && !replay->run.interval)
+		return fail("%s holds only totals, so --time has nothing to choose from",
+			    replay->in->name);
+	if (drain(pipe, replay))
+		return -1;
+	if (!pipe->closed && !pipe->summary.nr_runs)
+		return fail("%s holds no whole interval%s", replay->in->name,
+			    ranged ? " in the range given to --time" : "");
+	return 0;
 }

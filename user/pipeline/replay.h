@@ -9,7 +9,7 @@
 /* Recognise an unread input by its content. NULL after printing an error. */
 struct replay *replay_open(struct input *in);
 
-/* Hand the whole file to @sinks, and close them. Returns 0, or -1 after printing an error. */
-int pipeline_replay(struct replay *replay, const struct selection *selection, struct sink *sinks);
+/* Begin a pipeline for replay->run, and feed it the whole file. -1 after printing an error. */
+int pipeline_replay(struct pipeline *pipe, struct replay *replay, struct sink *sinks);
 
 #endif

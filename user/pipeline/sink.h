@@ -16,7 +16,7 @@ struct view {
 /* An interval or a whole run, with its figures. */
 struct result {
 	const struct interval *interval;
-	const struct figure *figures;	/* [scope * metrics.nr + binding] */
+	const struct figure *figures;	/* [scope * metrics.nr + binding_index()] */
 
 	/* The rest is for a summary. Over several runs, all are means. */
 	int nr_runs;			/* 0 for an interval */
@@ -24,10 +24,17 @@ struct result {
 	struct outcome outcome;		/* .status is the first that was not 0 */
 };
 
+/* The figure of a binding that is shown. */
+static inline const struct figure *result_figure(const struct view *view, const struct result *result,
+						 int scope, const struct binding *binding)
+{
+	return &result->figures[(size_t)scope * view->metrics.nr + binding_index(&view->metrics, binding)];
+}
+
 struct sink;
 
 /*
- * Any of these but close() may be NULL. They return 0, or -1 after printing an
+ * Any of these may be NULL. They return 0, or -1 after printing an
  * error, or SINK_CLOSED when nobody is reading any more.
  */
 #define SINK_CLOSED	STREAM_CLOSED
@@ -47,7 +54,8 @@ struct sink_ops {
 struct sink {
 	const struct sink_ops *ops;
 	struct sink *next;
-	bool without_rates;	/* from begin(): its intervals need no metric_is_rate() figure */
+	/* begin() may set this if, of an interval, it uses only the figures of binding_in_rows(). */
+	bool prints_rows;
 };
 
 #endif

@@ -30,13 +30,13 @@ static size_t nr_figures(const struct view *view)
 	return (size_t)view->scopes.nr * view->metrics.nr;
 }
 
-void view_compute(const struct view *view, const struct interval *interval, bool rates,
+void view_compute(const struct view *view, const struct interval *interval, bool for_rows,
 		  struct figure *figures)
 {
 	for (size_t i = 0; i < (size_t)view->scopes.nr; i++)
 		metrics_compute(&view->metrics, &view->scopes.list[i],
 				&interval->values[i * view->run->nr_events], interval->duration,
-				rates, &figures[i * view->metrics.nr]);
+				for_rows, &figures[i * view->metrics.nr]);
 }
 
 void summary_init(struct summary *summary, const struct view *view)
@@ -64,7 +64,11 @@ void summary_add(struct summary *summary, const struct interval *total,
 	summary->outcome.has_usage = outcome->has_usage &&
 				     (!summary->nr_runs || summary->outcome.has_usage);
 	summary->nr_runs++;
-	interval_add(&summary->sum, total);
+	summary->sum.time = total->time;
+	summary->sum.duration += total->duration;
+	summary->sum.wall = total->wall;
+	for (int i = 0; i < total->nr_values; i++)
+		value_add(&summary->sum.values[i], &total->values[i]);
 	summary->outcome.status = summary->outcome.status ?: outcome->status;
 	summary->outcome.user += outcome->user;
 	summary->outcome.system += outcome->system;
@@ -72,7 +76,7 @@ void summary_add(struct summary *summary, const struct interval *total,
 	spread_add(spread++, (double)total->duration / NSEC_PER_SEC);
 	for (int i = 0; i < total->nr_values; i++)
 		spread_add(spread++, wide_to_double(total->values[i].count));
-	view_compute(summary->view, total, true, summary->figures);
+	view_compute(summary->view, total, false, summary->figures);
 	for (size_t i = 0; i < nr_figures(summary->view); i++, spread++)
 		if (!isnan(summary->figures[i].value))
 			spread_add(spread, summary->figures[i].value);
@@ -101,10 +105,11 @@ static void average_runs(struct summary *summary, struct result *result)
 		value->enabled = mean_of(value->enabled, nr);
 		value->running = mean_of(value->running, nr);
 		value->starved = mean_of(value->starved, nr);
+		value->skew /= nr;
 		if (spread->mean > 0)
 			value->noise = (float)(100 * spread_error(spread) / spread->mean);
 	}
-	view_compute(summary->view, sum, true, summary->figures);
+	view_compute(summary->view, sum, false, summary->figures);
 	for (size_t i = 0; i < nr_figures(summary->view); i++)
 		summary->figures[i].noise = spread_error(spread++);
 }
@@ -112,7 +117,7 @@ static void average_runs(struct summary *summary, struct result *result)
 /* Add, in quadrature, how far each figure moves between @figures and the present counts. */
 static void add_shift(struct summary *summary, struct figure *shifted)
 {
-	view_compute(summary->view, &summary->sum, true, shifted);
+	view_compute(summary->view, &summary->sum, false, shifted);
 	for (size_t i = 0; i < nr_figures(summary->view); i++) {
 		struct figure *figure = &summary->figures[i];
 		double shift = shifted[i].value - figure->value;

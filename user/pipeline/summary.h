@@ -24,7 +24,7 @@ void summary_add(struct summary *summary, const struct interval *total,
 void summary_finish(struct summary *summary, struct result *result);
 
 /* Every scope's figures for @interval, as metrics_compute() gives them. */
-void view_compute(const struct view *view, const struct interval *interval, bool rates,
+void view_compute(const struct view *view, const struct interval *interval, bool for_rows,
 		  struct figure *figures);
 
 #endif

@@ -1,91 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The CPU's model and the machine's topology. */
-#include <ctype.h>
 #include <errno.h>
-#include <limits.h>
-#include <stdarg.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
-#include "metrics/family.h"
 #include "platform/machine.h"
-
-static const char *parse_cpu(const char *text, unsigned long *cpu)
-{
-	char *end;
-
-	if (!isdigit((unsigned char)*text))
-		return NULL;
-	*cpu = strtoul(text, &end, 10);
-	return *cpu < MAX_CPUS ? end : NULL;
-}
-
-bool cpuset_parse(struct cpuset *set, const char *list)
-{
-	unsigned long first, last;
-
-	memset(set, 0, sizeof(*set));
-	do {
-		list = parse_cpu(list, &first);
-		if (!list)
-			return false;
-		last = first;
-		if (*list == '-')
-			list = parse_cpu(list + 1, &last);
-		if (!list || last < first || (*list && *list != ','))
-			return false;
-		while (first <= last)
-			set->has[first++] = true;
-	} while (*list++);
-	return true;
-}
-
-static __printf(1, 0) char *first_line(const char *path_fmt, va_list args)
-{
-	char path[PATH_MAX], *line = NULL;
-	size_t size;
-	FILE *file;
-
-	vsnprintf(path, sizeof(path), path_fmt, args);
-	file = fopen(path, "re");
-	if (!file)
-		return NULL;
-	if (getline(&line, &size, file) < 0) {
-		free(line);
-		line = NULL;
-	} else {
-		line[strcspn(line, "\n")] = '\0';
-	}
-	fclose(file);
-	return line;
-}
-
-char *sysfs_text(const char *path_fmt, ...)
-{
-	va_list args;
-	char *line;
-
-	va_start(args, path_fmt);
-	line = first_line(path_fmt, args);
-	va_end(args);
-	return line;
-}
-
-long sysfs_number(long fallback, const char *path_fmt, ...)
-{
-	va_list args;
-	long number;
-	char *line;
-
-	va_start(args, path_fmt);
-	line = first_line(path_fmt, args);
-	va_end(args);
-	number = line ? strtol(line, NULL, 0) : fallback;
-	free(line);
-	return number;
-}
+#include "platform/pmu.h"
 
 /* All but the name, for where /proc is not mounted. The kernel numbers Intel 0 and AMD 2. */
 static void read_modalias(struct cpu_id *id)
@@ -155,9 +82,9 @@ static int topology_id(int cpu, const char *name)
 	return (int)MAX(id, 0);
 }
 
-void machine_place(int cpu, struct place *place)
+struct target_id machine_locate(int cpu)
 {
-	*place = (struct place){
+	return (struct target_id){
 		.cpu = cpu,
 		.socket = topology_id(cpu, "physical_package_id"),
 		.die = topology_id(cpu, "die_id"),
@@ -166,28 +93,41 @@ void machine_place(int cpu, struct place *place)
 	};
 }
 
-static int add_places(struct run *run, const char *cpu_list, const char *online_list)
+/* Whether the run has every sibling of its CPUs, of all @nr @online ones. */
+static bool has_whole_cores(const struct run *run, const struct cpuset *wanted,
+			    const struct target_id *online, int nr)
+{
+	for (int i = 0; i < nr; i++)
+		for (int j = 0; !wanted->has[online[i].cpu] && j < run->nr_targets; j++)
+			if (!target_id_compare(&online[i], &run->targets[j].id, AGGR_CORE))
+				return false;
+	return true;
+}
+
+static int add_targets(struct run *run, const char *cpu_list, const char *online_list)
 {
 	struct cpuset online, wanted;
+	struct target_id *ids;
+	int nr = 0, err = 0;
 
 	if (!cpuset_parse(&online, online_list))
 		return fail("the online CPUs are %s, but the limit is %d CPUs", online_list,
 			    MAX_CPUS);
 	if (!cpuset_parse(&wanted, cpu_list ?: online_list))
 		return refuse_usage("-C takes a list such as 0-2,5, not '%s'", cpu_list);
-	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
-		int place;
-
-		if (!wanted.has[cpu])
-			continue;
-		if (!online.has[cpu])
-			return refuse_usage("CPU %d is not online: choose from %s", cpu, online_list);
-		place = run_add_place(run);
-		if (place < 0)
-			return -1;
-		machine_place(cpu, &run->places[place]);
+	ids = xcalloc(MAX_CPUS, sizeof(*ids));
+	for (int cpu = 0; !err && cpu < MAX_CPUS; cpu++) {
+		if (online.has[cpu])
+			ids[nr++] = machine_locate(cpu);
+		if (wanted.has[cpu] && !online.has[cpu])
+			err = refuse_usage("CPU %d is not online: choose from %s", cpu, online_list);
+		else if (wanted.has[cpu] && run_add_target(run, ids[nr - 1]) < 0)
+			err = -1;
 	}
-	return 0;
+	constants_count_cpus(&run->constants, ids, nr);
+	constants_set(&run->constants, "core_wide", has_whole_cores(run, &wanted, ids, nr));
+	free(ids);
+	return err;
 }
 
 static bool read_cpus(const char *state, struct cpuset *set)
@@ -216,6 +156,36 @@ static void add_spares(struct run *run)
 			run->spare_cpus[run->nr_spare_cpus++] = cpu;
 }
 
+/* From the crystal's ratio, or before Skylake from the "@ 2.40GHz" in the CPU's name. */
+static double tsc_hz(const struct cpu_id *cpu)
+{
+	const char *nominal = strstr(cpu->name, " @ ");
+#ifdef __x86_64__
+	unsigned int below, above, crystal_hz, unused;
+
+	if (!strcmp(cpu->vendor, INTEL) && __get_cpuid(0x15, &below, &above, &crystal_hz, &unused) &&
+	    below && above && crystal_hz)
+		return (double)crystal_hz * above / below;
+#endif
+	return nominal && strstr(nominal, "GHz") ? strtod(nominal + 3, NULL) * 1e9 : NAN;
+}
+
+static void add_constants(struct run *run)
+{
+	long slots = run->cores.nr ? sysfs_number(0, PMU_DIR "/%s/caps/slots", run->cores.list->name) : 0;
+	struct constants *constants = &run->constants;
+	struct cpuset present = {};
+	int nr = 0;
+
+	read_cpus("present", &present);
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		nr += present.has[cpu];
+	constants_set(constants, "num_cpus", nr ? (double)nr : NAN);
+	constants_set(constants, "system_tsc_freq", tsc_hz(&run->cpu));
+	constants_set(constants, "slots", slots ? (double)slots : NAN);
+	constants_set(constants, "has_pmem", !access("/sys/firmware/acpi/tables/NFIT", F_OK));
+}
+
 int machine_describe(struct run *run, const char *cpu_list)
 {
 	char *online = sysfs_text(CPU_DIR "/online");
@@ -227,7 +197,9 @@ int machine_describe(struct run *run, const char *cpu_list)
 	run->smt = sysfs_number(0, CPU_DIR "/smt/active") == 1;
 	run->grain = AGGR_CPU;
 	run->cpu_list = cpu_list ? xstrdup(cpu_list) : NULL;
-	err = add_places(run, cpu_list, online);
+	pmu_find_cores(&run->cores);
+	err = add_targets(run, cpu_list, online);
+	add_constants(run);
 	free(online);
 	if (!cpu_list)
 		add_spares(run);

@@ -4,28 +4,20 @@
 #define PSTAT_PLATFORM_MACHINE_H
 
 #include "model/run.h"
+#include "platform/sysfs.h"
 
 #define CPU_DIR		"/sys/devices/system/cpu"
-
-struct cpuset {
-	bool has[MAX_CPUS];
-};
-
-/* "0-3,8". False if malformed or past MAX_CPUS. */
-bool cpuset_parse(struct cpuset *set, const char *list);
-
-/* A small file's first line, to be freed, or NULL with errno set. */
-__printf(1, 2) char *sysfs_text(const char *path_fmt, ...);
-/* The number in such a file, or @fallback. */
-__printf(2, 3) long sysfs_number(long fallback, const char *path_fmt, ...);
 
 void machine_cpu_id(struct cpu_id *id);
 bool machine_is_virtual(void);
 /* False if sysfs does not tell. */
 bool machine_online(struct cpuset *set);
-void machine_place(int cpu, struct place *place);
+struct target_id machine_locate(int cpu);
 
-/* Give @run the CPU model, SMT, and a place for each CPU of @cpu_list (NULL: all online). */
+/*
+ * Give @run the CPU model, SMT, the core PMUs, the constants of formulas, and a target
+ * for each CPU of @cpu_list (NULL: all online).
+ */
 int machine_describe(struct run *run, const char *cpu_list);
 
 #endif

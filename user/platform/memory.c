@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "metrics/family.h"
+#include "catalog/catalog.h"
 #include "platform/bridge.h"
 #include "platform/loading.h"
 #include "platform/machine.h"

@@ -3,7 +3,7 @@
 #ifndef PSTAT_PLATFORM_MEMORY_H
 #define PSTAT_PLATFORM_MEMORY_H
 
-#include "metrics/meaning.h"
+#include "model/memory.h"
 
 /* The first of memory_drivers[] that the machine has, or NULL. */
 const struct memory_driver *memory_driver_find(void);

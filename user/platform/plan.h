@@ -1,22 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What to count: the events that were named, and what this machine has for the rest. */
+/* What to count beside the events that were named: what this machine has for the rest. */
 #ifndef PSTAT_PLATFORM_PLAN_H
 #define PSTAT_PLATFORM_PLAN_H
 
 #include <errno.h>
 
-#include "metrics/meaning.h"
+#include "metrics/metrics.h"
+#include "platform/resolve.h"
 
 #define NO_CORE_PMU \
 	"the kernel sees no hardware counters; a virtual machine needs its PMU passed through"
 
-/*
- * Add the events of one -e argument to a described run. After printing an
- * error it returns -1, or -EXIT_USAGE if @list is at fault.
- */
-int plan_events(struct run *run, const char *list);
-
-/* One of them, unless the run already counts the same quantity. */
+/* The first event of the run that counts the same as @name, or -1. */
+int plan_find(const struct run *run, const char *name);
+/* Add the event @name, unless plan_find() has it. Returns as resolve_events() does. */
 int plan_event_once(struct run *run, const char *name);
 
 /* The reads and the writes of a driver that is present. -1 after printing an error. */
@@ -32,14 +29,16 @@ int plan_memory(struct run *run, const struct memory_driver *driver);
 int plan_bandwidth(struct run *run, struct reason *why);
 int plan_topdown(struct run *run, int level, struct reason *why);
 
-/* Whether its events open only under "slots". */
-bool plan_topdown_needs_group(void);
-
 static inline bool plan_lacks(int err)
 {
 	return err == -ENODEV || err == -ENOPKG || err == -EOPNOTSUPP;
 }
 
+/* The events behind -M and --metric. Returns as resolve_events() does. */
+int plan_metrics(struct run *run, const struct metric_choice *choice);
+
+/* Whether topdown's events open only under "slots". */
+bool plan_topdown_needs_group(const struct run *run);
 /* Last of all: give each event that opens only under "slots" that leader. */
 int plan_slots_groups(struct run *run);
 

@@ -1,28 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* PMUs, their events and their formats, as sysfs describes them. */
 #include <dirent.h>
+#include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "metrics/meaning.h"
 #include "platform/machine.h"
 #include "platform/pmu.h"
-
-void names_free(struct names *names)
-{
-	for (int i = 0; i < names->nr; i++)
-		free(names->list[i]);
-	free(names->list);
-	*names = (struct names){};
-}
-
-static void names_add(struct names *names, const char *name)
-{
-	names->list = xreallocarray(names->list, names->nr + 1, sizeof(*names->list));
-	names->list[names->nr++] = xstrdup(name);
-}
 
 /* Beside an event lie files such as "NAME.scale". */
 static int is_name(const struct dirent *entry)
@@ -75,16 +61,6 @@ void pmu_list_instances(const char *name, struct names *pmus)
 	names_free(&all);
 }
 
-void pmu_list_cores(struct names *pmus)
-{
-	*pmus = (struct names){};
-	if (pmu_exists("cpu"))
-		names_add(pmus, "cpu");
-	for (int i = 0; i < NR_HYBRID_PMUS; i++)
-		if (pmu_exists(hybrid_pmus[i]))
-			names_add(pmus, hybrid_pmus[i]);
-}
-
 static bool has_file(const char *pmu, const char *folder, const char *name)
 {
 	char *path = xasprintf(PMU_DIR "/%s/%s%s", pmu, folder, name);
@@ -99,17 +75,33 @@ bool pmu_exists(const char *pmu)
 	return has_file(pmu, "", "type");
 }
 
-/* Other architectures name theirs freely, and list its CPUs as hybrid parts do. */
-bool pmu_has_core(void)
+/* Every core PMU lists its CPUs, under whatever name, unless it is the plain "cpu". */
+void pmu_find_cores(struct cores *cores)
 {
-	bool found = pmu_exists("cpu");
 	struct names all;
 
 	pmu_list(&all);
-	for (int i = 0; !found && i < all.nr; i++)
-		found = has_file(all.list[i], "", "cpus");
+	for (int i = 0; i < all.nr; i++) {
+		struct pmu pmu = { .kind = PMU_CORE };
+
+		snprintf(pmu.name, sizeof(pmu.name), "%s", all.list[i]);
+		if (!strcmp(pmu.name, "cpu") || has_file(pmu.name, "", "cpus"))
+			cores_add(cores, &pmu);
+	}
 	names_free(&all);
-	return found;
+	for (struct pmu *pmu = cores->list; pmu && pmu < cores->list + cores->nr; pmu++) {
+		bool biggest = sysfs_number(-1, PMU_DIR "/%s/type", pmu->name) == PERF_TYPE_RAW;
+
+		pmu->hybrid = strcmp(pmu->name, "cpu") != 0 && (biggest || cores->nr > 1);
+		pmu->small = pmu->hybrid && !biggest;
+	}
+	if (cores->nr)
+		qsort(cores->list, cores->nr, sizeof(*cores->list), pmu_compare);
+}
+
+bool pmu_must_be_named(const struct cores *cores)
+{
+	return cores->nr && cores->list->hybrid && !cores->list->small;
 }
 
 bool pmu_has_alias(const char *pmu, const char *alias)
@@ -128,7 +120,7 @@ static int config_index(const char *name)
 }
 
 /* @format is like "config:0-7,32-35": the value's bits fill those, lowest first. */
-static int deposit(char *format, const char *term, u64 value, struct counter *counter)
+static int deposit(char *format, const char *term, u64 value, struct encoding *encoding)
 {
 	int field = config_index(strsep(&format, ":")), width = 0;
 	struct cpuset bits;
@@ -138,8 +130,8 @@ static int deposit(char *format, const char *term, u64 value, struct counter *co
 	for (int bit = 0; bit < 64; bit++) {
 		if (!bits.has[bit])
 			continue;
-		counter->config[field] &= ~(1ULL << bit);
-		counter->config[field] |= (value >> width++ & 1) << bit;
+		encoding->config[field] &= ~(1ULL << bit);
+		encoding->config[field] |= (value >> width++ & 1) << bit;
 	}
 	if (width < 64 && value >> width)
 		return refuse_usage("the value of '%s' is too large: the most is %#llx", term,
@@ -167,7 +159,7 @@ static int unknown_term(const char *pmu, const char *term)
 }
 
 /* "NAME=VALUE", or "NAME" for a value of 1. */
-static int apply_term(const char *pmu, char *text, struct counter *counter)
+static int apply_term(const char *pmu, char *text, struct encoding *encoding)
 {
 	const char *term = strsep(&text, "=");
 	int field = config_index(term), err;
@@ -177,13 +169,13 @@ static int apply_term(const char *pmu, char *text, struct counter *counter)
 	if (text && !parse_u64(text, skip_prefix(text, "0x") ? 16 : 10, &value))
 		return refuse_usage("'%s' takes a number such as 12 or 0x0c, not '%s'", term, text);
 	if (field >= 0) {
-		counter->config[field] = value;
+		encoding->config[field] = value;
 		return 0;
 	}
 	format = sysfs_text(PMU_DIR "/%s/format/%s", pmu, term);
 	if (!format)
 		return unknown_term(pmu, term);
-	err = deposit(format, term, value, counter);
+	err = deposit(format, term, value, encoding);
 	free(format);
 	return err;
 }
@@ -197,7 +189,7 @@ static int apply_alias(const char *pmu, const char *alias, struct event *event)
 
 	event_set_unit(event, unit ?: "", scale ? strtod(scale, NULL) : 1);
 	while (!err && rest)
-		err = apply_term(pmu, strsep(&rest, ","), &event->counter);
+		err = apply_term(pmu, strsep(&rest, ","), &event->encoding);
 	free(unit);
 	free(scale);
 	free(terms);
@@ -224,11 +216,11 @@ static int apply_terms(const char *pmu, const char *terms, bool whole_words, str
 		if ((raw || skip_prefix(term, "config")) != whole_words)
 			continue;
 		if (raw)
-			event->counter.config[0] = config;
+			event->encoding.config[0] = config;
 		else if (pmu_has_alias(pmu, term))
 			err = apply_alias(pmu, term, event);
 		else
-			err = apply_term(pmu, term, &event->counter);
+			err = apply_term(pmu, term, &event->encoding);
 	}
 	free(copy);
 	return err;
@@ -237,7 +229,7 @@ static int apply_terms(const char *pmu, const char *terms, bool whole_words, str
 /* As in perf, "cmask=1,r10e" keeps its cmask: whole words go in first, and fields on top. */
 int pmu_configure(const char *pmu, const char *terms, struct event *event)
 {
-	event->counter.type = sysfs_number(-1, PMU_DIR "/%s/type", pmu);
+	event->encoding.type = sysfs_number(-1, PMU_DIR "/%s/type", pmu);
 	return apply_terms(pmu, terms, true, event) ?: apply_terms(pmu, terms, false, event);
 }
 
@@ -253,7 +245,7 @@ static bool read_cpuset(const char *pmu, const char *file, struct cpuset *set)
 }
 
 /* How much two CPUs share: 0 nothing, 1 a socket, 2 a die, 3 a core, 4 everything. */
-static int closeness(const struct place *a, const struct place *b)
+static int closeness(const struct target_id *a, const struct target_id *b)
 {
 	if (a->socket != b->socket)
 		return 0;
@@ -266,44 +258,46 @@ static int closeness(const struct place *a, const struct place *b)
  * A cpumask has one CPU for each device. If -C leaves that CPU out, any chosen
  * CPU that is closer to it than to the other devices' CPUs stands in.
  */
-static void place_on_devices(const struct cpuset *mask, const struct run *run, struct event *event)
+static void count_on_devices(const struct cpuset *mask, struct run *run, int index)
 {
-	struct place *owners = xcalloc(MAX_CPUS, sizeof(*owners));
+	struct target_id *owners = xcalloc(MAX_CPUS, sizeof(*owners));
 	int nr = 0;
 
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
 		if (mask->has[cpu])
-			machine_place(cpu, &owners[nr++]);
+			owners[nr++] = machine_locate(cpu);
 	for (int i = 0; i < nr; i++) {
 		int best = 0, chosen = -1;
 
 		for (int j = 0; j < nr; j++)
 			if (j != i && closeness(&owners[i], &owners[j]) > best)
 				best = closeness(&owners[i], &owners[j]);
-		for (int place = 0; place < run->nr_places; place++) {
-			if (closeness(&owners[i], &run->places[place]) > best) {
-				best = closeness(&owners[i], &run->places[place]);
-				chosen = place;
+		for (int target = 0; target < run->nr_targets; target++) {
+			if (closeness(&owners[i], &run->targets[target].id) > best) {
+				best = closeness(&owners[i], &run->targets[target].id);
+				chosen = target;
 			}
 		}
 		if (chosen >= 0)
-			event->cpus[chosen] = 1;
+			run_add_counter(run, chosen, index);
 	}
 	free(owners);
 }
 
-void pmu_place(const char *pmu, const struct run *run, struct event *event)
+void pmu_add_counters(const char *pmu, struct run *run, int index)
 {
+	struct encoding *encoding = &run->events[index].encoding;
 	struct cpuset set;
 	bool limited;
 
 	if (pmu && read_cpuset(pmu, "cpumask", &set)) {
-		event->counter.on_device = true;
-		place_on_devices(&set, run, event);
+		encoding->on_device = true;
+		count_on_devices(&set, run, index);
 		return;
 	}
 	limited = pmu && read_cpuset(pmu, "cpus", &set);
-	for (int place = 0; place < run->nr_places; place++)
-		event->cpus[place] = !limited || set.has[run->places[place].cpu];
-	event->counter.any_cpu = !limited && !run->cpu_list;
+	for (int target = 0; target < run->nr_targets; target++)
+		if (!limited || set.has[run->targets[target].id.cpu])
+			run_add_counter(run, target, index);
+	encoding->any_cpu = !limited && !run->cpu_list;
 }

@@ -7,22 +7,19 @@
 
 #define PMU_DIR		"/sys/bus/event_source/devices"
 
-/* Names in natural order. */
-struct names {
-	char **list;
-	int nr;
-};
-
-void names_free(struct names *names);
+/* These list names in natural order. */
 void pmu_list(struct names *pmus);
 void pmu_list_aliases(const char *pmu, struct names *aliases);
 /* @name itself if it exists, else each @name_N. */
 void pmu_list_instances(const char *name, struct names *pmus);
 
-/* The PMUs of the cores: "cpu", those of a hybrid part, or none. */
-void pmu_list_cores(struct names *pmus);
-/* Whether the cores have counters at all, under whatever name. */
-bool pmu_has_core(void);
+/* Fill the empty @cores. There are none if the cores have no counters. */
+void pmu_find_cores(struct cores *cores);
+/*
+ * The kernel hands a generic or raw event to the PMU of the biggest cores, so on such
+ * a hybrid part each core event has to name its PMU.
+ */
+bool pmu_must_be_named(const struct cores *cores);
 
 bool pmu_exists(const char *pmu);
 bool pmu_has_alias(const char *pmu, const char *alias);
@@ -33,7 +30,7 @@ bool pmu_parse_raw(const char *pmu, const char *word, u64 *config);
 /* Set the type, configs, unit and scale of @event from "alias,term=N,...". */
 int pmu_configure(const char *pmu, const char *terms, struct event *event);
 
-/* Choose the places to open @event on. @pmu NULL: every CPU. */
-void pmu_place(const char *pmu, const struct run *run, struct event *event);
+/* Give event @index a counter on each of the run's CPUs that @pmu serves; NULL serves all. */
+void pmu_add_counters(const char *pmu, struct run *run, int index);
 
 #endif

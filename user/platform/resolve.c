@@ -1,41 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From an event's name to the counters that this machine has for it. */
-#include <linux/perf_event.h>
+/* Encoding named events, placing their counters, and forming their groups. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "metrics/family.h"
+#include "catalog/catalog.h"
+#include "model/event_list.h"
 #include "model/generic.h"
 #include "platform/memory.h"
-#include "platform/plan.h"
 #include "platform/pmu.h"
-#include "platform/spec.h"
+#include "platform/resolve.h"
 
-static bool is_hybrid(const char *pmu)
+/* The core PMU called @name, or NULL. */
+static const struct pmu *core_named(const struct run *run, const char *name)
 {
-	return pmu && skip_prefix(pmu, "cpu_");
+	for (int i = 0; name && i < run->cores.nr; i++)
+		if (!strcmp(name, run->cores.list[i].name))
+			return &run->cores.list[i];
+	return NULL;
+}
+
+static bool is_hybrid(const struct run *run, const char *name)
+{
+	const struct pmu *pmu = core_named(run, name);
+
+	return pmu && pmu->hybrid;
 }
 
 /* @pmu may be NULL. With @qualified, the name says which PMU the event was found on. */
-static struct event *add_event(struct run *run, const struct spec *spec, const char *pmu,
+static struct event *add_event(struct run *run, const struct listed_event *listed, const char *pmu,
 			       const char *base, bool qualified)
 {
-	const char *modifiers = spec->modifiers;
+	const char *modifiers = listed->name.modifiers;
 	char *full = pmu ? xasprintf("%s/%s/%s", pmu, base, modifiers) :
 			   xasprintf("%s%s%s", base, *modifiers ? ":" : "", modifiers);
-	int index = run_add_event(run, spec->name ?: qualified ? full : spec->text);
-	struct event *event;
+	/* The parser cuts terms that are too long, and a label would hide that. */
+	const char *name = strlen(base) > MAX_NAME ? full :
+			   listed->label ?: qualified ? full : listed->text;
+	int index = run_add_event(run, name);
 
-	if (index < 0) {
-		free(full);
-		return NULL;
+	if (index >= 0) {
+		event_set_spelling(&run->events[index], full, &run->cores);
+		pmu_add_counters(pmu, run, index);
 	}
-	event = &run->events[index];
-	free(event->meaning);
-	event->meaning = full;
-	event->counter.exclude = modifiers_exclude(modifiers);
-	pmu_place(pmu, run, event);
-	return event;
+	free(full);
+	return index < 0 ? NULL : &run->events[index];
 }
 
 static bool parse_raw(const char *name, u64 *config)
@@ -55,7 +63,7 @@ static bool parse_raw(const char *name, u64 *config)
 /* A generic name, rNNN, or a name from the CPU family's table. */
 static bool find_builtin(const struct run *run, const char *name, struct generic_event *builtin)
 {
-	const struct raw_event *raw = family_event(family_of(&run->cpu), name, Q_NONE);
+	const struct raw_event *raw = family_event(family_of(&run->cpu), name);
 
 	if (generic_find(name, builtin))
 		return true;
@@ -63,57 +71,54 @@ static bool find_builtin(const struct run *run, const char *name, struct generic
 	return raw || parse_raw(name, &builtin->config);
 }
 
-static int add_builtin(struct run *run, const struct spec *spec, const char *pmu, const char *base,
+static int add_builtin(struct run *run, const struct listed_event *listed, const char *pmu,
 		       const struct generic_event *builtin)
 {
-	struct event *event = add_event(run, spec, pmu, base, pmu && strcmp(spec->head, pmu) != 0);
-	struct counter *counter;
+	struct event *event = add_event(run, listed, pmu, listed->name.base, pmu && !*listed->name.pmu);
+	struct encoding *encoding;
 
-	if (!event || (is_hybrid(pmu) && pmu_configure(pmu, "", event)))
+	if (!event || (is_hybrid(run, pmu) && pmu_configure(pmu, "", event)))
 		return -1;
-	counter = &event->counter;
-	counter->config[0] = builtin->config;
+	encoding = &event->encoding;
+	encoding->config[0] = builtin->config;
 	/* A hybrid PMU's type stays as that of a raw event, and extends a generic one's config. */
-	if (is_hybrid(pmu) && builtin->type == PERF_TYPE_RAW)
+	if (is_hybrid(run, pmu) && builtin->type == PERF_TYPE_RAW)
 		return 0;
-	counter->config[0] |= (u64)counter->type << PERF_PMU_TYPE_SHIFT;
-	counter->type = builtin->type;
+	encoding->config[0] |= (u64)encoding->type << PERF_PMU_TYPE_SHIFT;
+	encoding->type = builtin->type;
 	if (builtin->type == PERF_TYPE_SOFTWARE && builtin->config <= PERF_COUNT_SW_TASK_CLOCK)
 		event_set_unit(event, "msec", 1e-6);
 	return 0;
 }
 
-static int add_builtin_to_cores(struct run *run, const struct spec *spec,
+static int add_builtin_to_cores(struct run *run, const struct listed_event *listed,
 				const struct generic_event *builtin)
 {
-	struct names cores;
 	int err = 0;
 
-	if (builtin->type == PERF_TYPE_SOFTWARE || !pmu_exists("cpu_core"))
-		return add_builtin(run, spec, NULL, spec->head, builtin);
-	pmu_list_cores(&cores);
-	for (int i = 0; !err && i < cores.nr; i++)
-		err = add_builtin(run, spec, cores.list[i], spec->head, builtin);
-	names_free(&cores);
+	if (builtin->type == PERF_TYPE_SOFTWARE || !pmu_must_be_named(&run->cores))
+		return add_builtin(run, listed, NULL, builtin);
+	for (int i = 0; !err && i < run->cores.nr; i++)
+		err = add_builtin(run, listed, run->cores.list[i].name, builtin);
 	return err;
 }
 
-static int add_from_sysfs(struct run *run, const struct spec *spec, const char *pmu,
+static int add_from_sysfs(struct run *run, const struct listed_event *listed, const char *pmu,
 			  const char *terms, bool qualified)
 {
-	struct event *event = add_event(run, spec, pmu, terms, qualified);
+	struct event *event = add_event(run, listed, pmu, terms, qualified);
 
 	return event ? pmu_configure(pmu, terms, event) : -1;
 }
 
 /* One event for each controller, all added up in the first. */
-static int add_to_instances(struct run *run, const struct spec *spec, const struct names *pmus,
-			    const char *terms)
+static int add_to_instances(struct run *run, const struct listed_event *listed,
+			    const struct names *pmus, const char *terms)
 {
 	int head = run->nr_events;
 
 	for (int i = 0; i < pmus->nr; i++) {
-		int err = add_from_sysfs(run, spec, pmus->list[i], terms, false);
+		int err = add_from_sysfs(run, listed, pmus->list[i], terms, false);
 
 		if (err)
 			return err;
@@ -142,8 +147,9 @@ static int unknown_pmu(const char *name)
 			    name);
 }
 
-static int add_to_pmu(struct run *run, const struct spec *spec, const char *name, const char *terms)
+static int add_to_pmu(struct run *run, const struct listed_event *listed)
 {
+	const char *name = listed->name.pmu, *terms = listed->name.base;
 	struct generic_event builtin;
 	struct names pmus;
 	int err;
@@ -151,17 +157,17 @@ static int add_to_pmu(struct run *run, const struct spec *spec, const char *name
 	pmu_list_instances(name, &pmus);
 	if (!pmus.nr)
 		err = unknown_pmu(name);
-	else if ((!strcmp(name, "cpu") || is_hybrid(name)) && find_builtin(run, terms, &builtin) &&
+	else if (core_named(run, name) && find_builtin(run, terms, &builtin) &&
 		 builtin.type != PERF_TYPE_SOFTWARE)
-		err = add_builtin(run, spec, name, terms, &builtin);
+		err = add_builtin(run, listed, name, &builtin);
 	else
-		err = add_to_instances(run, spec, &pmus, terms);
+		err = add_to_instances(run, listed, &pmus, terms);
 	names_free(&pmus);
 	return err;
 }
 
 /* One event for each scheduler of each controller, all added up in the first. */
-static int add_memory(struct run *run, const struct spec *spec, bool reads)
+static int add_memory(struct run *run, const struct listed_event *listed, bool reads)
 {
 	const struct memory_driver *driver = memory_driver_find();
 	int head = run->nr_events, err = 0;
@@ -171,14 +177,14 @@ static int add_memory(struct run *run, const struct spec *spec, bool reads)
 
 	if (!driver) {
 		memory_explain_absence(&why);
-		return fail("cannot count %s: %s", spec->head, why.text);
+		return fail("cannot count %s: %s", listed->name.base, why.text);
 	}
 	aliases = reads ? driver->reads : driver->writes;
 	pmu_list_instances(driver->pmu, &pmus);
 	for (int i = 0; !err && i < pmus.nr; i++) {
 		for (int n = 0; !err && n < MAX_SCHEDULERS && aliases[n]; n++) {
 			const char *pmu = pmus.list[i];
-			struct event *event = add_event(run, spec, pmu, aliases[n], false);
+			struct event *event = add_event(run, listed, pmu, aliases[n], false);
 
 			err = event ? pmu_configure(pmu, memory_terms(driver, pmu, reads, n), event) : -1;
 			if (!err)
@@ -189,24 +195,32 @@ static int add_memory(struct run *run, const struct spec *spec, bool reads)
 	return err;
 }
 
-static int unknown_event(const char *name, const struct names *pmus)
+void resolve_suggest(struct suggestion *hint)
 {
-	struct suggestion hint = { .typed = name };
+	struct names pmus, aliases;
 	struct generic_event generic;
-	struct names aliases;
 
-	suggestion_offer(&hint, quantity_name(Q_MEM_READS));
-	suggestion_offer(&hint, quantity_name(Q_MEM_WRITES));
+	suggestion_offer(hint, MEMORY_READS);
+	suggestion_offer(hint, MEMORY_WRITES);
 	for (size_t n = 0; generic_nth(n, &generic); n++) {
-		suggestion_offer(&hint, generic.name);
-		suggestion_offer(&hint, generic.alias ?: generic.name);
+		suggestion_offer(hint, generic.name);
+		suggestion_offer(hint, generic.alias ?: generic.name);
 	}
-	for (int i = 0; i < pmus->nr; i++) {
-		pmu_list_aliases(pmus->list[i], &aliases);
+	pmu_list(&pmus);
+	for (int i = 0; i < pmus.nr; i++) {
+		pmu_list_aliases(pmus.list[i], &aliases);
 		for (int j = 0; j < aliases.nr; j++)
-			suggestion_offer(&hint, aliases.list[j]);
+			suggestion_offer(hint, aliases.list[j]);
 		names_free(&aliases);
 	}
+	names_free(&pmus);
+}
+
+static int unknown_event(const char *name)
+{
+	struct suggestion hint = { .typed = name };
+
+	resolve_suggest(&hint);
 	if (*hint.best)
 		return refuse_usage("unknown event '%s'; did you mean '%s'? 'pstat-read list' shows them all",
 				    name, hint.best);
@@ -215,41 +229,41 @@ static int unknown_event(const char *name, const struct names *pmus)
 }
 
 /* A row for each PMU that has the alias: two drivers may be counting the same thing. */
-static int add_alias(struct run *run, const struct spec *spec)
+static int add_alias(struct run *run, const struct listed_event *listed)
 {
 	int nr = 0, err = 0;
 	struct names pmus;
 
 	pmu_list(&pmus);
 	for (int i = 0; i < pmus.nr; i++)
-		nr += pmu_has_alias(pmus.list[i], spec->head);
+		nr += pmu_has_alias(pmus.list[i], listed->name.base);
 	for (int i = 0; !err && i < pmus.nr; i++)
-		if (pmu_has_alias(pmus.list[i], spec->head))
-			err = add_from_sysfs(run, spec, pmus.list[i], spec->head,
-					     nr > 1 || is_hybrid(pmus.list[i]));
+		if (pmu_has_alias(pmus.list[i], listed->name.base))
+			err = add_from_sysfs(run, listed, pmus.list[i], listed->name.base,
+					     nr > 1 || is_hybrid(run, pmus.list[i]));
 	if (!nr)
-		err = unknown_event(spec->head, &pmus);
+		err = unknown_event(listed->name.base);
 	names_free(&pmus);
 	return err;
 }
 
-static int add_spec(struct run *run, const struct spec *spec)
+static int add_listed(struct run *run, const struct listed_event *listed)
 {
-	bool reads = !strcmp(spec->head, quantity_name(Q_MEM_READS));
+	bool reads = !strcmp(listed->name.base, MEMORY_READS);
 	struct generic_event builtin;
 
-	if (spec->terms && *spec->terms)
-		return add_to_pmu(run, spec, spec->head, spec->terms);
-	if (reads || !strcmp(spec->head, quantity_name(Q_MEM_WRITES)))
-		return add_memory(run, spec, reads);
-	if (find_builtin(run, spec->head, &builtin))
-		return add_builtin_to_cores(run, spec, &builtin);
-	return add_alias(run, spec);
+	if (*listed->name.pmu)
+		return add_to_pmu(run, listed);
+	if (reads || !strcmp(listed->name.base, MEMORY_WRITES))
+		return add_memory(run, listed, reads);
+	if (find_builtin(run, listed->name.base, &builtin))
+		return add_builtin_to_cores(run, listed, &builtin);
+	return add_alias(run, listed);
 }
 
 static bool is_core(const struct event *event)
 {
-	return event->counter.type < PERF_TYPE_MAX || is_hybrid(event->meaning);
+	return event->encoding.type < PERF_TYPE_MAX || event->id.pmu.kind == PMU_CORE;
 }
 
 /* A group cannot span PMUs, so one that names several is split. */
@@ -257,9 +271,10 @@ static bool may_lead(const struct run *run, int leader, int member)
 {
 	const struct event *a = &run->events[leader], *b = &run->events[member];
 
-	if (memcmp(a->cpus, b->cpus, run->nr_places * sizeof(*a->cpus)) != 0)
-		return false;
-	return a->counter.type == b->counter.type || (is_core(a) && is_core(b));
+	for (int i = 0; i < run->nr_targets; i++)
+		if (!target_counter(&run->targets[i], leader) != !target_counter(&run->targets[i], member))
+			return false;
+	return a->encoding.type == b->encoding.type || (is_core(a) && is_core(b));
 }
 
 static void form_group(struct run *run, int first)
@@ -267,10 +282,10 @@ static void form_group(struct run *run, int first)
 	for (int i = first; i < run->nr_events; i++) {
 		int leader = first;
 
-		while (leader < i && (run->events[leader].counter.leader != leader ||
+		while (leader < i && (run->events[leader].encoding.leader != leader ||
 				      !may_lead(run, leader, i)))
 			leader++;
-		run->events[i].counter.leader = leader;
+		run->events[i].encoding.leader = leader;
 	}
 }
 
@@ -281,26 +296,64 @@ static void form_group(struct run *run, int first)
 static void leave_out_guests(struct run *run, int first)
 {
 	for (struct event *event = run->events + first; event < run->events + run->nr_events; event++)
-		event->counter.exclude_guest =
-			is_core(event) && !(event->counter.exclude & (EXCLUDE_HOST | INCLUDE_GUEST));
+		event->encoding.exclude_guest =
+			is_core(event) && !(event->id.exclude & (EXCLUDE_HOST | INCLUDE_GUEST));
 }
 
-int plan_events(struct run *run, const char *list)
+int resolve_events(struct run *run, const char *list)
 {
-	struct specs specs;
-	int err = specs_parse(&specs, list), first = run->nr_events;
+	struct event_list events;
+	int err = event_list_parse(&events, list), first = run->nr_events;
 
-	for (int i = 0; !err && i < specs.nr; i++) {
-		const struct spec *spec = &specs.list[i];
+	for (int i = 0; !err && i < events.nr; i++) {
+		const struct listed_event *listed = &events.list[i];
 
-		err = add_spec(run, spec);
-		if (err || (spec->group && i + 1 < specs.nr && spec[1].group == spec->group))
+		err = add_listed(run, listed);
+		if (err || (listed->group && i + 1 < events.nr && listed[1].group == listed->group))
 			continue;
-		if (spec->group)
+		if (listed->group)
 			form_group(run, first);
 		leave_out_guests(run, first);
 		first = run->nr_events;
 	}
-	specs_free(&specs);
+	event_list_free(&events);
 	return err;
+}
+
+/* On any PMU but the cores'. */
+static bool device_has_alias(const struct run *run, const char *alias)
+{
+	bool found = false;
+	struct names pmus;
+
+	pmu_list(&pmus);
+	for (int i = 0; !found && i < pmus.nr; i++)
+		found = !core_named(run, pmus.list[i]) && pmu_has_alias(pmus.list[i], alias);
+	names_free(&pmus);
+	return found;
+}
+
+enum availability resolve_probe(const struct run *run, const struct pmu *core, const char *text)
+{
+	struct generic_event builtin;
+	struct event_name name;
+	struct names pmus;
+	bool found;
+
+	if (event_name_parse(&name, &text) || *text || name.unsupported)
+		return UNAVAILABLE;
+	if (*name.pmu) {
+		pmu_list_instances(name.pmu, &pmus);
+		found = pmus.nr;
+		names_free(&pmus);
+		return found ? AVAILABLE : UNAVAILABLE;
+	}
+	if (!strcmp(name.base, MEMORY_READS) || !strcmp(name.base, MEMORY_WRITES))
+		return memory_driver_find() ? AVAILABLE : UNAVAILABLE;
+	found = find_builtin(run, name.base, &builtin);
+	if (found && builtin.type == PERF_TYPE_SOFTWARE)
+		return AVAILABLE;
+	if (core && (found || pmu_has_alias(core->name, name.base)))
+		return AVAILABLE_ON_CORE;
+	return device_has_alias(run, name.base) ? AVAILABLE : UNAVAILABLE;
 }

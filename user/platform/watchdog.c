@@ -6,24 +6,22 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
-#include "metrics/family.h"
 #include "platform/machine.h"
 #include "platform/watchdog.h"
 
 #define NMI_WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
 
-static bool competes(const struct event *event, const struct meaning *meaning, bool intel)
+static bool competes(const struct event *event, bool intel)
 {
-	const struct counter *counter = &event->counter;
+	const struct event_id *id = &event->id;
+	u32 type = event->encoding.type;
 
-	if (event->twin >= 0 || hybrid_index(meaning->pmu) > 0 ||
-	    (counter->type != PERF_TYPE_HARDWARE && counter->type != PERF_TYPE_HW_CACHE &&
-	     counter->type != PERF_TYPE_RAW))
+	if (event->twin >= 0 || id->pmu.small ||
+	    (type != PERF_TYPE_HARDWARE && type != PERF_TYPE_HW_CACHE && type != PERF_TYPE_RAW))
 		return false;
 	/* These have fixed counters of their own. */
-	return !intel || !(meaning->quantity == Q_INSTRUCTIONS ||
-			   (meaning->quantity >= Q_SLOTS && meaning->quantity <= Q_MEM_BOUND) ||
-			   event_matches(event, "ref-cycles"));
+	return !intel || !(event_id_is(id, "instructions") || event_id_is(id, "slots") ||
+			   id->traits & EVENT_UNDER_SLOTS || event_matches(event, "ref-cycles"));
 }
 
 void watchdog_check(const struct run *run, const struct interval *total)
@@ -34,16 +32,16 @@ void watchdog_check(const struct run *run, const struct interval *total)
 	double lacking = 0;
 
 	for (int i = 0; i < run->nr_events; i++) {
-		struct meaning meaning;
+		const struct event *event = &run->events[i];
 		struct value sum = {};
 
-		meaning_of(run->events[i].meaning, &meaning);
-		if (!competes(&run->events[i], &meaning, intel))
+		if (!competes(event, intel))
 			continue;
 		for (int j = i; j < total->nr_values; j += run->nr_events)
 			value_add(&sum, &total->values[j]);
 		lacking += 1 - value_percent_running(&sum) / 100;
-		would_help |= meaning.quantity == Q_CYCLES || meaning.quantity == Q_TOTAL_SLOTS;
+		would_help |= event_id_is(&event->id, "cycles") ||
+			      event_id_is(&event->id, "topdown-total-slots");
 	}
 	if (would_help && lacking > 0.5 && lacking < 1.5 && sysfs_number(0, NMI_WATCHDOG) == 1)
 		note("events are multiplexed for want of one counter, which the NMI watchdog holds: free it with 'echo 0 > " NMI_WATCHDOG "'");

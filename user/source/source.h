@@ -3,8 +3,8 @@
 #ifndef PSTAT_SOURCE_SOURCE_H
 #define PSTAT_SOURCE_SOURCE_H
 
-#include "model/scope.h"
 #include "model/snapshot.h"
+#include "model/sums.h"
 
 struct source;
 
@@ -29,6 +29,8 @@ struct source_ops {
 
 struct source {
 	const struct source_ops *ops;
+	/* What the readings are of: the run that was opened, or the sums that were allowed. */
+	const struct run *run;
 	int fd;
 	bool counts_spares;	/* run.spare_cpus, for the events with any_cpu */
 	struct snapshot snapshot;	/* all but .wall */

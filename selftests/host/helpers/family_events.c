@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "metrics/family.h"
+#include "catalog/catalog.h"
 
 int main(void)
 {

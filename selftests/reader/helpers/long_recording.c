@@ -24,11 +24,10 @@ static void describe(struct run *run, const char *command)
 	run->grain = AGGR_CPU;
 	run->interval = STEP;
 	run->command = xstrdup(command);
-	run_add_place(run);
-	run->places[0] = (struct place){ .thread = -1 };
+	run_add_target(run, (struct target_id){ .thread = -1 });
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		run_add_event(run, names[i]);
-		run->events[i].cpus[0] = 1;
+		run_add_counter(run, 0, (int)i);
 		if (i < 2)
 			event_set_unit(&run->events[i], "MiB", 1.0 / LINES_PER_MIB);
 	}
@@ -64,6 +63,7 @@ static int write_run(struct recorder *recorder, u64 nr)
 int main(int argc, char **argv)
 {
 	struct recorder recorder;
+	struct metrics metrics;
 	u64 intervals, runs;
 	struct run run;
 	int err;
@@ -72,10 +72,13 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	setlocale(LC_CTYPE, "C.UTF-8");
 	describe(&run, argv[3]);
-	err = recorder_open(&recorder, "-", &run);
+	if (metrics_init(&metrics, &run, &(struct metric_choice){}))
+		return EXIT_FAILURE;
+	err = recorder_open(&recorder, "-", &(struct storage){ .store = AGGR_CPU }, &metrics);
 	while (!err && runs--)
 		err = write_run(&recorder, intervals);
 	err |= recorder_close(&recorder, true);
+	metrics_free(&metrics);
 	run_free(&run);
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -54,7 +54,7 @@ enum line_kind parse_dump(struct dialect *dialect, const char *line, struct perf
 		row->certain = true;
 		return LINE_HEADING;
 	}
-	if (!read_id(words[0], &row->place.cpu) || !read_id(words[1], &row->place.thread)) {
+	if (!read_id(words[0], &row->target.cpu) || !read_id(words[1], &row->target.thread)) {
 		if (dialect->unfinished && words[0].len && !words[2].len)
 			return LINE_UNREADABLE;
 		return words[5].len && names_event(words[6]) ? LINE_UNREADABLE : LINE_OTHER;
@@ -63,9 +63,9 @@ enum line_kind parse_dump(struct dialect *dialect, const char *line, struct perf
 		return LINE_UNREADABLE;
 
 	row->timed = true;
-	row->grain = row->place.cpu < 0 ? AGGR_GLOBAL : AGGR_CPU;
-	snprintf(row->label, sizeof(row->label), "%d %d", row->place.cpu, row->place.thread);
+	row->grain = row->target.cpu < 0 ? AGGR_GLOBAL : AGGR_CPU;
+	snprintf(row->label, sizeof(row->label), "%d %d", row->target.cpu, row->target.thread);
 	row_add_name(row, "", span_trim(span_of(words[6].at)));
-	row->certain = row->place.cpu < 0 || row->place.thread < 0;
+	row->certain = row->target.cpu < 0 || row->target.thread < 0;
 	return LINE_ROW;
 }

@@ -6,7 +6,7 @@
 #include "source/import/format.h"
 #include "source/import/lines.h"
 #include "source/import/profile.h"
-#include "source/recording/format.h"
+#include "source/recording/reader.h"
 
 enum line_kind import_parse(struct import_kind *kind, const char *line, struct perf_row *row)
 {
@@ -86,7 +86,7 @@ int import_recognise(struct input *in, struct import_kind *kind)
 int import_is_profile(struct input *in)
 {
 	struct import_kind kind;
-	int recording = input_starts_with(in, RECORDING_MAGIC);
+	int recording = recording_recognise(in);
 
 	if (recording)
 		return recording < 0 ? -1 : 0;

@@ -24,11 +24,6 @@ struct import {
 	bool in_run;
 };
 
-static size_t nr_readings(const struct run *run)
-{
-	return (size_t)run->nr_places * run->nr_events;
-}
-
 /* The enabled time of a row that was not counted: as in the intervals before. */
 static u64 lost_time(const struct replay *replay, const struct perf_row *row,
 		     const struct reading *reading)
@@ -74,7 +69,6 @@ static bool add_counted(struct import *import, int event, struct reading *readin
 	if (!inventory_count(&import->inventory, row, event, &count))
 		return false;
 	reading->count += count;
-	reading->scaled += count;
 	reading->flags = row->flags | (row->tail.doubtful ? READING_DOUBTFUL : 0);
 	reading->noise = (float)row->tail.noise;
 	add_times(&import->replay, row, reading);
@@ -109,19 +103,19 @@ static int take_row(struct import *import)
 
 	if (!inventory_find(&import->inventory, &walk->row, &position))
 		return replay->cut ? 0 : fail("%s changed while it was read", replay->in->name);
-	reading = &replay->snapshot.readings[position.place * replay->run.nr_events + position.event];
-	if (replay->run.prescaled ? add_counted(import, position.event, reading) :
+	reading = &replay->snapshot.readings[inventory_counter(&import->inventory, &position)->reading];
+	if (replay->run.from_perf_stat ? add_counted(import, position.event, reading) :
 				    set_raw(&walk->row, reading))
 		return 0;
 	return fail("%s:%" PRIu64 ": %s; the file is damaged here", replay->in->name,
-		    walk->row_line, replay->run.prescaled ? "the count is too large" :
+		    walk->row_line, replay->run.from_perf_stat ? "the count is too large" :
 		    "a cumulative reading is less than the one before");
 }
 
 static void begin_interval(struct import *import)
 {
 	struct snapshot *snapshot = &import->replay.snapshot;
-	size_t nr = nr_readings(&import->replay.run);
+	size_t nr = import->replay.run.nr_readings;
 
 	if (!import->in_run) {
 		memset(snapshot->readings, 0, nr * sizeof(*snapshot->readings));
@@ -203,6 +197,6 @@ struct replay *import_open(struct input *in)
 		import_close(replay);
 		return NULL;
 	}
-	replay->snapshot.readings = xcalloc(nr_readings(&replay->run), sizeof(struct reading));
+	replay->snapshot.readings = xcalloc(replay->run.nr_readings, sizeof(struct reading));
 	return replay;
 }

@@ -2,15 +2,12 @@
 /* Building a run's description from the rows of a file. */
 #include <search.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
-#include "metrics/meaning.h"
 #include "source/import/inventory.h"
 
-#define MIB_PER_LINE	6.103515625e-5
-
-/* Bitmaps, by event. */
-struct inventory_place {
-	u32 known[MAX_EVENTS / 32];
+/* The events that have had a row in this interval, as a bitmap. */
+struct inventory_target {
 	u32 used[MAX_EVENTS / 32];
 };
 
@@ -59,22 +56,22 @@ void inventory_free(struct inventory *inventory)
 {
 	tdestroy(inventory->names, free);
 	tdestroy(inventory->labels, free);
-	free(inventory->places);
+	free(inventory->targets);
 }
 
 void inventory_next_interval(struct inventory *inventory)
 {
-	for (int i = 0; i < inventory->run->nr_places; i++)
-		memset(inventory->places[i].used, 0, sizeof(inventory->places[i].used));
+	for (int i = 0; i < inventory->run->nr_targets; i++)
+		memset(inventory->targets[i].used, 0, sizeof(inventory->targets[i].used));
 }
 
-/* The first event called @name that @place has not used, or -1; *@last is the last tried. */
-static int free_event(const struct inventory *inventory, int place, const char *name, int *last)
+/* The first event called @name that @target has not used, or -1; *@last is the last tried. */
+static int free_event(const struct inventory *inventory, int target, const char *name, int *last)
 {
 	int event = key_find(&inventory->names, name);
 
 	*last = -1;
-	while (event >= 0 && test_bit(inventory->places[place].used, event)) {
+	while (event >= 0 && test_bit(inventory->targets[target].used, event)) {
 		*last = event;
 		event = inventory->namesake[event] ?: -1;
 	}
@@ -85,29 +82,28 @@ bool inventory_find(struct inventory *inventory, const struct perf_row *row, str
 {
 	int last;
 
-	position->place = key_find(&inventory->labels, row->label);
-	if (position->place < 0)
+	position->target = key_find(&inventory->labels, row->label);
+	if (position->target < 0)
 		return false;
-	position->event = free_event(inventory, position->place, row->event, &last);
-	if (position->event < 0 || !test_bit(inventory->places[position->place].known, position->event))
+	position->event = free_event(inventory, position->target, row->event, &last);
+	if (position->event < 0 || !inventory_counter(inventory, position))
 		return false;
-	set_bit(inventory->places[position->place].used, position->event);
+	set_bit(inventory->targets[position->target].used, position->event);
 	return true;
 }
 
-static int add_place(struct inventory *inventory, const struct perf_row *row)
+static int add_target(struct inventory *inventory, const struct perf_row *row)
 {
 	struct run *run = inventory->run;
-	int place = run_add_place(run);
+	int target = run_add_target(run, row->target);
 
-	if (place < 0)
+	if (target < 0)
 		return -1;
-	run->places[place] = row->place;
 	/* Rows of different grains have only the whole machine in common. */
-	run->grain = !place || run->grain == row->grain ? row->grain : AGGR_GLOBAL;
-	inventory->places = xreallocarray(inventory->places, place + 1, sizeof(*inventory->places));
-	inventory->places[place] = (struct inventory_place){};
-	return key_add(&inventory->labels, row->label, place);
+	run->grain = !target || run->grain == row->grain ? row->grain : AGGR_GLOBAL;
+	inventory->targets = xreallocarray(inventory->targets, target + 1, sizeof(*inventory->targets));
+	inventory->targets[target] = (struct inventory_target){};
+	return key_add(&inventory->labels, row->label, target);
 }
 
 static int add_event(struct inventory *inventory, const struct perf_row *row, int namesake)
@@ -126,12 +122,17 @@ static int add_event(struct inventory *inventory, const struct perf_row *row, in
 static void describe(struct inventory *inventory, const struct perf_row *row, const struct position *position)
 {
 	struct event *event = &inventory->run->events[position->event];
+	struct counter *counter = inventory_counter(inventory, position);
 	unsigned int cpus = row->cpus ?: !row->flags;
 
+	if (!counter) {
+		counter = run_add_counter(inventory->run, position->target, position->event);
+		counter->cpus = 0;
+	}
 	if (!*event->unit && *row->unit)
 		event_set_unit(event, row->unit, 1);
-	if (cpus > event->cpus[position->place])
-		event->cpus[position->place] = cpus;
+	counter->cpus = MAX(counter->cpus, cpus);
+	counter->parts = counter->cpus;
 	event->unsupported &= row->flags == READING_NOT_SUPPORTED;
 	inventory->fractional[position->event] |= row->count.billionths || row->count.decimals > 1 ||
 					   unit_has_decimals(row->unit);
@@ -139,43 +140,35 @@ static void describe(struct inventory *inventory, const struct perf_row *row, co
 
 int inventory_add(struct inventory *inventory, const struct perf_row *row)
 {
-	struct inventory_place *place;
 	struct position position;
 	int last;
 
-	position.place = key_find(&inventory->labels, row->label);
-	if (position.place < 0)
-		position.place = add_place(inventory, row);
-	if (position.place < 0)
+	position.target = key_find(&inventory->labels, row->label);
+	if (position.target < 0)
+		position.target = add_target(inventory, row);
+	if (position.target < 0)
 		return -1;
-	position.event = free_event(inventory, position.place, row->event, &last);
+	position.event = free_event(inventory, position.target, row->event, &last);
 	if (position.event < 0)
 		position.event = add_event(inventory, row, last);
 	if (position.event < 0)
 		return -1;
 
-	place = &inventory->places[position.place];
-	inventory->nr_positions += !test_bit(place->known, position.event);
-	set_bit(place->known, position.event);
-	set_bit(place->used, position.event);
+	set_bit(inventory->targets[position.target].used, position.event);
 	describe(inventory, row, &position);
 	return 0;
 }
 
-static bool is_memory(enum quantity quantity)
-{
-	return quantity == Q_MEM_READS || quantity == Q_MEM_WRITES;
-}
-
 /* A dump has no scales. Supply those that are the same on every machine. */
-static void scale_raw(struct event *event, enum quantity quantity)
+static void scale_raw(struct event *event)
 {
-	if (is_memory(quantity)) {
+	if (event->id.memory.driver) {
 		event_set_unit(event, "MiB", MIB_PER_LINE);
-	} else if (quantity == Q_TOTAL_SLOTS || quantity == Q_RECOVERY_BUBBLES) {
+	} else if (event_id_is(&event->id, "topdown-total-slots") ||
+		   event_id_is(&event->id, "topdown-recovery-bubbles")) {
 		note("a dump does not say whether to multiply %s by 2 or by 4, so it gives no topdown shares",
 		     event->name);
-		*event->meaning = '\0';
+		event_set_spelling(event, "", NULL);
 	}
 }
 
@@ -183,19 +176,17 @@ void inventory_finish(struct inventory *inventory, bool raw)
 {
 	for (int i = 0; i < inventory->run->nr_events; i++) {
 		struct event *event = &inventory->run->events[i];
-		struct meaning meaning;
 
-		meaning_of(event->meaning, &meaning);
 		if (inventory->fractional[i])
 			event->scale = 1.0 / MILLION;
 		/* Without a unit a clock is in ns, or in old versions in ms with decimals. */
-		if (meaning.quantity == Q_CLOCK && !*event->unit)
+		if (event->id.traits & EVENT_CLOCK && !*event->unit)
 			event_set_unit(event, "msec", 1.0 / MILLION);
 		/* Lines come whole, so these are MiB that have lost their unit. */
-		else if (is_memory(meaning.quantity) && !*event->unit && inventory->fractional[i])
+		else if (event->id.memory.driver && !*event->unit && inventory->fractional[i])
 			event_set_unit(event, "MiB", 1.0 / MILLION);
 		else if (raw)
-			scale_raw(event, meaning.quantity);
+			scale_raw(event);
 	}
 }
 

@@ -1,30 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The events and places of a file, and which of them each row belongs to. */
+/* The events and targets of a file, and which of them each row belongs to. */
 #ifndef PSTAT_SOURCE_IMPORT_INVENTORY_H
 #define PSTAT_SOURCE_IMPORT_INVENTORY_H
 
 #include "source/import/row.h"
 
-struct inventory_place;
+struct inventory_target;
 
 struct inventory {
 	struct run *run;
-	int nr_positions;		/* pairs of place and event that have a row */
 	/* private */
 	void *names, *labels;	/* for tsearch() */
-	struct inventory_place *places;
+	struct inventory_target *targets;
 	int namesake[MAX_EVENTS];	/* the next event of the same name, or 0 */
 	bool fractional[MAX_EVENTS];
 };
 
 struct position {
-	int place;
+	int target;
 	int event;
 };
 
+/* NULL if no row has stood at @position. */
+static inline struct counter *inventory_counter(const struct inventory *inventory,
+						const struct position *position)
+{
+	return target_counter(&inventory->run->targets[position->target], position->event);
+}
+
 void inventory_free(struct inventory *inventory);
 
-/* Until the next call, a name that comes again in one place is another event. */
+/* Until the next call, a name that comes again in one target is another event. */
 void inventory_next_interval(struct inventory *inventory);
 
 /* Whether the inventory has a position for @row that this interval has not used. */

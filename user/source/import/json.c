@@ -49,7 +49,7 @@ static struct span member(struct json_object *object, const char *key)
 	return span_of(json_object_get_string(json_object_object_get(object, key)) ?: "");
 }
 
-static bool read_place(struct json_object *object, struct perf_row *row)
+static bool read_target(struct json_object *object, struct perf_row *row)
 {
 	struct span cpu = member(object, "cpu"), thread = member(object, "thread");
 	struct span cpus = member(object, "aggregate-number");
@@ -124,7 +124,7 @@ static enum line_kind read_object(struct json_object *object, struct perf_row *r
 	span_append(row->unit, sizeof(row->unit), member(object, "unit"));
 	row_add_name(row, "", member(object, "event"));
 	if (!*row->event || (row->timed && !number_seconds(time, &row->time)) ||
-	    !read_place(object, row) || !read_tail(object, row) || !read_count(count, row))
+	    !read_target(object, row) || !read_tail(object, row) || !read_count(count, row))
 		return LINE_UNREADABLE;
 	if (cgroup.len)
 		row_add_name(row, " ", cgroup);

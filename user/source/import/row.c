@@ -3,12 +3,12 @@
 #include <ctype.h>
 #include <limits.h>
 
-#include "metrics/meaning.h"
+#include "catalog/catalog.h"
 #include "source/import/row.h"
 
 /*
  * In a pattern s, d, c and p stand for the number of a socket, die, core and
- * CPU, and n for one that we have no place for: such rows are added up.
+ * CPU, and n for one that we have no id for: such rows are added up.
  */
 static const struct {
 	const char *pattern;
@@ -24,20 +24,18 @@ static const struct {
 	{ "Nn",			AGGR_GLOBAL },
 };
 
-static const struct place nowhere = { -1, -1, -1, -1, -1 };
-
 void row_clear(struct perf_row *row)
 {
 	memset(row, 0, offsetof(struct perf_row, event) + 1);
-	row->place = nowhere;
+	row->target = NO_TARGET_ID;
 	row->cpus = 1;
 }
 
-static bool match_label(const char *pattern, struct span text, struct place *place)
+static bool match_label(const char *pattern, struct span text, struct target_id *target)
 {
 	const char *at = text.at, *end = span_end(text);
 
-	*place = nowhere;
+	*target = NO_TARGET_ID;
 	for (; *pattern; pattern++) {
 		const char *start = at;
 		u64 id;
@@ -52,27 +50,27 @@ static bool match_label(const char *pattern, struct span text, struct place *pla
 		if (!number_integer(span_between(start, at), &id) || id > INT_MAX)
 			return false;
 		if (*pattern == 's')
-			place->socket = (int)id;
+			target->socket = (int)id;
 		else if (*pattern == 'd')
-			place->die = (int)id;
+			target->die = (int)id;
 		else if (*pattern == 'c')
-			place->core = (int)id;
+			target->core = (int)id;
 		else if (*pattern == 'p')
-			place->cpu = (int)id;
+			target->cpu = (int)id;
 	}
 	return at == end;
 }
 
 bool row_set_label(struct perf_row *row, struct span text)
 {
-	struct place place;
+	struct target_id target;
 
 	for (size_t i = 0; i < ARRAY_SIZE(labels); i++) {
-		if (text.len >= sizeof(row->label) || !match_label(labels[i].pattern, text, &place))
+		if (text.len >= sizeof(row->label) || !match_label(labels[i].pattern, text, &target))
 			continue;
-		if (place.core >= 0 && place.die < 0)
-			place.die = 0;
-		row->place = place;
+		if (target.core >= 0 && target.die < 0)
+			target.die = 0;
+		row->target = target;
 		row->grain = labels[i].grain;
 		row->has_cpus = row->grain != AGGR_CPU;
 		span_append(row->label, sizeof(row->label), text);
@@ -90,7 +88,7 @@ bool row_set_thread(struct perf_row *row, struct span text)
 	if (!dash || dash == text.at ||
 	    !number_integer(span_between(dash + 1, span_end(text)), &tid) || tid > INT_MAX)
 		return false;
-	row->place.thread = (int)tid;
+	row->target.thread = (int)tid;
 	span_append(row->label, sizeof(row->label), span_between(dash, span_end(text)));
 	return true;
 }
@@ -126,7 +124,7 @@ void row_add_name(struct perf_row *row, const char *joint, struct span text)
 
 bool names_event(struct span word)
 {
-	struct meaning meaning;
+	struct event_id id;
 	char name[128] = "";
 	const char *slash;
 
@@ -139,8 +137,8 @@ bool names_event(struct span word)
 	slash = strrchr(name, '/');
 	if (slash && slash != strchr(name, '/') && !slash[1 + strspn(slash + 1, "ukhpPGHSDIWeb")])
 		return true;
-	meaning_of(name, &meaning);
-	return meaning.quantity != Q_NONE || skip_prefix(name, "duration_time");
+	event_identify(&id, name, NULL);
+	return catalog_event_name(&id) || skip_prefix(name, "duration_time");
 }
 
 bool unit_has_decimals(const char *unit)

@@ -35,7 +35,7 @@ struct perf_row {
 
 	char label[64];		/* "S0-D0-C1"; empty for the whole machine */
 	enum aggr grain;
-	struct place place;
+	struct target_id target;
 	bool has_cpus;		/* the label is followed by a number of CPUs */
 	unsigned int cpus;
 

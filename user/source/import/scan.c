@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What can only be known after the last line: events, places, the interval, what is missing. */
+/* What can only be known after the last line: events, targets, the interval, what is missing. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -143,18 +143,18 @@ static int check_complete(struct scan *scan)
 {
 	struct replay *replay = scan->replay;
 	const char *name = replay->in->name;
-	int nr_positions = scan->inventory->nr_positions;
+	int nr_counters = replay->run.nr_readings;
 	/* perf leaves out the threads that counted nothing. */
-	bool sparse = replay->run.prescaled && replay->run.places[0].thread >= 0;
-	bool holes = !sparse && scan->fewest_line && scan->fewest_rows < nr_positions;
-	bool short_end = !sparse && scan->last_rows < nr_positions;
+	bool sparse = replay->run.from_perf_stat && replay->run.targets[0].id.thread >= 0;
+	bool holes = !sparse && scan->fewest_line && scan->fewest_rows < nr_counters;
+	bool short_end = !sparse && scan->last_rows < nr_counters;
 
 	if (replay->run.whole_run && (holes || short_end))
 		return fail("%s holds runs with different events; put each in a file of its own",
 			    name);
 	if (holes)
 		note("%s:%" PRIu64 ": the interval that ends here has only %d of the %d rows, so the totals are short",
-		     name, scan->fewest_line, scan->fewest_rows, nr_positions);
+		     name, scan->fewest_line, scan->fewest_rows, nr_counters);
 	replay->damaged = holes || scan->walk.lines.nr_unreadable;
 	replay->cut = short_end || scan->walk.cut;
 	if (replay->cut)
@@ -173,9 +173,10 @@ static int describe_run(struct scan *scan, enum import_format format)
 		return fail("%s holds no counts that can be read; %s", name, format == IMPORT_JSON ?
 			    "JSON must have one object to a line, as perf writes it" :
 			    "save perf's output unchanged, and without --metric-only");
-	run->prescaled = format != IMPORT_DUMP;
+	run->from_perf_stat = format != IMPORT_DUMP;
+	run->prescaled = run->from_perf_stat;
 	run->ratio_only = run->prescaled && !scan->has_times;
-	run->per_task = walk->per_task || run->places[0].thread >= 0;
+	run->per_task = walk->per_task || run->targets[0].id.thread >= 0;
 	run->command = walk->command;
 	run->cpu_list = walk->cpu_list;
 	walk->command = NULL;

@@ -139,7 +139,7 @@ static struct span count_extent(const char *text)
 	return close ? span_between(text, close + 1) : number_extent(text);
 }
 
-static const char *read_place(const char *text, struct perf_row *row)
+static const char *read_target(const char *text, struct perf_row *row)
 {
 	struct span word = first_word(text);
 	const char *start = word.at;
@@ -253,7 +253,7 @@ enum line_kind parse_text(struct dialect *dialect, const char *line, struct perf
 		return kind;
 	}
 
-	text = read_place(read_time(line, row), row);
+	text = read_target(read_time(line, row), row);
 	if (!row->timed && !dialect->in_block && !dialect->headless)
 		return LINE_OTHER;
 	if (!read_row(text, row))
@@ -263,7 +263,7 @@ enum line_kind parse_text(struct dialect *dialect, const char *line, struct perf
 	if (row->timed)
 		return LINE_ROW;
 	/* Only a label starts at the margin. */
-	stray = dialect->indented && !is_blank(*line) && row->place.cpu < 0 && !row->has_cpus;
+	stray = dialect->indented && !is_blank(*line) && row->target.cpu < 0 && !row->has_cpus;
 	if (!row->certain && (stray || !dialect->in_block))
 		return LINE_OTHER;
 	dialect->in_block = true;

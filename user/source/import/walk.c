@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "metrics/meaning.h"
+#include "catalog/catalog.h"
 #include "source/import/walk.h"
 
 /* "CPUs utilized" gives the elapsed time if its rounding costs at most 0.1%. */
@@ -107,30 +107,30 @@ static void offer_elapsed(struct walk *walk, enum clue clue, double ns, const st
 }
 
 /* Whether the row's run time is the elapsed time for each of its CPUs. */
-static bool runs_throughout(const struct perf_row *row, enum quantity quantity)
+static bool runs_throughout(const struct perf_row *row, const struct event_id *id)
 {
 	if (!row->cpus || row->tail.percent.whole != 100)
 		return false;
 	/* Only client parts have these, and one of each. Other uncore rows add up several PMUs. */
-	if (quantity == Q_MEM_READS || quantity == Q_MEM_WRITES)
+	if (id->memory.driver)
 		return strstr(row->event, "/data_reads/") || strstr(row->event, "/data_writes/");
-	return quantity != Q_NONE && (row->place.cpu >= 0 || row->has_cpus);
+	return catalog_event_name(id) && (row->target.cpu >= 0 || row->has_cpus);
 }
 
 /* CSV and JSON do not state the elapsed time, but a row may determine it. */
 static void deduce_elapsed(struct walk *walk, const struct perf_row *row)
 {
 	double count = number_value(&row->count), utilized = number_value(&row->utilized);
-	struct meaning meaning;
+	struct event_id id;
 
 	if (row->flags)
 		return;
-	meaning_of(row->event, &meaning);
+	event_identify(&id, row->event, NULL);
 	if (skip_prefix(row->event, "duration_time") && !row->count.billionths)
 		offer_elapsed(walk, CLUE_DURATION, count, &row->tail);
-	if (runs_throughout(row, meaning.quantity))
+	if (runs_throughout(row, &id))
 		offer_elapsed(walk, CLUE_RUN_TIME, (double)row->running / row->cpus, NULL);
-	if (meaning.quantity == Q_CLOCK && !*row->label && !strcmp(row->unit, "msec") &&
+	if (id.traits & EVENT_CLOCK && !*row->label && !strcmp(row->unit, "msec") &&
 	    utilized * pow(10, row->utilized.decimals) >= MIN_UTILIZED_STEPS)
 		offer_elapsed(walk, CLUE_UTILIZED, count * NSEC_PER_MSEC / utilized, NULL);
 }

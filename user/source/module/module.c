@@ -21,9 +21,9 @@ struct module_source {
 
 	int *events;		/* the run's index of each event in the session */
 	int nr_events;
-	int *rows;		/* the snapshot's row of each bucket */
+	/* For each bucket, the reading that each of those goes into. */
+	int *readings;
 	u32 nr_buckets;
-	int nr_rows;
 
 	struct nlattr *attr;	/* the part of a reply that is yet to be delivered */
 	int left;
@@ -46,8 +46,9 @@ static int command(struct module_source *module, enum pstat_cmd cmd, union reply
 	return client_command(&module->client, cmd, reply, &why) ? fail("%s", why.text) : 0;
 }
 
-static unsigned int reading_flags(u32 sample_flags, bool is_imc)
+static unsigned int reading_flags(const struct module_source *module, int event, u32 sample_flags)
 {
+	bool is_imc = (int)module->run->events[event].encoding.type == module->pmu_type;
 	unsigned int flags = 0;
 
 	if (sample_flags & PSTAT_SAMPLE_LATE)
@@ -62,24 +63,21 @@ static unsigned int reading_flags(u32 sample_flags, bool is_imc)
 
 static void add_values(struct module_source *module, u32 bucket, const char *values, u32 flags)
 {
-	const struct run *run = module->run;
-	struct reading *row = module->source.snapshot.readings +
-			      (size_t)module->rows[bucket] * run->nr_events;
+	const int *index = &module->readings[(size_t)bucket * module->nr_events];
+	struct reading *readings = module->source.snapshot.readings;
+	bool prescaled = module->source.run->prescaled;
 
-	for (int i = 0; i < module->nr_events; i++) {
-		int event = module->events[i];
-		struct reading *reading = &row[event];
+	for (int i = 0, nr = module->nr_events; i < nr; i++) {
+		struct reading *reading = &readings[index[i]];
 		struct pstat_value value;
 
 		memcpy(&value, values + i * sizeof(value), sizeof(value));
-		reading->count += value.count;
-		reading->scaled += value.scaled;
+		reading->count += prescaled ? value.scaled : value.count;
 		reading->enabled += value.enabled;
 		reading->running += value.running;
-		reading->starved += value.starved;
+		reading->starved += prescaled ? value.starved : 0;
 		if (flags)
-			reading->flags |= reading_flags(flags, (int)run->events[event].counter.type ==
-							       module->pmu_type);
+			reading->flags |= reading_flags(module, module->events[i], flags);
 	}
 }
 
@@ -105,7 +103,7 @@ static int take_sample(struct module_source *module, struct nlattr *sample)
 		snapshot->seq = nla_get_u64(attrs[PSTAT_A_SAMPLE_SEQ]);
 		snapshot->time = nla_get_u64(attrs[PSTAT_A_SAMPLE_TIME]);
 		memset(snapshot->readings, 0,
-		       sizeof(*snapshot->readings) * module->nr_rows * module->run->nr_events);
+		       sizeof(*snapshot->readings) * module->source.run->nr_readings);
 	}
 	add_values(module, bucket, nla_data(attrs[PSTAT_A_SAMPLE_VALUES]),
 		   nla_get_u32(attrs[PSTAT_A_SAMPLE_FLAGS]));
@@ -193,7 +191,7 @@ static void module_close(struct source *source)
 	client_close(&module->client);
 	free(source->snapshot.readings);
 	free(module->events);
-	free(module->rows);
+	free(module->readings);
 	free(module);
 }
 
@@ -215,13 +213,15 @@ static void add_cpu(struct cpu_bitmap *bitmap, int cpu)
 	bitmap->len = MAX(bitmap->len, cpu / 8 + 1);
 }
 
-static u32 exclude_bits(const struct counter *counter)
+static u32 exclude_bits(const struct event *event)
 {
-	return (counter->exclude & EXCLUDE_USER ? PSTAT_EXCLUDE_USER : 0) |
-	       (counter->exclude & EXCLUDE_KERNEL ? PSTAT_EXCLUDE_KERNEL : 0) |
-	       (counter->exclude & EXCLUDE_HV ? PSTAT_EXCLUDE_HV : 0) |
-	       (counter->exclude & EXCLUDE_HOST ? PSTAT_EXCLUDE_HOST : 0) |
-	       (counter->exclude_guest ? PSTAT_EXCLUDE_GUEST : 0);
+	unsigned int exclude = event->id.exclude;
+
+	return (exclude & EXCLUDE_USER ? PSTAT_EXCLUDE_USER : 0) |
+	       (exclude & EXCLUDE_KERNEL ? PSTAT_EXCLUDE_KERNEL : 0) |
+	       (exclude & EXCLUDE_HV ? PSTAT_EXCLUDE_HV : 0) |
+	       (exclude & EXCLUDE_HOST ? PSTAT_EXCLUDE_HOST : 0) |
+	       (event->encoding.exclude_guest ? PSTAT_EXCLUDE_GUEST : 0);
 }
 
 /* @request has room for every event, so no put fails. */
@@ -232,27 +232,27 @@ static void put_event(struct module_source *module, struct nl_msg *request, int 
 	struct cpu_bitmap cpus = {};
 	struct nlattr *nest;
 
-	for (int i = 0; i < run->nr_places; i++)
-		if (event->cpus[i])
-			add_cpu(&cpus, run->places[i].cpu);
+	for (int i = 0; i < run->nr_targets; i++)
+		if (target_counter(&run->targets[i], index))
+			add_cpu(&cpus, run->targets[i].id.cpu);
 	if (event->unsupported || !cpus.len)
 		return;
 	/* Not the module's default of all present CPUs: a container may show only some. */
-	for (int i = 0; module->source.counts_spares && event->counter.any_cpu &&
+	for (int i = 0; module->source.counts_spares && event->encoding.any_cpu &&
 			i < run->nr_spare_cpus; i++)
 		add_cpu(&cpus, run->spare_cpus[i]);
 
 	nest = nla_nest_start(request, NLA_F_NESTED | PSTAT_A_EVENT);
-	nla_put_u32(request, PSTAT_A_EVENT_TYPE, event->counter.type);
-	nla_put_u64(request, PSTAT_A_EVENT_CONFIG, event->counter.config[0]);
-	nla_put_u32(request, PSTAT_A_EVENT_EXCLUDE, exclude_bits(&event->counter));
+	nla_put_u32(request, PSTAT_A_EVENT_TYPE, event->encoding.type);
+	nla_put_u64(request, PSTAT_A_EVENT_CONFIG, event->encoding.config[0]);
+	nla_put_u32(request, PSTAT_A_EVENT_EXCLUDE, exclude_bits(event));
 	nla_put(request, PSTAT_A_EVENT_CPUS, cpus.len, cpus.bytes);
 	nla_nest_end(request, nest);
 
 	module->events[module->nr_events++] = index;
 }
 
-static enum pstat_scope choose_scope(const struct scopes *buckets)
+static enum pstat_scope choose_scope(const struct sums *sums)
 {
 	static const enum pstat_scope scopes[] = {
 		[AGGR_GLOBAL] = PSTAT_SCOPE_GLOBAL,
@@ -262,7 +262,7 @@ static enum pstat_scope choose_scope(const struct scopes *buckets)
 		[AGGR_CPU] = PSTAT_SCOPE_CPU,
 	};
 
-	return buckets ? scopes[buckets->aggr] : PSTAT_SCOPE_CPU;
+	return sums ? scopes[sums->scopes.aggr] : PSTAT_SCOPE_CPU;
 }
 
 static int send_open(struct module_source *module, enum pstat_scope scope, struct reason *why)
@@ -281,12 +281,12 @@ static int send_open(struct module_source *module, enum pstat_scope scope, struc
 		nla_put_u64(request, PSTAT_A_INTERVAL, run->interval);
 		nla_put_u64(request, PSTAT_A_LATENCY, LATENCY);
 	}
-	/* A CPU that is offline now has no row, unless all CPUs share one. */
+	/* A CPU that is offline now has no target, unless all CPUs share one. */
 	module->source.counts_spares = scope == PSTAT_SCOPE_GLOBAL;
 	/* The module reads in this order and then looks at the clock, which bandwidth divides by. */
 	for (int on_device = 0; on_device <= 1; on_device++)
 		for (int i = 0; i < run->nr_events; i++)
-			if (run->events[i].counter.on_device == on_device)
+			if (run->events[i].encoding.on_device == on_device)
 				put_event(module, request, i);
 
 	if (module->nr_events)
@@ -297,17 +297,29 @@ static int send_open(struct module_source *module, enum pstat_scope scope, struc
 	return err;
 }
 
-static int row_of_cpu(const struct run *run, const struct scopes *buckets, u32 cpu)
+/* The target that the bucket with this @cpu belongs to, or NULL. */
+static const struct target *target_of(const struct run *run, const struct sums *sums, u32 cpu)
 {
-	if (buckets && buckets->aggr == AGGR_GLOBAL)
-		return 0;
-	for (int i = 0; i < run->nr_places; i++)
-		if (run->places[i].cpu == (int)cpu)
-			return buckets ? buckets->of_place[i] : i;
-	return -1;
+	if (sums && sums->scopes.aggr == AGGR_GLOBAL)
+		return sums->run.targets;
+	for (int i = 0; i < run->nr_targets; i++)
+		if (run->targets[i].id.cpu == (int)cpu)
+			return sums ? &sums->run.targets[sums->scopes.of_target[i]] : &run->targets[i];
+	return NULL;
 }
 
-static int read_buckets(struct module_source *module, struct run *run, const struct scopes *buckets,
+/* A bucket has a value for every event. Those that its target lacks go into a spare reading. */
+static void route_bucket(struct module_source *module, u32 bucket, const struct target *target)
+{
+	for (int i = 0; i < module->nr_events; i++) {
+		const struct counter *counter = target_counter(target, module->events[i]);
+
+		module->readings[(size_t)bucket * module->nr_events + i] =
+			counter ? counter->reading : module->source.run->nr_readings;
+	}
+}
+
+static int read_buckets(struct module_source *module, struct run *run, const struct sums *sums,
 		       struct reason *why)
 {
 	struct nlmsghdr *reply = &module->pulled.header;
@@ -318,11 +330,13 @@ static int read_buckets(struct module_source *module, struct run *run, const str
 		return refuse(why, -EPROTO, "pstat_uncore sent an incomplete reply");
 
 	module->nr_buckets = nla_len(cpus) / sizeof(u32);
-	module->rows = xcalloc(module->nr_buckets, sizeof(*module->rows));
+	module->readings = xcalloc((size_t)module->nr_buckets * module->nr_events, sizeof(int));
 	for (u32 i = 0; i < module->nr_buckets; i++) {
-		module->rows[i] = row_of_cpu(run, buckets, ((u32 *)nla_data(cpus))[i]);
-		if (module->rows[i] < 0)
+		const struct target *target = target_of(run, sums, ((u32 *)nla_data(cpus))[i]);
+
+		if (!target)
 			return refuse(why, -EPROTO, "pstat_uncore counts on a CPU that was not asked for");
+		route_bucket(module, i, target);
 	}
 
 	for (int i = 0; !run->settled && i < module->nr_events; i++)
@@ -332,7 +346,7 @@ static int read_buckets(struct module_source *module, struct run *run, const str
 }
 
 static int open_session(struct module_source *module, struct run *run,
-			const struct scopes *buckets, struct reason *why)
+			const struct sums *sums, struct reason *why)
 {
 	struct module_description description;
 	int err;
@@ -349,11 +363,11 @@ static int open_session(struct module_source *module, struct run *run,
 	module->pmu_type = description.pmu_type;
 	module->source.fd = nl_socket_get_fd(module->client.sock);
 
-	return send_open(module, choose_scope(buckets), why) ?:
-	       read_buckets(module, run, buckets, why);
+	return send_open(module, choose_scope(sums), why) ?:
+	       read_buckets(module, run, sums, why);
 }
 
-int source_open_module(struct source **source, struct run *run, const struct scopes *buckets,
+int source_open_module(struct source **source, struct run *run, const struct sums *sums,
 		       struct reason *why)
 {
 	struct module_source *module = xcalloc(1, sizeof(*module));
@@ -361,13 +375,12 @@ int source_open_module(struct source **source, struct run *run, const struct sco
 
 	module->run = run;
 	module->events = xcalloc(run->nr_events, sizeof(*module->events));
-	module->nr_rows = buckets ? buckets->nr : run->nr_places;
 	module->source.ops = &module_ops;
-	module->source.snapshot.bucketed = buckets;
-	module->source.snapshot.readings = xcalloc((size_t)module->nr_rows * run->nr_events,
+	module->source.run = sums ? &sums->run : run;
+	module->source.snapshot.readings = xcalloc(module->source.run->nr_readings + 1,
 						   sizeof(struct reading));
 
-	err = open_session(module, run, buckets, why);
+	err = open_session(module, run, sums, why);
 	if (err) {
 		module_close(&module->source);
 		return err;

@@ -5,8 +5,11 @@
 
 #include "source/source.h"
 
-/* As source_open_direct(), and -ENOENT is a module that is not loaded. */
-int source_open_module(struct source **source, struct run *run, const struct scopes *buckets,
+/*
+ * As source_open_direct(), and -ENOENT is a module that is not loaded. With @sums, the
+ * module adds the CPUs up, and the readings are those of sums->run.
+ */
+int source_open_module(struct source **source, struct run *run, const struct sums *sums,
 		       struct reason *why);
 
 #endif

@@ -27,7 +27,6 @@ struct watch {
 
 struct direct {
 	struct source source;
-	const struct run *run;
 	struct watch *watches;	/* those of devices first */
 	int nr;
 	int nr_on_devices;
@@ -151,7 +150,7 @@ static int read_watches(struct direct *direct, int first, int end)
  */
 static int sweep(struct direct *direct, u64 *when)
 {
-	u64 interval = direct->run->interval, begin, end;
+	u64 interval = direct->source.run->interval, begin, end;
 	unsigned int late, dead;
 
 	drop_if_slept(direct);
@@ -179,7 +178,7 @@ static int sweep(struct direct *direct, u64 *when)
 static int direct_start(struct source *source)
 {
 	struct direct *direct = to_direct(source);
-	u64 interval = direct->run->interval;
+	u64 interval = direct->source.run->interval;
 	struct itimerspec timer;
 
 	for_each_watch(direct)
@@ -294,15 +293,17 @@ static bool is_offline(int cpu)
 	return machine_online(&online) && !online.has[cpu];
 }
 
-static int add_member(struct direct *direct, struct run *run, struct group *group, int place,
+static int add_member(struct direct *direct, struct run *run, struct group *group, int target,
 		      int index, struct reason *why)
 {
-	struct reading *reading = &direct->source.snapshot.readings[place * run->nr_events + index];
+	const struct counter *counter = target_counter(&run->targets[target], index);
 	struct event *event = &run->events[index];
+	struct reading *reading;
 	int err;
 
-	if (event->unsupported || !event->cpus[place])
+	if (event->unsupported || !counter)
 		return 0;
+	reading = &direct->source.snapshot.readings[counter->reading];
 	if (!group->nr || group->open) {
 		err = group_add(group, event, reading);
 		if (!err || explain(err, event, why))
@@ -317,7 +318,7 @@ static int add_member(struct direct *direct, struct run *run, struct group *grou
 	return 0;
 }
 
-static int add_group(struct direct *direct, struct run *run, int place, int first,
+static int add_group(struct direct *direct, struct run *run, int target, int first,
 		     struct reason *why)
 {
 	struct group *group = &direct->watches[direct->nr].group;
@@ -325,12 +326,12 @@ static int add_group(struct direct *direct, struct run *run, int place, int firs
 
 	*group = (struct group){
 		.members = direct->members + direct->nr_members,
-		.cpu = run->places[place].cpu,
+		.cpu = run->targets[target].id.cpu,
 	};
-	err = add_member(direct, run, group, place, first, why);
-	for (int i = 0; !err && run->events[first].counter.leader >= 0 && i < run->nr_events; i++)
-		if (i != first && run->events[i].counter.leader == first)
-			err = add_member(direct, run, group, place, i, why);
+	err = add_member(direct, run, group, target, first, why);
+	for (int i = 0; !err && run->events[first].encoding.leader >= 0 && i < run->nr_events; i++)
+		if (i != first && run->events[i].encoding.leader == first)
+			err = add_member(direct, run, group, target, i, why);
 	direct->nr_members += group->nr;
 	direct->nr += group->nr > 0;
 	return err;
@@ -340,13 +341,13 @@ static int add_groups(struct direct *direct, struct run *run, bool on_device, st
 {
 	int err = 0;
 
-	for (int place = 0; place < run->nr_places; place++) {
+	for (int target = 0; target < run->nr_targets; target++) {
 		for (int i = 0; !err && i < run->nr_events; i++) {
-			const struct counter *counter = &run->events[i].counter;
+			const struct encoding *encoding = &run->events[i].encoding;
 
-			if (counter->on_device == on_device &&
-			    (counter->leader < 0 || counter->leader == i))
-				err = add_group(direct, run, place, i, why);
+			if (encoding->on_device == on_device &&
+			    (encoding->leader < 0 || encoding->leader == i))
+				err = add_group(direct, run, target, i, why);
 		}
 	}
 	return err;
@@ -357,7 +358,7 @@ static void watch_imc(struct direct *direct)
 	long type = sysfs_number(-1, PMU_DIR "/" PSTAT_PMU_NAME "/type");
 
 	for_each_watch(direct) {
-		watch->is_imc = watch->group.members->event->counter.type == type;
+		watch->is_imc = watch->group.members->event->encoding.type == type;
 		if (watch->is_imc && direct->faults_fd < 0)
 			direct->faults_fd = open(PMU_DIR "/" PSTAT_PMU_NAME "/faults",
 						 O_RDONLY | O_CLOEXEC);
@@ -366,12 +367,12 @@ static void watch_imc(struct direct *direct)
 
 int source_open_direct(struct source **source, struct run *run, struct reason *why)
 {
-	size_t nr = (size_t)run->nr_places * run->nr_events;
+	size_t nr = run->nr_readings;
 	struct direct *direct = xcalloc(1, sizeof(*direct));
 	int err = 0;
 
 	descriptors_make_room(nr);
-	direct->run = run;
+	direct->source.run = run;
 	direct->watches = xcalloc(nr + 1, sizeof(*direct->watches));
 	direct->members = xcalloc(nr, sizeof(*direct->members));
 	direct->faults_fd = -1;

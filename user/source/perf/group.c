@@ -11,27 +11,28 @@
 
 static bool reads_as_group(const struct member *member)
 {
-	return member->event->counter.leader >= 0;
+	return member->event->encoding.leader >= 0;
 }
 
 static int open_member(const struct group *group, struct member *member)
 {
-	const struct counter *counter = &member->event->counter;
+	const struct encoding *encoding = &member->event->encoding;
+	unsigned int exclude = member->event->id.exclude;
 	bool leads = member == group->members;
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
-		.type = counter->type,
-		.config = counter->config[0],
-		.config1 = counter->config[1],
-		.config2 = counter->config[2],
+		.type = encoding->type,
+		.config = encoding->config[0],
+		.config1 = encoding->config[1],
+		.config2 = encoding->config[2],
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
 			       (reads_as_group(member) ? PERF_FORMAT_GROUP : 0),
 		.disabled = leads,
-		.exclude_user = !!(counter->exclude & EXCLUDE_USER),
-		.exclude_kernel = !!(counter->exclude & EXCLUDE_KERNEL),
-		.exclude_hv = !!(counter->exclude & EXCLUDE_HV),
-		.exclude_host = !!(counter->exclude & EXCLUDE_HOST),
-		.exclude_guest = counter->exclude_guest,
+		.exclude_user = !!(exclude & EXCLUDE_USER),
+		.exclude_kernel = !!(exclude & EXCLUDE_KERNEL),
+		.exclude_hv = !!(exclude & EXCLUDE_HV),
+		.exclude_host = !!(exclude & EXCLUDE_HOST),
+		.exclude_guest = encoding->exclude_guest,
 	};
 
 	member->count = 0;

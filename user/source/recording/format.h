@@ -3,22 +3,24 @@
 #ifndef PSTAT_SOURCE_RECORDING_FORMAT_H
 #define PSTAT_SOURCE_RECORDING_FORMAT_H
 
-#include "lib/buffer.h"
-#include "lib/input.h"
 #include "model/run.h"
 #include "model/snapshot.h"
 
 #define RECORDING_NAME		"pstat-recording"
 #define RECORDING_MAGIC		"{\"format\":\"" RECORDING_NAME "\""
-#define RECORDING_VERSION	1
+#define RECORDING_VERSION	2	/* the newest */
 #define RECORDING_DEFAULT_PATH	"pstat.data"
 #define MAX_HEADER		((size_t)16 * 1024 * 1024)
 
 /* Each later line is "KIND NUMBER RUN FIELD... CHECKSUM". */
-#define LINE_BEGIN	'B'	/* wall */
-#define LINE_INTERVAL	'I'	/* seq time wall, then count enabled running flags per counter */
-#define LINE_END	'E'	/* status has_usage user system */
+#define LINE_BEGIN	'B'
+#define LINE_INTERVAL	'I'
+#define LINE_END	'E'
 #define LINE_FINISH	'F'
+/* From version 2 on, where a reader may also skip any kind in lower case. */
+#define LINE_DIFFERENCE	'D'
+#define LINE_TARGET	'T'
+#define LINE_GONE	'G'
 
 #define CHECKSUM_SEED	0x811c9dc5U
 #define CHECKSUM_DIGITS	8
@@ -31,27 +33,26 @@ static inline u32 checksum(u32 sum, const char *text, size_t len)
 	return sum;
 }
 
-/* The first release knows no READING_FAULTY. Beside READING_DEAD, it marks the totals too. */
-static inline u64 flags_to_stored(unsigned int flags)
+/*
+ * Version 1 was released with no READING_FAULTY. That flag is stored with READING_DEAD,
+ * which makes the first reader mark the interval and the totals just the same.
+ */
+static inline u64 flags_to_version1(unsigned int flags)
 {
 	if (flags & READING_DEAD)
 		return flags & ~READING_FAULTY;
 	return flags & READING_FAULTY ? flags | READING_DEAD : flags;
 }
 
-static inline unsigned int flags_from_stored(u64 stored)
+static inline unsigned int flags_from_version1(u64 stored)
 {
 	return stored & (READING_LATE | (stored & READING_FAULTY ? READING_FAULTY : READING_DEAD));
 }
 
-static inline bool is_stored(const struct event *event, int place)
+/* Whether the lines have fields for @counter. */
+static inline bool is_stored(const struct run *run, const struct counter *counter)
 {
-	return event->cpus[place] && !event->unsupported;
+	return !run->events[counter->event].unsupported;
 }
-
-/* The header, without its line end. */
-void header_write(struct buf *buf, const struct run *run);
-/* From the input's current line. -1 after printing an error. */
-int header_read(const struct input *in, struct run *run);
 
 #endif

@@ -1,224 +1,274 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Replaying a recording. Readings are cumulative, so a damaged line costs no
- * counts: it is reported and left out, and the next interval is longer.
- */
+/* What each kind of line in a recording means. */
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "lib/compress.h"
 #include "source/recording/format.h"
+#include "source/recording/header.h"
 #include "source/recording/reader.h"
+#include "source/recording/walker.h"
 
-#define COMMON_FIELDS	2	/* the line's number and its run */
 #define FIELD_WIDTH	21
-#define MAX_COMPLAINTS	20
+
+/* The fields of a line of readings: those before the counters', and those of each counter. */
+#define V1_HEAD		3
+#define V1_COUNTER	4
+#define V2_HEAD		4
+#define V2_COUNTER	5
 
 struct recording {
 	struct replay replay;
-	u32 header_sum;
-	size_t interval_fields;
-
-	char kind;		/* of a line that is parsed but not yet used, or 0 */
-	u64 *fields;
-	u64 next_number;
+	struct walker walker;
+	int version;
 	u64 run;		/* the one that is open, or 0 */
-	int nr_complaints;
-	bool after_damage;
-	bool finished;
-	bool ended;
+	u64 delivered;		/* the SEQ of its last snapshot */
+	bool holds_flags;	/* of readings that were taken since then */
+	size_t nr_stored;	/* counters that a line has fields for */
+	int nr_readings;	/* that the snapshot has room for */
 };
 
-static size_t fields_of(const struct recording *rec, char kind)
+/* What has come of a line. */
+enum use {
+	USE_ERROR,		/* already printed */
+	USE_NONSENSE,
+	USE_DONE,
+	USE_SNAPSHOT,
+	USE_RUN_END,
+};
+
+static size_t stored_on(const struct run *run, const struct target *target)
 {
-	switch (kind) {
-	case LINE_BEGIN:
-		return COMMON_FIELDS + 1;
-	case LINE_INTERVAL:
-		return rec->interval_fields;
-	case LINE_END:
-		return COMMON_FIELDS + 4;
-	case LINE_FINISH:
-		return COMMON_FIELDS;
-	default:
-		return 0;
-	}
+	size_t nr = 0;
+
+	for_each_counter(counter, target)
+		nr += is_stored(run, counter);
+	return nr;
 }
 
-/* " DIGITS". Returns what follows, or NULL. */
-static const char *parse_field(const char *text, u64 *field)
+static void make_room(struct recording *rec)
 {
-	const char *first = ++text;
-	u64 value = 0;
-
-	if (first[-1] != ' ')
-		return NULL;
-	for (; *text >= '0' && *text <= '9'; text++)
-		if (__builtin_mul_overflow(value, 10, &value) ||
-		    __builtin_add_overflow(value, *text - '0', &value))
-			return NULL;
-	*field = value;
-	return text > first ? text : NULL;
-}
-
-static bool parse_line(struct recording *rec)
-{
-	const struct input *in = rec->replay.in;
-	size_t nr = fields_of(rec, *in->line), body = in->len - 1 - CHECKSUM_DIGITS;
-	const char *at = in->line + 1;
-	u64 sum;
-
-	if (!nr || in->len <= 1 + CHECKSUM_DIGITS || in->line[body] != ' ' ||
-	    !parse_u64(in->line + body + 1, 16, &sum) ||
-	    sum != checksum(rec->header_sum, in->line, body))
-		return false;
-	for (size_t i = 0; at && i < nr; i++)
-		at = parse_field(at, &rec->fields[i]);
-	return at == in->line + body && (rec->fields[1] || *in->line == LINE_FINISH);
-}
-
-static int complain(struct recording *rec, const char *what)
-{
-	rec->replay.damaged = true;
-	if (++rec->nr_complaints > MAX_COMPLAINTS)
-		return input_fail(rec->replay.in, "too much of the recording is damaged: giving up");
-	input_note(rec->replay.in, "%s", what);
-	return 0;
-}
-
-/* Returns 1 if the current line is the next sound one, 0 to pass over it, or -1. */
-static int judge_line(struct recording *rec)
-{
-	const struct input *in = rec->replay.in;
-	bool after_damage = rec->after_damage;
-
-	if (rec->finished)
-		return complain(rec, "text after the end of the recording is left out");
-	rec->after_damage = !parse_line(rec);
-	if (rec->after_damage && in->unfinished)
-		return 0;
-	if (rec->after_damage && rec->next_number == 1)
-		return input_fail(in, "wrong checksum: this line or the header above it is damaged");
-	if (rec->after_damage)
-		return complain(rec, "this line is damaged, and is left out");
-	if (rec->fields[0] < rec->next_number)
-		return complain(rec, "this line is damaged: it is a repeat or out of order, and is left out");
-	if (rec->fields[0] > rec->next_number && !after_damage &&
-	    complain(rec, "the recording is damaged: lines are missing before this one"))
-		return -1;
-	rec->next_number = rec->fields[0] + 1;
-	return 1;
-}
-
-static void reach_end(struct recording *rec)
-{
-	const struct input *in = rec->replay.in;
-
-	rec->ended = true;
-	rec->replay.cut = !rec->finished;
-	if (rec->replay.cut)
-		input_note(in, "warning: the recording is cut short here; every whole interval is used");
-	else if (in->unfinished)
-		input_note(in, "warning: the last line end is cut off; nothing else is missing");
-}
-
-/* As input_line(). Blanks that a paste or an editor has left at its end are no damage. */
-static int trimmed_line(struct input *in)
-{
-	int ret = input_line(in);
-
-	while (ret > 0 && in->len && isblank((unsigned char)in->line[in->len - 1]))
-		in->line[--in->len] = '\0';
-	return ret;
-}
-
-/* Make the next sound line current, unless the file has ended. */
-static int advance(struct recording *rec)
-{
-	struct input *in = rec->replay.in;
-
-	while (!rec->kind && !rec->ended) {
-		int ret = trimmed_line(in);
-
-		if (!ret)
-			reach_end(rec);
-		else if (ret > 0)
-			ret = in->len ? judge_line(rec) : 0;
-		if (ret < 0)
-			return -1;
-		if (ret)
-			rec->kind = *in->line;
-	}
-	return 0;
-}
-
-static void load_snapshot(struct replay *replay, const u64 *field)
-{
-	struct reading *reading = replay->snapshot.readings;
+	struct replay *replay = &rec->replay;
 	const struct run *run = &replay->run;
+	struct reading **readings = &replay->snapshot.readings;
 
-	replay->snapshot.seq = *field++;
-	replay->snapshot.time = *field++;
-	replay->snapshot.wall = *field++;
-	for (int place = 0; place < run->nr_places; place++) {
-		for (int i = 0; i < run->nr_events; i++, reading++) {
-			if (!is_stored(&run->events[i], place))
+	*readings = xreallocarray(*readings, run->nr_readings, sizeof(**readings));
+	memset(*readings + rec->nr_readings, 0, (run->nr_readings - rec->nr_readings) * sizeof(**readings));
+	rec->nr_readings = run->nr_readings;
+	replay->in->max_line = MAX_LINE + (size_t)FIELD_WIDTH *
+			       (run->nr_targets + (size_t)V2_COUNTER * run->nr_readings);
+}
+
+static enum use load_version1(struct recording *rec)
+{
+	struct snapshot *snapshot = &rec->replay.snapshot;
+	const struct run *run = &rec->replay.run;
+	const u64 *field = rec->walker.fields;
+
+	if (rec->walker.nr_fields != V1_HEAD + V1_COUNTER * rec->nr_stored)
+		return USE_NONSENSE;
+	snapshot->seq = *field++;
+	snapshot->time = *field++;
+	snapshot->wall = *field++;
+	for (int i = 0; i < run->nr_targets; i++) {
+		for_each_counter(counter, &run->targets[i]) {
+			struct reading *reading = &snapshot->readings[counter->reading];
+
+			if (!is_stored(run, counter))
 				continue;
 			reading->count = *field++;
 			reading->enabled = *field++;
 			reading->running = *field++;
-			reading->flags = flags_from_stored(*field++);
+			reading->flags = flags_from_version1(*field++);
 		}
 	}
+	return USE_SNAPSHOT;
 }
 
-static enum replay_step end_run(struct recording *rec, struct outcome outcome)
+/* Whether the line is its head and then, for some targets that are there, all of their fields. */
+static bool fits_targets(const struct recording *rec)
 {
-	rec->replay.outcome = outcome;
+	const struct walker *walker = &rec->walker;
+	const struct run *run = &rec->replay.run;
+	size_t at = V2_HEAD;
+
+	while (at < walker->nr_fields) {
+		u64 index = walker->fields[at];
+
+		if (index >= (u64)run->nr_targets || run->targets[index].gone)
+			return false;
+		at += 1 + V2_COUNTER * stored_on(run, &run->targets[index]);
+	}
+	return at == walker->nr_fields;
+}
+
+/* @kept is all ones if the fields are differences, and zero if they replace what there is. */
+static const u64 *load_target(struct replay *replay, const u64 *field, u64 kept)
+{
+	const struct target *target = &replay->run.targets[*field++];
+
+	for_each_counter(counter, target) {
+		struct reading *reading = &replay->snapshot.readings[counter->reading];
+
+		if (!is_stored(&replay->run, counter))
+			continue;
+		reading->count = (reading->count & kept) + field[0];
+		reading->enabled = (reading->enabled & kept) + field[1];
+		reading->running = (reading->running & kept) + field[1] - field[2];
+		reading->starved = (reading->starved & kept) + field[3];
+		reading->flags |= field[4] & READING_STORED;
+		field += V2_COUNTER;
+	}
+	return field;
+}
+
+static enum use load_version2(struct recording *rec, bool differences)
+{
+	const u64 *field = rec->walker.fields, *end = field + rec->walker.nr_fields;
+	struct snapshot *snapshot = &rec->replay.snapshot;
+	u64 kept = differences ? UINT64_MAX : 0;
+
+	/* What these would be added to is lost, but the next whole readings make up for it. */
+	if (differences && rec->walker.lost)
+		return USE_DONE;
+	if (!fits_targets(rec))
+		return USE_NONSENSE;
+	snapshot->seq = (snapshot->seq & kept) + *field++;
+	snapshot->time = (snapshot->time & kept) + *field++;
+	snapshot->wall = (snapshot->wall & kept) + *field++;
+	snapshot->paused = (snapshot->paused & kept) + *field++;
+	for (int i = 0; !rec->holds_flags && i < rec->nr_readings; i++)
+		snapshot->readings[i].flags = 0;
+	while (field < end)
+		field = load_target(&rec->replay, field, kept);
+	rec->walker.lost = false;
+	/* Readings between two deadlines, as at a phase's mark, end no interval. */
+	rec->holds_flags = snapshot->seq == rec->delivered;
+	rec->delivered = snapshot->seq;
+	return rec->holds_flags ? USE_DONE : USE_SNAPSHOT;
+}
+
+static enum use target_comes(struct recording *rec)
+{
+	const struct walker *walker = &rec->walker;
+	struct run *run = &rec->replay.run;
+
+	if (!walker->nr_fields || walker->fields[0] >= MAX_TARGETS ||
+	    !header_read_target(walker->rest, run, (int)walker->fields[0]))
+		return USE_NONSENSE;
+	make_room(rec);
+	for_each_counter(counter, &run->targets[walker->fields[0]])
+		rec->replay.snapshot.readings[counter->reading] = (struct reading){};
+	return USE_DONE;
+}
+
+static enum use target_goes(struct recording *rec)
+{
+	const struct walker *walker = &rec->walker;
+
+	if (!walker->nr_fields || walker->fields[0] >= (u64)rec->replay.run.nr_targets)
+		return USE_NONSENSE;
+	run_target_goes(&rec->replay.run, (int)walker->fields[0]);
+	return USE_DONE;
+}
+
+/* A later writer of version 2 may add fields after these. */
+static bool has_fields(const struct recording *rec, size_t nr)
+{
+	return rec->version > 1 ? rec->walker.nr_fields >= nr : rec->walker.nr_fields == nr;
+}
+
+static enum use use_line(struct recording *rec, char kind)
+{
+	const u64 *field = rec->walker.fields;
+
+	if (rec->version == 1 && *rec->walker.rest)
+		return USE_NONSENSE;
+	switch (kind) {
+	case LINE_BEGIN:
+		return has_fields(rec, 1) ? USE_DONE : USE_NONSENSE;
+	case LINE_INTERVAL:
+		return rec->version == 1 ? load_version1(rec) : load_version2(rec, false);
+	case LINE_END:
+		if (!has_fields(rec, 4))
+			return USE_NONSENSE;
+		rec->replay.outcome = (struct outcome){
+			.status = (int)(field[0] & 0xff),
+			.has_usage = field[1],
+			.user = field[2],
+			.system = field[3],
+		};
+		return USE_RUN_END;
+	case LINE_FINISH:
+		rec->walker.finished = has_fields(rec, 0);
+		return rec->walker.finished ? USE_DONE : USE_NONSENSE;
+	}
+	if (rec->version == 1)
+		return USE_NONSENSE;
+	if (kind == LINE_DIFFERENCE)
+		return load_version2(rec, true);
+	if (kind == LINE_TARGET || kind == LINE_GONE)
+		return kind == LINE_TARGET ? target_comes(rec) : target_goes(rec);
+	if (islower((unsigned char)kind))
+		return USE_DONE;
+	input_note(rec->replay.in, "this pstat-read does not know lines of kind %c: use a newer one", kind);
+	return USE_ERROR;
+}
+
+/* The next run starts from zero, and without the targets that came during this one. */
+static enum replay_step end_run(struct recording *rec)
+{
+	struct snapshot *snapshot = &rec->replay.snapshot;
+	struct run *run = &rec->replay.run;
+
+	for (int i = 0; i < run->nr_targets; i++)
+		if (run->targets[i].since)
+			run_target_goes(run, i);
+	*snapshot = (struct snapshot){ .readings = snapshot->readings };
+	memset(snapshot->readings, 0, rec->nr_readings * sizeof(*snapshot->readings));
 	rec->run = 0;
+	rec->delivered = 0;
 	return REPLAY_RUN_END;
 }
 
 static enum replay_step recording_next(struct replay *replay)
 {
 	struct recording *rec = container_of(replay, struct recording, replay);
-	const u64 *field = rec->fields + COMMON_FIELDS;
+	struct walker *walker = &rec->walker;
+	enum use use = USE_DONE;
 
-	for (;;) {
+	while (use == USE_DONE) {
 		char kind;
 
-		if (advance(rec))
+		if (walker_advance(walker))
 			return REPLAY_ERROR;
-		kind = rec->kind;
+		kind = walker->kind;
 		/* The run's own last line was lost. */
-		if (rec->run && (!kind || kind == LINE_FINISH || rec->fields[1] != rec->run))
-			return end_run(rec, (struct outcome){});
+		if (rec->run && (!kind || kind == LINE_FINISH || walker->run != rec->run)) {
+			replay->outcome = (struct outcome){};
+			return end_run(rec);
+		}
 		if (!kind)
 			return REPLAY_END;
-
-		rec->kind = 0;
-		rec->finished = kind == LINE_FINISH;
-		rec->run = rec->finished ? 0 : rec->fields[1];
-		if (kind == LINE_INTERVAL) {
-			load_snapshot(replay, field);
-			return REPLAY_SNAPSHOT;
-		}
-		if (kind == LINE_END)
-			return end_run(rec, (struct outcome){
-				.status = (int)(field[0] & 0xff),
-				.has_usage = field[1],
-				.user = field[2],
-				.system = field[3],
-			});
+		walker->kind = 0;
+		use = use_line(rec, kind);
+		if (use == USE_NONSENSE)
+			use = walker_reject(walker) ? USE_ERROR : USE_DONE;
+		else if (isupper((unsigned char)kind))
+			rec->run = kind == LINE_FINISH ? 0 : walker->run;
 	}
+	if (use == USE_RUN_END)
+		return end_run(rec);
+	return use == USE_SNAPSHOT ? REPLAY_SNAPSHOT : REPLAY_ERROR;
 }
 
 static void recording_close(struct replay *replay)
 {
 	struct recording *rec = container_of(replay, struct recording, replay);
 
+	walker_free(&rec->walker);
 	free(replay->snapshot.readings);
 	run_free(&replay->run);
-	free(rec->fields);
 	free(rec);
 }
 
@@ -227,29 +277,35 @@ static const struct replay_ops recording_ops = {
 	.close = recording_close,
 };
 
+int recording_recognise(struct input *in)
+{
+	int ret = in->decompressor ? 0 : input_starts_with(in, COMPRESSED_MAGIC);
+
+	if (ret > 0)
+		input_decompress(in);
+	ret = ret < 0 ? -1 : input_starts_with(in, RECORDING_MAGIC);
+	if (!ret && in->decompressor)
+		return fail("%s is compressed, but is no recording, or is cut short or damaged inside its header; unpack perf's output first, with zstd -d",
+			    in->name);
+	return ret;
+}
+
 struct replay *recording_open(struct input *in)
 {
 	struct recording *rec = xcalloc(1, sizeof(*rec));
 	struct replay *replay = &rec->replay;
-	const struct run *run = &replay->run;
+	struct run *run = &replay->run;
 
 	replay->ops = &recording_ops;
 	replay->in = in;
-	run_init(&replay->run);
-	in->max_line = MAX_HEADER;
-	if (trimmed_line(in) <= 0 || header_read(in, &replay->run)) {
+	run_init(run);
+	rec->version = walker_init(&rec->walker, replay) ?: header_read(in, run);
+	if (rec->version < 0) {
 		recording_close(replay);
 		return NULL;
 	}
-	rec->header_sum = checksum(CHECKSUM_SEED, in->line, in->len);
-	rec->next_number = 1;
-	rec->interval_fields = COMMON_FIELDS + 3;
-	for (int place = 0; place < run->nr_places; place++)
-		for (int i = 0; i < run->nr_events; i++)
-			rec->interval_fields += is_stored(&run->events[i], place) ? 4 : 0;
-	rec->fields = xcalloc(rec->interval_fields + fields_of(rec, LINE_END), sizeof(u64));
-	replay->snapshot.readings = xcalloc((size_t)run->nr_places * run->nr_events,
-					    sizeof(struct reading));
-	in->max_line = MAX_LINE + rec->interval_fields * FIELD_WIDTH;
+	for (int i = 0; i < run->nr_targets; i++)
+		rec->nr_stored += stored_on(run, &run->targets[i]);
+	make_room(rec);
 	return replay;
 }

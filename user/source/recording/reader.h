@@ -5,7 +5,13 @@
 
 #include "source/replay.h"
 
-/* @in is unread, and begins with RECORDING_MAGIC. NULL after printing an error. */
+/*
+ * Whether an unread input is a recording: 1, 0, or -1 after printing an error. It stays
+ * unread, and is decompressed from here on if it needs to be.
+ */
+int recording_recognise(struct input *in);
+
+/* For an input that was recognised. NULL after printing an error. */
 struct replay *recording_open(struct input *in);
 
 #endif

@@ -2,10 +2,16 @@
 /* Appending lines to a recording. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "source/recording/format.h"
+#include "source/recording/header.h"
 #include "source/recording/writer.h"
+
+/* A cut or a kill loses the last block of a compressed file, and a wrong byte its frame. */
+#define BLOCK_TIME	(500 * NSEC_PER_MSEC)
+#define FRAME_TIME	(60 * NSEC_PER_SEC)
 
 static int open_file(struct recorder *recorder, const char *path)
 {
@@ -29,30 +35,62 @@ static int write_lines(struct recorder *recorder)
 	return ret == STREAM_CLOSED ? fail("nobody reads the recording any more") : ret;
 }
 
-int recorder_open(struct recorder *recorder, const char *path, const struct run *run)
+static void compress_lines(struct recorder *recorder, bool ends_frame)
 {
-	struct stream *stream = &recorder->stream;
+	if (recorder->compressor)
+		compressor_add(recorder->compressor, recorder->lines, ends_frame, &recorder->stream.buf);
+	recorder->has_last &= !ends_frame;
+}
 
-	*recorder = (struct recorder){ .run = run, .stream.fd = -1 };
-	if (open_file(recorder, path))
+static int choose_form(struct recorder *recorder, const struct storage *storage)
+{
+	recorder->adds = storage->store != AGGR_CPU;
+	if (recorder->adds && adder_init(&recorder->adder, recorder->run, storage->store))
 		return -1;
-	header_write(&stream->buf, run);
-	recorder->header_sum = checksum(CHECKSUM_SEED, stream->buf.data, stream->buf.len);
-	buf_char(&stream->buf, '\n');
+	if (recorder->adds)
+		recorder->run = &recorder->adder.sums.run;
+	/* What version 1 can hold is written so, for the readers that know no other. */
+	recorder->version = recorder->adds || storage->compressed ? 2 : 1;
+	recorder->lines = storage->compressed ? &recorder->uncompressed : &recorder->stream.buf;
+	if (storage->compressed) {
+		recorder->compressor = compressor_new();
+		recorder->last.readings = xcalloc(recorder->run->nr_readings, sizeof(struct reading));
+	}
+	return 0;
+}
+
+int recorder_open(struct recorder *recorder, const char *path, const struct storage *storage,
+		  const struct metrics *metrics)
+{
+	struct buf *lines;
+
+	*recorder = (struct recorder){ .run = metrics->run, .stream.fd = -1 };
+	if (open_file(recorder, path) || choose_form(recorder, storage))
+		return -1;
+	lines = recorder->lines;
+	header_write(lines, recorder->version, recorder->run, metrics);
+	if (lines->len > MAX_HEADER) {
+		lines->len = 0;
+		return fail("this run's description is past the limit of %zu bytes: record fewer events or metrics",
+			    MAX_HEADER);
+	}
+	recorder->header_sum = checksum(CHECKSUM_SEED, lines->data, lines->len);
+	buf_char(lines, '\n');
+	compress_lines(recorder, true);
 	return write_lines(recorder);
 }
 
 static void put(struct recorder *recorder, u64 field)
 {
-	buf_char(&recorder->stream.buf, ' ');
-	buf_integer(&recorder->stream.buf, field);
+	buf_char(recorder->lines, ' ');
+	buf_integer(recorder->lines, field);
 }
 
 static size_t begin_line(struct recorder *recorder, char kind)
 {
-	size_t start = recorder->stream.buf.len;
+	size_t start = recorder->lines->len;
 
-	buf_char(&recorder->stream.buf, kind);
+	buf_char(recorder->lines, kind);
 	put(recorder, ++recorder->nr_lines);
 	put(recorder, recorder->nr_runs);
 	return start;
@@ -60,7 +98,7 @@ static size_t begin_line(struct recorder *recorder, char kind)
 
 static void end_line(struct recorder *recorder, size_t start)
 {
-	struct buf *buf = &recorder->stream.buf;
+	struct buf *buf = recorder->lines;
 	u32 sum = checksum(recorder->header_sum, buf->data + start, buf->len - start);
 
 	buf_char(buf, ' ');
@@ -74,32 +112,104 @@ void recorder_begin_run(struct recorder *recorder, u64 wall)
 	size_t start;
 
 	recorder->nr_runs++;
+	recorder->has_last = false;
+	if (recorder->adds)
+		adder_restart(&recorder->adder);
 	start = begin_line(recorder, LINE_BEGIN);
 	put(recorder, wall);
 	end_line(recorder, start);
 }
 
-void recorder_add(struct recorder *recorder, const struct snapshot *snapshot)
+static void put_version1(struct recorder *recorder, const struct snapshot *snapshot)
 {
-	const struct reading *reading = snapshot->readings;
 	size_t start = begin_line(recorder, LINE_INTERVAL);
 	const struct run *run = recorder->run;
 
-	recorder->started = true;
 	put(recorder, snapshot->seq);
 	put(recorder, snapshot->time);
 	put(recorder, snapshot->wall);
-	for (int place = 0; place < run->nr_places; place++) {
-		for (int i = 0; i < run->nr_events; i++, reading++) {
-			if (!is_stored(&run->events[i], place))
+	for (int i = 0; i < run->nr_targets; i++) {
+		for_each_counter(counter, &run->targets[i]) {
+			const struct reading *reading = &snapshot->readings[counter->reading];
+
+			if (!is_stored(run, counter))
 				continue;
 			put(recorder, reading->count);
 			put(recorder, reading->enabled);
 			put(recorder, reading->running);
-			put(recorder, flags_to_stored(reading->flags));
+			put(recorder, flags_to_version1(reading->flags));
 		}
 	}
 	end_line(recorder, start);
+}
+
+static void put_difference(struct recorder *recorder, const struct reading *now,
+			   const struct reading *last)
+{
+	u64 enabled = now->enabled - last->enabled;
+
+	put(recorder, now->count - last->count);
+	put(recorder, enabled);
+	put(recorder, enabled - (now->running - last->running));
+	put(recorder, now->starved - last->starved);
+	put(recorder, now->flags & READING_STORED);
+}
+
+/* Whole readings are the differences from zero. */
+static void put_version2(struct recorder *recorder, const struct snapshot *now)
+{
+	static const struct snapshot origin;
+	static const struct reading zero;
+	const struct snapshot *last = recorder->has_last ? &recorder->last : &origin;
+	size_t start = begin_line(recorder, recorder->has_last ? LINE_DIFFERENCE : LINE_INTERVAL);
+	const struct run *run = recorder->run;
+
+	put(recorder, now->seq - last->seq);
+	put(recorder, now->time - last->time);
+	put(recorder, now->wall - last->wall);
+	put(recorder, now->paused - last->paused);
+	for (int i = 0; i < run->nr_targets; i++) {
+		put(recorder, i);
+		for_each_counter(counter, &run->targets[i])
+			if (is_stored(run, counter))
+				put_difference(recorder, &now->readings[counter->reading],
+					       last->readings ? &last->readings[counter->reading] : &zero);
+	}
+	end_line(recorder, start);
+}
+
+/* Differences compress far better than whole readings, with which each frame begins. */
+static void put_compressed(struct recorder *recorder, const struct snapshot *now)
+{
+	struct reading *readings = recorder->last.readings;
+	u64 next = now->time + recorder->run->interval;
+	bool first = !recorder->has_last, ends_frame;
+
+	put_version2(recorder, now);
+	recorder->last = *now;
+	recorder->last.readings = memcpy(readings, now->readings,
+					 recorder->run->nr_readings * sizeof(*readings));
+	recorder->has_last = true;
+	if (first)
+		recorder->frame_time = now->time;
+	ends_frame = next - recorder->frame_time >= FRAME_TIME;
+	if (first || ends_frame || next - recorder->block_time > BLOCK_TIME + recorder->run->interval / 2) {
+		compress_lines(recorder, ends_frame);
+		recorder->block_time = now->time;
+	}
+}
+
+void recorder_add(struct recorder *recorder, const struct snapshot *snapshot)
+{
+	recorder->started = true;
+	if (recorder->adds)
+		snapshot = adder_add(&recorder->adder, snapshot);
+	if (recorder->compressor)
+		put_compressed(recorder, snapshot);
+	else if (recorder->version > 1)
+		put_version2(recorder, snapshot);
+	else
+		put_version1(recorder, snapshot);
 }
 
 void recorder_end_run(struct recorder *recorder, const struct outcome *outcome)
@@ -112,13 +222,14 @@ void recorder_end_run(struct recorder *recorder, const struct outcome *outcome)
 	put(recorder, outcome->user);
 	put(recorder, outcome->system);
 	end_line(recorder, start);
+	compress_lines(recorder, false);
 }
 
 int recorder_flush(struct recorder *recorder)
 {
 	int err = recorder->claimed ? claim_commit(&recorder->claim) : 0;
 
-	return write_lines(recorder) ?: err;
+	return (recorder->stream.buf.len ? write_lines(recorder) : 0) ?: err;
 }
 
 int recorder_close(struct recorder *recorder, bool complete)
@@ -127,9 +238,16 @@ int recorder_close(struct recorder *recorder, bool complete)
 
 	if (recorder->started && complete)
 		end_line(recorder, begin_line(recorder, LINE_FINISH));
+	if (recorder->started)
+		compress_lines(recorder, true);
 	err = recorder->started ? recorder_flush(recorder) : 0;
 	err |= stream_close(&recorder->stream);
 	if (recorder->claimed)
 		err |= claim_close(&recorder->claim);
+	if (recorder->adds)
+		adder_free(&recorder->adder);
+	compressor_free(recorder->compressor);
+	buf_free(&recorder->uncompressed);
+	free(recorder->last.readings);
 	return err ? -1 : 0;
 }

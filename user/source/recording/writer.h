@@ -3,29 +3,48 @@
 #ifndef PSTAT_SOURCE_RECORDING_WRITER_H
 #define PSTAT_SOURCE_RECORDING_WRITER_H
 
+#include "lib/compress.h"
 #include "lib/stream.h"
-#include "model/run.h"
-#include "model/snapshot.h"
+#include "metrics/metrics.h"
+#include "source/recording/adder.h"
 #include "source/recording/claim.h"
+
+struct storage {
+	enum aggr store;	/* the finest scope that a replay can show */
+	bool compressed;
+};
 
 struct recorder {
 	struct stream stream;
 	struct claim claim;
 	bool claimed;		/* it goes to a regular file, not to a pipe or a descriptor */
 	bool started;		/* it has an interval, or the end of a run */
-	const struct run *run;
+	int version;
+	const struct run *run;	/* as it is stored */
+	struct adder adder;
+	bool adds;
+	struct buf *lines;	/* the stream's buffer, or @uncompressed */
 	u32 header_sum;
 	u64 nr_lines;
 	u64 nr_runs;
+
+	/* With -z: */
+	struct compressor *compressor;
+	struct buf uncompressed;
+	struct snapshot last;	/* what the next line is the difference from */
+	bool has_last;
+	u64 frame_time;		/* of the frame's first snapshot */
+	u64 block_time;		/* of the last snapshot that was compressed */
 };
 
 /*
  * Those that return a value give 0, or -1 after printing an error. An existing
  * file moves to PATH.old at the first flush, and "-" is standard output.
+ * The snapshots are those of metrics->run, whose formulas are stored with them.
  */
-int recorder_open(struct recorder *recorder, const char *path, const struct run *run);
+int recorder_open(struct recorder *recorder, const char *path, const struct storage *storage,
+		  const struct metrics *metrics);
 void recorder_begin_run(struct recorder *recorder, u64 wall);
-/* @snapshot has a row per CPU. */
 void recorder_add(struct recorder *recorder, const struct snapshot *snapshot);
 void recorder_end_run(struct recorder *recorder, const struct outcome *outcome);
 int recorder_flush(struct recorder *recorder);

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Choosing from the built-in tables. */
+#include "catalog/catalog.h"
+#include "catalog/metrics.h"
+
+static bool has_model(const struct family *family, int model)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(family->models) && family->models[i].last; i++)
+		if (model >= family->models[i].first && model <= family->models[i].last)
+			return true;
+	return false;
+}
+
+const struct family *family_of(const struct cpu_id *cpu)
+{
+	for (const struct family *family = families; family->name; family++)
+		if (!strcmp(cpu->vendor, family->vendor) && cpu->family == family->cpu_family &&
+		    has_model(family, cpu->model))
+			return family;
+	return NULL;
+}
+
+const struct raw_event *family_event(const struct family *family, const char *name)
+{
+	for (const struct raw_event *raw = family ? family->events : NULL; raw && raw->name; raw++)
+		if (!strcasecmp(name, raw->name))
+			return raw;
+	return NULL;
+}
+
+bool cpu_has_two_schedulers(const struct cpu_id *cpu)
+{
+	/* Granite Rapids and its D model, Sierra Forest, Grand Ridge and Clearwater Forest. */
+	static const int models[] = { 0xad, 0xae, 0xaf, 0xb6, 0xdd };
+
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
+		if (!strcmp(cpu->vendor, INTEL) && cpu->family == 6 && cpu->model == models[i])
+			return true;
+	return false;
+}
+
+const char *catalog_event_name(const struct event_id *id)
+{
+	const struct raw_event *raw = NULL;
+
+	if (id->usual || id->kind != PMU_CORE)
+		return id->usual;
+	for (const struct family *family = families; !raw && family->name; family++)
+		raw = family_event(family, id->base);
+	return raw ? raw->name : NULL;
+}
+
+bool catalog_is_topdown(const struct event_id *id)
+{
+	return id->usual ? id->traits & EVENT_TOPDOWN : catalog_event_name(id) != NULL;
+}
+
+static void add_method(struct metric_list *metrics, const char *method, const struct metric *rows)
+{
+	for (; rows && rows->id; rows++) {
+		struct metric row = *rows;
+
+		row.method = method;
+		metric_list_add(metrics, &row);
+	}
+}
+
+static void add_topdown(struct metric_list *metrics, const struct family *family)
+{
+	add_method(metrics, "slots", slots_level1);
+	add_method(metrics, "slots", slots_level2);
+	if (family) {
+		add_method(metrics, family->name, family->level1);
+		add_method(metrics, family->name, family->level2);
+	}
+	add_method(metrics, "bubbles", bubbles_level1);
+}
+
+void catalog_metrics_for(struct metric_list *metrics, const struct run *run,
+			 const struct metric_list *defined)
+{
+	bool has_topdown = false;
+
+	for (int i = 0; i < run->metrics.nr; i++) {
+		const struct metric *row = &run->metrics.list[i];
+
+		if (!(row->flags & METRIC_USERS) || !defined || !metric_list_find(defined, row->id))
+			metric_list_add(metrics, row);
+		has_topdown |= row->method != NULL;
+	}
+	for (const struct metric *row = general_metrics; row->id; row++)
+		if (!metric_list_find(metrics, row->id))
+			metric_list_add(metrics, row);
+	if (!has_topdown)
+		add_topdown(metrics, family_of(&run->cpu));
+	for (int i = 0; defined && i < defined->nr; i++)
+		metric_list_add(metrics, &defined->list[i]);
+}
+
+static void add_new_ids(struct metric_list *metrics, const struct metric *rows)
+{
+	for (; rows && rows->id; rows++)
+		if (!(rows->flags & METRIC_HELPER) && !metric_list_find(metrics, rows->id))
+			metric_list_add(metrics, rows);
+}
+
+void catalog_all_metrics(struct metric_list *metrics)
+{
+	add_new_ids(metrics, general_metrics);
+	add_new_ids(metrics, slots_level1);
+	for (const struct family *family = families; family->name; family++)
+		add_new_ids(metrics, family->level1);
+	add_new_ids(metrics, slots_level2);
+	for (const struct family *family = families; family->name; family++)
+		add_new_ids(metrics, family->level2);
+}

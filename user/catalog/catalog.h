@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Looking up what pstat knows of CPUs, their events and their metrics. */
+#ifndef PSTAT_CATALOG_CATALOG_H
+#define PSTAT_CATALOG_CATALOG_H
+
+#include "catalog/families.h"
+
+/* NULL for a CPU that has no row. */
+const struct family *family_of(const struct cpu_id *cpu);
+/* NULL if @family, which may be NULL too, has no event of that name. */
+const struct raw_event *family_event(const struct family *family, const char *name);
+
+/* Whether each memory channel has two schedulers, which count their traffic apart. */
+bool cpu_has_two_schedulers(const struct cpu_id *cpu);
+
+/* One spelling for each event that is well known or in a family's table; otherwise NULL. */
+const char *catalog_event_name(const struct event_id *id);
+/* Whether the event is of no use but for topdown. */
+bool catalog_is_topdown(const struct event_id *id);
+
+/*
+ * Add to the empty list @metrics all that may apply to @run, in the order of their columns:
+ * those that a recording came with, the built-in ones that it lacks, and those that the user
+ * has @defined, which may be NULL. Topdown's methods come in the order of preference.
+ */
+void catalog_metrics_for(struct metric_list *metrics, const struct run *run,
+			 const struct metric_list *defined);
+
+/* Add to the empty list @metrics one row for each id that a user can see, on any CPU. */
+void catalog_all_metrics(struct metric_list *metrics);
+
+#endif

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The CPU families: their models, the encodings of their raw events, and their topdown
+ * formulas. All are those of tools/perf/pmu-events/arch/x86 in the kernel tree.
+ */
+#include "catalog/families.h"
+#include "catalog/metrics.h"
+
+#define EVENT(code, umask)	(((code) & 0xff) | (umask) << 8 | (u64)((code) >> 8) << 32)
+#define CMASK(n)		((u64)(n) << 24)
+#define EDGE			BIT(18)
+
+/* Events that several families encode alike. */
+#define NOTHING_DELIVERED \
+	{ "idq_uops_not_delivered.cycles_0_uops_deliv.core", EVENT(0x9c, 0x01) | CMASK(4) }
+#define MISPREDICTS	{ "br_misp_retired.all_branches", EVENT(0xc5, 0x00) }
+#define CLEARS		{ "machine_clears.count", EVENT(0xc3, 0x01) | CMASK(1) | EDGE }
+#define MICROCODE_UOPS	{ "idq.ms_uops", EVENT(0x79, 0x30) }
+#define STORE_STALLS	{ "resource_stalls.sb", EVENT(0xa2, 0x08) }
+#define RS_EMPTY	{ "rs_events.empty_cycles", EVENT(0x5e, 0x01) }
+
+static const struct raw_event sandybridge[] = {
+	NOTHING_DELIVERED, MISPREDICTS, CLEARS, MICROCODE_UOPS, STORE_STALLS, RS_EMPTY,
+	{ "cycle_activity.stalls_l1d_pending", EVENT(0xa3, 0x06) | CMASK(6) },
+	{ "cycle_activity.cycles_no_dispatch", EVENT(0xa3, 0x04) | CMASK(4) },
+	/* Intel has no names for these three. */
+	{ "uops_dispatched.thread_cycles_ge_1", EVENT(0xb1, 0x01) | CMASK(1) },
+	{ "uops_dispatched.thread_cycles_ge_2", EVENT(0xb1, 0x01) | CMASK(2) },
+	{ "uops_dispatched.thread_cycles_ge_3", EVENT(0xb1, 0x01) | CMASK(3) },
+	{}
+};
+
+static const struct raw_event ivybridge[] = {
+	NOTHING_DELIVERED, MISPREDICTS, CLEARS, MICROCODE_UOPS, STORE_STALLS, RS_EMPTY,
+	{ "cycle_activity.stalls_ldm_pending", EVENT(0xa3, 0x06) | CMASK(6) },
+	{ "cycle_activity.cycles_no_execute", EVENT(0xa3, 0x04) | CMASK(4) },
+	{ "uops_executed.cycles_ge_1_uop_exec", EVENT(0xb1, 0x01) | CMASK(1) },
+	{ "uops_executed.cycles_ge_2_uops_exec", EVENT(0xb1, 0x01) | CMASK(2) },
+	{ "uops_executed.cycles_ge_3_uops_exec", EVENT(0xb1, 0x01) | CMASK(3) },
+	{}
+};
+
+static const struct raw_event haswell[] = {
+	NOTHING_DELIVERED, MISPREDICTS, CLEARS, MICROCODE_UOPS, STORE_STALLS, RS_EMPTY,
+	{ "cycle_activity.stalls_ldm_pending", EVENT(0xa3, 0x06) | CMASK(6) },
+	{ "cycle_activity.cycles_no_execute", EVENT(0xa3, 0x04) | CMASK(4) },
+	{ "uops_executed.core_cycles_ge_1", EVENT(0xb1, 0x02) | CMASK(1) },
+	{ "uops_executed.core_cycles_ge_2", EVENT(0xb1, 0x02) | CMASK(2) },
+	{ "uops_executed.core_cycles_ge_3", EVENT(0xb1, 0x02) | CMASK(3) },
+	{}
+};
+
+static const struct raw_event skylake[] = {
+	NOTHING_DELIVERED, MISPREDICTS, CLEARS,
+	{ "uops_retired.macro_fused", EVENT(0xc2, 0x04) },
+	{ "cycle_activity.stalls_mem_any", EVENT(0xa3, 0x14) | CMASK(20) },
+	{ "exe_activity.bound_on_stores", EVENT(0xa6, 0x40) },
+	{ "cycle_activity.stalls_total", EVENT(0xa3, 0x04) | CMASK(4) },
+	{ "exe_activity.1_ports_util", EVENT(0xa6, 0x02) },
+	{ "exe_activity.2_ports_util", EVENT(0xa6, 0x04) },
+	{}
+};
+
+static const struct raw_event zen[] = {
+	{ "ex_ret_ops", EVENT(0xc1, 0x00) },
+	{ "de_src_op_disp.all", EVENT(0xaa, 0x07) },
+	{ "de_no_dispatch_per_slot.no_ops_from_frontend", EVENT(0x1a0, 0x01) },
+	{ "de_no_dispatch_per_slot.backend_stalls", EVENT(0x1a0, 0x1e) },
+	{ "de_no_dispatch_per_slot.smt_contention", EVENT(0x1a0, 0x60) },
+	{}
+};
+
+/* Before Broadwell, a count of stalled cycles can pass the count of cycles. */
+#define CAPPED(event)	"first_known(min(" event ", cycles), " event ")"
+#define UNCAPPED(event)	event
+
+#define SPLIT_SPECULATION								\
+	BRANCH_MISPREDICT("br_misp_retired.all_branches",				\
+			  "bad_speculation * br_misp_retired.all_branches / "		\
+			  "(br_misp_retired.all_branches + machine_clears.count)")
+
+/* These CPUs issue four micro-operations a cycle. */
+#define SPLIT_FRONTEND(STALLS)								\
+	FETCH_LATENCY("idq_uops_not_delivered.cycles_0_uops_deliv.core",		\
+		      "4 * " STALLS("idq_uops_not_delivered.cycles_0_uops_deliv.core")	\
+		      " / pipeline_slots")
+
+/*
+ * Up to Broadwell. @ge1 to @ge3 count the cycles that execute at least so many
+ * micro-operations, and @threads is how many threads each count those of the whole core.
+ */
+#define BY_EXECUTION(STALLS, memory, total, ge1, ge2, ge3, threads)				\
+	HEAVY_OPERATIONS("idq.ms_uops", "retiring * idq.ms_uops / topdown\\-slots\\-issued"),	\
+	SPLIT_SPECULATION,									\
+	SPLIT_FRONTEND(STALLS),									\
+	{ .id = "low_ipc", .formula = "1 - (instructions / cycles > 1.8)", .flags = METRIC_HELPER },	\
+	MEMORY_BOUND(memory, "backend_bound * (" STALLS(memory) " + resource_stalls.sb) / ("	\
+		     STALLS(total) " + (" ge1 " - (" ge2 " if low_ipc else " ge3 ")) / " threads	\
+		     " - (rs_events.empty_cycles if fetch_latency > 0.1 else 0) + resource_stalls.sb)")
+
+static const struct metric sandybridge_level2[] = {
+	BY_EXECUTION(CAPPED, "cycle_activity.stalls_l1d_pending", "cycle_activity.cycles_no_dispatch",
+		     "uops_dispatched.thread_cycles_ge_1", "uops_dispatched.thread_cycles_ge_2",
+		     "uops_dispatched.thread_cycles_ge_3", "1"),
+	{}
+};
+
+static const struct metric ivybridge_level2[] = {
+	BY_EXECUTION(CAPPED, "cycle_activity.stalls_ldm_pending", "cycle_activity.cycles_no_execute",
+		     "uops_executed.cycles_ge_1_uop_exec", "uops_executed.cycles_ge_2_uops_exec",
+		     "uops_executed.cycles_ge_3_uops_exec", "1"),
+	{}
+};
+
+/* With SMT off, the kernel tree's formula has lost its numerator to a misplaced parenthesis. */
+static const struct metric haswell_level2[] = {
+	BY_EXECUTION(CAPPED, "cycle_activity.stalls_ldm_pending", "cycle_activity.cycles_no_execute",
+		     "uops_executed.core_cycles_ge_1", "uops_executed.core_cycles_ge_2",
+		     "uops_executed.core_cycles_ge_3", "(2 if #smt_on else 1)"),
+	{}
+};
+
+static const struct metric broadwell_level2[] = {
+	BY_EXECUTION(UNCAPPED, "cycle_activity.stalls_ldm_pending", "cycle_activity.cycles_no_execute",
+		     "uops_executed.cycles_ge_1_uop_exec", "uops_executed.cycles_ge_2_uops_exec",
+		     "uops_executed.cycles_ge_3_uops_exec", "1"),
+	{}
+};
+
+static const struct metric skylake_level2[] = {
+	HEAVY_OPERATIONS("uops_retired.macro_fused",
+			 "(topdown\\-slots\\-retired + uops_retired.macro_fused - instructions) / "
+			 "pipeline_slots"),
+	SPLIT_SPECULATION,
+	SPLIT_FRONTEND(UNCAPPED),
+	MEMORY_BOUND("cycle_activity.stalls_mem_any",
+		     "backend_bound * (cycle_activity.stalls_mem_any + exe_activity.bound_on_stores) / "
+		     "(cycle_activity.stalls_total + (exe_activity.1_ports_util + "
+		     "retiring * exe_activity.2_ports_util) + exe_activity.bound_on_stores)"),
+	{}
+};
+
+#define NO_DISPATCH(why)	"de_no_dispatch_per_slot." why
+
+#define ZEN(width)										\
+	SLOTS(#width " * cycles"),								\
+	RETIRING(0, "ex_ret_ops", "ex_ret_ops / pipeline_slots"),				\
+	BAD_SPECULATION(0, "de_src_op_disp.all", "(de_src_op_disp.all - ex_ret_ops) / pipeline_slots"),	\
+	FRONTEND_BOUND(0, NO_DISPATCH("no_ops_from_frontend"),					\
+		       NO_DISPATCH("no_ops_from_frontend") " / pipeline_slots"),		\
+	BACKEND_BOUND(0, NO_DISPATCH("backend_stalls"),						\
+		      NO_DISPATCH("backend_stalls") " / pipeline_slots"),			\
+	SMT_CONTENTION(NO_DISPATCH("smt_contention"), NO_DISPATCH("smt_contention") " / pipeline_slots")
+
+static const struct metric zen4_level1[] = { ZEN(6), {} };
+static const struct metric zen5_level1[] = { ZEN(8), {} };
+
+const struct family families[] = {
+	{ "Sandy Bridge", INTEL, 6, { { 0x2a, 0x2a }, { 0x2d, 0x2d } },
+	  sandybridge, bubbles_level1, sandybridge_level2 },
+	{ "Ivy Bridge", INTEL, 6, { { 0x3a, 0x3a }, { 0x3e, 0x3e } },
+	  ivybridge, bubbles_level1, ivybridge_level2 },
+	{ "Haswell", INTEL, 6, { { 0x3c, 0x3c }, { 0x3f, 0x3f }, { 0x45, 0x46 } },
+	  haswell, bubbles_level1, haswell_level2 },
+	/* It has Ivy Bridge's events under their old names too. */
+	{ "Broadwell", INTEL, 6, { { 0x3d, 0x3d }, { 0x47, 0x47 }, { 0x4f, 0x4f }, { 0x56, 0x56 } },
+	  ivybridge, bubbles_level1, broadwell_level2 },
+	{ "Skylake", INTEL, 6,
+	  { { 0x4e, 0x4e }, { 0x55, 0x55 }, { 0x5e, 0x5e }, { 0x8e, 0x8e }, { 0x9e, 0x9e },
+	    { 0xa5, 0xa6 } },
+	  skylake, bubbles_level1, skylake_level2 },
+	/* As in the kernel's arch/x86/kernel/cpu/amd.c. perf's map adds some Zen 3 models. */
+	{ "Zen 4", AMD, 0x19, { { 0x10, 0x1f }, { 0x60, 0xaf } }, zen, zen4_level1, NULL },
+	{ "Zen 5", AMD, 0x1a, { { 0x00, 0xff } }, zen, zen5_level1, NULL },
+	{}
+};

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* CPUs whose topdown needs events that the kernel does not list in sysfs. */
+#ifndef PSTAT_CATALOG_FAMILIES_H
+#define PSTAT_CATALOG_FAMILIES_H
+
+#include "model/run.h"
+
+struct raw_event {
+	const char *name;	/* the vendor's; recordings store it */
+	u64 config;
+};
+
+/* Each of its tables ends with an empty row. */
+struct family {
+	const char *name;
+	const char *vendor;
+	int cpu_family;
+	struct {
+		int first, last;
+	} models[6];			/* up to an empty range */
+	const struct raw_event *events;
+	const struct metric *level1;
+	const struct metric *level2;	/* or NULL */
+};
+
+/* Up to an empty row. */
+extern const struct family families[];
+
+#endif

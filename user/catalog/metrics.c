@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The metrics that need no table of CPU models. Scripts and gates rely on the ids. */
+#include "catalog/metrics.h"
+
+#define AMOUNT(id_, title_, formula_, flags_)						\
+	{ .id = (id_), .title = (title_), .formula = (formula_), .decimals = 2,		\
+	  .flags = METRIC_RESTATES | (flags_) }
+
+#define RATIO(id_, title_, unit_, decimals_, formula_)					\
+	{ .id = (id_), .title = (title_), .unit = (unit_), .formula = (formula_),	\
+	  .decimals = (decimals_) }
+
+#define PERCENT(id_, title_, unit_, ratio)						\
+	{ .id = (id_), .title = (title_), .unit = (unit_), .formula = "100 * " ratio,	\
+	  .decimals = 2, .flags = METRIC_PERCENT }
+
+const struct metric general_metrics[] = {
+	{ .id = "elapsed", .title = "Elapsed", .formula = "duration_time", .decimals = 6,
+	  .flags = METRIC_RESTATES | METRIC_ON_REQUEST },
+	AMOUNT("read_mib", "Read MiB", "data_reads", 0),
+	AMOUNT("write_mib", "Write MiB", "data_writes", 0),
+	AMOUNT("total_mib", "Total MiB", "data_reads + data_writes", METRIC_NOT_IN_TABLE),
+	{ .id = "mib_per_s", .title = "MiB/s", .formula = "total_mib / duration_time",
+	  .decimals = 1, .digits = 7, .flags = METRIC_RESTATES },
+	RATIO("cpus_utilized", "CPUs utilized", NULL, 3, "cpu\\-clock / 1000 / duration_time"),
+	{ .id = EACH_EVENT "_per_s", .title = EACH_EVENT "/s", .formula = EACH_EVENT " / duration_time",
+	  .decimals = 1, .digits = 10, .flags = METRIC_RESTATES | METRIC_EACH_EVENT },
+	/* perf divides by its clock event, which on a hybrid part also covers the other PMU's CPUs. */
+	RATIO("ghz", "GHz", NULL, 3,
+	      "cycles / enabled_ns(cycles) if #hybrid & #has_times else "
+	      "cycles / (cpu\\-clock * 1e6) if has_event(cpu\\-clock) else cycles / enabled_ns(cycles)"),
+	RATIO("ipc", "IPC", "insn per cycle", 2, "instructions / cycles"),
+	{ .id = "stalls_per_insn", .title = "Stalls/insn", .unit = "stalled cycles per insn",
+	  .formula = "max(first_known(stalled\\-cycles\\-frontend, stalled\\-cycles\\-backend), "
+		     "first_known(stalled\\-cycles\\-backend, stalled\\-cycles\\-frontend)) / instructions",
+	  .beside = "instructions", .decimals = 2 },
+	PERCENT("frontend_idle", "Frontend Idle", "frontend cycles idle",
+		"stalled\\-cycles\\-frontend / cycles"),
+	PERCENT("backend_idle", "Backend Idle", "backend cycles idle",
+		"stalled\\-cycles\\-backend / cycles"),
+	PERCENT("branch_miss_rate", "Branch Miss Rate", "of all branches", "branch\\-misses / branches"),
+	PERCENT("cache_miss_rate", "Cache Miss Rate", "of all cache refs",
+		"cache\\-misses / cache\\-references"),
+	PERCENT("l1d_miss_rate", "L1D Miss Rate", "of all L1-dcache accesses",
+		"L1\\-dcache\\-load\\-misses / L1\\-dcache\\-loads"),
+	PERCENT("l1i_miss_rate", "L1I Miss Rate", "of all L1-icache accesses",
+		"L1\\-icache\\-load\\-misses / L1\\-icache\\-loads"),
+	PERCENT("llc_miss_rate", "LLC Miss Rate", "of all LL-cache accesses",
+		"LLC\\-load\\-misses / LLC\\-loads"),
+	PERCENT("dtlb_miss_rate", "dTLB Miss Rate", "of all dTLB cache accesses",
+		"dTLB\\-load\\-misses / dTLB\\-loads"),
+	PERCENT("itlb_miss_rate", "iTLB Miss Rate", "of all iTLB cache accesses",
+		"iTLB\\-load\\-misses / iTLB\\-loads"),
+	{}
+};
+
+const struct metric slots_level1[] = {
+	/* The hardware rounds each share, so they add up to their own sum, not to "slots". */
+	SLOTS("topdown\\-retiring + topdown\\-bad\\-spec + topdown\\-fe\\-bound + topdown\\-be\\-bound"),
+	RETIRING(0, "topdown-retiring", "topdown\\-retiring / pipeline_slots"),
+	BAD_SPECULATION(0, "topdown-bad-spec", "topdown\\-bad\\-spec / pipeline_slots"),
+	FRONTEND_BOUND(0, "topdown-fe-bound", "topdown\\-fe\\-bound / pipeline_slots"),
+	BACKEND_BOUND(0, "topdown-be-bound", "topdown\\-be\\-bound / pipeline_slots"),
+	{}
+};
+
+const struct metric slots_level2[] = {
+	HEAVY_OPERATIONS("topdown-heavy-ops", "topdown\\-heavy\\-ops / pipeline_slots"),
+	BRANCH_MISPREDICT("topdown-br-mispredict", "topdown\\-br\\-mispredict / pipeline_slots"),
+	FETCH_LATENCY("topdown-fetch-lat", "topdown\\-fetch\\-lat / pipeline_slots"),
+	MEMORY_BOUND("topdown-mem-bound", "topdown\\-mem\\-bound / pipeline_slots"),
+	{}
+};
+
+/* The scales in sysfs have already turned cycles into slots, with or without SMT. */
+const struct metric bubbles_level1[] = {
+	SLOTS("topdown\\-total\\-slots"),
+	RETIRING(METRIC_WHOLE_CORES, "topdown-slots-retired",
+		 "topdown\\-slots\\-retired / pipeline_slots"),
+	BAD_SPECULATION(METRIC_WHOLE_CORES, "topdown-recovery-bubbles",
+			"(topdown\\-slots\\-issued - topdown\\-slots\\-retired + "
+			"topdown\\-recovery\\-bubbles) / pipeline_slots"),
+	FRONTEND_BOUND(METRIC_WHOLE_CORES, "topdown-fetch-bubbles",
+		       "topdown\\-fetch\\-bubbles / pipeline_slots"),
+	BACKEND_BOUND(METRIC_WHOLE_CORES, "topdown-slots-issued",
+		      "1 - retiring - bad_speculation - frontend_bound"),
+	{}
+};

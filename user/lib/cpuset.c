@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading the kernel's lists of CPUs. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/cpuset.h"
+
+static const char *parse_cpu(const char *text, unsigned long *cpu)
+{
+	char *end;
+
+	if (!isdigit((unsigned char)*text))
+		return NULL;
+	*cpu = strtoul(text, &end, 10);
+	return *cpu < MAX_CPUS ? end : NULL;
+}
+
+bool cpuset_parse(struct cpuset *set, const char *list)
+{
+	unsigned long first, last;
+
+	memset(set, 0, sizeof(*set));
+	do {
+		list = parse_cpu(list, &first);
+		if (!list)
+			return false;
+		last = first;
+		if (*list == '-')
+			list = parse_cpu(list + 1, &last);
+		if (!list || last < first || (*list && *list != ','))
+			return false;
+		while (first <= last)
+			set->has[first++] = true;
+	} while (*list++);
+	return true;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A set of CPUs, by number. */
+#ifndef PSTAT_LIB_CPUSET_H
+#define PSTAT_LIB_CPUSET_H
+
+#include "lib/util.h"
+
+#define MAX_CPUS	8192
+
+struct cpuset {
+	bool has[MAX_CPUS];
+};
+
+/* "0-3,8". False if malformed or past MAX_CPUS. */
+bool cpuset_parse(struct cpuset *set, const char *list);
+
+#endif

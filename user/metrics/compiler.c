@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the names in a formula stand for: other metrics, constants and events. */
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "lib/buffer.h"
+#include "metrics/compiler.h"
+
+/* In compiler.steps. */
+#define NOT_COMPILED	(-1)
+#define IN_PROGRESS	(-2)
+
+#define RATE_SUFFIX	"_per_s"
+#define QUOTED_LENGTH	160
+
+void formula_note(const char *id, const char *text, int column, const char *cause)
+{
+	char *start = xstrndup(text, QUOTED_LENGTH);
+	struct buf quoted = {};
+
+	buf_label(&quoted, start, 0);
+	note("metric %s: column %d of '%s%s': %s", id, column, buf_string(&quoted),
+	     strlen(text) > QUOTED_LENGTH ? "..." : "", cause);
+	buf_free(&quoted);
+	free(start);
+}
+
+const char *formula_dash_hint(const char *text, int column, const char *name)
+{
+	const char *rest = column > 0 && (size_t)column <= strlen(text) ?
+			   skip_prefix(text + column - 1, name) : NULL;
+
+	if (rest && *rest == '-' && isalpha((unsigned char)rest[1]))
+		return "; a '-' in a name is written \\-";
+	return "";
+}
+
+bool compiler_applies(const struct compiler *compiler, const struct metric *metric)
+{
+	return !metric->method || (compiler->method && !strcmp(metric->method, compiler->method));
+}
+
+/* A user's ids cannot change what a built-in formula means. */
+static int find_metric(const struct compiler *compiler, const char *name)
+{
+	for (int i = 0; i < compiler->metrics->nr; i++) {
+		const struct metric *metric = &compiler->metrics->list[i];
+
+		if (!strcasecmp(metric->id, name) && compiler_applies(compiler, metric) &&
+		    !(metric->flags & METRIC_EACH_EVENT) &&
+		    !(metric->flags & ~compiler->current->flags & METRIC_USERS))
+			return i;
+	}
+	return -1;
+}
+
+static int missing(struct compiler *compiler, const char *name, int column)
+{
+	return compiler->lenient ? STEP_UNKNOWN : program_missing(compiler->program, name, column);
+}
+
+static int refer(struct compiler *compiler, int index, int column, struct reason *why)
+{
+	const struct metric *metric = &compiler->metrics->list[index];
+	struct program *program = compiler->program;
+	int step;
+
+	if (compiler->steps[index] == IN_PROGRESS)
+		return refuse(why, -1, "%s is defined by way of itself", metric->id);
+	if (compiler->depth > MAX_REFERENCES)
+		return refuse(why, -1, "metrics name each other too deeply: the limit is %d",
+			      MAX_REFERENCES);
+	step = compile_metric(compiler, index);
+	if (step < 0)
+		return -1;
+	if (step_is_missing(program, step))
+		return missing(compiler, program->missing.list[program->steps[step].name], column);
+	if (!(compiler->current->flags & METRIC_USERS) || metric->scale == 0)
+		return step;
+	return program_apply(program, OP_MULTIPLY, program_constant(program, metric->scale), step, -1);
+}
+
+/* A rate's id has '_' where its event has '-'. Returns -1 if @name is no rate. */
+static int find_rate(struct compiler *compiler, const char *name)
+{
+	size_t len = strlen(name) - strlen(RATE_SUFFIX);
+	char *stem;
+	int step;
+
+	if (strlen(name) <= strlen(RATE_SUFFIX) || strcasecmp(name + len, RATE_SUFFIX) != 0)
+		return -1;
+	stem = xstrndup(name, len);
+	step = compiler->event(compiler, QUERY_VALUE, stem, compiler->current);
+	for (char *c = strchr(stem, '_'); c; c = strchr(c, '_'))
+		*c = '-';
+	if (step < 0)
+		step = compiler->event(compiler, QUERY_VALUE, stem, compiler->current);
+	free(stem);
+	return step < 0 ? -1 : program_apply(compiler->program, OP_DIVIDE, step, compiler->seconds, -1);
+}
+
+static int resolve_value(struct compiler *compiler, const char *name, int column, struct reason *why)
+{
+	int index = find_metric(compiler, name), step;
+
+	if (index >= 0)
+		return refer(compiler, index, column, why);
+	if (!strcasecmp(name, "duration_time"))
+		return compiler->seconds;
+	step = compiler->event(compiler, QUERY_VALUE, name, compiler->current);
+	if (step < 0)
+		step = find_rate(compiler, name);
+	return step < 0 ? missing(compiler, name, column) : step;
+}
+
+static int resolve_constant(struct compiler *compiler, const char *name, int column)
+{
+	const struct run *run = compiler->run;
+	const double *value = constants_find(&run->constants, name);
+	char *spelt;
+	int step;
+
+	if (!strcasecmp(name, "hybrid"))
+		return program_constant(compiler->program, compiler->hybrid);
+	if (!strcasecmp(name, "has_times"))
+		return program_constant(compiler->program, !run->ratio_only);
+	if (!strcasecmp(name, "smt_on") && run->smt >= 0)
+		return program_constant(compiler->program, run->smt);
+	if (value)
+		return program_constant(compiler->program, *value);
+	spelt = xasprintf("#%s", name);
+	step = missing(compiler, spelt, column);
+	free(spelt);
+	return step;
+}
+
+/* @id is as in perf's mapfile.csv: "GenuineIntel-6-8F". */
+static double is_cpu(const struct cpu_id *cpu, const char *id)
+{
+	char own[64];
+
+	if (!*cpu->vendor)
+		return NAN;
+	snprintf(own, sizeof(own), "%s-%d-%X", cpu->vendor, cpu->family, cpu->model);
+	return !strcasecmp(own, id);
+}
+
+static int resolve(struct resolver *resolver, enum query query, const char *name, int column,
+		   struct reason *why)
+{
+	struct compiler *compiler = container_of(resolver, struct compiler, resolver);
+	struct program *program = compiler->program;
+	int step;
+
+	switch (query) {
+	case QUERY_VALUE:
+		return resolve_value(compiler, name, column, why);
+	case QUERY_CONSTANT:
+		return resolve_constant(compiler, name, column);
+	case QUERY_STRCMP_CPUID_STR:
+		return program_constant(program, is_cpu(&compiler->run->cpu, name));
+	case QUERY_HAS_EVENT:
+		return program_constant(program,
+					compiler->event(compiler, QUERY_VALUE, name, compiler->current) >= 0);
+	default:
+		step = compiler->event(compiler, query, name, compiler->current);
+		return step < 0 ? missing(compiler, name, column) : step;
+	}
+}
+
+int compile_text(struct compiler *compiler, const struct metric *metric, const char *text)
+{
+	const struct metric *outer = compiler->current;
+	struct expr_error error;
+	int step;
+
+	compiler->current = metric;
+	compiler->depth++;
+	step = expr_compile(compiler->program, text, &compiler->resolver, &error);
+	compiler->depth--;
+	compiler->current = outer;
+	/* Only the innermost formula is at fault. */
+	if (step < 0 && !compiler->reported)
+		formula_note(metric->id, text, error.column, error.why.text);
+	compiler->reported |= step < 0;
+	return step;
+}
+
+int compile_metric(struct compiler *compiler, int index)
+{
+	const struct metric *metric = &compiler->metrics->list[index];
+
+	if (compiler->steps[index] == NOT_COMPILED) {
+		compiler->steps[index] = IN_PROGRESS;
+		compiler->steps[index] = compile_text(compiler, metric, metric->formula);
+	}
+	return compiler->steps[index];
+}
+
+int compile_leniently(struct compiler *compiler, int index)
+{
+	compiler->steps[index] = NOT_COMPILED;
+	compiler->lenient = true;
+	compile_metric(compiler, index);
+	compiler->lenient = false;
+	return compiler->steps[index];
+}
+
+int compile_id(struct compiler *compiler, const char *id)
+{
+	const struct metric asker = { .id = id, .flags = METRIC_USERS };
+	struct reason why;
+	int index, step;
+
+	compiler->current = &asker;
+	index = find_metric(compiler, id);
+	step = index < 0 ? resolve_value(compiler, id, 1, &why) : compile_metric(compiler, index);
+	compiler->current = NULL;
+	return step;
+}
+
+static void use_method(struct compiler *compiler, const char *method)
+{
+	compiler->method = method;
+	for (int i = 0; i < compiler->metrics->nr; i++)
+		compiler->steps[i] = NOT_COMPILED;
+}
+
+/* 1 if the method in use has all of level 1, 0 if not, or -1. */
+static int has_level1(struct compiler *compiler)
+{
+	for (int i = 0; i < compiler->metrics->nr; i++) {
+		const struct metric *metric = &compiler->metrics->list[i];
+		int step;
+
+		if (metric->level != 1 || metric->flags & METRIC_SMT_ONLY ||
+		    !compiler_applies(compiler, metric))
+			continue;
+		step = compile_metric(compiler, i);
+		if (step < 0 || step_is_missing(compiler->program, step))
+			return step < 0 ? -1 : 0;
+	}
+	return 1;
+}
+
+int compiler_begin(struct compiler *compiler, bool hybrid)
+{
+	compiler->resolver.resolve = resolve;
+	compiler->hybrid = hybrid;
+	compiler->steps = xreallocarray(compiler->steps, compiler->metrics->nr, sizeof(int));
+	use_method(compiler, NULL);
+	for (int i = 0; i < compiler->metrics->nr; i++) {
+		const struct metric *metric = &compiler->metrics->list[i];
+		int found;
+
+		if (compiler_applies(compiler, metric))
+			continue;
+		use_method(compiler, metric->method);
+		found = has_level1(compiler);
+		if (found)
+			return found < 0 ? -1 : 0;
+	}
+	use_method(compiler, NULL);
+	return 0;
+}
+
+void compiler_free(struct compiler *compiler)
+{
+	free(compiler->steps);
+	compiler->steps = NULL;
+}

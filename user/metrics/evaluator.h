@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What is worked out once per run, so that an interval only loads, computes and judges. */
+#ifndef PSTAT_METRICS_EVALUATOR_H
+#define PSTAT_METRICS_EVALUATOR_H
+
+#include "metrics/metrics.h"
+
+/* A list of indices. */
+struct indices {
+	int *list;
+	int nr;
+};
+
+/* What a figure's doubt comes from. */
+struct sources {
+	/* Its operands. A share has those of its whole level and of the levels above it. */
+	struct indices operands;
+	struct indices percentages;	/* the other bindings that it is computed from */
+	bool is_ratio;			/* its counts need only cover the same time as each other */
+	int parent;			/* the binding that a share is a part of, or -1 */
+};
+
+struct instruction {
+	enum op op;
+	int result, a, b, c;	/* steps */
+};
+
+/* All that is needed for some of the figures. */
+struct schedule {
+	struct indices operands;
+	struct instruction *code;
+	int nr_instructions;
+	struct indices shares;	/* bindings, by context and then level */
+	struct indices others;
+};
+
+struct evaluator {
+	struct schedule all, for_rows;
+	struct sources *sources;	/* per binding */
+	int nr_bindings;
+	/* Scratch, for one scope: */
+	double *values;			/* per step */
+	bool *doubts;			/* per binding, also where the figure is unknown */
+};
+
+#endif

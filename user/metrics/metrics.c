@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Setting a run's metrics up, and questions about them. */
+#include <stdlib.h>
+
+#include "catalog/catalog.h"
+#include "metrics/bind.h"
+
+int metrics_init(struct metrics *metrics, const struct run *run, const struct metric_choice *choice)
+{
+	*metrics = (struct metrics){ .run = run, .clock = -1 };
+	for (int i = run->nr_events - 1; i >= 0; i--)
+		if (event_is_usable(run, i) && run->events[i].id.traits & EVENT_CLOCK)
+			metrics->clock = i;
+	catalog_metrics_for(&metrics->list, run, &choice->defined);
+	program_init(&metrics->program);
+	operands_init(&metrics->operands, run, &metrics->program);
+	if (metrics_bind(metrics) || metrics_select(metrics, choice))
+		return choice->defined.nr ? -EXIT_USAGE : -1;
+	metrics->evaluator = evaluator_new(metrics);
+	return 0;
+}
+
+void metrics_free(struct metrics *metrics)
+{
+	evaluator_free(metrics->evaluator);
+	for (int i = 0; i < metrics->nr; i++) {
+		free(metrics->bindings[i].id);
+		free(metrics->bindings[i].title);
+	}
+	free(metrics->bindings);
+	free(metrics->shown);
+	free(metrics->event_shown);
+	free(metrics->lacks);
+	operands_free(&metrics->operands);
+	program_free(&metrics->program);
+	metric_list_free(&metrics->list);
+	*metrics = (struct metrics){};
+}
+
+const struct binding *metrics_find(const struct metrics *metrics, const char *id)
+{
+	for (int i = 0; i < metrics->nr_shown; i++)
+		if (!strcmp(metrics->shown[i]->metric->id, id))
+			return metrics->shown[i];
+	return NULL;
+}
+
+const char *metrics_missing_level(const struct metrics *metrics, int level)
+{
+	if (!metrics_find(metrics, "retiring"))
+		return "topdown";
+	return level == 2 && !metrics_find(metrics, "memory_bound") ? "topdown level 2" : NULL;
+}
+
+bool metrics_may_have_level2(const struct metrics *metrics, const struct binding *share)
+{
+	const struct family *family = family_of(&metrics->run->cpu);
+
+	return !metrics->run->only_level1 && !share->pmu->small && (!family || family->level2);
+}

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finding the events that a name in a formula means. */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "catalog/catalog.h"
+#include "metrics/operands.h"
+
+bool event_is_usable(const struct run *run, int index)
+{
+	return run->events[index].head == index &&
+	       !run->events[run_counted_as(run, index)].unsupported;
+}
+
+void operands_init(struct operands *operands, const struct run *run, struct program *program)
+{
+	*operands = (struct operands){ .run = run, .program = program };
+	operands->last_of_event = xcalloc(run->nr_events, sizeof(int));
+	memset(operands->last_of_event, -1, run->nr_events * sizeof(int));
+}
+
+void operands_free(struct operands *operands)
+{
+	for (int i = 0; i < operands->nr; i++)
+		free(operands->list[i].terms);
+	free(operands->list);
+	free(operands->last_of_event);
+}
+
+/* An event that was listed twice is added once. */
+static void add_term(struct operand *operand, const struct run *run, int event, double factor)
+{
+	for (int i = 0; i < operand->nr_terms; i++)
+		if (!strcmp(run->events[event].spelling, run->events[operand->terms[i].event].spelling))
+			return;
+	operand->terms = xreallocarray(operand->terms, operand->nr_terms + 1, sizeof(struct term));
+	operand->terms[operand->nr_terms++] = (struct term){ event, factor };
+}
+
+/* Some kernels name one of two schedulers cas_count_read, as if it were the whole channel. */
+static bool lacks_a_scheduler(const struct run *run, const struct memory_role *role)
+{
+	if (!driver_is_split(role->driver))
+		return role->driver->per_channel && cpu_has_two_schedulers(&run->cpu);
+	for (int i = 0; i < run->nr_events; i++) {
+		const struct memory_role *other = &run->events[i].id.memory;
+
+		if (other->driver && other->reads == role->reads && other->rank == role->rank &&
+		    other->scheduler != role->scheduler && !run->events[i].unsupported)
+			return false;
+	}
+	return true;
+}
+
+/* Every controller of one driver: another driver would count the same traffic again. */
+static void find_traffic(struct operand *operand, const struct run *run, const char *usual)
+{
+	int best = INT_MAX;
+
+	for (int i = 0; i < run->nr_events; i++)
+		if (event_is_usable(run, i) && event_id_is(&run->events[i].id, usual) &&
+		    run->events[i].id.memory.rank < best)
+			best = run->events[i].id.memory.rank;
+	for (int i = 0; i < run->nr_events; i++) {
+		const struct event *event = &run->events[i];
+
+		if (!event_is_usable(run, i) || !event_id_is(&event->id, usual) ||
+		    event->id.memory.rank != best)
+			continue;
+		if (!operand->nr_terms)
+			operand->partial = lacks_a_scheduler(run, &event->id.memory);
+		add_term(operand, run, i, event_mib_per_count(event));
+	}
+}
+
+static void find_on_cores(struct operand *operand, const struct run *run,
+			  const struct context *context, const struct event_id *wanted)
+{
+	const char *pmu = pmu_label(wanted->pmu.hybrid ? &wanted->pmu : context->pmu);
+	unsigned int exclude = wanted->exclude ?: context->exclude;
+
+	for (int i = 0; i < run->nr_events && !operand->nr_terms; i++) {
+		const struct event_id *id = &run->events[i].id;
+
+		if (id->kind != wanted->kind || !event_is_usable(run, i) || !event_id_alike(wanted, id))
+			continue;
+		if (id->kind == PMU_CORE && strcmp(pmu_label(&id->pmu), pmu) != 0)
+			continue;
+		if (!(id->traits & EVENT_CLOCK)) {
+			if (id->exclude != exclude)
+				continue;
+			operand->traits = wanted->exclude ? OWN_MODIFIERS : BY_MODIFIERS;
+		}
+		if (id->kind == PMU_CORE && !wanted->pmu.hybrid)
+			operand->traits |= BY_PMU;
+		add_term(operand, run, i, run->events[i].scale);
+	}
+}
+
+static bool is_on_device(const struct event_id *id)
+{
+	return id->kind != PMU_CORE && id->kind != PMU_SOFTWARE;
+}
+
+/* An event that is printed under this very name already adds up all that the name means. */
+static void find_on_devices(struct operand *operand, const struct run *run, const char *name,
+			    const struct event_id *wanted)
+{
+	for (int i = 0; i < run->nr_events && !operand->nr_terms; i++)
+		if (event_is_usable(run, i) && is_on_device(&run->events[i].id) &&
+		    !strcasecmp(name, run->events[i].name))
+			add_term(operand, run, i, run->events[i].scale);
+	if (operand->nr_terms)
+		return;
+	for (int i = 0; i < run->nr_events; i++) {
+		const struct event_id *id = &run->events[i].id;
+
+		if (event_is_usable(run, i) && is_on_device(id) && !strcasecmp(wanted->base, id->base) &&
+		    id->exclude == wanted->exclude &&
+		    (!*wanted->pmu.name || pmu_is_instance(id->pmu.name, wanted->pmu.name)))
+			add_term(operand, run, i, run->events[i].scale);
+	}
+}
+
+static void find_by_label(struct operand *operand, const struct run *run, const char *name,
+			  const struct event_id *wanted)
+{
+	for (int i = 0; i < run->nr_events && !operand->nr_terms; i++)
+		if (event_is_usable(run, i) && !strcmp(name, run->events[i].name) &&
+		    !event_id_alike(wanted, &run->events[i].id))
+			add_term(operand, run, i, run->events[i].scale);
+}
+
+static bool is_same(const struct operand *a, const struct operand *b)
+{
+	if (a->query != b->query || a->traits != b->traits || a->partial != b->partial ||
+	    a->nr_terms != b->nr_terms)
+		return false;
+	for (int i = 0; i < a->nr_terms; i++)
+		if (a->terms[i].event != b->terms[i].event || a->terms[i].factor != b->terms[i].factor)
+			return false;
+	return true;
+}
+
+/* Takes the terms over. Each count is loaded once, however many formulas name it. */
+static int add_operand(struct operands *operands, struct operand operand)
+{
+	int *last = &operands->last_of_event[operand.terms->event];
+
+	for (int i = *last; i >= 0; i = operands->list[i].next) {
+		if (is_same(&operands->list[i], &operand)) {
+			free(operand.terms);
+			return operands->list[i].step;
+		}
+	}
+	operand.step = program_operand(operands->program, operands->nr, operand.query != QUERY_AGGR_NR,
+				       operand.traits);
+	operand.next = *last;
+	*last = operands->nr;
+	operands->list = xreallocarray(operands->list, operands->nr + 1, sizeof(operand));
+	operands->list[operands->nr++] = operand;
+	return operand.step;
+}
+
+/* The PMUs that are added up in @operand. */
+static int count_sources(const struct run *run, const struct operand *operand)
+{
+	int nr = 0;
+
+	for (int term = 0; term < operand->nr_terms; term++)
+		for (int i = 0; i < run->nr_events; i++)
+			nr += run->events[i].head == operand->terms[term].event &&
+			      (!run->events[i].id.memory.scheduler || (!term && !nr));
+	return nr;
+}
+
+int operands_find(struct operands *operands, const struct context *context, enum query query,
+		  const char *name, bool by_label)
+{
+	struct operand operand = { .query = query };
+	const struct run *run = operands->run;
+	struct event_id wanted;
+	int step;
+
+	event_identify(&wanted, name, &run->cores);
+	if (!*wanted.pmu.name && wanted.usual && wanted.memory.driver && !strcmp(wanted.base, wanted.usual))
+		find_traffic(&operand, run, wanted.usual);
+	else if (!is_on_device(&wanted))
+		find_on_cores(&operand, run, context, &wanted);
+	if (!operand.nr_terms && (is_on_device(&wanted) || !(wanted.usual || *wanted.pmu.name)))
+		find_on_devices(&operand, run, name, &wanted);
+	if (!operand.nr_terms && by_label)
+		find_by_label(&operand, run, name, &wanted);
+	if (!operand.nr_terms)
+		return -1;
+
+	if (query == QUERY_SOURCE_COUNT)
+		step = program_constant(operands->program, count_sources(run, &operand));
+	else if (query == QUERY_ENABLED_NS && run->ratio_only)
+		step = STEP_UNKNOWN;
+	else
+		return add_operand(operands, operand);
+	free(operand.terms);
+	return step;
+}
+
+int operands_of_event(struct operands *operands, int event)
+{
+	struct operand operand = { .query = QUERY_VALUE };
+
+	add_term(&operand, operands->run, event, operands->run->events[event].scale);
+	return add_operand(operands, operand);
+}
+
+int operands_first_event(const struct operands *operands, int step)
+{
+	int operand = operands->program->steps[step].operand;
+
+	return operand < 0 ? -1 : operands->list[operand].terms->event;
+}

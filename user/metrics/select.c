@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Choosing the metrics and events to show, and saying why one that was asked for is not. */
+#include <stdlib.h>
+
+#include "catalog/catalog.h"
+#include "metrics/bind.h"
+#include "metrics/compiler.h"
+
+/* Call @use for each event that the binding is computed from, until it returns false. */
+static bool for_its_events(struct metrics *metrics, const struct binding *binding,
+			   bool (*use)(bool *event_shown))
+{
+	struct step_set steps = {};
+	bool all = true;
+
+	program_reach(&metrics->program, &binding->value, 1, &steps);
+	for (int i = 0; all && i < steps.nr; i++) {
+		int event = operands_first_event(&metrics->operands, steps.list[i]);
+
+		if (event >= 0)
+			all = use(&metrics->event_shown[event]);
+	}
+	free(steps.list);
+	return all;
+}
+
+static bool is_set(bool *flag)
+{
+	return *flag;
+}
+
+static bool set(bool *flag)
+{
+	*flag = true;
+	return true;
+}
+
+static bool is_usually_shown(struct metrics *metrics, const struct binding *binding, int level)
+{
+	if (!binding->usual || (level && binding->metric->level > level))
+		return false;
+	if (binding->metric->flags & METRIC_RESTATES)
+		return for_its_events(metrics, binding, is_set);
+	return binding->event < 0 || metrics->event_shown[binding->event];
+}
+
+/* The columns of -M come in the order in which they were named, and before any other. */
+static void list_shown(struct metrics *metrics, const struct names *selected)
+{
+	metrics->shown = xcalloc(metrics->nr, sizeof(const struct binding *));
+	for (int rank = 0; rank <= selected->nr; rank++) {
+		for (int i = 0; i < metrics->nr; i++) {
+			const struct binding *binding = &metrics->bindings[i];
+
+			if (binding->shown &&
+			    (rank < selected->nr ? !strcasecmp(binding->id, selected->list[rank]) :
+						   names_find(selected, binding->id) < 0))
+				metrics->shown[metrics->nr_shown++] = binding;
+		}
+	}
+}
+
+static void append_modifiers(char **text, unsigned int exclude)
+{
+	char *plain = *text;
+
+	*text = xasprintf("%s%s", plain, exclude_modifiers(exclude));
+	free(plain);
+}
+
+/* Where the same metric stands twice, as "ipc:u" and "ipc:k". The rates all do so together. */
+static void show_modifiers(struct metrics *metrics)
+{
+	for (int first = 0, end; first < metrics->nr; first = end) {
+		struct binding *bindings = metrics->bindings;
+		bool mixed = false;
+
+		for (end = first; end < metrics->nr; end++) {
+			if (strcmp(bindings[end].metric->id, bindings[first].metric->id) != 0)
+				break;
+			for (int i = first; !mixed && bindings[end].shown && i < end; i++)
+				mixed = bindings[i].shown && bindings[i].exclude != bindings[end].exclude &&
+					!strcmp(bindings[i].id, bindings[end].id);
+		}
+		for (int i = first; mixed && i < end; i++) {
+			append_modifiers(&bindings[i].id, bindings[i].exclude);
+			append_modifiers(&bindings[i].title, bindings[i].exclude);
+		}
+	}
+}
+
+/* A key or a gate with such a name would be ambiguous. */
+static int check_ids(const struct metrics *metrics, const struct metric_list *defined)
+{
+	for (int i = 0; i < defined->nr; i++) {
+		const char *id = defined->list[i].id;
+
+		for (int event = 0; event < metrics->run->nr_events; event++)
+			if (event_matches(&metrics->run->events[event], id))
+				return fail("--metric: '%s' is the name of an event; choose another id", id);
+		for (int j = 0; j < metrics->nr; j++)
+			if (!(metrics->bindings[j].metric->flags & METRIC_USERS) &&
+			    !strcasecmp(metrics->bindings[j].id, id))
+				return fail("--metric: there is already a metric '%s'; choose another id", id);
+	}
+	return 0;
+}
+
+/* Each figure that was asked for needs a row to stand in. */
+static void show_events(struct metrics *metrics, bool only_theirs)
+{
+	const struct run *run = metrics->run;
+	int first = -1;
+
+	for (int i = 0; only_theirs && i < run->nr_events; i++)
+		metrics->event_shown[i] = false;
+	for (int i = 0; i < metrics->nr; i++) {
+		const struct binding *binding = &metrics->bindings[i];
+
+		if (binding->shown && binding->event >= 0 && (binding->asked || only_theirs)) {
+			for_its_events(metrics, binding, set);
+			metrics->event_shown[binding->event] = true;
+		}
+	}
+	for (int i = run->nr_events - 1; i >= 0; i--)
+		if (metrics->event_shown[i] && event_is_usable(run, i))
+			first = i;
+	for (int i = 0; i < metrics->nr; i++) {
+		struct binding *binding = &metrics->bindings[i];
+
+		if (binding->event >= 0)
+			continue;
+		binding->event = first < 0 ? 0 : first;
+		metrics->event_shown[binding->event] |= binding->shown;
+	}
+}
+
+int metrics_select(struct metrics *metrics, const struct metric_choice *choice)
+{
+	const struct run *run = metrics->run;
+	/* A recording that was made with -M shows the same again, unless it is told otherwise. */
+	bool own = choice->selected.nr || choice->hidden || choice->keeps_the_rest;
+	const struct names *selected = own ? &choice->selected : &run->selected;
+
+	if (check_ids(metrics, &choice->defined))
+		return -1;
+	metrics->selective = selected->nr && !choice->keeps_the_rest;
+	metrics->event_shown = xcalloc(run->nr_events, sizeof(bool));
+	for (int i = 0; i < run->nr_events; i++)
+		metrics->event_shown[i] = run->events[i].head == i && !(choice->hidden && choice->hidden[i]);
+	for (int i = 0; i < metrics->nr; i++) {
+		struct binding *binding = &metrics->bindings[i];
+		int level = binding->metric->level;
+
+		binding->id_len = (int)strlen(binding->id);
+		binding->asked = (names_find(selected, binding->id) >= 0 &&
+				  (own || !choice->level || level <= choice->level)) ||
+				 metric_list_find(&choice->defined, binding->metric->id);
+		binding->shown = binding->asked ||
+				 (is_usually_shown(metrics, binding, choice->level) &&
+				  (!metrics->selective || (level && choice->topdown)));
+	}
+	show_events(metrics, choice->selected.nr && choice->narrows_events);
+	list_shown(metrics, selected);
+	show_modifiers(metrics);
+	return 0;
+}
+
+static bool is_met(const struct metrics *metrics, const char *id)
+{
+	for (int i = 0; i < metrics->nr; i++) {
+		const struct binding *binding = &metrics->bindings[i];
+
+		if (!strncasecmp(binding->id, id, binding->id_len) && !id[binding->id_len])
+			return true;
+	}
+	return false;
+}
+
+static void note_lack(const struct metrics *metrics, const struct metric *metric,
+		      const struct lack *lack, const char *owner)
+{
+	struct suggestion hint = { .typed = lack->name };
+	struct reason why;
+
+	if (!(metric->flags & METRIC_USERS)) {
+		note("metric %s needs the event %s, which %s lacks", metric->id, lack->name, owner);
+		return;
+	}
+	for (int i = 0; i < metrics->run->nr_events; i++)
+		if (event_is_usable(metrics->run, i))
+			suggestion_offer(&hint, metrics->run->events[i].name);
+	for (int i = 0; i < metrics->nr; i++)
+		suggestion_offer(&hint, metrics->bindings[i].id);
+	if (*hint.best && hint.distance)
+		reason_set(&why, "%s lacks '%.100s'; did you mean '%s'?", owner, lack->name, hint.best);
+	else
+		reason_set(&why, "%s lacks '%.100s'%s", owner, lack->name,
+			   formula_dash_hint(metric->formula, lack->column, lack->name));
+	formula_note(metric->id, metric->formula, lack->column, why.text);
+}
+
+static void note_unknown(const struct metrics *metrics, const char *id, const char *owner)
+{
+	struct suggestion hint = { .typed = id };
+	struct metric_list all = {};
+
+	catalog_all_metrics(&all);
+	for (int i = 0; i < metrics->nr; i++)
+		suggestion_offer(&hint, metrics->bindings[i].id);
+	if (metric_list_find(&all, id))
+		note("metric %s needs topdown events that %s lacks", id, owner);
+	else if (*hint.best)
+		note("%s has no metric '%s'; did you mean '%s'?", owner, id, hint.best);
+	else
+		note("%s has no metric '%s'; 'pstat-read list metric' shows the built-in ones", owner, id);
+	metric_list_free(&all);
+}
+
+static bool note_if_unmet(const struct metrics *metrics, const char *id, const char *owner)
+{
+	if (is_met(metrics, id))
+		return false;
+	for (int i = 0; i < metrics->list.nr; i++) {
+		if (metrics->lacks[i].name && !strcasecmp(metrics->list.list[i].id, id)) {
+			note_lack(metrics, &metrics->list.list[i], &metrics->lacks[i], owner);
+			return true;
+		}
+	}
+	note_unknown(metrics, id, owner);
+	return true;
+}
+
+int metrics_note_unmet(const struct metrics *metrics, const struct metric_choice *choice,
+		       const char *owner)
+{
+	int nr = 0;
+
+	for (int i = 0; i < choice->defined.nr; i++)
+		nr += note_if_unmet(metrics, choice->defined.list[i].id, owner);
+	for (int i = 0; i < choice->selected.nr; i++)
+		if (!metric_list_find(&choice->defined, choice->selected.list[i]))
+			nr += note_if_unmet(metrics, choice->selected.list[i], owner);
+	return nr;
+}

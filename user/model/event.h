@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An event: what is counted, whichever way its name is spelt. */
+#ifndef PSTAT_MODEL_EVENT_H
+#define PSTAT_MODEL_EVENT_H
+
+#include "model/event_name.h"
+#include "model/memory.h"
+#include "model/pmu.h"
+
+#define MAX_EVENTS	1024
+
+#define EVENT_CLOCK		BIT(0)	/* counts CPU time, in every mode whatever its modifiers */
+#define EVENT_TOPDOWN		BIT(1)	/* is of no use but for topdown */
+#define EVENT_UNDER_SLOTS	BIT(2)	/* opens only in a group that "slots" leads */
+
+struct event_id {
+	struct pmu pmu;			/* its name is empty if the spelling has none */
+	enum pmu_kind kind;		/* known also where the spelling has no PMU */
+	char base[MAX_NAME + 2];	/* as spelt, without the PMU and the modifiers */
+	const char *usual;		/* "cycles" for "cpu-cycles"; NULL unless it is well known */
+	unsigned int traits;		/* EVENT_* */
+	unsigned int exclude;		/* EXCLUDE_* and INCLUDE_GUEST */
+	struct memory_role memory;
+};
+
+/* Any text has an identity. @cores may be NULL. */
+void event_identify(struct event_id *id, const char *spelling, const struct cores *cores);
+
+/* Whether the two count the same thing, on whichever PMU and with whichever modifiers. */
+bool event_id_alike(const struct event_id *a, const struct event_id *b);
+
+static inline bool event_id_is(const struct event_id *id, const char *usual)
+{
+	return id->usual && !strcmp(id->usual, usual);
+}
+
+/* The well-known names, in the order in which a run lists them. NULL past the last. */
+const char *event_usual_name(size_t n);
+
+/* How the kernel is asked for an event. Only a live run has this. */
+struct encoding {
+	u32 type;
+	u64 config[3];
+	bool exclude_guest;
+	bool on_device;		/* counts for a device or a socket, not for its CPU */
+	int leader;		/* index of its group's leader, or -1 */
+	bool any_cpu;		/* also wanted on CPUs that come online later */
+};
+
+struct event {
+	char *name;		/* as printed */
+	char *spelling;		/* says what it counts, which a name from name= does not */
+	struct event_id id;	/* of @spelling */
+	char *unit;		/* may be empty */
+	double scale;		/* count x scale is in @unit */
+	bool gauge;		/* a reading is a present amount, such as a cache's occupancy */
+	/*
+	 * The event that this one is added to: its own index, except for the
+	 * later controllers of an event that several PMUs serve.
+	 */
+	int head;
+	int twin;		/* -1, or the event whose counters this one shares */
+	bool unsupported;
+	struct encoding encoding;
+};
+
+void event_set_spelling(struct event *event, const char *spelling, const struct cores *cores);
+void event_set_unit(struct event *event, const char *unit, double scale);
+
+/* For a memory event; NAN if its unit is unknown. */
+double event_mib_per_count(const struct event *event);
+
+/* Whether a name that the user typed, such as "cs" or "data_reads", means @event. */
+bool event_matches(const struct event *event, const char *typed);
+
+#endif

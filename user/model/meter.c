@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The differences of readings, corrected for multiplexing and added up per scope. */
+#include <stdlib.h>
+
+#include "model/meter.h"
+
+struct route {
+	int reading;
+	int value;
+};
+
+static void add_route(struct meter *meter, int scope, const struct counter *counter)
+{
+	const struct event *event = &meter->run->events[counter->event];
+	int value = scope * meter->run->nr_events + event->head;
+
+	if (!counter->cpus || event->twin >= 0)
+		return;
+	if (event->unsupported) {
+		meter->blank[value].flags |= VALUE_PRESENT | VALUE_UNSUPPORTED;
+		return;
+	}
+	if (event->gauge) {
+		meter->blank[value].flags |= VALUE_GAUGE;
+		meter->has_gauges = true;
+	}
+	meter->routes[meter->nr_routes++] = (struct route){ counter->reading, value };
+}
+
+void meter_update(struct meter *meter)
+{
+	const struct run *run = meter->run;
+	struct reading *last = xreallocarray(meter->last.readings, run->nr_readings, sizeof(*last));
+
+	memset(last + meter->nr_readings, 0, (run->nr_readings - meter->nr_readings) * sizeof(*last));
+	meter->last.readings = last;
+	meter->nr_readings = run->nr_readings;
+	meter->routes = xreallocarray(meter->routes, run->nr_readings, sizeof(*meter->routes));
+	meter->nr_routes = 0;
+	free(meter->blank);
+	meter->blank = xcalloc((size_t)meter->scopes->nr * run->nr_events, sizeof(*meter->blank));
+	for (int i = 0; i < run->nr_targets; i++) {
+		const struct target *target = &run->targets[i];
+
+		for_each_counter(counter, target) {
+			/* A new target may have taken over the readings of one that has gone. */
+			if (target->since > meter->generation)
+				last[counter->reading] = (struct reading){};
+			if (target_in_scopes(target))
+				add_route(meter, meter->scopes->of_target[i], counter);
+		}
+	}
+	meter->generation = run->generation;
+}
+
+void meter_init(struct meter *meter, const struct run *run, const struct scopes *scopes)
+{
+	*meter = (struct meter){ .run = run, .scopes = scopes, .last.time = run->start };
+	for (int i = 0; i < run->nr_events; i++)
+		meter->has_twins |= run->events[i].twin >= 0;
+	meter_update(meter);
+}
+
+void meter_free(struct meter *meter)
+{
+	free(meter->last.readings);
+	free(meter->routes);
+	free(meter->blank);
+}
+
+void meter_restart(struct meter *meter)
+{
+	meter->last = (struct snapshot){ .readings = meter->last.readings };
+	memset(meter->last.readings, 0, meter->nr_readings * sizeof(*meter->last.readings));
+}
+
+static inline void add_difference(struct value *value, const struct reading *last,
+				  const struct reading *now, bool prescaled)
+{
+	unsigned int flags = VALUE_PRESENT | (now->flags & READING_MARKS);
+	u64 enabled = now->enabled - last->enabled;
+	u64 running = now->running - last->running;
+	u64 count = now->count - last->count, starved;
+
+	if (prescaled) {
+		starved = now->starved - last->starved;
+	} else {
+		count = scale_count(count, enabled, running);
+		starved = running ? 0 : enabled;
+	}
+	/* No counter gets halfway round in one interval, so this one went backwards. */
+	if (count > INT64_MAX)
+		flags |= READING_FAULTY;
+	if (now->flags & READING_NOT_SUPPORTED)
+		flags |= VALUE_UNSUPPORTED;
+	if (starved) {
+		value->starved += starved;
+		flags |= VALUE_STARVED;
+	}
+	value->flags |= flags;
+	value->enabled += enabled;
+	/* A frozen counter has not measured zero. */
+	if (count || !(flags & READING_DEAD))
+		value->running += running;
+	value_add_count(value, count, now->noise);
+}
+
+static noinline void copy_twins(const struct run *run, struct interval *interval)
+{
+	for (int i = 0; i < run->nr_events; i++) {
+		int twin = run->events[i].twin;
+
+		for (int at = 0; twin >= 0 && at < interval->nr_values; at += run->nr_events)
+			interval->values[at + i] = interval->values[at + twin];
+	}
+}
+
+/* A gauge's value is its whole reading, which is its difference from zero. */
+static noinline void forget_gauges(struct meter *meter)
+{
+	for (int i = 0; i < meter->nr_routes; i++)
+		if (meter->blank[meter->routes[i].value].flags & VALUE_GAUGE)
+			meter->last.readings[meter->routes[i].reading].count = 0;
+}
+
+void meter_read(struct meter *meter, const struct snapshot *now, struct interval *interval)
+{
+	const struct route *route = meter->routes, *end = route + meter->nr_routes;
+	struct snapshot *last = &meter->last;
+	u64 from = last->time - last->paused, to = now->time - now->paused;
+	bool prescaled = meter->run->prescaled;
+
+	interval->time = now->time;
+	interval->duration = to > from ? to - from : 0;
+	interval->wall = now->wall;
+	interval->gap = now->seq - last->seq > 1;
+	memcpy(interval->values, meter->blank, interval->nr_values * sizeof(*meter->blank));
+	for (; route < end; route++)
+		if (!(now->readings[route->reading].flags & READING_ABSENT))
+			add_difference(&interval->values[route->value], &last->readings[route->reading],
+				       &now->readings[route->reading], prescaled);
+	if (meter->has_twins)
+		copy_twins(meter->run, interval);
+
+	last->seq = now->seq;
+	last->time = now->time;
+	last->paused = now->paused;
+	memcpy(last->readings, now->readings, meter->nr_readings * sizeof(*now->readings));
+	if (meter->has_gauges)
+		forget_gauges(meter);
+}

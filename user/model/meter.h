@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turning a run's cumulative snapshots into intervals. */
+#ifndef PSTAT_MODEL_METER_H
+#define PSTAT_MODEL_METER_H
+
+#include "model/interval.h"
+
+struct route;
+
+struct meter {
+	const struct run *run;
+	const struct scopes *scopes;
+	struct snapshot last;
+	u64 generation;		/* of the run, when the routes were laid */
+	/* private */
+	int nr_readings;
+	struct route *routes;	/* from each counter's reading to its scope's value */
+	int nr_routes;
+	struct value *blank;	/* the values of an interval before any reading is added */
+	bool has_twins;
+	bool has_gauges;
+};
+
+void meter_init(struct meter *meter, const struct run *run, const struct scopes *scopes);
+void meter_free(struct meter *meter);
+
+/* After targets have come or gone, and the scopes have been updated. */
+void meter_update(struct meter *meter);
+/* The readings start from zero again, as they do with each repeat. */
+void meter_restart(struct meter *meter);
+
+/* Set @interval to what was counted between the last snapshot and @now. */
+void meter_read(struct meter *meter, const struct snapshot *now, struct interval *interval);
+
+#endif

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A metric: a formula, and all that the outputs need to know to show its figure. */
+#ifndef PSTAT_MODEL_METRIC_H
+#define PSTAT_MODEL_METRIC_H
+
+#include "lib/util.h"
+
+#define MAX_METRICS	1024
+#define MAX_METRIC_ID	64	/* bytes */
+
+/* In the id, title and formula of a METRIC_EACH_EVENT, this stands for the event. */
+#define EACH_EVENT	"EVENT"
+
+/* A percentage. It changes in points, and is doubtful outside 0 to 100. */
+#define METRIC_PERCENT		BIT(0)
+/* It says again what its events' rows say, so it is shown only with them and not in them. */
+#define METRIC_RESTATES		BIT(1)
+/* Each event that gives no other figure has its own copy. */
+#define METRIC_EACH_EVENT	BIT(2)
+/* It exists for other formulas to name, and is never shown. */
+#define METRIC_HELPER		BIT(3)
+/* It is shown only if -M names it. */
+#define METRIC_ON_REQUEST	BIT(4)
+/* The text table leaves it out unless -M names it, since terminals are narrow. */
+#define METRIC_NOT_IN_TABLE	BIT(5)
+/* From --metric. It sees other metrics as they are printed, that is, after their scale. */
+#define METRIC_USERS		BIT(6)
+/* Topdown: being past the threshold is good news. */
+#define METRIC_GOOD		BIT(7)
+/* Topdown: with SMT on, the formula does not hold for one thread of a core. */
+#define METRIC_WHOLE_CORES	BIT(8)
+/* Topdown: the share is zero with SMT off, and its level is complete without it. */
+#define METRIC_SMT_ONLY		BIT(9)
+
+/* Any string but the first two may be NULL. */
+struct metric {
+	const char *id;		/* its key in flat records, and its name in gates and formulas */
+	const char *formula;	/* in the grammar of metrics/expr.h */
+	double scale;		/* the figure is this times the formula; 0 stands for 1 */
+	unsigned int flags;
+
+	const char *title;	/* for people; the id by default */
+	const char *unit;	/* perf's words beside a count; the title by default */
+	const char *beside;	/* the event in whose row it stands; the formula's first by default */
+	int decimals;
+	int digits;		/* the least width of its column in the table */
+
+	/* The rest is for topdown. */
+	const char *method;	/* rows with the same method are used together or not at all */
+	int level;		/* from 1; 0 for any other metric */
+	const char *parent;	/* the id of the share that it is a part of */
+	const char *whole;	/* a formula for the slots that 100% stands for */
+	const char *threshold;	/* a formula that is true if the share deserves attention */
+	const char *cause;	/* completes "The main bottleneck is" */
+};
+
+static inline const char *metric_title(const struct metric *metric)
+{
+	return metric->title ?: metric->id;
+}
+
+/* Whether @id is a letter or '_' and then more of those or digits, within the limit. */
+bool metric_id_is_valid(const char *id);
+
+/* Starts as all zero, and owns its strings. */
+struct metric_list {
+	struct metric *list;
+	int nr;
+};
+
+/* Add a copy. It may move the list. */
+void metric_list_add(struct metric_list *metrics, const struct metric *metric);
+/* The first with @id in any case, or NULL. */
+const struct metric *metric_list_find(const struct metric_list *metrics, const char *id);
+void metric_list_free(struct metric_list *metrics);
+
+/* Each string of a metric, for code that treats them alike. Up to an empty entry. */
+extern const struct metric_string {
+	const char *key;
+	size_t offset;
+} metric_strings[];
+
+static inline const char **metric_string(struct metric *metric, const struct metric_string *string)
+{
+	return (const char **)((char *)metric + string->offset);
+}
+
+#endif

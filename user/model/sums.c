@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Describing the sums of a run's counters. */
+#include <stdlib.h>
+
+#include "model/sums.h"
+
+static void add_target(struct run *summed, const struct scope *scope)
+{
+	enum aggr aggr = summed->grain;
+	struct target *target = &summed->targets[summed->nr_targets++];
+
+	*target = (struct target){
+		.id = {
+			.cpu = aggr >= AGGR_CPU ? scope->id.cpu : -1,
+			.socket = aggr >= AGGR_SOCKET ? scope->id.socket : -1,
+			.die = aggr >= AGGR_DIE ? scope->id.die : -1,
+			.core = aggr >= AGGR_CORE ? scope->id.core : -1,
+			.thread = -1,
+		},
+		.nr_cpus = scope->nr_cpus,
+		.half_core = scope->half_core,
+	};
+}
+
+static void add_counter(struct sums *sums, int index, const struct counter *part, bool join)
+{
+	int event = join ? sums->run.events[part->event].head : part->event;
+	bool first = !target_counter(&sums->run.targets[index], event);
+	struct counter *sum = run_add_counter(&sums->run, index, event);
+
+	sum->parts = (first ? 0 : sum->parts) + part->parts;
+	if (join)
+		sum->cpus = sums->scopes.list[index].cpus[event];
+	else
+		sum->cpus = (first ? 0 : sum->cpus) + part->cpus;
+}
+
+int sums_init(struct sums *sums, const struct run *run, enum aggr aggr, bool join_controllers)
+{
+	struct run *summed = &sums->run;
+
+	*sums = (struct sums){};
+	if (scopes_init(&sums->scopes, run, aggr))
+		return -1;
+	*summed = *run;
+	summed->targets = xcalloc(sums->scopes.nr, sizeof(*summed->targets));
+	summed->nr_targets = 0;
+	summed->nr_readings = 0;
+	summed->free_readings = NULL;
+	summed->nr_free_readings = 0;
+	summed->grain = aggr;
+	summed->prescaled = true;
+	for (int i = 0; i < sums->scopes.nr; i++)
+		add_target(summed, &sums->scopes.list[i]);
+	for (int i = 0; i < run->nr_targets; i++)
+		for_each_counter(counter, &run->targets[i])
+			add_counter(sums, sums->scopes.of_target[i], counter, join_controllers);
+	return 0;
+}
+
+void sums_free(struct sums *sums)
+{
+	for (int i = 0; i < sums->run.nr_targets; i++)
+		free(sums->run.targets[i].counters);
+	free(sums->run.targets);
+	scopes_free(&sums->scopes);
+	*sums = (struct sums){};
+}

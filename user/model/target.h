@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A target is what events are counted on, and a counter is one event on one target. */
+#ifndef PSTAT_MODEL_TARGET_H
+#define PSTAT_MODEL_TARGET_H
+
+#include "lib/util.h"
+
+/* From coarse to fine. */
+enum aggr {
+	AGGR_GLOBAL,
+	AGGR_SOCKET,
+	AGGR_DIE,
+	AGGR_CORE,
+	AGGR_CPU,
+	NR_AGGRS,
+};
+
+/* "machine", "socket", "die", "core" and "cpu": in headings, keys and --store. */
+extern const char * const aggr_names[NR_AGGRS];
+
+enum target_kind {
+	TARGET_CPUS,		/* one, or a core's, a die's, a socket's or all, added up */
+	TARGET_TASK,
+	TARGET_CGROUP,
+	TARGET_RESCTRL,
+	TARGET_CHANNEL,
+	TARGET_OTHER,		/* of a kind that a later release has added */
+};
+
+/* Each is -1 where it is unknown or does not apply. */
+struct target_id {
+	int cpu;
+	int socket;
+	int die;
+	int core;
+	int thread;
+};
+
+#define NO_TARGET_ID	((struct target_id){ -1, -1, -1, -1, -1 })
+
+/* The order of two targets by the ids that count at @aggr; 0 if they fall in one scope. */
+int target_id_compare(const struct target_id *a, const struct target_id *b, enum aggr aggr);
+
+struct counter {
+	int event;
+	int reading;		/* its index in a snapshot */
+	unsigned int cpus;	/* that it counts on; with 0, perf printed an empty row */
+	/* The kernel's counters that it adds up: one for each CPU and memory controller. */
+	unsigned int parts;
+};
+
+struct target {
+	enum target_kind kind;
+	struct target_id id;
+	unsigned int nr_cpus;	/* of a sum of CPUs; 0 if only its counters tell */
+	bool half_core;		/* a sum that holds one thread of a core without its sibling */
+	/* Its counts are a part of what other targets count, so no scope adds them. */
+	bool detail;
+	bool gone;		/* it has ended, and a later target may take its index */
+	u64 since;		/* run.generation when it came; 0 if it was there from the start */
+	struct counter *counters;	/* in the order of their events */
+	int nr_counters;
+};
+
+/* Declares @counter. */
+#define for_each_counter(counter, target)				\
+	for (const struct counter *(counter) = (target)->counters;	\
+	     (counter) && (counter) < (target)->counters + (target)->nr_counters; (counter)++)
+
+/* NULL if @event is not counted on @target. */
+struct counter *target_counter(const struct target *target, int event);
+
+/* Whether a scope adds its counts up. */
+static inline bool target_in_scopes(const struct target *target)
+{
+	return !target->detail && !target->gone;
+}
+
+#endif

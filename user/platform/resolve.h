@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From an event's name to the counters that this machine has for it. */
+#ifndef PSTAT_PLATFORM_RESOLVE_H
+#define PSTAT_PLATFORM_RESOLVE_H
+
+#include "model/run.h"
+
+/*
+ * Add the events of one -e argument to a described run. After printing an
+ * error it returns -1, or -EXIT_USAGE if @list is at fault.
+ */
+int resolve_events(struct run *run, const char *list);
+
+enum availability {
+	UNAVAILABLE,
+	AVAILABLE,
+	AVAILABLE_ON_CORE,	/* and each kind of core has its own */
+};
+
+/* Whether this machine has the event, without adding it. @core is NULL if no core has a PMU. */
+enum availability resolve_probe(const struct run *run, const struct pmu *core, const char *text);
+
+/* Offer the name of every event that this machine has. */
+void resolve_suggest(struct suggestion *hint);
+
+#endif

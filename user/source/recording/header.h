@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A run's description, as the JSON line that heads a recording. */
+#ifndef PSTAT_SOURCE_RECORDING_HEADER_H
+#define PSTAT_SOURCE_RECORDING_HEADER_H
+
+#include "lib/buffer.h"
+#include "lib/input.h"
+#include "metrics/metrics.h"
+
+/* Without its line end. Version 1 needs a target for each CPU, with raw readings. */
+void header_write(struct buf *buf, int version, const struct run *run, const struct metrics *metrics);
+
+/* From the input's current line. Returns the version, or -1 after printing an error. */
+int header_read(const struct input *in, struct run *run);
+/* Let the target that @json describes take @index. False if it is not a valid target. */
+bool header_read_target(const char *json, struct run *run, int index);
+
+/* The words that the header has for these. Each list ends with NULL. */
+extern const char * const request_words[], * const target_kind_words[], * const metric_flag_words[];
+
+#endif

@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading a recording's header, of any version. */
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "source/recording/format.h"
+#include "source/recording/header.h"
+#include "source/recording/members.h"
+
+#define MAX_LEVEL	16
+#define MAX_DECIMALS	9
+#define MAX_DIGITS	40
+
+/* The index of @word, or that of the NULL at the list's end. */
+static int index_of(const char * const *words, const char *word)
+{
+	int index = 0;
+
+	while (words[index] && strcmp(words[index], word) != 0)
+		index++;
+	return index;
+}
+
+static char *copy_optional(struct members from, const char *key)
+{
+	const char *text = get_optional_text(from, key);
+
+	return text ? xstrdup(text) : NULL;
+}
+
+static void read_core(struct members from, struct run *run)
+{
+	struct pmu pmu = { .kind = PMU_CORE };
+
+	snprintf(pmu.name, sizeof(pmu.name), "%s", get_text(from, "name"));
+	pmu.hybrid = get_bool(from, "hybrid");
+	pmu.small = get_bool(from, "small");
+	if (pmu.hybrid && !pmu_name_is_plain(pmu.name))
+		member_is_bad(from, "cores");
+	cores_add(&run->cores, &pmu);
+}
+
+static void read_constants(struct members header, struct run *run)
+{
+	struct members from = { get_member(header, "constants", json_type_object), header.bad };
+
+	if (!from.object || json_object_object_length(from.object) > MAX_CONSTANTS) {
+		member_is_bad(header, "constants");
+		return;
+	}
+	json_object_object_foreach(from.object, name, value) {
+		if (value && !json_object_is_type(value, json_type_int) &&
+		    !json_object_is_type(value, json_type_double))
+			member_is_bad(header, "constants");
+		constants_set(&run->constants, name, value ? json_object_get_double(value) : NAN);
+	}
+}
+
+static void read_machine(struct members header, struct run *run)
+{
+	snprintf(run->cpu.vendor, sizeof(run->cpu.vendor), "%s", get_text(header, "cpu_vendor"));
+	snprintf(run->cpu.name, sizeof(run->cpu.name), "%s", get_text(header, "cpu_name"));
+	run->cpu.family = get_int(header, "cpu_family", 0, INT_MAX);
+	run->cpu.model = get_int(header, "cpu_model", 0, INT_MAX);
+	run->smt = get_bool(header, "smt");
+	run->only_level1 = get_optional_bool(header, "only_level1");
+	for (size_t i = 0, nr = get_length(header, "cores", MAX_EVENTS); i < nr; i++)
+		read_core(get_element(header, "cores", i), run);
+	if (has_member(header, "constants"))
+		read_constants(header, run);
+}
+
+static int read_event(struct members from, struct run *run)
+{
+	double scale = json_object_get_double(get_member(from, "scale", json_type_double));
+	int index = run_add_event(run, get_text(from, "name"));
+	struct event *event;
+
+	if (index < 0)
+		return -1;
+	event = &run->events[index];
+	event_set_spelling(event, get_text(from, "meaning"), &run->cores);
+	event_set_unit(event, get_text(from, "unit"), scale);
+	if (!(scale > 0 && scale < 1e18))
+		member_is_bad(from, "scale");
+	event->head = get_int(from, "head", 0, index);
+	event->twin = get_int(from, "twin", -1, index - 1);
+	event->unsupported = !get_bool(from, "supported");
+	event->gauge = get_optional_bool(from, "gauge");
+	return 0;
+}
+
+/* In version 1 each target is a CPU, and each event lists those that count it. */
+static int read_place(struct members from, struct run *run)
+{
+	struct target_id id = { .thread = -1 };
+
+	id.cpu = get_int(from, "cpu", 0, INT_MAX);
+	id.socket = get_int(from, "socket", 0, INT_MAX);
+	id.die = get_int(from, "die", 0, INT_MAX);
+	id.core = get_int(from, "core", 0, INT_MAX);
+	return run_add_target(run, id) < 0 ? -1 : 0;
+}
+
+static int read_placed_event(struct members from, struct run *run)
+{
+	if (read_event(from, run))
+		return -1;
+	get_member(from, "places", json_type_array);
+	for (size_t i = 0, nr = get_length(from, "places", SIZE_MAX); i < nr; i++)
+		run_add_counter(run, as_int(from, "places", get_element(from, "places", i).object, 0,
+					    run->nr_targets - 1), run->nr_events - 1);
+	return 0;
+}
+
+/* "[EVENT, CPUS, PARTS]" */
+static void read_counter(struct members from, struct run *run, int target)
+{
+	struct json_object *array = from.object;
+	const struct target *owner = &run->targets[target];
+	struct counter *counter;
+	int least, event;
+
+	if (!json_object_is_type(array, json_type_array) ||
+	    run->nr_readings - run->nr_free_readings == MAX_COUNTERS) {
+		member_is_bad(from, "counters");
+		return;
+	}
+	least = owner->nr_counters ? owner->counters[owner->nr_counters - 1].event + 1 : 0;
+	event = as_int(from, "counters", json_object_array_get_idx(array, 0), least, run->nr_events - 1);
+	if (*from.bad)
+		return;
+	counter = run_add_counter(run, target, event);
+	counter->cpus = as_int(from, "counters", json_object_array_get_idx(array, 1), 1, MAX_CPUS);
+	counter->parts = as_int(from, "counters", json_object_array_get_idx(array, 2), 0, MAX_COUNTERS);
+}
+
+static void describe_target(struct members from, struct run *run, int index)
+{
+	struct target *target = &run->targets[index];
+
+	target->kind = index_of(target_kind_words, get_text(from, "kind"));
+	target->id.cpu = get_optional_int(from, "cpu", 0, INT_MAX, -1);
+	target->id.socket = get_optional_int(from, "socket", 0, INT_MAX, -1);
+	target->id.die = get_optional_int(from, "die", 0, INT_MAX, -1);
+	target->id.core = get_optional_int(from, "core", 0, INT_MAX, -1);
+	target->id.thread = get_optional_int(from, "tid", 0, INT_MAX, -1);
+	target->nr_cpus = get_optional_int(from, "nr_cpus", 1, MAX_CPUS, 0);
+	target->half_core = get_optional_bool(from, "half_core");
+	target->detail = get_optional_bool(from, "detail");
+	for (size_t i = 0, nr = get_length(from, "counters", MAX_EVENTS); !*from.bad && i < nr; i++)
+		read_counter(get_element(from, "counters", i), run, index);
+}
+
+static int read_target(struct members from, struct run *run)
+{
+	int index = run_add_target(run, NO_TARGET_ID);
+
+	if (index >= 0)
+		describe_target(from, run, index);
+	return index < 0 ? -1 : 0;
+}
+
+bool header_read_target(const char *json, struct run *run, int index)
+{
+	const char *bad = NULL;
+	struct members from = { json_parse(json, NULL), &bad };
+
+	run_target_comes(run, index);
+	describe_target(from, run, index);
+	if (bad)
+		run_target_goes(run, index);
+	json_object_put(from.object);
+	return !bad;
+}
+
+/* A flag that a later release has added is passed over. */
+static unsigned int read_flags(struct members from)
+{
+	unsigned int flags = 0;
+
+	for (size_t i = 0, nr = get_length(from, "flags", SIZE_MAX); i < nr; i++) {
+		const char *word = json_object_get_string(get_element(from, "flags", i).object);
+		int bit = index_of(metric_flag_words, word ?: "");
+
+		flags |= metric_flag_words[bit] ? BIT(bit) : 0;
+	}
+	return flags;
+}
+
+static void read_metric(struct members from, struct run *run)
+{
+	struct metric metric = {};
+
+	for (const struct metric_string *string = metric_strings; string->key; string++)
+		*metric_string(&metric, string) = get_optional_text(from, string->key);
+	metric.scale = get_optional_number(from, "scale", 0);
+	metric.decimals = get_optional_int(from, "decimals", 0, MAX_DECIMALS, 0);
+	metric.digits = get_optional_int(from, "digits", 0, MAX_DIGITS, 0);
+	metric.level = get_optional_int(from, "level", 0, MAX_LEVEL, 0);
+	metric.flags = read_flags(from);
+	if (!metric.id || !metric_id_is_valid(metric.id) || !metric.formula ||
+	    (metric.level && (!metric.method || metric.flags & METRIC_EACH_EVENT)))
+		member_is_bad(from, "metrics");
+	else
+		metric_list_add(&run->metrics, &metric);
+}
+
+static void read_metrics(struct members header, struct run *run)
+{
+	for (size_t i = 0, nr = get_length(header, "metrics", MAX_METRICS); i < nr; i++)
+		read_metric(get_element(header, "metrics", i), run);
+	for (size_t i = 0, nr = get_length(header, "selected", MAX_METRICS + MAX_EVENTS); i < nr; i++)
+		names_add(&run->selected, json_object_get_string(get_element(header, "selected", i).object) ?: "");
+}
+
+static int read_list(struct members header, const char *key, size_t least, struct run *run,
+		     int (*read_one)(struct members, struct run *))
+{
+	size_t nr = get_length(header, key, SIZE_MAX);
+
+	if (nr < least)
+		member_is_bad(header, key);
+	for (size_t i = 0; !*header.bad && i < nr; i++)
+		if (read_one(get_element(header, key, i), run))
+			return -1;
+	return 0;
+}
+
+/* The first release wrote no constants, but a run of the whole machine shows its parts. */
+static void infer_constants(struct run *run)
+{
+	struct target_id *cpus = xcalloc(run->nr_targets, sizeof(*cpus));
+
+	for (int i = 0; i < run->nr_targets; i++)
+		cpus[i] = run->targets[i].id;
+	constants_count_cpus(&run->constants, cpus, run->nr_targets);
+	constants_set(&run->constants, "core_wide", 1);
+	free(cpus);
+}
+
+static int read_version1(struct members header, struct run *run)
+{
+	run->grain = AGGR_CPU;
+	if (read_list(header, "places", 1, run, read_place))
+		return -1;
+	if (!run->constants.names.nr && !run->cpu_list)
+		infer_constants(run);
+	return read_list(header, "events", 1, run, read_placed_event);
+}
+
+static int read_version2(struct members header, struct run *run)
+{
+	const char *store = get_text(header, "store");
+
+	run->grain = AGGR_GLOBAL;
+	for (int aggr = 0; aggr < NR_AGGRS; aggr++)
+		if (!strcmp(store, aggr_names[aggr]))
+			run->grain = aggr;
+	run->prescaled = get_bool(header, "scaled");
+	run->per_task = get_optional_bool(header, "per_task");
+	return read_list(header, "events", 1, run, read_event) ?:
+	       read_list(header, "targets", 0, run, read_target);
+}
+
+static int read_run(struct members header, int version, struct run *run)
+{
+	int request = index_of(request_words, get_text(header, "request"));
+
+	run->request = request_words[request] ? request : REQUEST_EVENTS;
+	run->command = copy_optional(header, "command");
+	run->cpu_list = copy_optional(header, "cpu_list");
+	read_machine(header, run);
+	run->timed = get_optional_bool(header, "timed");
+	run->interval = get_int(header, "interval_ms", 1, INT_MAX) * NSEC_PER_MSEC;
+	run->whole_run = get_bool(header, "whole_run");
+	run->nr_runs = get_int(header, "runs", 1, INT_MAX);
+	read_metrics(header, run);
+	return version == 1 ? read_version1(header, run) : read_version2(header, run);
+}
+
+int header_read(const struct input *in, struct run *run)
+{
+	const char *bad = NULL;
+	struct members header = { json_parse(in->line, NULL), &bad };
+	int version, err;
+
+	if (!header.object)
+		return input_fail(in, in->unfinished ?
+				  "the recording is cut short inside its header, so it holds no interval" :
+				  "the recording's header is damaged: it is not valid JSON");
+	version = get_int(header, "version", 1, INT_MAX);
+	if (version > RECORDING_VERSION)
+		err = input_fail(in, "the recording has format version %d, but this pstat-read knows up to version %d: use a newer one",
+				 version, RECORDING_VERSION);
+	else
+		err = read_run(header, version, run);
+	if (!err && bad)
+		err = input_fail(in, "the recording's header is damaged: \"%s\" is missing or wrong",
+				 bad);
+	json_object_put(header.object);
+	return err ?: version;
+}

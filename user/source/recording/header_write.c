@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Writing a recording's header. */
+#include <stdlib.h>
+
+#include "pstat_version.h"
+#include "source/recording/format.h"
+#include "source/recording/header.h"
+
+const char * const request_words[] = {
+	[REQUEST_EVENTS] = "events", [REQUEST_DEFAULT] = "default", [REQUEST_TOPDOWN] = "topdown",
+	[REQUEST_METRICS] = "metrics", NULL
+};
+
+const char * const target_kind_words[] = {
+	[TARGET_CPUS] = "cpus", [TARGET_TASK] = "task", [TARGET_CGROUP] = "cgroup",
+	[TARGET_RESCTRL] = "resctrl", [TARGET_CHANNEL] = "channel", [TARGET_OTHER] = NULL
+};
+
+/* In the order of the METRIC_* bits. */
+const char * const metric_flag_words[] = {
+	"percent", "restates", "each_event", "helper", "on_request", "not_in_table", "users", "good",
+	"whole_cores", "smt_only", NULL
+};
+
+/* Each value is followed by a comma, which the bracket after the last one replaces. */
+static void close_with(struct buf *buf, const char *bracket)
+{
+	if (buf->data[buf->len - 1] == ',')
+		buf->len--;
+	buf_text(buf, bracket);
+}
+
+static void put_text(struct buf *buf, const char *key, const char *text)
+{
+	buf_printf(buf, "\"%s\":", key);
+	if (text)
+		buf_json(buf, text);
+	else
+		buf_text(buf, "null");
+	buf_char(buf, ',');
+}
+
+static void put_int(struct buf *buf, const char *key, long value)
+{
+	buf_printf(buf, "\"%s\":%ld,", key, value);
+}
+
+static void put_bool(struct buf *buf, const char *key, bool value)
+{
+	buf_printf(buf, "\"%s\":%s,", key, value ? "true" : "false");
+}
+
+static void put_double(struct buf *buf, const char *key, double value)
+{
+	if (isfinite(value))
+		buf_printf(buf, "\"%s\":%.17g,", key, value);
+	else
+		put_text(buf, key, NULL);
+}
+
+static void put_machine(struct buf *buf, const struct run *run)
+{
+	put_text(buf, "cpu_vendor", run->cpu.vendor);
+	put_text(buf, "cpu_name", run->cpu.name);
+	put_int(buf, "cpu_family", run->cpu.family);
+	put_int(buf, "cpu_model", run->cpu.model);
+	put_bool(buf, "smt", run->smt);
+	put_bool(buf, "only_level1", run->only_level1);
+	buf_text(buf, "\"cores\":[");
+	for (int i = 0; i < run->cores.nr; i++) {
+		buf_char(buf, '{');
+		put_text(buf, "name", run->cores.list[i].name);
+		put_bool(buf, "hybrid", run->cores.list[i].hybrid);
+		put_bool(buf, "small", run->cores.list[i].small);
+		close_with(buf, "},");
+	}
+	close_with(buf, "],\"constants\":{");
+	for (int i = 0; i < run->constants.names.nr; i++)
+		put_double(buf, run->constants.names.list[i], run->constants.values[i]);
+	close_with(buf, "},");
+}
+
+static void put_known(struct buf *buf, const char *key, int id)
+{
+	if (id >= 0)
+		put_int(buf, key, id);
+}
+
+static void put_target(struct buf *buf, int version, const struct target *target)
+{
+	buf_char(buf, '{');
+	put_known(buf, "cpu", target->id.cpu);
+	put_known(buf, "socket", target->id.socket);
+	put_known(buf, "die", target->id.die);
+	put_known(buf, "core", target->id.core);
+	if (version > 1) {
+		put_text(buf, "kind", target_kind_words[target->kind]);
+		if (target->nr_cpus) {
+			put_int(buf, "nr_cpus", target->nr_cpus);
+			put_bool(buf, "half_core", target->half_core);
+		}
+		buf_text(buf, "\"counters\":[");
+		for_each_counter(counter, target)
+			buf_printf(buf, "[%d,%u,%u],", counter->event, counter->cpus, counter->parts);
+		close_with(buf, "]");
+	}
+	close_with(buf, "},");
+}
+
+static void put_event(struct buf *buf, int version, const struct run *run, int index)
+{
+	const struct event *event = &run->events[index];
+
+	buf_char(buf, '{');
+	put_text(buf, "name", event->name);
+	put_text(buf, "meaning", event->spelling);
+	put_text(buf, "unit", event->unit);
+	/* Readers refuse a scale that looks like a whole number. */
+	buf_printf(buf, "\"scale\":%.17e,", event->scale);
+	put_int(buf, "head", event->head);
+	put_int(buf, "twin", event->twin);
+	put_bool(buf, "supported", !event->unsupported);
+	if (version == 1) {
+		buf_text(buf, "\"places\":[");
+		for (int i = 0; i < run->nr_targets; i++)
+			if (target_counter(&run->targets[i], index))
+				buf_printf(buf, "%d,", i);
+		close_with(buf, "]");
+	}
+	close_with(buf, "},");
+}
+
+static void put_metric(struct buf *buf, struct metric metric)
+{
+	buf_char(buf, '{');
+	for (const struct metric_string *string = metric_strings; string->key; string++)
+		if (*metric_string(&metric, string))
+			put_text(buf, string->key, *metric_string(&metric, string));
+	if (metric.scale != 0)
+		put_double(buf, "scale", metric.scale);
+	put_int(buf, "decimals", metric.decimals);
+	put_int(buf, "digits", metric.digits);
+	put_int(buf, "level", metric.level);
+	buf_text(buf, "\"flags\":[");
+	for (int i = 0; metric_flag_words[i]; i++)
+		if (metric.flags & BIT(i))
+			buf_printf(buf, "\"%s\",", metric_flag_words[i]);
+	close_with(buf, "]},");
+}
+
+/* The metrics that the events allow, and the helpers of the methods that those belong to. */
+static bool is_used(const struct metrics *metrics, const struct metric *metric)
+{
+	for (int i = 0; i < metrics->nr; i++) {
+		const struct metric *bound = metrics->bindings[i].metric;
+
+		if (bound == metric)
+			return true;
+		if (metric->flags & METRIC_HELPER &&
+		    (!metric->method || (bound->method && !strcmp(bound->method, metric->method))))
+			return true;
+	}
+	return false;
+}
+
+static void put_metrics(struct buf *buf, const struct metrics *metrics)
+{
+	struct names selected = {};
+
+	buf_text(buf, "\"metrics\":[");
+	for (int i = 0; i < metrics->list.nr; i++)
+		if (is_used(metrics, &metrics->list.list[i]))
+			put_metric(buf, metrics->list.list[i]);
+	close_with(buf, "],\"selected\":[");
+	for (int i = 0; metrics->selective && i < metrics->nr_shown; i++) {
+		char *id = xstrndup(metrics->shown[i]->id, metrics->shown[i]->id_len);
+
+		if (names_find(&selected, id) < 0) {
+			names_add(&selected, id);
+			buf_json(buf, id);
+			buf_char(buf, ',');
+		}
+		free(id);
+	}
+	close_with(buf, "],");
+	names_free(&selected);
+}
+
+void header_write(struct buf *buf, int version, const struct run *run, const struct metrics *metrics)
+{
+	buf_text(buf, RECORDING_MAGIC ",");
+	put_int(buf, "version", version);
+	put_text(buf, "writer", PSTAT_VERSION);
+	put_text(buf, "request", request_words[run->request]);
+	put_text(buf, "command", run->command);
+	put_text(buf, "cpu_list", run->cpu_list);
+	put_machine(buf, run);
+	put_bool(buf, "timed", run->timed);
+	put_int(buf, "interval_ms", (long)(run->interval / NSEC_PER_MSEC));
+	put_bool(buf, "whole_run", run->whole_run);
+	put_int(buf, "runs", run->nr_runs);
+	if (version > 1) {
+		put_text(buf, "store", aggr_names[run->grain]);
+		put_bool(buf, "scaled", run->prescaled);
+	}
+	buf_text(buf, version > 1 ? "\"targets\":[" : "\"places\":[");
+	for (int i = 0; i < run->nr_targets; i++)
+		put_target(buf, version, &run->targets[i]);
+	close_with(buf, "],\"events\":[");
+	for (int i = 0; i < run->nr_events; i++)
+		put_event(buf, version, run, i);
+	close_with(buf, "],");
+	put_metrics(buf, metrics);
+	close_with(buf, "}");
+}
