@@ -18,19 +18,22 @@ _pstat_read_argument()
 	}' <<<"$help"
 }
 
-_pstat_read_events()
+# _pstat_read_listed PROGRAM METRICS: the last of a list of events, or of metrics if that is 1.
+_pstat_read_listed()
 {
-	local events
+	local names
 
-	events=$("$1" list 2>/dev/null | awk 'NR > 1 && $2 != "metric" { print $1 }')
-	mapfile -t COMPREPLY < <(compgen -P "${cur%"${cur##*,}"}" -W "$events" -- "${cur##*,}")
+	names=$("$1" list 2>/dev/null | awk -v metrics="$2" 'NR > 1 && ($2 == "metric") == metrics { print $1 }')
+	mapfile -t COMPREPLY < <(compgen -P "${cur%"${cur##*,}"}" -W "$names" -- "${cur##*,}")
 }
 
 # Completes the argument of $prev, and fails if it takes none.
 _pstat_read_value()
 {
 	case $prev in
-	-e | --event) _pstat_read_events "$1" ;;
+	-e | --event) _pstat_read_listed "$1" 0 ;;
+	-M | --metrics) _pstat_read_listed "$1" 1 ;;
+	--store) _pstat_read_offer 'cpu core die socket machine' ;;
 	--source) _pstat_read_offer 'auto module direct' ;;
 	--td-level) _pstat_read_offer '0 1 2' ;;
 	-c | --compute) _pstat_read_offer 'delta ratio +delta +ratio' ;;

@@ -35,6 +35,8 @@ completes module --source m
 completes direct --source = d
 completes "always auto" --color = a
 completes page-faults,context-switches -e page-faults,cont
+completes ipc,backend_bound -M ipc,backend_b
+completes socket record --store s
 completes "" -I ""
 completes old.data record -o ol
 completes old.data diff -b ol
