@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Recordings, through every subcommand that reads one. */
 #include "fuzz.h"
+#include "lib/compress.h"
 #include "source/recording/format.h"
 
 /*
@@ -24,6 +25,25 @@ static void seal(char *text, size_t size)
 	}
 }
 
+/* In two frames, with a wrong byte unless the size says otherwise. */
+static char *as_compressed_file(const char *text, size_t size)
+{
+	struct compressor *compressor = compressor_new();
+	struct buf plain = {}, packed = {};
+	char *path;
+
+	buf_add(&plain, text, size * 3 / 4);
+	compressor_add(compressor, &plain, true, &packed);
+	buf_add(&plain, text + size * 3 / 4, size - size * 3 / 4);
+	compressor_add(compressor, &plain, size % 2, &packed);
+	packed.data[checksum(CHECKSUM_SEED, text, size) % packed.len] ^= (char)(size % 3);
+	path = as_file((uint8_t *)packed.data, packed.len);
+	buf_free(&plain);
+	buf_free(&packed);
+	compressor_free(compressor);
+	return path;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static char *const flags[] = { "-A", "--per-core", "--per-socket", "-I200", "--time=0.1," };
@@ -34,7 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 	text = memcpy(xcalloc(size, 1), data, size);
 	seal(text, size);
-	path = as_file((uint8_t *)text, size);
+	path = size % 7 ? as_file((uint8_t *)text, size) : as_compressed_file(text, size);
 	free(text);
 
 	replay_and_compare(path, size);
