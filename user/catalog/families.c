@@ -74,86 +74,135 @@ static const struct raw_event zen[] = {
 #define CAPPED(event)	"first_known(min(" event ", cycles), " event ")"
 #define UNCAPPED(event)	event
 
-#define SPLIT_SPECULATION								\
-	BRANCH_MISPREDICT("br_misp_retired.all_branches",				\
-			  "bad_speculation * br_misp_retired.all_branches / "		\
-			  "(br_misp_retired.all_branches + machine_clears.count)")
+#define MISPREDICTED	"br_misp_retired.all_branches"
+#define EMPTY_CYCLES	"idq_uops_not_delivered.cycles_0_uops_deliv.core"
+
+#define BY_MICROCODE \
+	HEAVY_OPERATIONS("idq.ms_uops", "retiring * idq.ms_uops / topdown\\-slots\\-issued")
+
+#define BY_MISPREDICTS								\
+	BRANCH_MISPREDICT(MISPREDICTED, "bad_speculation * " MISPREDICTED	\
+			  " / (" MISPREDICTED " + machine_clears.count)")
 
 /* These CPUs issue four micro-operations a cycle. */
-#define SPLIT_FRONTEND(STALLS)								\
-	FETCH_LATENCY("idq_uops_not_delivered.cycles_0_uops_deliv.core",		\
-		      "4 * " STALLS("idq_uops_not_delivered.cycles_0_uops_deliv.core")	\
-		      " / pipeline_slots")
+#define BY_EMPTY_CYCLES(STALLS) \
+	FETCH_LATENCY(EMPTY_CYCLES, "4 * " STALLS(EMPTY_CYCLES) " / pipeline_slots")
 
 /*
- * Up to Broadwell. @ge1 to @ge3 count the cycles that execute at least so many
- * micro-operations, and @threads is how many threads each count those of the whole core.
+ * Up to Broadwell, the cycles that execute some micro-operations, but few. @ge1 to @ge3
+ * count those that execute at least so many.
  */
-#define BY_EXECUTION(STALLS, memory, total, ge1, ge2, ge3, threads)				\
-	HEAVY_OPERATIONS("idq.ms_uops", "retiring * idq.ms_uops / topdown\\-slots\\-issued"),	\
-	SPLIT_SPECULATION,									\
-	SPLIT_FRONTEND(STALLS),									\
-	{ .id = "low_ipc", .formula = "1 - (instructions / cycles > 1.8)", .flags = METRIC_HELPER },	\
+#define LOW_IPC \
+	{ .id = "low_ipc", .formula = "1 - (instructions / cycles > 1.8)", .flags = METRIC_HELPER }
+#define FEW_UOPS(ge1, ge2, ge3)	"(" ge1 " - (" ge2 " if low_ipc else " ge3 "))"
+
+#define BY_EXECUTION(STALLS, memory, total, few)						\
 	MEMORY_BOUND(memory, "backend_bound * (" STALLS(memory) " + resource_stalls.sb) / ("	\
-		     STALLS(total) " + (" ge1 " - (" ge2 " if low_ipc else " ge3 ")) / " threads	\
+		     STALLS(total) " + " few							\
 		     " - (rs_events.empty_cycles if fetch_latency > 0.1 else 0) + resource_stalls.sb)")
 
 static const struct metric sandybridge_level2[] = {
-	BY_EXECUTION(CAPPED, "cycle_activity.stalls_l1d_pending", "cycle_activity.cycles_no_dispatch",
-		     "uops_dispatched.thread_cycles_ge_1", "uops_dispatched.thread_cycles_ge_2",
-		     "uops_dispatched.thread_cycles_ge_3", "1"),
+	BY_MICROCODE, LIGHT_OPERATIONS("idq.ms_uops"),
+	BY_MISPREDICTS, MACHINE_CLEARS(MISPREDICTED),
+	BY_EMPTY_CYCLES(CAPPED), FETCH_BANDWIDTH(EMPTY_CYCLES),
+	LOW_IPC,
+	BY_EXECUTION(CAPPED, "cycle_activity.stalls_l1d_pending",
+		     "cycle_activity.cycles_no_dispatch",
+		     FEW_UOPS("uops_dispatched.thread_cycles_ge_1",
+			      "uops_dispatched.thread_cycles_ge_2",
+			      "uops_dispatched.thread_cycles_ge_3")),
+	CORE_BOUND("cycle_activity.stalls_l1d_pending"),
 	{}
 };
 
 static const struct metric ivybridge_level2[] = {
-	BY_EXECUTION(CAPPED, "cycle_activity.stalls_ldm_pending", "cycle_activity.cycles_no_execute",
-		     "uops_executed.cycles_ge_1_uop_exec", "uops_executed.cycles_ge_2_uops_exec",
-		     "uops_executed.cycles_ge_3_uops_exec", "1"),
+	BY_MICROCODE, LIGHT_OPERATIONS("idq.ms_uops"),
+	BY_MISPREDICTS, MACHINE_CLEARS(MISPREDICTED),
+	BY_EMPTY_CYCLES(CAPPED), FETCH_BANDWIDTH(EMPTY_CYCLES),
+	LOW_IPC,
+	BY_EXECUTION(CAPPED, "cycle_activity.stalls_ldm_pending",
+		     "cycle_activity.cycles_no_execute",
+		     FEW_UOPS("uops_executed.cycles_ge_1_uop_exec",
+			      "uops_executed.cycles_ge_2_uops_exec",
+			      "uops_executed.cycles_ge_3_uops_exec")),
+	CORE_BOUND("cycle_activity.stalls_ldm_pending"),
 	{}
 };
 
-/* With SMT off, the kernel tree's formula has lost its numerator to a misplaced parenthesis. */
+/*
+ * With SMT on, both threads count the micro-operations of the whole core. With it off, the
+ * kernel tree's formula has lost its numerator to a misplaced parenthesis.
+ */
 static const struct metric haswell_level2[] = {
-	BY_EXECUTION(CAPPED, "cycle_activity.stalls_ldm_pending", "cycle_activity.cycles_no_execute",
-		     "uops_executed.core_cycles_ge_1", "uops_executed.core_cycles_ge_2",
-		     "uops_executed.core_cycles_ge_3", "(2 if #smt_on else 1)"),
+	BY_MICROCODE, LIGHT_OPERATIONS("idq.ms_uops"),
+	BY_MISPREDICTS, MACHINE_CLEARS(MISPREDICTED),
+	BY_EMPTY_CYCLES(CAPPED), FETCH_BANDWIDTH(EMPTY_CYCLES),
+	LOW_IPC,
+	BY_EXECUTION(CAPPED, "cycle_activity.stalls_ldm_pending",
+		     "cycle_activity.cycles_no_execute",
+		     FEW_UOPS("uops_executed.core_cycles_ge_1",
+			      "uops_executed.core_cycles_ge_2",
+			      "uops_executed.core_cycles_ge_3") " / (2 if #smt_on else 1)"),
+	CORE_BOUND("cycle_activity.stalls_ldm_pending"),
 	{}
 };
 
 static const struct metric broadwell_level2[] = {
-	BY_EXECUTION(UNCAPPED, "cycle_activity.stalls_ldm_pending", "cycle_activity.cycles_no_execute",
-		     "uops_executed.cycles_ge_1_uop_exec", "uops_executed.cycles_ge_2_uops_exec",
-		     "uops_executed.cycles_ge_3_uops_exec", "1"),
+	BY_MICROCODE, LIGHT_OPERATIONS("idq.ms_uops"),
+	BY_MISPREDICTS, MACHINE_CLEARS(MISPREDICTED),
+	BY_EMPTY_CYCLES(UNCAPPED), FETCH_BANDWIDTH(EMPTY_CYCLES),
+	LOW_IPC,
+	BY_EXECUTION(UNCAPPED, "cycle_activity.stalls_ldm_pending",
+		     "cycle_activity.cycles_no_execute",
+		     FEW_UOPS("uops_executed.cycles_ge_1_uop_exec",
+			      "uops_executed.cycles_ge_2_uops_exec",
+			      "uops_executed.cycles_ge_3_uops_exec")),
+	CORE_BOUND("cycle_activity.stalls_ldm_pending"),
 	{}
 };
+
+#define FUSED_UOPS	"uops_retired.macro_fused"
+#define MEMORY_STALLS	"cycle_activity.stalls_mem_any"
+#define STORES_FULL	"exe_activity.bound_on_stores"
+#define FEW_PORTS	"(exe_activity.1_ports_util + retiring * exe_activity.2_ports_util)"
 
 static const struct metric skylake_level2[] = {
-	HEAVY_OPERATIONS("uops_retired.macro_fused",
-			 "(topdown\\-slots\\-retired + uops_retired.macro_fused - instructions) / "
-			 "pipeline_slots"),
-	SPLIT_SPECULATION,
-	SPLIT_FRONTEND(UNCAPPED),
-	MEMORY_BOUND("cycle_activity.stalls_mem_any",
-		     "backend_bound * (cycle_activity.stalls_mem_any + exe_activity.bound_on_stores) / "
-		     "(cycle_activity.stalls_total + (exe_activity.1_ports_util + "
-		     "retiring * exe_activity.2_ports_util) + exe_activity.bound_on_stores)"),
+	HEAVY_OPERATIONS(FUSED_UOPS, "(topdown\\-slots\\-retired + " FUSED_UOPS
+			 " - instructions) / pipeline_slots"),
+	LIGHT_OPERATIONS(FUSED_UOPS),
+	BY_MISPREDICTS, MACHINE_CLEARS(MISPREDICTED),
+	BY_EMPTY_CYCLES(UNCAPPED), FETCH_BANDWIDTH(EMPTY_CYCLES),
+	MEMORY_BOUND(MEMORY_STALLS, "backend_bound * (" MEMORY_STALLS " + " STORES_FULL
+		     ") / (cycle_activity.stalls_total + " FEW_PORTS " + " STORES_FULL ")"),
+	CORE_BOUND(MEMORY_STALLS),
 	{}
 };
 
-#define NO_DISPATCH(why)	"de_no_dispatch_per_slot." why
+#define NO_OPS		"de_no_dispatch_per_slot.no_ops_from_frontend"
+#define BACKEND_STALLS	"de_no_dispatch_per_slot.backend_stalls"
+#define SIBLING_OPS	"de_no_dispatch_per_slot.smt_contention"
 
-#define ZEN(width)										\
-	SLOTS(#width " * cycles"),								\
-	RETIRING(0, "ex_ret_ops", "ex_ret_ops / pipeline_slots"),				\
-	BAD_SPECULATION(0, "de_src_op_disp.all", "(de_src_op_disp.all - ex_ret_ops) / pipeline_slots"),	\
-	FRONTEND_BOUND(0, NO_DISPATCH("no_ops_from_frontend"),					\
-		       NO_DISPATCH("no_ops_from_frontend") " / pipeline_slots"),		\
-	BACKEND_BOUND(0, NO_DISPATCH("backend_stalls"),						\
-		      NO_DISPATCH("backend_stalls") " / pipeline_slots"),			\
-	SMT_CONTENTION(NO_DISPATCH("smt_contention"), NO_DISPATCH("smt_contention") " / pipeline_slots")
+static const struct metric zen4_level1[] = {
+	SLOTS("6 * cycles"),
+	RETIRING(0, "ex_ret_ops", "ex_ret_ops / pipeline_slots"),
+	BAD_SPECULATION(0, "de_src_op_disp.all",
+			"(de_src_op_disp.all - ex_ret_ops) / pipeline_slots"),
+	FRONTEND_BOUND(0, NO_OPS, NO_OPS " / pipeline_slots"),
+	BACKEND_BOUND(0, BACKEND_STALLS, BACKEND_STALLS " / pipeline_slots"),
+	SMT_CONTENTION(SIBLING_OPS, SIBLING_OPS " / pipeline_slots"),
+	{}
+};
 
-static const struct metric zen4_level1[] = { ZEN(6), {} };
-static const struct metric zen5_level1[] = { ZEN(8), {} };
+static const struct metric zen5_level1[] = {
+	SLOTS("8 * cycles"),
+	RETIRING(0, "ex_ret_ops", "ex_ret_ops / pipeline_slots"),
+	BAD_SPECULATION(0, "de_src_op_disp.all",
+			"(de_src_op_disp.all - ex_ret_ops) / pipeline_slots"),
+	FRONTEND_BOUND(0, NO_OPS, NO_OPS " / pipeline_slots"),
+	BACKEND_BOUND(0, BACKEND_STALLS, BACKEND_STALLS " / pipeline_slots"),
+	SMT_CONTENTION(SIBLING_OPS, SIBLING_OPS " / pipeline_slots"),
+	{}
+};
 
 const struct family families[] = {
 	{ "Sandy Bridge", INTEL, 6, { { 0x2a, 0x2a }, { 0x2d, 0x2d } },

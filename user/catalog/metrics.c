@@ -14,6 +14,14 @@
 	{ .id = (id_), .title = (title_), .unit = (unit_), .formula = "100 * " ratio,	\
 	  .decimals = 2, .flags = METRIC_PERCENT }
 
+/* perf divides by its clock event, which on a hybrid part also covers the other PMU's CPUs. */
+#define GHZ_BY_CLOCK	"cycles / (cpu\\-clock * 1e6) if has_event(cpu\\-clock)"
+#define GHZ_BY_OWN_TIME	"cycles / enabled_ns(cycles)"
+
+#define FRONT_STALLS	"stalled\\-cycles\\-frontend"
+#define BACK_STALLS	"stalled\\-cycles\\-backend"
+#define LARGER(a, b)	"max(first_known(" a ", " b "), first_known(" b ", " a "))"
+
 const struct metric general_metrics[] = {
 	{ .id = "elapsed", .title = "Elapsed", .formula = "duration_time", .decimals = 6,
 	  .flags = METRIC_RESTATES | METRIC_ON_REQUEST },
@@ -23,22 +31,20 @@ const struct metric general_metrics[] = {
 	{ .id = "mib_per_s", .title = "MiB/s", .formula = "total_mib / duration_time",
 	  .decimals = 1, .digits = 7, .flags = METRIC_RESTATES },
 	RATIO("cpus_utilized", "CPUs utilized", NULL, 3, "cpu\\-clock / 1000 / duration_time"),
-	{ .id = EACH_EVENT "_per_s", .title = EACH_EVENT "/s", .formula = EACH_EVENT " / duration_time",
-	  .decimals = 1, .digits = 10, .flags = METRIC_RESTATES | METRIC_EACH_EVENT },
-	/* perf divides by its clock event, which on a hybrid part also covers the other PMU's CPUs. */
+	{ .id = EACH_EVENT "_per_s", .title = EACH_EVENT "/s",
+	  .formula = EACH_EVENT " / duration_time", .decimals = 1, .digits = 10,
+	  .flags = METRIC_RESTATES | METRIC_EACH_EVENT },
 	RATIO("ghz", "GHz", NULL, 3,
-	      "cycles / enabled_ns(cycles) if #hybrid & #has_times else "
-	      "cycles / (cpu\\-clock * 1e6) if has_event(cpu\\-clock) else cycles / enabled_ns(cycles)"),
+	      GHZ_BY_OWN_TIME " if #hybrid & #has_times else " GHZ_BY_CLOCK
+	      " else " GHZ_BY_OWN_TIME),
 	RATIO("ipc", "IPC", "insn per cycle", 2, "instructions / cycles"),
 	{ .id = "stalls_per_insn", .title = "Stalls/insn", .unit = "stalled cycles per insn",
-	  .formula = "max(first_known(stalled\\-cycles\\-frontend, stalled\\-cycles\\-backend), "
-		     "first_known(stalled\\-cycles\\-backend, stalled\\-cycles\\-frontend)) / instructions",
+	  .formula = LARGER(FRONT_STALLS, BACK_STALLS) " / instructions",
 	  .beside = "instructions", .decimals = 2 },
-	PERCENT("frontend_idle", "Frontend Idle", "frontend cycles idle",
-		"stalled\\-cycles\\-frontend / cycles"),
-	PERCENT("backend_idle", "Backend Idle", "backend cycles idle",
-		"stalled\\-cycles\\-backend / cycles"),
-	PERCENT("branch_miss_rate", "Branch Miss Rate", "of all branches", "branch\\-misses / branches"),
+	PERCENT("frontend_idle", "Frontend Idle", "frontend cycles idle", FRONT_STALLS " / cycles"),
+	PERCENT("backend_idle", "Backend Idle", "backend cycles idle", BACK_STALLS " / cycles"),
+	PERCENT("branch_miss_rate", "Branch Miss Rate", "of all branches",
+		"branch\\-misses / branches"),
 	PERCENT("cache_miss_rate", "Cache Miss Rate", "of all cache refs",
 		"cache\\-misses / cache\\-references"),
 	PERCENT("l1d_miss_rate", "L1D Miss Rate", "of all L1-dcache accesses",
@@ -66,11 +72,17 @@ const struct metric slots_level1[] = {
 
 const struct metric slots_level2[] = {
 	HEAVY_OPERATIONS("topdown-heavy-ops", "topdown\\-heavy\\-ops / pipeline_slots"),
+	LIGHT_OPERATIONS("topdown-heavy-ops"),
 	BRANCH_MISPREDICT("topdown-br-mispredict", "topdown\\-br\\-mispredict / pipeline_slots"),
+	MACHINE_CLEARS("topdown-br-mispredict"),
 	FETCH_LATENCY("topdown-fetch-lat", "topdown\\-fetch\\-lat / pipeline_slots"),
+	FETCH_BANDWIDTH("topdown-fetch-lat"),
 	MEMORY_BOUND("topdown-mem-bound", "topdown\\-mem\\-bound / pipeline_slots"),
+	CORE_BOUND("topdown-mem-bound"),
 	{}
 };
+
+#define NOT_RETIRED	"topdown\\-slots\\-issued - topdown\\-slots\\-retired"
 
 /* The scales in sysfs have already turned cycles into slots, with or without SMT. */
 const struct metric bubbles_level1[] = {
@@ -78,8 +90,7 @@ const struct metric bubbles_level1[] = {
 	RETIRING(METRIC_WHOLE_CORES, "topdown-slots-retired",
 		 "topdown\\-slots\\-retired / pipeline_slots"),
 	BAD_SPECULATION(METRIC_WHOLE_CORES, "topdown-recovery-bubbles",
-			"(topdown\\-slots\\-issued - topdown\\-slots\\-retired + "
-			"topdown\\-recovery\\-bubbles) / pipeline_slots"),
+			"(" NOT_RETIRED " + topdown\\-recovery\\-bubbles) / pipeline_slots"),
 	FRONTEND_BOUND(METRIC_WHOLE_CORES, "topdown-fetch-bubbles",
 		       "topdown\\-fetch\\-bubbles / pipeline_slots"),
 	BACKEND_BOUND(METRIC_WHOLE_CORES, "topdown-slots-issued",

@@ -20,9 +20,9 @@ extern const struct metric slots_level1[], slots_level2[], bubbles_level1[];
 
 #define PAST(id, percent)	"100 * " #id " > " #percent " + 1e-9"
 
-#define SHARE(level_, id_, title_, event, formula_)						\
-	.id = #id_, .title = (title_), .level = (level_), .beside = (event), .formula = (formula_),	\
-	.scale = 100, .decimals = 1, .whole = "pipeline_slots"
+#define SHARE(level_, id_, title_, event, formula_)				\
+	.id = #id_, .title = (title_), .level = (level_), .beside = (event),	\
+	.formula = (formula_), .scale = 100, .decimals = 1, .whole = "pipeline_slots"
 
 #define LEVEL1(id, title, percent, cause_, flags_, event, formula)			\
 	{ SHARE(1, id, title, event, formula), .threshold = PAST(id, percent),		\
@@ -46,24 +46,28 @@ extern const struct metric slots_level1[], slots_level2[], bubbles_level1[];
 	  .threshold = PAST(id, percent) " & " PAST(parent_, parent_percent),			\
 	  .flags = METRIC_PERCENT | (flags_) }
 
-/* Each of these makes two rows: the share that it names, and the rest of that share's parent. */
+/* Each level-1 share has two parts. A CPU gives the first, and the second is the rest. */
 #define HEAVY_OPERATIONS(event, formula)							\
 	LEVEL2(retiring, 70, METRIC_GOOD, heavy_operations, "Heavy Operations", 10, NULL,	\
-	       event, formula),									\
+	       event, formula)
+#define LIGHT_OPERATIONS(event)									\
 	LEVEL2(retiring, 70, METRIC_GOOD, light_operations, "Light Operations", 60, NULL,	\
 	       event, "retiring - heavy_operations")
 #define BRANCH_MISPREDICT(event, formula)							\
 	LEVEL2(bad_speculation, 10, 0, branch_mispredict, "Branch Mispredict", 5,		\
-	       "mispredicted branches", event, formula),					\
+	       "mispredicted branches", event, formula)
+#define MACHINE_CLEARS(event)									\
 	LEVEL2(bad_speculation, 10, 0, machine_clears, "Machine Clears", 5, "pipeline flushes",	\
 	       event, "bad_speculation - branch_mispredict")
 #define FETCH_LATENCY(event, formula)								\
 	LEVEL2(frontend_bound, 20, 0, fetch_latency, "Fetch Latency", 15,			\
-	       "waiting for instructions", event, formula),					\
+	       "waiting for instructions", event, formula)
+#define FETCH_BANDWIDTH(event)									\
 	LEVEL2(frontend_bound, 20, 0, fetch_bandwidth, "Fetch Bandwidth", 10,			\
 	       "slow decoding of instructions", event, "frontend_bound - fetch_latency")
 #define MEMORY_BOUND(event, formula)								\
-	LEVEL2(backend_bound, 20, 0, memory_bound, "Memory Bound", 20, "memory", event, formula),	\
+	LEVEL2(backend_bound, 20, 0, memory_bound, "Memory Bound", 20, "memory", event, formula)
+#define CORE_BOUND(event)									\
 	LEVEL2(backend_bound, 20, 0, core_bound, "Core Bound", 10, "the execution units",	\
 	       event, "backend_bound - memory_bound")
 
