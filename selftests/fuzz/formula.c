@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The formula of --metric: its syntax, and all that is then done with it for a file. */
+#include <string.h>
+
 #include "fuzz.h"
 #include "metrics/expr.h"
 
@@ -22,9 +24,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	int status;
 
 	assert(sound || (error.column >= 1 && (size_t)error.column <= strlen(text) + 1));
-	status = call(cmd_report, (char *[]){ "report", flags[size % ARRAY_SIZE(flags)], "--metric",
-					      definition, "--metric", "y=2*ipc",
-					      as_file((const uint8_t *)counts, strlen(counts)), NULL });
+	status = call(cmd_report,
+		      (char *[]){ "report", flags[size % ARRAY_SIZE(flags)], "--metric", definition,
+				  "--metric", "y=2*ipc",
+				  as_file((const uint8_t *)counts, strlen(counts)), NULL });
 	assert(sound ? status <= EXIT_USAGE : status == EXIT_USAGE);
 	free(definition);
 	free(text);

@@ -5,7 +5,7 @@
 #include "pipeline/pipeline.h"
 
 #define ROUNDS		200
-#define NR_CPUS		12
+#define ALL_CPUS		12
 #define NR_EVENTS	3
 #define NR_SNAPSHOTS	20
 
@@ -45,14 +45,15 @@ static void describe(struct run *run, unsigned short *seed)
 {
 	run_init(run);
 	run->grain = AGGR_CPU;
-	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+	for (int cpu = 0; cpu < ALL_CPUS; cpu++) {
 		int socket = (int)nrand48(seed) % 2, die = (int)nrand48(seed) % 2;
 
-		run_add_target(run, (struct target_id){ cpu, socket, die, (int)nrand48(seed) % 3, -1 });
+		run_add_target(run,
+			       (struct target_id){ cpu, socket, die, (int)nrand48(seed) % 3, -1 });
 	}
 	for (int i = 0; i < NR_EVENTS; i++)
 		run_add_event(run, "event");
-	for (int i = 0; i < NR_CPUS * NR_EVENTS; i++)
+	for (int i = 0; i < ALL_CPUS * NR_EVENTS; i++)
 		run_add_counter(run, i / NR_EVENTS, i % NR_EVENTS);
 }
 
@@ -79,7 +80,7 @@ TEST(sums_agree)
 
 	for (int round = 0; round < ROUNDS; round++) {
 		struct selection selection = { .aggr = round % 5, .merge = 1 + round % 7 };
-		struct reading readings[NR_CPUS * NR_EVENTS] = {};
+		struct reading readings[ALL_CPUS * NR_EVENTS] = {};
 		struct snapshot snapshot = { .readings = readings };
 		struct tally sums = { .sink.ops = &sums_ops };
 		u128 expected[NR_EVENTS] = {};
@@ -92,7 +93,7 @@ TEST(sums_agree)
 		for (int n = 0; n < NR_SNAPSHOTS; n++) {
 			snapshot.seq += 1 + (nrand48(seed) % 8 == 0);
 			snapshot.time += 1 + nrand48(seed);
-			for (int i = 0; i < NR_CPUS * NR_EVENTS; i++) {
+			for (int i = 0; i < ALL_CPUS * NR_EVENTS; i++) {
 				u64 before = readings[i].enabled;
 
 				expected[i % NR_EVENTS] += advance(&readings[i], seed);
@@ -135,7 +136,9 @@ TEST(sums_wrap)
 			readings[i] = (struct reading){ -back, -back, -back, -back, 0, 0 };
 		meter_read(&meter, &now, &interval);
 		for (int i = 0; i < NR_EVENTS; i++)
-			readings[i] = (struct reading){ 450 - back, 800 - back, 200 - back, 7 - back, 0, 0 };
+			readings[i] = (struct reading){
+				450 - back, 800 - back, 200 - back, 7 - back, 0, 0
+			};
 		meter_read(&meter, &now, &interval);
 		ASSERT_TRUE(interval.values->count == 450 && interval.values->enabled == 800);
 		ASSERT_TRUE(interval.values->running == 200 && interval.values->starved == 7);

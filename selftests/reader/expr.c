@@ -39,8 +39,8 @@ static double value_at(int index, const double *operands)
 		return operands[step->operand];
 	if (step->args[0] < 0)
 		return step->constant;
-	return op_evaluate(step->op, value_at(step->args[0], operands), value_at(step->args[1], operands),
-			   value_at(step->args[2], operands));
+	return op_evaluate(step->op, value_at(step->args[0], operands),
+			   value_at(step->args[1], operands), value_at(step->args[2], operands));
 }
 
 static bool same(double a, double b)
@@ -62,8 +62,8 @@ TEST(values)
 		{ "1 | 1 ^ 1", 1 }, { "1 ^ 1 & 0", 1 }, { "a ^ b", 0 }, { "c | b", 1 },
 		{ "1 + 1 if c else 2 + 2", 4 }, { "1 if c else 2 if b else 3", 2 },
 		{ "1 if a else 2 if c else 3", 1 }, { "min(a, b)", 5 }, { "max(a, b)", 12 },
-		{ "a / c", NAN }, { "1 / (a / c)", NAN }, { "d_ratio(a, c)", 0 }, { "d_ratio(a, 4)", 3 },
-		{ "a % c", NAN }, { "NaN", NAN },
+		{ "a / c", NAN }, { "1 / (a / c)", NAN }, { "d_ratio(a, c)", 0 },
+		{ "d_ratio(a, 4)", 3 }, { "a % c", NAN }, { "NaN", NAN },
 		/* What is unknown decides nothing, and cannot pass for zero. */
 		{ "d + 1", NAN }, { "d * 0", NAN }, { "min(a, d)", NAN }, { "min(d, a)", NAN },
 		{ "max(a, d)", NAN }, { "max(d, a)", NAN }, { "d > 1", NAN }, { "1 < d", NAN },
@@ -103,17 +103,18 @@ TEST(dead_branches_need_no_events)
 		int operands;	/* -1: it is missing one */
 	} cases[] = {
 		{ "a if #on else absent", 1 }, { "absent if #off else b", 2 },
-		{ "a if 2 * #on > 1 & has_event(b) else c", 1 }, { "absent if has_event(absent) else c", 4 },
+		{ "a if 2 * #on > 1 & has_event(b) else c", 1 },
+		{ "absent if has_event(absent) else c", 4 },
 		{ "#off & absent", 0 }, { "a | #on", 0 }, { "first_known(absent, b)", 2 },
 		{ "a if b else c", 7 }, { "a if b else absent", -1 }, { "0 * absent", -1 },
 	};
-	int step;
+	int step, operands;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		step = compile(cases[i].text);
 		ASSERT_LE(0, step);
-		EXPECT_EQ(cases[i].operands,
-			  step_is_missing(&program, step) ? -1 : (int)program.steps[step].traits)
+		operands = step_is_missing(&program, step) ? -1 : (int)program.steps[step].traits;
+		EXPECT_EQ(cases[i].operands, operands)
 			TH_LOG("%s", cases[i].text);
 	}
 	step = compile("2 * (3 + min(4, 5)) if #on else a");
@@ -125,9 +126,12 @@ TEST(dead_branches_need_no_events)
 TEST(ratios_are_told_from_amounts)
 {
 	static const char * const ratios[] = {
-		"a / b", "1 - 4 * a / (b + c)", "min(a, b) / (c - (d if a / b > 2 else 0))", "a * a / b / c",
+		"a / b", "1 - 4 * a / (b + c)", "min(a, b) / (c - (d if a / b > 2 else 0))",
+		"a * a / b / c",
 	};
-	static const char * const amounts[] = { "a", "a * b / c", "a / (b + 1)", "a / b if c > 9 else 0" };
+	static const char * const amounts[] = {
+		"a", "a * b / c", "a / (b + 1)", "a / b if c > 9 else 0",
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(ratios); i++) {
 		int step = compile(ratios[i]);
@@ -146,8 +150,10 @@ TEST(errors_have_their_column)
 	} cases[] = {
 		{ "", 1 }, { "a +", 4 }, { "a + * b", 5 }, { "(a", 3 }, { "a)", 2 }, { "a b", 3 },
 		{ "a <= b", 4 }, { "a == b", 3 }, { "!a", 1 }, { "a if b", 7 }, { "a else b", 3 },
-		{ "if", 1 }, { "min(a)", 6 }, { "min a", 5 }, { "min(a, b, c)", 9 }, { "2 * sqrt(a)", 5 },
-		{ "has_event(a + b)", 13 }, { "a\\+b", 2 }, { "#", 2 }, { "1 + 1e999", 5 }, { "a \xc3\xa9", 3 },
+		{ "if", 1 }, { "min(a)", 6 }, { "min a", 5 }, { "min(a, b, c)", 9 },
+		{ "2 * sqrt(a)", 5 },
+		{ "has_event(a + b)", 13 }, { "a\\+b", 2 }, { "#", 2 }, { "1 + 1e999", 5 },
+		{ "a \xc3\xa9", 3 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -189,12 +195,13 @@ TEST(limits)
 }
 
 /* One formula twice: with names, and with each name's value in its place. */
-static void draw_formula(struct buf texts[2], const double *operands, int depth, unsigned short *seed)
+static void draw_formula(struct buf texts[2], const double *operands, int depth,
+			 unsigned short *seed)
 {
 	static const char * const shapes[] = {
-		"(~ + ~)", "(~ - ~)", "(~ * ~)", "(~ / ~)", "(~ % ~)", "(~ < ~)", "(~ > ~)", "(~ & ~)",
-		"(~ | ~)", "(~ ^ ~)", "-~", "(~ if ~ else ~)", "min(~, ~)", "max(~, ~)", "d_ratio(~, ~)",
-		"first_known(~, ~)", "0", "3", "NaN",
+		"(~ + ~)", "(~ - ~)", "(~ * ~)", "(~ / ~)", "(~ % ~)", "(~ < ~)", "(~ > ~)",
+		"(~ & ~)", "(~ | ~)", "(~ ^ ~)", "-~", "(~ if ~ else ~)", "min(~, ~)", "max(~, ~)",
+		"d_ratio(~, ~)", "first_known(~, ~)", "0", "3", "NaN",
 	};
 	int name = (int)(nrand48(seed) % NR_NAMES);
 

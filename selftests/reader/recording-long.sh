@@ -13,14 +13,14 @@ last_time()
 	"$PSTAT_READ" report -x , --metric-only "$1" 2>"$tmp/notes" | tail -n 1 | cut -d , -f 1
 }
 
-must "$server" 12 cpu >cpu
+must "$server" 12 cpu >each
 for form in "cpu -z:-A" "core:--per-core" "die -z:--per-die" "socket:--per-socket" "socket -z:-a" "machine:-a"; do
 	# shellcheck disable=SC2086 # one word or two
 	must "$server" 12 ${form%:*} >stored
 	for layout in --metric-only --no-metric-only; do
 		flags=(-x ',' --summary --timestamp "${form#*:}" "$layout")
 		check "--store ${form%:*} replays as each CPU's readings do, $layout" \
-			cmp <("$PSTAT_READ" report "${flags[@]}" cpu) <("$PSTAT_READ" report "${flags[@]}" stored 2>&1)
+			cmp <("$PSTAT_READ" report "${flags[@]}" each) <("$PSTAT_READ" report "${flags[@]}" stored 2>&1)
 	done
 done
 run "$PSTAT_READ" report --per-socket stored

@@ -20,7 +20,7 @@ runs()
 {
 	local flags
 
-	for flags in '' -x, --topdown '--td-level 2 --no-metric-only' '--td-level 0 -j --metric-only' \
+	for flags in '' '-x,' --topdown '--td-level 2 --no-metric-only' '--td-level 0 -j --metric-only' \
 		'--per-socket --topdown -x, --metric-only' '-C 3-5 --topdown' \
 		'-e cs,instructions --td-level 2 -x,' '-e {cycles,instructions}:u,r1c2,data_reads -j' \
 		'-e topdown-retiring -x,' '-e cpu/event=0xc0,name=x/k,LLC-loads -x,' '-e cyles' \

@@ -17,7 +17,10 @@ int arg_number(const char *flag, const char *text, u64 min, u64 max, u64 *value)
 	return 0;
 }
 
-/* Seconds up to @stop, where none at all is 0. Returns what follows, or NULL. */
+/*
+ * Parse a number of seconds that ends at @stop; an empty one is 0. Returns what follows, or
+ * NULL.
+ */
 static const char *parse_seconds(const char *text, char stop, u64 *ns)
 {
 	char *end;

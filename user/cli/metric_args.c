@@ -7,7 +7,10 @@
 #include "metrics/compiler.h"
 #include "model/generic.h"
 
-/* Of each flag. A recording holds these beside the built-in metrics. */
+/*
+ * The most ids in -M, and the most uses of --metric. With the built-in metrics, they fit a
+ * recording.
+ */
 #define MAX_GIVEN	256
 
 #define DECIMALS	3
@@ -39,8 +42,8 @@ int arg_select_metrics(struct metric_choice *choice, const char *list)
 static bool is_key(const char *id)
 {
 	static const char * const keys[] = {
-		"time", "duration", "cpu", "core", "die", "socket", "cpus", "pmu", "doubtful", "gap",
-		"timestamp", "pid", "tid", "comm", "cgroup", "channel", "phase",
+		"time", "duration", "cpu", "core", "die", "socket", "cpus", "pmu", "doubtful",
+		"gap", "timestamp", "pid", "tid", "comm", "cgroup", "channel", "phase",
 	};
 	const char *suffix = strrchr(id, '_');
 
@@ -66,7 +69,8 @@ static const char *owner_of(const struct metric_choice *choice, const char *id)
 		return "a built-in metric";
 	if (metric_list_find(&choice->defined, id))
 		return "an earlier --metric";
-	if (catalog_event_name(&event) || generic_find(id, &generic) || !strcasecmp(id, "duration_time"))
+	if (catalog_event_name(&event) || generic_find(id, &generic) ||
+	    !strcasecmp(id, "duration_time"))
 		return "an event";
 	if (expr_is_reserved(id))
 		return "a word of formulas";
@@ -108,7 +112,8 @@ int arg_define_metric(struct metric_choice *choice, const char *text)
 	int err;
 
 	if (!equals)
-		return fail("--metric takes ID=FORMULA, as in 'cpi=cycles/instructions': not '%.200s'", text);
+		return fail("--metric takes ID=FORMULA, as in 'cpi=cycles/instructions': not '%.200s'",
+			    text);
 	word = span_trim(span_between(text, equals));
 	id = xstrndup(word.at, word.len);
 	err = define(choice, id, equals + 1);

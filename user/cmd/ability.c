@@ -38,7 +38,7 @@ static const char *bridge_fault(void)
 	return bridge_faults[description.bridge_state];
 }
 
-/* From what a plan_*() function returned. */
+/* The obstacle that an error from a plan_*() function stands for. */
 static enum obstacle obstacle_of(int err)
 {
 	switch (err) {

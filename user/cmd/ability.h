@@ -14,7 +14,7 @@ enum ability_id {
 	NR_ABILITIES,
 };
 
-/* Where several hold, it is the one that would still hold for root. */
+/* Why something cannot be measured. Of several causes, it is the one that root would meet too. */
 enum obstacle {
 	OBSTACLE_NONE,
 	OBSTACLE_PERMISSION,

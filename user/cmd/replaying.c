@@ -8,7 +8,7 @@
 #include "source/import/format.h"
 #include "source/recording/format.h"
 
-/* Whether the flags leave room for a file that holds no counts. */
+/* Whether the flags make sense for a profile from perf report, which holds no counts. */
 static bool allows_profile(const struct options *options)
 {
 	const struct selection *selection = &options->selection;

@@ -43,7 +43,7 @@ static int reveal_list(const struct replay *replay, bool *hidden, const char *li
 	struct event_list events;
 	int err;
 
-	/* A name from name= need not be valid as a list. */
+	/* Try the whole text as one name first: a label from name= need not parse as a list. */
 	if (!strchr(list, ',') && reveal(&replay->run, hidden, list))
 		return 0;
 	for (int i = 0; i < replay->run.nr_events; i++)
@@ -88,7 +88,8 @@ static int select_scope(struct options *options, const struct replay *replay)
 		*aggr = run->grain;
 	if (*aggr > run->grain && run->prescaled && !run->from_perf_stat)
 		return fail("%s was recorded with --store %s, so it has no figures per %s: those take 'record --store %s'",
-			    replay->in->name, aggr_names[run->grain], aggr_names[*aggr], aggr_names[*aggr]);
+			    replay->in->name, aggr_names[run->grain], aggr_names[*aggr],
+			    aggr_names[*aggr]);
 	return 0;
 }
 
@@ -161,7 +162,8 @@ static int report(struct options *options, struct replay *replay)
 		  select_intervals(options, replay) ?: select_scope(options, replay);
 
 	if (!err) {
-		err = pipeline_init(&pipe, &replay->run, &options->selection) ?: show(options, replay, &pipe);
+		err = pipeline_init(&pipe, &replay->run, &options->selection) ?:
+		      show(options, replay, &pipe);
 		err = pipeline_close(&pipe, err) ?: err;
 	}
 	free(hidden);

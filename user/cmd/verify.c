@@ -24,7 +24,7 @@
 #define MAX_SIZE_MIB	(1024 * 1024)
 #define REST_US		500000
 
-/* In percent of what was streamed. */
+/* How far a count may be off, in percent of the bytes that were streamed. */
 #define TOLERANCE	10	/* for what the caches keep, and for other programs */
 #define AGREEMENT	2	/* between drivers, which see the same traffic */
 

@@ -79,7 +79,7 @@ static void add_row(struct table *table, const struct pair *pair, bool ratio)
 		table_figure(table, pair->ratio, (struct figure_style){ .decimals = 3 });
 	else
 		add_delta(table, pair);
-	/* A share changes in points, which the delta has. */
+	/* A share has no change in percent: its delta already gives the change in points. */
 	table_figure(table, item->share ? NAN : 100 * (pair->ratio - 1),
 		     (struct figure_style){ 2, true, "%" });
 	add_note(table, pair);
@@ -151,7 +151,8 @@ int diff_counts(const struct diff_options *options, struct input inputs[NR_SIDES
 		goto free_sides;
 	side_warn_unlike(&sides[OLD], &sides[NEW]);
 	pairs = pair_up(sides, &nr);
-	if (!has_all_asked(&options->selection.metrics, pairs, nr) || print_pairs(options, pairs, nr))
+	if (!has_all_asked(&options->selection.metrics, pairs, nr) ||
+	    print_pairs(options, pairs, nr))
 		status = EXIT_FAILURE;
 	else
 		status = gates_judge(options, sides, pairs, nr);

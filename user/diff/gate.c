@@ -20,7 +20,8 @@ static bool names_share(const char *name)
 	catalog_all_metrics(&all);
 	for (const struct metric *metric = all.list; metric < all.list + all.nr; metric++)
 		if ((strlen(metric->id) == len && !strncasecmp(name, metric->id, len)) ||
-		    (strlen(metric_title(metric)) == len && !strncasecmp(name, metric_title(metric), len)))
+		    (strlen(metric_title(metric)) == len &&
+		     !strncasecmp(name, metric_title(metric), len)))
 			share = metric->flags & METRIC_PERCENT;
 	metric_list_free(&all);
 	return share;
@@ -55,7 +56,7 @@ int gate_parse(struct gate *gate, const char *text)
 	const char *op = NULL;
 	struct span name = {};
 
-	/* The last, since an event's name may hold either. */
+	/* The operator is the last '<' or '>', since an event's name may hold either. */
 	for (const char *at = strpbrk(text, "<>"); at; at = strpbrk(at + 1, "<>"))
 		op = at;
 	if (op)

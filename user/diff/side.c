@@ -46,7 +46,8 @@ static void add_event(struct side *side, const struct event *event, const struct
 	struct item *item = add_item(side, ITEM_EVENT, event->name, event->name);
 	const char *known = catalog_event_name(&event->id);
 
-	item->meaning = known ? xasprintf("%s:%u", known, event->id.exclude) : xstrdup(event->spelling);
+	item->meaning = known ? xasprintf("%s:%u", known, event->id.exclude) :
+				xstrdup(event->spelling);
 	item->pmu = pmu_label(&event->id.pmu);
 	item->unit = event->unit;
 	item->event = event;
@@ -65,7 +66,10 @@ static void add_metric(struct side *side, const struct binding *binding,
 	struct item *item = add_item(side, ITEM_METRIC, binding->id, binding->title);
 	const struct metric *metric = binding->metric;
 
-	/* The id shows the modifiers only where one file has several. */
+	/*
+	 * An id has modifiers only if its file has several sets, so match on them apart from
+	 * the id.
+	 */
 	item->meaning = xasprintf("%.*s:%u", binding->id_len, binding->id, binding->exclude);
 	item->formula = metric->flags & METRIC_USERS ? xstrdup(metric->formula) : NULL;
 	item->pmu = pmu_label(binding->pmu);
@@ -102,7 +106,8 @@ static int collect_summary(struct sink *sink, const struct result *result)
 		const struct binding *binding = metrics->shown[i];
 
 		if (strcmp(binding->id, side->items->name) != 0)
-			add_metric(side, binding, result_figure(collector->view, result, 0, binding));
+			add_metric(side, binding,
+				   result_figure(collector->view, result, 0, binding));
 		else
 			side->items->asked = true;
 	}
@@ -137,7 +142,10 @@ int side_load(struct side *side, struct input *in, const struct selection *selec
 		return -1;
 	err = pipeline_init(&pipe, &side->replay->run, selection);
 	if (!err) {
-		/* The other file may have it, and a gate on it fails in any case. */
+		/*
+		 * A metric that this file lacks is only noted: the other may have it, and a
+		 * gate on it fails anyway.
+		 */
 		metrics_note_unmet(&pipe.view.metrics, &selection->metrics, in->name);
 		err = pipeline_replay(&pipe, side->replay, &collector.sink);
 	}

@@ -5,7 +5,7 @@
 
 #include "diff/table.h"
 
-/* Of a figure in CSV and JSON, at least. */
+/* A figure in CSV and JSON has at least this many decimals. */
 #define DATA_DECIMALS	6
 
 static void init_text(struct table *table)

@@ -8,7 +8,10 @@ static bool is_recording(const struct run *run)
 	return *run->cpu.vendor;
 }
 
-/* Only perf's text has a heading, and it has no times. */
+/*
+ * Whether the file says what it counted on. Of perf's formats only the text does, which is the
+ * one without enabled times.
+ */
 static bool states_target(const struct run *run)
 {
 	return is_recording(run) || run->ratio_only;
@@ -60,7 +63,7 @@ static void describe_command(const struct run *run, struct buf *text)
 		buf_text(text, "none");
 }
 
-/* Returns whether both state it. */
+/* Warn if the two files differ in this. Returns whether both of them state it. */
 static bool warn_if_unlike(const char *what, void (*describe)(const struct run *, struct buf *),
 			   const struct side *old, const struct side *new)
 {

@@ -101,7 +101,10 @@ void buf_label(struct buf *buf, const char *text, int width)
 
 void buf_csv(struct buf *buf, const char *text, const char *separator)
 {
-	/* Any one of its characters: the end of a field could complete a longer separator. */
+	/*
+	 * Quote a field that holds any character of the separator, since the end of a field
+	 * and the start of a long separator could read as another.
+	 */
 	bool quoted = strpbrk(text, separator) || strpbrk(text, "\"\r\n");
 
 	if (quoted)

@@ -36,7 +36,8 @@ void compressor_free(struct compressor *compressor)
 	free(compressor);
 }
 
-void compressor_add(struct compressor *compressor, struct buf *text, bool ends_frame, struct buf *out)
+void compressor_add(struct compressor *compressor, struct buf *text, bool ends_frame,
+		    struct buf *out)
 {
 	ZSTD_inBuffer from = { text->data, text->len, 0 };
 	size_t left;
@@ -100,17 +101,20 @@ static void seek_frame(struct decompressor *decompressor)
 {
 	const struct buf *packed = &decompressor->packed;
 	size_t left = packed->len - decompressor->used;
-	const char *frame = memmem(packed->data + decompressor->used, left, COMPRESSED_MAGIC, MAGIC_LEN);
+	const char *frame = memmem(packed->data + decompressor->used, left, COMPRESSED_MAGIC,
+				   MAGIC_LEN);
 
 	decompressor->lost = !frame;
 	/* The last bytes may be the first of a frame. */
-	decompressor->used = frame ? (size_t)(frame - packed->data) : packed->len - MIN(left, MAGIC_LEN - 1);
+	decompressor->used = frame ? (size_t)(frame - packed->data) :
+				     packed->len - MIN(left, MAGIC_LEN - 1);
 }
 
 /* Returns how much it has put at @to, which is 0 only if it needs more to work on. */
 static size_t unpack(struct decompressor *decompressor, char *to, size_t size)
 {
-	ZSTD_inBuffer from = { decompressor->packed.data, decompressor->packed.len, decompressor->used };
+	ZSTD_inBuffer from = { decompressor->packed.data, decompressor->packed.len,
+			       decompressor->used };
 	ZSTD_outBuffer out = { to, size, 0 };
 
 	do {

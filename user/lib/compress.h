@@ -17,7 +17,8 @@ void compressor_free(struct compressor *compressor);
  * Move @text to @out, in a form that can be read back without what comes later. After a
  * piece that @ends_frame, the next can be read back without what came before.
  */
-void compressor_add(struct compressor *compressor, struct buf *text, bool ends_frame, struct buf *out);
+void compressor_add(struct compressor *compressor, struct buf *text, bool ends_frame,
+		    struct buf *out);
 
 struct decompressor;
 

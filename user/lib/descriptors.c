@@ -11,7 +11,7 @@
 
 static struct rlimit first_limit;	/* zero unless it was raised */
 
-/* One that is closed gets a stand-in, on which reads and writes fail as they would have. */
+/* A closed standard descriptor gets a stand-in, on which reads and writes still fail. */
 void descriptors_hold_standard(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)

@@ -44,7 +44,7 @@ static bool names_descriptor(const char *path)
 	return stat_folder(path, &folder) && !stat("/proc/self/fd", &ours) && same_file(&folder, &ours);
 }
 
-/* It stops at a descriptor's name, which only looks like a link. */
+/* A name such as /dev/fd/1 is not followed: it means the descriptor, and only looks like a link. */
 char *path_follow(const char *path)
 {
 	char *now = xstrdup(path), target[PATH_MAX];
@@ -106,7 +106,10 @@ int refuse_overwrite(const char *path, const struct stat *input)
 	return 0;
 }
 
-/* Unlike flock(), which a user's script may hold for its own ends, it can be probed. */
+/*
+ * The lock is on the last possible byte. Unlike flock(), which a user's script may hold for
+ * its own ends, such a lock can be tested without being taken.
+ */
 static struct flock last_byte(short type)
 {
 	return (struct flock){ .l_type = type, .l_start = INT64_MAX, .l_len = 1 };

@@ -43,7 +43,10 @@ int stream_open(struct stream *stream, const char *path, bool append)
 
 int stream_adopt(struct stream *stream, int fd)
 {
-	/* What we were handed has outlived an exec. Any other is one of our own. */
+	/*
+	 * A descriptor that we inherited has no FD_CLOEXEC. One that has it is our own, and
+	 * not for the user to name.
+	 */
 	int flags = fcntl(fd, F_GETFD) ? O_RDONLY : fcntl(fd, F_GETFL);
 
 	*stream = (struct stream){ .fd = fd, .broken = (flags & O_ACCMODE) == O_RDONLY };

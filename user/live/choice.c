@@ -52,7 +52,8 @@ int source_try(struct source **source, enum source_choice *choice, struct run *r
 
 	reason_set(why, "it was asked for");
 	if (*choice != SOURCE_DIRECT) {
-		err = check_module_can_serve(run, why) ?: source_open_module(source, run, sums, why);
+		err = check_module_can_serve(run, why) ?:
+		      source_open_module(source, run, sums, why);
 		if (*choice == SOURCE_AUTO && !err)
 			reason_set(why, "it is loaded, and can serve every event");
 		if (*choice == SOURCE_AUTO)

@@ -27,7 +27,7 @@ static int plan_named(struct run *run, const struct options *options, int level,
 	return err;
 }
 
-/* Unless it was asked for, topdown does not stand in the way of the source that was. */
+/* Topdown that nobody asked for is left out if --source module could not count it. */
 static int plan_default_topdown(struct run *run, const struct options *options, int level,
 				struct reason *why)
 {
@@ -39,9 +39,10 @@ static int plan_default_topdown(struct run *run, const struct options *options, 
 }
 
 /*
- * Rows hold perf stat's default events, so that scripts find theirs. The two
- * branch events would force multiplexing on four counters, which only a whole
- * run averages out. The table turns to software events for want of topdown.
+ * What to count when no event or metric is named. Rows get perf stat's default events, so that
+ * scripts find theirs; the two branch events come only without -I, since they force
+ * multiplexing on four counters, which only a whole run averages out. The table gets software
+ * events only if it has no topdown to show.
  */
 static int plan_default(struct run *run, const struct options *options, int level,
 			struct shortfall *shortfall)

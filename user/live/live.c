@@ -154,7 +154,10 @@ static int plan_and_count(struct live *live, const char *recording)
 {
 	const struct options *options = live->options;
 	struct shortfall shortfall = {};
-	/* The module adds the CPUs up as far as the output allows, but raw readings are per CPU. */
+	/*
+	 * The module adds the CPUs up to the scope that is shown or, when recording, to the
+	 * one that is stored.
+	 */
 	enum aggr aggr = recording ? options->storage.store : options->selection.aggr;
 	bool raw = recording && aggr == AGGR_CPU;
 	struct sums sums = {};

@@ -98,7 +98,10 @@ static void check_watchdog(struct live *live)
 	live->checked_watchdog = true;
 }
 
-/* The first totals tell whether the watchdog is in the way. Later ones serve only a summary. */
+/*
+ * The totals so far tell whether the NMI watchdog causes multiplexing. After that, they are
+ * kept up only if a summary needs them.
+ */
 static noinline void use_first_totals(struct live *live)
 {
 	check_watchdog(live);
@@ -142,7 +145,7 @@ static int drain(struct loop *loop)
 {
 	struct live *live = loop->live;
 	struct source *source = live->source;
-	/* Asked anew each time, to follow a step of the clock or a suspend. */
+	/* The wall clock is read each time, so that timestamps follow a step of it or a suspend. */
 	u64 wall_at_zero = clock_ns(CLOCK_REALTIME) - (clock_ns(CLOCK_MONOTONIC) - loop->zero);
 	bool fed = false;
 	int ret = 0;
@@ -158,7 +161,10 @@ static int drain(struct loop *loop)
 		if (pipeline_feed(&live->pipe, &source->snapshot))
 			return -1;
 		fed = true;
-		/* Behind a slow reader, the source may never run dry. */
+		/*
+		 * If our output is read slowly, the source always has more, so signals are
+		 * checked here too.
+		 */
 		if (signals_overdue() && !loop->stopped)
 			break;
 	}
@@ -255,11 +261,14 @@ static int end_run(struct loop *loop)
 	struct outcome outcome = loop->workload.outcome;
 
 	outcome.timed_out = loop->timed_out;
-	/* Its CPU time would stand beside an elapsed time that is only a part of its life. */
+	/*
+	 * The workload ran on after the counting, so its CPU time does not belong beside these
+	 * counts.
+	 */
 	if (loop->outlasted)
 		outcome.has_usage = false;
 	live->failed = outcome_failure(&outcome);
-	/* The files that the user had stay as they are. */
+	/* Nothing was counted, so the output files keep what they held. */
 	if (!live->started)
 		return outcome.status;
 	if (live->recorder)

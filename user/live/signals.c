@@ -16,7 +16,7 @@ struct notice {
 	int code;
 };
 
-/* What a workload gets back. */
+/* The signal actions and mask that we started with, which a workload gets back. */
 static struct sigaction first_actions[NSIG];
 static sigset_t replaced, first_mask;
 
@@ -110,7 +110,7 @@ bool signals_overdue(void)
 	return told_to_end || nudged;
 }
 
-/* Blocked meanwhile, so that the child never runs one of our handlers. */
+/* Signals are blocked across the fork, so that the child never runs one of our handlers. */
 pid_t signals_fork(void)
 {
 	pid_t pid;

@@ -16,7 +16,10 @@
 #define EXIT_NOT_FOUND	127
 #define EXIT_SIGNALLED	128
 
-/* Wait for the word, then either exec, which closes @channel, or send errno. */
+/*
+ * In the child: wait until the parent says go. A successful exec closes @channel; a failed one
+ * sends its errno.
+ */
 static void __attribute__((noreturn)) child(char **argv, int channel)
 {
 	char go;

@@ -27,7 +27,11 @@ static void add_context(struct binder *binder, const struct pmu *pmu, unsigned i
 	binder->contexts[binder->nr_contexts++] = (struct context){ pmu, exclude };
 }
 
-/* The events of the built-in formulas decide the order, so no other event can change it. */
+/*
+ * List the contexts: each pair of a core PMU and a set of modifiers that some event has. Those
+ * of the well-known events come first, so that counting a further event does not reorder the
+ * columns.
+ */
 static void find_contexts(struct binder *binder)
 {
 	const struct run *run = binder->metrics->run;
@@ -40,7 +44,8 @@ static void find_contexts(struct binder *binder)
 					     id->kind == PMU_CORE && catalog_event_name(id);
 
 			if (wanted && event_is_usable(run, i))
-				add_context(binder, id->pmu.hybrid ? &id->pmu : &any_core, id->exclude);
+				add_context(binder, id->pmu.hybrid ? &id->pmu : &any_core,
+					    id->exclude);
 		}
 	}
 	if (!binder->nr_contexts)
@@ -66,7 +71,7 @@ static int event_named(struct binder *binder, const struct metric *metric, const
 	return step < 0 ? -1 : operands_first_event(&binder->metrics->operands, step);
 }
 
-/* For a formula that a metric can do without. Returns a step, or -1. */
+/* Compile a formula that a metric need not have, such as its threshold. Returns a step, or -1. */
 static int compile_optional(struct binder *binder, const struct metric *metric, const char *text)
 {
 	int step = text ? compile_text(&binder->compiler, metric, text) : STEP_UNKNOWN;
@@ -116,7 +121,10 @@ static bool keeps_its_column(struct binder *binder, const struct metric *metric)
 	       event_named(binder, metric, metric->beside) >= 0;
 }
 
-/* Of all contexts, the one that got furthest tells the most. */
+/*
+ * Remember what a formula lacks, for the error message. The context in which it compiled
+ * furthest names the most useful event.
+ */
 static void keep_lack(struct metrics *metrics, int index, int step)
 {
 	const struct step *missing = &metrics->program.steps[step];
@@ -186,7 +194,8 @@ static void claim_topdown_events(struct binder *binder)
 	for (int i = 0; i < run->nr_events; i++) {
 		const struct event_id *id = &run->events[i].id;
 
-		if (catalog_is_topdown(id) && event_named(binder, &(struct metric){}, id->base) == i)
+		if (catalog_is_topdown(id) &&
+		    event_named(binder, &(struct metric){}, id->base) == i)
 			binder->has_figure[i] = true;
 	}
 }
@@ -213,7 +222,8 @@ static bool wants_rate(const struct binder *binder, int index)
 
 	/* A single scheduler's event has a rate of its own, beside the bandwidth. */
 	if (event->id.memory.driver)
-		return driver_is_split(event->id.memory.driver) && strcmp(event->name, event->id.usual);
+		return driver_is_split(event->id.memory.driver) &&
+		       strcmp(event->name, event->id.usual);
 	return !(event->id.traits & EVENT_CLOCK) && !binder->has_figure[index];
 }
 
@@ -264,7 +274,10 @@ static int bind_each_event(struct binder *binder, const struct metric *metric)
 	return 0;
 }
 
-/* Two methods have the same ids, which then stand where they first do. */
+/*
+ * Order bindings as their columns. Two methods of topdown share their ids, and an id keeps the
+ * place of its first row.
+ */
 static int by_column(const void *a, const void *b, void *list)
 {
 	const struct binding *x = a, *y = b;

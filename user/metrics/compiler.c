@@ -78,7 +78,8 @@ static int refer(struct compiler *compiler, int index, int column, struct reason
 		return missing(compiler, program->missing.list[program->steps[step].name], column);
 	if (!(compiler->current->flags & METRIC_USERS) || metric->scale == 0)
 		return step;
-	return program_apply(program, OP_MULTIPLY, program_constant(program, metric->scale), step, -1);
+	return program_apply(program, OP_MULTIPLY, program_constant(program, metric->scale),
+			     step, -1);
 }
 
 /* A rate's id has '_' where its event has '-'. Returns -1 if @name is no rate. */
@@ -97,10 +98,13 @@ static int find_rate(struct compiler *compiler, const char *name)
 	if (step < 0)
 		step = compiler->event(compiler, QUERY_VALUE, stem, compiler->current);
 	free(stem);
-	return step < 0 ? -1 : program_apply(compiler->program, OP_DIVIDE, step, compiler->seconds, -1);
+	if (step < 0)
+		return -1;
+	return program_apply(compiler->program, OP_DIVIDE, step, compiler->seconds, -1);
 }
 
-static int resolve_value(struct compiler *compiler, const char *name, int column, struct reason *why)
+static int resolve_value(struct compiler *compiler, const char *name, int column,
+			 struct reason *why)
 {
 	int index = find_metric(compiler, name), step;
 
@@ -161,8 +165,8 @@ static int resolve(struct resolver *resolver, enum query query, const char *name
 	case QUERY_STRCMP_CPUID_STR:
 		return program_constant(program, is_cpu(&compiler->run->cpu, name));
 	case QUERY_HAS_EVENT:
-		return program_constant(program,
-					compiler->event(compiler, QUERY_VALUE, name, compiler->current) >= 0);
+		step = compiler->event(compiler, QUERY_VALUE, name, compiler->current);
+		return program_constant(program, step >= 0);
 	default:
 		step = compiler->event(compiler, query, name, compiler->current);
 		return step < 0 ? missing(compiler, name, column) : step;

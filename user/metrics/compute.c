@@ -25,7 +25,8 @@ static inline double load_count(struct counts *counts, const struct term *term)
 
 	if (!value_counted(value))
 		return NAN;
-	if (value_unsound(value) || fabs(value->skew) * HARMLESS_SKEW > wide_to_double(value->enabled))
+	if (value_unsound(value) ||
+	    fabs(value->skew) * HARMLESS_SKEW > wide_to_double(value->enabled))
 		counts->suspect = true;
 	return wide_to_double(value->count) * term->factor;
 }
@@ -62,9 +63,11 @@ static void run_schedule(struct counts *counts, const struct schedule *schedule)
 
 	for (int i = 0; i < schedule->operands.nr; i++) {
 		const struct operand *operand = &operands[schedule->operands.list[i]];
-		bool plain = operand->nr_terms == 1 && operand->query == QUERY_VALUE && !operand->partial;
+		bool plain = operand->nr_terms == 1 && operand->query == QUERY_VALUE &&
+			     !operand->partial;
 
-		values[operand->step] = plain ? load_count(counts, operand->terms) : load_sum(counts, operand);
+		values[operand->step] = plain ? load_count(counts, operand->terms) :
+						load_sum(counts, operand);
 	}
 	for (; code < end; code++)
 		values[code->result] = op_evaluate(code->op, values[code->a], values[code->b],
@@ -85,10 +88,11 @@ static double coverage_of(const struct value *value)
  */
 static noinline bool counts_doubtful(const struct counts *counts, const struct sources *sources)
 {
+	const struct operand *operands = counts->metrics->operands.list;
 	double least = INFINITY, most = 0;
 
 	for (int i = 0; i < sources->operands.nr; i++) {
-		const struct operand *operand = &counts->metrics->operands.list[sources->operands.list[i]];
+		const struct operand *operand = &operands[sources->operands.list[i]];
 
 		for (int term = 0; term < operand->nr_terms; term++) {
 			const struct value *value = &counts->values[operand->terms[term].event];
@@ -139,7 +143,8 @@ static bool misses_whole(const struct counts *counts, const int *shares, int nr)
 }
 
 /* The parts of one whole stand or fall together. */
-static noinline void doubt_siblings(const struct counts *counts, const int *shares, int nr, int share)
+static noinline void doubt_siblings(const struct counts *counts, const int *shares, int nr,
+				    int share)
 {
 	const struct sources *sources = counts->evaluator->sources;
 
@@ -194,7 +199,8 @@ static void compute_shares(const struct counts *counts, const struct indices *sh
 		set_figure(figure, value_of(counts, share), doubtful);
 		figure->slots = values[share->whole];
 		if (!doubtful && is_true(values[share->threshold]))
-			figure->colour = share->metric->flags & METRIC_GOOD ? COLOUR_GREEN : COLOUR_RED;
+			figure->colour = share->metric->flags & METRIC_GOOD ? COLOUR_GREEN :
+									      COLOUR_RED;
 	}
 }
 
@@ -213,7 +219,8 @@ static inline void compute_other(const struct counts *counts, int index, struct 
 }
 
 void metrics_compute(const struct metrics *metrics, const struct scope *scope,
-		     const struct value *values, u64 duration, bool for_rows, struct figure *figures)
+		     const struct value *values, u64 duration, bool for_rows,
+		     struct figure *figures)
 {
 	struct evaluator *evaluator = metrics->evaluator;
 	const struct schedule *schedule = for_rows ? &evaluator->for_rows : &evaluator->all;
@@ -224,5 +231,6 @@ void metrics_compute(const struct metrics *metrics, const struct scope *scope,
 	if (schedule->shares.nr)
 		compute_shares(&counts, &schedule->shares, figures);
 	for (int i = 0; i < schedule->others.nr; i++)
-		compute_other(&counts, schedule->others.list[i], &figures[schedule->others.list[i]]);
+		compute_other(&counts, schedule->others.list[i],
+			      &figures[schedule->others.list[i]]);
 }

@@ -85,15 +85,19 @@ static bool *find_needed(const struct evaluator *evaluator, const struct metrics
 	for (int i = 0; i < metrics->nr; i++) {
 		const struct indices *percentages = &evaluator->sources[i].percentages;
 
-		if (!metrics->bindings[i].shown || (for_rows && !binding_in_rows(&metrics->bindings[i])))
+		if (!metrics->bindings[i].shown ||
+		    (for_rows && !binding_in_rows(&metrics->bindings[i])))
 			continue;
 		needed[i] = true;
 		for (int j = 0; j < percentages->nr; j++)
 			needed[percentages->list[j]] = true;
 	}
-	for (int i = 0; i < metrics->nr; i++)
-		for (int j = 0; needed[i] && metrics->bindings[i].metric->level && j < metrics->nr; j++)
-			needed[j] |= stands_with(&metrics->bindings[i], &metrics->bindings[j]);
+	for (int i = 0; i < metrics->nr; i++) {
+		const struct binding *binding = &metrics->bindings[i];
+
+		for (int j = 0; needed[i] && binding->metric->level && j < metrics->nr; j++)
+			needed[j] |= stands_with(binding, &metrics->bindings[j]);
+	}
 	return needed;
 }
 
@@ -115,7 +119,8 @@ static void add_code(struct schedule *schedule, const struct program *program,
 
 		if (args[0] >= 0)
 			schedule->code[schedule->nr_instructions++] = (struct instruction){
-				step->op, steps->list[i], args[0], args[1] < 0 ? STEP_UNKNOWN : args[1],
+				step->op, steps->list[i], args[0],
+				args[1] < 0 ? STEP_UNKNOWN : args[1],
 				args[2] < 0 ? STEP_UNKNOWN : args[2]
 			};
 	}

@@ -69,7 +69,8 @@ static int column_of(const struct parser *parser, const char *at)
 }
 
 #define refuse_at(parser, at, ...) \
-	((parser)->error->column = column_of(parser, at), refuse(&(parser)->error->why, -1, __VA_ARGS__))
+	((parser)->error->column = column_of(parser, at), \
+	 refuse(&(parser)->error->why, -1, __VA_ARGS__))
 
 static int expected(struct parser *parser, const char *what)
 {
@@ -154,14 +155,16 @@ static int parse_name(struct parser *parser, enum query query, const char *start
 	char *name, *to;
 
 	if (!word.len || is_keyword(word))
-		return expected(parser, query == QUERY_VALUE ? "a number, a name or '('" : "a name");
+		return expected(parser,
+				query == QUERY_VALUE ? "a number, a name or '('" : "a name");
 	name = xcalloc(word.len + 1, 1);
 	to = name;
 	for (const char *c = word.at; c < span_end(word); c++)
 		if (*c != '\\')
 			*to++ = *c == '@' ? '/' : *c;
 	advance(parser, word.len);
-	step = parser->resolver->resolve(parser->resolver, query, name, column, &parser->error->why);
+	step = parser->resolver->resolve(parser->resolver, query, name, column,
+					 &parser->error->why);
 	if (step < 0)
 		parser->error->column = column;
 	free(name);
@@ -214,18 +217,19 @@ static int parse_primary(struct parser *parser)
 	if (function)
 		return parse_call(parser, function);
 	if (word.len && !is_keyword(word) && span_end(word)[strspn(span_end(word), SPACES)] == '(')
-		return refuse_at(parser, start, "there is no function '%.*s'", (int)word.len, word.at);
+		return refuse_at(parser, start, "there is no function '%.*s'", (int)word.len,
+				 word.at);
 	return parse_name(parser, QUERY_VALUE, start);
 }
 
 /* Every kind of nesting passes through here, which bounds the use of the stack. */
-static int nested(struct parser *parser, int (*parse)(struct parser *))
+static int descend(struct parser *parser, int (*parse)(struct parser *))
 {
 	int step;
 
 	if (parser->depth > MAX_EXPR_DEPTH)
-		return refuse_at(parser, parser->at, "it is nested too deeply: the limit is %d levels",
-				 MAX_EXPR_DEPTH);
+		return refuse_at(parser, parser->at,
+				 "it is nested too deeply: the limit is %d levels", MAX_EXPR_DEPTH);
 	parser->depth++;
 	step = parse(parser);
 	parser->depth--;
@@ -238,7 +242,7 @@ static int parse_signed(struct parser *parser)
 
 	if (!accept(parser, '-'))
 		return parse_primary(parser);
-	step = nested(parser, parse_signed);
+	step = descend(parser, parse_signed);
 	return step < 0 ? -1 : program_apply(parser->program, OP_NEGATE, step, -1, -1);
 }
 
@@ -277,12 +281,14 @@ static int parse_branches(struct parser *parser)
 	if (!accept_word(parser, "else"))
 		return expected(parser, "'else'");
 	otherwise = parse_choice(parser);
-	return otherwise < 0 ? -1 : program_apply(parser->program, OP_CHOOSE, then, otherwise, condition);
+	if (otherwise < 0)
+		return -1;
+	return program_apply(parser->program, OP_CHOOSE, then, otherwise, condition);
 }
 
 static int parse_choice(struct parser *parser)
 {
-	return nested(parser, parse_branches);
+	return descend(parser, parse_branches);
 }
 
 int expr_compile(struct program *program, const char *text, struct resolver *resolver,
@@ -292,8 +298,8 @@ int expr_compile(struct program *program, const char *text, struct resolver *res
 	int step;
 
 	if (strnlen(text, MAX_EXPR_LENGTH + 1) > MAX_EXPR_LENGTH)
-		return refuse_at(&parser, text + MAX_EXPR_LENGTH, "it is too long: the limit is %d bytes",
-				 MAX_EXPR_LENGTH);
+		return refuse_at(&parser, text + MAX_EXPR_LENGTH,
+				 "it is too long: the limit is %d bytes", MAX_EXPR_LENGTH);
 	advance(&parser, 0);
 	step = parse_choice(&parser);
 	if (step >= 0 && *parser.at)

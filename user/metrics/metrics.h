@@ -50,7 +50,7 @@ struct figure {
 
 /* Why a metric has no binding. */
 struct lack {
-	const char *name;	/* what its formula names and the run lacks; NULL if none was tried */
+	const char *name;	/* what its formula names and the run lacks, or NULL */
 	int column;
 };
 
@@ -60,7 +60,7 @@ struct metrics {
 	const struct run *run;
 	struct metric_list list;	/* all that were tried */
 	struct lack *lacks;		/* for each of those */
-	struct binding *bindings;	/* by metric, then by context; a figure has the same index */
+	struct binding *bindings;	/* by metric, then by context; so are figures */
 	int nr;
 	const struct binding **shown;	/* in the order of their columns */
 	int nr_shown;
@@ -79,7 +79,8 @@ struct metrics {
  * what is wrong with a formula it returns -EXIT_USAGE, or -1 if only a recording's can be.
  * @metrics must not move, and metrics_free() is due either way.
  */
-int metrics_init(struct metrics *metrics, const struct run *run, const struct metric_choice *choice);
+int metrics_init(struct metrics *metrics, const struct run *run,
+		 const struct metric_choice *choice);
 void metrics_free(struct metrics *metrics);
 
 /*
@@ -134,6 +135,7 @@ static inline bool binding_in_rows(const struct binding *binding)
  * that are not binding_in_rows(). The other @figures stay as they are.
  */
 void metrics_compute(const struct metrics *metrics, const struct scope *scope,
-		     const struct value *values, u64 duration, bool for_rows, struct figure *figures);
+		     const struct value *values, u64 duration, bool for_rows,
+		     struct figure *figures);
 
 #endif

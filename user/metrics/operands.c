@@ -31,7 +31,8 @@ void operands_free(struct operands *operands)
 static void add_term(struct operand *operand, const struct run *run, int event, double factor)
 {
 	for (int i = 0; i < operand->nr_terms; i++)
-		if (!strcmp(run->events[event].spelling, run->events[operand->terms[i].event].spelling))
+		if (!strcmp(run->events[event].spelling,
+			    run->events[operand->terms[i].event].spelling))
 			return;
 	operand->terms = xreallocarray(operand->terms, operand->nr_terms + 1, sizeof(struct term));
 	operand->terms[operand->nr_terms++] = (struct term){ event, factor };
@@ -82,7 +83,8 @@ static void find_on_cores(struct operand *operand, const struct run *run,
 	for (int i = 0; i < run->nr_events && !operand->nr_terms; i++) {
 		const struct event_id *id = &run->events[i].id;
 
-		if (id->kind != wanted->kind || !event_is_usable(run, i) || !event_id_alike(wanted, id))
+		if (id->kind != wanted->kind || !event_is_usable(run, i) ||
+		    !event_id_alike(wanted, id))
 			continue;
 		if (id->kind == PMU_CORE && strcmp(pmu_label(&id->pmu), pmu) != 0)
 			continue;
@@ -115,8 +117,8 @@ static void find_on_devices(struct operand *operand, const struct run *run, cons
 	for (int i = 0; i < run->nr_events; i++) {
 		const struct event_id *id = &run->events[i].id;
 
-		if (event_is_usable(run, i) && is_on_device(id) && !strcasecmp(wanted->base, id->base) &&
-		    id->exclude == wanted->exclude &&
+		if (event_is_usable(run, i) && is_on_device(id) &&
+		    !strcasecmp(wanted->base, id->base) && id->exclude == wanted->exclude &&
 		    (!*wanted->pmu.name || pmu_is_instance(id->pmu.name, wanted->pmu.name)))
 			add_term(operand, run, i, run->events[i].scale);
 	}
@@ -137,7 +139,8 @@ static bool is_same(const struct operand *a, const struct operand *b)
 	    a->nr_terms != b->nr_terms)
 		return false;
 	for (int i = 0; i < a->nr_terms; i++)
-		if (a->terms[i].event != b->terms[i].event || a->terms[i].factor != b->terms[i].factor)
+		if (a->terms[i].event != b->terms[i].event ||
+		    a->terms[i].factor != b->terms[i].factor)
 			return false;
 	return true;
 }
@@ -153,8 +156,8 @@ static int add_operand(struct operands *operands, struct operand operand)
 			return operands->list[i].step;
 		}
 	}
-	operand.step = program_operand(operands->program, operands->nr, operand.query != QUERY_AGGR_NR,
-				       operand.traits);
+	operand.step = program_operand(operands->program, operands->nr,
+				       operand.query != QUERY_AGGR_NR, operand.traits);
 	operand.next = *last;
 	*last = operands->nr;
 	operands->list = xreallocarray(operands->list, operands->nr + 1, sizeof(operand));
@@ -183,7 +186,8 @@ int operands_find(struct operands *operands, const struct context *context, enum
 	int step;
 
 	event_identify(&wanted, name, &run->cores);
-	if (!*wanted.pmu.name && wanted.usual && wanted.memory.driver && !strcmp(wanted.base, wanted.usual))
+	if (!*wanted.pmu.name && wanted.usual && wanted.memory.driver &&
+	    !strcmp(wanted.base, wanted.usual))
 		find_traffic(&operand, run, wanted.usual);
 	else if (!is_on_device(&wanted))
 		find_on_cores(&operand, run, context, &wanted);

@@ -115,7 +115,8 @@ static double constant_of(const struct program *program, int step)
  */
 static int short_cut(struct program *program, enum op op, int a, int b, int c)
 {
-	double x = constant_of(program, a), y = constant_of(program, b), z = constant_of(program, c);
+	double x = constant_of(program, a), y = constant_of(program, b);
+	double z = constant_of(program, c);
 
 	if (op == OP_CHOOSE && program->steps[c].op == OP_CONSTANT)
 		return isnan(z) ? STEP_UNKNOWN : z == 0 ? b : a;

@@ -68,7 +68,10 @@ static void append_modifiers(char **text, unsigned int exclude)
 	free(plain);
 }
 
-/* Where the same metric stands twice, as "ipc:u" and "ipc:k". The rates all do so together. */
+/*
+ * Add the modifiers to the id of a metric that is shown for several sets of them, as in
+ * "ipc:u" and "ipc:k". If one event's rate needs them, all rates get them.
+ */
 static void show_modifiers(struct metrics *metrics)
 {
 	for (int first = 0, end; first < metrics->nr; first = end) {
@@ -79,7 +82,8 @@ static void show_modifiers(struct metrics *metrics)
 			if (strcmp(bindings[end].metric->id, bindings[first].metric->id) != 0)
 				break;
 			for (int i = first; !mixed && bindings[end].shown && i < end; i++)
-				mixed = bindings[i].shown && bindings[i].exclude != bindings[end].exclude &&
+				mixed = bindings[i].shown &&
+					bindings[i].exclude != bindings[end].exclude &&
 					!strcmp(bindings[i].id, bindings[end].id);
 		}
 		for (int i = first; mixed && i < end; i++) {
@@ -89,7 +93,10 @@ static void show_modifiers(struct metrics *metrics)
 	}
 }
 
-/* A key or a gate with such a name would be ambiguous. */
+/*
+ * Refuse a --metric whose id is that of an event or another metric of this run: its key, and a
+ * gate on it, would be ambiguous.
+ */
 static int check_ids(const struct metrics *metrics, const struct metric_list *defined)
 {
 	for (int i = 0; i < defined->nr; i++) {
@@ -97,11 +104,13 @@ static int check_ids(const struct metrics *metrics, const struct metric_list *de
 
 		for (int event = 0; event < metrics->run->nr_events; event++)
 			if (event_matches(&metrics->run->events[event], id))
-				return fail("--metric: '%s' is the name of an event; choose another id", id);
+				return fail("--metric: '%s' is the name of an event; choose another id",
+					    id);
 		for (int j = 0; j < metrics->nr; j++)
 			if (!(metrics->bindings[j].metric->flags & METRIC_USERS) &&
 			    !strcasecmp(metrics->bindings[j].id, id))
-				return fail("--metric: there is already a metric '%s'; choose another id", id);
+				return fail("--metric: there is already a metric '%s'; choose another id",
+					    id);
 	}
 	return 0;
 }
@@ -147,7 +156,8 @@ int metrics_select(struct metrics *metrics, const struct metric_choice *choice)
 	metrics->selective = selected->nr && !choice->keeps_the_rest;
 	metrics->event_shown = xcalloc(run->nr_events, sizeof(bool));
 	for (int i = 0; i < run->nr_events; i++)
-		metrics->event_shown[i] = run->events[i].head == i && !(choice->hidden && choice->hidden[i]);
+		metrics->event_shown[i] = run->events[i].head == i &&
+					  !(choice->hidden && choice->hidden[i]);
 	for (int i = 0; i < metrics->nr; i++) {
 		struct binding *binding = &metrics->bindings[i];
 		int level = binding->metric->level;
@@ -193,7 +203,8 @@ static void note_lack(const struct metrics *metrics, const struct metric *metric
 	for (int i = 0; i < metrics->nr; i++)
 		suggestion_offer(&hint, metrics->bindings[i].id);
 	if (*hint.best && hint.distance)
-		reason_set(&why, "%s lacks '%.100s'; did you mean '%s'?", owner, lack->name, hint.best);
+		reason_set(&why, "%s lacks '%.100s'; did you mean '%s'?", owner, lack->name,
+			   hint.best);
 	else
 		reason_set(&why, "%s lacks '%.100s'%s", owner, lack->name,
 			   formula_dash_hint(metric->formula, lack->column, lack->name));
@@ -213,7 +224,8 @@ static void note_unknown(const struct metrics *metrics, const char *id, const ch
 	else if (*hint.best)
 		note("%s has no metric '%s'; did you mean '%s'?", owner, id, hint.best);
 	else
-		note("%s has no metric '%s'; 'pstat-read list metric' shows the built-in ones", owner, id);
+		note("%s has no metric '%s'; 'pstat-read list metric' shows the built-in ones",
+		     owner, id);
 	metric_list_free(&all);
 }
 

@@ -99,7 +99,7 @@ void event_identify(struct event_id *id, const char *spelling, const struct core
 		.exclude = modifiers_exclude(name.modifiers),
 		.memory = memory_role_of(name.pmu, name.base),
 	};
-	strcpy(id->base, name.base);
+	span_append(id->base, sizeof(id->base), span_of(name.base));
 	pmu_identify(&id->pmu, name.pmu, cores);
 	id->kind = id->pmu.kind;
 	if (id->memory.driver) {

@@ -17,7 +17,7 @@ struct event_id {
 	struct pmu pmu;			/* its name is empty if the spelling has none */
 	enum pmu_kind kind;		/* known also where the spelling has no PMU */
 	char base[MAX_NAME + 2];	/* as spelt, without the PMU and the modifiers */
-	const char *usual;		/* "cycles" for "cpu-cycles"; NULL unless it is well known */
+	const char *usual;		/* "cycles" for "cpu-cycles"; NULL if not well known */
 	unsigned int traits;		/* EVENT_* */
 	unsigned int exclude;		/* EXCLUDE_* and INCLUDE_GUEST */
 	struct memory_role memory;

@@ -33,13 +33,16 @@ void value_add_noisy_count(struct value *sum, u128 count, float noise)
 {
 	double held = wide_to_double(sum->count), added = wide_to_double(count);
 
-	/* Weighted by count: as if the parts rose and fell together, which is the most it can be. */
+	/*
+	 * Each part's noise is weighted by its count. That takes the parts to rise and fall
+	 * together, which gives the largest noise that the sum can have.
+	 */
 	if (held + added > 0)
 		sum->noise = (float)((sum->noise * held + noise * added) / (held + added));
 	sum->count += count;
 }
 
-/* The marks that a sum can outgrow. */
+/* Marks that stop mattering once a sum of intervals is long enough. */
 #define PASSING_MARKS	(READING_LATE | VALUE_STARVED | VALUE_MISTIMED)
 
 /* A late reading only moves counts to the next interval, which the sum may or may not hold. */

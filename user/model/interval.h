@@ -8,7 +8,7 @@
 #include "model/scope.h"
 #include "model/snapshot.h"
 
-/* Beside READING_MARKS. */
+/* A value's flags are these and READING_MARKS. */
 #define VALUE_PRESENT		BIT(8)	/* the scope has a row for this event */
 #define VALUE_UNSUPPORTED	BIT(9)
 #define VALUE_STARVED		BIT(10)	/* some CPU's part was never measured */

@@ -43,7 +43,8 @@ struct memory_role memory_role_of(const char *pmu, const char *base)
 			bool reads = !strcmp(base, driver->reads[i]);
 
 			if (reads || !strcmp(base, driver->writes[i]))
-				return (struct memory_role){ driver, reads, i, rank_of(driver, pmu) };
+				return (struct memory_role){ driver, reads, i,
+							     rank_of(driver, pmu) };
 		}
 	}
 	return (struct memory_role){};

@@ -32,7 +32,8 @@ void meter_update(struct meter *meter)
 	const struct run *run = meter->run;
 	struct reading *last = xreallocarray(meter->last.readings, run->nr_readings, sizeof(*last));
 
-	memset(last + meter->nr_readings, 0, (run->nr_readings - meter->nr_readings) * sizeof(*last));
+	memset(last + meter->nr_readings, 0,
+	       (run->nr_readings - meter->nr_readings) * sizeof(*last));
 	meter->last.readings = last;
 	meter->nr_readings = run->nr_readings;
 	meter->routes = xreallocarray(meter->routes, run->nr_readings, sizeof(*meter->routes));
@@ -137,7 +138,8 @@ void meter_read(struct meter *meter, const struct snapshot *now, struct interval
 	memcpy(interval->values, meter->blank, interval->nr_values * sizeof(*meter->blank));
 	for (; route < end; route++)
 		if (!(now->readings[route->reading].flags & READING_ABSENT))
-			add_difference(&interval->values[route->value], &last->readings[route->reading],
+			add_difference(&interval->values[route->value],
+				       &last->readings[route->reading],
 				       &now->readings[route->reading], prescaled);
 	if (meter->has_twins)
 		copy_twins(meter->run, interval);

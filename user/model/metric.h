@@ -38,16 +38,16 @@ struct metric {
 	const char *formula;	/* in the grammar of metrics/expr.h */
 	double scale;		/* the figure is this times the formula; 0 stands for 1 */
 	unsigned int flags;
+	int level;		/* of topdown, from 1; 0 for any other metric */
 
 	const char *title;	/* for people; the id by default */
 	const char *unit;	/* perf's words beside a count; the title by default */
-	const char *beside;	/* the event in whose row it stands; the formula's first by default */
+	const char *beside;	/* the event in whose row it stands; by default its first */
 	int decimals;
 	int digits;		/* the least width of its column in the table */
 
 	/* The rest is for topdown. */
 	const char *method;	/* rows with the same method are used together or not at all */
-	int level;		/* from 1; 0 for any other metric */
 	const char *parent;	/* the id of the share that it is a part of */
 	const char *whole;	/* a formula for the slots that 100% stands for */
 	const char *threshold;	/* a formula that is true if the share deserves attention */

@@ -131,7 +131,8 @@ struct target *run_target_comes(struct run *run, int index)
 	if (index >= run->nr_targets)
 		run->targets = xreallocarray(run->targets, index + 1, sizeof(*run->targets));
 	while (run->nr_targets <= index)
-		run->targets[run->nr_targets++] = (struct target){ .id = NO_TARGET_ID, .gone = true };
+		run->targets[run->nr_targets++] = (struct target){ .id = NO_TARGET_ID,
+								   .gone = true };
 	run_target_goes(run, index);
 	run->targets[index].gone = false;
 	run->targets[index].since = run->generation;

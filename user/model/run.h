@@ -56,7 +56,7 @@ struct run {
 	bool prescaled;		/* the readings are already corrected for multiplexing */
 	bool from_perf_stat;	/* they are the figures that perf stat printed */
 	bool ratio_only;	/* of enabled and running, only the ratio is known */
-	bool timed;		/* an interval and its enabled times are on the same scale */
+	bool timed;		/* enabled times can be compared with an interval's length */
 	bool per_task;		/* it followed a workload, not the machine */
 	bool settled;		/* event.unsupported is final: a header may have been written */
 	int nr_runs;		/* as asked for with -r */

@@ -23,7 +23,7 @@
  * which @running does not advance is "not counted".
  */
 struct reading {
-	u64 count;		/* with run.prescaled, scale_count() summed over CPUs and intervals */
+	u64 count;		/* with run.prescaled, a sum of scale_count() */
 	u64 enabled;		/* ns */
 	u64 running;
 	u64 starved;		/* with run.prescaled, the enabled time of those that never ran */

@@ -38,5 +38,6 @@ struct counter *target_counter(const struct target *target, int event)
 {
 	if (!target->nr_counters)
 		return NULL;
-	return bsearch(&event, target->counters, target->nr_counters, sizeof(struct counter), by_event);
+	return bsearch(&event, target->counters, target->nr_counters, sizeof(struct counter),
+		       by_event);
 }

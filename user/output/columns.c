@@ -102,8 +102,9 @@ static void fill_record(const struct printer *printer, struct record *record, in
 
 		if (!binding && first)
 			binding = column->shared;
-		record->cells[i] = binding ? result_figure(printer->view, record->result, record->scope,
-							   binding) : &unknown;
+		record->cells[i] = binding ? result_figure(printer->view, record->result,
+							   record->scope, binding) :
+					     &unknown;
 		record->doubtful |= record->cells[i]->doubtful;
 	}
 }

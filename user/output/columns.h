@@ -7,7 +7,7 @@
 #include "pipeline/sink.h"
 
 struct column {
-	const struct binding *named;	/* gives it its id and title */
+	const struct binding *named;	/* gives the column its id and title */
 	const struct binding *shared;	/* the one that is of no hybrid PMU, or NULL */
 	const struct binding **of_pmu;	/* for each of columns.pmus, or NULL */
 	/* In text: */

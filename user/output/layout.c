@@ -123,7 +123,7 @@ static int layout_summary(struct sink *sink, const struct result *result)
 		return 0;
 	if (text)
 		print_banner(printer, result);
-	/* As in perf, rows of totals have none. */
+	/* As in perf, totals that are printed as rows have no header. */
 	if (printer->columns.nr && (text || !printer->has_header))
 		print_header(printer);
 	printer->ops->print(printer, result);

@@ -309,7 +309,8 @@ static void draw_rates(struct canvas *canvas)
 		buf_text(&title, look_of(metric)->legend ?: metric_title(metric));
 		if (!isnan(peak))
 			buf_printf(&title, ", peak %.1f MiB/s", peak);
-		draw_key(canvas, look_of(metric)->colour, "fill='currentColor'", buf_string(&title));
+		draw_key(canvas, look_of(metric)->colour, "fill='currentColor'",
+			 buf_string(&title));
 		buf_free(&title);
 	}
 }
@@ -322,7 +323,8 @@ static void draw_shares(struct canvas *canvas)
 		const struct metric *metric = canvas->plot->metrics[track];
 
 		draw_track(canvas, track, EDGE_ABOVE, EDGE_BELOW, "fill='currentColor'");
-		draw_key(canvas, look_of(metric)->colour, "fill='currentColor'", metric_title(metric));
+		draw_key(canvas, look_of(metric)->colour, "fill='currentColor'",
+			 metric_title(metric));
 	}
 }
 
@@ -334,7 +336,8 @@ static void draw_time_axis(const struct canvas *canvas, bool labelled)
 	double step = round_step(length / unit / 12), first = ceil(origin / unit / step - 1e-6);
 
 	for (int i = 0; i <= 12; i++) {
-		double tick = (first + i) * step, x = x_of_time(canvas->strip, tick * unit - origin);
+		double tick = (first + i) * step;
+		double x = x_of_time(canvas->strip, tick * unit - origin);
 
 		if (tick * unit - origin > length * 1.001)
 			break;

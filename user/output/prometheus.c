@@ -246,7 +246,7 @@ static int prometheus_begin(struct sink *sink, const struct view *view)
 			    prom->path, "name a file such as DIRECTORY/pstat.prom");
 	if (refuse_if_recorded_to(prom->path))
 		return -1;
-	/* Fail now, not an interval later. */
+	/* Write the file once now, so that a bad path is an error before anything is counted. */
 	if (write_file(prom->path, &prom->text, false))
 		return -1;
 	prom->view = view;

@@ -113,10 +113,14 @@ void rows_init(struct rows *rows, const struct view *view, const struct style *s
 		if (event->scale == floor(event->scale) && event->scale <= UINT32_MAX)
 			plan->multiplier = (u64)event->scale;
 	}
-	/* What was added comes after what perf would print, so that it moves nothing. */
+	/*
+	 * Figures from -M and --metric come after those that perf would print, so that no old
+	 * field moves.
+	 */
 	for (int added = 0; added <= 1; added++)
 		for (int i = 0; i < metrics->nr_shown; i++)
-			if (binding_in_rows(metrics->shown[i]) && is_added(metrics->shown[i]->metric) == added)
+			if (binding_in_rows(metrics->shown[i]) &&
+			    is_added(metrics->shown[i]->metric) == added)
 				add_binding(rows, metrics->shown[i], style);
 }
 
@@ -169,7 +173,8 @@ static int find_rate(struct rows *rows, struct row *row)
 /* Add the known figures to the @nr remarks that the row has. Returns how many it then has. */
 static int find_figures(struct rows *rows, struct row *row, int nr)
 {
-	const struct figure *figures = &row->result->figures[(size_t)row->scope * rows->view->metrics.nr];
+	const struct figure *figures =
+		&row->result->figures[(size_t)row->scope * rows->view->metrics.nr];
 
 	for (int i = 0; i < row->plan->nr_bindings; i++) {
 		int binding = row->plan->bindings[i];
@@ -177,8 +182,8 @@ static int find_figures(struct rows *rows, struct row *row, int nr)
 
 		if (!isnan(figure->value))
 			row->remarks[nr++] = (struct remark){
-				figure->value, &rows->kinds[NR_PLAIN_KINDS + binding], figure->doubtful,
-				figure->colour
+				figure->value, &rows->kinds[NR_PLAIN_KINDS + binding],
+				figure->doubtful, figure->colour
 			};
 	}
 	return nr;

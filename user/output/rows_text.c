@@ -57,7 +57,10 @@ static void print_remark(struct printer *printer, const struct remark *remark)
 	buf_spaces(printer->out, REMARK_WIDTH - used);
 }
 
-/* Of the count, and of the first @nr_remarks. */
+/*
+ * Print the noise, the share of time and the marks: those of the count, and of its first
+ * @nr_remarks remarks.
+ */
 static void print_notes(struct printer *printer, const struct row *row, int nr_remarks)
 {
 	const struct value *value = row->value;
@@ -99,7 +102,7 @@ static void end_line(struct buf *out)
 	buf_char(out, '\n');
 }
 
-/* As in perf, it has a line of its own, with blanks for the count and the event. */
+/* As in perf, a further remark has a line of its own, with blanks for the count and the event. */
 static void print_further_remark(struct printer *printer, const struct row *row,
 				 const struct remark *remark)
 {

@@ -58,7 +58,10 @@ void strip_append(struct strip *strip, double seconds, const struct bin *bins)
 	while (strip->length / strip->step > MAX_COLUMNS)
 		fold(strip);
 
-	/* In columns. An interval too short to tell its ends apart still gets one. */
+	/*
+	 * @from and @to are in columns. An interval too short to tell its ends apart still
+	 * gets one.
+	 */
 	from = start / strip->step;
 	to = strip->length / strip->step;
 	column = (int)fmin(from, MAX_COLUMNS - 1);

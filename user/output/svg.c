@@ -77,7 +77,10 @@ static void add_topdown(struct svg *svg, const struct metrics *metrics, const st
 	}
 }
 
-/* Whether it is the first level-1 share of its slots that is shown. */
+/*
+ * Whether this is the first level-1 share that is shown for its PMU and modifiers, and so
+ * starts a panel.
+ */
 static bool leads_a_stack(const struct metrics *metrics, int nth)
 {
 	for (int i = 0; i < nth; i++)

@@ -12,7 +12,7 @@ struct verdict {
 	struct printer *printer;
 	const struct metrics *metrics;
 	struct figure *figures;
-	const struct binding *useful;	/* the share of useful work, on the PMU with the most slots */
+	const struct binding *useful;	/* the share of useful work, on the busiest PMU */
 };
 
 static const struct figure *figure_of(const struct verdict *verdict, const struct binding *binding)
@@ -70,7 +70,8 @@ static const struct binding *worst_stall(const struct verdict *verdict)
 }
 
 /* The largest known part of @parent; NULL if there is none, or if no part is shown. */
-static const struct binding *largest_part(const struct verdict *verdict, const struct binding *parent)
+static const struct binding *largest_part(const struct verdict *verdict,
+					  const struct binding *parent)
 {
 	const struct binding *largest = NULL;
 	bool any_shown = false;
@@ -80,8 +81,9 @@ static const struct binding *largest_part(const struct verdict *verdict, const s
 		const struct metric *metric = part->metric;
 		double value = figure_of(verdict, part)->value;
 
-		if (metric->level != parent->metric->level + 1 || part->context != parent->context ||
-		    !metric->parent || strcmp(metric->parent, parent->metric->id) != 0)
+		if (metric->level != parent->metric->level + 1 ||
+		    part->context != parent->context || !metric->parent ||
+		    strcmp(metric->parent, parent->metric->id) != 0)
 			continue;
 		any_shown |= part->shown;
 		if (!isnan(value) && (!largest || value > figure_of(verdict, largest)->value))
@@ -123,7 +125,8 @@ static void name_cause(const struct verdict *verdict)
 	const struct binding *part = largest_part(verdict, cause ?: verdict->useful);
 	struct buf *out = verdict->printer->out;
 
-	if (figure_of(verdict, verdict->useful)->doubtful || (part && figure_of(verdict, part)->doubtful)) {
+	if (figure_of(verdict, verdict->useful)->doubtful ||
+	    (part && figure_of(verdict, part)->doubtful)) {
 		buf_text(out, "No verdict: the shares are doubtful");
 		return;
 	}
@@ -152,7 +155,8 @@ void print_verdict(struct printer *printer, const struct result *result)
 	slots = find_busiest(&verdict);
 	if (verdict.useful) {
 		buf_char(printer->out, ' ');
-		if (slots < IDLE_SLOTS_PER_SECOND * seconds && !figure_of(&verdict, verdict.useful)->doubtful)
+		if (slots < IDLE_SLOTS_PER_SECOND * seconds &&
+		    !figure_of(&verdict, verdict.useful)->doubtful)
 			buf_text(printer->out, "No verdict: the CPUs were nearly idle");
 		else
 			name_cause(&verdict);

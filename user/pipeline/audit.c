@@ -13,7 +13,10 @@
 
 #include "pipeline/audit.h"
 
-/* Below this, the jitter of a reading could pass for speed. */
+/*
+ * Traffic is held against the ceiling over at least this long. Over less, a late reading could
+ * pass for impossible speed.
+ */
 #define SHORTEST_WINDOW	(100 * NSEC_PER_MSEC)
 
 struct traffic_limit {

@@ -80,7 +80,10 @@ static int show_merged(struct pipeline *pipe)
 	return err;
 }
 
-/* By its middle: measured ends fall a little after the round numbers that people type. */
+/*
+ * An interval is inside --time if its middle is: measured ends fall a little after the round
+ * numbers that people type.
+ */
 static bool in_time_range(const struct selection *selection, const struct interval *interval)
 {
 	u64 middle = interval->time - interval->duration / 2;

@@ -26,7 +26,7 @@ struct pipeline {
 	struct sink *sinks;
 	struct interval total;	/* of this run so far */
 	bool closed;		/* nobody reads the output any more */
-	bool outlives_readers;	/* then it goes on all the same */
+	bool outlives_readers;	/* it goes on even when @closed */
 	/* private */
 	bool skips_total;
 	struct audit audit;

@@ -25,10 +25,12 @@ struct result {
 };
 
 /* The figure of a binding that is shown. */
-static inline const struct figure *result_figure(const struct view *view, const struct result *result,
-						 int scope, const struct binding *binding)
+static inline const struct figure *result_figure(const struct view *view,
+						 const struct result *result, int scope,
+						 const struct binding *binding)
 {
-	return &result->figures[(size_t)scope * view->metrics.nr + binding_index(&view->metrics, binding)];
+	return &result->figures[(size_t)scope * view->metrics.nr +
+				binding_index(&view->metrics, binding)];
 }
 
 struct sink;
@@ -54,7 +56,10 @@ struct sink_ops {
 struct sink {
 	const struct sink_ops *ops;
 	struct sink *next;
-	/* begin() may set this if, of an interval, it uses only the figures of binding_in_rows(). */
+	/*
+	 * begin() may set this if it needs no figure of an interval but those of
+	 * binding_in_rows(), which saves computing the others.
+	 */
 	bool prints_rows;
 };
 

@@ -60,7 +60,7 @@ void summary_add(struct summary *summary, const struct interval *total,
 {
 	struct spread *spread = summary->spreads;
 
-	/* A mean needs it of every run. */
+	/* The mean CPU time is known only if that of every run is. */
 	summary->outcome.has_usage = outcome->has_usage &&
 				     (!summary->nr_runs || summary->outcome.has_usage);
 	summary->nr_runs++;

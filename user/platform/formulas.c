@@ -17,7 +17,7 @@
 
 #define INTEL_CYCLES	0x3c
 
-/* The trait of a step that is made of an event of topdown's. */
+/* Marks a step whose value comes from one of topdown's events. */
 #define OF_TOPDOWN	BIT(0)
 
 struct planner {
@@ -53,7 +53,7 @@ static char *name_to_open(const struct planner *planner, const char *name)
 	event_identify(&id, name, &planner->run->cores);
 	if (found == AVAILABLE_ON_CORE)
 		return on_core(planner, id.base, id.exclude);
-	/* It may also be what name= calls an event of -e. */
+	/* The name may also be a label that name= has given to an event of -e. */
 	return found || (!id.usual && plan_find(planner->run, name) >= 0) ? xstrdup(name) : NULL;
 }
 
@@ -91,7 +91,8 @@ static int find_event(struct compiler *compiler, enum query query, const char *n
 	return program_operand(&planner->program, operand, 1, metric->method ? OF_TOPDOWN : 0);
 }
 
-static void planner_init(struct planner *planner, struct run *run, const struct metric_list *defined)
+static void planner_init(struct planner *planner, struct run *run,
+			 const struct metric_list *defined)
 {
 	*planner = (struct planner){
 		.compiler = {
@@ -177,7 +178,10 @@ static int compile_level(struct planner *planner, int level, int *roots)
 	for (int i = 0; i < planner->metrics.nr; i++) {
 		const struct metric *metric = &planner->metrics.list[i];
 
-		/* It would read zero, and take the counter that avoids multiplexing. */
+		/*
+		 * With SMT off this share is always zero, and its event would take the last
+		 * free counter.
+		 */
 		if (metric->flags & METRIC_SMT_ONLY && !planner->run->smt)
 			continue;
 		if (metric->level != level || !compiler_applies(&planner->compiler, metric))
@@ -278,7 +282,10 @@ int plan_topdown(struct run *run, int level, struct reason *why)
 	return refuse(why, -EOPNOTSUPP, "pstat has only level 1 for this CPU");
 }
 
-/* Returns 0 with the reason if the machine is at fault, or -EXIT_USAGE if the name is. */
+/*
+ * Say why a formula's name cannot be counted. Returns 0 with the reason in @why if this
+ * machine lacks the event, or -EXIT_USAGE if no machine has it.
+ */
 static int explain_missing(const struct planner *planner, const char *name, struct reason *why)
 {
 	const struct metric *share = metric_list_find(&planner->metrics, name);
@@ -304,8 +311,10 @@ static int explain_missing(const struct planner *planner, const char *name, stru
 		resolve_suggest(&hint);
 		for (int i = 0; i < all.nr; i++)
 			suggestion_offer(&hint, all.list[i].id);
-		err = refuse(why, -EXIT_USAGE, "there is no event, metric or constant '%.100s'%s%s%s", name,
-			     *hint.best ? "; did you mean '" : "", hint.best, *hint.best ? "'?" : "");
+		err = refuse(why, -EXIT_USAGE,
+			     "there is no event, metric or constant '%.100s'%s%s%s", name,
+			     *hint.best ? "; did you mean '" : "", hint.best,
+			     *hint.best ? "'?" : "");
 	}
 	metric_list_free(&all);
 	return err;
@@ -320,7 +329,8 @@ static int refuse_metric(const struct planner *planner, const char *id, int step
 	int err = explain_missing(planner, name, &why);
 
 	if (metric && metric->flags & METRIC_USERS) {
-		reason_set(&hinted, "%s%s", why.text, formula_dash_hint(metric->formula, missing->column, name));
+		reason_set(&hinted, "%s%s", why.text,
+			   formula_dash_hint(metric->formula, missing->column, name));
 		formula_note(id, metric->formula, missing->column, hinted.text);
 	} else if (err) {
 		note("-M takes the ids that 'pstat-read list metric' shows: %s", why.text);

@@ -14,7 +14,10 @@
 #include "platform/machine.h"
 #include "platform/pmu.h"
 
-/* All but the name, for where /proc is not mounted. The kernel numbers Intel 0 and AMD 2. */
+/*
+ * Without /proc, sysfs still tells all of the CPU but its name. The kernel numbers the
+ * vendors: Intel is 0 and AMD 2.
+ */
 static void read_modalias(struct cpu_id *id)
 {
 	char *alias = sysfs_text(CPU_DIR "/modalias");
@@ -120,7 +123,8 @@ static int add_targets(struct run *run, const char *cpu_list, const char *online
 		if (online.has[cpu])
 			ids[nr++] = machine_locate(cpu);
 		if (wanted.has[cpu] && !online.has[cpu])
-			err = refuse_usage("CPU %d is not online: choose from %s", cpu, online_list);
+			err = refuse_usage("CPU %d is not online: choose from %s", cpu,
+					   online_list);
 		else if (wanted.has[cpu] && run_add_target(run, ids[nr - 1]) < 0)
 			err = -1;
 	}
@@ -163,8 +167,8 @@ static double tsc_hz(const struct cpu_id *cpu)
 #ifdef __x86_64__
 	unsigned int below, above, crystal_hz, unused;
 
-	if (!strcmp(cpu->vendor, INTEL) && __get_cpuid(0x15, &below, &above, &crystal_hz, &unused) &&
-	    below && above && crystal_hz)
+	if (!strcmp(cpu->vendor, INTEL) &&
+	    __get_cpuid(0x15, &below, &above, &crystal_hz, &unused) && below && above && crystal_hz)
 		return (double)crystal_hz * above / below;
 #endif
 	return nominal && strstr(nominal, "GHz") ? strtod(nominal + 3, NULL) * 1e9 : NAN;
@@ -172,7 +176,8 @@ static double tsc_hz(const struct cpu_id *cpu)
 
 static void add_constants(struct run *run)
 {
-	long slots = run->cores.nr ? sysfs_number(0, PMU_DIR "/%s/caps/slots", run->cores.list->name) : 0;
+	long slots = !run->cores.nr ? 0 :
+		     sysfs_number(0, PMU_DIR "/%s/caps/slots", run->cores.list->name);
 	struct constants *constants = &run->constants;
 	struct cpuset present = {};
 	int nr = 0;

@@ -11,7 +11,8 @@ static bool counts_the_same(const struct event_id *wanted, const struct event_id
 	/* Two names on a device may add up other instances of it, however alike they are. */
 	if (*wanted->pmu.name && wanted->pmu.kind != PMU_CORE)
 		return false;
-	return id->kind == wanted->kind && id->exclude == wanted->exclude && event_id_alike(wanted, id) &&
+	return id->kind == wanted->kind && id->exclude == wanted->exclude &&
+	       event_id_alike(wanted, id) &&
 	       (!wanted->pmu.hybrid || !strcmp(id->pmu.name, wanted->pmu.name));
 }
 
@@ -24,7 +25,8 @@ int plan_find(const struct run *run, const char *name)
 		const struct event *event = &run->events[i];
 
 		/* An event may go by a well-known name and count something else. */
-		if (counts_the_same(&wanted, &event->id) || (!wanted.usual && !strcmp(name, event->name)))
+		if (counts_the_same(&wanted, &event->id) ||
+		    (!wanted.usual && !strcmp(name, event->name)))
 			return i;
 	}
 	return -1;
@@ -99,7 +101,8 @@ int plan_slots_groups(struct run *run)
 		const struct event *event = &run->events[i];
 		int leader = event->encoding.leader, slots;
 
-		if (!(event->id.traits & EVENT_UNDER_SLOTS) || !pmu_has_alias(event->id.pmu.name, "slots") ||
+		if (!(event->id.traits & EVENT_UNDER_SLOTS) ||
+		    !pmu_has_alias(event->id.pmu.name, "slots") ||
 		    (leader >= 0 && event_id_is(&run->events[leader].id, "slots")))
 			continue;
 		slots = find_slots(run, &event->id);

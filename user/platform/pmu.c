@@ -10,7 +10,7 @@
 #include "platform/machine.h"
 #include "platform/pmu.h"
 
-/* Beside an event lie files such as "NAME.scale". */
+/* Tell an event's own file from those beside it, such as "NAME.scale". */
 static int is_name(const struct dirent *entry)
 {
 	return !strchr(entry->d_name, '.');
@@ -95,7 +95,7 @@ void pmu_find_cores(struct cores *cores)
 		pmu->hybrid = strcmp(pmu->name, "cpu") != 0 && (biggest || cores->nr > 1);
 		pmu->small = pmu->hybrid && !biggest;
 	}
-	if (cores->nr)
+	if (cores->list)
 		qsort(cores->list, cores->nr, sizeof(*cores->list), pmu_compare);
 }
 

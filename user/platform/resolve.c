@@ -74,7 +74,8 @@ static bool find_builtin(const struct run *run, const char *name, struct generic
 static int add_builtin(struct run *run, const struct listed_event *listed, const char *pmu,
 		       const struct generic_event *builtin)
 {
-	struct event *event = add_event(run, listed, pmu, listed->name.base, pmu && !*listed->name.pmu);
+	struct event *event = add_event(run, listed, pmu, listed->name.base,
+					pmu && !*listed->name.pmu);
 	struct encoding *encoding;
 
 	if (!event || (is_hybrid(run, pmu) && pmu_configure(pmu, "", event)))
@@ -272,7 +273,8 @@ static bool may_lead(const struct run *run, int leader, int member)
 	const struct event *a = &run->events[leader], *b = &run->events[member];
 
 	for (int i = 0; i < run->nr_targets; i++)
-		if (!target_counter(&run->targets[i], leader) != !target_counter(&run->targets[i], member))
+		if (!target_counter(&run->targets[i], leader) !=
+		    !target_counter(&run->targets[i], member))
 			return false;
 	return a->encoding.type == b->encoding.type || (is_core(a) && is_core(b));
 }
@@ -320,7 +322,7 @@ int resolve_events(struct run *run, const char *list)
 	return err;
 }
 
-/* On any PMU but the cores'. */
+/* Whether any PMU but the cores' has an event of this name. */
 static bool device_has_alias(const struct run *run, const char *alias)
 {
 	bool found = false;

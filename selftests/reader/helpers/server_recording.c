@@ -12,7 +12,7 @@
 
 #define STEP		(100 * NSEC_PER_MSEC)
 #define JITTER		50000
-#define NR_CPUS		256
+#define ALL_CPUS		256
 #define NR_SOCKETS	2
 #define NR_CONTROLLERS	8
 
@@ -42,7 +42,7 @@ static void add_controllers(struct run *run, const char *name)
 		run->events[index].head = head;
 		event_set_unit(&run->events[index], "MiB", MIB_PER_LINE);
 		for (int socket = 0; socket < NR_SOCKETS; socket++)
-			run_add_counter(run, socket * NR_CPUS / NR_SOCKETS, index);
+			run_add_counter(run, socket * ALL_CPUS / NR_SOCKETS, index);
 	}
 }
 
@@ -54,13 +54,15 @@ static void describe(struct run *run)
 	run->interval = STEP;
 	run->timed = true;
 	run->smt = 1;
-	for (int cpu = 0; cpu < NR_CPUS; cpu++)
-		run_add_target(run, (struct target_id){ cpu, cpu * NR_SOCKETS / NR_CPUS, 0, cpu / 2, -1 });
+	for (int cpu = 0; cpu < ALL_CPUS; cpu++)
+		run_add_target(run, (struct target_id){
+			cpu, cpu * NR_SOCKETS / ALL_CPUS, 0, cpu / 2, -1
+		});
 	for (size_t i = 0; i < ARRAY_SIZE(core_events); i++) {
 		int index = run_add_event(run, core_events[i].name);
 
 		run->events[index].scale = core_events[i].scale;
-		for (int cpu = 0; cpu < NR_CPUS; cpu++)
+		for (int cpu = 0; cpu < ALL_CPUS; cpu++)
 			run_add_counter(run, cpu, index);
 	}
 	add_controllers(run, "uncore_imc/cas_count_read/");
@@ -80,13 +82,14 @@ static void advance(const struct run *run, struct snapshot *snapshot)
 {
 	snapshot->time = ++snapshot->seq * STEP + (u64)(JITTER * draw());
 	snapshot->wall = 1800000000 * NSEC_PER_SEC + snapshot->time + (u64)(200 * draw());
-	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+	for (int cpu = 0; cpu < ALL_CPUS; cpu++) {
 		u64 now = snapshot->seq * STEP + (u64)(JITTER * draw());
 
 		for_each_counter(counter, &run->targets[cpu]) {
 			struct reading *reading = &snapshot->readings[counter->reading];
 			bool on_core = counter->event < (int)ARRAY_SIZE(core_events);
-			double most = on_core ? (double)core_events[counter->event].most : MOST_LINES;
+			double most = on_core ? (double)core_events[counter->event].most :
+						MOST_LINES;
 			double enabled = (double)(now - reading->enabled) + 500 * draw();
 			double share = on_core ? 0.7 + 0.2 * draw() : 1;
 
@@ -99,7 +102,8 @@ static void advance(const struct run *run, struct snapshot *snapshot)
 
 static int write_run(const struct run *run, const struct storage *storage, u64 intervals)
 {
-	struct snapshot snapshot = { .readings = xcalloc(run->nr_readings, sizeof(struct reading)) };
+	struct snapshot snapshot = { .readings = xcalloc(run->nr_readings,
+							 sizeof(struct reading)) };
 	struct recorder recorder;
 	struct metrics metrics;
 	int err;

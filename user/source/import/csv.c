@@ -103,10 +103,10 @@ static int read_times(const struct fields *fields, int i, struct perf_row *row)
 	running = field(fields, i++);
 	if (!take_percent(fields, &i, &tail.percent))
 		return 0;
-	/* Our own rows leave it empty if they were made from text. */
+	/* The run time is empty in our own rows, if they were made from perf's text. */
 	if (running.len ? !number_whole(running, &row->running) : tail.percent.decimals != 2)
 		return 0;
-	/* Some versions print it here instead. */
+	/* Some versions of perf print the noise here instead. */
 	take_noise(fields, &i, &tail);
 	row->tail = tail;
 	return i;
@@ -138,7 +138,10 @@ static bool read_time(const struct fields *fields, struct perf_row *row)
 		return true;
 	if (!number_plain(time, &number) || !number.decimals)
 		return false;
-	/* Otherwise it is a count if a unit and a name follow. */
+	/*
+	 * A time has nine decimals. Any other number is the count, if a unit and a name follow
+	 * it.
+	 */
 	if (number.decimals != 9 && !starts_count(field(fields, 1)) &&
 	    !starts_count(field(fields, 2)))
 		return false;
@@ -239,7 +242,8 @@ static enum line_kind finish_row(const struct fields *fields, int metric, struct
 	return LINE_ROW;
 }
 
-static enum line_kind read_line(const struct dialect *dialect, const char *line, struct perf_row *row)
+static enum line_kind read_line(const struct dialect *dialect, const char *line,
+				struct perf_row *row)
 {
 	struct fields fields;
 	int count, metric;
@@ -252,7 +256,7 @@ static enum line_kind read_line(const struct dialect *dialect, const char *line,
 		return LINE_TAIL;
 	if (!metric)
 		return read_other(&fields, count, row);
-	/* "100.00", cut to "10". */
+	/* The end of the file may have cut a percentage short, as "100.00" to "10". */
 	if (dialect->unfinished && metric >= fields.nr && row->tail.percent.decimals != 2)
 		return LINE_UNREADABLE;
 	return finish_row(&fields, metric, row);
@@ -274,8 +278,9 @@ static bool may_separate(char c)
 	return c && !isalnum((unsigned char)c) && c != '"';
 }
 
-/* The longest first, or "::" would be taken for ":" around an empty field. */
-static bool separator_at(const char *at, struct dialect *dialect, const char *line, struct perf_row *row)
+/* Try the longest separator first, or "::" would be taken for ":" around an empty field. */
+static bool separator_at(const char *at, struct dialect *dialect, const char *line,
+			 struct perf_row *row)
 {
 	char *separator = dialect->separator;
 	size_t len = 0;
@@ -289,7 +294,8 @@ static bool separator_at(const char *at, struct dialect *dialect, const char *li
 }
 
 /* -x takes any string: try those that end one of the line's first fields. */
-static enum line_kind find_separator(struct dialect *dialect, const char *line, struct perf_row *row)
+static enum line_kind find_separator(struct dialect *dialect, const char *line,
+				     struct perf_row *row)
 {
 	const char *start = line + strspn(line, " ");
 	int tries = 0;

@@ -10,7 +10,8 @@
 
 enum line_kind import_parse(struct import_kind *kind, const char *line, struct perf_row *row)
 {
-	static enum line_kind (*const parsers[])(struct dialect *, const char *, struct perf_row *) = {
+	static enum line_kind (*const parsers[])(struct dialect *, const char *,
+						 struct perf_row *) = {
 		[IMPORT_JSON] = parse_json,
 		[IMPORT_DUMP] = parse_dump,
 		[IMPORT_CSV] = parse_csv,

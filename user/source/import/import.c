@@ -35,7 +35,8 @@ static u64 lost_time(const struct replay *replay, const struct perf_row *row,
 	return replay->run.interval * row->cpus;
 }
 
-static void add_times(const struct replay *replay, const struct perf_row *row, struct reading *reading)
+static void add_times(const struct replay *replay, const struct perf_row *row,
+		      struct reading *reading)
 {
 	double share = row->tail.has_percent ? number_value(&row->tail.percent) / 100 : 1;
 
@@ -103,7 +104,8 @@ static int take_row(struct import *import)
 
 	if (!inventory_find(&import->inventory, &walk->row, &position))
 		return replay->cut ? 0 : fail("%s changed while it was read", replay->in->name);
-	reading = &replay->snapshot.readings[inventory_counter(&import->inventory, &position)->reading];
+	reading = replay->snapshot.readings +
+		  inventory_counter(&import->inventory, &position)->reading;
 	if (replay->run.from_perf_stat ? add_counted(import, position.event, reading) :
 				    set_raw(&walk->row, reading))
 		return 0;

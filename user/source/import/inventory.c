@@ -78,7 +78,8 @@ static int free_event(const struct inventory *inventory, int target, const char 
 	return event;
 }
 
-bool inventory_find(struct inventory *inventory, const struct perf_row *row, struct position *position)
+bool inventory_find(struct inventory *inventory, const struct perf_row *row,
+		    struct position *position)
 {
 	int last;
 
@@ -101,7 +102,8 @@ static int add_target(struct inventory *inventory, const struct perf_row *row)
 		return -1;
 	/* Rows of different grains have only the whole machine in common. */
 	run->grain = !target || run->grain == row->grain ? row->grain : AGGR_GLOBAL;
-	inventory->targets = xreallocarray(inventory->targets, target + 1, sizeof(*inventory->targets));
+	inventory->targets = xreallocarray(inventory->targets, target + 1,
+					   sizeof(*inventory->targets));
 	inventory->targets[target] = (struct inventory_target){};
 	return key_add(&inventory->labels, row->label, target);
 }
@@ -119,7 +121,8 @@ static int add_event(struct inventory *inventory, const struct perf_row *row, in
 	return event;
 }
 
-static void describe(struct inventory *inventory, const struct perf_row *row, const struct position *position)
+static void describe(struct inventory *inventory, const struct perf_row *row,
+		     const struct position *position)
 {
 	struct event *event = &inventory->run->events[position->event];
 	struct counter *counter = inventory_counter(inventory, position);
@@ -134,8 +137,9 @@ static void describe(struct inventory *inventory, const struct perf_row *row, co
 	counter->cpus = MAX(counter->cpus, cpus);
 	counter->parts = counter->cpus;
 	event->unsupported &= row->flags == READING_NOT_SUPPORTED;
-	inventory->fractional[position->event] |= row->count.billionths || row->count.decimals > 1 ||
-					   unit_has_decimals(row->unit);
+	inventory->fractional[position->event] |= row->count.billionths ||
+						  row->count.decimals > 1 ||
+						  unit_has_decimals(row->unit);
 }
 
 int inventory_add(struct inventory *inventory, const struct perf_row *row)
@@ -182,7 +186,10 @@ void inventory_finish(struct inventory *inventory, bool raw)
 		/* Without a unit a clock is in ns, or in old versions in ms with decimals. */
 		if (event->id.traits & EVENT_CLOCK && !*event->unit)
 			event_set_unit(event, "msec", 1.0 / MILLION);
-		/* Lines come whole, so these are MiB that have lost their unit. */
+		/*
+		 * A count of cache lines is a whole number, so one with decimals is in MiB and
+		 * has lost its unit.
+		 */
 		else if (event->id.memory.driver && !*event->unit && inventory->fractional[i])
 			event_set_unit(event, "MiB", 1.0 / MILLION);
 		else if (raw)
@@ -190,7 +197,8 @@ void inventory_finish(struct inventory *inventory, bool raw)
 	}
 }
 
-bool inventory_count(const struct inventory *inventory, const struct perf_row *row, int event, u64 *count)
+bool inventory_count(const struct inventory *inventory, const struct perf_row *row, int event,
+		     u64 *count)
 {
 	*count = row->count.whole;
 	return !inventory->fractional[event] ||

@@ -34,7 +34,8 @@ void inventory_free(struct inventory *inventory);
 void inventory_next_interval(struct inventory *inventory);
 
 /* Whether the inventory has a position for @row that this interval has not used. */
-bool inventory_find(struct inventory *inventory, const struct perf_row *row, struct position *position);
+bool inventory_find(struct inventory *inventory, const struct perf_row *row,
+		    struct position *position);
 
 /* Take @row into the inventory. Returns 0, or -1 after naming the limit that was passed. */
 int inventory_add(struct inventory *inventory, const struct perf_row *row);
@@ -43,6 +44,7 @@ int inventory_add(struct inventory *inventory, const struct perf_row *row);
 void inventory_finish(struct inventory *inventory, bool raw);
 
 /* The count of @row in the units of its event's scale. False if it is too large. */
-bool inventory_count(const struct inventory *inventory, const struct perf_row *row, int event, u64 *count);
+bool inventory_count(const struct inventory *inventory, const struct perf_row *row, int event,
+		     u64 *count);
 
 #endif

@@ -61,7 +61,7 @@ static bool read_target(struct json_object *object, struct perf_row *row)
 		span_append(label, sizeof(label), cpu);
 		return row_set_label(row, span_of(label));
 	}
-	/* Linux 6.13 renamed it. */
+	/* Linux 6.13 renamed this key. */
 	if (!cpus.len)
 		cpus = member(object, "counters");
 	for (size_t i = 0; i < ARRAY_SIZE(label_keys); i++) {

@@ -66,7 +66,8 @@ bool row_set_label(struct perf_row *row, struct span text)
 	struct target_id target;
 
 	for (size_t i = 0; i < ARRAY_SIZE(labels); i++) {
-		if (text.len >= sizeof(row->label) || !match_label(labels[i].pattern, text, &target))
+		if (text.len >= sizeof(row->label) ||
+		    !match_label(labels[i].pattern, text, &target))
 			continue;
 		if (target.core >= 0 && target.die < 0)
 			target.die = 0;

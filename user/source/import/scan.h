@@ -7,7 +7,10 @@
 #include "source/import/inventory.h"
 #include "source/replay.h"
 
-/* Fills in @inventory and replay's run, cut and damaged. Returns 0, or -1 after printing an error. */
+/*
+ * Fills in @inventory, and the members run, cut and damaged of @replay. Returns 0, or -1 after
+ * printing an error.
+ */
 int import_scan(struct replay *replay, const struct import_kind *kind, struct inventory *inventory);
 
 #endif

@@ -95,8 +95,9 @@ static int read_ack(struct nlmsghdr *ack, struct reason *why)
 }
 
 /*
- * The kernel has answered by the time that the request is sent. A READY from before
- * that is dropped. After a reply with samples, one that still holds is sent again.
+ * The kernel answers while the request is being sent, so this never waits. A READY message
+ * that was queued before the answer is dropped: if samples still wait after a pull, the module
+ * sends another.
  */
 static int receive(struct client *client, u32 seq, union reply *reply, struct reason *why)
 {
@@ -120,7 +121,7 @@ int client_call(struct client *client, struct nlmsghdr *request, union reply *re
 {
 	int err;
 
-	/* Zero is READY's. */
+	/* Sequence number 0 is kept for READY messages. */
 	request->nlmsg_seq = nl_socket_use_seq(client->sock) ?: nl_socket_use_seq(client->sock);
 	err = nl_sendto(client->sock, request, request->nlmsg_len);
 	if (err < 0)

@@ -283,7 +283,10 @@ static int send_open(struct module_source *module, enum pstat_scope scope, struc
 	}
 	/* A CPU that is offline now has no target, unless all CPUs share one. */
 	module->source.counts_spares = scope == PSTAT_SCOPE_GLOBAL;
-	/* The module reads in this order and then looks at the clock, which bandwidth divides by. */
+	/*
+	 * The module reads the events in this order and then takes the time. Bandwidth divides
+	 * by that time, so the devices' events go last.
+	 */
 	for (int on_device = 0; on_device <= 1; on_device++)
 		for (int i = 0; i < run->nr_events; i++)
 			if (run->events[i].encoding.on_device == on_device)
@@ -304,7 +307,8 @@ static const struct target *target_of(const struct run *run, const struct sums *
 		return sums->run.targets;
 	for (int i = 0; i < run->nr_targets; i++)
 		if (run->targets[i].id.cpu == (int)cpu)
-			return sums ? &sums->run.targets[sums->scopes.of_target[i]] : &run->targets[i];
+			return sums ? &sums->run.targets[sums->scopes.of_target[i]] :
+				      &run->targets[i];
 	return NULL;
 }
 

@@ -45,7 +45,8 @@ struct direct {
 
 /* Declares "watch". */
 #define for_each_watch(direct) \
-	for (struct watch *watch = (direct)->watches; watch < (direct)->watches + (direct)->nr; watch++)
+	for (struct watch *watch = (direct)->watches; \
+	     watch < (direct)->watches + (direct)->nr; watch++)
 
 static struct direct *to_direct(struct source *source)
 {
@@ -73,7 +74,10 @@ static void drop_if_slept(struct direct *direct)
 	}
 }
 
-/* Nothing tells since when a CPU has been running uncounted. */
+/*
+ * Open again the counters that had stopped. Nothing tells how long their CPU has run
+ * uncounted, so their readings are marked.
+ */
 static void reopen_closed(struct direct *direct)
 {
 	struct cpuset online;
@@ -228,7 +232,10 @@ static int direct_next(struct source *source)
 		direct->last_due = false;
 		return due;
 	}
-	/* One for each wake-up: sweeps longer than the interval must not shut out signals. */
+	/*
+	 * Give one snapshot for each wake-up, so that signals are seen even if a sweep takes
+	 * longer than the interval.
+	 */
 	deadlines = direct->just_gave ? 0 : deadlines_passed(source);
 	direct->just_gave = deadlines;
 	if (!deadlines)

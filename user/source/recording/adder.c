@@ -40,7 +40,8 @@ const struct snapshot *adder_add(struct adder *adder, const struct snapshot *sna
 	meter_read(&adder->meter, snapshot, &adder->step);
 	for (int i = 0; i < summed->nr_targets; i++) {
 		for_each_counter(counter, &summed->targets[i]) {
-			const struct value *value = &adder->step.values[i * summed->nr_events + counter->event];
+			const struct value *value =
+				&adder->step.values[i * summed->nr_events + counter->event];
 			struct reading *sum = &readings[counter->reading];
 
 			sum->count += (u64)value->count;

@@ -8,7 +8,8 @@
 #include "metrics/metrics.h"
 
 /* Without its line end. Version 1 needs a target for each CPU, with raw readings. */
-void header_write(struct buf *buf, int version, const struct run *run, const struct metrics *metrics);
+void header_write(struct buf *buf, int version, const struct run *run,
+		  const struct metrics *metrics);
 
 /* From the input's current line. Returns the version, or -1 after printing an error. */
 int header_read(const struct input *in, struct run *run);

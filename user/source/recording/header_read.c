@@ -109,8 +109,10 @@ static int read_placed_event(struct members from, struct run *run)
 		return -1;
 	get_member(from, "places", json_type_array);
 	for (size_t i = 0, nr = get_length(from, "places", SIZE_MAX); i < nr; i++)
-		run_add_counter(run, as_int(from, "places", get_element(from, "places", i).object, 0,
-					    run->nr_targets - 1), run->nr_events - 1);
+		run_add_counter(run,
+				as_int(from, "places", get_element(from, "places", i).object, 0,
+				       run->nr_targets - 1),
+				run->nr_events - 1);
 	return 0;
 }
 
@@ -128,12 +130,14 @@ static void read_counter(struct members from, struct run *run, int target)
 		return;
 	}
 	least = owner->nr_counters ? owner->counters[owner->nr_counters - 1].event + 1 : 0;
-	event = as_int(from, "counters", json_object_array_get_idx(array, 0), least, run->nr_events - 1);
+	event = as_int(from, "counters", json_object_array_get_idx(array, 0), least,
+		       run->nr_events - 1);
 	if (*from.bad)
 		return;
 	counter = run_add_counter(run, target, event);
 	counter->cpus = as_int(from, "counters", json_object_array_get_idx(array, 1), 1, MAX_CPUS);
-	counter->parts = as_int(from, "counters", json_object_array_get_idx(array, 2), 0, MAX_COUNTERS);
+	counter->parts = as_int(from, "counters", json_object_array_get_idx(array, 2), 0,
+				MAX_COUNTERS);
 }
 
 static void describe_target(struct members from, struct run *run, int index)
@@ -209,10 +213,13 @@ static void read_metric(struct members from, struct run *run)
 
 static void read_metrics(struct members header, struct run *run)
 {
+	size_t nr_selected = get_length(header, "selected", MAX_METRICS + MAX_EVENTS);
+
 	for (size_t i = 0, nr = get_length(header, "metrics", MAX_METRICS); i < nr; i++)
 		read_metric(get_element(header, "metrics", i), run);
-	for (size_t i = 0, nr = get_length(header, "selected", MAX_METRICS + MAX_EVENTS); i < nr; i++)
-		names_add(&run->selected, json_object_get_string(get_element(header, "selected", i).object) ?: "");
+	for (size_t i = 0; i < nr_selected; i++)
+		names_add(&run->selected,
+			  json_object_get_string(get_element(header, "selected", i).object) ?: "");
 }
 
 static int read_list(struct members header, const char *key, size_t least, struct run *run,

@@ -18,8 +18,8 @@ const char * const target_kind_words[] = {
 
 /* In the order of the METRIC_* bits. */
 const char * const metric_flag_words[] = {
-	"percent", "restates", "each_event", "helper", "on_request", "not_in_table", "users", "good",
-	"whole_cores", "smt_only", NULL
+	"percent", "restates", "each_event", "helper", "on_request", "not_in_table", "users",
+	"good", "whole_cores", "smt_only", NULL
 };
 
 /* Each value is followed by a comma, which the bracket after the last one replaces. */
@@ -101,7 +101,8 @@ static void put_target(struct buf *buf, int version, const struct target *target
 		}
 		buf_text(buf, "\"counters\":[");
 		for_each_counter(counter, target)
-			buf_printf(buf, "[%d,%u,%u],", counter->event, counter->cpus, counter->parts);
+			buf_printf(buf, "[%d,%u,%u],", counter->event, counter->cpus,
+				   counter->parts);
 		close_with(buf, "]");
 	}
 	close_with(buf, "},");
@@ -186,7 +187,8 @@ static void put_metrics(struct buf *buf, const struct metrics *metrics)
 	names_free(&selected);
 }
 
-void header_write(struct buf *buf, int version, const struct run *run, const struct metrics *metrics)
+void header_write(struct buf *buf, int version, const struct run *run,
+		  const struct metrics *metrics)
 {
 	buf_text(buf, RECORDING_MAGIC ",");
 	put_int(buf, "version", version);

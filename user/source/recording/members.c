@@ -6,7 +6,8 @@ struct json_object *get_member(struct members from, const char *key, enum json_t
 {
 	struct json_object *member = NULL;
 
-	if (json_object_object_get_ex(from.object, key, &member) && json_object_is_type(member, type))
+	if (json_object_object_get_ex(from.object, key, &member) &&
+	    json_object_is_type(member, type))
 		return member;
 	member_is_bad(from, key);
 	return NULL;
@@ -48,7 +49,8 @@ double get_optional_number(struct members from, const char *key, double fallback
 
 	if (!json_object_object_get_ex(from.object, key, &member) || !member)
 		return fallback;
-	if (!json_object_is_type(member, json_type_int) && !json_object_is_type(member, json_type_double))
+	if (!json_object_is_type(member, json_type_int) &&
+	    !json_object_is_type(member, json_type_double))
 		member_is_bad(from, key);
 	return json_object_get_double(member);
 }
@@ -65,7 +67,8 @@ const char *get_optional_text(struct members from, const char *key)
 
 size_t get_length(struct members from, const char *key, size_t most)
 {
-	struct json_object *array = has_member(from, key) ? get_member(from, key, json_type_array) : NULL;
+	struct json_object *array = has_member(from, key) ? get_member(from, key, json_type_array) :
+							    NULL;
 	size_t len = array ? json_object_array_length(array) : 0;
 
 	if (len <= most)

@@ -53,7 +53,8 @@ static void make_room(struct recording *rec)
 	struct reading **readings = &replay->snapshot.readings;
 
 	*readings = xreallocarray(*readings, run->nr_readings, sizeof(**readings));
-	memset(*readings + rec->nr_readings, 0, (run->nr_readings - rec->nr_readings) * sizeof(**readings));
+	memset(*readings + rec->nr_readings, 0,
+	       (run->nr_readings - rec->nr_readings) * sizeof(**readings));
 	rec->nr_readings = run->nr_readings;
 	replay->in->max_line = MAX_LINE + (size_t)FIELD_WIDTH *
 			       (run->nr_targets + (size_t)V2_COUNTER * run->nr_readings);
@@ -211,7 +212,8 @@ static enum use use_line(struct recording *rec, char kind)
 		return kind == LINE_TARGET ? target_comes(rec) : target_goes(rec);
 	if (islower((unsigned char)kind))
 		return USE_DONE;
-	input_note(rec->replay.in, "this pstat-read does not know lines of kind %c: use a newer one", kind);
+	input_note(rec->replay.in,
+		   "this pstat-read does not know lines of kind %c: use a newer one", kind);
 	return USE_ERROR;
 }
 

@@ -64,7 +64,8 @@ static bool parse_line(struct walker *walker, u64 *number)
 
 	if (in->len <= 1 + CHECKSUM_DIGITS || in->line[body] != ' ' ||
 	    !parse_u64(in->line + body + 1, 16, &sum) ||
-	    sum != checksum(walker->header_sum, in->line, body) || !isalpha((unsigned char)*in->line))
+	    sum != checksum(walker->header_sum, in->line, body) ||
+	    !isalpha((unsigned char)*in->line))
 		return false;
 	in->line[body] = '\0';
 	at = parse_field(in->line + 1, number);
@@ -73,7 +74,8 @@ static bool parse_line(struct walker *walker, u64 *number)
 		return false;
 	if (walker->room < body / 2) {
 		walker->room = body / 2;
-		walker->fields = xreallocarray(walker->fields, walker->room, sizeof(*walker->fields));
+		walker->fields = xreallocarray(walker->fields, walker->room,
+					       sizeof(*walker->fields));
 	}
 	for (; (next = parse_field(at, &walker->fields[nr])); at = next)
 		nr++;
@@ -86,7 +88,8 @@ static int complain(struct walker *walker, const char *what)
 {
 	walker->replay->damaged = true;
 	if (++walker->nr_complaints > MAX_COMPLAINTS)
-		return input_fail(walker->replay->in, "too much of the recording is damaged: giving up");
+		return input_fail(walker->replay->in,
+				  "too much of the recording is damaged: giving up");
 	input_note(walker->replay->in, "%s", what);
 	return 0;
 }

@@ -38,7 +38,8 @@ static int write_lines(struct recorder *recorder)
 static void compress_lines(struct recorder *recorder, bool ends_frame)
 {
 	if (recorder->compressor)
-		compressor_add(recorder->compressor, recorder->lines, ends_frame, &recorder->stream.buf);
+		compressor_add(recorder->compressor, recorder->lines, ends_frame,
+			       &recorder->stream.buf);
 	recorder->has_last &= !ends_frame;
 }
 
@@ -54,7 +55,8 @@ static int choose_form(struct recorder *recorder, const struct storage *storage)
 	recorder->lines = storage->compressed ? &recorder->uncompressed : &recorder->stream.buf;
 	if (storage->compressed) {
 		recorder->compressor = compressor_new();
-		recorder->last.readings = xcalloc(recorder->run->nr_readings, sizeof(struct reading));
+		recorder->last.readings = xcalloc(recorder->run->nr_readings,
+						  sizeof(struct reading));
 	}
 	return 0;
 }
@@ -173,7 +175,8 @@ static void put_version2(struct recorder *recorder, const struct snapshot *now)
 		for_each_counter(counter, &run->targets[i])
 			if (is_stored(run, counter))
 				put_difference(recorder, &now->readings[counter->reading],
-					       last->readings ? &last->readings[counter->reading] : &zero);
+					       last->readings ? &last->readings[counter->reading] :
+								&zero);
 	}
 	end_line(recorder, start);
 }
@@ -193,7 +196,8 @@ static void put_compressed(struct recorder *recorder, const struct snapshot *now
 	if (first)
 		recorder->frame_time = now->time;
 	ends_frame = next - recorder->frame_time >= FRAME_TIME;
-	if (first || ends_frame || next - recorder->block_time > BLOCK_TIME + recorder->run->interval / 2) {
+	if (first || ends_frame ||
+	    next - recorder->block_time > BLOCK_TIME + recorder->run->interval / 2) {
 		compress_lines(recorder, ends_frame);
 		recorder->block_time = now->time;
 	}
