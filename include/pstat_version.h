@@ -3,6 +3,6 @@
 #ifndef PSTAT_VERSION_H
 #define PSTAT_VERSION_H
 
-#define PSTAT_VERSION "1.1.0"
+#define PSTAT_VERSION "1.2.0"
 
 #endif
