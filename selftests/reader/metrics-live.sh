@@ -79,6 +79,8 @@ wanted="cpu_big 2 1.5 45 30;a_tiny 0.5 0.8 40 "
 check_eq "core PMUs of any name, the biggest first" "$wanted" "$(flat -M ghz,ipc,backend_bound,memory_bound)"
 run "${reader[@]}" record -a --td-level 2 -x , --metric-only --log-fd 1 -o ../made true
 check_eq "and a recording knows them" "$out" "$("$PSTAT_READ" report -x , --metric-only ../made)"
+run "${reader[@]}" -aq -I 1000 -M ipc --prometheus ../totals.prom true
+check_eq "Prometheus says once that it leaves a ratio out" "0 1" "$status $(grep -c 'not ipc' <<<"$err")"
 
 machine ARM 0 0 0000:0000 1
 big_core armv8_pmuv3_0

@@ -108,6 +108,9 @@ report carried
 check_match "and on a terminal" '# 0 "\? ' "$out"
 carrying '{"id":"x","formula":"1+"}'
 check_match "a broken formula is named" "^1 .*metric x: column 3" "$status $err"
+sed -i '1s/1+/2+/' carried
+report carried
+check_match "unless it is the header that is damaged" '^1 .*header above it is damaged' "$status $err"
 carrying '{"id":"<x>","formula":"1"}'
 check_match "so is a broken id" '^1 .*"metrics" is missing or wrong' "$status $err"
 

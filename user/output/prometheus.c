@@ -190,9 +190,9 @@ static void choose_series(struct prometheus *prom)
 			add_series(prom, X_MEMORY, index, MIB, "direction=\"write\"");
 		else if (binding->metric->level)
 			add_category(prom, index);
-		else if (binding->asked)
-			note("--prometheus exports only counters: it has the events of %s, for a query to combine",
-			     binding->id);
+		else if (binding->asked && metrics_find(metrics, binding->metric->id) == binding)
+			note("--prometheus exports only counters, so not %s: compute it in a query, from its events",
+			     binding->metric->id);
 	}
 	for (int i = 0; i < run->nr_events; i++) {
 		const struct event *event = &run->events[i];

@@ -105,6 +105,9 @@ static int svg_begin(struct sink *sink, const struct view *view)
 	for (int i = 0; i < metrics->nr_shown; i++)
 		if (leads_a_stack(metrics, i))
 			add_topdown(svg, metrics, metrics->shown[i]);
+	if (!svg->nr_tracks && metrics->selective)
+		return fail("nothing to plot among the metrics of -M: %s",
+			    "select read_mib,write_mib or a share, or add --topdown");
 	if (!svg->nr_tracks)
 		return fail("nothing to plot: the file has neither memory nor topdown events; %s",
 			    "record without -e, or with --topdown");

@@ -309,5 +309,10 @@ struct replay *recording_open(struct input *in)
 	for (int i = 0; i < run->nr_targets; i++)
 		rec->nr_stored += stored_on(run, &run->targets[i]);
 	make_room(rec);
+	/* The first line's checksum covers the header, whose formulas are about to be trusted. */
+	if (walker_advance(&rec->walker)) {
+		recording_close(replay);
+		return NULL;
+	}
 	return replay;
 }
