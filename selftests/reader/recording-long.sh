@@ -30,6 +30,8 @@ run "$PSTAT_READ" script stored
 check_match "so are raw readings" "^1 .*recorded with --store machine" "$status$out $err"
 run "${reader[@]}" record --store socket --per-core true
 check_match "and record refuses to show what it would not keep" "^2 .*--store socket keeps no" "$status $err"
+run script -qec "${reader[*]@Q} record -z -o - --timeout 10" /dev/null </dev/null
+check_match "compressed bytes never reach a terminal" '^1 pstat-read: .*not for a terminal[[:print:]]*.$' "$status $out"
 run "${reader[@]}" record --store node true
 check_match "the scopes are named" "^2 .*cpu, core, die, socket or machine" "$status $err"
 

@@ -69,6 +69,8 @@ int recorder_open(struct recorder *recorder, const char *path, const struct stor
 	*recorder = (struct recorder){ .run = metrics->run, .stream.fd = -1 };
 	if (open_file(recorder, path) || choose_form(recorder, storage))
 		return -1;
+	if (storage->compressed && isatty(recorder->stream.fd))
+		return fail("a compressed recording is not for a terminal: give -o a file, or redirect it");
 	lines = recorder->lines;
 	header_write(lines, recorder->version, recorder->run, metrics);
 	if (lines->len > MAX_HEADER) {
