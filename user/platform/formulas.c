@@ -125,49 +125,56 @@ static int begin_pass(struct planner *planner, int pass)
 	return compiler_begin(&planner->compiler, pmu_must_be_named(cores));
 }
 
+/* Per operand. It is all zero for one that is not needed. */
+struct need {
+	const char *name;
+	const char *usual;
+};
+
 /* Which operands the @nr @roots are made of. To be freed. */
-static bool *find_needed(struct planner *planner, const int *roots, int nr)
+static struct need *find_needs(struct planner *planner, const int *roots, int nr)
 {
-	bool *needed = xcalloc(planner->events.nr, sizeof(*needed));
+	struct need *needs = xcalloc(planner->events.nr, sizeof(*needs));
 	struct step_set steps = {};
+	struct event_id id;
 
 	program_reach(&planner->program, roots, nr, &steps);
 	for (int i = 0; i < steps.nr; i++) {
 		const struct step *step = &planner->program.steps[steps.list[i]];
+		const char *name;
 
-		if (step->op == OP_OPERAND && step->operand >= 0)
-			needed[step->operand] = true;
+		if (step->op != OP_OPERAND || step->operand < 0)
+			continue;
+		name = planner->events.list[step->operand];
+		event_identify(&id, name, &planner->run->cores);
+		needs[step->operand] = (struct need){ name, id.usual };
 	}
 	free(steps.list);
-	return needed;
+	return needs;
 }
 
-/* Of the events that @roots need, add those that are @usual, or all if that is NULL. */
-static int add_events(struct planner *planner, const int *roots, int nr, const char *usual)
+/* Add the @needs that are the well-known event @usual, or all if that is NULL. */
+static int add_needs(struct planner *planner, const struct need *needs, const char *usual)
 {
-	bool *needed = find_needed(planner, roots, nr);
-	struct event_id id;
 	int err = 0;
 
-	for (int i = 0; !err && i < planner->events.nr; i++) {
-		if (!needed[i])
-			continue;
-		event_identify(&id, planner->events.list[i], &planner->run->cores);
-		if (!usual || event_id_is(&id, usual))
-			err = plan_event_once(planner->run, planner->events.list[i]);
-	}
-	free(needed);
+	for (int i = 0; !err && i < planner->events.nr; i++)
+		if (needs[i].name && (!usual || !strcmp(needs[i].usual ?: "", usual)))
+			err = plan_event_once(planner->run, needs[i].name);
 	return err;
 }
 
 /* The well-known events come in their fixed order, and the rest as the formulas name them. */
 static int add_in_order(struct planner *planner, const int *roots, int nr)
 {
+	struct need *needs = find_needs(planner, roots, nr);
 	int err = 0;
 
 	for (size_t n = 0; !err && event_usual_name(n); n++)
-		err = add_events(planner, roots, nr, event_usual_name(n));
-	return err ?: add_events(planner, roots, nr, NULL);
+		err = add_needs(planner, needs, event_usual_name(n));
+	err = err ?: add_needs(planner, needs, NULL);
+	free(needs);
+	return err;
 }
 
 /* Put the shares of @level into @roots. Returns how many, or 0 unless the PMU has them all. */
@@ -210,6 +217,7 @@ static void share_cycles(struct run *run, int first_new)
 static int add_level1(struct planner *planner, const int *later, int nr)
 {
 	int *roots = xcalloc(planner->metrics.nr, sizeof(*roots));
+	struct need *needs = find_needs(planner, later, nr);
 	int first_new = planner->run->nr_events, err = 0;
 
 	if (pmu_has_alias(planner->core->name, "slots")) {
@@ -219,9 +227,10 @@ static int add_level1(struct planner *planner, const int *later, int nr)
 		free(slots);
 	}
 	/* An event can share only an earlier one's counter, so cycles go before total slots. */
-	err = err ?: add_events(planner, later, nr, "cycles") ?:
+	err = err ?: add_needs(planner, needs, "cycles") ?:
 	      add_in_order(planner, roots, compile_level(planner, 1, roots));
 	share_cycles(planner->run, first_new);
+	free(needs);
 	free(roots);
 	return err;
 }
