@@ -101,65 +101,44 @@ static const struct raw_event zen[] = {
 		     STALLS(total) " + " few							\
 		     " - (rs_events.empty_cycles if fetch_latency > 0.1 else 0) + resource_stalls.sb)")
 
-static const struct metric sandybridge_level2[] = {
-	BY_MICROCODE, LIGHT_OPERATIONS("idq.ms_uops"),
-	BY_MISPREDICTS, MACHINE_CLEARS(MISPREDICTED),
-	BY_EMPTY_CYCLES(CAPPED), FETCH_BANDWIDTH(EMPTY_CYCLES),
-	LOW_IPC,
-	BY_EXECUTION(CAPPED, "cycle_activity.stalls_l1d_pending",
-		     "cycle_activity.cycles_no_dispatch",
-		     FEW_UOPS("uops_dispatched.thread_cycles_ge_1",
-			      "uops_dispatched.thread_cycles_ge_2",
-			      "uops_dispatched.thread_cycles_ge_3")),
-	CORE_BOUND("cycle_activity.stalls_l1d_pending"),
-	{}
-};
+/* The whole table up to Broadwell. These CPUs differ only in how they count their stalls. */
+#define LEVEL2_BY_EXECUTION(STALLS, memory, total, few) {				\
+	BY_MICROCODE, LIGHT_OPERATIONS("idq.ms_uops"),					\
+	BY_MISPREDICTS, MACHINE_CLEARS(MISPREDICTED),					\
+	BY_EMPTY_CYCLES(STALLS), FETCH_BANDWIDTH(EMPTY_CYCLES),				\
+	LOW_IPC,									\
+	BY_EXECUTION(STALLS, memory, total, few), CORE_BOUND(memory),			\
+	{}										\
+}
 
-static const struct metric ivybridge_level2[] = {
-	BY_MICROCODE, LIGHT_OPERATIONS("idq.ms_uops"),
-	BY_MISPREDICTS, MACHINE_CLEARS(MISPREDICTED),
-	BY_EMPTY_CYCLES(CAPPED), FETCH_BANDWIDTH(EMPTY_CYCLES),
-	LOW_IPC,
-	BY_EXECUTION(CAPPED, "cycle_activity.stalls_ldm_pending",
-		     "cycle_activity.cycles_no_execute",
-		     FEW_UOPS("uops_executed.cycles_ge_1_uop_exec",
-			      "uops_executed.cycles_ge_2_uops_exec",
-			      "uops_executed.cycles_ge_3_uops_exec")),
-	CORE_BOUND("cycle_activity.stalls_ldm_pending"),
-	{}
-};
+static const struct metric sandybridge_level2[] =
+	LEVEL2_BY_EXECUTION(CAPPED, "cycle_activity.stalls_l1d_pending",
+			    "cycle_activity.cycles_no_dispatch",
+			    FEW_UOPS("uops_dispatched.thread_cycles_ge_1",
+				     "uops_dispatched.thread_cycles_ge_2",
+				     "uops_dispatched.thread_cycles_ge_3"));
+
+#define LOAD_STALLS	"cycle_activity.stalls_ldm_pending"
+#define NONE_EXECUTED	"cycle_activity.cycles_no_execute"
+#define FEW_EXECUTED										\
+	FEW_UOPS("uops_executed.cycles_ge_1_uop_exec", "uops_executed.cycles_ge_2_uops_exec",	\
+		 "uops_executed.cycles_ge_3_uops_exec")
+
+static const struct metric ivybridge_level2[] =
+	LEVEL2_BY_EXECUTION(CAPPED, LOAD_STALLS, NONE_EXECUTED, FEW_EXECUTED);
 
 /*
  * With SMT on, both threads count the micro-operations of the whole core. With it off, the
  * kernel tree's formula has lost its numerator to a misplaced parenthesis.
  */
-static const struct metric haswell_level2[] = {
-	BY_MICROCODE, LIGHT_OPERATIONS("idq.ms_uops"),
-	BY_MISPREDICTS, MACHINE_CLEARS(MISPREDICTED),
-	BY_EMPTY_CYCLES(CAPPED), FETCH_BANDWIDTH(EMPTY_CYCLES),
-	LOW_IPC,
-	BY_EXECUTION(CAPPED, "cycle_activity.stalls_ldm_pending",
-		     "cycle_activity.cycles_no_execute",
-		     FEW_UOPS("uops_executed.core_cycles_ge_1",
-			      "uops_executed.core_cycles_ge_2",
-			      "uops_executed.core_cycles_ge_3") " / (2 if #smt_on else 1)"),
-	CORE_BOUND("cycle_activity.stalls_ldm_pending"),
-	{}
-};
+static const struct metric haswell_level2[] =
+	LEVEL2_BY_EXECUTION(CAPPED, LOAD_STALLS, NONE_EXECUTED,
+			    FEW_UOPS("uops_executed.core_cycles_ge_1",
+				     "uops_executed.core_cycles_ge_2",
+				     "uops_executed.core_cycles_ge_3") " / (2 if #smt_on else 1)");
 
-static const struct metric broadwell_level2[] = {
-	BY_MICROCODE, LIGHT_OPERATIONS("idq.ms_uops"),
-	BY_MISPREDICTS, MACHINE_CLEARS(MISPREDICTED),
-	BY_EMPTY_CYCLES(UNCAPPED), FETCH_BANDWIDTH(EMPTY_CYCLES),
-	LOW_IPC,
-	BY_EXECUTION(UNCAPPED, "cycle_activity.stalls_ldm_pending",
-		     "cycle_activity.cycles_no_execute",
-		     FEW_UOPS("uops_executed.cycles_ge_1_uop_exec",
-			      "uops_executed.cycles_ge_2_uops_exec",
-			      "uops_executed.cycles_ge_3_uops_exec")),
-	CORE_BOUND("cycle_activity.stalls_ldm_pending"),
-	{}
-};
+static const struct metric broadwell_level2[] =
+	LEVEL2_BY_EXECUTION(UNCAPPED, LOAD_STALLS, NONE_EXECUTED, FEW_EXECUTED);
 
 #define FUSED_UOPS	"uops_retired.macro_fused"
 #define MEMORY_STALLS	"cycle_activity.stalls_mem_any"
@@ -182,27 +161,20 @@ static const struct metric skylake_level2[] = {
 #define BACKEND_STALLS	"de_no_dispatch_per_slot.backend_stalls"
 #define SIBLING_OPS	"de_no_dispatch_per_slot.smt_contention"
 
-static const struct metric zen4_level1[] = {
-	SLOTS("6 * cycles"),
-	RETIRING(0, "ex_ret_ops", "ex_ret_ops / pipeline_slots"),
-	BAD_SPECULATION(0, "de_src_op_disp.all",
-			"(de_src_op_disp.all - ex_ret_ops) / pipeline_slots"),
-	FRONTEND_BOUND(0, NO_OPS, NO_OPS " / pipeline_slots"),
-	BACKEND_BOUND(0, BACKEND_STALLS, BACKEND_STALLS " / pipeline_slots"),
-	SMT_CONTENTION(SIBLING_OPS, SIBLING_OPS " / pipeline_slots"),
-	{}
-};
+/* The whole table, for a core that has @width slots in each cycle. */
+#define ZEN_LEVEL1(width) {								\
+	SLOTS(#width " * cycles"),							\
+	RETIRING(0, "ex_ret_ops", "ex_ret_ops / pipeline_slots"),			\
+	BAD_SPECULATION(0, "de_src_op_disp.all",					\
+			"(de_src_op_disp.all - ex_ret_ops) / pipeline_slots"),		\
+	FRONTEND_BOUND(0, NO_OPS, NO_OPS " / pipeline_slots"),				\
+	BACKEND_BOUND(0, BACKEND_STALLS, BACKEND_STALLS " / pipeline_slots"),		\
+	SMT_CONTENTION(SIBLING_OPS, SIBLING_OPS " / pipeline_slots"),			\
+	{}										\
+}
 
-static const struct metric zen5_level1[] = {
-	SLOTS("8 * cycles"),
-	RETIRING(0, "ex_ret_ops", "ex_ret_ops / pipeline_slots"),
-	BAD_SPECULATION(0, "de_src_op_disp.all",
-			"(de_src_op_disp.all - ex_ret_ops) / pipeline_slots"),
-	FRONTEND_BOUND(0, NO_OPS, NO_OPS " / pipeline_slots"),
-	BACKEND_BOUND(0, BACKEND_STALLS, BACKEND_STALLS " / pipeline_slots"),
-	SMT_CONTENTION(SIBLING_OPS, SIBLING_OPS " / pipeline_slots"),
-	{}
-};
+static const struct metric zen4_level1[] = ZEN_LEVEL1(6);
+static const struct metric zen5_level1[] = ZEN_LEVEL1(8);
 
 const struct family families[] = {
 	{ "Sandy Bridge", INTEL, 6, { { 0x2a, 0x2a }, { 0x2d, 0x2d } },
