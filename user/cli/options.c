@@ -51,12 +51,8 @@ static int take_aggr(struct options *options, enum aggr aggr)
 
 static int take_store(struct storage *storage)
 {
-	for (int aggr = 0; aggr < NR_AGGRS; aggr++) {
-		if (!strcmp(optarg, aggr_names[aggr])) {
-			storage->store = aggr;
-			return 0;
-		}
-	}
+	if (aggr_parse(optarg, &storage->store))
+		return 0;
 	return fail("--store takes cpu, core, die, socket or machine, not '%s'", optarg);
 }
 

@@ -63,6 +63,15 @@ __printf(1, 2) char *xasprintf(const char *fmt, ...);
 /* What follows @prefix in @text, or NULL. */
 const char *skip_prefix(const char *text, const char *prefix);
 
+/* If *@at begins with @c, move it past that and return true. */
+static inline bool skip_char(const char **at, char c)
+{
+	if (**at != c)
+		return false;
+	(*at)++;
+	return true;
+}
+
 /* The whole of @text as an unsigned number, or false with @value untouched. */
 bool parse_u64(const char *text, int base, u64 *value);
 

@@ -12,7 +12,7 @@ static void indices_add(struct indices *indices, int index)
 }
 
 static void add_operands(struct indices *operands, const struct program *program,
-			 const struct step_set *steps)
+			 const struct indices *steps)
 {
 	for (int i = 0; i < steps->nr; i++) {
 		const struct step *step = &program->steps[steps->list[i]];
@@ -35,7 +35,7 @@ static void trace(struct sources *sources, struct metrics *metrics, const struct
 {
 	int degree = metrics->program.steps[binding->value].degree;
 	const char *parent = binding->metric->parent;
-	struct step_set steps = {};
+	struct indices steps = {};
 	struct indices roots = {};
 
 	*sources = (struct sources){ .is_ratio = !degree || binding->metric->level, .parent = -1 };
@@ -110,7 +110,7 @@ static int by_tree(const void *a, const void *b, void *bindings)
 }
 
 static void add_code(struct schedule *schedule, const struct program *program,
-		     const struct step_set *steps)
+		     const struct indices *steps)
 {
 	schedule->code = xcalloc(steps->nr, sizeof(*schedule->code));
 	for (int i = 0; i < steps->nr; i++) {
@@ -130,7 +130,7 @@ static void schedule_init(struct schedule *schedule, const struct evaluator *eva
 			  struct metrics *metrics, bool for_rows)
 {
 	bool *needed = find_needed(evaluator, metrics, for_rows);
-	struct step_set steps = {};
+	struct indices steps = {};
 	struct indices roots = {};
 
 	for (int i = 0; i < metrics->nr; i++) {

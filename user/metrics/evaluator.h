@@ -5,12 +5,6 @@
 
 #include "metrics/metrics.h"
 
-/* A list of indices. */
-struct indices {
-	int *list;
-	int nr;
-};
-
 /* What a figure's doubt comes from. */
 struct sources {
 	/* Its operands. A share has those of its whole level and of the levels above it. */

@@ -171,7 +171,7 @@ static void visit(struct program *program, int step, int *nr)
 	program->stack[(*nr)++] = step;
 }
 
-void program_reach(struct program *program, const int *roots, int nr, struct step_set *set)
+void program_reach(struct program *program, const int *roots, int nr, struct indices *set)
 {
 	int found = 0;
 

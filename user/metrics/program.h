@@ -84,14 +84,17 @@ static inline bool step_is_missing(const struct program *program, int step)
 	return program->steps[step].op == OP_MISSING;
 }
 
-/* Starts as all zero. */
-struct step_set {
-	int *list;		/* ascending, which is an order to compute them in */
+/* A list of indices. Starts as all zero. */
+struct indices {
+	int *list;
 	int nr;
 };
 
-/* Make @set hold the @nr @roots and every step that they are computed from. */
-void program_reach(struct program *program, const int *roots, int nr, struct step_set *set);
+/*
+ * Make @set hold the @nr @roots and every step that they are computed from. They are in
+ * ascending order, which is one to compute them in.
+ */
+void program_reach(struct program *program, const int *roots, int nr, struct indices *set);
 
 /* @result is 0 or 1, unless @a or @b is unknown. */
 static inline double truth_of(bool result, double a, double b)

@@ -10,7 +10,7 @@
 static bool for_its_events(struct metrics *metrics, const struct binding *binding,
 			   bool (*use)(bool *event_shown))
 {
-	struct step_set steps = {};
+	struct indices steps = {};
 	bool all = true;
 
 	program_reach(&metrics->program, &binding->value, 1, &steps);

@@ -19,14 +19,6 @@ static int syntax_error(const struct cursor *cursor, const char *expected)
 			    expected, cursor->at);
 }
 
-static bool accept(struct cursor *cursor, char c)
-{
-	if (*cursor->at != c)
-		return false;
-	cursor->at++;
-	return true;
-}
-
 static int check_modifiers(const struct cursor *cursor, const struct event_name *name)
 {
 	if (!name->unsupported)
@@ -62,12 +54,12 @@ static int parse_group(struct cursor *cursor, struct event_list *events)
 
 	do {
 		err = parse_event(cursor, events, first + 1);
-	} while (!err && accept(cursor, ','));
+	} while (!err && skip_char(&cursor->at, ','));
 	if (err)
 		return err;
-	if (!accept(cursor, '}'))
+	if (!skip_char(&cursor->at, '}'))
 		return syntax_error(cursor, "a closing '}'");
-	if (accept(cursor, ':') && strchr(",}", *cursor->at))
+	if (skip_char(&cursor->at, ':') && strchr(",}", *cursor->at))
 		return syntax_error(cursor, "a modifier");
 	letters = (struct span){ cursor->at, strcspn(cursor->at, ",}") };
 	cursor->at += letters.len;
@@ -84,9 +76,9 @@ int event_list_parse(struct event_list *events, const char *text)
 	*events = (struct event_list){};
 	do {
 		cursor.at += strspn(cursor.at, " \t\n");
-		err = accept(&cursor, '{') ? parse_group(&cursor, events) :
-					     parse_event(&cursor, events, 0);
-	} while (!err && accept(&cursor, ','));
+		err = skip_char(&cursor.at, '{') ? parse_group(&cursor, events) :
+						   parse_event(&cursor, events, 0);
+	} while (!err && skip_char(&cursor.at, ','));
 	return err || !*cursor.at ? err : syntax_error(&cursor, "a comma");
 }
 

@@ -3,15 +3,6 @@
 #include "model/event_name.h"
 
 #define OUR_MODIFIERS	"ukhGH"
-#define PERF_MODIFIERS	":ukhpPGHISDWeb"
-
-static bool accept(const char **at, char c)
-{
-	if (**at != c)
-		return false;
-	(*at)++;
-	return true;
-}
 
 /* Up to any of @stops, or the " [PMU]" that perf prints after a name. */
 static struct span take_until(const char **at, const char *stops)
@@ -40,7 +31,7 @@ static void add_word(struct event_name *name, struct span word)
 {
 	const char *colon = memchr(word.at, ':', word.len);
 
-	if (colon && colon + strspn(colon, PERF_MODIFIERS) >= span_end(word)) {
+	if (colon && colon + strspn(colon, ":" PERF_MODIFIERS) >= span_end(word)) {
 		event_name_modify(name, span_between(colon + 1, span_end(word)));
 		word = span_between(word.at, colon);
 	} else if (colon) {
@@ -53,11 +44,11 @@ static void add_word(struct event_name *name, struct span word)
 
 static const char *parse_label(struct event_name *name, const char **at)
 {
-	bool quoted = accept(at, '\'');
+	bool quoted = skip_char(at, '\'');
 
 	name->label = (struct span){ *at, strcspn(*at, quoted ? "'" : ",/") };
 	*at += name->label.len;
-	if (quoted && !accept(at, '\''))
+	if (quoted && !skip_char(at, '\''))
 		return "a closing quote";
 	return name->label.len ? NULL : "a name";
 }
@@ -86,15 +77,15 @@ static const char *parse_terms(struct event_name *name, struct span pmu, const c
 	span_append(name->pmu, sizeof(name->pmu), pmu);
 	do {
 		expected = parse_term(name, at);
-	} while (!expected && accept(at, ','));
-	if (expected || !accept(at, '/'))
+	} while (!expected && skip_char(at, ','));
+	if (expected || !skip_char(at, '/'))
 		return expected ?: "a closing '/'";
 	/* In "cycles/name=x/" what looked like a PMU is the event. */
 	if (!*name->base) {
 		*name->pmu = '\0';
 		add_word(name, pmu);
 	}
-	accept(at, ':');
+	skip_char(at, ':');
 	event_name_modify(name, take_until(at, ",}"));
 	return NULL;
 }
@@ -109,7 +100,7 @@ static const char *parse_bracket(struct event_name *name, const char **at)
 	pmu = take_until(at, "]");
 	if (!*name->pmu)
 		span_append(name->pmu, sizeof(name->pmu), pmu);
-	return accept(at, ']') ? NULL : "a closing ']'";
+	return skip_char(at, ']') ? NULL : "a closing ']'";
 }
 
 const char *event_name_parse(struct event_name *name, const char **at)
@@ -120,7 +111,7 @@ const char *event_name_parse(struct event_name *name, const char **at)
 	*name = (struct event_name){ .text = head, .label = { start, 0 } };
 	if (!head.len)
 		return "an event";
-	if (accept(at, '/')) {
+	if (skip_char(at, '/')) {
 		expected = parse_terms(name, head, at);
 	} else {
 		if (**at == ':')

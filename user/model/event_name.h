@@ -11,6 +11,7 @@
 #include "lib/span.h"
 
 #define MAX_NAME	1024		/* bytes in an event's name */
+#define PERF_MODIFIERS	"ukhpPGHISDWeb"	/* the letters that perf may print after one */
 
 #define EXCLUDE_USER	BIT(0)
 #define EXCLUDE_KERNEL	BIT(1)

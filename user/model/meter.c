@@ -30,11 +30,8 @@ static void add_route(struct meter *meter, int scope, const struct counter *coun
 void meter_update(struct meter *meter)
 {
 	const struct run *run = meter->run;
-	struct reading *last = xreallocarray(meter->last.readings, run->nr_readings, sizeof(*last));
 
-	memset(last + meter->nr_readings, 0,
-	       (run->nr_readings - meter->nr_readings) * sizeof(*last));
-	meter->last.readings = last;
+	snapshot_grow(&meter->last, meter->nr_readings, run->nr_readings);
 	meter->nr_readings = run->nr_readings;
 	meter->routes = xreallocarray(meter->routes, run->nr_readings, sizeof(*meter->routes));
 	meter->nr_routes = 0;
@@ -46,7 +43,7 @@ void meter_update(struct meter *meter)
 		for_each_counter(counter, target) {
 			/* A new target may have taken over the readings of one that has gone. */
 			if (target->since > meter->generation)
-				last[counter->reading] = (struct reading){};
+				meter->last.readings[counter->reading] = (struct reading){};
 			if (target_in_scopes(target))
 				add_route(meter, meter->scopes->of_target[i], counter);
 		}
@@ -71,8 +68,7 @@ void meter_free(struct meter *meter)
 
 void meter_restart(struct meter *meter)
 {
-	meter->last = (struct snapshot){ .readings = meter->last.readings };
-	memset(meter->last.readings, 0, meter->nr_readings * sizeof(*meter->last.readings));
+	snapshot_clear(&meter->last, meter->nr_readings);
 }
 
 static inline void add_difference(struct value *value, const struct reading *last,

@@ -34,11 +34,11 @@ static enum pmu_kind kind_by_name(const char *name)
 
 void pmu_identify(struct pmu *pmu, const char *name, const struct cores *cores)
 {
-	for (int i = 0; cores && i < cores->nr; i++) {
-		if (!strcmp(name, cores->list[i].name)) {
-			*pmu = cores->list[i];
-			return;
-		}
+	const struct pmu *core = cores ? cores_find(cores, name) : NULL;
+
+	if (core) {
+		*pmu = *core;
+		return;
 	}
 	snprintf(pmu->name, sizeof(pmu->name), "%s", name);
 	pmu->kind = kind_by_name(name);
@@ -58,4 +58,12 @@ void cores_add(struct cores *cores, const struct pmu *pmu)
 	cores->list = xreallocarray(cores->list, cores->nr + 1, sizeof(*pmu));
 	cores->list[cores->nr++] = *pmu;
 	qsort(cores->list, cores->nr, sizeof(*pmu), pmu_compare);
+}
+
+const struct pmu *cores_find(const struct cores *cores, const char *name)
+{
+	for (int i = 0; i < cores->nr; i++)
+		if (!strcmp(name, cores->list[i].name))
+			return &cores->list[i];
+	return NULL;
 }

@@ -46,5 +46,7 @@ static inline const char *pmu_label(const struct pmu *pmu)
 int pmu_compare(const void *a, const void *b);
 
 void cores_add(struct cores *cores, const struct pmu *pmu);
+/* The one called @name, or NULL. */
+const struct pmu *cores_find(const struct cores *cores, const char *name);
 
 #endif

@@ -3,6 +3,8 @@
 #ifndef PSTAT_MODEL_SNAPSHOT_H
 #define PSTAT_MODEL_SNAPSHOT_H
 
+#include <string.h>
+
 #include "lib/util.h"
 
 /* Flags describe the interval that ends here. Recordings store these three. */
@@ -38,6 +40,20 @@ struct snapshot {
 	u64 paused;		/* the part of @time in which counting was switched off */
 	struct reading *readings;	/* by counter.reading */
 };
+
+/* Make room for @nr readings where there was room for @had. The new ones are zero. */
+static inline void snapshot_grow(struct snapshot *snapshot, int had, int nr)
+{
+	snapshot->readings = xreallocarray(snapshot->readings, nr, sizeof(struct reading));
+	memset(snapshot->readings + had, 0, (nr - had) * sizeof(struct reading));
+}
+
+/* Set it and its @nr readings to zero, as they are when a run begins. */
+static inline void snapshot_clear(struct snapshot *snapshot, int nr)
+{
+	*snapshot = (struct snapshot){ .readings = snapshot->readings };
+	memset(snapshot->readings, 0, nr * sizeof(struct reading));
+}
 
 /* One CPU's count over one interval, corrected for multiplexing. */
 static inline u64 scale_count(u64 count, u64 enabled, u64 running)

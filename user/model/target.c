@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Ordering targets, and finding their counters. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/target.h"
 
@@ -8,6 +9,17 @@ const char * const aggr_names[NR_AGGRS] = {
 	[AGGR_GLOBAL] = "machine", [AGGR_SOCKET] = "socket", [AGGR_DIE] = "die",
 	[AGGR_CORE] = "core", [AGGR_CPU] = "cpu",
 };
+
+bool aggr_parse(const char *name, enum aggr *aggr)
+{
+	for (int i = 0; i < NR_AGGRS; i++) {
+		if (!strcmp(name, aggr_names[i])) {
+			*aggr = i;
+			return true;
+		}
+	}
+	return false;
+}
 
 static int compare_ints(int a, int b)
 {

@@ -17,6 +17,8 @@ enum aggr {
 
 /* "machine", "socket", "die", "core" and "cpu": in headings, keys and --store. */
 extern const char * const aggr_names[NR_AGGRS];
+/* False, with @aggr untouched, if @name is none of those. */
+bool aggr_parse(const char *name, enum aggr *aggr);
 
 enum target_kind {
 	TARGET_CPUS,		/* one, or a core's, a die's, a socket's or all, added up */

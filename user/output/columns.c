@@ -30,14 +30,6 @@ static struct column *column_for(struct columns *columns, const struct binding *
 	return column;
 }
 
-static int find_pmu(const struct columns *columns, const struct pmu *pmu)
-{
-	for (int i = 0; i < columns->pmus.nr; i++)
-		if (!strcmp(columns->pmus.list[i].name, pmu->name))
-			return i;
-	return -1;
-}
-
 void columns_init(struct columns *columns, const struct view *view, bool text)
 {
 	const struct metrics *metrics = &view->metrics;
@@ -49,18 +41,19 @@ void columns_init(struct columns *columns, const struct view *view, bool text)
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		const struct pmu *pmu = metrics->shown[i]->pmu;
 
-		if (pmu->hybrid && find_pmu(columns, pmu) < 0)
+		if (pmu->hybrid && !cores_find(&columns->pmus, pmu->name))
 			cores_add(&columns->pmus, pmu);
 		columns->pmu_width = MAX(columns->pmu_width, text_width(pmu_label(pmu)));
 	}
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		const struct binding *binding = metrics->shown[i], **own;
+		const struct pmu *pmu = cores_find(&columns->pmus, pmu_label(binding->pmu));
 		struct column *column;
 
 		if (text && binding->metric->flags & METRIC_NOT_IN_TABLE && !binding->asked)
 			continue;
 		column = column_for(columns, binding);
-		own = binding->pmu->hybrid ? &column->of_pmu[find_pmu(columns, binding->pmu)] :
+		own = binding->pmu->hybrid ? &column->of_pmu[pmu - columns->pmus.list] :
 					     &column->shared;
 		/* An event that is listed twice has the same rate twice. */
 		*own = *own ?: binding;

@@ -135,7 +135,7 @@ struct need {
 static struct need *find_needs(struct planner *planner, const int *roots, int nr)
 {
 	struct need *needs = xcalloc(planner->events.nr, sizeof(*needs));
-	struct step_set steps = {};
+	struct indices steps = {};
 	struct event_id id;
 
 	program_reach(&planner->program, roots, nr, &steps);

@@ -10,18 +10,9 @@
 #include "platform/pmu.h"
 #include "platform/resolve.h"
 
-/* The core PMU called @name, or NULL. */
-static const struct pmu *core_named(const struct run *run, const char *name)
-{
-	for (int i = 0; name && i < run->cores.nr; i++)
-		if (!strcmp(name, run->cores.list[i].name))
-			return &run->cores.list[i];
-	return NULL;
-}
-
 static bool is_hybrid(const struct run *run, const char *name)
 {
-	const struct pmu *pmu = core_named(run, name);
+	const struct pmu *pmu = name ? cores_find(&run->cores, name) : NULL;
 
 	return pmu && pmu->hybrid;
 }
@@ -158,7 +149,7 @@ static int add_to_pmu(struct run *run, const struct listed_event *listed)
 	pmu_list_instances(name, &pmus);
 	if (!pmus.nr)
 		err = unknown_pmu(name);
-	else if (core_named(run, name) && find_builtin(run, terms, &builtin) &&
+	else if (cores_find(&run->cores, name) && find_builtin(run, terms, &builtin) &&
 		 builtin.type != PERF_TYPE_SOFTWARE)
 		err = add_builtin(run, listed, name, &builtin);
 	else
@@ -330,7 +321,8 @@ static bool device_has_alias(const struct run *run, const char *alias)
 
 	pmu_list(&pmus);
 	for (int i = 0; !found && i < pmus.nr; i++)
-		found = !core_named(run, pmus.list[i]) && pmu_has_alias(pmus.list[i], alias);
+		found = !cores_find(&run->cores, pmus.list[i]) &&
+			pmu_has_alias(pmus.list[i], alias);
 	names_free(&pmus);
 	return found;
 }

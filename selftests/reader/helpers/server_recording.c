@@ -12,7 +12,7 @@
 
 #define STEP		(100 * NSEC_PER_MSEC)
 #define JITTER		50000
-#define ALL_CPUS		256
+#define ALL_CPUS	256
 #define NR_SOCKETS	2
 #define NR_CONTROLLERS	8
 
@@ -128,15 +128,12 @@ static int write_run(const struct run *run, const struct storage *storage, u64 i
 
 int main(int argc, char **argv)
 {
-	struct storage storage = { .store = NR_AGGRS, .compressed = argc > 3 };
+	struct storage storage = { .compressed = argc > 3 };
 	struct run run;
 	u64 intervals;
 	int err;
 
-	for (int aggr = 0; argc > 2 && aggr < NR_AGGRS; aggr++)
-		if (!strcmp(argv[2], aggr_names[aggr]))
-			storage.store = aggr;
-	if (storage.store == NR_AGGRS || !parse_u64(argv[1], 10, &intervals))
+	if (argc < 3 || !aggr_parse(argv[2], &storage.store) || !parse_u64(argv[1], 10, &intervals))
 		return EXIT_USAGE;
 	describe(&run);
 	err = write_run(&run, &storage, intervals);

@@ -136,7 +136,7 @@ bool names_event(struct span word)
 		return true;
 	/* "pmu/event/" and its modifiers, which a path with a file's name is not. */
 	slash = strrchr(name, '/');
-	if (slash && slash != strchr(name, '/') && !slash[1 + strspn(slash + 1, "ukhpPGHSDIWeb")])
+	if (slash && slash != strchr(name, '/') && !slash[1 + strspn(slash + 1, PERF_MODIFIERS)])
 		return true;
 	event_identify(&id, name, NULL);
 	return catalog_event_name(&id) || skip_prefix(name, "duration_time");

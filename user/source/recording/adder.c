@@ -29,7 +29,7 @@ void adder_free(struct adder *adder)
 void adder_restart(struct adder *adder)
 {
 	meter_restart(&adder->meter);
-	memset(adder->total.readings, 0, adder->sums.run.nr_readings * sizeof(struct reading));
+	snapshot_clear(&adder->total, adder->sums.run.nr_readings);
 }
 
 const struct snapshot *adder_add(struct adder *adder, const struct snapshot *snapshot)

@@ -259,12 +259,8 @@ static int read_version1(struct members header, struct run *run)
 
 static int read_version2(struct members header, struct run *run)
 {
-	const char *store = get_text(header, "store");
-
-	run->grain = AGGR_GLOBAL;
-	for (int aggr = 0; aggr < NR_AGGRS; aggr++)
-		if (!strcmp(store, aggr_names[aggr]))
-			run->grain = aggr;
+	if (!aggr_parse(get_text(header, "store"), &run->grain))
+		run->grain = AGGR_GLOBAL;
 	run->prescaled = get_bool(header, "scaled");
 	run->per_task = get_optional_bool(header, "per_task");
 	return read_list(header, "events", 1, run, read_event) ?:

@@ -50,11 +50,8 @@ static void make_room(struct recording *rec)
 {
 	struct replay *replay = &rec->replay;
 	const struct run *run = &replay->run;
-	struct reading **readings = &replay->snapshot.readings;
 
-	*readings = xreallocarray(*readings, run->nr_readings, sizeof(**readings));
-	memset(*readings + rec->nr_readings, 0,
-	       (run->nr_readings - rec->nr_readings) * sizeof(**readings));
+	snapshot_grow(&replay->snapshot, rec->nr_readings, run->nr_readings);
 	rec->nr_readings = run->nr_readings;
 	replay->in->max_line = MAX_LINE + (size_t)FIELD_WIDTH *
 			       (run->nr_targets + (size_t)V2_COUNTER * run->nr_readings);
@@ -220,14 +217,12 @@ static enum use use_line(struct recording *rec, char kind)
 /* The next run starts from zero, and without the targets that came during this one. */
 static enum replay_step end_run(struct recording *rec)
 {
-	struct snapshot *snapshot = &rec->replay.snapshot;
 	struct run *run = &rec->replay.run;
 
 	for (int i = 0; i < run->nr_targets; i++)
 		if (run->targets[i].since)
 			run_target_goes(run, i);
-	*snapshot = (struct snapshot){ .readings = snapshot->readings };
-	memset(snapshot->readings, 0, rec->nr_readings * sizeof(*snapshot->readings));
+	snapshot_clear(&rec->replay.snapshot, rec->nr_readings);
 	rec->run = 0;
 	rec->delivered = 0;
 	return REPLAY_RUN_END;
