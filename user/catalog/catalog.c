@@ -55,6 +55,28 @@ bool catalog_is_topdown(const struct event_id *id)
 	return id->usual ? id->traits & EVENT_TOPDOWN : catalog_event_name(id) != NULL;
 }
 
+static const struct metric *find_row(const struct metric *rows, const char *id)
+{
+	for (; rows && rows->id; rows++)
+		if (!strcasecmp(rows->id, id) && !(rows->flags & METRIC_HELPER))
+			return rows;
+	return NULL;
+}
+
+const struct metric *catalog_share(const char *id)
+{
+	const struct metric *share = find_row(slots_level1, id) ?: find_row(slots_level2, id);
+
+	for (const struct family *family = families; !share && family->name; family++)
+		share = find_row(family->level1, id);
+	return share;
+}
+
+bool catalog_is_general(const char *id)
+{
+	return find_row(general_metrics, id);
+}
+
 static void add_method(struct metric_list *metrics, const char *method, const struct metric *rows)
 {
 	for (; rows && rows->id; rows++) {
@@ -93,6 +115,9 @@ void catalog_metrics_for(struct metric_list *metrics, const struct run *run,
 			metric_list_add(metrics, row);
 	if (!has_topdown)
 		add_topdown(metrics, family_of(&run->cpu));
+	for (int i = 0; i < run->adopted.nr; i++)
+		if (!catalog_is_general(run->adopted.list[i].id))
+			metric_list_add(metrics, &run->adopted.list[i]);
 	for (int i = 0; defined && i < defined->nr; i++)
 		metric_list_add(metrics, &defined->list[i]);
 }

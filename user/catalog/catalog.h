@@ -5,6 +5,8 @@
 
 #include "catalog/families.h"
 
+#define LAST_BUILT_IN_LEVEL	2
+
 /* NULL for a CPU that has no row. */
 const struct family *family_of(const struct cpu_id *cpu);
 /* NULL if @family, which may be NULL too, has no event of that name. */
@@ -18,10 +20,16 @@ const char *catalog_event_name(const struct event_id *id);
 /* Whether the event is of no use but for topdown. */
 bool catalog_is_topdown(const struct event_id *id);
 
+/* The built-in share of topdown that has this id, or NULL. */
+const struct metric *catalog_share(const char *id);
+/* Whether @id is that of a built-in metric other than a share. */
+bool catalog_is_general(const char *id);
+
 /*
  * Add to the empty list @metrics all that may apply to @run, in the order of their columns:
- * those that a recording came with, the built-in ones that it lacks, and those that the user
- * has @defined, which may be NULL. Topdown's methods come in the order of preference.
+ * those that a recording came with, the built-in ones that it lacks, those that it has adopted,
+ * and those that the user has @defined, which may be NULL. Topdown's built-in methods come in
+ * the order of preference.
  */
 void catalog_metrics_for(struct metric_list *metrics, const struct run *run,
 			 const struct metric_list *defined);

@@ -130,18 +130,20 @@ int write_all(int fd, const void *data, size_t len)
 
 #define WORD_MAX	sizeof(((struct suggestion *)0)->best)
 
-static size_t edit_distance(const char *a, const char *b)
+size_t edit_distance(const char *typed, const char *word)
 {
-	size_t row[WORD_MAX], len = strlen(b), i, j;
+	size_t row[WORD_MAX], len = strlen(word), i, j;
 
+	if (len >= WORD_MAX)
+		return SIZE_MAX;
 	for (j = 0; j <= len; j++)
 		row[j] = j;
-	for (i = 0; a[i]; i++) {
+	for (i = 0; typed[i]; i++) {
 		size_t diagonal = row[0]++;
 
 		for (j = 0; j < len; j++) {
-			size_t swap = diagonal + (tolower((unsigned char)a[i]) !=
-						  tolower((unsigned char)b[j]));
+			size_t swap = diagonal + (tolower((unsigned char)typed[i]) !=
+						  tolower((unsigned char)word[j]));
 			size_t gap = MIN(row[j], row[j + 1]) + 1;
 
 			diagonal = row[j + 1];
@@ -153,11 +155,8 @@ static size_t edit_distance(const char *a, const char *b)
 
 void suggestion_offer(struct suggestion *hint, const char *word)
 {
-	size_t distance;
+	size_t distance = edit_distance(hint->typed, word);
 
-	if (strlen(word) >= WORD_MAX)
-		return;
-	distance = edit_distance(hint->typed, word);
 	if (distance > 2 || 2 * distance > strlen(word) ||
 	    (*hint->best && distance >= hint->distance))
 		return;

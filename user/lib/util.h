@@ -88,6 +88,9 @@ static inline struct timespec to_timespec(u64 ns)
  */
 int write_all(int fd, const void *data, size_t len);
 
+/* The edits that turn @typed into @word, in any case. It is SIZE_MAX for a very long @word. */
+size_t edit_distance(const char *typed, const char *word);
+
 /* The closest of the words offered, for "did you mean". */
 struct suggestion {
 	const char *typed;

@@ -37,11 +37,22 @@ static inline bool event_id_is(const struct event_id *id, const char *usual)
 /* The well-known names, in the order in which a run lists them. NULL past the last. */
 const char *event_usual_name(size_t n);
 
+/* The type of the events that the reader measures itself. Their config is an enum timer. */
+#define TYPE_TIMER	(UINT32_MAX - 1)
+
+enum timer {
+	TIMER_DURATION,
+	TIMER_USER,
+	TIMER_SYSTEM,
+};
+
 /* How the kernel is asked for an event. Only a live run has this. */
 struct encoding {
 	u32 type;
 	u64 config[3];
 	bool exclude_guest;
+	bool pinned;		/* it keeps its counter, and takes no turns */
+	int turn;		/* the set of counters that it is planned in, from 1; or 0 */
 	bool on_device;		/* counts for a device or a socket, not for its CPU */
 	int leader;		/* index of its group's leader, or -1 */
 	bool any_cpu;		/* also wanted on CPUs that come online later */

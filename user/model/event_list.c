@@ -23,7 +23,7 @@ static int check_modifiers(const struct cursor *cursor, const struct event_name 
 {
 	if (!name->unsupported)
 		return 0;
-	return refuse_usage("in event list '%.200s', '%.20s' is not supported: the modifiers are u, k, h, G and H, and there are no tracepoints",
+	return refuse_usage("in event list '%.200s', '%.20s' is not supported: " MODIFIERS_ARE,
 			    cursor->text, name->unsupported);
 }
 

@@ -5,6 +5,8 @@
 
 #include "model/event_name.h"
 
+#define MODIFIERS_ARE	"the modifiers are u, k, h, G, H, p, P and D"
+
 struct listed_event {
 	struct event_name name;		/* with its group's modifiers too */
 	char *text;			/* as typed */

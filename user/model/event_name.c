@@ -3,6 +3,8 @@
 #include "model/event_name.h"
 
 #define OUR_MODIFIERS	"ukhGH"
+/* These do not change what is counted. Precision is a matter of samples, and a count has none. */
+#define OTHER_MODIFIERS	"pPD"
 
 /* Up to any of @stops, or the " [PMU]" that perf prints after a name. */
 static struct span take_until(const char **at, const char *stops)
@@ -19,6 +21,9 @@ static struct span take_until(const char **at, const char *stops)
 void event_name_modify(struct event_name *name, struct span letters)
 {
 	for (const char *c = letters.at; c < span_end(letters); c++) {
+		name->pinned |= *c == 'D';
+		if (strchr(OTHER_MODIFIERS, *c))
+			continue;
 		if (!strchr(OUR_MODIFIERS, *c))
 			name->unsupported = name->unsupported ?: c;
 		else if (!strchr(name->modifiers, *c))
@@ -31,11 +36,11 @@ static void add_word(struct event_name *name, struct span word)
 {
 	const char *colon = memchr(word.at, ':', word.len);
 
-	if (colon && colon + strspn(colon, ":" PERF_MODIFIERS) >= span_end(word)) {
+	while (colon && colon + strspn(colon, ":" PERF_MODIFIERS) < span_end(word))
+		colon = memchr(colon + 1, ':', span_end(word) - colon - 1);
+	if (colon) {
 		event_name_modify(name, span_between(colon + 1, span_end(word)));
 		word = span_between(word.at, colon);
-	} else if (colon) {
-		name->unsupported = colon + 1 + strspn(colon + 1, OUR_MODIFIERS);
 	}
 	if (*name->base)
 		span_append(name->base, sizeof(name->base), span_of(","));
@@ -69,6 +74,17 @@ static const char *parse_term(struct event_name *name, const char **at)
 	return NULL;
 }
 
+void event_name_drop_pmu(struct event_name *name, struct span event)
+{
+	char base[sizeof(name->base)] = "";
+
+	span_append(base, sizeof(base), event);
+	span_append(base, sizeof(base), span_of(","));
+	span_append(base, sizeof(base), span_of(name->base));
+	memcpy(name->base, base, sizeof(base));
+	*name->pmu = '\0';
+}
+
 /* All that follows the first slash. */
 static const char *parse_terms(struct event_name *name, struct span pmu, const char **at)
 {
@@ -84,6 +100,9 @@ static const char *parse_terms(struct event_name *name, struct span pmu, const c
 	if (!*name->base) {
 		*name->pmu = '\0';
 		add_word(name, pmu);
+	} else if (memchr(pmu.at, '.', pmu.len)) {
+		/* No PMU has a dot in its name, and most of the vendors' events do. */
+		event_name_drop_pmu(name, pmu);
 	}
 	skip_char(at, ':');
 	event_name_modify(name, take_until(at, ",}"));

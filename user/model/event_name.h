@@ -4,6 +4,7 @@
  * or perf's output. It knows nothing of the machine.
  *
  *	EVENT[:MODIFIERS]	PMU/TERMS/[MODIFIERS]	PMU/EVENT:MODIFIERS/	EVENT [PMU]
+ *	SYSTEM:TRACEPOINT[:MODIFIERS]			EVENT/TERMS/[MODIFIERS]
  */
 #ifndef PSTAT_MODEL_EVENT_NAME_H
 #define PSTAT_MODEL_EVENT_NAME_H
@@ -11,7 +12,7 @@
 #include "lib/span.h"
 
 #define MAX_NAME	1024		/* bytes in an event's name */
-#define PERF_MODIFIERS	"ukhpPGHISDWeb"	/* the letters that perf may print after one */
+#define PERF_MODIFIERS	"ukhpPGHISDWebR"	/* the letters that perf may print after one */
 
 #define EXCLUDE_USER	BIT(0)
 #define EXCLUDE_KERNEL	BIT(1)
@@ -27,6 +28,7 @@ struct event_name {
 	char pmu[64];			/* may be empty */
 	char base[MAX_NAME + 2];	/* the event, or its terms less name=; cut when too long */
 	char modifiers[6];		/* those of "ukhGH" */
+	bool pinned;			/* :D */
 	const char *unsupported;	/* the first other letter where modifiers go, or NULL */
 };
 
@@ -38,6 +40,9 @@ const char *event_name_parse(struct event_name *name, const char **at);
 
 /* Add @letters, as from a group, to the modifiers. */
 void event_name_modify(struct event_name *name, struct span letters);
+
+/* In "EVENT/TERMS/", take what looked like a PMU for the event, and put it before its terms. */
+void event_name_drop_pmu(struct event_name *name, struct span event);
 
 /* EXCLUDE_* bits for modifiers such as "uk". */
 unsigned int modifiers_exclude(const char *letters);

@@ -68,3 +68,20 @@ bool generic_find(const char *name, struct generic_event *event)
 			return true;
 	return false;
 }
+
+const char * const timer_names[] = {
+	[TIMER_DURATION] = "duration_time", [TIMER_USER] = "user_time",
+	[TIMER_SYSTEM] = "system_time", NULL
+};
+
+bool timer_find(const char *name, enum timer *timer)
+{
+	for (int i = 0; timer_names[i]; i++) {
+		if (!strcasecmp(name, timer_names[i])) {
+			if (timer)
+				*timer = i;
+			return true;
+		}
+	}
+	return false;
+}

@@ -5,7 +5,7 @@
 
 #include <linux/perf_event.h>
 
-#include "lib/util.h"
+#include "model/event.h"
 
 struct generic_event {
 	char name[32];
@@ -17,5 +17,10 @@ struct generic_event {
 /* False past the last. */
 bool generic_nth(size_t n, struct generic_event *event);
 bool generic_find(const char *name, struct generic_event *event);
+
+/* The events of TYPE_TIMER, by enum timer, up to a NULL. */
+extern const char * const timer_names[];
+/* @timer may be NULL. */
+bool timer_find(const char *name, enum timer *timer);
 
 #endif

@@ -10,7 +10,8 @@
 
 const struct metric_string metric_strings[] = {
 	STRING(id), STRING(formula), STRING(title), STRING(unit), STRING(beside), STRING(method),
-	STRING(parent), STRING(whole), STRING(threshold), STRING(cause), {}
+	STRING(parent), STRING(whole), STRING(threshold), STRING(cause), STRING(meaning),
+	STRING(alias), STRING(groups), STRING(pmu), STRING(constraint), {}
 };
 
 bool metric_id_is_valid(const char *id)
@@ -20,6 +21,15 @@ bool metric_id_is_valid(const char *id)
 	while (isalnum((unsigned char)id[len]) || id[len] == '_')
 		len++;
 	return len && len <= MAX_METRIC_ID && !id[len] && !isdigit((unsigned char)*id);
+}
+
+bool vendor_name_is_valid(const char *name)
+{
+	size_t len = 0;
+
+	while (name[len] >= ' ' && name[len] <= '~')
+		len++;
+	return len && len <= MAX_VENDOR_NAME && !name[len];
 }
 
 void metric_list_add(struct metric_list *metrics, const struct metric *metric)

@@ -3,13 +3,18 @@
 #ifndef PSTAT_MODEL_METRIC_H
 #define PSTAT_MODEL_METRIC_H
 
+#include <strings.h>
+
 #include "lib/util.h"
 
 #define MAX_METRICS	1024
+#define MAX_LEVELS	17	/* with level 0, which is no share's */
 #define MAX_METRIC_ID	64	/* bytes */
+#define MAX_VENDOR_NAME	128
 
 /* In the id, title and formula of a METRIC_EACH_EVENT, this stands for the event. */
 #define EACH_EVENT	"EVENT"
+#define RATE_SUFFIX	"_per_s"
 
 /* A percentage. It changes in points, and is doubtful outside 0 to 100. */
 #define METRIC_PERCENT		BIT(0)
@@ -31,6 +36,11 @@
 #define METRIC_WHOLE_CORES	BIT(8)
 /* Topdown: the share is zero with SMT off, and its level is complete without it. */
 #define METRIC_SMT_ONLY		BIT(9)
+/* From the catalogue. Its formula sees raw counts, whatever unit their events are printed in. */
+#define METRIC_VENDORS		BIT(10)
+
+/* The method of every topdown share that the catalogue has a part in. */
+#define CATALOG_METHOD	"catalog"
 
 /* Any string but the first two may be NULL. */
 struct metric {
@@ -46,12 +56,19 @@ struct metric {
 	int decimals;
 	int digits;		/* the least width of its column in the table */
 
+	/* These come from the catalogue. */
+	const char *alias;	/* the vendor's name, by which other formulas know it */
+	const char *groups;	/* that -M selects it by, with ';' between them */
+	const char *pmu;	/* the only kind of core that it holds for */
+	const char *constraint;	/* its MetricConstraint */
+
 	/* The rest is for topdown. */
 	const char *method;	/* rows with the same method are used together or not at all */
 	const char *parent;	/* the id of the share that it is a part of */
 	const char *whole;	/* a formula for the slots that 100% stands for */
 	const char *threshold;	/* a formula that is true if the share deserves attention */
 	const char *cause;	/* completes "The main bottleneck is" */
+	const char *meaning;	/* of a share without a cause: what happens if it is large */
 };
 
 static inline const char *metric_title(const struct metric *metric)
@@ -59,8 +76,15 @@ static inline const char *metric_title(const struct metric *metric)
 	return metric->title ?: metric->id;
 }
 
+static inline bool metric_is_called(const struct metric *metric, const char *name)
+{
+	return !strcasecmp(metric->id, name) || (metric->alias && !strcasecmp(metric->alias, name));
+}
+
 /* Whether @id is a letter or '_' and then more of those or digits, within the limit. */
 bool metric_id_is_valid(const char *id);
+/* Vendors' names also have such signs as '.' and '%', and may be longer. */
+bool vendor_name_is_valid(const char *name);
 
 /* Starts as all zero, and owns its strings. */
 struct metric_list {

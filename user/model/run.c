@@ -28,6 +28,9 @@ void run_free(struct run *run)
 	free(run->command);
 	metric_list_free(&run->metrics);
 	names_free(&run->selected);
+	metric_list_free(&run->adopted);
+	names_free(&run->asked);
+	names_free(&run->optional);
 	run_init(run);
 }
 
@@ -112,6 +115,45 @@ void run_drop_counters(struct run *run, int event)
 		target->nr_counters--;
 		memmove(counter, counter + 1,
 			(target->counters + target->nr_counters - counter) * sizeof(*counter));
+	}
+}
+
+static bool is_counted(const struct run *run, int event)
+{
+	for (int i = 0; i < run->nr_targets; i++)
+		if (target_counter(&run->targets[i], event))
+			return true;
+	return false;
+}
+
+static void add_pmu_to_name(struct event *event)
+{
+	char *name = event->name;
+
+	event->name = xasprintf("%.*s [%s]", (int)(MAX_NAME - sizeof(event->id.pmu.name) - 2), name,
+				event->id.pmu.name);
+	free(name);
+}
+
+/* The two schedulers of one controller stay added up. */
+void run_unmerge(struct run *run)
+{
+	for (int head = 0; head < run->nr_events; head++) {
+		struct event *last = &run->events[head];
+
+		for (int i = head + 1; i < run->nr_events; i++) {
+			struct event *event = &run->events[i];
+
+			if (event->head != head || !is_counted(run, i))
+				continue;
+			if (strcmp(event->id.pmu.name, last->id.pmu.name) != 0) {
+				if (last == &run->events[head])
+					add_pmu_to_name(last);
+				add_pmu_to_name(event);
+				last = event;
+			}
+			event->head = (int)(last - run->events);
+		}
 	}
 }
 

@@ -24,6 +24,7 @@ enum request {
 	REQUEST_DEFAULT,
 	REQUEST_TOPDOWN,
 	REQUEST_METRICS,
+	REQUEST_NOTHING,	/* -n: only the time */
 };
 
 #define INTEL	"GenuineIntel"
@@ -34,6 +35,8 @@ struct cpu_id {
 	char name[64];		/* empty if unknown */
 	int family;
 	int model;
+	int stepping;
+	u64 midr;		/* Arm's id register; 0 on x86 */
 };
 
 struct run {
@@ -70,10 +73,18 @@ struct run {
 	bool only_level1;	/* pstat has no deeper topdown for this CPU */
 	char *cpu_list;		/* as given to -C, or NULL */
 	char *command;		/* the workload, or NULL */
+	char mode;		/* --all-user or --all-kernel, as a modifier; or 0 */
+	int nr_turns;		/* sets of counters that take turns; 0 if none are planned */
+	int turn;		/* the only one that is to be opened, or 0 for all */
 
 	/* From a recording: */
 	struct metric_list metrics;	/* the formulas that it was made with */
 	struct names selected;		/* the metrics that -M showed; empty without -M */
+
+	/* From the catalogue, for this command line: */
+	struct metric_list adopted;	/* the formulas that it calls for */
+	struct names asked;		/* the ids that -M stands for, with its groups spelt out */
+	struct names optional;		/* those of them that only a group has brought in */
 };
 
 /* How one run of the workload, or of the counters alone, ended. */
@@ -105,6 +116,9 @@ int run_add_event(struct run *run, const char *name);
 struct counter *run_add_counter(struct run *run, int target, int event);
 /* Count @event nowhere. */
 void run_drop_counters(struct run *run, int event);
+
+/* --no-merge: give each PMU of an event that adds up several its own row, as "NAME [PMU]". */
+void run_unmerge(struct run *run);
 
 /* While the run goes on, a target comes to take @index, which is below MAX_TARGETS, or goes. */
 struct target *run_target_comes(struct run *run, int index);

@@ -37,6 +37,8 @@ static bool id_is_known(const struct target_id *id, enum aggr aggr)
 {
 	if (aggr == AGGR_CPU)
 		return id->cpu >= 0;
+	if (aggr == AGGR_NODE)
+		return id->node >= 0;
 	return aggr == AGGR_GLOBAL || (id->socket >= 0 && (aggr < AGGR_CORE || id->core >= 0));
 }
 
@@ -54,6 +56,8 @@ static void name_scope(struct scope *scope, enum aggr aggr)
 		snprintf(scope->name, size, "S%d-D%d", id->socket, die);
 	else if (aggr == AGGR_SOCKET)
 		snprintf(scope->name, size, "S%d", id->socket);
+	else if (aggr == AGGR_NODE)
+		snprintf(scope->name, size, "N%d", id->node);
 }
 
 static struct scope *add_scope(struct scopes *scopes, const struct run *run, struct target_id id)

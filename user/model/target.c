@@ -7,13 +7,13 @@
 
 const char * const aggr_names[NR_AGGRS] = {
 	[AGGR_GLOBAL] = "machine", [AGGR_SOCKET] = "socket", [AGGR_DIE] = "die",
-	[AGGR_CORE] = "core", [AGGR_CPU] = "cpu",
+	[AGGR_CORE] = "core", [AGGR_CPU] = "cpu", [AGGR_NODE] = "node",
 };
 
 bool aggr_parse(const char *name, enum aggr *aggr)
 {
 	for (int i = 0; i < NR_AGGRS; i++) {
-		if (!strcmp(name, aggr_names[i])) {
+		if (i != AGGR_NODE && !strcmp(name, aggr_names[i])) {
 			*aggr = i;
 			return true;
 		}
@@ -32,6 +32,8 @@ int target_id_compare(const struct target_id *a, const struct target_id *b, enum
 
 	if (aggr == AGGR_CPU)
 		return compare_ints(a->cpu, b->cpu);
+	if (aggr == AGGR_NODE)
+		return compare_ints(a->node, b->node);
 	if (aggr >= AGGR_SOCKET)
 		order = compare_ints(a->socket, b->socket);
 	if (!order && aggr >= AGGR_DIE)

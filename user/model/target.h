@@ -8,6 +8,7 @@
 /* From coarse to fine. */
 enum aggr {
 	AGGR_GLOBAL,
+	AGGR_NODE,	/* may be a part of a socket, or hold several */
 	AGGR_SOCKET,
 	AGGR_DIE,
 	AGGR_CORE,
@@ -15,9 +16,9 @@ enum aggr {
 	NR_AGGRS,
 };
 
-/* "machine", "socket", "die", "core" and "cpu": in headings, keys and --store. */
+/* "machine", "node", "socket", "die", "core" and "cpu": in headings, keys and --store. */
 extern const char * const aggr_names[NR_AGGRS];
-/* False, with @aggr untouched, if @name is none of those. */
+/* False, with @aggr untouched, if @name is none of those, or "node", which is not stored. */
 bool aggr_parse(const char *name, enum aggr *aggr);
 
 enum target_kind {
@@ -36,9 +37,10 @@ struct target_id {
 	int die;
 	int core;
 	int thread;
+	int node;
 };
 
-#define NO_TARGET_ID	((struct target_id){ -1, -1, -1, -1, -1 })
+#define NO_TARGET_ID	((struct target_id){ -1, -1, -1, -1, -1, -1 })
 
 /* The order of two targets by the ids that count at @aggr; 0 if they fall in one scope. */
 int target_id_compare(const struct target_id *a, const struct target_id *b, enum aggr aggr);

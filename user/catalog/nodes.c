@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading the tree out of the metrics' groups, and naming its nodes. */
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "catalog/catalog.h"
+#include "catalog/nodes.h"
+#include "lib/buffer.h"
+
+#define PARENT_SUFFIX	"_group"
+
+/* Where Intel, AMD, Ampere or HiSilicon differ from our ids by more than "tma_". */
+static const struct {
+	const char *id;
+	const char *names;	/* with ';' between them */
+} synonyms[] = {
+	{ "retiring", "retired_fraction" },
+	{ "bad_speculation", "slots_lost_misspeculation_fraction" },
+	{ "heavy_operations", "retiring_microcode;retiring_from_microcode" },
+	{ "light_operations", "retiring_fastpath;retiring_from_fastpath" },
+	{ "branch_mispredict",
+	  "branch_mispredicts;bad_speculation_mispredicts;bad_speculation_from_mispredicts" },
+	{ "machine_clears",
+	  "bad_speculation_pipeline_restarts;bad_speculation_from_pipeline_restarts;other_miss_pred" },
+	{ "fetch_latency",
+	  "ifetch_latency;frontend_bound_latency;frontend_bound_by_latency;frontend_latency;fetch_latency_bound" },
+	{ "fetch_bandwidth",
+	  "ifetch_bandwidth;frontend_bound_bandwidth;frontend_bound_by_bandwidth;frontend_bandwidth;fetch_bandwidth_bound" },
+	{ "memory_bound", "backend_bound_memory;backend_bound_by_memory;backend_memory" },
+	{ "core_bound", "backend_bound_cpu;backend_bound_by_cpu;backend_core" },
+};
+
+static const char * const acronyms[] = {
+	"ALU", "AMX", "AVX", "CISC", "DRAM", "DSB", "DTLB", "FB", "FP", "HBM", "ICache", "ITLB",
+	"LCP", "LSD", "MBA", "MITE", "MS", "NOP", "PMM", "SQ", "STLB", "4K", "x87",
+};
+
+/* Any other node has the first sentence of its vendor's description. */
+static const struct {
+	const char *name, *meaning;
+} meanings[] = {
+	{ "branch_resteers", "fetching restarts after branches" },
+	{ "icache_misses", "code is missing from the instruction cache" },
+	{ "itlb_misses", "code pages are missing from the TLB" },
+	{ "dsb_switches", "fetching keeps leaving the cache of decoded code" },
+	{ "lcp", "prefixes make instructions slow to decode" },
+	{ "ms_switches", "fetching keeps switching to microcode" },
+	{ "dsb", "the cache of decoded code delivers too little" },
+	{ "mite", "the decoders deliver too little" },
+	{ "lsd", "the loop buffer delivers too little" },
+	{ "l1_bound", "loads wait although they hit the L1 cache" },
+	{ "l2_bound", "loads wait for the L2 cache" },
+	{ "l3_bound", "loads wait for the L3 cache or another core" },
+	{ "dram_bound", "loads wait for main memory" },
+	{ "pmm_bound", "loads wait for persistent memory" },
+	{ "store_bound", "the store buffer is full" },
+	{ "divider", "divisions and square roots take long" },
+	{ "ports_utilization", "too few operations can execute at once" },
+	{ "serializing_operation", "instructions wait for all before them" },
+	{ "amx_busy", "the matrix unit is busy" },
+	{ "other_mispredicts", "predictions fail, but not of retired branches" },
+	{ "other_nukes", "the pipeline is flushed, but not for memory ordering" },
+	{ "microcode_sequencer", "instructions run as microcode" },
+	{ "few_uops_instructions", "instructions take several operations each" },
+	{ "mem_scheduler", "the queues for loads and stores are full" },
+	{ "non_mem_scheduler", "the queues for arithmetic are full" },
+	{ "reorder_buffer", "the reorder buffer is full" },
+	{ "register", "no physical register is free" },
+	{ "resource_bound", "queues and buffers of the back end are full" },
+	{ "mem_bandwidth", "many loads queue for main memory at once" },
+	{ "mem_latency", "single loads wait out the latency of main memory" },
+	{ "l3_hit_latency", "loads wait out the latency of the L3 cache" },
+	{ "l1_hit_latency", "loads depend on each other, as in a pointer chase" },
+	{ "contested_accesses", "cores take modified lines from each other" },
+	{ "data_sharing", "loads are served by another core" },
+	{ "false_sharing", "cores write to the same lines" },
+	{ "sq_full", "the queue to the L3 cache is full" },
+	{ "fb_full", "too many L1 misses are outstanding" },
+	{ "dtlb_load", "loads miss the TLB" },
+	{ "dtlb_store", "stores miss the TLB" },
+	{ "store_fwd_blk", "loads wait for stores that they overlap" },
+	{ "lock_latency", "atomic operations miss the cache" },
+	{ "split_loads", "loads cross cache lines" },
+	{ "split_stores", "stores cross cache lines" },
+	{ "4k_aliasing", "loads and stores lie a multiple of 4 KiB apart" },
+	{ "store_latency", "stores miss the L1 cache" },
+	{ "assists", "microcode handles rare cases, such as denormals" },
+	{ "local_mem", "loads wait for this socket's memory" },
+	{ "remote_mem", "loads wait for another socket's memory" },
+	{ "remote_cache", "loads wait for another socket's cache" },
+};
+
+struct span groups_next(const char **groups)
+{
+	struct span group = { *groups, strcspn(*groups, ";") };
+
+	*groups += group.len + !!(*groups)[group.len];
+	return group;
+}
+
+bool groups_have(const char *groups, const char *word)
+{
+	while (groups && *groups) {
+		struct span group = groups_next(&groups);
+
+		if (group.len == strlen(word) && !strncasecmp(group.at, word, group.len))
+			return true;
+	}
+	return false;
+}
+
+const struct entry *metric_named(const struct vendor *vendor, const struct entry *user,
+				 struct span name)
+{
+	const struct entry *metric;
+	int at = 0;
+
+	while ((metric = entries_next(&vendor->metrics, name, &at))) {
+		const char *unit = entry_field(metric, "Unit");
+
+		if (!unit || !strcmp(unit, entry_field(user, "Unit") ?: ""))
+			return metric;
+	}
+	return NULL;
+}
+
+static const char *stem_of(const struct entry *metric)
+{
+	return skip_prefix(metric->name, "tma_") ?: metric->name;
+}
+
+int node_stated_level(const struct entry *metric)
+{
+	static const char * const words[] = { "TopdownL", "PipelineL" };
+	const char *groups = entry_field(metric, "MetricGroup");
+
+	while (groups && *groups) {
+		struct span group = groups_next(&groups);
+
+		for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+			if (group.len == strlen(words[i]) + 1 && is_digit(span_end(group)[-1]) &&
+			    !strncasecmp(group.at, words[i], group.len - 1))
+				return span_end(group)[-1] - '0';
+	}
+	return 0;
+}
+
+static const struct metric *find_ours(const struct entry *metric, int level)
+{
+	const char *id = stem_of(metric);
+	const struct metric *share;
+
+	if (level < 1 || level > 2)
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
+		if (groups_have(synonyms[i].names, id))
+			id = synonyms[i].id;
+	share = catalog_share(id);
+	return share && share->level == level ? share : NULL;
+}
+
+/* The metric X of the group X_group, if that is a level up. */
+static const struct entry *stated_parent(const struct vendor *vendor, const struct entry *metric,
+					 int level)
+{
+	const char *groups = entry_field(metric, "MetricGroup");
+	size_t suffix = strlen(PARENT_SUFFIX);
+
+	while (*groups) {
+		struct span name = groups_next(&groups);
+		const struct entry *parent;
+
+		if (name.len <= suffix || !skip_prefix(span_end(name) - suffix, PARENT_SUFFIX))
+			continue;
+		name.len -= suffix;
+		parent = metric_named(vendor, metric, name);
+		if (parent && node_stated_level(parent) == level - 1)
+			return parent;
+	}
+	return NULL;
+}
+
+/* A metric that hangs from no share of level 1 is an ordinary one, whatever level it states. */
+struct node node_of(const struct vendor *vendor, const struct entry *metric)
+{
+	int level = node_stated_level(metric);
+	struct node node = { level, NULL, find_ours(metric, level) };
+
+	if (level < 2 || node.ours)
+		return node.ours ? node : (struct node){};
+	node.parent = stated_parent(vendor, metric, level);
+	return node.parent && node_of(vendor, node.parent).level ? node : (struct node){};
+}
+
+char *node_id(const struct vendor *vendor, const struct entry *metric)
+{
+	const struct metric *ours = node_of(vendor, metric).ours;
+	char *id = xstrdup(ours ? ours->id : metric->name);
+
+	for (char *c = id; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	return id;
+}
+
+static void add_word(struct buf *title, struct span word)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(acronyms); i++) {
+		if (strlen(acronyms[i]) == word.len && !strncasecmp(acronyms[i], word.at, word.len)) {
+			buf_text(title, acronyms[i]);
+			return;
+		}
+	}
+	buf_char(title, (char)toupper((unsigned char)*word.at));
+	buf_add(title, word.at + 1, word.len - 1);
+}
+
+char *node_title(const struct entry *metric)
+{
+	struct buf title = {};
+
+	for (const char *at = stem_of(metric); *(at += strspn(at, "_")); at += strcspn(at, "_")) {
+		buf_text(&title, title.len ? " " : "");
+		add_word(&title, (struct span){ at, strcspn(at, "_") });
+	}
+	buf_string(&title);
+	return title.data;
+}
+
+char *node_meaning(const struct entry *metric)
+{
+	const char *text = entry_description(metric, false), *end = strstr(text, ". ");
+	const char *rest = skip_prefix(text, "This metric ");
+	int len;
+
+	for (size_t i = 0; i < ARRAY_SIZE(meanings); i++)
+		if (!strcmp(stem_of(metric), meanings[i].name))
+			return xstrdup(meanings[i].meaning);
+	end = end ?: text + strlen(text);
+	end -= end > text && end[-1] == '.';
+	len = (int)(end - (rest ?: text));
+	return xasprintf("%s%.*s", rest ? "it " : "", len < 0 ? 0 : len, rest ?: text);
+}
