@@ -5,6 +5,7 @@
 #include "catalog/catalog.h"
 #include "metrics/bind.h"
 #include "metrics/compiler.h"
+#include "model/generic.h"
 
 struct binder {
 	struct compiler compiler;
@@ -57,11 +58,20 @@ static int find_event(struct compiler *compiler, enum query query, const char *n
 {
 	struct binder *binder = container_of(compiler, struct binder, compiler);
 	struct operands *operands = &binder->metrics->operands;
+	double scale;
+	int step;
 
 	if (binder->subject >= 0 && !strcmp(name, EACH_EVENT))
 		return operands_of_event(operands, binder->subject);
-	return operands_find(operands, &binder->contexts[binder->context], query, name,
+	step = operands_find(operands, &binder->contexts[binder->context], query, name,
 			     metric->flags & METRIC_USERS);
+	if (step < 0 || query != QUERY_VALUE || !(metric->flags & METRIC_VENDORS))
+		return step;
+	scale = operands->list[compiler->program->steps[step].operand].terms->factor;
+	if (scale == 1)
+		return step;
+	return program_apply(compiler->program, OP_DIVIDE, step,
+			     program_constant(compiler->program, scale), -1);
 }
 
 static int event_named(struct binder *binder, const struct metric *metric, const char *name)
@@ -169,7 +179,7 @@ static int bind_metric(struct binder *binder, int index)
 	}
 	/* A formula that would be the same in another context is bound only in the first. */
 	traits = metric->level ? BY_PMU | BY_MODIFIERS : metrics->program.steps[step].traits;
-	if (!(traits & BY_PMU))
+	if (!(traits & BY_PMU) && !metric->pmu)
 		context.pmu = &any_core;
 	if (!(traits & BY_MODIFIERS))
 		context.exclude = 0;
@@ -184,6 +194,8 @@ static int bind_metric(struct binder *binder, int index)
 	binding->exclude = context.exclude;
 	if (binding->event >= 0 && !(metric->flags & (METRIC_RESTATES | METRIC_USERS)))
 		binder->has_figure[binding->event] = true;
+	if (metric->flags & METRIC_VENDORS)
+		metrics_mark_events(metrics, binding, binder->has_figure);
 	return 0;
 }
 
@@ -204,7 +216,7 @@ static int bind_context(struct binder *binder)
 {
 	const struct metric_list *list = &binder->metrics->list;
 
-	if (compiler_begin(&binder->compiler, binder->contexts[binder->context].pmu->hybrid))
+	if (compiler_begin(&binder->compiler, binder->contexts[binder->context].pmu))
 		return -1;
 	for (int i = 0; i < list->nr; i++)
 		if (!(list->list[i].flags & (METRIC_HELPER | METRIC_EACH_EVENT)) &&
@@ -224,7 +236,8 @@ static bool wants_rate(const struct binder *binder, int index)
 	if (event->id.memory.driver)
 		return driver_is_split(event->id.memory.driver) &&
 		       strcmp(event->name, event->id.usual);
-	return !(event->id.traits & EVENT_CLOCK) && !binder->has_figure[index];
+	return !(event->id.traits & EVENT_CLOCK) && !timer_find(event->id.base, NULL) &&
+	       !binder->has_figure[index];
 }
 
 static void put_event_name(char **text, const char *name)
@@ -275,16 +288,25 @@ static int bind_each_event(struct binder *binder, const struct metric *metric)
 }
 
 /*
- * Order bindings as their columns. Two methods of topdown share their ids, and an id keeps the
- * place of its first row.
+ * Two methods of topdown share their ids, and an id keeps the place of its first row. The shares
+ * stand together, a level after the other.
  */
-static int by_column(const void *a, const void *b, void *list)
+static int place_of(const struct metric_list *list, const struct metric *metric)
+{
+	const struct metric *first = list->list;
+	int own = (int)(metric_list_find(list, metric->id) - first);
+
+	while (metric->level && !first->level)
+		first++;
+	return metric->level ? ((int)(first - list->list) * MAX_LEVELS + metric->level) * list->nr + own :
+			       own * MAX_LEVELS * list->nr;
+}
+
+static int by_column(const void *a, const void *b)
 {
 	const struct binding *x = a, *y = b;
-	const struct metric *first = metric_list_find(list, x->metric->id);
 
-	return (int)(first - metric_list_find(list, y->metric->id)) ?: x->context - y->context ?:
-	       x->event - y->event;
+	return x->place - y->place ?: x->context - y->context ?: x->event - y->event;
 }
 
 int metrics_bind(struct metrics *metrics)
@@ -314,9 +336,10 @@ int metrics_bind(struct metrics *metrics)
 	for (int i = 0; !err && i < list->nr; i++)
 		if (list->list[i].flags & METRIC_EACH_EVENT)
 			err = bind_each_event(&binder, &list->list[i]);
+	for (int i = 0; i < metrics->nr; i++)
+		metrics->bindings[i].place = place_of(list, metrics->bindings[i].metric);
 	if (metrics->nr)
-		qsort_r(metrics->bindings, metrics->nr, sizeof(*metrics->bindings), by_column,
-			&metrics->list);
+		qsort(metrics->bindings, metrics->nr, sizeof(*metrics->bindings), by_column);
 	compiler_free(&binder.compiler);
 	free(binder.contexts);
 	free(binder.has_figure);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the names in a formula stand for: other metrics, constants and events. */
 #include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "catalog/mapfile.h"
 #include "lib/buffer.h"
 #include "metrics/compiler.h"
 
@@ -11,7 +11,6 @@
 #define NOT_COMPILED	(-1)
 #define IN_PROGRESS	(-2)
 
-#define RATE_SUFFIX	"_per_s"
 #define QUOTED_LENGTH	160
 
 void formula_note(const char *id, const char *text, int column, const char *cause)
@@ -38,6 +37,8 @@ const char *formula_dash_hint(const char *text, int column, const char *name)
 
 bool compiler_applies(const struct compiler *compiler, const struct metric *metric)
 {
+	if (metric->pmu && strcmp(metric->pmu, pmu_label(compiler->core)) != 0)
+		return false;
 	return !metric->method || (compiler->method && !strcmp(metric->method, compiler->method));
 }
 
@@ -47,7 +48,7 @@ static int find_metric(const struct compiler *compiler, const char *name)
 	for (int i = 0; i < compiler->metrics->nr; i++) {
 		const struct metric *metric = &compiler->metrics->list[i];
 
-		if (!strcasecmp(metric->id, name) && compiler_applies(compiler, metric) &&
+		if (metric_is_called(metric, name) && compiler_applies(compiler, metric) &&
 		    !(metric->flags & METRIC_EACH_EVENT) &&
 		    !(metric->flags & ~compiler->current->flags & METRIC_USERS))
 			return i;
@@ -126,12 +127,13 @@ static int resolve_constant(struct compiler *compiler, const char *name, int col
 	int step;
 
 	if (!strcasecmp(name, "hybrid"))
-		return program_constant(compiler->program, compiler->hybrid);
+		return program_constant(compiler->program, compiler->core->hybrid);
 	if (!strcasecmp(name, "has_times"))
 		return program_constant(compiler->program, !run->ratio_only);
 	if (!strcasecmp(name, "smt_on") && run->smt >= 0)
 		return program_constant(compiler->program, run->smt);
-	if (value)
+	/* Of a vendor's formula, it is more use to learn which constant is unknown. */
+	if (value && !(isnan(*value) && compiler->current->flags & METRIC_VENDORS))
 		return program_constant(compiler->program, *value);
 	spelt = xasprintf("#%s", name);
 	step = missing(compiler, spelt, column);
@@ -139,15 +141,9 @@ static int resolve_constant(struct compiler *compiler, const char *name, int col
 	return step;
 }
 
-/* @id is as in perf's mapfile.csv: "GenuineIntel-6-8F". */
-static double is_cpu(const struct cpu_id *cpu, const char *id)
+static double is_cpu(const struct cpu_id *cpu, const char *pattern)
 {
-	char own[64];
-
-	if (!*cpu->vendor)
-		return NAN;
-	snprintf(own, sizeof(own), "%s-%d-%X", cpu->vendor, cpu->family, cpu->model);
-	return !strcasecmp(own, id);
+	return cpu_is_known(cpu) ? (double)(cpu_id_matches(cpu, pattern) > 0) : NAN;
 }
 
 static int resolve(struct resolver *resolver, enum query query, const char *name, int column,
@@ -231,9 +227,12 @@ static void use_method(struct compiler *compiler, const char *method)
 		compiler->steps[i] = NOT_COMPILED;
 }
 
-/* 1 if the method in use has all of level 1, 0 if not, or -1. */
-static int has_level1(struct compiler *compiler)
+/* Use @method. Returns 1 if it has all of level 1, 0 if not, or -1. */
+static int try_method(struct compiler *compiler, const char *method)
 {
+	int found = 0;
+
+	use_method(compiler, method);
 	for (int i = 0; i < compiler->metrics->nr; i++) {
 		const struct metric *metric = &compiler->metrics->list[i];
 		int step;
@@ -244,29 +243,28 @@ static int has_level1(struct compiler *compiler)
 		step = compile_metric(compiler, i);
 		if (step < 0 || step_is_missing(compiler->program, step))
 			return step < 0 ? -1 : 0;
+		found = 1;
 	}
-	return 1;
+	return found;
 }
 
-int compiler_begin(struct compiler *compiler, bool hybrid)
+int compiler_begin(struct compiler *compiler, const struct pmu *core)
 {
-	compiler->resolver.resolve = resolve;
-	compiler->hybrid = hybrid;
-	compiler->steps = xreallocarray(compiler->steps, compiler->metrics->nr, sizeof(int));
-	use_method(compiler, NULL);
-	for (int i = 0; i < compiler->metrics->nr; i++) {
-		const struct metric *metric = &compiler->metrics->list[i];
-		int found;
+	int found;
 
-		if (compiler_applies(compiler, metric))
-			continue;
-		use_method(compiler, metric->method);
-		found = has_level1(compiler);
-		if (found)
-			return found < 0 ? -1 : 0;
+	compiler->resolver.resolve = resolve;
+	compiler->core = core;
+	compiler->steps = xreallocarray(compiler->steps, compiler->metrics->nr, sizeof(int));
+	found = try_method(compiler, CATALOG_METHOD);
+	for (int i = 0; !found && i < compiler->metrics->nr; i++) {
+		const char *method = compiler->metrics->list[i].method;
+
+		if (method && strcmp(method, compiler->method) != 0)
+			found = try_method(compiler, method);
 	}
-	use_method(compiler, NULL);
-	return 0;
+	if (!found)
+		use_method(compiler, NULL);
+	return found < 0 ? -1 : 0;
 }
 
 void compiler_free(struct compiler *compiler)

@@ -27,7 +27,7 @@ struct compiler {
 	int seconds;			/* the step for duration_time */
 
 	const char *method;		/* of topdown; NULL if the events allow none */
-	bool hybrid;
+	const struct pmu *core;
 	/* private */
 	struct resolver resolver;
 	int *steps;			/* per metric */
@@ -42,11 +42,14 @@ struct compiler {
  * A formula that only lacks an event gives a step of OP_MISSING.
  */
 
-/* Forget what was compiled, and choose the first topdown method that has all of level 1. */
-int compiler_begin(struct compiler *compiler, bool hybrid);
+/*
+ * Forget what was compiled, and choose a topdown method that has all of level 1 on @core: the
+ * catalogue's, or else the first.
+ */
+int compiler_begin(struct compiler *compiler, const struct pmu *core);
 void compiler_free(struct compiler *compiler);
 
-/* Whether @metric is of the chosen method or of none. */
+/* Whether @metric holds for this kind of core, and is of the chosen method or of none. */
 bool compiler_applies(const struct compiler *compiler, const struct metric *metric);
 
 /* The step with the value of metric @index, before its scale. */

@@ -16,6 +16,7 @@ struct counts {
 	struct evaluator *evaluator;
 	const struct scope *scope;
 	const struct value *values;
+	u64 duration;
 	bool suspect;		/* some count may be doubtful; otherwise no figure need ask */
 };
 
@@ -82,6 +83,16 @@ static double coverage_of(const struct value *value)
 	return due > 0 ? enabled / due : enabled;
 }
 
+static bool is_unsound(const struct counts *counts, const struct value *value, bool in_ratio)
+{
+	struct value judged = *value;
+
+	if (counts->metrics->adopts &&
+	    value_percent_running(value) / 100 * (double)counts->duration >= MIN_TIME_RUNNING)
+		judged.running = judged.enabled;
+	return in_ratio ? count_unsound(&judged) : value_unsound(&judged);
+}
+
 /*
  * An amount or a rate holds for the interval only if its counts do. A ratio of counts
  * needs no more than that they cover the same time as each other.
@@ -99,8 +110,7 @@ static noinline bool counts_doubtful(const struct counts *counts, const struct s
 
 			if (!value_counted(value))
 				continue;
-			if (operand->partial ||
-			    (sources->is_ratio ? count_unsound(value) : value_unsound(value)))
+			if (operand->partial || is_unsound(counts, value, sources->is_ratio))
 				return true;
 			least = MIN(least, coverage_of(value));
 			most = MAX(most, coverage_of(value));
@@ -176,6 +186,19 @@ static void judge_level(const struct counts *counts, const int *shares, int nr)
 	}
 }
 
+static noinline void judge_estimates(const struct counts *counts, const int *shares, int nr)
+{
+	bool *doubts = counts->evaluator->doubts;
+
+	for (int i = 0; i < nr; i++) {
+		const struct sources *sources = &counts->evaluator->sources[shares[i]];
+
+		doubts[shares[i]] = (counts->suspect && counts_doubtful(counts, sources)) ||
+				    (sources->parent >= 0 && doubts[sources->parent]) ||
+				    out_of_range(value_of(counts, &counts->metrics->bindings[shares[i]]));
+	}
+}
+
 static void compute_shares(const struct counts *counts, const struct indices *shares,
 			   struct figure *figures)
 {
@@ -189,7 +212,10 @@ static void compute_shares(const struct counts *counts, const struct indices *sh
 			if (bindings[shares->list[end]].context != lead->context ||
 			    bindings[shares->list[end]].metric->level != lead->metric->level)
 				break;
-		judge_level(counts, shares->list + first, end - first);
+		if (lead->metric->level <= LAST_EXACT_LEVEL)
+			judge_level(counts, shares->list + first, end - first);
+		else
+			judge_estimates(counts, shares->list + first, end - first);
 	}
 	for (int i = 0; i < shares->nr; i++) {
 		const struct binding *share = &bindings[shares->list[i]];
@@ -224,7 +250,7 @@ void metrics_compute(const struct metrics *metrics, const struct scope *scope,
 {
 	struct evaluator *evaluator = metrics->evaluator;
 	const struct schedule *schedule = for_rows ? &evaluator->for_rows : &evaluator->all;
-	struct counts counts = { metrics, evaluator, scope, values, false };
+	struct counts counts = { metrics, evaluator, scope, values, duration, false };
 
 	evaluator->values[metrics->seconds] = duration ? (double)duration / NSEC_PER_SEC : NAN;
 	run_schedule(&counts, schedule);

@@ -45,7 +45,8 @@ static void trace(struct sources *sources, struct metrics *metrics, const struct
 
 		if (!stands_with(binding, other))
 			continue;
-		indices_add(&roots, other->value);
+		if (binding->metric->level <= LAST_EXACT_LEVEL)
+			indices_add(&roots, other->value);
 		if (parent && other->metric->level < binding->metric->level &&
 		    !strcmp(other->metric->id, parent))
 			sources->parent = i;

@@ -5,9 +5,15 @@
 
 #include "metrics/metrics.h"
 
+/*
+ * Down to this level, the parts of a share add up to it. Those below are estimates that may
+ * overlap, so that one being off says nothing of the others.
+ */
+#define LAST_EXACT_LEVEL	2
+
 /* What a figure's doubt comes from. */
 struct sources {
-	/* Its operands. A share has those of its whole level and of the levels above it. */
+	/* Its operands. An exact share has those of its whole level and of the levels above it. */
 	struct indices operands;
 	struct indices percentages;	/* the other bindings that it is computed from */
 	bool is_ratio;			/* its counts need only cover the same time as each other */

@@ -129,6 +129,20 @@ static size_t number_length(const char *text)
 	return exponent ? len + 1 + sign + exponent : len;
 }
 
+struct span expr_next_name(const char **text)
+{
+	while (**text) {
+		bool constant = skip_char(text, '#');
+		struct span word = name_at(*text);
+		size_t number = number_length(*text);
+
+		*text += number > word.len ? number : word.len ?: !constant;
+		if (word.len > number && !constant && !find_function(word) && !is_keyword(word))
+			return word;
+	}
+	return span_of("");
+}
+
 static bool accept_word(struct parser *parser, const char *word)
 {
 	if (!span_is(name_at(parser->at), word))

@@ -8,6 +8,7 @@
 #ifndef PSTAT_METRICS_EXPR_H
 #define PSTAT_METRICS_EXPR_H
 
+#include "lib/span.h"
 #include "metrics/program.h"
 
 #define MAX_EXPR_LENGTH	8192	/* bytes */
@@ -44,6 +45,9 @@ int expr_compile(struct program *program, const char *text, struct resolver *res
 
 /* Whether @text is well formed, whatever its names mean. If not, sets @error. */
 bool expr_check(const char *text, struct expr_error *error);
+
+/* The next name in *@text that is no constant's, still escaped; empty at the end. Moves *@text. */
+struct span expr_next_name(const char **text);
 
 /* Whether @word is part of the language, and so can name nothing. */
 bool expr_is_reserved(const char *word);

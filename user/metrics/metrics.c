@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Setting a run's metrics up, and questions about them. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "catalog/catalog.h"
 #include "metrics/bind.h"
@@ -16,6 +17,8 @@ int metrics_init(struct metrics *metrics, const struct run *run, const struct me
 	operands_init(&metrics->operands, run, &metrics->program);
 	if (metrics_bind(metrics) || metrics_select(metrics, choice))
 		return choice->defined.nr ? -EXIT_USAGE : -1;
+	for (int i = 0; i < metrics->nr; i++)
+		metrics->adopts |= metrics->bindings[i].metric->flags & METRIC_VENDORS;
 	metrics->evaluator = evaluator_new(metrics);
 	return 0;
 }
@@ -45,11 +48,42 @@ const struct binding *metrics_find(const struct metrics *metrics, const char *id
 	return NULL;
 }
 
+void metrics_mark_events(struct metrics *metrics, const struct binding *binding, bool *events)
+{
+	struct indices steps = {};
+
+	program_reach(&metrics->program, &binding->value, 1, &steps);
+	for (int i = 0; i < steps.nr; i++) {
+		int event = operands_first_event(&metrics->operands, steps.list[i]);
+
+		if (event >= 0)
+			events[event] = true;
+	}
+	free(steps.list);
+}
+
+int metrics_depth(const struct metrics *metrics)
+{
+	int depth = 0;
+
+	for (int i = 0; i < metrics->nr_shown; i++)
+		depth = MAX(depth, metrics->shown[i]->metric->level);
+	return depth;
+}
+
 const char *metrics_missing_level(const struct metrics *metrics, int level)
 {
+	static const char * const below[] = {
+		NULL, "topdown level 2", "topdown level 3", "topdown level 4", "topdown level 5",
+		"topdown level 6",
+	};
+	size_t depth = metrics_depth(metrics);
+
 	if (!metrics_find(metrics, "retiring"))
 		return "topdown";
-	return level == 2 && !metrics_find(metrics, "memory_bound") ? "topdown level 2" : NULL;
+	if (level >= 2 && !metrics->adopts && !metrics_find(metrics, "memory_bound"))
+		return below[1];
+	return depth < (size_t)level && depth < ARRAY_SIZE(below) ? below[depth] : NULL;
 }
 
 bool metrics_may_have_level2(const struct metrics *metrics, const struct binding *share)

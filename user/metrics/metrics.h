@@ -30,8 +30,9 @@ struct binding {
 	bool usual;		/* it is shown unless the command line chooses otherwise */
 	bool asked;		/* by -M or --metric */
 	bool shown;
-	/* private: steps */
-	int value, whole, threshold;
+	/* private */
+	int place;		/* among the columns */
+	int value, whole, threshold;	/* steps */
 };
 
 enum colour {
@@ -66,6 +67,7 @@ struct metrics {
 	int nr_shown;
 	bool *event_shown;
 	bool selective;			/* a selection has decided what is shown */
+	bool adopts;			/* some of its formulas are the catalogue's */
 	int clock;			/* the cpu-clock or task-clock event, or -1 */
 	/* private */
 	struct program program;
@@ -85,7 +87,8 @@ void metrics_free(struct metrics *metrics);
 
 /*
  * Print what stands in the way of each metric that was asked for and has no binding.
- * @owner is what lacks the events, such as a file's name. Returns how many there are.
+ * @owner is what lacks the events, such as a file's name. Returns how many there are, less
+ * those that only a group has brought in, unless nothing at all is left.
  */
 int metrics_note_unmet(const struct metrics *metrics, const struct metric_choice *choice,
 		       const char *owner);
@@ -98,7 +101,12 @@ static inline int binding_index(const struct metrics *metrics, const struct bind
 /* The first binding that is shown of the metric @id, or NULL. */
 const struct binding *metrics_find(const struct metrics *metrics, const char *id);
 
-/* "topdown" or "topdown level 2" if that is not shown although @level needs it; else NULL. */
+/* Set the flag in @events of each event that the binding is computed from. */
+void metrics_mark_events(struct metrics *metrics, const struct binding *binding, bool *events);
+
+/* The deepest level of topdown that is shown, or 0. */
+int metrics_depth(const struct metrics *metrics);
+/* "topdown" or "topdown level N", the first that is not shown although @level needs it; or NULL. */
 const char *metrics_missing_level(const struct metrics *metrics, int level);
 /* False if it is known that pstat cannot split this level-1 @share on that CPU. */
 bool metrics_may_have_level2(const struct metrics *metrics, const struct binding *share);
@@ -108,6 +116,12 @@ bool metrics_may_have_level2(const struct metrics *metrics, const struct binding
  * that must pass. Much less is too thin a sample.
  */
 #define MIN_PERCENT_RUNNING	15
+
+/*
+ * The catalogue's metrics have up to some twenty sets of counters take turns. Then a smaller part
+ * of the time passes too, if it lasts for this long: five of the kernel's usual turns.
+ */
+#define MIN_TIME_RUNNING	(20 * NSEC_PER_MSEC)
 
 /* Whether every figure that is built on @value must be marked, whatever time it covers. */
 static inline bool count_unsound(const struct value *value)

@@ -3,36 +3,19 @@
 #include <stdlib.h>
 
 #include "catalog/catalog.h"
+#include "metrics/adopt.h"
 #include "metrics/bind.h"
 #include "metrics/compiler.h"
 
-/* Call @use for each event that the binding is computed from, until it returns false. */
-static bool for_its_events(struct metrics *metrics, const struct binding *binding,
-			   bool (*use)(bool *event_shown))
+static bool shows_its_events(struct metrics *metrics, const struct binding *binding)
 {
-	struct indices steps = {};
-	bool all = true;
+	bool *events = xcalloc(metrics->run->nr_events, sizeof(*events)), all = true;
 
-	program_reach(&metrics->program, &binding->value, 1, &steps);
-	for (int i = 0; all && i < steps.nr; i++) {
-		int event = operands_first_event(&metrics->operands, steps.list[i]);
-
-		if (event >= 0)
-			all = use(&metrics->event_shown[event]);
-	}
-	free(steps.list);
+	metrics_mark_events(metrics, binding, events);
+	for (int i = 0; i < metrics->run->nr_events; i++)
+		all &= !events[i] || metrics->event_shown[i];
+	free(events);
 	return all;
-}
-
-static bool is_set(bool *flag)
-{
-	return *flag;
-}
-
-static bool set(bool *flag)
-{
-	*flag = true;
-	return true;
 }
 
 static bool is_usually_shown(struct metrics *metrics, const struct binding *binding, int level)
@@ -40,7 +23,7 @@ static bool is_usually_shown(struct metrics *metrics, const struct binding *bind
 	if (!binding->usual || (level && binding->metric->level > level))
 		return false;
 	if (binding->metric->flags & METRIC_RESTATES)
-		return for_its_events(metrics, binding, is_set);
+		return shows_its_events(metrics, binding);
 	return binding->event < 0 || metrics->event_shown[binding->event];
 }
 
@@ -127,7 +110,7 @@ static void show_events(struct metrics *metrics, bool only_theirs)
 		const struct binding *binding = &metrics->bindings[i];
 
 		if (binding->shown && binding->event >= 0 && (binding->asked || only_theirs)) {
-			for_its_events(metrics, binding, set);
+			metrics_mark_events(metrics, binding, metrics->event_shown);
 			metrics->event_shown[binding->event] = true;
 		}
 	}
@@ -144,19 +127,24 @@ static void show_events(struct metrics *metrics, bool only_theirs)
 	}
 }
 
+static const struct names *asked_for(const struct run *run, const struct metric_choice *choice)
+{
+	return run->asked.nr ? &run->asked : &choice->selected;
+}
+
 int metrics_select(struct metrics *metrics, const struct metric_choice *choice)
 {
 	const struct run *run = metrics->run;
 	/* A recording that was made with -M shows the same again, unless it is told otherwise. */
 	bool own = choice->selected.nr || choice->hidden || choice->keeps_the_rest;
-	const struct names *selected = own ? &choice->selected : &run->selected;
+	const struct names *selected = own ? asked_for(run, choice) : &run->selected;
 
 	if (check_ids(metrics, &choice->defined))
 		return -1;
 	metrics->selective = selected->nr && !choice->keeps_the_rest;
 	metrics->event_shown = xcalloc(run->nr_events, sizeof(bool));
 	for (int i = 0; i < run->nr_events; i++)
-		metrics->event_shown[i] = run->events[i].head == i &&
+		metrics->event_shown[i] = run->events[i].head == i && run->request != REQUEST_NOTHING &&
 					  !(choice->hidden && choice->hidden[i]);
 	for (int i = 0; i < metrics->nr; i++) {
 		struct binding *binding = &metrics->bindings[i];
@@ -194,7 +182,8 @@ static void note_lack(const struct metrics *metrics, const struct metric *metric
 	struct reason why;
 
 	if (!(metric->flags & METRIC_USERS)) {
-		note("metric %s needs the event %s, which %s lacks", metric->id, lack->name, owner);
+		note("metric %s needs the %s %s, which %s lacks", metric->id,
+		     *lack->name == '#' ? "constant" : "event", lack->name, owner);
 		return;
 	}
 	for (int i = 0; i < metrics->run->nr_events; i++)
@@ -215,6 +204,7 @@ static void note_unknown(const struct metrics *metrics, const char *id, const ch
 {
 	struct suggestion hint = { .typed = id };
 	struct metric_list all = {};
+	struct reason why;
 
 	catalog_all_metrics(&all);
 	for (int i = 0; i < metrics->nr; i++)
@@ -223,6 +213,8 @@ static void note_unknown(const struct metrics *metrics, const char *id, const ch
 		note("metric %s needs topdown events that %s lacks", id, owner);
 	else if (*hint.best)
 		note("%s has no metric '%s'; did you mean '%s'?", owner, id, hint.best);
+	else if (adopt_explain_unknown(metrics->run, id, &why))
+		note("%s has no metric '%s'; %s", owner, id, why.text);
 	else
 		note("%s has no metric '%s'; 'pstat-read list metric' shows the built-in ones",
 		     owner, id);
@@ -246,12 +238,17 @@ static bool note_if_unmet(const struct metrics *metrics, const char *id, const c
 int metrics_note_unmet(const struct metrics *metrics, const struct metric_choice *choice,
 		       const char *owner)
 {
-	int nr = 0;
+	const struct names *asked = asked_for(metrics->run, choice);
+	int nr = 0, unmet = 0;
 
 	for (int i = 0; i < choice->defined.nr; i++)
 		nr += note_if_unmet(metrics, choice->defined.list[i].id, owner);
-	for (int i = 0; i < choice->selected.nr; i++)
-		if (!metric_list_find(&choice->defined, choice->selected.list[i]))
-			nr += note_if_unmet(metrics, choice->selected.list[i], owner);
-	return nr;
+	for (int i = 0; i < asked->nr; i++) {
+		if (metric_list_find(&choice->defined, asked->list[i]) ||
+		    !note_if_unmet(metrics, asked->list[i], owner))
+			continue;
+		unmet++;
+		nr += names_find(&metrics->run->optional, asked->list[i]) < 0;
+	}
+	return nr ?: unmet == asked->nr ? unmet : 0;
 }

@@ -8,7 +8,6 @@
 #include "source/recording/header.h"
 #include "source/recording/members.h"
 
-#define MAX_LEVEL	16
 #define MAX_DECIMALS	9
 #define MAX_DIGITS	40
 
@@ -63,6 +62,8 @@ static void read_machine(struct members header, struct run *run)
 	snprintf(run->cpu.name, sizeof(run->cpu.name), "%s", get_text(header, "cpu_name"));
 	run->cpu.family = get_int(header, "cpu_family", 0, INT_MAX);
 	run->cpu.model = get_int(header, "cpu_model", 0, INT_MAX);
+	run->cpu.stepping = get_optional_int(header, "cpu_stepping", 0, INT_MAX, 0);
+	run->cpu.midr = (u32)fmin(fabs(get_optional_number(header, "cpu_midr", 0)), UINT32_MAX);
 	run->smt = get_bool(header, "smt");
 	run->only_level1 = get_optional_bool(header, "only_level1");
 	for (size_t i = 0, nr = get_length(header, "cores", MAX_EVENTS); i < nr; i++)
@@ -100,6 +101,7 @@ static int read_place(struct members from, struct run *run)
 	id.socket = get_int(from, "socket", 0, INT_MAX);
 	id.die = get_int(from, "die", 0, INT_MAX);
 	id.core = get_int(from, "core", 0, INT_MAX);
+	id.node = get_optional_int(from, "node", 0, INT_MAX, -1);
 	return run_add_target(run, id) < 0 ? -1 : 0;
 }
 
@@ -149,6 +151,7 @@ static void describe_target(struct members from, struct run *run, int index)
 	target->id.socket = get_optional_int(from, "socket", 0, INT_MAX, -1);
 	target->id.die = get_optional_int(from, "die", 0, INT_MAX, -1);
 	target->id.core = get_optional_int(from, "core", 0, INT_MAX, -1);
+	target->id.node = get_optional_int(from, "node", 0, INT_MAX, -1);
 	target->id.thread = get_optional_int(from, "tid", 0, INT_MAX, -1);
 	target->nr_cpus = get_optional_int(from, "nr_cpus", 1, MAX_CPUS, 0);
 	target->half_core = get_optional_bool(from, "half_core");
@@ -202,9 +205,10 @@ static void read_metric(struct members from, struct run *run)
 	metric.scale = get_optional_number(from, "scale", 0);
 	metric.decimals = get_optional_int(from, "decimals", 0, MAX_DECIMALS, 0);
 	metric.digits = get_optional_int(from, "digits", 0, MAX_DIGITS, 0);
-	metric.level = get_optional_int(from, "level", 0, MAX_LEVEL, 0);
+	metric.level = get_optional_int(from, "level", 0, MAX_LEVELS - 1, 0);
 	metric.flags = read_flags(from);
-	if (!metric.id || !metric_id_is_valid(metric.id) || !metric.formula ||
+	if (!metric.id || !metric.formula ||
+	    !(metric.flags & METRIC_VENDORS ? vendor_name_is_valid : metric_id_is_valid)(metric.id) ||
 	    (metric.level && (!metric.method || metric.flags & METRIC_EACH_EVENT)))
 		member_is_bad(from, "metrics");
 	else

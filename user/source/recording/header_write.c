@@ -8,7 +8,7 @@
 
 const char * const request_words[] = {
 	[REQUEST_EVENTS] = "events", [REQUEST_DEFAULT] = "default", [REQUEST_TOPDOWN] = "topdown",
-	[REQUEST_METRICS] = "metrics", NULL
+	[REQUEST_METRICS] = "metrics", [REQUEST_NOTHING] = "nothing", NULL
 };
 
 const char * const target_kind_words[] = {
@@ -19,7 +19,7 @@ const char * const target_kind_words[] = {
 /* In the order of the METRIC_* bits. */
 const char * const metric_flag_words[] = {
 	"percent", "restates", "each_event", "helper", "on_request", "not_in_table", "users",
-	"good", "whole_cores", "smt_only", NULL
+	"good", "whole_cores", "smt_only", "vendors", NULL
 };
 
 /* Each value is followed by a comma, which the bracket after the last one replaces. */
@@ -64,6 +64,9 @@ static void put_machine(struct buf *buf, const struct run *run)
 	put_text(buf, "cpu_name", run->cpu.name);
 	put_int(buf, "cpu_family", run->cpu.family);
 	put_int(buf, "cpu_model", run->cpu.model);
+	put_int(buf, "cpu_stepping", run->cpu.stepping);
+	if (run->cpu.midr)
+		put_int(buf, "cpu_midr", (long)run->cpu.midr);
 	put_bool(buf, "smt", run->smt);
 	put_bool(buf, "only_level1", run->only_level1);
 	buf_text(buf, "\"cores\":[");
@@ -93,6 +96,7 @@ static void put_target(struct buf *buf, int version, const struct target *target
 	put_known(buf, "socket", target->id.socket);
 	put_known(buf, "die", target->id.die);
 	put_known(buf, "core", target->id.core);
+	put_known(buf, "node", target->id.node);
 	if (version > 1) {
 		put_text(buf, "kind", target_kind_words[target->kind]);
 		if (target->nr_cpus) {
