@@ -14,10 +14,17 @@ const struct flag flags[] = {
 	{ 'e', LIVE, "event", "LIST", "count these events; see 'pstat-read list'" },
 	{ 'e', CMD_REPORT, "event", "LIST", "show only these events" },
 	{ FLAG_TOPDOWN, SHOW, "topdown", NULL, "show where the pipeline slots go" },
-	{ FLAG_TD_LEVEL, SHOW, "td-level", "N", "topdown level 1 or 2; 0 is the deepest" },
-	{ 'M', SHOW, "metrics", "LIST", "only these metrics; see 'pstat-read list metric'" },
+	{ FLAG_TD_LEVEL, SHOW, "td-level", "N", "topdown down to level N, from 1 to 6" },
+	{ 'M', SHOW, "metrics", "LIST", "metrics or groups; see 'pstat-read list metric'" },
 	{ FLAG_METRIC, SHOW, "metric", "ID=FORMULA",
 	  "add a metric, as in 'cpi=cycles/instructions'" },
+	{ FLAG_CATALOG, SHOW, "catalog", "DIR", "a kernel's tools/perf/pmu-events/arch" },
+	{ 'd', LIVE, "detailed", NULL, "add cache events; up to three times" },
+	{ 'n', LIVE, "null", NULL, "count nothing, and only time the workload" },
+	{ FLAG_ALL_USER, LIVE, "all-user", NULL, "count only in user mode" },
+	{ FLAG_ALL_KERNEL, LIVE, "all-kernel", NULL, "count only in the kernel" },
+	{ FLAG_NO_MULTIPLEX, LIVE, "no-multiplex", NULL, "run the workload once per set of counters" },
+	{ FLAG_NO_GROUPS, LIVE, "metric-no-group", NULL, "put the metrics' events in no groups" },
 	{ 'a', SHOW, "all-cpus", NULL, "the whole machine, which is the default" },
 	{ 'C', LIVE, "cpu", "LIST", "only these CPUs, as in 0-2,5" },
 	{ FLAG_SOURCE, LIVE, "source", "NAME", "auto, module or direct" },
@@ -29,12 +36,18 @@ const struct flag flags[] = {
 	{ FLAG_TIMEOUT, LIVE, "timeout", "MS", "stop, and end the workload, after MS" },
 	{ 'D', LIVE, "delay", "MS", "start counting only after MS" },
 	{ 'r', LIVE, "repeat", "N", "run the workload N times; print mean and spread" },
+	{ FLAG_TABLE, SHOW, "table", NULL, "with -r, list the time of each run" },
+	{ FLAG_PRE, LIVE, "pre", "SHELL", "run this before each run, uncounted" },
+	{ FLAG_POST, LIVE, "post", "SHELL", "run this after each run, uncounted" },
+	{ FLAG_INTERVAL_CLEAR, SHOW, "interval-clear", NULL, "clear the screen for each interval" },
 	{ FLAG_SUMMARY, SHOW, "summary", NULL, "print totals after the intervals" },
 
 	{ 'A', SHOW, "no-aggr", NULL, "figures per CPU" },
 	{ FLAG_PER_CORE, SHOW, "per-core", NULL, "figures per core" },
 	{ FLAG_PER_DIE, SHOW, "per-die", NULL, "figures per die" },
 	{ FLAG_PER_SOCKET, SHOW, "per-socket", NULL, "figures per socket" },
+	{ FLAG_PER_NODE, SHOW, "per-node", NULL, "figures per NUMA node" },
+	{ FLAG_NO_MERGE, SHOW, "no-merge", NULL, "a row for each PMU of an event" },
 
 	{ 'x', SHOW, "field-separator", "SEP", "CSV, in perf stat's column order" },
 	{ 'j', SHOW, "json-output", NULL, "JSON, with perf stat's keys" },
@@ -63,7 +76,7 @@ const struct flag flags[] = {
 };
 
 #define PER_TASK	"counting is system-wide; narrow it with -C"
-#define NO_METRICS	"-M opens each event once, in no group"
+#define NO_METRICS	"-M opens each event once, and none for a threshold"
 
 static const struct {
 	int letter;
@@ -73,19 +86,15 @@ static const struct {
 	{ 'p', "pid", PER_TASK }, { 't', "tid", PER_TASK }, { 'G', "cgroup", PER_TASK },
 	{ 'i', "no-inherit", PER_TASK }, { 'b', "bpf-prog", PER_TASK },
 	{ 0, "per-thread", PER_TASK }, { 0, "for-each-cgroup", PER_TASK },
-	{ 0, "metric-no-group", NO_METRICS },
 	{ 0, "metric-no-merge", NO_METRICS }, { 0, "metric-no-threshold", NO_METRICS },
-	{ 'd', "detailed", "name the cache events with -e" },
 	{ 'g', "group", "write the group as -e '{a,b}'" },
-	{ 0, "all-user", "add :u to the events" }, { 0, "all-kernel", "add :k to the events" },
-	{ 0, "per-node", "use --per-socket" }, { 0, "per-cache", "use --per-die" },
+	{ 0, "per-cache", "use --per-die" },
 	{ 0, "per-cluster", "use --per-core" }, { 0, "percore-show-thread", "use --per-core" },
-	{ 0, "no-merge", "name each PMU with -e" }, { 0, "cputype", "choose the CPUs with -C" },
+	{ 0, "cputype", "choose the CPUs with -C" },
 	{ 0, "scale", "counts are always scaled" }, { 0, "no-scale", "see 'pstat-read script'" },
-	{ 'n', "null", NULL }, { 'S', "sync", NULL }, { 'T', "transaction", NULL },
+	{ 'S', "sync", NULL }, { 'T', "transaction", NULL },
 	{ 0, "control", NULL }, { 0, "filter", NULL }, { 0, "hybrid-merge", NULL },
-	{ 0, "interval-clear", NULL }, { 0, "iostat", NULL }, { 0, "pre", NULL },
-	{ 0, "post", NULL }, { 0, "smi-cost", NULL }, { 0, "table", NULL },
+	{ 0, "iostat", NULL }, { 0, "smi-cost", NULL },
 	{ 0, "bpf-counters", NULL }, { 0, "pfm-events", NULL },
 };
 

@@ -30,6 +30,19 @@ enum {
 	FLAG_TIMEOUT,
 	FLAG_TIMESTAMP,
 	FLAG_TOPDOWN,
+	/* These are taken only when spelt in full, so that no abbreviation of the others is lost. */
+	FLAG_IN_FULL,
+	FLAG_ALL_KERNEL,
+	FLAG_ALL_USER,
+	FLAG_CATALOG,
+	FLAG_INTERVAL_CLEAR,
+	FLAG_NO_GROUPS,
+	FLAG_NO_MERGE,
+	FLAG_NO_MULTIPLEX,
+	FLAG_PER_NODE,
+	FLAG_POST,
+	FLAG_PRE,
+	FLAG_TABLE,
 };
 
 struct flag {
@@ -39,6 +52,11 @@ struct flag {
 	const char *value;	/* its name in the help, or NULL; "[...]" if optional */
 	const char *help;
 };
+
+static inline bool flag_needs_full_name(const struct flag *flag)
+{
+	return flag->id > FLAG_IN_FULL || flag->id == 'd' || flag->id == 'n';
+}
 
 /* Up to an empty entry. */
 extern const struct flag flags[];

@@ -42,7 +42,7 @@ int arg_select_metrics(struct metric_choice *choice, const char *list)
 static bool is_key(const char *id)
 {
 	static const char * const keys[] = {
-		"time", "duration", "cpu", "core", "die", "socket", "cpus", "pmu", "doubtful",
+		"time", "duration", "cpu", "core", "die", "socket", "node", "cpus", "pmu", "doubtful",
 		"gap", "timestamp", "pid", "tid", "comm", "cgroup", "channel", "phase",
 	};
 	const char *suffix = strrchr(id, '_');
@@ -70,7 +70,7 @@ static const char *owner_of(const struct metric_choice *choice, const char *id)
 	if (metric_list_find(&choice->defined, id))
 		return "an earlier --metric";
 	if (catalog_event_name(&event) || generic_find(id, &generic) ||
-	    !strcasecmp(id, "duration_time"))
+	    timer_find(id, NULL))
 		return "an event";
 	if (expr_is_reserved(id))
 		return "a word of formulas";

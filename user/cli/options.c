@@ -5,12 +5,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "catalog/nodes.h"
 #include "cli/args.h"
 #include "cli/flags.h"
 #include "cli/metric_args.h"
 #include "pstat_version.h"
 
-#define MAX_FLAGS	64
+#define MAX_FLAGS	96
 #define MAX_INTERVAL_MS	(UINT64_C(24) * 3600 * 1000)
 #define MAX_RUNS	100000
 
@@ -43,7 +44,7 @@ static int take_word(const char *flag, const char *text, const char * const word
 static int take_aggr(struct options *options, enum aggr aggr)
 {
 	if (options->has_aggr && options->selection.aggr != aggr)
-		return fail("choose one of -A, --per-core, --per-die and --per-socket");
+		return fail("choose one of -A, --per-core, --per-die, --per-socket and --per-node");
 	options->has_aggr = true;
 	options->selection.aggr = aggr;
 	return 0;
@@ -72,7 +73,7 @@ static int take_counting_flag(struct options *options, int id)
 	case FLAG_TD_LEVEL:
 		options->selection.metrics.topdown = true;
 		options->has_level = true;
-		return take_int("--td-level", 0, 2, &options->selection.metrics.level);
+		return take_int("--td-level", 0, MAX_TD_LEVEL, &options->selection.metrics.level);
 	case 'M':
 		return arg_select_metrics(&options->selection.metrics, optarg);
 	case FLAG_METRIC:
@@ -107,6 +108,51 @@ static int take_counting_flag(struct options *options, int id)
 		return take_aggr(options, AGGR_DIE);
 	case FLAG_PER_SOCKET:
 		return take_aggr(options, AGGR_SOCKET);
+	case FLAG_PER_NODE:
+		return take_aggr(options, AGGR_NODE);
+	default:
+		return 1;
+	}
+}
+
+static int take_mode(struct options *options, char mode)
+{
+	if (options->mode && options->mode != mode)
+		return fail("choose one of --all-user and --all-kernel");
+	options->mode = mode;
+	return 0;
+}
+
+static int take_planning_flag(struct options *options, int id)
+{
+	switch (id) {
+	case FLAG_CATALOG:
+		folder_choose(optarg);
+		return 0;
+	case 'd':
+		options->details++;
+		return 0;
+	case 'n':
+		options->null = true;
+		return 0;
+	case FLAG_ALL_USER:
+	case FLAG_ALL_KERNEL:
+		return take_mode(options, id == FLAG_ALL_USER ? 'u' : 'k');
+	case FLAG_NO_MERGE:
+		options->no_merge = true;
+		return 0;
+	case FLAG_NO_GROUPS:
+		options->no_groups = true;
+		return 0;
+	case FLAG_NO_MULTIPLEX:
+		options->no_multiplex = true;
+		return 0;
+	case FLAG_PRE:
+		options->pre = optarg;
+		return 0;
+	case FLAG_POST:
+		options->post = optarg;
+		return 0;
 	default:
 		return 1;
 	}
@@ -143,6 +189,12 @@ static int take_style_flag(struct style *style, int id)
 		return 0;
 	case FLAG_TIMESTAMP:
 		style->timestamp = true;
+		return 0;
+	case FLAG_TABLE:
+		style->lists_runs = true;
+		return 0;
+	case FLAG_INTERVAL_CLEAR:
+		style->clears = true;
 		return 0;
 	default:
 		return 1;
@@ -190,11 +242,26 @@ static int take_flag(struct options *options, int id)
 	int ret = take_counting_flag(options, id);
 
 	if (ret > 0)
+		ret = take_planning_flag(options, id);
+	if (ret > 0)
 		ret = take_style_flag(&options->style, id);
 	return ret > 0 ? take_file_flag(options, id) : ret;
 }
 
-static void make_getopt_tables(unsigned int command, char *letters, struct option *longs)
+static bool is_spelt_out(const struct flag *flag, char **argv)
+{
+	for (; *argv; argv++) {
+		const char *rest = skip_prefix(*argv, "--");
+
+		rest = rest ? skip_prefix(rest, flag->name) : NULL;
+		if (rest && strchr("=", *rest))
+			return true;
+	}
+	return false;
+}
+
+/* Without @argv, the tables have every flag. */
+static void make_getopt_tables(unsigned int command, char **argv, char *letters, struct option *longs)
 {
 	/* A workload's flags are its own. */
 	letters = stpcpy(letters, command & (CMD_STAT | CMD_RECORD) ? "+:" : ":");
@@ -204,7 +271,8 @@ static void make_getopt_tables(unsigned int command, char *letters, struct optio
 
 		if (!(flag->commands & command))
 			continue;
-		*longs++ = (struct option){ flag->name, has_arg, NULL, flag->id };
+		if (!argv || !flag_needs_full_name(flag) || is_spelt_out(flag, argv))
+			*longs++ = (struct option){ flag->name, has_arg, NULL, flag->id };
 		if (flag->id >= FLAG_LONG_ONLY)
 			continue;
 		*letters++ = (char)flag->id;
@@ -227,12 +295,39 @@ static int take_operands(struct options *options, unsigned int command, char **o
 	return 0;
 }
 
+static int check_counting(const struct options *options)
+{
+	const struct metric_choice *choice = &options->selection.metrics;
+
+	if (options->null && (options->nr_events || options->details || choice->topdown ||
+			      choice->selected.nr || choice->defined.nr))
+		return fail("-n counts nothing: drop it, or the events and metrics");
+	if (options->no_multiplex && !options->command)
+		return fail("--no-multiplex runs a workload several times: add -- COMMAND");
+	if (options->no_multiplex && (options->interval || options->prometheus))
+		return fail("--no-multiplex gives only totals: drop %s", options->interval ? "-I" : "--prometheus");
+	if (options->no_multiplex && (options->source == SOURCE_MODULE || options->no_groups))
+		return fail("--no-multiplex counts in groups: drop %s",
+			    options->no_groups ? "--metric-no-group" : "--source module");
+	if (options->style.lists_runs && options->nr_runs < 2)
+		return fail("--table lists the runs of -r: add -r N");
+	if (options->style.clears && !options->interval && (options->command || options->timeout))
+		return fail("--interval-clear is for the intervals of -I: add -I MS");
+	if (options->selection.aggr == AGGR_NODE && options->storage.store < AGGR_CORE)
+		return fail("--store %s keeps no figures per node: use --store core",
+			    aggr_names[options->storage.store]);
+	return 0;
+}
+
 static int check_combination(const struct options *options, unsigned int command)
 {
 	bool live = command & (CMD_STAT | CMD_RECORD);
 
 	if (options->style.json && options->style.separator)
 		return fail("choose one of -x and -j");
+	if (!style_is_text(&options->style) && (options->style.lists_runs || options->style.clears))
+		return fail("%s is for text, not for -x or -j",
+			    options->style.clears ? "--interval-clear" : "--table");
 	if (options->output && options->log_fd >= 0 && command != CMD_RECORD)
 		return fail("choose one of -o and --log-fd");
 	if (options->append && !options->output && options->log_fd < 0)
@@ -248,7 +343,7 @@ static int check_combination(const struct options *options, unsigned int command
 	if (command == CMD_RECORD && options->command && options->output &&
 	    !strcmp(options->output, "-"))
 		return fail("the workload's output would mix with the recording: give -o a file");
-	return 0;
+	return live ? check_counting(options) : 0;
 }
 
 int options_parse(struct options *options, unsigned int command, int argc, char **argv,
@@ -264,7 +359,7 @@ int options_parse(struct options *options, unsigned int command, int argc, char 
 		.log_fd = -1,
 		.storage.store = AGGR_CPU,
 	};
-	make_getopt_tables(command, letters, longs);
+	make_getopt_tables(command, argv, letters, longs);
 	while ((id = getopt_long(argc, argv, letters, longs, NULL)) != -1) {
 		int ret = take_flag(options, id);
 
@@ -274,8 +369,10 @@ int options_parse(struct options *options, unsigned int command, int argc, char 
 			puts("pstat-read " PSTAT_VERSION);
 		if (id == 'h' || id == 'V')
 			return finish_stdout();
-		if (ret > 0 && (id == ':' || !explain_foreign_flag(argv, command)))
+		if (ret > 0 && (id == ':' || !explain_foreign_flag(argv, command))) {
+			make_getopt_tables(command, NULL, letters, longs);
 			arg_bad_option(id, argv, longs);
+		}
 		if (ret)
 			return EXIT_USAGE;
 	}

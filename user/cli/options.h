@@ -21,6 +21,13 @@ struct options {
 	const char *cpu_list;
 	enum source_choice source;
 	char **command;		/* or NULL */
+	char *pre, *post;	/* shell commands, or NULL */
+	int details;		/* how many -d */
+	char mode;		/* as run.mode */
+	bool null;
+	bool no_merge;
+	bool no_groups;
+	bool no_multiplex;
 
 	/* When, in ns; 0 if not given */
 	u64 interval;

@@ -2,6 +2,7 @@
 /* pstat-read diff: its command line, and which kind of files it was given. */
 #include <stdlib.h>
 
+#include "catalog/folder.h"
 #include "cli/args.h"
 #include "cli/metric_args.h"
 #include "cmd/commands.h"
@@ -21,6 +22,7 @@ static const char help[] =
 	"      --time START,STOP         compare only these seconds of each run\n"
 	"  -M, --metrics LIST            print only these metrics; gates see every row\n"
 	"      --metric ID=FORMULA       add a metric, as in 'cpi=cycles/instructions'\n"
+	"      --catalog DIR             a kernel's tools/perf/pmu-events/arch\n"
 	"  -x, --field-separator SEP     print CSV\n"
 	"  -j, --json-output             print a JSON object per line\n"
 	"      --fail-if GATE            exit with 3 if GATE holds; may be repeated\n"
@@ -37,6 +39,7 @@ enum {
 	OPT_TIME = 256,
 	OPT_FAIL_IF,
 	OPT_METRIC,
+	OPT_CATALOG,
 };
 
 static const struct option long_options[] = {
@@ -45,6 +48,9 @@ static const struct option long_options[] = {
 	{ "time",		required_argument,	NULL, OPT_TIME },
 	{ "metrics",		required_argument,	NULL, 'M' },
 	{ "metric",		required_argument,	NULL, OPT_METRIC },
+	{ "catalog",		required_argument,	NULL, OPT_CATALOG },
+	/* The abbreviation that --catalog would make ambiguous. */
+	{ "c",			required_argument,	NULL, 'c' },
 	{ "field-separator",	required_argument,	NULL, 'x' },
 	{ "json-output",	no_argument,		NULL, 'j' },
 	{ "fail-if",		required_argument,	NULL, OPT_FAIL_IF },
@@ -85,6 +91,9 @@ static int set_option(struct diff_options *options, int option, char **argv)
 		return arg_select_metrics(&options->selection.metrics, optarg);
 	case OPT_METRIC:
 		return arg_define_metric(&options->selection.metrics, optarg);
+	case OPT_CATALOG:
+		folder_choose(optarg);
+		return 0;
 	case 'x':
 		return arg_separator(optarg, &options->style.separator);
 	case 'j':

@@ -8,6 +8,7 @@
 #include "cmd/commands.h"
 #include "cmd/replaying.h"
 #include "model/event_list.h"
+#include "metrics/adopt.h"
 #include "output/svg.h"
 
 static bool reveal(const struct run *run, bool *hidden, const char *name)
@@ -161,6 +162,9 @@ static int report(struct options *options, struct replay *replay)
 	int err = check_outputs(options, replay->in) ?: select_events(options, replay, hidden) ?:
 		  select_intervals(options, replay) ?: select_scope(options, replay);
 
+	if (!err && options->no_merge)
+		run_unmerge(&replay->run);
+	err = err ?: adopt_for_file(&replay->run, &options->selection.metrics);
 	if (!err) {
 		err = pipeline_init(&pipe, &replay->run, &options->selection) ?:
 		      show(options, replay, &pipe);

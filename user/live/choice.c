@@ -2,24 +2,39 @@
 /* Choosing between the module and the direct source. */
 #include <errno.h>
 #include <limits.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "live/choice.h"
+#include "platform/packing.h"
+#include "platform/turns.h"
 #include "platform/machine.h"
 #include "source/module/module.h"
 #include "source/perf/direct.h"
 
-/* The kernel's counters cannot form groups, and the protocol carries one config. */
+/* Kernel counters cannot form groups, and the protocol carries one config and no more. NULL: it can. */
+static const char *beyond_the_module(const struct encoding *encoding)
+{
+	if (encoding->leader >= 0)
+		return "a group";
+	if (encoding->config[1] || encoding->config[2])
+		return "config1 or config2";
+	if (encoding->pinned || encoding->turn)
+		return "a counter of its own";
+	if (encoding->type == PERF_TYPE_TRACEPOINT)
+		return "a tracepoint";
+	return encoding->type == TYPE_TIMER ? "the reader's own clock" : NULL;
+}
+
 static int check_module_can_serve(const struct run *run, struct reason *why)
 {
 	for (int i = 0; i < run->nr_events; i++) {
-		const struct event *event = &run->events[i];
-		const struct encoding *encoding = &event->encoding;
+		const char *need = beyond_the_module(&run->events[i].encoding);
 
-		if (encoding->leader >= 0 || encoding->config[1] || encoding->config[2])
+		if (need)
 			return refuse(why, -EOPNOTSUPP, "the module cannot count %s, which needs %s: that takes --source direct",
-				      event->name,
-				      encoding->leader >= 0 ? "a group" : "config1 or config2");
+				      run->events[i].name, need);
 	}
 	return 0;
 }
@@ -76,16 +91,45 @@ int source_try(struct source **source, enum source_choice *choice, struct run *r
 	return err;
 }
 
-struct source *source_open(enum source_choice *choice, struct run *run,
-			   const struct sums *sums, bool verbose)
+/* Plan the turns for fewer and fewer counters, until the kernel takes them. */
+static int try_in_turns(struct source **source, enum source_choice *choice, struct run *run,
+			const struct sums *sums, const struct options *options, struct reason *why)
 {
+	struct encoding *unplanned = xcalloc(run->nr_events, sizeof(*unplanned));
+	struct turn_rules rules = { .in_runs = options->no_multiplex };
+	int err = -E2BIG;
+
+	for (int i = 0; i < run->nr_events; i++)
+		unplanned[i] = run->events[i].encoding;
+	for (; err == -E2BIG && rules.withheld < MAX_GENERAL; rules.withheld++) {
+		for (int i = 0; i < run->nr_events; i++)
+			run->events[i].encoding = unplanned[i];
+		*choice = options->source;
+		*why->text = '\0';
+		err = plan_turns(run, &options->selection.metrics, rules) ?:
+		      source_try(source, choice, run, sums, why);
+	}
+	free(unplanned);
+	return err;
+}
+
+struct source *source_open(enum source_choice *choice, struct run *run, const struct sums *sums,
+			   const struct options *options)
+{
+	bool verbose = options && options->verbose;
+	bool in_turns = options && (options->no_multiplex || (run->adopted.nr && !options->no_groups &&
+							      *choice != SOURCE_MODULE));
 	struct source *source = NULL;
 	struct reason why;
 
-	if (source_try(&source, choice, run, sums, &why)) {
-		note("%s", why.text);
+	if (in_turns ? try_in_turns(&source, choice, run, sums, options, &why) :
+		       source_try(&source, choice, run, sums, &why)) {
+		if (*why.text)
+			note("%s", why.text);
 		return NULL;
 	}
+	if (verbose && run->nr_turns)
+		note("the events take turns on the counters in %d sets", run->nr_turns);
 	if (verbose)
 		note("source: %s (%s)", *choice == SOURCE_MODULE ? "module" : "direct", why.text);
 	return source;

@@ -3,6 +3,7 @@
 #ifndef PSTAT_LIVE_CHOICE_H
 #define PSTAT_LIVE_CHOICE_H
 
+#include "cli/options.h"
 #include "source/source.h"
 
 /*
@@ -11,8 +12,11 @@
  */
 int source_try(struct source **source, enum source_choice *choice, struct run *run,
 	       const struct sums *sums, struct reason *why);
-/* The same, but NULL after printing the error. */
-struct source *source_open(enum source_choice *choice, struct run *run,
-			   const struct sums *sums, bool verbose);
+/*
+ * The same, but NULL after printing the error. With @options, which are for the first time only,
+ * it also plans the run's turns.
+ */
+struct source *source_open(enum source_choice *choice, struct run *run, const struct sums *sums,
+			   const struct options *options);
 
 #endif

@@ -2,8 +2,10 @@
 /* Deciding what a live run counts, and saying what it cannot. */
 #include "live/describe.h"
 #include "live/workload.h"
+#include "metrics/adopt.h"
 #include "platform/machine.h"
 #include "platform/plan.h"
+#include "platform/turns.h"
 
 #define RECORDED_INTERVAL	(100 * NSEC_PER_MSEC)
 
@@ -15,15 +17,20 @@ static int optional(int err)
 	return plan_lacks(err) ? 0 : err;
 }
 
-static int plan_named(struct run *run, const struct options *options, int level,
-		      struct shortfall *shortfall)
+/* What each -d adds, as in perf stat. */
+static int plan_details(struct run *run, int details)
 {
+	static const char * const events[][7] = {
+		{ "L1-dcache-loads", "L1-dcache-load-misses", "LLC-loads", "LLC-load-misses" },
+		{ "L1-icache-loads", "L1-icache-load-misses", "dTLB-loads", "dTLB-load-misses",
+		  "iTLB-loads", "iTLB-load-misses" },
+		{ "L1-dcache-prefetches", "L1-dcache-prefetch-misses" },
+	};
 	int err = 0;
 
-	for (int i = 0; !err && i < options->nr_events; i++)
-		err = resolve_events(run, options->events[i]);
-	if (!err && options->selection.metrics.topdown)
-		err = optional(plan_topdown(run, level, &shortfall->topdown));
+	for (size_t i = 0; i < (size_t)details && i < ARRAY_SIZE(events); i++)
+		for (const char * const *event = events[i]; !err && *event; event++)
+			err = plan_event_once(run, *event);
 	return err;
 }
 
@@ -42,13 +49,14 @@ static int plan_default_topdown(struct run *run, const struct options *options, 
  * What to count when no event or metric is named. Rows get perf stat's default events, so that
  * scripts find theirs; the two branch events come only without -I, since they force
  * multiplexing on four counters, which only a whole run averages out. The table gets software
- * events only if it has no topdown to show.
+ * events only if it has no topdown of our own to show, so that a catalogue takes no column away.
  */
 static int plan_default(struct run *run, const struct options *options, int level,
 			struct shortfall *shortfall)
 {
 	bool topdown = options->selection.metrics.topdown;
 	bool rows = !style_has_columns(&options->style, run->request) && !topdown;
+	int adopted = run->adopted.nr;
 	int err = rows ? resolve_events(run, SOFTWARE_EVENTS) : 0;
 
 	err = err ?: resolve_events(run, "cycles,instructions");
@@ -56,13 +64,13 @@ static int plan_default(struct run *run, const struct options *options, int leve
 		err = resolve_events(run, "branches,branch-misses");
 	err = err ?: optional(plan_bandwidth(run, &shortfall->bandwidth));
 	err = err ?: plan_default_topdown(run, options, level, &shortfall->topdown);
-	if (plan_lacks(err) && !rows && !topdown)
+	if ((plan_lacks(err) || (!err && run->adopted.nr > adopted)) && !rows && !topdown)
 		return resolve_events(run, SOFTWARE_EVENTS);
 	return optional(err);
 }
 
 int describe_run(struct run *run, const struct options *options, bool recording,
-		 struct shortfall *shortfall)
+		 struct shortfall *shortfall, int *nr_named)
 {
 	const struct metric_choice *choice = &options->selection.metrics;
 	int level = options->has_level ? choice->level : 1;
@@ -75,14 +83,28 @@ int describe_run(struct run *run, const struct options *options, bool recording,
 	run->interval = options->interval ?: recording ? RECORDED_INTERVAL : 0;
 	run->nr_runs = options->nr_runs;
 	run->command = options->command ? workload_describe(options->command) : NULL;
-	if (options->nr_events || choice->selected.nr) {
-		run->request = options->nr_events ? REQUEST_EVENTS : REQUEST_METRICS;
-		err = plan_named(run, options, level, shortfall);
-	} else {
-		run->request = choice->topdown ? REQUEST_TOPDOWN : REQUEST_DEFAULT;
+	run->mode = options->mode;
+	run->request = options->null ? REQUEST_NOTHING : options->nr_events ? REQUEST_EVENTS :
+		       choice->selected.nr ? REQUEST_METRICS :
+		       choice->topdown ? REQUEST_TOPDOWN : REQUEST_DEFAULT;
+	if (options->null)
+		return resolve_events(run, "duration_time");
+
+	for (int i = 0; !err && i < options->nr_events; i++)
+		err = resolve_events(run, options->events[i]);
+	*nr_named = run->nr_events;
+	err = err ?: adopt_named(run, choice);
+	if (!err && !options->nr_events && !choice->selected.nr)
 		err = plan_default(run, options, level, shortfall);
-	}
-	return err ?: plan_metrics(run, choice) ?: plan_slots_groups(run);
+	else if (!err && choice->topdown)
+		err = optional(plan_topdown(run, level, &shortfall->topdown));
+	err = err ?: plan_details(run, options->details) ?: plan_metrics(run, choice) ?:
+	      plan_slots_groups(run);
+	if (!err && run->adopted.nr)
+		plan_twins(run);
+	if (!err && options->no_merge)
+		run_unmerge(run);
+	return err;
 }
 
 int check_countable(const struct run *run, const struct shortfall *shortfall)
@@ -104,6 +126,24 @@ static void add_missing(struct buf *line, const char *what, const struct reason 
 		   *why->text ? why->text : "the kernel refused the events");
 }
 
+/* The nodes of the catalogue's tree that were to be shown, in a tree that is. */
+static void add_missing_nodes(struct buf *line, const struct metrics *metrics)
+{
+	struct buf nodes = {};
+
+	for (int i = 0; i < metrics->list.nr; i++) {
+		const struct metric *node = &metrics->list.list[i];
+
+		if (node->flags & METRIC_VENDORS && node->level > 1 && metrics->lacks[i].name &&
+		    !(node->flags & METRIC_ON_REQUEST) && !metrics_find(metrics, node->id))
+			buf_printf(&nodes, "%s%s", nodes.len ? ", " : "", node->id);
+	}
+	if (nodes.len)
+		buf_printf(line, "%s%s (-M with one of these says why)", line->len ? "; " : "",
+			   buf_string(&nodes));
+	buf_free(&nodes);
+}
+
 void note_shortfall(const struct view *view, const struct options *options,
 		    const struct shortfall *shortfall)
 {
@@ -120,6 +160,7 @@ void note_shortfall(const struct view *view, const struct options *options,
 		level = "GHz, IPC and topdown";
 	if (level && (defaults || choice->topdown))
 		add_missing(&line, level, &shortfall->topdown);
+	add_missing_nodes(&line, metrics);
 	if (line.len)
 		note("left out: %s", buf_string(&line));
 	buf_free(&line);

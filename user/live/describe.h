@@ -11,9 +11,9 @@ struct shortfall {
 	struct reason topdown;
 };
 
-/* Returns 0 or, after printing an error, -1 or -EXIT_USAGE. */
+/* Returns 0 or, after printing an error, -1 or -EXIT_USAGE. -e names the first *@nr_named events. */
 int describe_run(struct run *run, const struct options *options, bool recording,
-		 struct shortfall *shortfall);
+		 struct shortfall *shortfall, int *nr_named);
 
 /* Once the counters are open. Fails, with a message, if none of them counts. */
 int check_countable(const struct run *run, const struct shortfall *shortfall);

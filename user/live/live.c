@@ -6,7 +6,7 @@
 #include "lib/path.h"
 #include "live/choice.h"
 #include "live/describe.h"
-#include "live/live.h"
+#include "live/repeat.h"
 #include "live/signals.h"
 #include "output/prometheus.h"
 
@@ -95,32 +95,6 @@ static int open_outputs(struct live *live, const char *recording, struct recorde
 	return recorder_open(recorder, recording, &options->storage, &pipe->view.metrics);
 }
 
-static void close_source(struct live *live)
-{
-	if (live->source)
-		live->source->ops->close(live->source);
-	live->source = NULL;
-}
-
-/* The first run that fails is the last. */
-static int repeat(struct live *live, enum source_choice choice, const struct sums *sums)
-{
-	int status = live_run_once(live);
-
-	for (int done = 1; done < live->run.nr_runs && status >= 0; done++) {
-		if (live->failed && live->may_advise)
-			note("run %d of %d ended with status %d, so it was the last", done,
-			     live->run.nr_runs, status);
-		live->ended_early |= live->interrupted;
-		if (live->failed || live->interrupted || live->pipe.closed)
-			break;
-		close_source(live);
-		live->source = source_open(&choice, &live->run, sums, false);
-		status = live->source ? live_run_once(live) ?: status : -1;
-	}
-	return status;
-}
-
 static int count(struct live *live, const char *recording, const struct sums *sums,
 		 const struct shortfall *shortfall)
 {
@@ -129,16 +103,17 @@ static int count(struct live *live, const char *recording, const struct sums *su
 	struct recorder recorder;
 	int status = -1;
 
-	live->source = source_open(&choice, &live->run, sums, options->verbose);
+	live->source = source_open(&choice, &live->run, sums, options);
 	if (live->source && !check_countable(&live->run, shortfall) &&
 	    !open_outputs(live, recording, &recorder)) {
-		if (options->command && !options->all_cpus && !options->cpu_list && !options->quiet)
+		if (options->command && !options->all_cpus && !options->cpu_list && !options->quiet &&
+		    !options->null)
 			note("counting is system-wide, not for the command alone; -a hides this line");
 		if (live->may_advise)
 			note_shortfall(&live->pipe.view, options, shortfall);
-		status = repeat(live, choice, sums);
+		status = live_repeat(live, choice, sums);
 	}
-	close_source(live);
+	live_close_source(live);
 	if (live->recorder && recorder_close(&recorder, status >= 0 && !live->ended_early))
 		status = status ?: -1;
 	live->recorder = NULL;
@@ -156,17 +131,17 @@ static int plan_and_count(struct live *live, const char *recording)
 	struct shortfall shortfall = {};
 	/*
 	 * The module adds the CPUs up to the scope that is shown or, when recording, to the
-	 * one that is stored.
+	 * one that is stored. It knows no NUMA nodes.
 	 */
 	enum aggr aggr = recording ? options->storage.store : options->selection.aggr;
-	bool raw = recording && aggr == AGGR_CPU;
+	bool raw = aggr == (recording ? AGGR_CPU : AGGR_NODE);
 	struct sums sums = {};
 	int status;
 
 	live->replan = false;
 	live->newcomers = (struct newcomers){};
 	run_init(&live->run);
-	status = describe_run(&live->run, options, recording, &shortfall) ?:
+	status = describe_run(&live->run, options, recording, &shortfall, &live->nr_named) ?:
 		 (raw ? 0 : sums_init(&sums, &live->run, aggr, false)) ?:
 		 count(live, recording, raw ? NULL : &sums, &shortfall);
 	sums_free(&sums);

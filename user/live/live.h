@@ -5,6 +5,7 @@
 
 #include "cli/options.h"
 #include "live/changes.h"
+#include "live/passes.h"
 #include "source/recording/writer.h"
 
 struct live {
@@ -12,6 +13,8 @@ struct live {
 	struct run run;
 	struct source *source;
 	struct pipeline pipe;
+	struct passes *passes;		/* takes the snapshots in place of @pipe; or NULL */
+	int nr_named;			/* the first events, which -e has named */
 	struct recorder *recorder;	/* or NULL */
 	struct sink *reopened;		/* the sink that SIGHUP is for, or NULL */
 	struct sink *prometheus;	/* or NULL */
@@ -39,7 +42,13 @@ static inline bool has_an_end(const struct options *options)
 /* Count, recording to @recording unless that is NULL. Returns the exit status. */
 int live_count(struct options *options, const char *recording);
 
-/* One run with the open source. Returns the workload's status, or -1 after printing an error. */
-int live_run_once(struct live *live);
+/*
+ * Run the workload once with the open source, between --pre and --post. Returns 0 with its
+ * @outcome, or -1 after printing an error.
+ */
+int live_measure(struct live *live, struct outcome *outcome);
+/* Hand a snapshot to the recording and the pipeline, and later write those out. */
+int live_feed(struct live *live, const struct snapshot *snapshot);
+int live_flush(struct live *live);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "live/live.h"
 #include "live/signals.h"
-#include "live/workload.h"
+#include "live/timers.h"
 #include "platform/watchdog.h"
 
 #define KILL_GRACE	(2 * NSEC_PER_SEC)
@@ -16,6 +16,7 @@
 struct loop {
 	struct live *live;
 	struct workload workload;
+	struct timers timers;
 	u64 zero;		/* when counting began, on the monotonic clock */
 	u64 last_seq;
 	u64 last_time;
@@ -133,7 +134,14 @@ static noinline void check_newcomers(struct loop *loop)
 	live->noted_newcomer = true;
 }
 
-static int flush(struct live *live)
+int live_feed(struct live *live, const struct snapshot *snapshot)
+{
+	if (live->recorder)
+		recorder_add(live->recorder, snapshot);
+	return pipeline_feed(&live->pipe, snapshot);
+}
+
+int live_flush(struct live *live)
 {
 	if (live->recorder && recorder_flush(live->recorder))
 		return -1;
@@ -156,11 +164,13 @@ static int drain(struct loop *loop)
 		if (live->newcomers.until > loop->zero + loop->last_time)
 			check_newcomers(loop);
 		loop->last_time = source->snapshot.time;
-		if (live->recorder)
-			recorder_add(live->recorder, &source->snapshot);
-		if (pipeline_feed(&live->pipe, &source->snapshot))
+		if (loop->timers.any)
+			timers_read(&loop->timers, &live->run, &loop->workload, &source->snapshot);
+		if (live->passes)
+			passes_take(live->passes, &source->snapshot);
+		else if (live_feed(live, &source->snapshot))
 			return -1;
-		fed = true;
+		fed = !live->passes;
 		/*
 		 * If our output is read slowly, the source always has more, so signals are
 		 * checked here too.
@@ -170,13 +180,14 @@ static int drain(struct loop *loop)
 	}
 	if (!live->checked_watchdog && live->pipe.total.duration >= WATCHDOG_AFTER)
 		use_first_totals(live);
-	return (fed && flush(live)) || ret < 0 ? -1 : 0;
+	return (fed && live_flush(live)) || ret < 0 ? -1 : 0;
 }
 
 static int start_counting(struct loop *loop)
 {
 	struct source *source = loop->live->source;
 
+	timers_start(&loop->timers, &loop->live->run, &loop->workload);
 	if (source->ops->start(source))
 		return -1;
 	loop->zero = clock_ns(CLOCK_MONOTONIC);
@@ -255,28 +266,26 @@ static int await_workload(struct loop *loop, bool failed)
 	return err;
 }
 
-static int end_run(struct loop *loop)
+/* Run the shell command of @flag, if it has one. Returns its status, or -1. */
+static int run_hook(struct live *live, const char *flag, char *command)
 {
-	struct live *live = loop->live;
-	struct outcome outcome = loop->workload.outcome;
+	char *argv[] = { "/bin/sh", "-c", command, NULL };
+	struct loop loop = { .live = live };
+	int err;
 
-	outcome.timed_out = loop->timed_out;
-	/*
-	 * The workload ran on after the counting, so its CPU time does not belong beside these
-	 * counts.
-	 */
-	if (loop->outlasted)
-		outcome.has_usage = false;
-	live->failed = outcome_failure(&outcome);
-	/* Nothing was counted, so the output files keep what they held. */
-	if (!live->started)
-		return outcome.status;
-	if (live->recorder)
-		recorder_end_run(live->recorder, &outcome);
-	return pipeline_end_run(&live->pipe, &outcome) ?: flush(live) ?: outcome.status;
+	if (!command)
+		return 0;
+	err = workload_prepare(&loop.workload, argv);
+	if (!err && workload_start(&loop.workload))
+		while (!err && loop.workload.pid)
+			err = wait_for(&loop, -1, 0);
+	workload_finish(&loop.workload);
+	if (!err && loop.workload.outcome.status)
+		note("the command of %s ended with status %d", flag, loop.workload.outcome.status);
+	return err ?: loop.workload.outcome.status;
 }
 
-int live_run_once(struct live *live)
+static int run_workload(struct live *live, struct outcome *outcome)
 {
 	const struct options *options = live->options;
 	struct loop loop = { .live = live, .outlasted = options->delay };
@@ -284,8 +293,6 @@ int live_run_once(struct live *live)
 
 	if (options->timeout)
 		signals_expect_end(options->delay + options->timeout);
-	if (live->recorder)
-		recorder_begin_run(live->recorder, clock_ns(CLOCK_REALTIME));
 	if (!err && !options->delay)
 		err = start_counting(&loop);
 	if (!err && workload_start(&loop.workload)) {
@@ -294,5 +301,23 @@ int live_run_once(struct live *live)
 	}
 	err |= await_workload(&loop, err);
 	workload_finish(&loop.workload);
-	return err ? -1 : end_run(&loop);
+	*outcome = loop.workload.outcome;
+	outcome->timed_out = loop.timed_out;
+	/* If the workload ran on after the counting, its CPU time does not belong beside these counts. */
+	outcome->has_usage &= !loop.outlasted;
+	return err ? -1 : 0;
+}
+
+int live_measure(struct live *live, struct outcome *outcome)
+{
+	int status = run_hook(live, "--pre", live->options->pre);
+
+	*outcome = (struct outcome){};
+	if (!status && !(live->options->pre && live->interrupted))
+		status = run_workload(live, outcome) ?: run_hook(live, "--post", live->options->post);
+	if (status > 0 && !outcome_failure(outcome)) {
+		outcome->status = status;
+		outcome->timed_out = false;
+	}
+	return status < 0 ? -1 : 0;
 }

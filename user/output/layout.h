@@ -22,6 +22,8 @@ struct style {
 	bool summary;
 	bool no_csv_summary;
 	bool timestamp;
+	bool lists_runs;	/* --table */
+	bool clears;		/* --interval-clear */
 };
 
 static inline bool style_is_text(const struct style *style)

@@ -188,7 +188,7 @@ static void choose_series(struct prometheus *prom)
 			add_series(prom, X_MEMORY, index, MIB, "direction=\"read\"");
 		else if (!strcmp(binding->id, "write_mib"))
 			add_series(prom, X_MEMORY, index, MIB, "direction=\"write\"");
-		else if (binding->metric->level)
+		else if (binding->metric->level && binding->metric->level <= 2)
 			add_category(prom, index);
 		else if (binding->asked && metrics_find(metrics, binding->metric->id) == binding)
 			note("--prometheus exports only counters, so not %s: compute it in a query, from its events",

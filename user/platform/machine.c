@@ -14,6 +14,8 @@
 #include "platform/machine.h"
 #include "platform/pmu.h"
 
+#define NODE_DIR	"/sys/devices/system/node"
+
 /*
  * Without /proc, sysfs still tells all of the CPU but its name. The kernel numbers the
  * vendors: Intel is 0 and AMD 2.
@@ -32,20 +34,37 @@ static void read_modalias(struct cpu_id *id)
 	free(alias);
 }
 
+/* Arm's id. Where the cores are of several kinds, it is that of the first core PMU's. */
+static u64 read_midr(void)
+{
+	struct cores cores = {};
+	long cpu = 0;
+
+	if (access(CPU_DIR "/cpu0/regs", F_OK))
+		return 0;
+	pmu_find_cores(&cores);
+	if (cores.nr)
+		cpu = sysfs_number(0, PMU_DIR "/%s/cpus", cores.list->name);
+	free(cores.list);
+	return (u32)sysfs_number(0, CPU_DIR "/cpu%ld/regs/identification/midr_el1", cpu);
+}
+
 void machine_cpu_id(struct cpu_id *id)
 {
 	FILE *file = fopen("/proc/cpuinfo", "re");
+	bool done = false;
 	char line[256];
 
-	*id = (struct cpu_id){};
+	*id = (struct cpu_id){ .midr = read_midr() };
 	if (!file) {
 		read_modalias(id);
 		return;
 	}
-	/* The first CPU's model name is the last line that is needed. */
-	while (!*id->name && fgets(line, sizeof(line), file)) {
+	/* The first CPU's stepping is the last line that is needed. */
+	while (!done && fgets(line, sizeof(line), file)) {
 		char *value = strstr(line, ": ");
 
+		done = *line == '\n' || skip_prefix(line, "stepping\t");
 		if (!value)
 			continue;
 		value += 2;
@@ -58,6 +77,8 @@ void machine_cpu_id(struct cpu_id *id)
 			id->model = (int)strtol(value, NULL, 10);
 		else if (skip_prefix(line, "model name\t"))
 			snprintf(id->name, sizeof(id->name), "%s", value);
+		else if (done)
+			id->stepping = (int)strtol(value, NULL, 10);
 	}
 	fclose(file);
 }
@@ -93,6 +114,7 @@ struct target_id machine_locate(int cpu)
 		.die = topology_id(cpu, "die_id"),
 		.core = topology_id(cpu, "core_id"),
 		.thread = -1,
+		.node = -1,
 	};
 }
 
@@ -105,6 +127,26 @@ static bool has_whole_cores(const struct run *run, const struct cpuset *wanted,
 			if (!target_id_compare(&online[i], &run->targets[j].id, AGGR_CORE))
 				return false;
 	return true;
+}
+
+/* A kernel without NUMA lists no node, and then there is one. */
+static void find_nodes(struct run *run)
+{
+	char *list = sysfs_text(NODE_DIR "/online");
+	struct cpuset nodes = {}, cpus;
+
+	if (list)
+		cpuset_parse(&nodes, list);
+	free(list);
+	for (int i = 0; i < run->nr_targets; i++)
+		run->targets[i].id.node = 0;
+	for (int node = 1; node < MAX_CPUS; node++) {
+		list = nodes.has[node] ? sysfs_text(NODE_DIR "/node%d/cpulist", node) : NULL;
+		for (int i = 0, ok = list && cpuset_parse(&cpus, list); ok && i < run->nr_targets; i++)
+			if (cpus.has[run->targets[i].id.cpu])
+				run->targets[i].id.node = node;
+		free(list);
+	}
 }
 
 static int add_targets(struct run *run, const char *cpu_list, const char *online_list)
@@ -205,6 +247,7 @@ int machine_describe(struct run *run, const char *cpu_list)
 	pmu_find_cores(&run->cores);
 	err = add_targets(run, cpu_list, online);
 	add_constants(run);
+	find_nodes(run);
 	free(online);
 	if (!cpu_list)
 		add_spares(run);

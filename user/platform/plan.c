@@ -21,6 +21,8 @@ int plan_find(const struct run *run, const char *name)
 	struct event_id wanted;
 
 	event_identify(&wanted, name, &run->cores);
+	if (run->mode && !wanted.exclude && (wanted.kind == PMU_CORE || wanted.kind == PMU_SOFTWARE))
+		wanted.exclude = modifiers_exclude((char[]){ run->mode, '\0' });
 	for (int i = 0; i < run->nr_events; i++) {
 		const struct event *event = &run->events[i];
 
@@ -72,7 +74,8 @@ bool plan_topdown_needs_group(const struct run *run)
 static int find_slots(struct run *run, const struct event_id *member)
 {
 	const char *modifiers = exclude_modifiers(member->exclude);
-	char *name = member->pmu.hybrid ? xasprintf("%s/slots/%s", member->pmu.name, modifiers) :
+	char *name = member->pmu.hybrid ? xasprintf("%s/slots/%s", member->pmu.name,
+						    modifiers + !!*modifiers) :
 					  xasprintf("slots%s", modifiers);
 	int slots = plan_event_once(run, name) ? -1 : plan_find(run, name);
 

@@ -6,10 +6,8 @@
 #include <errno.h>
 
 #include "metrics/metrics.h"
+#include "platform/pmu.h"
 #include "platform/resolve.h"
-
-#define NO_CORE_PMU \
-	"the kernel sees no hardware counters; a virtual machine needs its PMU passed through"
 
 /* The first event of the run that counts the same as @name, or -1. */
 int plan_find(const struct run *run, const char *name);
@@ -23,8 +21,8 @@ int plan_memory(struct run *run, const struct memory_driver *driver);
  * Add what the machine has. These return 0, or -1 after printing an error, or an
  * errno with the cause and the fix in @why: -ENODEV if the machine lacks it,
  * -ENOPKG if a module is not loaded, and -EOPNOTSUPP if it is pstat that lacks it.
- * plan_topdown() adds level 1 even when it fails for want of level 2; @level 0 is
- * the deepest that there is.
+ * plan_topdown() adds the levels that there are even when it fails for want of a deeper
+ * one. @level 0 is the deepest that needs no catalogue.
  */
 int plan_bandwidth(struct run *run, struct reason *why);
 int plan_topdown(struct run *run, int level, struct reason *why);
@@ -34,7 +32,10 @@ static inline bool plan_lacks(int err)
 	return err == -ENODEV || err == -ENOPKG || err == -EOPNOTSUPP;
 }
 
-/* The events behind -M and --metric. Returns as resolve_events() does. */
+/*
+ * The events behind -M and --metric, once adopt_named() has been called.
+ * Returns as resolve_events() does.
+ */
 int plan_metrics(struct run *run, const struct metric_choice *choice);
 
 /* Whether topdown's events open only under "slots". */

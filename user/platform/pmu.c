@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* PMUs, their events and their formats, as sysfs describes them. */
 #include <dirent.h>
+#include <fnmatch.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,10 +42,38 @@ void pmu_list_aliases(const char *pmu, struct names *aliases)
 	list_folder(pmu, "events", aliases);
 }
 
+/* Short numbers are decimal. Addresses, as in arm_dmc620_10008c, have three digits or more. */
+static const char *skip_number(const char *text)
+{
+	size_t decimal = strspn(text, DIGITS), hex = strspn(text, DIGITS "abcdef");
+
+	return text + (hex >= 3 && strchr("_", text[hex]) ? hex : decimal);
+}
+
+bool pmu_is_called(const char *pmu, const char *name)
+{
+	size_t len = strcspn(name, ",");
+	const char *rest = pmu + len;
+
+	if (strpbrk(name, WILDCARDS))
+		return !fnmatch(name, pmu, 0);
+	if (strncmp(pmu, name, len) != 0)
+		return false;
+	if (name[len]) {
+		rest = skip_number(rest);
+		return skip_char(&rest, '_') && pmu_is_called(rest, name + len + 1);
+	}
+	/* The digits of "uncore_cha_1" are not the start of "uncore_cha_10". */
+	if (len && is_digit(name[len - 1]) && is_digit(*rest))
+		return false;
+	while (*rest && skip_number(rest + (*rest == '_')) > rest + (*rest == '_'))
+		rest = skip_number(rest + (*rest == '_'));
+	return !*rest;
+}
+
 void pmu_list_instances(const char *name, struct names *pmus)
 {
 	struct names all;
-	u64 number;
 
 	*pmus = (struct names){};
 	if (pmu_exists(name)) {
@@ -52,11 +81,13 @@ void pmu_list_instances(const char *name, struct names *pmus)
 		return;
 	}
 	pmu_list(&all);
-	for (int i = 0; i < all.nr; i++) {
-		const char *suffix = skip_prefix(all.list[i], name);
+	for (int shortened = 0; !pmus->nr && shortened <= 1; shortened++) {
+		for (int i = 0; i < all.nr; i++) {
+			const char *pmu = shortened ? skip_prefix(all.list[i], "uncore_") : all.list[i];
 
-		if (suffix && *suffix == '_' && parse_u64(suffix + 1, 10, &number))
-			names_add(pmus, all.list[i]);
+			if (pmu && pmu_is_called(pmu, name))
+				names_add(pmus, all.list[i]);
+		}
 	}
 	names_free(&all);
 }
@@ -200,6 +231,18 @@ bool pmu_parse_raw(const char *pmu, const char *word, u64 *config)
 {
 	return *word == 'r' && !pmu_has_alias(pmu, word) && !has_file(pmu, "format/", word) &&
 	       parse_u64(word + 1, 16, config);
+}
+
+bool pmu_has_term(const char *pmu, struct span term)
+{
+	const char *equals = memchr(term.at, '=', term.len);
+	char *name = xstrndup(term.at, equals ? (size_t)(equals - term.at) : term.len);
+	u64 config;
+	bool found = has_file(pmu, "format/", name) || config_index(name) >= 0 ||
+		     (!equals && (pmu_has_alias(pmu, name) || pmu_parse_raw(pmu, name, &config)));
+
+	free(name);
+	return found;
 }
 
 /* Apply either the terms that set a whole config word, or all the others. */

@@ -6,11 +6,15 @@
 #include "model/run.h"
 
 #define PMU_DIR		"/sys/bus/event_source/devices"
+#define WILDCARDS	"*?["
+
+#define NO_CORE_PMU \
+	"the kernel sees no hardware counters; a virtual machine needs its PMU passed through"
 
 /* These list names in natural order. */
 void pmu_list(struct names *pmus);
 void pmu_list_aliases(const char *pmu, struct names *aliases);
-/* @name itself if it exists, else each @name_N. */
+/* @name itself if it exists, else each that pmu_is_called() it, else each with "uncore_" too. */
 void pmu_list_instances(const char *name, struct names *pmus);
 
 /* Fill the empty @cores. There are none if the cores have no counters. */
@@ -21,8 +25,17 @@ void pmu_find_cores(struct cores *cores);
  */
 bool pmu_must_be_named(const struct cores *cores);
 
+/*
+ * Whether @pmu is @name with or without a number after it, or matches its wildcards. Commas
+ * separate parts that each may have a number, as in the catalogue's "hisi_sccl,ddrc".
+ */
+bool pmu_is_called(const char *pmu, const char *name);
+
 bool pmu_exists(const char *pmu);
 bool pmu_has_alias(const char *pmu, const char *alias);
+
+/* Whether @pmu has an event or a format for @term, which may have its "=VALUE". */
+bool pmu_has_term(const char *pmu, struct span term);
 
 /* Whether @word is a raw event such as r1c2. An event or term of @pmu, such as "read", is not. */
 bool pmu_parse_raw(const char *pmu, const char *word, u64 *config);

@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Encoding named events, placing their counters, and forming their groups. */
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "catalog/catalog.h"
 #include "model/event_list.h"
-#include "model/generic.h"
+#include "platform/aliases.h"
+#include "platform/lookup.h"
 #include "platform/memory.h"
 #include "platform/pmu.h"
 #include "platform/resolve.h"
+#include "platform/tracepoints.h"
 
 static bool is_hybrid(const struct run *run, const char *name)
 {
@@ -17,56 +20,43 @@ static bool is_hybrid(const struct run *run, const char *name)
 	return pmu && pmu->hybrid;
 }
 
+static char *spell(const char *pmu, const char *base, const char *modifiers, int mode)
+{
+	char letters[16];
+
+	snprintf(letters, sizeof(letters), "%s%c", modifiers, mode);
+	return pmu ? xasprintf("%s/%s/%s", pmu, base, letters) :
+		     xasprintf("%s%s%s", base, *letters ? ":" : "", letters);
+}
+
 /* @pmu may be NULL. With @qualified, the name says which PMU the event was found on. */
 static struct event *add_event(struct run *run, const struct listed_event *listed, const char *pmu,
 			       const char *base, bool qualified)
 {
-	const char *modifiers = listed->name.modifiers;
-	char *full = pmu ? xasprintf("%s/%s/%s", pmu, base, modifiers) :
-			   xasprintf("%s%s%s", base, *modifiers ? ":" : "", modifiers);
+	char *full = spell(pmu, base, listed->name.modifiers, 0);
+	/* Devices have no modes. */
+	bool by_mode = !strpbrk(listed->name.modifiers, "ukh") && (!pmu || cores_find(&run->cores, pmu));
+	char *spelling = spell(pmu, base, listed->name.modifiers, by_mode ? run->mode : 0);
 	/* The parser cuts terms that are too long, and a label would hide that. */
 	const char *name = strlen(base) > MAX_NAME ? full :
 			   listed->label ?: qualified ? full : listed->text;
 	int index = run_add_event(run, name);
 
 	if (index >= 0) {
-		event_set_spelling(&run->events[index], full, &run->cores);
+		event_set_spelling(&run->events[index], spelling, &run->cores);
+		run->events[index].encoding.pinned = listed->name.pinned;
 		pmu_add_counters(pmu, run, index);
 	}
+	free(spelling);
 	free(full);
 	return index < 0 ? NULL : &run->events[index];
-}
-
-static bool parse_raw(const char *name, u64 *config)
-{
-	bool raw = pmu_parse_raw("cpu", name, config);
-	struct names pmus;
-
-	if (!raw)
-		return false;
-	pmu_list(&pmus);
-	for (int i = 0; raw && i < pmus.nr; i++)
-		raw = !pmu_has_alias(pmus.list[i], name);
-	names_free(&pmus);
-	return raw;
-}
-
-/* A generic name, rNNN, or a name from the CPU family's table. */
-static bool find_builtin(const struct run *run, const char *name, struct generic_event *builtin)
-{
-	const struct raw_event *raw = family_event(family_of(&run->cpu), name);
-
-	if (generic_find(name, builtin))
-		return true;
-	*builtin = (struct generic_event){ .type = PERF_TYPE_RAW, .config = raw ? raw->config : 0 };
-	return raw || parse_raw(name, &builtin->config);
 }
 
 static int add_builtin(struct run *run, const struct listed_event *listed, const char *pmu,
 		       const struct generic_event *builtin)
 {
 	struct event *event = add_event(run, listed, pmu, listed->name.base,
-					pmu && !*listed->name.pmu);
+					pmu && strcmp(pmu, listed->name.pmu) != 0);
 	struct encoding *encoding;
 
 	if (!event || (is_hybrid(run, pmu) && pmu_configure(pmu, "", event)))
@@ -84,10 +74,15 @@ static int add_builtin(struct run *run, const struct listed_event *listed, const
 }
 
 static int add_builtin_to_cores(struct run *run, const struct listed_event *listed,
-				const struct generic_event *builtin)
+				const struct meaning *meaning)
 {
+	const struct generic_event *builtin = &meaning->built_in;
 	int err = 0;
 
+	for (int i = 0; !err && i < meaning->pmus.nr; i++)
+		err = add_builtin(run, listed, meaning->pmus.list[i], builtin);
+	if (meaning->pmus.nr)
+		return err;
 	if (builtin->type == PERF_TYPE_SOFTWARE || !pmu_must_be_named(&run->cores))
 		return add_builtin(run, listed, NULL, builtin);
 	for (int i = 0; !err && i < run->cores.nr; i++)
@@ -95,66 +90,69 @@ static int add_builtin_to_cores(struct run *run, const struct listed_event *list
 	return err;
 }
 
-static int add_from_sysfs(struct run *run, const struct listed_event *listed, const char *pmu,
-			  const char *terms, bool qualified)
+/*
+ * An event for each PMU. Those of one kind of device are added up in the first. Otherwise each
+ * has its row: two drivers may be counting the same thing.
+ */
+static int add_to_pmus(struct run *run, const struct listed_event *listed,
+		       const struct meaning *meaning)
 {
-	struct event *event = add_event(run, listed, pmu, terms, qualified);
+	int head = run->nr_events, err = 0;
 
-	return event ? pmu_configure(pmu, terms, event) : -1;
+	for (int i = 0; !err && i < meaning->pmus.nr; i++) {
+		const char *pmu = meaning->pmus.list[i], *terms = listed->name.base;
+		bool qualified = !meaning->one_sum && strcmp(pmu, listed->name.pmu) != 0 &&
+				 (meaning->pmus.nr > 1 || is_hybrid(run, pmu));
+		struct event *event = add_event(run, listed, pmu, terms, qualified);
+
+		err = event ? alias_configure(run, pmu, terms, event) : -1;
+		if (!err && meaning->one_sum)
+			event->head = head;
+	}
+	return err;
 }
 
-/* One event for each controller, all added up in the first. */
-static int add_to_instances(struct run *run, const struct listed_event *listed,
-			    const struct names *pmus, const char *terms)
+/* It has one counter, whichever CPUs are counted. */
+static int add_timer(struct run *run, const struct listed_event *listed)
 {
-	int head = run->nr_events;
+	int index = run_add_event(run, listed->label ?: listed->text);
+	enum timer timer;
 
-	for (int i = 0; i < pmus->nr; i++) {
-		int err = add_from_sysfs(run, listed, pmus->list[i], terms, false);
-
-		if (err)
-			return err;
-		run->events[run->nr_events - 1].head = head;
-	}
+	if (index < 0 || !timer_find(listed->name.base, &timer))
+		return -1;
+	event_set_spelling(&run->events[index], timer_names[timer], &run->cores);
+	event_set_unit(&run->events[index], "ns", 1);
+	run->events[index].encoding.type = TYPE_TIMER;
+	run->events[index].encoding.config[0] = timer;
+	run_add_counter(run, 0, index);
 	return 0;
 }
 
-static int unknown_pmu(const char *name)
+static int add_tracepoints(struct run *run, const struct listed_event *listed)
 {
-	struct suggestion hint = { .typed = name };
+	const char *pattern = listed->name.base;
 	struct reason why;
-	struct names pmus;
+	struct names found;
+	int err = tracepoints_find(pattern, &found, &why);
 
-	if (!strcmp(name, memory_drivers[0].pmu)) {
-		memory_explain_absence(&why);
-		return fail("there is no PMU '%s': %s", name, why.text);
+	if (err == -ENOENT)
+		return refuse_usage("there is no tracepoint '%s'; %s", pattern, why.text);
+	if (err)
+		return fail("cannot count the tracepoint %s: %s", pattern, why.text);
+	for (int i = 0; !err && i < found.nr; i++) {
+		struct event *event = add_event(run, listed, NULL, found.list[i],
+						strpbrk(pattern, WILDCARDS));
+		long id = tracepoint_id(found.list[i]);
+
+		if (event && id >= 0) {
+			event->encoding.type = PERF_TYPE_TRACEPOINT;
+			event->encoding.config[0] = id;
+		} else {
+			err = event ? fail("cannot read the id of the tracepoint %s: run as root",
+					   found.list[i]) : -1;
+		}
 	}
-	pmu_list(&pmus);
-	for (int i = 0; i < pmus.nr; i++)
-		suggestion_offer(&hint, pmus.list[i]);
-	names_free(&pmus);
-	if (*hint.best)
-		return refuse_usage("there is no PMU '%s'; did you mean '%s'?", name, hint.best);
-	return refuse_usage("there is no PMU '%s'; 'pstat-read list' shows what this machine has",
-			    name);
-}
-
-static int add_to_pmu(struct run *run, const struct listed_event *listed)
-{
-	const char *name = listed->name.pmu, *terms = listed->name.base;
-	struct generic_event builtin;
-	struct names pmus;
-	int err;
-
-	pmu_list_instances(name, &pmus);
-	if (!pmus.nr)
-		err = unknown_pmu(name);
-	else if (cores_find(&run->cores, name) && find_builtin(run, terms, &builtin) &&
-		 builtin.type != PERF_TYPE_SOFTWARE)
-		err = add_builtin(run, listed, name, &builtin);
-	else
-		err = add_to_instances(run, listed, &pmus, terms);
-	names_free(&pmus);
+	names_free(&found);
 	return err;
 }
 
@@ -187,70 +185,30 @@ static int add_memory(struct run *run, const struct listed_event *listed, bool r
 	return err;
 }
 
-void resolve_suggest(struct suggestion *hint)
+static int add_listed(struct run *run, struct listed_event *listed)
 {
-	struct names pmus, aliases;
-	struct generic_event generic;
+	struct meaning meaning;
+	int err;
 
-	suggestion_offer(hint, MEMORY_READS);
-	suggestion_offer(hint, MEMORY_WRITES);
-	for (size_t n = 0; generic_nth(n, &generic); n++) {
-		suggestion_offer(hint, generic.name);
-		suggestion_offer(hint, generic.alias ?: generic.name);
+	lookup_name(run, &listed->name, true, &meaning);
+	switch (meaning.kind) {
+	case NAME_MEMORY:
+		return add_memory(run, listed, !strcmp(listed->name.base, MEMORY_READS));
+	case NAME_TIMER:
+		return add_timer(run, listed);
+	case NAME_TRACEPOINT:
+		return add_tracepoints(run, listed);
+	case NAME_BUILT_IN:
+		err = add_builtin_to_cores(run, listed, &meaning);
+		break;
+	case NAME_ON_PMUS:
+		err = add_to_pmus(run, listed, &meaning);
+		break;
+	default:
+		err = lookup_refuse(run, &listed->name);
 	}
-	pmu_list(&pmus);
-	for (int i = 0; i < pmus.nr; i++) {
-		pmu_list_aliases(pmus.list[i], &aliases);
-		for (int j = 0; j < aliases.nr; j++)
-			suggestion_offer(hint, aliases.list[j]);
-		names_free(&aliases);
-	}
-	names_free(&pmus);
-}
-
-static int unknown_event(const char *name)
-{
-	struct suggestion hint = { .typed = name };
-
-	resolve_suggest(&hint);
-	if (*hint.best)
-		return refuse_usage("unknown event '%s'; did you mean '%s'? 'pstat-read list' shows them all",
-				    name, hint.best);
-	return refuse_usage("unknown event '%s'; 'pstat-read list' shows what this machine has",
-			    name);
-}
-
-/* A row for each PMU that has the alias: two drivers may be counting the same thing. */
-static int add_alias(struct run *run, const struct listed_event *listed)
-{
-	int nr = 0, err = 0;
-	struct names pmus;
-
-	pmu_list(&pmus);
-	for (int i = 0; i < pmus.nr; i++)
-		nr += pmu_has_alias(pmus.list[i], listed->name.base);
-	for (int i = 0; !err && i < pmus.nr; i++)
-		if (pmu_has_alias(pmus.list[i], listed->name.base))
-			err = add_from_sysfs(run, listed, pmus.list[i], listed->name.base,
-					     nr > 1 || is_hybrid(run, pmus.list[i]));
-	if (!nr)
-		err = unknown_event(listed->name.base);
-	names_free(&pmus);
+	names_free(&meaning.pmus);
 	return err;
-}
-
-static int add_listed(struct run *run, const struct listed_event *listed)
-{
-	bool reads = !strcmp(listed->name.base, MEMORY_READS);
-	struct generic_event builtin;
-
-	if (*listed->name.pmu)
-		return add_to_pmu(run, listed);
-	if (reads || !strcmp(listed->name.base, MEMORY_WRITES))
-		return add_memory(run, listed, reads);
-	if (find_builtin(run, listed->name.base, &builtin))
-		return add_builtin_to_cores(run, listed, &builtin);
-	return add_alias(run, listed);
 }
 
 static bool is_core(const struct event *event)
@@ -278,7 +236,11 @@ static void form_group(struct run *run, int first)
 		while (leader < i && (run->events[leader].encoding.leader != leader ||
 				      !may_lead(run, leader, i)))
 			leader++;
+		if (run->events[i].encoding.type == TYPE_TIMER)
+			continue;
 		run->events[i].encoding.leader = leader;
+		/* Only a leader can be pinned, and then its whole group is. */
+		run->events[leader].encoding.pinned |= run->events[i].encoding.pinned;
 	}
 }
 
@@ -299,7 +261,7 @@ int resolve_events(struct run *run, const char *list)
 	int err = event_list_parse(&events, list), first = run->nr_events;
 
 	for (int i = 0; !err && i < events.nr; i++) {
-		const struct listed_event *listed = &events.list[i];
+		struct listed_event *listed = &events.list[i];
 
 		err = add_listed(run, listed);
 		if (err || (listed->group && i + 1 < events.nr && listed[1].group == listed->group))
@@ -311,43 +273,4 @@ int resolve_events(struct run *run, const char *list)
 	}
 	event_list_free(&events);
 	return err;
-}
-
-/* Whether any PMU but the cores' has an event of this name. */
-static bool device_has_alias(const struct run *run, const char *alias)
-{
-	bool found = false;
-	struct names pmus;
-
-	pmu_list(&pmus);
-	for (int i = 0; !found && i < pmus.nr; i++)
-		found = !cores_find(&run->cores, pmus.list[i]) &&
-			pmu_has_alias(pmus.list[i], alias);
-	names_free(&pmus);
-	return found;
-}
-
-enum availability resolve_probe(const struct run *run, const struct pmu *core, const char *text)
-{
-	struct generic_event builtin;
-	struct event_name name;
-	struct names pmus;
-	bool found;
-
-	if (event_name_parse(&name, &text) || *text || name.unsupported)
-		return UNAVAILABLE;
-	if (*name.pmu) {
-		pmu_list_instances(name.pmu, &pmus);
-		found = pmus.nr;
-		names_free(&pmus);
-		return found ? AVAILABLE : UNAVAILABLE;
-	}
-	if (!strcmp(name.base, MEMORY_READS) || !strcmp(name.base, MEMORY_WRITES))
-		return memory_driver_find() ? AVAILABLE : UNAVAILABLE;
-	found = find_builtin(run, name.base, &builtin);
-	if (found && builtin.type == PERF_TYPE_SOFTWARE)
-		return AVAILABLE;
-	if (core && (found || pmu_has_alias(core->name, name.base)))
-		return AVAILABLE_ON_CORE;
-	return device_has_alias(run, name.base) ? AVAILABLE : UNAVAILABLE;
 }

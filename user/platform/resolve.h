@@ -11,16 +11,4 @@
  */
 int resolve_events(struct run *run, const char *list);
 
-enum availability {
-	UNAVAILABLE,
-	AVAILABLE,
-	AVAILABLE_ON_CORE,	/* and each kind of core has its own */
-};
-
-/* Whether this machine has the event, without adding it. @core is NULL if no core has a PMU. */
-enum availability resolve_probe(const struct run *run, const struct pmu *core, const char *text);
-
-/* Offer the name of every event that this machine has. */
-void resolve_suggest(struct suggestion *hint);
-
 #endif

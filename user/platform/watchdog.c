@@ -11,6 +11,11 @@
 
 #define NMI_WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
 
+bool watchdog_is_on(void)
+{
+	return sysfs_number(0, NMI_WATCHDOG) == 1;
+}
+
 static bool competes(const struct event *event, bool intel)
 {
 	const struct event_id *id = &event->id;
@@ -43,6 +48,6 @@ void watchdog_check(const struct run *run, const struct interval *total)
 		would_help |= event_id_is(&event->id, "cycles") ||
 			      event_id_is(&event->id, "topdown-total-slots");
 	}
-	if (would_help && lacking > 0.5 && lacking < 1.5 && sysfs_number(0, NMI_WATCHDOG) == 1)
+	if (would_help && lacking > 0.5 && lacking < 1.5 && watchdog_is_on() && !run->nr_turns)
 		note("events are multiplexed for want of one counter, which the NMI watchdog holds: free it with 'echo 0 > " NMI_WATCHDOG "'");
 }

@@ -5,6 +5,8 @@
 
 #include "model/interval.h"
 
+bool watchdog_is_on(void);
+
 /* Say so if that counter would have spared a live run the multiplexing seen in @total. */
 void watchdog_check(const struct run *run, const struct interval *total);
 

@@ -19,6 +19,8 @@
 #include "source/perf/direct.h"
 #include "source/perf/group.h"
 
+#define TOO_FEW_COUNTERS	"there are too few free counters for the group of %s"
+
 struct watch {
 	struct group group;
 	u64 swept_enabled;	/* the leader's reading at the last sweep */
@@ -308,7 +310,8 @@ static int add_member(struct direct *direct, struct run *run, struct group *grou
 	struct reading *reading;
 	int err;
 
-	if (event->unsupported || !counter)
+	if (event->unsupported || !counter || event->encoding.type == TYPE_TIMER ||
+	    (run->turn && event->encoding.turn && event->encoding.turn != run->turn))
 		return 0;
 	reading = &direct->source.snapshot.readings[counter->reading];
 	if (!group->nr || group->open) {
@@ -316,6 +319,8 @@ static int add_member(struct direct *direct, struct run *run, struct group *grou
 		if (!err || explain(err, event, why))
 			return err;
 		if (!run->settled && !is_offline(group->cpu)) {
+			if (group->nr && event->encoding.turn && group_opens_alone(group, event))
+				return refuse(why, -E2BIG, TOO_FEW_COUNTERS, event->name);
 			event->unsupported = true;
 			return 0;
 		}
@@ -360,6 +365,31 @@ static int add_groups(struct direct *direct, struct run *run, bool on_device, st
 	return err;
 }
 
+/* A group that opens may still never be counted, if others hold counters. One CPU tells. */
+static int try_turns(struct direct *direct, const struct run *run, struct reason *why)
+{
+	bool *tried = xcalloc(run->nr_events, sizeof(*tried));
+	int err = 0;
+
+	for (int pinned = 1; pinned >= 0; pinned--) {
+		for_each_watch(direct) {
+			const struct event *leader = watch->group.members->event;
+
+			if (err || !watch->group.open || tried[leader - run->events] ||
+			    leader->encoding.pinned != pinned)
+				continue;
+			tried[leader - run->events] = true;
+			if (pinned)
+				group_start(&watch->group);
+			else if (leader->encoding.turn && watch->group.nr > 1 &&
+				 !group_gets_counters(&watch->group))
+				err = refuse(why, -E2BIG, TOO_FEW_COUNTERS, leader->name);
+		}
+	}
+	free(tried);
+	return err;
+}
+
 static void watch_imc(struct direct *direct)
 {
 	long type = sysfs_number(-1, PMU_DIR "/" PSTAT_PMU_NAME "/type");
@@ -393,6 +423,8 @@ int source_open_direct(struct source **source, struct run *run, struct reason *w
 	err = err ?: add_groups(direct, run, true, why);
 	direct->nr_on_devices = direct->nr;
 	err = err ?: add_groups(direct, run, false, why);
+	if (!err && run->nr_turns && !run->settled)
+		err = try_turns(direct, run, why);
 	if (err) {
 		direct_close(&direct->source);
 		return err;

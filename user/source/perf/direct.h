@@ -10,7 +10,7 @@
  * machine cannot count. Once the run is settled, what cannot be opened just stays uncounted.
  *
  * Returns 0, or a negative errno with the cause and the fix in @why. -EPERM or -EACCES is a
- * missing permission.
+ * missing permission, and -E2BIG a planned turn for which the PMU has too few counters.
  */
 int source_open_direct(struct source **source, struct run *run, struct reason *why);
 

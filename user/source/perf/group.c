@@ -28,6 +28,7 @@ static int open_member(const struct group *group, struct member *member)
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
 			       (reads_as_group(member) ? PERF_FORMAT_GROUP : 0),
 		.disabled = leads,
+		.pinned = leads && encoding->pinned,
 		.exclude_user = !!(exclude & EXCLUDE_USER),
 		.exclude_kernel = !!(exclude & EXCLUDE_KERNEL),
 		.exclude_hv = !!(exclude & EXCLUDE_HV),
@@ -90,6 +91,25 @@ void group_reopen(struct group *group)
 int group_start(struct group *group)
 {
 	return group->open && enable(group) ? fail("cannot start a counter: %s", strerror(errno)) : 0;
+}
+
+bool group_opens_alone(const struct group *group, struct event *event)
+{
+	struct member member = { .event = event };
+	struct group alone = { .members = &member, .cpu = group->cpu };
+	bool opens = !group_add(&alone, event, NULL);
+
+	group_close(&alone);
+	return opens;
+}
+
+bool group_gets_counters(struct group *group)
+{
+	bool waited = !enable(group) && !group_read(group) && group->members->enabled &&
+		      !group->members->running;
+
+	ioctl(group->members->fd, PERF_EVENT_IOC_DISABLE, 0);
+	return !waited;
 }
 
 /* A waiting counter is timed by the reading CPU, whose clock may lag its own. */

@@ -29,6 +29,11 @@ void group_add_closed(struct group *group, struct event *event, struct reading *
 void group_reopen(struct group *group);
 void group_close(struct group *group);
 
+/* Whether @event, which the group has refused, opens on its CPU by itself. */
+bool group_opens_alone(const struct group *group, struct event *event);
+/* Start the open group for a moment, to see whether there are enough free counters for it. */
+bool group_gets_counters(struct group *group);
+
 /* These return 0, or -1 after printing an error. */
 int group_start(struct group *group);
 /* Add what was counted since the last call to the members' readings. */

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * An event of one pass keeps its count, and one that every pass has gives its mean. Topdown divides
+ * by cycles, so its events are scaled to the mean of the passes' cycles: each share is then that
+ * of the pass that counted it.
+ */
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "live/passes.h"
+
+/* The longest pass may take this much longer than the shortest, in percent. */
+#define USUAL_SPREAD	25
+
+struct pass {
+	struct snapshot last;
+	struct outcome outcome;
+	u64 cycles;
+};
+
+void passes_init(struct passes *passes, const struct run *run)
+{
+	*passes = (struct passes){ .run = run, .list = xcalloc(run->nr_turns, sizeof(struct pass)) };
+	snapshot_grow(&passes->merged, 0, run->nr_readings);
+	for (int i = 0; i < run->nr_turns; i++)
+		snapshot_grow(&passes->list[i].last, 0, run->nr_readings);
+}
+
+void passes_free(struct passes *passes)
+{
+	for (int i = 0; i < passes->run->nr_turns; i++)
+		free(passes->list[i].last.readings);
+	free(passes->list);
+	free(passes->merged.readings);
+}
+
+void passes_take(struct passes *passes, const struct snapshot *snapshot)
+{
+	struct snapshot *last = &passes->list[passes->nr].last;
+
+	last->time = snapshot->time;
+	last->wall = snapshot->wall;
+	for (int i = 0; i < passes->run->nr_readings; i++) {
+		/* Only the last reading counts, so an earlier one's being late does not matter. */
+		unsigned int marks = last->readings[i].flags & ~READING_LATE;
+
+		last->readings[i] = snapshot->readings[i];
+		last->readings[i].flags |= marks;
+	}
+}
+
+void passes_end_one(struct passes *passes, const struct outcome *outcome)
+{
+	const struct run *run = passes->run;
+	struct pass *pass = &passes->list[passes->nr++];
+
+	pass->outcome = *outcome;
+	for (int i = 0; i < run->nr_targets; i++) {
+		for_each_counter(counter, &run->targets[i]) {
+			const struct event *event = &run->events[counter->event];
+
+			if (event_id_is(&event->id, "cycles") && !event->encoding.turn)
+				pass->cycles += pass->last.readings[counter->reading].count;
+		}
+	}
+}
+
+static u64 scaled(u64 value, u64 to, u64 from)
+{
+	return from ? (u64)((u128)value * to / from) : value;
+}
+
+/* @mean_cycles is 0 if the count is to stay as it is. */
+static void merge_reading(struct passes *passes, int index, int turn, u64 mean_cycles)
+{
+	struct reading *merged = &passes->merged.readings[index];
+	u128 count = 0, enabled = 0, running = 0;
+	u64 time = passes->merged.time;
+	int nr = 0;
+
+	for (const struct pass *pass = passes->list; pass < passes->list + passes->nr; pass++) {
+		const struct reading *reading = &pass->last.readings[index];
+
+		if (!pass->last.time || (turn && turn != pass - passes->list + 1))
+			continue;
+		nr++;
+		count += mean_cycles ? scaled(reading->count, mean_cycles, pass->cycles) : reading->count;
+		enabled += scaled(reading->enabled, time, pass->last.time);
+		running += scaled(reading->running, time, pass->last.time);
+		merged->flags |= reading->flags;
+	}
+	merged->count = nr ? count / nr : 0;
+	merged->enabled = nr ? enabled / nr : time;
+	merged->running = nr ? running / nr : 0;
+}
+
+struct snapshot *passes_merge(struct passes *passes, int first_paced, struct outcome *outcome)
+{
+	const struct run *run = passes->run;
+	u64 time = 0, cycles = 0, user = 0, system = 0, nr = 0;
+	bool has_usage = true;
+
+	for (const struct pass *pass = passes->list; pass < passes->list + passes->nr; pass++) {
+		*outcome = pass->outcome;
+		if (!pass->last.time)
+			continue;
+		nr++;
+		time += pass->last.time;
+		cycles += pass->cycles;
+		user += pass->outcome.user;
+		system += pass->outcome.system;
+		has_usage &= pass->outcome.has_usage;
+		passes->merged.wall = pass->last.wall;
+	}
+	if (!nr)
+		return NULL;
+	outcome->has_usage = has_usage;
+	outcome->user = user / nr;
+	outcome->system = system / nr;
+	passes->merged.seq = 1;
+	passes->merged.time = time / nr;
+	for (int i = 0; i < run->nr_targets; i++) {
+		for_each_counter(counter, &run->targets[i]) {
+			const struct encoding *encoding = &run->events[counter->event].encoding;
+			bool paced = counter->event >= first_paced && encoding->turn && !encoding->on_device;
+
+			merge_reading(passes, counter->reading, encoding->turn, paced ? cycles / nr : 0);
+		}
+	}
+	return &passes->merged;
+}
+
+void passes_note_spread(const struct passes *passes)
+{
+	u64 least = UINT64_MAX, most = 0;
+
+	for (int i = 0; i < passes->nr; i++) {
+		least = MIN(least, passes->list[i].last.time);
+		most = MAX(most, passes->list[i].last.time);
+	}
+	if (passes->nr == passes->run->nr_turns && most - least > least / 100 * USUAL_SPREAD)
+		note("the runs took from %.3f to %.3f s, so counts from different runs may not agree",
+		     (double)least / NSEC_PER_SEC, (double)most / NSEC_PER_SEC);
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* --no-multiplex: a run of the workload for each set of counters, put together as one run. */
+#ifndef PSTAT_LIVE_PASSES_H
+#define PSTAT_LIVE_PASSES_H
+
+#include "model/run.h"
+#include "model/snapshot.h"
+
+struct pass;
+
+struct passes {
+	const struct run *run;
+	int nr;			/* that have ended */
+	/* private */
+	struct pass *list;
+	struct snapshot merged;
+};
+
+void passes_init(struct passes *passes, const struct run *run);
+void passes_free(struct passes *passes);
+
+/* Keep the latest snapshot of the present pass, and then its end. */
+void passes_take(struct passes *passes, const struct snapshot *snapshot);
+void passes_end_one(struct passes *passes, const struct outcome *outcome);
+
+/*
+ * The snapshot and the outcome of a mean run; NULL if no pass has counted. The events from
+ * index @first_paced on are taken to grow with the cycles of their pass.
+ */
+struct snapshot *passes_merge(struct passes *passes, int first_paced, struct outcome *outcome);
+
+/* Say so if the passes took such different times that their counts may not agree. */
+void passes_note_spread(const struct passes *passes);
+
+#endif

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Repeating the workload, and ending each run. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "live/choice.h"
+#include "live/repeat.h"
+
+void live_close_source(struct live *live)
+{
+	if (live->source)
+		live->source->ops->close(live->source);
+	live->source = NULL;
+}
+
+static int reopen(struct live *live, enum source_choice choice, const struct sums *sums)
+{
+	live_close_source(live);
+	live->source = source_open(&choice, &live->run, sums, NULL);
+	return live->source ? 0 : -1;
+}
+
+/* The cursor goes back to the start of the line, so that the workload's output replaces it. */
+static void show_progress(const struct live *live, int done)
+{
+	int turn = live->run.turn, nr_turns = live->run.nr_turns;
+
+	if (live->options->quiet || !isatty(STDERR_FILENO))
+		return;
+	if (turn)
+		fprintf(stderr, "\033[Krun %d of %d\r", done * nr_turns + turn, live->run.nr_runs * nr_turns);
+	else
+		fputs("\033[K", stderr);
+}
+
+static int measure_in_passes(struct live *live, int done, struct outcome *outcome)
+{
+	bool has_topdown = metrics_depth(&live->pipe.view.metrics);
+	struct run *run = &live->run;
+	struct snapshot *merged;
+	struct passes passes;
+	int err = 0;
+
+	passes_init(&passes, run);
+	live->passes = &passes;
+	do {
+		run->turn = passes.nr + 1;
+		show_progress(live, done);
+		err = reopen(live, SOURCE_DIRECT, NULL) ?: live_measure(live, outcome);
+		passes_end_one(&passes, outcome);
+	} while (!err && passes.nr < run->nr_turns && !outcome_failure(outcome) && !live->interrupted);
+	live->ended_early |= passes.nr < run->nr_turns;
+	live->passes = NULL;
+	run->turn = 0;
+	show_progress(live, done);
+	merged = err ? NULL : passes_merge(&passes, has_topdown ? live->nr_named : run->nr_events, outcome);
+	if (merged && live->may_advise)
+		passes_note_spread(&passes);
+	if (merged)
+		err = live_feed(live, merged);
+	passes_free(&passes);
+	return err;
+}
+
+/* Returns the workload's status, or -1. */
+static int run_once(struct live *live, int done)
+{
+	bool in_passes = live->options->no_multiplex && live->run.nr_turns > 1;
+	struct outcome outcome = {};
+
+	if (live->recorder)
+		recorder_begin_run(live->recorder, clock_ns(CLOCK_REALTIME));
+	if (in_passes ? measure_in_passes(live, done, &outcome) : live_measure(live, &outcome))
+		return -1;
+	live->failed = outcome_failure(&outcome);
+	/* Nothing was counted, so the output files keep what they held. */
+	if (!live->started)
+		return outcome.status;
+	if (live->recorder)
+		recorder_end_run(live->recorder, &outcome);
+	return pipeline_end_run(&live->pipe, &outcome) ?: live_flush(live) ?: outcome.status;
+}
+
+int live_repeat(struct live *live, enum source_choice choice, const struct sums *sums)
+{
+	int status = run_once(live, 0);
+
+	for (int done = 1; done < live->run.nr_runs && status >= 0; done++) {
+		if (live->failed && live->may_advise)
+			note("run %d of %d ended with status %d, so it was the last", done,
+			     live->run.nr_runs, status);
+		live->ended_early |= live->interrupted;
+		if (live->failed || live->interrupted || live->pipe.closed)
+			break;
+		status = reopen(live, choice, sums) ?: run_once(live, done) ?: status;
+	}
+	return status;
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Matching the catalogue's events to PMUs, and putting their terms in the place of their names. */
+#include <regex.h>
+#include <stdlib.h>
+
+#include "catalog/fields.h"
+#include "lib/buffer.h"
+#include "platform/aliases.h"
+#include "platform/pmu.h"
+#include "platform/sysfs.h"
+
+static bool is_compatible(const char *pmu, const char *pattern)
+{
+	char *identifier = sysfs_text(PMU_DIR "/%s/identifier", pmu);
+	char *whole = xasprintf("^(%s)$", pattern);
+	bool found = false;
+	regex_t regex;
+
+	if (identifier && !strchr(pattern, '{') && !regcomp(&regex, whole, REG_EXTENDED | REG_NOSUB)) {
+		found = !regexec(&regex, identifier, 0, NULL, 0);
+		regfree(&regex);
+	}
+	free(whole);
+	free(identifier);
+	return found;
+}
+
+bool alias_is_for(const struct run *run, const struct entry *entry, const char *pmu)
+{
+	const struct pmu *core = cores_find(&run->cores, pmu);
+	const char *compat = entry_field(entry, "Compat");
+	char unit[MAX_UNIT];
+
+	/* On Arm the catalogue is that of one kind of core. */
+	if (core)
+		return entry_is_for_core(entry, core) && (!run->cpu.midr || core == run->cores.list);
+	entry_pmu(entry, unit);
+	return !unit_is_core(unit) && pmu_is_called(pmu, unit) && (!compat || is_compatible(pmu, compat));
+}
+
+const struct entry *alias_find(const struct run *run, const char *pmu, struct span name)
+{
+	struct vendor *vendor = vendor_of(&run->cpu);
+	const struct entry *entry = NULL;
+	char *text = xstrndup(name.at, name.len);
+	int at = 0;
+
+	if (vendor_has_event(vendor, text))
+		while ((entry = entries_next(&vendor->events, name, &at)) && !alias_is_for(run, entry, pmu))
+			;
+	free(text);
+	return entry;
+}
+
+void alias_list_pmus(const struct run *run, const char *name, struct names *pmus)
+{
+	struct vendor *vendor = vendor_of(&run->cpu);
+	struct names all;
+
+	*pmus = (struct names){};
+	if (!vendor_has_event(vendor, name))
+		return;
+	for (int i = 0; i < run->cores.nr; i++)
+		if (alias_find(run, run->cores.list[i].name, span_of(name)))
+			names_add(pmus, run->cores.list[i].name);
+	if (pmus->nr)
+		return;
+	pmu_list(&all);
+	for (int i = 0; i < all.nr; i++)
+		if (alias_find(run, all.list[i], span_of(name)))
+			names_add(pmus, all.list[i]);
+	names_free(&all);
+}
+
+static struct span next_term(const char **terms)
+{
+	struct span term = { *terms, strcspn(*terms, ",") };
+
+	*terms += term.len + !!(*terms)[term.len];
+	return term;
+}
+
+/*
+ * @terms, with the catalogue's event spelt out before the others, which then override its fields.
+ * To be freed; NULL after printing an error. *@found is that event, or NULL.
+ */
+static char *expand(const struct run *run, const char *pmu, const char *terms,
+		    const struct entry **found)
+{
+	struct buf rest = {};
+	char *own, *all;
+
+	*found = NULL;
+	for (const char *at = terms; *at;) {
+		struct span term = next_term(&at);
+
+		if (!*found && !memchr(term.at, '=', term.len) && !pmu_has_term(pmu, term)) {
+			*found = alias_find(run, pmu, term);
+			if (*found)
+				continue;
+		}
+		buf_printf(&rest, ",%.*s", (int)term.len, term.at);
+	}
+	own = *found ? entry_terms(vendor_of(&run->cpu), *found) : NULL;
+	all = own ? xasprintf("%s%s", own, buf_string(&rest)) :
+		    vendor_any_broken() ? NULL : xstrdup(terms);
+	free(own);
+	buf_free(&rest);
+	return all;
+}
+
+bool alias_accepts(const struct run *run, const char *pmu, const char *terms)
+{
+	const struct entry *entry;
+	char *all = expand(run, pmu, terms, &entry);
+	bool accepted = all;
+
+	for (const char *at = all; accepted && *at;)
+		accepted = pmu_has_term(pmu, next_term(&at));
+	free(all);
+	return accepted;
+}
+
+int alias_configure(const struct run *run, const char *pmu, const char *terms, struct event *event)
+{
+	const struct entry *entry;
+	char *all = expand(run, pmu, terms, &entry);
+	int err = all ? pmu_configure(pmu, all, event) : -1;
+	const char *unit;
+	double scale;
+
+	free(all);
+	if (err || !entry)
+		return err;
+	if (entry_scale(vendor_of(&run->cpu), entry, &scale, &unit))
+		return -1;
+	event_set_unit(event, unit, scale);
+	return 0;
+}

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The kernel rotates whole groups. So a few full groups come round much sooner than as many single
+ * events would, and a load that changes is sampled more evenly.
+ */
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "catalog/vendor.h"
+#include "platform/counters.h"
+#include "platform/turns.h"
+#include "platform/watchdog.h"
+
+/* What the planning of one PMU makes of an event. */
+enum role {
+	ROLE_NONE,
+	ROLE_RESIDENT,	/* it is counted all the time */
+	ROLE_GROUPED,	/* it leads a group that the user wrote */
+	ROLE_PACKED,
+};
+
+struct turns {
+	struct run *run;
+	struct turn_rules rules;
+	struct metrics metrics;
+	bool watchdog;
+	/* For one PMU: */
+	const char *pmu;
+	enum role *roles;	/* per event */
+	int *events;		/* per item */
+	struct packing packing;
+};
+
+void plan_twins(struct run *run)
+{
+	for (int i = 0; i < run->nr_events; i++) {
+		struct event *event = &run->events[i];
+
+		if (event->encoding.on_device || event->encoding.leader >= 0 || event->encoding.pinned)
+			continue;
+		for (int j = 0; event->twin < 0 && j < i; j++) {
+			if (run->events[j].twin < 0 && counters_same(run, event, &run->events[j])) {
+				event->twin = j;
+				run_drop_counters(run, i);
+			}
+		}
+	}
+}
+
+static bool forbids_groups(const struct turns *turns, const char *constraint)
+{
+	if (!constraint)
+		return false;
+	if (strstr(constraint, "_NMI"))
+		return turns->watchdog;
+	return strstr(constraint, "_SMT") ? turns->run->smt == 1 : skip_prefix(constraint, "NO_GROUP") != NULL;
+}
+
+static bool wants_groups(const struct turns *turns)
+{
+	for (int i = 0; i < turns->metrics.nr_shown; i++) {
+		const struct metric *metric = turns->metrics.shown[i]->metric;
+
+		if (!forbids_groups(turns, metric->constraint))
+			return true;
+	}
+	return turns->rules.in_runs;
+}
+
+/* Whether the group of @leader needs a general counter. */
+static bool takes_general(const struct run *run, int leader)
+{
+	for (int i = 0; i < run->nr_events; i++) {
+		const struct event *event = &run->events[i];
+
+		if (event->encoding.leader == leader && counters_pmu_of(run, event) &&
+		    counters_fixed(run, event) < 0 &&
+		    !(event->id.traits & EVENT_UNDER_SLOTS && event_id_is(&run->events[leader].id, "slots")))
+			return true;
+	}
+	return false;
+}
+
+/* @fixed has the fixed counters that are taken, and is updated. */
+static enum role role_of(struct turns *turns, int index, u32 *fixed)
+{
+	const struct run *run = turns->run;
+	const struct event *event = &run->events[index];
+	bool cycles = event_id_is(&event->id, "cycles") && !event->encoding.on_device;
+	int leader = event->encoding.leader, own = counters_fixed(run, event);
+
+	if (event->twin >= 0 || strcmp(counters_pmu_of(run, event) ?: "", turns->pmu) != 0 ||
+	    (leader >= 0 && leader != index))
+		return ROLE_NONE;
+	if (leader >= 0)
+		return takes_general(run, leader) && !event->encoding.pinned ? ROLE_GROUPED : ROLE_RESIDENT;
+	if (own >= 0 && !(*fixed & BIT(own))) {
+		*fixed |= BIT(own);
+		/* The watchdog has the fixed counter for cycles, so ours takes a general one. */
+		turns->packing.reserved += cycles && turns->watchdog;
+		return ROLE_RESIDENT;
+	}
+	/* Separate runs of a workload are held against each other by their cycles. */
+	if (event->encoding.pinned || (cycles && turns->rules.in_runs && metrics_depth(&turns->metrics))) {
+		turns->packing.reserved++;
+		return ROLE_RESIDENT;
+	}
+	return ROLE_PACKED;
+}
+
+static void find_items(struct turns *turns)
+{
+	struct packing *packing = &turns->packing;
+	const struct run *run = turns->run;
+	u32 fixed = 0;
+
+	/* AMD's cores have no fixed counter for the watchdog. */
+	packing->reserved += turns->watchdog && !strcmp(run->cpu.vendor, AMD) &&
+			     cores_find(&run->cores, turns->pmu);
+	for (int i = 0; i < run->nr_events; i++) {
+		turns->roles[i] = role_of(turns, i, &fixed);
+		if (turns->roles[i] != ROLE_PACKED)
+			continue;
+		turns->events[packing->nr] = i;
+		packing->items[packing->nr++] =
+			counters_item(run, &run->events[i], turns->pmu, packing->nr_counters);
+	}
+}
+
+static void find_ratios(struct turns *turns)
+{
+	struct packing *packing = &turns->packing;
+	const struct run *run = turns->run;
+
+	for (int i = 0; i < turns->metrics.nr_shown; i++) {
+		const struct binding *binding = turns->metrics.shown[i];
+		struct ratio *ratio = &packing->ratios[packing->nr_ratios];
+		bool *used;
+
+		if (forbids_groups(turns, binding->metric->constraint))
+			continue;
+		used = xcalloc(run->nr_events, sizeof(*used));
+		metrics_mark_events(&turns->metrics, binding, used);
+		for (int event = 0; event < run->nr_events; event++)
+			used[run_counted_as(run, event)] |= used[event];
+		*ratio = (struct ratio){ xcalloc(packing->nr, sizeof(int)), 0 };
+		for (int item = 0; item < packing->nr; item++)
+			if (used[run->events[turns->events[item]].head])
+				ratio->items[ratio->nr++] = item;
+		packing->nr_ratios++;
+		free(used);
+	}
+}
+
+static void make_groups(struct turns *turns, int nr_sets)
+{
+	const struct item *items = turns->packing.items;
+	struct run *run = turns->run;
+
+	for (int i = 0; i < turns->packing.nr; i++) {
+		struct encoding *encoding = &run->events[turns->events[i]].encoding;
+		int first = 0;
+
+		while (items[first].set != items[i].set)
+			first++;
+		encoding->turn = items[i].set + 1;
+		if (first != i) {
+			encoding->leader = turns->events[first];
+			run->events[encoding->leader].encoding.leader = encoding->leader;
+		}
+	}
+	for (int i = 0; i < run->nr_events; i++) {
+		run->events[i].encoding.pinned |= turns->roles[i] == ROLE_RESIDENT;
+		if (turns->roles[i] != ROLE_GROUPED)
+			continue;
+		nr_sets++;
+		for (int member = 0; member < run->nr_events; member++)
+			if (run->events[member].encoding.leader == i)
+				run->events[member].encoding.turn = nr_sets;
+	}
+	run->nr_turns = MAX(run->nr_turns, nr_sets);
+}
+
+static void plan_pmu(struct turns *turns, const char *pmu)
+{
+	struct packing *packing = &turns->packing;
+	int nr_events = turns->run->nr_events, nr_sets, grouped = 0;
+
+	*packing = (struct packing){
+		.nr_counters = counters_general(turns->run, pmu),
+		.reserved = turns->rules.withheld,
+	};
+	if (!packing->nr_counters)
+		return;
+	turns->pmu = pmu;
+	packing->items = xcalloc(nr_events, sizeof(*packing->items));
+	packing->ratios = xcalloc(turns->metrics.nr_shown, sizeof(*packing->ratios));
+	find_items(turns);
+	find_ratios(turns);
+	nr_sets = pack(packing);
+	for (int i = 0; i < nr_events; i++)
+		grouped += turns->roles[i] == ROLE_GROUPED;
+	/* Even a single set is tried out, if a run has to do without multiplexing. */
+	if (nr_sets + grouped > !turns->rules.in_runs)
+		make_groups(turns, nr_sets);
+	for (int i = 0; i < packing->nr_ratios; i++)
+		free(packing->ratios[i].items);
+	free(packing->ratios);
+	free(packing->items);
+}
+
+int plan_turns(struct run *run, const struct metric_choice *choice, struct turn_rules rules)
+{
+	struct turns turns = {
+		.run = run,
+		.rules = rules,
+		.watchdog = watchdog_is_on(),
+		.roles = xcalloc(run->nr_events, sizeof(*turns.roles)),
+		.events = xcalloc(run->nr_events, sizeof(*turns.events)),
+	};
+	int err = metrics_init(&turns.metrics, run, choice);
+	struct names done = {};
+
+	run->nr_turns = 0;
+	for (int i = 0; !err && i < run->nr_events && wants_groups(&turns); i++) {
+		const char *pmu = counters_pmu_of(run, &run->events[i]);
+
+		if (pmu && names_find(&done, pmu) < 0) {
+			names_add(&done, pmu);
+			plan_pmu(&turns, pmu);
+		}
+	}
+	names_free(&done);
+	metrics_free(&turns.metrics);
+	free(turns.events);
+	free(turns.roles);
+	return err ?: vendor_any_broken() ? -1 : 0;
+}

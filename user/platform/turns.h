@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Planning how events take turns on the counters, where there are too many for them. */
+#ifndef PSTAT_PLATFORM_TURNS_H
+#define PSTAT_PLATFORM_TURNS_H
+
+#include "metrics/metrics.h"
+
+/* Have each of the cores' events that is already counted under another name share that counter. */
+void plan_twins(struct run *run);
+
+struct turn_rules {
+	bool in_runs;	/* each turn is a run of the workload, not a moment of the kernel's choice */
+	int withheld;	/* counters that a PMU has proved to lack */
+};
+
+/*
+ * Give each event that needs a general counter its turn, and make a group of each turn. Pin those
+ * that have fixed counters. A PMU whose events all fit is left alone. Returns 0, or -1 after
+ * printing an error.
+ */
+int plan_turns(struct run *run, const struct metric_choice *choice, struct turn_rules rules);
+
+#endif
