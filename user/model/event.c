@@ -15,14 +15,15 @@
 static const struct usual_event {
 	const char *name;
 	unsigned int traits;
-	const char *synonyms[2];	/* beside perf's generic alias */
+	const char *synonyms[3];	/* beside perf's generic alias */
 } usual_events[] = {
 	{ .name = "cpu-clock", .traits = EVENT_CLOCK, .synonyms = { "task-clock" } },
 	{ .name = "context-switches" },
 	{ .name = "cpu-migrations" },
 	{ .name = "page-faults" },
-	{ .name = "cycles", .synonyms = { "cpu_clk_unhalted.thread", "ls_not_halted_cyc" } },
-	{ .name = "instructions", .synonyms = { "inst_retired.any" } },
+	{ .name = "cycles",
+	  .synonyms = { "cpu_clk_unhalted.thread", "ls_not_halted_cyc", "cpu_cycles" } },
+	{ .name = "instructions", .synonyms = { "inst_retired.any", "inst_retired" } },
 	{ .name = "branches" },
 	{ .name = "branch-misses" },
 	{ .name = "cache-references" },
@@ -84,6 +85,21 @@ static void identify_on_core(struct event_id *id)
 	}
 }
 
+static void identify_traffic(struct event_id *id)
+{
+	id->kind = PMU_MEMORY;
+	id->usual = id->memory.reads ? MEMORY_READS : MEMORY_WRITES;
+}
+
+void event_identify_vendor_traffic(struct event_id *id)
+{
+	if (id->memory.driver)
+		return;
+	id->memory = memory_vendor_role_of(id->pmu.name, id->base);
+	if (id->memory.driver)
+		identify_traffic(id);
+}
+
 void event_identify(struct event_id *id, const char *spelling, const struct cores *cores)
 {
 	const char *rest = spelling;
@@ -103,8 +119,7 @@ void event_identify(struct event_id *id, const char *spelling, const struct core
 	pmu_identify(&id->pmu, name.pmu, cores);
 	id->kind = id->pmu.kind;
 	if (id->memory.driver) {
-		id->kind = PMU_MEMORY;
-		id->usual = id->memory.reads ? MEMORY_READS : MEMORY_WRITES;
+		identify_traffic(id);
 	} else if (!*name.pmu || id->kind == PMU_CORE) {
 		/* Another device's "cycles" are not the cores'. */
 		identify_on_core(id);

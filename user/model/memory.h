@@ -35,10 +35,13 @@ struct memory_role {
 	const struct memory_driver *driver;	/* NULL if it counts no traffic */
 	bool reads;
 	int scheduler;
+	bool vendors;		/* the event has a vendor's name, and counts lines without a scale */
 	int rank;		/* of a run's events, those of the lowest rank give its bandwidth */
 };
 
 /* Of event @base on @pmu, which is empty if the event's name has none. */
 struct memory_role memory_role_of(const char *pmu, const char *base);
+/* The same for the names of perf's pmu-events files, which a live run does not look for. */
+struct memory_role memory_vendor_role_of(const char *pmu, const char *base);
 
 #endif

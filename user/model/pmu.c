@@ -19,10 +19,18 @@ bool pmu_name_is_plain(const char *name)
 	return *name && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")];
 }
 
+bool pmu_is_arm_core(const char *name)
+{
+	return (skip_prefix(name, "armv7_") || skip_prefix(name, "armv8_") ||
+		skip_prefix(name, "armv9_") || skip_prefix(name, "apple_")) && pmu_name_is_plain(name);
+}
+
 static enum pmu_kind kind_by_name(const char *name)
 {
 	/* On x86 the kernel names the cores' PMU "cpu", and those of a hybrid part "cpu_KIND". */
 	if (!strcmp(name, "cpu") || (skip_prefix(name, "cpu_") && pmu_name_is_plain(name)))
+		return PMU_CORE;
+	if (pmu_is_arm_core(name))
 		return PMU_CORE;
 	for (const struct memory_driver *driver = memory_drivers; driver->pmu; driver++)
 		if (pmu_is_instance(name, driver->pmu))
