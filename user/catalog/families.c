@@ -163,7 +163,7 @@ static const struct metric skylake_level2[] = {
 
 /* The whole table, for a core that has @width slots in each cycle. */
 #define ZEN_LEVEL1(width) {								\
-	SLOTS(#width " * cycles"),							\
+	SLOTS(width " * cycles"),							\
 	RETIRING(0, "ex_ret_ops", "ex_ret_ops / pipeline_slots"),			\
 	BAD_SPECULATION(0, "de_src_op_disp.all",					\
 			"(de_src_op_disp.all - ex_ret_ops) / pipeline_slots"),		\
@@ -173,8 +173,8 @@ static const struct metric skylake_level2[] = {
 	{}										\
 }
 
-static const struct metric zen4_level1[] = ZEN_LEVEL1(6);
-static const struct metric zen5_level1[] = ZEN_LEVEL1(8);
+static const struct metric zen4_level1[] = ZEN_LEVEL1("6");
+static const struct metric zen5_level1[] = ZEN_LEVEL1("8");
 
 const struct family families[] = {
 	{ "Sandy Bridge", INTEL, 6, { { 0x2a, 0x2a }, { 0x2d, 0x2d } },
@@ -193,5 +193,39 @@ const struct family families[] = {
 	/* As in the kernel's arch/x86/kernel/cpu/amd.c. perf's map adds some Zen 3 models. */
 	{ "Zen 4", AMD, 0x19, { { 0x10, 0x1f }, { 0x60, 0xaf } }, zen, zen4_level1, NULL },
 	{ "Zen 5", AMD, 0x1a, { { 0x00, 0xff } }, zen, zen5_level1, NULL },
+	{}
+};
+
+/* Multiplexing moves the sum by far less than the widths differ. */
+static const struct metric any_zen_level1[] =
+	ZEN_LEVEL1("(8 if de_src_op_disp.all + " NO_OPS " + " BACKEND_STALLS " + " SIBLING_OPS
+		   " > 7 * cycles else 6)");
+
+/* From Crestmont on, the events of the general counters end in "_p". */
+#define ATOM_EVENT(share, end)	"topdown_" #share ".all" end
+#define ATOM_SHARE(SHARE_, share, end) \
+	SHARE_(0, ATOM_EVENT(share, end), ATOM_EVENT(share, end) " / pipeline_slots")
+
+#define ATOM_LEVEL1(end) {								\
+	SLOTS(ATOM_EVENT(retiring, end) " + " ATOM_EVENT(bad_speculation, end) " + "	\
+	      ATOM_EVENT(fe_bound, end) " + " ATOM_EVENT(be_bound, end)),		\
+	ATOM_SHARE(RETIRING, retiring, end),						\
+	ATOM_SHARE(BAD_SPECULATION, bad_speculation, end),				\
+	ATOM_SHARE(FRONTEND_BOUND, fe_bound, end),					\
+	ATOM_SHARE(BACKEND_BOUND, be_bound, end),					\
+	{}										\
+}
+
+static const struct metric atom_level1[] = ATOM_LEVEL1("");
+static const struct metric crestmont_level1[] = ATOM_LEVEL1("_p");
+
+#define ATOM_EVENTS(end) \
+	{ ATOM_EVENT(retiring, end), ATOM_EVENT(fe_bound, end), ATOM_EVENT(be_bound, end) }
+
+const struct modelless_topdown modelless_topdown[] = {
+	{ "Zen", { "cycles", "ex_ret_ops", "de_src_op_disp.all", NO_OPS, BACKEND_STALLS },
+	  SIBLING_OPS, any_zen_level1 },
+	{ "Atom", ATOM_EVENTS(""), ATOM_EVENT(bad_speculation, ""), atom_level1 },
+	{ "newer Atom", ATOM_EVENTS("_p"), ATOM_EVENT(bad_speculation, "_p"), crestmont_level1 },
 	{}
 };

@@ -26,4 +26,18 @@ struct family {
 /* Up to an empty row. */
 extern const struct family families[];
 
+/*
+ * Level 1 for a file that does not name its CPU, and so not the slots of a cycle. Each slot
+ * is counted by just one event, so the sum of them all tells.
+ */
+struct modelless_topdown {
+	const char *name;
+	const char *events[6];	/* that the vendor's own formulas name, up to NULL */
+	const char *rest;	/* the event that counts the remaining slots */
+	const struct metric *level1;
+};
+
+/* Up to an empty row. */
+extern const struct modelless_topdown modelless_topdown[];
+
 #endif

@@ -97,3 +97,18 @@ const struct metric bubbles_level1[] = {
 		      "1 - retiring - bad_speculation - frontend_bound"),
 	{}
 };
+
+const struct metric printed_shares[] = {
+	/*
+	 * Their number is not known, and only weighs the shares and tells an idle machine.
+	 * Without cycles, a CPU is taken to have been at work throughout.
+	 */
+	SLOTS("4 * cycles if has_event(cycles) else 4e9 * duration_time"),
+	RETIRING(0, NULL, NULL), BAD_SPECULATION(0, NULL, NULL),
+	FRONTEND_BOUND(0, NULL, NULL), BACKEND_BOUND(0, NULL, NULL), SMT_CONTENTION(NULL, NULL),
+	HEAVY_OPERATIONS(NULL, NULL), LIGHT_OPERATIONS(NULL),
+	BRANCH_MISPREDICT(NULL, NULL), MACHINE_CLEARS(NULL),
+	FETCH_LATENCY(NULL, NULL), FETCH_BANDWIDTH(NULL),
+	MEMORY_BOUND(NULL, NULL), CORE_BOUND(NULL),
+	{}
+};

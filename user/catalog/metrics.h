@@ -11,6 +11,9 @@ extern const struct metric general_metrics[];
 /* Topdown from the events that the kernel lists in sysfs: from Ice Lake on, and before it. */
 extern const struct metric slots_level1[], slots_level2[], bubbles_level1[];
 
+/* Every share that perf may print. The import gives each its formula and its event. */
+extern const struct metric printed_shares[];
+
 /*
  * What follows makes the rows of topdown. A share is a fraction of SLOTS(), and is shown
  * beside @event. The last term of a threshold allows for the rounding of a share that
