@@ -2,6 +2,7 @@
 /* Finding the events that a name in a formula means. */
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "catalog/catalog.h"
 #include "metrics/operands.h"
@@ -74,29 +75,106 @@ static void find_traffic(struct operand *operand, const struct run *run, const c
 	}
 }
 
-static void find_on_cores(struct operand *operand, const struct run *run,
-			  const struct context *context, const struct event_id *wanted)
+static bool is_meant(const struct run *run, int index, const struct context *context,
+		     const struct event_id *wanted)
 {
 	const char *pmu = pmu_label(wanted->pmu.hybrid ? &wanted->pmu : context->pmu);
-	unsigned int exclude = wanted->exclude ?: context->exclude;
+	const struct event_id *id = &run->events[index].id;
 
-	for (int i = 0; i < run->nr_events && !operand->nr_terms; i++) {
-		const struct event_id *id = &run->events[i].id;
+	return id->kind == wanted->kind && event_is_usable(run, index) &&
+	       event_id_alike(wanted, id) &&
+	       (id->kind != PMU_CORE || !strcmp(pmu_label(&id->pmu), pmu)) &&
+	       (id->traits & EVENT_CLOCK || id->exclude == (wanted->exclude ?: context->exclude));
+}
 
-		if (id->kind != wanted->kind || !event_is_usable(run, i) ||
-		    !event_id_alike(wanted, id))
-			continue;
-		if (id->kind == PMU_CORE && strcmp(pmu_label(&id->pmu), pmu) != 0)
-			continue;
-		if (!(id->traits & EVENT_CLOCK)) {
-			if (id->exclude != exclude)
-				continue;
-			operand->traits = wanted->exclude ? OWN_MODIFIERS : BY_MODIFIERS;
+/* A search, among the events that a formula names, for one that was multiplexed like @event. */
+struct partner_search {
+	struct resolver resolver;
+	const struct run *run;
+	const struct context *context;
+	int event;
+	int distance;		/* in the list of events, to the nearest; INT_MAX if there is none */
+};
+
+static int try_partner(struct resolver *resolver, enum query query, const char *name, int column,
+		       struct reason *why)
+{
+	struct partner_search *search = container_of(resolver, struct partner_search, resolver);
+	const struct run *run = search->run;
+	const struct event *event = &run->events[search->event];
+	struct event_id wanted;
+
+	(void)column;
+	(void)why;
+	event_identify(&wanted, name, &run->cores);
+	if (query != QUERY_VALUE || event_id_alike(&wanted, &event->id))
+		return STEP_UNKNOWN;
+	for (int i = 0; i < run->nr_events; i++)
+		if (run->events[i].cohort == event->cohort &&
+		    is_meant(run, i, search->context, &wanted))
+			search->distance = MIN(search->distance, abs(i - search->event));
+	return STEP_UNKNOWN;
+}
+
+static int partner_distance(const struct run *run, int event, const struct context *context,
+			    const char *formula)
+{
+	struct partner_search search = { { try_partner }, run, context, event, INT_MAX };
+	struct expr_error error;
+	struct program scratch;
+
+	if (!run->events[event].cohort)
+		return INT_MAX;
+	program_init(&scratch);
+	expr_compile(&scratch, formula, &search.resolver, &error);
+	program_free(&scratch);
+	return search.distance;
+}
+
+/*
+ * perf counts an event once for each group that needs it. A ratio holds only for counts of the
+ * same time, so of @first and its later copies take one that ran with another event of the
+ * formula. The lowest cohort wins, so that all the names of a formula choose the same one.
+ */
+static int choose_copy(const struct run *run, int first, const struct context *context,
+		       const struct event_id *wanted, const char *formula)
+{
+	int best = first, nearest = INT_MAX;
+
+	for (int i = first; i < run->nr_events; i++) {
+		u64 cohort = run->events[i].cohort, lowest = run->events[best].cohort;
+		int distance = is_meant(run, i, context, wanted) ?
+			       partner_distance(run, i, context, formula) : INT_MAX;
+
+		if (distance < INT_MAX && (nearest == INT_MAX || cohort < lowest ||
+					   (cohort == lowest && distance < nearest))) {
+			best = i;
+			nearest = distance;
 		}
-		if (id->kind == PMU_CORE && !wanted->pmu.hybrid)
-			operand->traits |= BY_PMU;
-		add_term(operand, run, i, run->events[i].scale);
 	}
+	return best;
+}
+
+static void find_on_cores(struct operand *operand, const struct run *run,
+			  const struct context *context, const struct event_id *wanted,
+			  const struct metric *metric)
+{
+	const struct event_id *id;
+	int event = 0;
+
+	while (event < run->nr_events && !is_meant(run, event, context, wanted))
+		event++;
+	if (event == run->nr_events)
+		return;
+	/* The shares of topdown are spread over several formulas, which must agree. */
+	if (run->events[event].cohort && metric->formula && !metric->method)
+		event = choose_copy(run, event, context, wanted, metric->formula);
+	id = &run->events[event].id;
+	if (!(id->traits & EVENT_CLOCK))
+		operand->traits = wanted->exclude ? OWN_MODIFIERS : BY_MODIFIERS;
+	if (id->kind == PMU_CORE && !wanted->pmu.hybrid)
+		operand->traits |= BY_PMU;
+	add_term(operand, run, event, run->events[event].scale);
 }
 
 static bool is_on_device(const struct event_id *id)
@@ -177,8 +255,19 @@ static int count_sources(const struct run *run, const struct operand *operand)
 	return nr;
 }
 
+/* A figure that perf printed is its count over its weight. Takes the terms of @count over. */
+static int add_printed(struct operands *operands, struct operand count)
+{
+	struct operand weight = { .query = QUERY_ENABLED_NS, .traits = count.traits };
+	int event = count.terms->event, step = add_operand(operands, count);
+
+	weight.unweighted = operands->run->events[event].id.traits & EVENT_UNWEIGHTED;
+	add_term(&weight, operands->run, event, 1);
+	return program_apply(operands->program, OP_DIVIDE, step, add_operand(operands, weight), -1);
+}
+
 int operands_find(struct operands *operands, const struct context *context, enum query query,
-		  const char *name, bool by_label)
+		  const char *name, const struct metric *metric)
 {
 	struct operand operand = { .query = query };
 	const struct run *run = operands->run;
@@ -190,14 +279,16 @@ int operands_find(struct operands *operands, const struct context *context, enum
 	    !strcmp(wanted.base, wanted.usual))
 		find_traffic(&operand, run, wanted.usual);
 	else if (!is_on_device(&wanted))
-		find_on_cores(&operand, run, context, &wanted);
+		find_on_cores(&operand, run, context, &wanted, metric);
 	if (!operand.nr_terms && (is_on_device(&wanted) || !(wanted.usual || *wanted.pmu.name)))
 		find_on_devices(&operand, run, name, &wanted);
-	if (!operand.nr_terms && by_label)
+	if (!operand.nr_terms && metric->flags & METRIC_USERS)
 		find_by_label(&operand, run, name, &wanted);
 	if (!operand.nr_terms)
 		return -1;
 
+	if (query == QUERY_VALUE && run->events[operand.terms->event].id.traits & EVENT_PRINTED)
+		return add_printed(operands, operand);
 	if (query == QUERY_SOURCE_COUNT)
 		step = program_constant(operands->program, count_sources(run, &operand));
 	else if (query == QUERY_ENABLED_NS && run->ratio_only)

@@ -28,6 +28,7 @@ struct operand {
 	struct term *terms;
 	int nr_terms;
 	bool partial;		/* the run lacks one of the memory channels' two schedulers */
+	bool unweighted;	/* of an EVENT_UNWEIGHTED: a sum over targets is doubtful */
 	unsigned int traits;
 	int step;
 	int next;		/* the operand before it that has the same first event, or -1 */
@@ -45,11 +46,11 @@ void operands_init(struct operands *operands, const struct run *run, struct prog
 void operands_free(struct operands *operands);
 
 /*
- * The step that answers @query for @name, or -1 if the run has no such event in @context.
- * With @by_label, a name that was given with name= counts too.
+ * The step that answers @query for @name in a formula of @metric, or -1 if the run has no such
+ * event in @context. In a user's formula, a name that was given with name= counts too.
  */
 int operands_find(struct operands *operands, const struct context *context, enum query query,
-		  const char *name, bool by_label);
+		  const char *name, const struct metric *metric);
 /* The step with the count of @event. */
 int operands_of_event(struct operands *operands, int event);
 
