@@ -9,7 +9,7 @@
  */
 #include <ctype.h>
 
-#include "source/import/row.h"
+#include "source/import/table.h"
 
 #define MAX_FIELDS	64
 /* Places to look for the separator: a thread's name may hold several marks. */
@@ -162,10 +162,17 @@ static int read_prefix(const struct fields *fields, struct perf_row *row)
 	return i + row_set_thread(row, field(fields, i));
 }
 
-static void add_quoted_name(struct perf_row *row, struct span name)
+static void add_field(const struct fields *fields, int i, struct perf_row *row,
+		      void (*add)(struct perf_row *row, const char *joint, struct span text))
 {
-	for (size_t i = 0; i < name.len; i += 1 + (name.at[i] == '"'))
-		row_add_name(row, "", (struct span){ name.at + i, 1 });
+	struct span text = fields->list[i];
+
+	if (!fields->quoted[i] || text.len > 2 * (size_t)MAX_NAME) {
+		add(row, fields->separator, text);
+		return;
+	}
+	for (size_t at = 0; at < text.len; at += 1 + (text.at[at] == '"'))
+		add(row, "", (struct span){ text.at + at, 1 });
 }
 
 static bool inside_terms(const char *name)
@@ -175,16 +182,31 @@ static bool inside_terms(const char *name)
 	return slash && !strchr(slash + 1, '/');
 }
 
+/* Whether field @i is the cgroup, and not more of a name that holds the separator. */
+static bool starts_cgroup(const struct fields *fields, int i, const struct perf_row *row)
+{
+	struct span text = fields->list[i];
+
+	if (fields->quoted[i - 1] || fields->quoted[i])
+		return true;
+	if (inside_terms(row->event) || *text.at == '[')
+		return false;
+	if (fields->separator[1] || !strchr(":-_./= ", *fields->separator))
+		return true;
+	return strchr(": ", *fields->separator) && names_event(span_of(row->event)) &&
+	       strspn(text.at, PERF_MODIFIERS) < text.len;
+}
+
 /* The event's name is fields @first to @end - 1, with the cgroup if there is one. */
 static void read_name(const struct fields *fields, int first, int end, struct perf_row *row)
 {
 	for (int i = first; i < end; i++) {
-		bool split_name = inside_terms(row->event) || !strpbrk(fields->separator, ",;|\t");
-
-		if (i == first && fields->quoted[i] && fields->list[i].len <= 2 * (size_t)MAX_NAME)
-			add_quoted_name(row, fields->list[i]);
-		else if (fields->list[i].len)
-			row_add_name(row, split_name ? fields->separator : " ", fields->list[i]);
+		if (!fields->list[i].len)
+			continue;
+		if (*row->cgroup || (i > first && starts_cgroup(fields, i, row)))
+			add_field(fields, i, row, row_add_cgroup);
+		else
+			add_field(fields, i, row, row_add_name);
 	}
 }
 
@@ -210,11 +232,55 @@ static int read_row(const struct fields *fields, int i, struct perf_row *row)
 	return 0;
 }
 
+/* The figure whose value is field @i. With -x ' ', its title is the rest of the line. */
+static void read_figure(const struct fields *fields, int i, struct perf_row *row)
+{
+	struct span title = field(fields, i + 1);
+
+	if (title.len && *fields->separator == ' ' && title.at[-1] != '"')
+		title = span_of(title.at);
+	figures_add(row->figures, field(fields, i), title);
+}
+
+/*
+ * A line without a count holds a further figure, or the name of a group of them. perf's
+ * versions differ in how many fields are empty, and put the hidden event's times among them.
+ */
+static enum line_kind read_countless(const struct fields *fields, int count, struct perf_row *row)
+{
+	int i = count + 1;
+	const char *rest;
+
+	if (field(fields, i).len)
+		i = read_times(fields, i, row);
+	if (!i)
+		return LINE_OTHER;
+	while (i < fields->nr && !fields->list[i].len)
+		i++;
+	rest = row_set_group(row, field(fields, i));
+	if (rest && rest != span_end(field(fields, i)))
+		row->names_group = false;
+	if (row->names_group && ++i < fields->nr && row->states_cgroup && fields->list[i].len)
+		add_field(fields, i++, row, row_add_cgroup);
+	while (i < fields->nr && !fields->list[i].len)
+		i++;
+	read_figure(fields, i, row);
+	row->tail.doubtful = has_mark(fields, count);
+	if (!row->names_group)
+		return LINE_TAIL;
+	row->certain = row->states_cgroup || row->tail.percent.decimals == 2;
+	return row->certain ? LINE_ROW : LINE_OTHER;
+}
+
 static enum line_kind read_other(const struct fields *fields, int count, struct perf_row *row)
 {
-	if (fields->nr > count + 3 && !field(fields, count).len && !field(fields, count + 2).len) {
-		row->tail.doubtful = has_mark(fields, count);
-		return LINE_TAIL;
+	if (fields->nr > count + 3 && !field(fields, count).len) {
+		enum line_kind kind = read_countless(fields, count, row);
+
+		if (kind == LINE_ROW || (kind == LINE_TAIL && (row->figures->nr ||
+							       !field(fields, count + 2).len)))
+			return kind;
+		row->names_group = false;
 	}
 	if (row->timed && starts_count(field(fields, count)))
 		return LINE_UNREADABLE;
@@ -236,9 +302,7 @@ static enum line_kind finish_row(const struct fields *fields, int metric, struct
 	if (!row->certain && !exact && !complete)
 		return LINE_OTHER;
 	row->tail.doubtful = has_mark(fields, metric);
-	if (span_is(field(fields, metric + 1), "CPUs utilized") &&
-	    !number_plain(field(fields, metric), &row->utilized))
-		row->utilized = (struct number){};
+	read_figure(fields, metric, row);
 	return LINE_ROW;
 }
 
@@ -252,8 +316,10 @@ static enum line_kind read_line(const struct dialect *dialect, const char *line,
 	count = read_prefix(&fields, row);
 	metric = read_row(&fields, count, row);
 	/* With -x ' ' the empty fields of a second metric's row look like padding. */
-	if (!metric && !count && *dialect->separator == ' ' && *line == ' ')
+	if (!metric && !count && *dialect->separator == ' ' && *line == ' ') {
+		read_figure(&fields, 0, row);
 		return LINE_TAIL;
+	}
 	if (!metric)
 		return read_other(&fields, count, row);
 	/* The end of the file may have cut a percentage short, as "100.00" to "10". */
@@ -265,12 +331,17 @@ static enum line_kind read_line(const struct dialect *dialect, const char *line,
 static bool separates_row(const char *separator, const char *line, struct perf_row *row)
 {
 	struct fields fields;
-	int metric;
+	int count, metric;
 
 	row_clear(row);
 	split(&fields, line, separator);
-	metric = read_row(&fields, read_prefix(&fields, row), row);
-	return metric && finish_row(&fields, metric, row) == LINE_ROW && row->certain;
+	count = read_prefix(&fields, row);
+	metric = read_row(&fields, count, row);
+	/* With blanks for a separator, any indented line would begin with empty fields. */
+	if (!metric)
+		return *separator != ' ' && !field(&fields, count).len &&
+		       read_countless(&fields, count, row) == LINE_ROW;
+	return finish_row(&fields, metric, row) == LINE_ROW && row->certain;
 }
 
 static bool may_separate(char c)
@@ -301,7 +372,7 @@ static enum line_kind find_separator(struct dialect *dialect, const char *line,
 	int tries = 0;
 
 	for (const char *at = start; *at && tries < MAX_TRIES; at++) {
-		if (at == start || !may_separate(*at) || (may_separate(at[-1]) && at[-1] != '>'))
+		if (!may_separate(*at) || (at > start && may_separate(at[-1]) && at[-1] != '>'))
 			continue;
 		if (separator_at(at, dialect, line, row))
 			return LINE_ROW;
@@ -315,8 +386,14 @@ enum line_kind parse_csv(struct dialect *dialect, const char *line, struct perf_
 	/* perf stat -o FILE, which --append repeats. */
 	if (skip_prefix(line, "# started on "))
 		return LINE_HEADING;
-	if (*line == '#' || !strpbrk(line, DIGITS))
+	if (*line == '#')
 		return LINE_OTHER;
+	if (dialect->is_table && table_csv_titles(dialect, line))
+		return LINE_TITLES;
+	if (!strpbrk(line, DIGITS))
+		return LINE_OTHER;
+	if (dialect->is_table)
+		return dialect->titles.nr ? table_csv_row(dialect, line, row) : LINE_OTHER;
 	if (!*dialect->separator)
 		return find_separator(dialect, line, row);
 	return read_line(dialect, line, row);

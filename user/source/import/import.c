@@ -13,12 +13,13 @@
 
 /* Stands for the enabled time where a row gives only the share of it that the event ran. */
 #define NOMINAL_TIME	NSEC_PER_SEC
-/* The share that perf's "0.00%" is taken for. */
-#define MIN_SHARE	1e-5
+/* A count that a spreadsheet has left fewer digits of may be off by several percent. */
+#define LEAST_DIGITS	3
 
 struct import {
 	struct replay replay;
 	struct inventory inventory;
+	struct printed printed;
 	struct walk walk;
 	bool in_interval;
 	bool in_run;
@@ -38,7 +39,7 @@ static u64 lost_time(const struct replay *replay, const struct perf_row *row,
 static void add_times(const struct replay *replay, const struct perf_row *row,
 		      struct reading *reading)
 {
-	double share = row->tail.has_percent ? number_value(&row->tail.percent) / 100 : 1;
+	double share = row_share(row);
 
 	if (row->flags) {
 		/* At 100% it was never enabled, as when the workload slept. */
@@ -50,7 +51,6 @@ static void add_times(const struct replay *replay, const struct perf_row *row,
 		}
 		return;
 	}
-	share = fmax(share, MIN_SHARE);
 	if (row->running) {
 		reading->running += row->running;
 		reading->enabled += row->running;
@@ -70,7 +70,9 @@ static bool add_counted(struct import *import, int event, struct reading *readin
 	if (!inventory_count(&import->inventory, row, event, &count))
 		return false;
 	reading->count += count;
-	reading->flags = row->flags | (row->tail.doubtful ? READING_DOUBTFUL : 0);
+	reading->flags = row->flags;
+	if (row->tail.doubtful || (count && row->count.digits && row->count.digits < LEAST_DIGITS))
+		reading->flags |= READING_DOUBTFUL;
 	reading->noise = (float)row->tail.noise;
 	add_times(&import->replay, row, reading);
 	return true;
@@ -99,13 +101,19 @@ static int take_row(struct import *import)
 {
 	struct replay *replay = &import->replay;
 	const struct walk *walk = &import->walk;
+	const struct counter *counter;
 	struct reading *reading;
 	struct position position;
 
+	if (!*walk->row.event) {
+		printed_take(&import->printed, &walk->row, NULL);
+		return 0;
+	}
 	if (!inventory_find(&import->inventory, &walk->row, &position))
 		return replay->cut ? 0 : fail("%s changed while it was read", replay->in->name);
-	reading = replay->snapshot.readings +
-		  inventory_counter(&import->inventory, &position)->reading;
+	counter = inventory_counter(&import->inventory, &position);
+	printed_take(&import->printed, &walk->row, counter);
+	reading = &replay->snapshot.readings[counter->reading];
 	if (replay->run.from_perf_stat ? add_counted(import, position.event, reading) :
 				    set_raw(&walk->row, reading))
 		return 0;
@@ -122,6 +130,7 @@ static void begin_interval(struct import *import)
 	if (!import->in_run) {
 		memset(snapshot->readings, 0, nr * sizeof(*snapshot->readings));
 		snapshot->seq = 0;
+		snapshot->time = import->replay.run.start;
 	}
 	for (size_t i = 0; i < nr; i++)
 		snapshot->readings[i].flags = READING_ABSENT;
@@ -144,6 +153,10 @@ static enum replay_step import_next(struct replay *replay)
 	switch (step) {
 	case WALK_INTERVAL_END:
 		import->in_interval = false;
+		/* Whole runs weigh the same, as they do in the mean of their counts. */
+		printed_end_interval(&import->printed, replay->snapshot.readings,
+				     replay->run.whole_run ? NOMINAL_TIME :
+				     import->walk.time - replay->snapshot.time);
 		replay->snapshot.seq++;
 		replay->snapshot.time = import->walk.time;
 		return REPLAY_SNAPSHOT;
@@ -163,6 +176,7 @@ static void import_close(struct replay *replay)
 	struct import *import = container_of(replay, struct import, replay);
 
 	walk_free(&import->walk);
+	printed_free(&import->printed);
 	inventory_free(&import->inventory);
 	free(replay->snapshot.readings);
 	run_free(&replay->run);
@@ -194,7 +208,8 @@ struct replay *import_open(struct input *in)
 	replay->in = in;
 	run_init(&replay->run);
 	import->inventory.run = &replay->run;
-	if (import_scan(replay, &kind, &import->inventory) ||
+	import->printed.inventory = &import->inventory;
+	if (import_scan(replay, &kind, &import->printed) ||
 	    walk_start(&import->walk, in, &kind, in->number)) {
 		import_close(replay);
 		return NULL;

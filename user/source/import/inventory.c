@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Building a run's description from the rows of a file. */
+#include <math.h>
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "source/import/inventory.h"
+
+#define MAX_KEY		(MAX_NAME + 128)
 
 /* The events that have had a row in this interval, as a bitmap. */
 struct inventory_target {
@@ -56,6 +60,7 @@ void inventory_free(struct inventory *inventory)
 {
 	tdestroy(inventory->names, free);
 	tdestroy(inventory->labels, free);
+	tdestroy(inventory->cgroups, free);
 	free(inventory->targets);
 }
 
@@ -78,12 +83,22 @@ static int free_event(const struct inventory *inventory, int target, const char 
 	return event;
 }
 
+/* A target is a label in a cgroup. @room is for its key, if that is more than the label. */
+static const char *target_key(const struct perf_row *row, char room[MAX_KEY])
+{
+	if (!*row->cgroup)
+		return row->label;
+	snprintf(room, MAX_KEY, "%s\n%s", row->label, row->cgroup);
+	return room;
+}
+
 bool inventory_find(struct inventory *inventory, const struct perf_row *row,
 		    struct position *position)
 {
+	char room[MAX_KEY];
 	int last;
 
-	position->target = key_find(&inventory->labels, row->label);
+	position->target = key_find(&inventory->labels, target_key(row, room));
 	if (position->target < 0)
 		return false;
 	position->event = free_event(inventory, position->target, row->event, &last);
@@ -93,11 +108,26 @@ bool inventory_find(struct inventory *inventory, const struct perf_row *row,
 	return true;
 }
 
-static int add_target(struct inventory *inventory, const struct perf_row *row)
+static int add_cgroup(struct inventory *inventory, const char *name)
 {
-	struct run *run = inventory->run;
-	int target = run_add_target(run, row->target);
+	int index = key_find(&inventory->cgroups, name);
 
+	if (index >= 0)
+		return index;
+	if (strlen(name) > MAX_NAME)
+		return fail("cgroup name '%.40s...' is too long: the limit is %d bytes", name,
+			    MAX_NAME);
+	return key_add(&inventory->cgroups, name, names_add(&inventory->run->cgroups, name));
+}
+
+static int add_target(struct inventory *inventory, const struct perf_row *row, const char *key)
+{
+	struct target_id id = row->target;
+	struct run *run = inventory->run;
+	int target;
+
+	id.cgroup = add_cgroup(inventory, row->cgroup);
+	target = id.cgroup < 0 ? -1 : run_add_target(run, id);
 	if (target < 0)
 		return -1;
 	/* Rows of different grains have only the whole machine in common. */
@@ -105,7 +135,7 @@ static int add_target(struct inventory *inventory, const struct perf_row *row)
 	inventory->targets = xreallocarray(inventory->targets, target + 1,
 					   sizeof(*inventory->targets));
 	inventory->targets[target] = (struct inventory_target){};
-	return key_add(&inventory->labels, row->label, target);
+	return key_add(&inventory->labels, key, target);
 }
 
 static int add_event(struct inventory *inventory, const struct perf_row *row, int namesake)
@@ -136,30 +166,35 @@ static void describe(struct inventory *inventory, const struct perf_row *row,
 		event_set_unit(event, row->unit, 1);
 	counter->cpus = MAX(counter->cpus, cpus);
 	counter->parts = counter->cpus;
+	/* Events of one group have the same times in every row. */
+	if (!row->flags && row_share(row) < 1)
+		event->cohort += row->running + llround(1e4 * row_share(row)) + 1;
 	event->unsupported &= row->flags == READING_NOT_SUPPORTED;
 	inventory->fractional[position->event] |= row->count.billionths ||
 						  row->count.decimals > 1 ||
 						  unit_has_decimals(row->unit);
 }
 
-int inventory_add(struct inventory *inventory, const struct perf_row *row)
+int inventory_add(struct inventory *inventory, const struct perf_row *row,
+		  struct position *position)
 {
-	struct position position;
+	char room[MAX_KEY];
+	const char *key = target_key(row, room);
 	int last;
 
-	position.target = key_find(&inventory->labels, row->label);
-	if (position.target < 0)
-		position.target = add_target(inventory, row);
-	if (position.target < 0)
+	position->target = key_find(&inventory->labels, key);
+	if (position->target < 0)
+		position->target = add_target(inventory, row, key);
+	if (position->target < 0)
 		return -1;
-	position.event = free_event(inventory, position.target, row->event, &last);
-	if (position.event < 0)
-		position.event = add_event(inventory, row, last);
-	if (position.event < 0)
+	position->event = free_event(inventory, position->target, row->event, &last);
+	if (position->event < 0)
+		position->event = add_event(inventory, row, last);
+	if (position->event < 0)
 		return -1;
 
-	set_bit(inventory->targets[position.target].used, position.event);
-	describe(inventory, row, &position);
+	set_bit(inventory->targets[position->target].used, position->event);
+	describe(inventory, row, position);
 	return 0;
 }
 
@@ -178,6 +213,10 @@ static void scale_raw(struct event *event)
 
 void inventory_finish(struct inventory *inventory, bool raw)
 {
+	struct names *cgroups = &inventory->run->cgroups;
+
+	if (cgroups->nr == 1 && !*cgroups->list[0])
+		names_free(cgroups);
 	for (int i = 0; i < inventory->run->nr_events; i++) {
 		struct event *event = &inventory->run->events[i];
 

@@ -10,7 +10,7 @@ struct inventory_target;
 struct inventory {
 	struct run *run;
 	/* private */
-	void *names, *labels;	/* for tsearch() */
+	void *names, *labels, *cgroups;	/* for tsearch() */
 	struct inventory_target *targets;
 	int namesake[MAX_EVENTS];	/* the next event of the same name, or 0 */
 	bool fractional[MAX_EVENTS];
@@ -37,8 +37,9 @@ void inventory_next_interval(struct inventory *inventory);
 bool inventory_find(struct inventory *inventory, const struct perf_row *row,
 		    struct position *position);
 
-/* Take @row into the inventory. Returns 0, or -1 after naming the limit that was passed. */
-int inventory_add(struct inventory *inventory, const struct perf_row *row);
+/* Give @row a position. Returns 0, or -1 after naming the limit that was passed. */
+int inventory_add(struct inventory *inventory, const struct perf_row *row,
+		  struct position *position);
 
 /* Settle units and scales after the last row. @raw: no scale has been applied to the counts. */
 void inventory_finish(struct inventory *inventory, bool raw);

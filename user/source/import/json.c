@@ -100,9 +100,6 @@ static bool read_tail(struct json_object *object, struct perf_row *row)
 	row->tail.has_noise = number_plain(member(object, "variance"), &noise);
 	if (row->tail.has_noise)
 		row->tail.noise = number_value(&noise);
-	if (span_is(member(object, "metric-unit"), "CPUs utilized") &&
-	    !number_plain(member(object, "metric-value"), &row->utilized))
-		row->utilized = (struct number){};
 	row->tail.has_percent = percent.len;
 	if (percent.len && (!number_plain(percent, &row->tail.percent) ||
 			    number_value(&row->tail.percent) > 100))
@@ -110,24 +107,85 @@ static bool read_tail(struct json_object *object, struct perf_row *row)
 	return !running.len || number_integer(running, &row->running);
 }
 
-static enum line_kind read_object(struct json_object *object, struct perf_row *row)
+static bool read_place(struct json_object *object, struct perf_row *row)
 {
-	struct span count = member(object, "counter-value"), time = member(object, "interval");
-	struct span cgroup = member(object, "cgroup");
-
-	row->tail.doubtful = json_object_get_boolean(json_object_object_get(object, "doubtful"));
-	/* Newer versions give a second metric's line a count of "none". */
-	if (!json_object_object_get_ex(object, "counter-value", NULL) || span_is(count, "none"))
-		return LINE_TAIL;
+	struct span time = member(object, "interval");
 
 	row->timed = time.len;
+	row_add_cgroup(row, "", member(object, "cgroup"));
+	return (!row->timed || number_seconds(time, &row->time)) && read_target(object, row);
+}
+
+static bool has_key(struct json_object *object, const char *key)
+{
+	return json_object_object_get_ex(object, key, NULL);
+}
+
+/* A further figure, the name of a group of them, or one of our own rows for a printed figure. */
+static enum line_kind read_countless(struct json_object *object, struct perf_row *row)
+{
+	if (!read_place(object, row) || !read_tail(object, row))
+		return LINE_UNREADABLE;
+	if (has_key(object, "printed")) {
+		row_set_group(row, span_of(PRINTED_LABEL));
+		if (pmu_name_is_plain(member(object, "pmu").at))
+			span_append(row->pmu, sizeof(row->pmu), member(object, "pmu"));
+	} else {
+		row_set_group(row, member(object, "metricgroup"));
+	}
+	row->certain |= row->names_group;
+	return row->names_group ? LINE_ROW : LINE_TAIL;
+}
+
+static bool is_place_key(const char *key)
+{
+	static const char *const keys[] = {
+		"interval", "cpu", "thread", "cgroup", "aggregate-number", "counters",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (!strcmp(key, keys[i]))
+			return true;
+	for (size_t i = 0; i < ARRAY_SIZE(label_keys); i++)
+		if (!strcmp(key, label_keys[i]))
+			return true;
+	return false;
+}
+
+/* With --metric-only each title is a key, and each value a string. Ours are numbers. */
+static enum line_kind read_table_row(struct json_object *object, struct perf_row *row)
+{
+	if (has_key(object, "counter-value") || has_key(object, "metric-value"))
+		return LINE_OTHER;
+	json_object_object_foreach(object, key, value) {
+		if (is_place_key(key))
+			continue;
+		if (!json_object_is_type(value, json_type_string) ||
+		    !figures_add(row->figures, span_trim(member(object, key)), span_of(key)))
+			return LINE_OTHER;
+		row->certain |= title_is_perfs(&row->figures->list[row->figures->nr - 1]);
+	}
+	if (!row->figures->nr || (!row->certain && !has_key(object, "interval")))
+		return LINE_OTHER;
+	row->in_table = true;
+	return read_place(object, row) ? LINE_ROW : LINE_UNREADABLE;
+}
+
+static enum line_kind read_object(struct json_object *object, struct perf_row *row)
+{
+	struct span count = member(object, "counter-value");
+
+	row->tail.doubtful = json_object_get_boolean(json_object_object_get(object, "doubtful"));
+	figures_add(row->figures, member(object, "metric-value"), member(object, "metric-unit"));
+	/* Newer versions give a second metric's line a count of "none". */
+	if (!has_key(object, "counter-value") || span_is(count, "none"))
+		return read_countless(object, row);
+
 	span_append(row->unit, sizeof(row->unit), member(object, "unit"));
 	row_add_name(row, "", member(object, "event"));
-	if (!*row->event || (row->timed && !number_seconds(time, &row->time)) ||
-	    !read_target(object, row) || !read_tail(object, row) || !read_count(count, row))
+	if (!*row->event || !read_place(object, row) || !read_tail(object, row) ||
+	    !read_count(count, row))
 		return LINE_UNREADABLE;
-	if (cgroup.len)
-		row_add_name(row, " ", cgroup);
 	return LINE_ROW;
 }
 
@@ -136,17 +194,18 @@ enum line_kind parse_json(struct dialect *dialect, const char *line, struct perf
 	const char *start = strchr(line, '{');
 	struct json_object *object = NULL;
 	enum line_kind kind;
+	bool is_row;
 
 	if (skip_prefix(line, "# started on "))
 		return LINE_HEADING;
-	row->certain = strstr(line, "\"counter-value\"");
-	if (!row->certain && !strstr(line, "\"metric-unit\""))
-		return start && dialect->unfinished ? LINE_UNREADABLE : LINE_OTHER;
-	if (start)
+	row->certain = !dialect->is_table && strstr(line, "\"counter-value\"");
+	is_row = row->certain || strstr(line, "\"metric-unit\"") || strstr(line, "\"metricgroup\"");
+	if (start && (is_row || dialect->is_table))
 		object = parse_object(start) ?: dialect->unfinished ? NULL : parse_mended(start);
 	if (!object)
-		return row->certain || dialect->unfinished ? LINE_UNREADABLE : LINE_OTHER;
-	kind = read_object(object, row);
+		return row->certain || (dialect->unfinished && (is_row || start)) ? LINE_UNREADABLE :
+										    LINE_OTHER;
+	kind = dialect->is_table ? read_table_row(object, row) : read_object(object, row);
 	json_object_put(object);
 	return kind;
 }

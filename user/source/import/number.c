@@ -45,13 +45,41 @@ static bool read_fraction(const char *at, const char *end, struct number *number
 	return true;
 }
 
+/* Where a spreadsheet's "E+03" begins, or the end of @text. */
+static const char *find_exponent(struct span text)
+{
+	const char *end = span_end(text), *at = end - 4;
+
+	return text.len > 4 && (*at == 'E' || *at == 'e') && (at[1] == '+' || at[1] == '-') &&
+	       count_digits(at + 2, end) == 2 ? at : end;
+}
+
+static bool apply_exponent(struct number *number, const char *exponent, size_t whole_digits)
+{
+	u128 billionths = (u128)number->whole * NSEC_PER_SEC + number->billionths;
+	int power = 10 * (exponent[2] - '0') + exponent[3] - '0';
+
+	number->digits = (int)whole_digits + (number->decimals < 9 ? number->decimals : 9);
+	for (; power; power--) {
+		billionths = exponent[1] == '+' ? billionths * 10 : billionths / 10;
+		if (billionths / NSEC_PER_SEC > UINT64_MAX)
+			return false;
+	}
+	number->whole = billionths / NSEC_PER_SEC;
+	number->billionths = billionths % NSEC_PER_SEC;
+	number->decimals = number->billionths ? 2 : 0;
+	return true;
+}
+
 bool number_plain(struct span text, struct number *number)
 {
-	size_t nr = count_digits(text.at, span_end(text));
+	const char *end = find_exponent(text);
+	size_t nr = count_digits(text.at, end);
 
 	*number = (struct number){};
 	return nr && add_digits(&number->whole, text.at, nr) &&
-	       read_fraction(text.at + nr, span_end(text), number);
+	       read_fraction(text.at + nr, end, number) &&
+	       (end == span_end(text) || apply_exponent(number, end, nr));
 }
 
 /* The group mark at @at, if a digit follows it. */

@@ -13,9 +13,10 @@ struct number {
 	int decimals;		/* as written */
 	char point;		/* '.' or ',', or 0 without decimals */
 	char unsure;		/* the '.' of "21.091", which was taken to group digits */
+	int digits;		/* of "1.0005E+03", which a spreadsheet has rounded to them; or 0 */
 };
 
-/* Digits, then perhaps a point or a comma and more digits. */
+/* Digits, then perhaps a point or a comma and more digits, and perhaps "E+03". */
 bool number_plain(struct span text, struct number *number);
 
 /* The same, with digits in groups: "9.134,89", "1'234", "12,34,567". */

@@ -2,9 +2,13 @@
 /* The fields that perf's text, CSV and JSON have in common. */
 #include <ctype.h>
 #include <limits.h>
+#include <math.h>
 
 #include "catalog/catalog.h"
 #include "source/import/row.h"
+
+/* The share that perf's "0.00%" is taken for. */
+#define MIN_SHARE	1e-5
 
 /*
  * In a pattern s, d, c and p stand for the number of a socket, die, core and
@@ -29,6 +33,22 @@ void row_clear(struct perf_row *row)
 	memset(row, 0, offsetof(struct perf_row, event) + 1);
 	row->target = NO_TARGET_ID;
 	row->cpus = 1;
+	*row->cgroup = '\0';
+	row->figures->nr = 0;
+}
+
+void row_copy_place(struct perf_row *to, const struct perf_row *from)
+{
+	memcpy(to->label, from->label, sizeof(to->label));
+	memcpy(to->cgroup, from->cgroup, strlen(from->cgroup) + 1);
+	to->grain = from->grain;
+	to->target = from->target;
+	to->cpus = from->cpus;
+}
+
+double row_share(const struct perf_row *row)
+{
+	return row->tail.has_percent ? fmax(number_value(&row->tail.percent) / 100, MIN_SHARE) : 1;
 }
 
 static bool match_label(const char *pattern, struct span text, struct target_id *target)
@@ -121,6 +141,35 @@ void row_add_name(struct perf_row *row, const char *joint, struct span text)
 	if (*row->event)
 		span_append(row->event, sizeof(row->event), span_of(joint));
 	span_append(row->event, sizeof(row->event), text);
+}
+
+void row_add_cgroup(struct perf_row *row, const char *joint, struct span text)
+{
+	if (*row->cgroup)
+		span_append(row->cgroup, sizeof(row->cgroup), span_of(joint));
+	span_append(row->cgroup, sizeof(row->cgroup), text);
+}
+
+const char *row_set_group(struct perf_row *row, struct span text)
+{
+	const char *ours = skip_prefix(text.at, PRINTED_LABEL), *at = ours ?: text.at, *close;
+
+	/* perf's groups have names such as TopdownL1, PipelineL2 and Default. */
+	if (!ours && !isupper((unsigned char)*at))
+		return NULL;
+	while (!ours && at < span_end(text) && isalnum((unsigned char)*at))
+		at++;
+	if (at > span_end(text) || (at < span_end(text) && !is_blank(*at)))
+		return NULL;
+	*row->pmu = '\0';
+	close = skip_prefix(at, " (") ? memchr(at, ')', span_end(text) - at) : NULL;
+	if (close)
+		span_append(row->pmu, sizeof(row->pmu), span_between(at + 2, close));
+	if (!pmu_name_is_plain(row->pmu))
+		*row->pmu = '\0';
+	row->names_group = true;
+	row->states_cgroup = ours;
+	return close ? close + 1 : at;
 }
 
 bool names_event(struct span word)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "source/import/scan.h"
+#include "source/import/vendor.h"
 #include "source/import/walk.h"
 
 /* The interval is estimated from this many at the start. */
@@ -12,9 +13,10 @@
 struct scan {
 	struct replay *replay;
 	struct inventory *inventory;
+	struct printed *printed;
 	struct walk walk;
 	u64 nr_intervals, nr_runs;
-	bool has_noise, has_times;
+	bool has_noise, has_times, has_rounded, lacks_time;
 
 	u64 first_time, last_time;
 	u64 steps[MAX_STEPS];
@@ -32,19 +34,25 @@ static int add_row(struct scan *scan)
 	struct walk *walk = &scan->walk;
 	struct position position;
 
+	if (!*walk->row.event)
+		return printed_add(scan->printed, &walk->row);
 	/* A name that the end of the file has cut short is not a new event. */
 	if (walk->row_unfinished && scan->nr_intervals) {
 		if (!inventory_find(scan->inventory, &walk->row, &position)) {
 			walk->cut = true;
 			return 0;
 		}
-	} else if (inventory_add(scan->inventory, &walk->row)) {
+	} else if (inventory_add(scan->inventory, &walk->row, &position)) {
 		return -1;
 	}
 	scan->nr_rows++;
 	scan->has_noise |= walk->row.tail.has_noise;
 	scan->has_times |= walk->row.running != 0;
-	return 0;
+	if (walk->row.count.digits && !scan->has_rounded)
+		note("%s:%" PRIu64 ": a spreadsheet has saved counts in exponent form, so %s and its like are good only to the digits that are left",
+		     scan->replay->in->name, walk->row_line, walk->row.written);
+	scan->has_rounded |= walk->row.count.digits != 0;
+	return printed_add(scan->printed, &walk->row);
 }
 
 static void end_interval(struct scan *scan)
@@ -60,6 +68,7 @@ static void end_interval(struct scan *scan)
 		scan->fewest_rows = scan->last_rows;
 		scan->fewest_line = scan->last_line;
 	}
+	scan->lacks_time |= !time;
 	scan->last_time = time;
 	scan->last_rows = scan->nr_rows;
 	scan->last_line = scan->walk.row_line;
@@ -139,11 +148,22 @@ static void describe_time(struct scan *scan, struct run *run)
 	}
 }
 
+/* Figures come and go, as perf leaves out those that it cannot compute. */
+static int count_counters(const struct run *run)
+{
+	int nr = 0;
+
+	for (int i = 0; i < run->nr_targets; i++)
+		for_each_counter(counter, &run->targets[i])
+			nr += !(run->events[counter->event].id.traits & EVENT_PRINTED);
+	return nr;
+}
+
 static int check_complete(struct scan *scan)
 {
 	struct replay *replay = scan->replay;
 	const char *name = replay->in->name;
-	int nr_counters = replay->run.nr_readings;
+	int nr_counters = count_counters(&replay->run);
 	/* perf leaves out the threads that counted nothing. */
 	bool sparse = replay->run.from_perf_stat && replay->run.targets[0].id.thread >= 0;
 	bool holes = !sparse && scan->fewest_line && scan->fewest_rows < nr_counters;
@@ -172,11 +192,12 @@ static int describe_run(struct scan *scan, enum import_format format)
 	if (!run->nr_events)
 		return fail("%s holds no counts that can be read; %s", name, format == IMPORT_JSON ?
 			    "JSON must have one object to a line, as perf writes it" :
-			    "save perf's output unchanged, and without --metric-only");
+			    "save perf's output unchanged");
 	run->from_perf_stat = format != IMPORT_DUMP;
 	run->prescaled = run->from_perf_stat;
 	run->ratio_only = run->prescaled && !scan->has_times;
 	run->per_task = walk->per_task || run->targets[0].id.thread >= 0;
+	run->target_unstated = !run->per_task && !walk->states_target;
 	run->command = walk->command;
 	run->cpu_list = walk->cpu_list;
 	walk->command = NULL;
@@ -187,14 +208,21 @@ static int describe_run(struct scan *scan, enum import_format format)
 	else if (!walk->timed)
 		run->repeats = walk->repeats ?: scan->has_noise ? REPEATS_UNKNOWN : 0;
 	run->elapsed_noise = walk->elapsed_noise;
+	vendor_identify(run);
 	inventory_finish(scan->inventory, !run->prescaled);
 	describe_time(scan, run);
+	if (printed_finish(scan->printed, name))
+		return -1;
+	vendor_add_topdown(run, name);
+	if (scan->lacks_time && !walk->cut && printed_has(scan->printed, "cpus_utilized"))
+		note("%s does not state the elapsed time, so perf's CPUs utilized is left out: add -e duration_time",
+		     name);
 	return check_complete(scan);
 }
 
-int import_scan(struct replay *replay, const struct import_kind *kind, struct inventory *inventory)
+int import_scan(struct replay *replay, const struct import_kind *kind, struct printed *printed)
 {
-	struct scan scan = { .replay = replay, .inventory = inventory };
+	struct scan scan = { .replay = replay, .inventory = printed->inventory, .printed = printed };
 	int err = walk_start(&scan.walk, replay->in, kind, 0) ?: walk_file(&scan) ?:
 		  describe_run(&scan, kind->format);
 

@@ -4,13 +4,13 @@
 #define PSTAT_SOURCE_IMPORT_SCAN_H
 
 #include "source/import/format.h"
-#include "source/import/inventory.h"
+#include "source/import/printed.h"
 #include "source/replay.h"
 
 /*
- * Fills in @inventory, and the members run, cut and damaged of @replay. Returns 0, or -1 after
- * printing an error.
+ * Fills in @printed and its inventory, and the members run, cut and damaged of @replay.
+ * Returns 0, or -1 after printing an error.
  */
-int import_scan(struct replay *replay, const struct import_kind *kind, struct inventory *inventory);
+int import_scan(struct replay *replay, const struct import_kind *kind, struct printed *printed);
 
 #endif

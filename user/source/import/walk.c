@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "catalog/catalog.h"
+#include "model/generic.h"
 #include "source/import/walk.h"
 
 /* "CPUs utilized" gives the elapsed time if its rounding costs at most 0.1%. */
@@ -16,6 +17,8 @@
 int walk_start(struct walk *walk, struct input *in, const struct import_kind *kind, u64 last_line)
 {
 	*walk = (struct walk){ .kind = *kind, .last_line = last_line };
+	walk->row.figures = &walk->figures[0];
+	walk->next.figures = &walk->figures[1];
 	return lines_start(&walk->lines, in);
 }
 
@@ -23,6 +26,9 @@ void walk_free(struct walk *walk)
 {
 	free(walk->command);
 	free(walk->cpu_list);
+	figures_free(&walk->figures[0]);
+	figures_free(&walk->figures[1]);
+	figures_free(&walk->kind.dialect.titles);
 	walk->command = NULL;
 	walk->cpu_list = NULL;
 }
@@ -55,10 +61,66 @@ static int check_numbers(struct walk *walk, const struct perf_row *row)
 
 static void leave_out(struct walk *walk)
 {
+	walk->lost_rows = true;
 	if (walk->lines.unfinished)
 		walk->cut = true;
 	else if (!walk->last_line)
 		lines_unreadable(&walk->lines);
+}
+
+/*
+ * perf names a group of figures only once. For further CPUs and intervals, its lines look like
+ * more about the row before. Shares stand beside a vendor's events, and never a generic one.
+ */
+static bool stands_alone(const struct walk *walk, const struct perf_row *tail)
+{
+	const struct perf_row *row = &walk->row;
+	struct generic_event generic;
+	struct event_id id;
+
+	if (!walk->after_row || (*tail->label && strcmp(tail->label, row->label) != 0) ||
+	    (tail->timed && tail->time != row->time))
+		return true;
+	/* Another of the group's events, which may have run for another share of the time. */
+	if (!*row->event)
+		return tail->tail.has_percent && row->tail.has_percent;
+	if (tail->figures->list->kind != TITLE_SHARE)
+		return false;
+	event_identify(&id, row->event, NULL);
+	return generic_find(id.base, &generic);
+}
+
+/* A line of figures, without a count, that is a row of its own. */
+static void place_figures(struct walk *walk)
+{
+	struct perf_row *next = &walk->next;
+
+	/* The end of the file may have cut the title short. */
+	if (walk->lines.unfinished && next->figures->nr && walk->kind.format != IMPORT_JSON &&
+	    !next->in_table && next->figures->list[next->figures->nr - 1].kind != TITLE_SHARE &&
+	    next->figures->list[next->figures->nr - 1].kind != TITLE_GENERAL)
+		next->figures->nr--;
+	if (walk->next_kind == LINE_TAIL && next->figures->nr && stands_alone(walk, next) &&
+	    (walk->after_row || title_is_perfs(next->figures->list)))
+		walk->next_kind = LINE_ROW;
+	if (walk->next_kind == LINE_ROW && !*next->event && !next->in_table && !*next->cgroup &&
+	    !next->states_cgroup)
+		row_add_cgroup(next, "", span_of(walk->row.cgroup));
+}
+
+/* perf stat --null prints no row. Its time becomes the count that perf has for it. */
+static void place_null_run(struct walk *walk)
+{
+	struct perf_row *next = &walk->next;
+
+	if (walk->next_kind != LINE_ELAPSED || walk->in_run || !walk->headed || walk->timed ||
+	    walk->lost_rows || walk->kind.dialect.titles.nr)
+		return;
+	walk->next_kind = LINE_ROW;
+	next->is_footer = true;
+	next->count = (struct number){ .whole = next->time };
+	span_append(next->unit, sizeof(next->unit), span_of("ns"));
+	row_add_name(next, "", span_of("duration_time"));
 }
 
 /* Parse one more line into walk->next. Returns 0 or -1. */
@@ -79,13 +141,20 @@ static int read_ahead(struct walk *walk)
 		leave_out(walk);
 		walk->next_kind = LINE_OTHER;
 	}
+	place_figures(walk);
+	place_null_run(walk);
 	if (walk->next_kind == LINE_ROW || walk->next_kind == LINE_ELAPSED)
 		return check_numbers(walk, &walk->next);
 	return 0;
 }
 
-static void add_tail(struct tail *tail, const struct tail *more)
+static void add_tail(struct perf_row *row, const struct perf_row *line)
 {
+	const struct tail *more = &line->tail;
+	struct tail *tail = &row->tail;
+
+	for (int i = 0; i < line->figures->nr; i++)
+		figures_append(row->figures, &line->figures->list[i]);
 	if (more->has_percent && !tail->has_percent) {
 		tail->has_percent = true;
 		tail->percent = more->percent;
@@ -109,7 +178,7 @@ static void offer_elapsed(struct walk *walk, enum clue clue, double ns, const st
 /* Whether the row's run time is the elapsed time for each of its CPUs. */
 static bool runs_throughout(const struct perf_row *row, const struct event_id *id)
 {
-	if (!row->cpus || row->tail.percent.whole != 100)
+	if (!row->cpus || *row->cgroup || row->tail.percent.whole != 100)
 		return false;
 	/* Only client parts have these, and one of each. Other uncore rows add up several PMUs. */
 	if (id->memory.driver)
@@ -117,36 +186,53 @@ static bool runs_throughout(const struct perf_row *row, const struct event_id *i
 	return catalog_event_name(id) && (row->target.cpu >= 0 || row->has_cpus);
 }
 
+/* perf's "CPUs utilized" beside @row, or 0 if it has too few digits. */
+static double utilized_by(const struct perf_row *row)
+{
+	const struct printed_figure *figure = row->figures->list;
+
+	if (!row->figures->nr || strcmp(figure->id, "cpus_utilized") != 0)
+		return 0;
+	return figure->value * pow(10, figure->decimals) >= MIN_UTILIZED_STEPS ? figure->value : 0;
+}
+
 /* CSV and JSON do not state the elapsed time, but a row may determine it. */
 static void deduce_elapsed(struct walk *walk, const struct perf_row *row)
 {
-	double count = number_value(&row->count), utilized = number_value(&row->utilized);
+	double count = number_value(&row->count), utilized = utilized_by(row);
 	struct event_id id;
 
-	if (row->flags)
+	if (row->flags || !*row->event)
 		return;
 	event_identify(&id, row->event, NULL);
 	if (skip_prefix(row->event, "duration_time") && !row->count.billionths)
-		offer_elapsed(walk, CLUE_DURATION, count, &row->tail);
+		offer_elapsed(walk, row->is_footer ? CLUE_FOOTER : CLUE_DURATION, count,
+			      &row->tail);
 	if (runs_throughout(row, &id))
 		offer_elapsed(walk, CLUE_RUN_TIME, (double)row->running / row->cpus, NULL);
 	if (id.traits & EVENT_CLOCK && !*row->label && !strcmp(row->unit, "msec") &&
-	    utilized * pow(10, row->utilized.decimals) >= MIN_UTILIZED_STEPS)
+	    utilized > 0 && walk->kind.format != IMPORT_TEXT)
 		offer_elapsed(walk, CLUE_UTILIZED, count * NSEC_PER_MSEC / utilized, NULL);
 }
 
 /* Hand out walk->next, with what the lines after it add. */
 static enum walk_step take_row(struct walk *walk)
 {
+	struct figure_list *spare = walk->row.figures;
+
 	walk->row = walk->next;
+	walk->next.figures = spare;
+	walk->after_row = true;
+	walk->in_run = true;
 	walk->row_line = walk->lines.in->number;
 	walk->row_unfinished = walk->lines.unfinished;
 	do {
 		if (read_ahead(walk))
 			return WALK_ERROR;
 		if (walk->next_kind == LINE_TAIL)
-			add_tail(&walk->row.tail, &walk->next.tail);
+			add_tail(&walk->row, &walk->next);
 	} while (walk->next_kind == LINE_TAIL);
+	walk->after_row = false;
 
 	walk->timed = walk->row.timed;
 	if (walk->timed)
@@ -155,7 +241,6 @@ static enum walk_step take_row(struct walk *walk)
 		deduce_elapsed(walk, &walk->row);
 	walk->has_rows = true;
 	walk->in_interval = true;
-	walk->in_run = true;
 	return WALK_ROW;
 }
 
@@ -178,6 +263,7 @@ static int take_heading(struct walk *walk, const struct perf_row *row)
 	walk->command = copy_span(row->command);
 	walk->cpu_list = copy_span(row->cpu_list);
 	walk->per_task = row->per_task;
+	walk->states_target = row->states_target;
 	walk->repeats = row->repeats;
 	return 0;
 }

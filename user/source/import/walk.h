@@ -38,6 +38,7 @@ struct walk {
 	char *command;
 	char *cpu_list;
 	bool per_task;
+	bool states_target;
 	int repeats;
 
 	/* private */
@@ -45,6 +46,9 @@ struct walk {
 	u64 last_line;		/* where the first pass ended; 0 during it */
 	struct perf_row next;	/* read ahead, if next_kind is not LINE_OTHER */
 	enum line_kind next_kind;
+	struct figure_list figures[2];	/* of @row and of @next */
+	bool after_row;		/* the line before was @row, or more about it */
+	bool lost_rows;
 	bool at_end, in_interval, in_run, has_rows, headed;
 	enum clue clue;
 	char point;
