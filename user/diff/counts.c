@@ -40,6 +40,11 @@ static bool is_doubtful(const struct pair *pair)
 	       (pair->items[NEW] && pair->items[NEW]->doubtful);
 }
 
+static bool is_printed(const struct pair *pair, int side)
+{
+	return pair->items[side] && pair->items[side]->printed;
+}
+
 static void add_note(struct table *table, const struct pair *pair)
 {
 	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
@@ -54,6 +59,9 @@ static void add_note(struct table *table, const struct pair *pair)
 		buf_printf(&text, ", %s%s", new->unknown, old ? " in new" : "");
 	if (is_doubtful(pair))
 		buf_text(&text, ", doubtful");
+	if (is_printed(pair, OLD) || is_printed(pair, NEW))
+		buf_printf(&text, ", " PRINTED_LABEL "%s", !old || !new || old->printed == new->printed ?
+			   "" : old->printed ? " in baseline" : " in new");
 	if (pair_formulas_differ(pair))
 		buf_text(&text, ", the formulas differ");
 	if (pair->within_noise)
@@ -87,10 +95,13 @@ static void add_row(struct table *table, const struct pair *pair, bool ratio)
 	table_flag(table, is_doubtful(pair));
 	table_text(table, kinds[item->kind]);
 	table_text(table, item->pmu);
+	table_text(table, item->cgroup);
+	table_flag(table, is_printed(pair, OLD) || is_printed(pair, NEW));
 	free(label);
 }
 
-static int print_pairs(const struct diff_options *options, struct pair *pairs, int nr)
+static int print_pairs(const struct diff_options *options, const struct side sides[NR_SIDES],
+		       struct pair *pairs, int nr)
 {
 	bool ratio = options->ratio;
 	const struct table_column columns[] = {
@@ -106,6 +117,8 @@ static int print_pairs(const struct diff_options *options, struct pair *pairs, i
 		{ NULL, "doubtful", false },
 		{ NULL, "kind", false },
 		{ NULL, "pmu", false },
+		{ NULL, cgroup_key(sides), false },
+		{ NULL, sides[OLD].has_printed || sides[NEW].has_printed ? "printed" : NULL, false },
 	};
 	struct table table;
 
@@ -152,7 +165,7 @@ int diff_counts(const struct diff_options *options, struct input inputs[NR_SIDES
 	side_warn_unlike(&sides[OLD], &sides[NEW]);
 	pairs = pair_up(sides, &nr);
 	if (!has_all_asked(&options->selection.metrics, pairs, nr) ||
-	    print_pairs(options, pairs, nr))
+	    print_pairs(options, sides, pairs, nr))
 		status = EXIT_FAILURE;
 	else
 		status = gates_judge(options, sides, pairs, nr);

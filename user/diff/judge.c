@@ -87,6 +87,7 @@ static void print_ruling(struct court *court, const struct gate *gate, const str
 	table_text(table, reason);
 	table_text(table, "gate");
 	table_text(table, pair ? pair_item(pair)->pmu : "");
+	table_text(table, pair ? pair_item(pair)->cgroup : "");
 	free(label);
 
 	if (ruling > court->worst)
@@ -139,7 +140,7 @@ static void judge_gate(struct court *court, const struct gate *gate)
 int gates_judge(const struct diff_options *options, const struct side sides[NR_SIDES],
 		const struct pair *pairs, int nr_pairs)
 {
-	static const struct table_column columns[] = {
+	const struct table_column columns[] = {
 		{ "Gate", "gate", false },
 		{ "Name", NULL, false },
 		{ NULL, "name", false },
@@ -150,6 +151,7 @@ int gates_judge(const struct diff_options *options, const struct side sides[NR_S
 		{ "", "reason", false },
 		{ NULL, "kind", false },
 		{ NULL, "pmu", false },
+		{ NULL, cgroup_key(sides), false },
 	};
 	/* A CSV file has one header, so its gates go to standard error as text. */
 	struct table_style style = {

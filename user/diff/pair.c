@@ -26,19 +26,27 @@ static bool same_unit(const struct item *a, const struct item *b)
 
 static int count_alike(const struct side *side, const struct item *item)
 {
+	bool by_cgroup = side->replay->run.cgroups.nr > 1;
 	int nr = 0;
 
 	for (int i = 0; i < side->nr_items; i++)
-		nr += same_meaning(&side->items[i], item);
+		nr += same_meaning(&side->items[i], item) &&
+		      (!by_cgroup || !strcmp(side->items[i].cgroup, item->cgroup));
 	return nr;
 }
 
-static void match(struct pair *pair, const struct side *new, bool *taken,
+static void match(struct pair *pair, const struct side sides[NR_SIDES], bool *taken,
 		  bool (*same)(const struct item *, const struct item *))
 {
+	const struct side *new = &sides[NEW];
+	/* Two files of one cgroup each are compared whatever its name. */
+	bool by_cgroup = sides[OLD].replay->run.cgroups.nr > 1 || new->replay->run.cgroups.nr > 1;
+
 	for (int i = 0; i < new->nr_items && !pair->items[NEW]; i++) {
 		const struct item *item = &new->items[i];
 
+		if (by_cgroup && strcmp(pair->items[OLD]->cgroup, item->cgroup) != 0)
+			continue;
 		if (!taken[i] && same(pair->items[OLD], item) && same_unit(pair->items[OLD], item)) {
 			pair->items[NEW] = item;
 			taken[i] = true;
@@ -67,12 +75,12 @@ struct pair *pair_up(const struct side sides[NR_SIDES], int *nr)
 
 	for (int i = 0; i < old->nr_items; i++) {
 		pairs[i].items[OLD] = &old->items[i];
-		match(&pairs[i], new, taken, same_name);
+		match(&pairs[i], sides, taken, same_name);
 	}
 	/* One memory controller of several is not the counterpart of their sum. */
 	for (int i = 0; i < old->nr_items; i++)
 		if (count_alike(old, &old->items[i]) == count_alike(new, &old->items[i]))
-			match(&pairs[i], new, taken, same_meaning);
+			match(&pairs[i], sides, taken, same_meaning);
 
 	*nr = old->nr_items;
 	for (int i = 0; i < new->nr_items; i++)
@@ -96,8 +104,9 @@ bool pair_formulas_differ(const struct pair *pair)
 char *pair_label(const struct pair *pair)
 {
 	const struct item *item = pair_item(pair);
+	const char *in = *item->cgroup ? " in " : "";
 
 	if (*item->pmu && !strstr(item->name, item->pmu))
-		return xasprintf("%s [%s]", item->name, item->pmu);
-	return xstrdup(item->name);
+		return xasprintf("%s [%s]%s%s", item->name, item->pmu, in, item->cgroup);
+	return xasprintf("%s%s%s", item->name, in, item->cgroup);
 }

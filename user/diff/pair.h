@@ -35,4 +35,11 @@ char *pair_label(const struct pair *pair);
 int gates_judge(const struct diff_options *options, const struct side sides[NR_SIDES],
 		const struct pair *pairs, int nr_pairs);
 
+/* The key of the cgroup's column, or NULL if neither file has one. */
+static inline const char *cgroup_key(const struct side sides[NR_SIDES])
+{
+	return sides[OLD].replay->run.cgroups.nr || sides[NEW].replay->run.cgroups.nr ? "cgroup" :
+											NULL;
+}
+
 #endif

@@ -23,6 +23,7 @@ static struct item *add_item(struct side *side, enum item_kind kind, const char 
 		.name = xstrdup(name),
 		.title = xstrdup(title),
 		.pmu = "",
+		.cgroup = "",
 		.unit = "",
 		.unknown = "unknown",
 	};
@@ -61,7 +62,7 @@ static void add_event(struct side *side, const struct event *event, const struct
 }
 
 static void add_metric(struct side *side, const struct binding *binding,
-		       const struct figure *figure)
+		       const struct figure *figure, bool printed)
 {
 	struct item *item = add_item(side, ITEM_METRIC, binding->id, binding->title);
 	const struct metric *metric = binding->metric;
@@ -80,6 +81,8 @@ static void add_metric(struct side *side, const struct binding *binding,
 	item->noise = figure->noise;
 	item->doubtful = figure->doubtful;
 	item->decimals = metric->decimals;
+	item->printed = printed;
+	side->has_printed |= printed;
 }
 
 static int collect_begin(struct sink *sink, const struct view *view)
@@ -88,29 +91,47 @@ static int collect_begin(struct sink *sink, const struct view *view)
 	return 0;
 }
 
+/* There is one scope, or one for each cgroup. Those list only what was counted for them. */
+static void add_scope(struct side *side, const struct view *view, const struct result *result,
+		      int index)
+{
+	const struct scope *scope = &view->scopes.list[index];
+	const struct metrics *metrics = &view->metrics;
+	const struct run *run = view->run;
+	const struct value *values = &result->interval->values[(size_t)index * run->nr_events];
+	bool all = view->scopes.nr == 1;
+	int first = side->nr_items;
+
+	for (int i = 0; i < run->nr_events; i++)
+		if (metrics->event_shown[i] && !(run->events[i].id.traits & EVENT_PRINTED) &&
+		    (all || scope->cpus[i]))
+			add_event(side, &run->events[i], &values[i]);
+	for (int i = 0; i < metrics->nr_shown; i++) {
+		const struct binding *binding = metrics->shown[i];
+
+		if (!strcmp(binding->id, side->items->name))
+			side->items->asked = true;
+		else if (all || scope->cpus[binding->event])
+			add_metric(side, binding, result_figure(view, result, index, binding),
+				   binding_is_printed(metrics, binding));
+	}
+	for (int i = first; run->cgroups.nr && i < side->nr_items; i++)
+		side->items[i].cgroup = run->cgroups.list[scope->id.cgroup];
+}
+
 static int collect_summary(struct sink *sink, const struct result *result)
 {
 	struct collector *collector = container_of(sink, struct collector, sink);
-	const struct metrics *metrics = &collector->view->metrics;
-	const struct run *run = collector->view->run;
+	const struct view *view = collector->view;
+	size_t per_scope = view->run->nr_events + view->metrics.nr;
 	struct side *side = collector->side;
 
 	side->repeated = result->nr_runs > 1;
 	side->status = result->outcome.status;
-	side->items = xcalloc(1 + run->nr_events + metrics->nr, sizeof(*side->items));
+	side->items = xcalloc(1 + view->scopes.nr * per_scope, sizeof(*side->items));
 	add_elapsed(side, result);
-	for (int i = 0; i < run->nr_events; i++)
-		if (metrics->event_shown[i])
-			add_event(side, &run->events[i], &result->interval->values[i]);
-	for (int i = 0; i < metrics->nr_shown; i++) {
-		const struct binding *binding = metrics->shown[i];
-
-		if (strcmp(binding->id, side->items->name) != 0)
-			add_metric(side, binding,
-				   result_figure(collector->view, result, 0, binding));
-		else
-			side->items->asked = true;
-	}
+	for (int i = 0; i < view->scopes.nr; i++)
+		add_scope(side, view, result, i);
 	return 0;
 }
 

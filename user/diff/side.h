@@ -18,6 +18,7 @@ struct item {
 	char *meaning;		/* the same for the same thing, however it is spelt */
 	char *formula;		/* of a metric that a user has defined; else NULL */
 	const char *pmu;
+	const char *cgroup;	/* may be empty */
 	const char *unit;
 	const struct event *event;	/* of ITEM_EVENT */
 
@@ -29,6 +30,7 @@ struct item {
 	bool share;
 	bool asked;		/* by -M or --metric */
 	bool doubtful;
+	bool printed;		/* it is taken as perf printed it */
 	const char *unknown;	/* why @value is NAN */
 };
 
@@ -37,6 +39,7 @@ struct side {
 	struct item *items;
 	int nr_items;
 	bool repeated;		/* the values are means over runs */
+	bool has_printed;
 	int status;		/* the workload's */
 };
 

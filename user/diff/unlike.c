@@ -8,13 +8,9 @@ static bool is_recording(const struct run *run)
 	return *run->cpu.vendor;
 }
 
-/*
- * Whether the file says what it counted on. Of perf's formats only the text does, which is the
- * one without enabled times.
- */
 static bool states_target(const struct run *run)
 {
-	return is_recording(run) || run->ratio_only;
+	return is_recording(run) || (run->from_perf_stat && !run->target_unstated);
 }
 
 static void describe_model(const struct run *run, struct buf *text)
@@ -35,7 +31,7 @@ static void describe_cpus(const struct run *run, struct buf *text)
 {
 	const struct target *targets = run->targets;
 
-	if (run->grain != AGGR_CPU || run->generation)
+	if (run->grain != AGGR_CPU || run->generation || run->cgroups.nr > 1)
 		return;
 	for (int first = 0, last; first < run->nr_targets; first = last + 1) {
 		for (last = first; last + 1 < run->nr_targets; last++)
@@ -61,6 +57,13 @@ static void describe_command(const struct run *run, struct buf *text)
 		buf_printf(text, "'%s'", run->command);
 	else if (is_recording(run))
 		buf_text(text, "none");
+}
+
+/* Several cgroups are matched by their names. */
+static void describe_cgroup(const struct run *run, struct buf *text)
+{
+	if (run->cgroups.nr <= 1)
+		buf_text(text, run->cgroups.nr ? run->cgroups.list[0] : "none");
 }
 
 /* Warn if the two files differ in this. Returns whether both of them state it. */
@@ -93,4 +96,5 @@ void side_warn_unlike(const struct side *old, const struct side *new)
 	if (!warn_if_unlike("the CPU list", describe_cpus, old, new))
 		warn_if_unlike("the CPU list", describe_cpu_list, old, new);
 	warn_if_unlike("the command", describe_command, old, new);
+	warn_if_unlike("the cgroup", describe_cgroup, old, new);
 }

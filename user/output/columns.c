@@ -22,12 +22,24 @@ static struct column *column_for(struct columns *columns, const struct binding *
 		.named = binding,
 		.of_pmu = xcalloc(columns->pmus.nr, sizeof(const struct binding *)),
 		.width = MAX(MAX(metric->digits, LEAST_DIGITS), text_width(binding->title)),
-		.decimals = metric->flags & METRIC_USERS ? metric->decimals :
-							   MIN(metric->decimals, MOST_DECIMALS),
+		.decimals = metric->flags & (METRIC_USERS | METRIC_FALLBACK) ?
+			    metric->decimals : MIN(metric->decimals, MOST_DECIMALS),
 		.suffix = metric->flags & METRIC_PERCENT ? '%' : 0,
 	};
 	buf_json(&column->key, binding->id);
 	return column;
+}
+
+static void find_special(struct columns *columns, const struct run *run)
+{
+	for (int i = 0; i < columns->nr; i++)
+		if (columns->list[i].printed)
+			buf_printf(&columns->printed, "%s%s", columns->printed.len ? " " : "",
+				   columns->list[i].named->id);
+	for (int i = 0; i < run->cgroups.nr; i++)
+		columns->cgroup_width = MAX(MAX(columns->cgroup_width, (int)strlen("cgroup")),
+					    text_width(run->cgroups.list[i]));
+	columns->is_special = columns->printed.len || run->cgroups.nr;
 }
 
 void columns_init(struct columns *columns, const struct view *view, bool text)
@@ -57,7 +69,9 @@ void columns_init(struct columns *columns, const struct view *view, bool text)
 					     &column->shared;
 		/* An event that is listed twice has the same rate twice. */
 		*own = *own ?: binding;
+		column->printed |= binding_is_printed(metrics, binding);
 	}
+	find_special(columns, view->run);
 }
 
 void columns_free(struct columns *columns)
@@ -69,6 +83,7 @@ void columns_free(struct columns *columns)
 	free(columns->list);
 	free(columns->pmus.list);
 	free(columns->cells);
+	buf_free(&columns->printed);
 }
 
 static bool scope_has_pmu(const struct printer *printer, int scope, int pmu)
@@ -86,10 +101,11 @@ static bool scope_has_pmu(const struct printer *printer, int scope, int pmu)
 static void fill_record(const struct printer *printer, struct record *record, int pmu, bool first)
 {
 	static const struct figure unknown = { .value = NAN };
+	int nr = printer->columns.nr;
+	bool doubtful = false;
 
 	record->pmu = pmu < 0 ? "" : printer->columns.pmus.list[pmu].name;
-	record->doubtful = false;
-	for (int i = 0; i < printer->columns.nr; i++) {
+	for (int i = 0; i < nr; i++) {
 		const struct column *column = &printer->columns.list[i];
 		const struct binding *binding = pmu < 0 ? NULL : column->of_pmu[pmu];
 
@@ -98,8 +114,9 @@ static void fill_record(const struct printer *printer, struct record *record, in
 		record->cells[i] = binding ? result_figure(printer->view, record->result,
 							   record->scope, binding) :
 					     &unknown;
-		record->doubtful |= record->cells[i]->doubtful;
+		doubtful |= record->cells[i]->doubtful;
 	}
+	record->doubtful = doubtful;
 }
 
 void columns_walk(struct printer *printer, const struct result *result,
@@ -124,9 +141,19 @@ void columns_walk(struct printer *printer, const struct result *result,
 	}
 }
 
-double record_noise(const struct record *record, int column)
+const char *record_cgroup(const struct printer *printer, const struct record *record)
+{
+	const struct names *cgroups = &printer->view->run->cgroups;
+
+	return cgroups->nr ? cgroups->list[printer->view->scopes.list[record->scope].id.cgroup] : NULL;
+}
+
+double record_noise(const struct printer *printer, const struct record *record, int column)
 {
 	const struct figure *figure = record->cells[column];
 
+	/* perf gives the spread of its counts, and not that of its figures. */
+	if (printer->columns.list[column].printed && printer->view->run->repeats)
+		return NAN;
 	return record->result->nr_runs > 1 && !isnan(figure->value) ? figure->noise : NAN;
 }

@@ -10,6 +10,7 @@ struct column {
 	const struct binding *named;	/* gives the column its id and title */
 	const struct binding *shared;	/* the one that is of no hybrid PMU, or NULL */
 	const struct binding **of_pmu;	/* for each of columns.pmus, or NULL */
+	bool printed;			/* on some PMU it is taken as perf printed it */
 	/* In text: */
 	int width;
 	int decimals;
@@ -24,6 +25,9 @@ struct columns {
 	struct cores pmus;	/* of a hybrid part, where each scope has a record per PMU */
 	int pmu_width;		/* of the longest PMU's name */
 	const struct figure **cells;
+	struct buf printed;	/* the ids of the printed columns, with blanks between */
+	int cgroup_width;	/* of the longest cgroup's name; 0 if there is none */
+	bool is_special;	/* there are printed columns, or cgroups */
 };
 
 struct record {
@@ -42,6 +46,8 @@ void columns_walk(struct printer *printer, const struct result *result,
 		  void (*print)(struct printer *printer, const struct record *record));
 
 /* A cell's spread over runs, or NAN if it has none. */
-double record_noise(const struct record *record, int column);
+double record_noise(const struct printer *printer, const struct record *record, int column);
+/* NULL in a run that has no cgroups. */
+const char *record_cgroup(const struct printer *printer, const struct record *record);
 
 #endif

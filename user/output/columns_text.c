@@ -18,11 +18,27 @@ static void put_word(struct buf *out, const char *word, int width)
 	buf_spaces(out, width - (int)strlen(word));
 }
 
+static void name_printed(struct printer *printer)
+{
+	const char *lead = "# Taken as perf printed them, not computed from counts: ";
+
+	for (int i = 0; i < printer->columns.nr; i++) {
+		if (!printer->columns.list[i].printed)
+			continue;
+		buf_text(printer->out, lead);
+		buf_label(printer->out, printer->columns.list[i].named->title, 0);
+		lead = ", ";
+	}
+	buf_char(printer->out, '\n');
+}
+
 static void table_header(struct printer *printer)
 {
 	const struct scopes *scopes = &printer->view->scopes;
 	struct buf *out = printer->out;
 
+	if (printer->columns.printed.len)
+		name_printed(printer);
 	print_header_start(printer);
 	buf_printf(out, "%*s", TIME_WIDTH - 1, "time");
 	if (scopes->aggr != AGGR_GLOBAL)
@@ -30,6 +46,8 @@ static void table_header(struct printer *printer)
 			 scope_widths[scopes->aggr]);
 	if (counts_cpus(scopes))
 		put_word(out, "cpus", 0);
+	if (printer->columns.cgroup_width)
+		put_word(out, "cgroup", printer->columns.cgroup_width);
 	if (printer->columns.pmus.nr)
 		put_word(out, "PMU", printer->columns.pmu_width);
 	for (int i = 0; i < printer->columns.nr; i++) {
@@ -39,6 +57,14 @@ static void table_header(struct printer *printer)
 		buf_label(out, column->named->title, 0);
 	}
 	buf_char(out, '\n');
+}
+
+static noinline void put_cgroup(struct printer *printer, const struct record *record)
+{
+	const char *cgroup = record_cgroup(printer, record);
+
+	buf_spaces(printer->out, GUTTER);
+	buf_label(printer->out, *cgroup ? cgroup : "-", printer->columns.cgroup_width);
 }
 
 static void put_scope(struct printer *printer, const struct record *record)
@@ -52,6 +78,8 @@ static void put_scope(struct printer *printer, const struct record *record)
 		buf_spaces(printer->out, GUTTER);
 		buf_decimal(printer->out, scope->nr_cpus, 0, 4, NULL);
 	}
+	if (printer->columns.cgroup_width)
+		put_cgroup(printer, record);
 	if (printer->columns.pmus.nr)
 		put_word(printer->out, *record->pmu ? record->pmu : "-", printer->columns.pmu_width);
 }
@@ -75,7 +103,8 @@ static void print_noise(struct printer *printer, const struct record *record)
 	put_scope(printer, record);
 	for (int i = 0; i < printer->columns.nr; i++) {
 		buf_spaces(printer->out, GUTTER);
-		put_cell(printer, &printer->columns.list[i], record_noise(record, i), COLOUR_NONE);
+		put_cell(printer, &printer->columns.list[i], record_noise(printer, record, i),
+			 COLOUR_NONE);
 	}
 	buf_char(printer->out, '\n');
 }

@@ -131,10 +131,19 @@ static void print_row(struct printer *printer, const struct row *row)
 
 	for (int i = 1; i < row->nr_remarks; i++) {
 		begin_row(printer, row);
-		for (int field = 0; field < 5 + repeated; field++)
+		for (int field = 0; field < printer->rows.empty_fields; field++)
 			separate(printer);
 		end_row(printer, row, &row->remarks[i]);
 	}
+}
+
+static void print_figure(struct printer *printer, const struct row *row)
+{
+	begin_row(printer, row);
+	buf_append(printer->out, &row->plan->label);
+	for (int field = 0; field < 2 + run_repeated(printer->view->run); field++)
+		separate(printer);
+	end_row(printer, row, row->remarks);
 }
 
 static void print_rows(struct printer *printer, const struct result *result)
@@ -150,7 +159,7 @@ static void print_rows(struct printer *printer, const struct result *result)
 		buf_printf(prefix, "%*s", width, "summary");
 	if (prefix->len)
 		buf_text(prefix, separator);
-	rows_walk(printer, result, print_row);
+	rows_walk(printer, result, print_row, print_figure);
 }
 
 const struct printer_ops rows_csv = { .print = print_rows };
@@ -186,6 +195,10 @@ static void print_headings(struct printer *printer)
 	put_heading(printer, "gap", "");
 	if (printer->style.timestamp)
 		put_heading(printer, "timestamp", "");
+	if (view->run->cgroups.nr)
+		put_heading(printer, "cgroup", "");
+	if (columns->printed.len)
+		put_heading(printer, "printed", "");
 	buf_char(printer->out, '\n');
 }
 
@@ -203,6 +216,24 @@ static void put_number(struct printer *printer, double value)
 	separate(printer);
 }
 
+static noinline void end_special_record(struct printer *printer, const struct record *record)
+{
+	const char *cgroup = record_cgroup(printer, record);
+
+	if (printer->style.timestamp)
+		put_timestamp(printer, record->result->interval->wall);
+	if (cgroup) {
+		separate(printer);
+		buf_csv(printer->out, cgroup, printer->style.separator);
+	}
+	if (printer->columns.printed.len) {
+		separate(printer);
+		buf_csv(printer->out, buf_string(&printer->columns.printed),
+			printer->style.separator);
+	}
+	buf_char(printer->out, '\n');
+}
+
 static void print_record(struct printer *printer, const struct record *record)
 {
 	const struct interval *interval = record->result->interval;
@@ -218,11 +249,14 @@ static void print_record(struct printer *printer, const struct record *record)
 	for (int i = 0; i < nr; i++)
 		put_number(printer, record->cells[i]->value);
 	for (int i = 0; run_repeated(printer->view->run) && i < nr; i++)
-		put_number(printer, record_noise(record, i));
+		put_number(printer, record_noise(printer, record, i));
 	buf_integer(printer->out, record->doubtful);
 	separate(printer);
 	buf_integer(printer->out, interval->gap);
-	end_record(printer, interval);
+	if (printer->columns.is_special)
+		end_special_record(printer, record);
+	else
+		end_record(printer, interval);
 }
 
 static void print_records(struct printer *printer, const struct result *result)

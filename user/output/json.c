@@ -100,9 +100,17 @@ static void print_row(struct printer *printer, const struct row *row)
 	}
 }
 
+static void print_figure(struct printer *printer, const struct row *row)
+{
+	begin_row(printer, row);
+	buf_append(printer->out, &row->plan->label);
+	buf_text(printer->out, ", ");
+	end_row(printer, row, row->remarks);
+}
+
 static void print_rows(struct printer *printer, const struct result *result)
 {
-	rows_walk(printer, result, print_row);
+	rows_walk(printer, result, print_row, print_figure);
 }
 
 const struct printer_ops rows_json = { .print = print_rows };
@@ -130,6 +138,20 @@ static void put_number(struct buf *out, const struct column *column, const char 
 	buf_text(out, ", ");
 }
 
+static noinline void put_special(struct printer *printer, const struct record *record)
+{
+	const char *cgroup = record_cgroup(printer, record);
+
+	if (cgroup) {
+		buf_text(printer->out, ", \"cgroup\" : ");
+		buf_json(printer->out, cgroup);
+	}
+	if (printer->columns.printed.len) {
+		buf_text(printer->out, ", \"printed\" : ");
+		buf_json(printer->out, buf_string(&printer->columns.printed));
+	}
+}
+
 static void print_record(struct printer *printer, const struct record *record)
 {
 	const struct interval *interval = record->result->interval;
@@ -146,9 +168,11 @@ static void print_record(struct printer *printer, const struct record *record)
 	for (int i = 0; i < columns->nr; i++)
 		put_number(out, &columns->list[i], "", record->cells[i]->value);
 	for (int i = 0; run_repeated(printer->view->run) && i < columns->nr; i++)
-		put_number(out, &columns->list[i], NOISE_SUFFIX, record_noise(record, i));
+		put_number(out, &columns->list[i], NOISE_SUFFIX, record_noise(printer, record, i));
 	buf_text(out, record->doubtful ? "\"doubtful\" : true" : "\"doubtful\" : false");
 	buf_text(out, interval->gap ? ", \"gap\" : true" : ", \"gap\" : false");
+	if (columns->is_special)
+		put_special(printer, record);
 	end_object(printer, interval);
 }
 

@@ -9,27 +9,60 @@
 
 #define UNIT_WIDTH	4
 #define NAME_WIDTH	32
+#define CGROUP_WIDTH	16
 
-static void make_label(struct buf *label, const struct event *event, const struct style *style,
-		       int unit_width)
+static void put_json_names(struct buf *label, const struct event *event, const char *cgroup)
 {
-	if (style->json) {
+	if (!(event->id.traits & EVENT_PRINTED)) {
 		buf_text(label, "\", \"unit\" : ");
 		buf_json(label, event->unit);
 		buf_text(label, ", \"event\" : ");
 		buf_json(label, event->name);
+	} else {
+		buf_text(label, "\"printed\" : true");
+		if (event->id.pmu.hybrid)
+			buf_printf(label, ", \"pmu\" : \"%s\"", event->id.pmu.name);
+	}
+	if (cgroup) {
+		buf_text(label, ", \"cgroup\" : ");
+		buf_json(label, cgroup);
+	}
+}
+
+/* @cgroup is NULL in a run that has none. As in perf, it comes after the event. */
+static void make_label(struct rows *rows, int index, const struct style *style, const char *cgroup)
+{
+	const struct event *event = &rows->view->run->events[index];
+	char *printed = !event->id.pmu.hybrid ? xstrdup(PRINTED_LABEL) :
+			xasprintf(PRINTED_LABEL " (%s)", event->id.pmu.name);
+	const char *name = event->id.traits & EVENT_PRINTED ? printed : event->name;
+	struct buf *label = &rows->plans[index].label;
+
+	label->len = 0;
+	if (style->json) {
+		put_json_names(label, event, cgroup);
 	} else if (style->separator) {
 		buf_text(label, style->separator);
 		buf_csv(label, event->unit, style->separator);
 		buf_text(label, style->separator);
-		buf_csv(label, event->name, style->separator);
+		buf_csv(label, name, style->separator);
 		buf_text(label, style->separator);
+		if (cgroup) {
+			buf_csv(label, cgroup, style->separator);
+			buf_text(label, style->separator);
+		}
 	} else {
 		buf_char(label, ' ');
-		buf_label(label, event->unit, unit_width);
+		buf_label(label, event->unit, rows->unit_width);
 		buf_char(label, ' ');
-		buf_label(label, event->name, NAME_WIDTH);
+		buf_label(label, name, NAME_WIDTH);
+		if (cgroup) {
+			buf_char(label, ' ');
+			buf_label(label, cgroup, rows->cgroup_width);
+		}
 	}
+	rows->plans[index].label_width = text_width(buf_string(label));
+	free(printed);
 }
 
 static bool is_plain(const char *separator)
@@ -76,17 +109,34 @@ static void add_binding(struct rows *rows, const struct binding *binding, const 
 		  metric->decimals, style);
 	kind->percent = metric->flags & METRIC_PERCENT;
 	kind->added = is_added(metric);
-	rows->has_shares |= kind->percent;
+	/* The rows of printed figures come after all others, and do not change those. */
+	rows->has_shares |= kind->percent && !binding_is_printed(&rows->view->metrics, binding);
+	rows->is_special |= binding_is_printed(&rows->view->metrics, binding);
 	plan->has_rate &= kind->added;
 	plan->bindings = xreallocarray(plan->bindings, plan->nr_bindings + 1, sizeof(index));
 	plan->bindings[plan->nr_bindings++] = index;
+}
+
+static void plan_event(struct rows *rows, int index, const struct style *style)
+{
+	const struct event *event = &rows->view->run->events[index];
+	bool in_lines = event->id.memory.vendors && !*event->unit;
+	bool printed = event->id.traits & EVENT_PRINTED;
+	struct row_plan *plan = &rows->plans[index];
+
+	make_label(rows, index, style, NULL);
+	plan->counted = rows->view->metrics.event_shown[index] && !printed;
+	plan->has_rate = !event->gauge && !printed;
+	plan->is_memory = in_lines || !strcmp(event->unit, "MiB");
+	plan->rate_scale = in_lines ? event_mib_per_count(event) : event->scale;
+	if (event->scale == floor(event->scale) && event->scale <= UINT32_MAX)
+		plan->multiplier = (u64)event->scale;
 }
 
 void rows_init(struct rows *rows, const struct view *view, const struct style *style)
 {
 	const struct metrics *metrics = &view->metrics;
 	const struct run *run = view->run;
-	int unit_width = UNIT_WIDTH;
 
 	*rows = (struct rows){
 		.view = view,
@@ -96,23 +146,20 @@ void rows_init(struct rows *rows, const struct view *view, const struct style *s
 		.nr_kinds = NR_PLAIN_KINDS + metrics->nr,
 		.remarks = xcalloc(1 + metrics->nr, sizeof(*rows->remarks)),
 		.plain_separator = is_plain(style->separator),
+		.is_special = run->cgroups.nr,
+		.unit_width = UNIT_WIDTH,
+		.cgroup_width = CGROUP_WIDTH,
+		.empty_fields = 5 + run_repeated(run) + !!run->cgroups.nr,
 	};
 	init_plain_kinds(rows->kinds, style);
 	if (style->separator)
 		buf_printf(&rows->always, "%s100.00%s", style->separator, style->separator);
 	for (int i = 0; i < run->nr_events; i++)
-		unit_width = MAX(unit_width, text_width(run->events[i].unit));
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct event *event = &run->events[i];
-		struct row_plan *plan = &rows->plans[i];
-
-		make_label(&plan->label, event, style, unit_width);
-		plan->label_width = text_width(buf_string(&plan->label));
-		plan->has_rate = !event->gauge;
-		plan->is_memory = !strcmp(event->unit, "MiB");
-		if (event->scale == floor(event->scale) && event->scale <= UINT32_MAX)
-			plan->multiplier = (u64)event->scale;
-	}
+		rows->unit_width = MAX(rows->unit_width, text_width(run->events[i].unit));
+	for (int i = 0; i < run->cgroups.nr; i++)
+		rows->cgroup_width = MAX(rows->cgroup_width, text_width(run->cgroups.list[i]));
+	for (int i = 0; i < run->nr_events; i++)
+		plan_event(rows, i, style);
 	/*
 	 * Figures from -M and --metric come after those that perf would print, so that no old
 	 * field moves.
@@ -143,7 +190,7 @@ void rows_free(struct rows *rows)
 }
 
 /* As in perf, "/sec" is per second of the clock event if there is one: per CPU second. */
-static double rate_seconds(const struct view *view, const struct row *row)
+static __always_inline double rate_seconds(const struct view *view, const struct row *row)
 {
 	int clock = view->metrics.clock;
 	const struct value *value;
@@ -154,10 +201,17 @@ static double rate_seconds(const struct view *view, const struct row *row)
 	return value_amount(value, &view->run->events[clock]) / 1000;
 }
 
-/* Make the event's rate the row's first remark. Returns 0 if it is unknown, and else 1. */
-static int find_rate(struct rows *rows, struct row *row)
+/* Each format adds the marks of the count itself. */
+static inline bool count_is_thin(const struct value *value)
 {
-	double rate = value_amount(row->value, row->event) / rate_seconds(rows->view, row);
+	return value->running < value->enabled && count_unsound(value);
+}
+
+/* Make the event's rate the row's first remark. Returns 0 if it is unknown, and else 1. */
+static __always_inline int find_rate(struct rows *rows, struct row *row)
+{
+	double rate = wide_to_double(row->value->count) * row->plan->rate_scale /
+		      rate_seconds(rows->view, row);
 	int kind = row->plan->is_memory ? KIND_MIB_PER_SECOND : KIND_PER_SECOND;
 
 	if (!value_counted(row->value) || !isfinite(rate))
@@ -165,13 +219,13 @@ static int find_rate(struct rows *rows, struct row *row)
 	for (; kind >= KIND_PER_SECOND && kind < NR_PLAIN_KINDS - 1 && rate > 1000; kind++)
 		rate /= 1000;
 	*row->remarks = (struct remark){
-		rate, &rows->kinds[kind], value_doubtful(row->value), COLOUR_NONE
+		rate, &rows->kinds[kind], count_is_thin(row->value), COLOUR_NONE
 	};
 	return 1;
 }
 
 /* Add the known figures to the @nr remarks that the row has. Returns how many it then has. */
-static int find_figures(struct rows *rows, struct row *row, int nr)
+static __always_inline int find_figures(struct rows *rows, struct row *row, int nr)
 {
 	const struct figure *figures =
 		&row->result->figures[(size_t)row->scope * rows->view->metrics.nr];
@@ -189,13 +243,13 @@ static int find_figures(struct rows *rows, struct row *row, int nr)
 	return nr;
 }
 
-static bool fill_row(struct rows *rows, int scope, int event, struct row *row)
+static __always_inline bool fill_row(struct rows *rows, int scope, int event, struct row *row)
 {
 	const struct view *view = rows->view;
 
 	row->event = &view->run->events[event];
 	row->value = &row->result->interval->values[scope * view->run->nr_events + event];
-	if (!view->metrics.event_shown[event] || !(row->value->flags & VALUE_PRESENT))
+	if (!(row->value->flags & VALUE_PRESENT))
 		return false;
 	row->scope = scope;
 	row->plan = &rows->plans[event];
@@ -205,18 +259,60 @@ static bool fill_row(struct rows *rows, int scope, int event, struct row *row)
 	return true;
 }
 
+/* The rows of the @printed figures or else of the counts, each with its scope's cgroup. */
+static noinline void walk_special(struct printer *printer, const struct result *result,
+				  bool printed,
+				  void (*print)(struct printer *printer, const struct row *row))
+{
+	const struct view *view = printer->view;
+	int nr_scopes = view->scopes.nr, nr_events = view->run->nr_events;
+	bool by_event = view->scopes.aggr == AGGR_CPU && !printed;
+	struct rows *rows = &printer->rows;
+	struct row row = { .result = result };
+
+	for (int i = 0; i < nr_scopes * nr_events; i++) {
+		int scope = by_event ? i % nr_scopes : i / nr_events;
+		int event = by_event ? i / nr_scopes : i % nr_events;
+
+		row.remarks = rows->remarks;
+		if (!view->metrics.event_shown[event] || rows->plans[event].counted == printed ||
+		    !fill_row(rows, scope, event, &row))
+			continue;
+		if (view->run->cgroups.nr)
+			make_label(rows, event, &printer->style,
+				   view->run->cgroups.list[view->scopes.list[scope].id.cgroup]);
+		if (!printed)
+			print(printer, &row);
+		for (int left = printed ? row.nr_remarks : 0; left; left--, row.remarks++)
+			print(printer, &row);
+	}
+}
+
 void rows_walk(struct printer *printer, const struct result *result,
-	       void (*print)(struct printer *printer, const struct row *row))
+	       void (*print)(struct printer *printer, const struct row *row),
+	       void (*print_figure)(struct printer *printer, const struct row *row))
 {
 	int nr_scopes = printer->view->scopes.nr, nr_events = printer->view->run->nr_events;
-	/* perf lists CPUs under each event, but events under each core or socket. */
-	bool by_event = printer->view->scopes.aggr == AGGR_CPU;
+	struct rows *rows = &printer->rows;
 	struct row row;
 
+	if (rows->is_special) {
+		walk_special(printer, result, false, print);
+		walk_special(printer, result, true, print_figure);
+		return;
+	}
 	row.result = result;
-	row.remarks = printer->rows.remarks;
-	for (int i = 0; i < (by_event ? nr_events : nr_scopes); i++)
-		for (int j = 0; j < (by_event ? nr_scopes : nr_events); j++)
-			if (fill_row(&printer->rows, by_event ? j : i, by_event ? i : j, &row))
+	row.remarks = rows->remarks;
+	/* perf lists CPUs under each event, but events under each core or socket. */
+	if (printer->view->scopes.aggr == AGGR_CPU) {
+		for (int event = 0; event < nr_events; event++)
+			for (int scope = 0; rows->plans[event].counted && scope < nr_scopes; scope++)
+				if (fill_row(rows, scope, event, &row))
+					print(printer, &row);
+		return;
+	}
+	for (int scope = 0; scope < nr_scopes; scope++)
+		for (int event = 0; event < nr_events; event++)
+			if (rows->plans[event].counted && fill_row(rows, scope, event, &row))
 				print(printer, &row);
 }

@@ -38,8 +38,10 @@ struct row_plan {
 	int label_width;	/* in text */
 	int *bindings;		/* of the metrics that stand beside it */
 	int nr_bindings;
+	bool counted;		/* it is shown, and is no figure that perf printed */
 	bool has_rate;		/* unless a built-in figure takes its place */
 	bool is_memory;
+	double rate_scale;	/* turns a count into the unit of its rate */
 	u64 multiplier;		/* the scale if that is a whole number, else 0 */
 };
 
@@ -61,6 +63,10 @@ struct rows {
 	int nr_kinds;
 	struct remark *remarks;		/* scratch, for one row */
 	bool has_shares;
+	bool is_special;	/* there are cgroups, or figures that perf printed */
+	int unit_width;
+	int cgroup_width;
+	int empty_fields;	/* CSV: before the figure, in a row without a count */
 	bool plain_separator;	/* it occurs in none of our own words */
 	struct buf always;	/* CSV: 100% running, between its separators */
 	struct buf prefix;	/* scratch: what the rows of one interval begin with */
@@ -70,8 +76,13 @@ struct printer;
 
 void rows_init(struct rows *rows, const struct view *view, const struct style *style);
 void rows_free(struct rows *rows);
+/*
+ * Call @print for each row with a count. Then call @print_figure for each figure that is taken
+ * as perf printed it, which is the only remark of its row.
+ */
 void rows_walk(struct printer *printer, const struct result *result,
-	       void (*print)(struct printer *printer, const struct row *row));
+	       void (*print)(struct printer *printer, const struct row *row),
+	       void (*print_figure)(struct printer *printer, const struct row *row));
 
 /* "<not counted>", "<not supported>", or NULL if there is a count. */
 static inline const char *row_absence(const struct row *row)

@@ -136,9 +136,20 @@ static void print_row(struct printer *printer, const struct row *row)
 		print_further_remark(printer, row, &row->remarks[nr]);
 }
 
+static void print_figure(struct printer *printer, const struct row *row)
+{
+	begin_line(printer, row);
+	buf_spaces(printer->out, COUNT_WIDTH);
+	buf_append(printer->out, &row->plan->label);
+	print_remark(printer, row->remarks);
+	if (row->remarks->doubtful)
+		buf_text(printer->out, "  (doubtful)");
+	end_line(printer->out);
+}
+
 static void text_print(struct printer *printer, const struct result *result)
 {
-	rows_walk(printer, result, print_row);
+	rows_walk(printer, result, print_row, print_figure);
 }
 
 const struct printer_ops rows_text = { .header = text_header, .print = text_print };

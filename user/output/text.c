@@ -24,10 +24,14 @@ void print_timestamp(struct printer *printer, const struct interval *interval)
 void print_banner(struct printer *printer, const struct result *result)
 {
 	const struct run *run = printer->view->run;
+	const char *quote = run->target_unstated ? "" : "'";
 	struct buf *out = printer->out;
 
-	buf_text(out, "\n Performance counter stats for '");
-	if (run->per_task && run->command) {
+	buf_text(out, "\n Performance counter stats for ");
+	buf_text(out, quote);
+	if (run->target_unstated) {
+		buf_text(out, "an unstated target");
+	} else if (run->per_task && run->command) {
 		buf_label(out, run->command, 0);
 	} else if (run->cpu_list) {
 		buf_text(out, "CPU(s) ");
@@ -35,7 +39,7 @@ void print_banner(struct printer *printer, const struct result *result)
 	} else {
 		buf_text(out, run->per_task ? "a workload" : "system wide");
 	}
-	buf_char(out, '\'');
+	buf_text(out, quote);
 	if (result->nr_runs > 1 && run->repeats != REPEATS_UNKNOWN)
 		buf_printf(out, " (%d runs)", result->nr_runs);
 	buf_text(out, ":\n\n");
