@@ -7,6 +7,10 @@
 
 # shellcheck disable=SC2034 # for the tests
 samples=$selftests/reader/data/perf
+# shellcheck disable=SC2034
+forms=$selftests/reader/data/forms
+# shellcheck disable=SC2034
+level1="retiring bad_speculation frontend_bound backend_bound"
 
 # columns LIST: those fields of each event's row in $out, which is from -x '|'.
 # The first is the count.
@@ -45,4 +49,34 @@ counts()
 		printf '%18s %s\n' "$@"
 		echo "       ${elapsed:-1.000000000} seconds time elapsed"
 	} >"$file"
+}
+
+# figures KEYS ARGUMENT...: those fields of each flat record that report prints, "-" if empty.
+figures()
+{
+	"$PSTAT_READ" report -x '|' --metric-only "${@:2}" | awk -F '|' -v keys="$1" '
+		NR == 1 {
+			for (i = 1; i <= NF; i++)
+				column[$i] = i
+			next
+		}
+		{
+			n = split(keys, want, " ")
+			for (i = 1; i <= n; i++) {
+				value = want[i] in column ? $column[want[i]] : "absent"
+				if (value ~ /^-?[0-9]+\.[0-9]+$/)
+					sub(/\.?0+$/, "", value)
+				printf "%s%s", value == "" ? "-" : value, i < n ? " " : "\n"
+			}
+		}'
+}
+
+# block FILE: write perf's text for a second of the whole machine, with the rows on stdin.
+block()
+{
+	{
+		printf " Performance counter stats for 'system wide':\n\n"
+		cat
+		printf '\n       1.000000000 seconds time elapsed\n'
+	} >"$1"
 }

@@ -64,8 +64,8 @@ for count in 12,,345 12,34x 1,23,4 99999999999999999999 '12 34' 1.2E+04 -12; do
 	warned "a count of $count" "file:5: cannot read"
 	check_lacks "a count of $count: no row" page-faults "$out"
 done
-sed 's/^12345/1.2E+04/' "$samples/whole.csv" >"$tmp/file"
-warned "a spreadsheet's exponent" "file:2: cannot read"
+sed 's/^12345/1.2E+44/' "$samples/whole.csv" >"$tmp/file"
+warned "an exponent beyond 64 bits" "file:2: cannot read"
 sed '2s/"unit.*//' "$samples/whole.json" >"$tmp/file"
 warned "half an object" "file:2: cannot read"
 sed 6d "$samples/intervals.txt" >"$tmp/file"
