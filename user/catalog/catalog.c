@@ -52,7 +52,7 @@ const char *catalog_event_name(const struct event_id *id)
 
 bool catalog_is_topdown(const struct event_id *id)
 {
-	return id->usual ? id->traits & EVENT_TOPDOWN : catalog_event_name(id) != NULL;
+	return id->usual || id->traits ? id->traits & EVENT_TOPDOWN : catalog_event_name(id) != NULL;
 }
 
 static const struct metric *find_row(const struct metric *rows, const char *id)
@@ -106,6 +106,8 @@ void catalog_metrics_for(struct metric_list *metrics, const struct run *run,
 	for (int i = 0; i < run->metrics.nr; i++) {
 		const struct metric *row = &run->metrics.list[i];
 
+		if (row->flags & METRIC_FALLBACK)
+			continue;
 		if (!(row->flags & METRIC_USERS) || !defined || !metric_list_find(defined, row->id))
 			metric_list_add(metrics, row);
 		has_topdown |= row->method != NULL;
@@ -118,6 +120,12 @@ void catalog_metrics_for(struct metric_list *metrics, const struct run *run,
 	for (int i = 0; i < run->adopted.nr; i++)
 		if (!catalog_is_general(run->adopted.list[i].id))
 			metric_list_add(metrics, &run->adopted.list[i]);
+	for (int i = 0; i < run->metrics.nr; i++) {
+		const struct metric *row = &run->metrics.list[i];
+
+		if (row->flags & METRIC_FALLBACK && (!defined || !metric_list_find(defined, row->id)))
+			metric_list_add(metrics, row);
+	}
 	for (int i = 0; defined && i < defined->nr; i++)
 		metric_list_add(metrics, &defined->list[i]);
 }

@@ -29,12 +29,13 @@ static int no_such_event(const struct replay *replay, const char *name)
 	struct buf held = {};
 
 	for (int i = 0; i < replay->run.nr_events; i++) {
-		if (replay->run.events[i].head != i)
+		if (replay->run.events[i].head != i || replay->run.events[i].id.traits & EVENT_PRINTED)
 			continue;
-		buf_text(&held, i ? ", " : "");
+		buf_text(&held, held.len ? ", " : "");
 		buf_label(&held, replay->run.events[i].name, 0);
 	}
-	note("%s has no event '%s'; it has %s", replay->in->name, name, buf_string(&held));
+	note("%s has no event '%s'; it has %s", replay->in->name, name,
+	     held.len ? buf_string(&held) : "only figures");
 	buf_free(&held);
 	return -1;
 }
@@ -84,6 +85,9 @@ static int select_scope(struct options *options, const struct replay *replay)
 	const struct run *run = &replay->run;
 	enum aggr *aggr = &options->selection.aggr;
 
+	if (options->svg && run->cgroups.nr > 1)
+		return fail("%s holds several cgroups, and --svg plots one: keep only the rows of one",
+			    replay->in->name);
 	/* What perf printed per CPU or socket is shown that way, unless -a asks for the sum. */
 	if (run->from_perf_stat && !options->has_aggr && !options->all_cpus && !options->svg)
 		*aggr = run->grain;

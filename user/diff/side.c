@@ -6,6 +6,7 @@
 
 #include "catalog/catalog.h"
 #include "diff/side.h"
+#include "metrics/adopt.h"
 
 struct collector {
 	struct sink sink;
@@ -160,6 +161,8 @@ int side_load(struct side *side, struct input *in, const struct selection *selec
 
 	*side = (struct side){ .replay = replay_open(in) };
 	if (!side->replay)
+		return -1;
+	if (adopt_for_file(&side->replay->run, &selection->metrics))
 		return -1;
 	err = pipeline_init(&pipe, &side->replay->run, selection);
 	if (!err) {

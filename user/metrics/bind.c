@@ -58,20 +58,10 @@ static int find_event(struct compiler *compiler, enum query query, const char *n
 {
 	struct binder *binder = container_of(compiler, struct binder, compiler);
 	struct operands *operands = &binder->metrics->operands;
-	double scale;
-	int step;
 
 	if (binder->subject >= 0 && !strcmp(name, EACH_EVENT))
 		return operands_of_event(operands, binder->subject);
-	step = operands_find(operands, &binder->contexts[binder->context], query, name,
-			     metric->flags & METRIC_USERS);
-	if (step < 0 || query != QUERY_VALUE || !(metric->flags & METRIC_VENDORS))
-		return step;
-	scale = operands->list[compiler->program->steps[step].operand].terms->factor;
-	if (scale == 1)
-		return step;
-	return program_apply(compiler->program, OP_DIVIDE, step,
-			     program_constant(compiler->program, scale), -1);
+	return operands_find(operands, &binder->contexts[binder->context], query, name, metric);
 }
 
 static int event_named(struct binder *binder, const struct metric *metric, const char *name)
@@ -150,8 +140,10 @@ static bool is_bound(const struct metrics *metrics, const struct metric *metric,
 {
 	for (int i = 0; i < metrics->nr; i++) {
 		const struct binding *other = &metrics->bindings[i];
+		bool same = other->metric == metric || (metric->flags & METRIC_FALLBACK &&
+							!strcmp(other->metric->id, metric->id));
 
-		if (other->metric == metric && other->exclude == context->exclude &&
+		if (same && other->exclude == context->exclude &&
 		    !strcmp(pmu_label(other->pmu), pmu_label(context->pmu)))
 			return true;
 	}
@@ -273,7 +265,8 @@ static int bind_each_event(struct binder *binder, const struct metric *metric)
 		struct binding *binding;
 		int step;
 
-		if (!event_is_usable(run, i) || run->events[i].gauge)
+		if (!event_is_usable(run, i) || run->events[i].gauge ||
+		    run->events[i].id.traits & EVENT_PRINTED)
 			continue;
 		binder->subject = i;
 		step = compile_optional(binder, metric, metric->formula);

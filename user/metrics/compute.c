@@ -38,7 +38,7 @@ static noinline double load_sum(struct counts *counts, const struct operand *ope
 	bool found = false;
 	double sum = 0;
 
-	counts->suspect |= operand->partial;
+	counts->suspect |= operand->partial | operand->unweighted;
 	for (int i = 0; i < operand->nr_terms; i++) {
 		const struct term *term = &operand->terms[i];
 		double count;
@@ -110,7 +110,8 @@ static noinline bool counts_doubtful(const struct counts *counts, const struct s
 
 			if (!value_counted(value))
 				continue;
-			if (operand->partial || is_unsound(counts, value, sources->is_ratio))
+			if (operand->partial || is_unsound(counts, value, sources->is_ratio) ||
+			    (operand->unweighted && counts->scope->parts[operand->terms->event] > 1))
 				return true;
 			least = MIN(least, coverage_of(value));
 			most = MAX(most, coverage_of(value));

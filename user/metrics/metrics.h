@@ -98,6 +98,12 @@ static inline int binding_index(const struct metrics *metrics, const struct bind
 	return (int)(binding - metrics->bindings);
 }
 
+/* Whether its figure is taken as perf printed it, and not computed from counts. */
+static inline bool binding_is_printed(const struct metrics *metrics, const struct binding *binding)
+{
+	return metrics->run->events[binding->event].id.traits & EVENT_PRINTED;
+}
+
 /* The first binding that is shown of the metric @id, or NULL. */
 const struct binding *metrics_find(const struct metrics *metrics, const char *id);
 

@@ -197,7 +197,8 @@ static void find_on_devices(struct operand *operand, const struct run *run, cons
 
 		if (event_is_usable(run, i) && is_on_device(id) &&
 		    !strcasecmp(wanted->base, id->base) && id->exclude == wanted->exclude &&
-		    (!*wanted->pmu.name || pmu_is_instance(id->pmu.name, wanted->pmu.name)))
+		    (!*wanted->pmu.name || pmu_is_instance(id->pmu.name, wanted->pmu.name) ||
+		     pmu_is_instance(skip_prefix(id->pmu.name, "uncore_") ?: "", wanted->pmu.name)))
 			add_term(operand, run, i, run->events[i].scale);
 	}
 }
@@ -289,6 +290,8 @@ int operands_find(struct operands *operands, const struct context *context, enum
 
 	if (query == QUERY_VALUE && run->events[operand.terms->event].id.traits & EVENT_PRINTED)
 		return add_printed(operands, operand);
+	for (int i = 0; metric->flags & METRIC_VENDORS && i < operand.nr_terms; i++)
+		operand.terms[i].factor = 1;
 	if (query == QUERY_SOURCE_COUNT)
 		step = program_constant(operands->program, count_sources(run, &operand));
 	else if (query == QUERY_ENABLED_NS && run->ratio_only)

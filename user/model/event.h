@@ -12,6 +12,12 @@
 #define EVENT_CLOCK		BIT(0)	/* counts CPU time, in every mode whatever its modifiers */
 #define EVENT_TOPDOWN		BIT(1)	/* is of no use but for topdown */
 #define EVENT_UNDER_SLOTS	BIT(2)	/* opens only in a group that "slots" leads */
+/* It is no count, but a figure that perf printed: its count over its enabled time is that. */
+#define EVENT_PRINTED		BIT(3)
+#define EVENT_UNWEIGHTED	BIT(4)	/* printed, and nothing tells how to add its targets up */
+
+/* What the layouts put in the place of an EVENT_PRINTED's name. */
+#define PRINTED_LABEL		"as perf printed"
 
 struct event_id {
 	struct pmu pmu;			/* its name is empty if the spelling has none */
@@ -25,6 +31,8 @@ struct event_id {
 
 /* Any text has an identity. @cores may be NULL. */
 void event_identify(struct event_id *id, const char *spelling, const struct cores *cores);
+/* Take a vendor's event, such as UNC_M_CAS_COUNT.RD, for the memory traffic that it counts. */
+void event_identify_vendor_traffic(struct event_id *id);
 
 /* Whether the two count the same thing, on whichever PMU and with whichever modifiers. */
 bool event_id_alike(const struct event_id *a, const struct event_id *b);
@@ -72,6 +80,7 @@ struct event {
 	int head;
 	int twin;		/* -1, or the event whose counters this one shares */
 	bool unsupported;
+	u64 cohort;		/* in perf's output, the same for events multiplexed alike; or 0 */
 	struct encoding encoding;
 };
 

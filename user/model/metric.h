@@ -38,6 +38,8 @@
 #define METRIC_SMT_ONLY		BIT(9)
 /* From the catalogue. Its formula sees raw counts, whatever unit their events are printed in. */
 #define METRIC_VENDORS		BIT(10)
+/* From perf's output: it comes after the built-in rows, and yields to one with its id. */
+#define METRIC_FALLBACK		BIT(15)
 
 /* The method of every topdown share that the catalogue has a part in. */
 #define CATALOG_METHOD	"catalog"

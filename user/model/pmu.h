@@ -33,6 +33,8 @@ bool pmu_is_instance(const char *name, const char *stem);
 /* Whether @name could be a PMU's, and so needs no quoting anywhere. */
 bool pmu_name_is_plain(const char *name);
 
+bool pmu_is_arm_core(const char *name);
+
 /* Take a PMU from @cores. Any other, and all of a file that lists none, are told by name. */
 void pmu_identify(struct pmu *pmu, const char *name, const struct cores *cores);
 

@@ -31,6 +31,7 @@ void run_free(struct run *run)
 	metric_list_free(&run->adopted);
 	names_free(&run->asked);
 	names_free(&run->optional);
+	names_free(&run->cgroups);
 	run_init(run);
 }
 

@@ -61,6 +61,7 @@ struct run {
 	bool ratio_only;	/* of enabled and running, only the ratio is known */
 	bool timed;		/* enabled times can be compared with an interval's length */
 	bool per_task;		/* it followed a workload, not the machine */
+	bool target_unstated;	/* perf's output does not say which of the two */
 	bool settled;		/* event.unsupported is final: a header may have been written */
 	int nr_runs;		/* as asked for with -r */
 	int repeats;		/* runs that perf averaged into each reading, or 0 */
@@ -76,6 +77,7 @@ struct run {
 	char mode;		/* --all-user or --all-kernel, as a modifier; or 0 */
 	int nr_turns;		/* sets of counters that take turns; 0 if none are planned */
 	int turn;		/* the only one that is to be opened, or 0 for all */
+	struct names cgroups;	/* by target_id.cgroup; "" stands for none. Empty without any. */
 
 	/* From a recording: */
 	struct metric_list metrics;	/* the formulas that it was made with */

@@ -28,8 +28,10 @@ static int compare_ints(int a, int b)
 
 int target_id_compare(const struct target_id *a, const struct target_id *b, enum aggr aggr)
 {
-	int order = 0;
+	int order = compare_ints(a->cgroup, b->cgroup);
 
+	if (order)
+		return order;
 	if (aggr == AGGR_CPU)
 		return compare_ints(a->cpu, b->cpu);
 	if (aggr == AGGR_NODE)

@@ -37,10 +37,11 @@ struct target_id {
 	int die;
 	int core;
 	int thread;
+	int cgroup;		/* index into run.cgroups, or 0; no scope holds two */
 	int node;
 };
 
-#define NO_TARGET_ID	((struct target_id){ -1, -1, -1, -1, -1, -1 })
+#define NO_TARGET_ID	((struct target_id){ -1, -1, -1, -1, -1, 0, -1 })
 
 /* The order of two targets by the ids that count at @aggr; 0 if they fall in one scope. */
 int target_id_compare(const struct target_id *a, const struct target_id *b, enum aggr aggr);

@@ -22,7 +22,7 @@ static struct column *column_for(struct columns *columns, const struct binding *
 		.named = binding,
 		.of_pmu = xcalloc(columns->pmus.nr, sizeof(const struct binding *)),
 		.width = MAX(MAX(metric->digits, LEAST_DIGITS), text_width(binding->title)),
-		.decimals = metric->flags & (METRIC_USERS | METRIC_FALLBACK) ?
+		.decimals = metric->flags & (METRIC_USERS | METRIC_FALLBACK | METRIC_VENDORS) ?
 			    metric->decimals : MIN(metric->decimals, MOST_DECIMALS),
 		.suffix = metric->flags & METRIC_PERCENT ? '%' : 0,
 	};

@@ -8,7 +8,7 @@
 #define GUTTER		2
 
 static const int scope_widths[] = {
-	[AGGR_SOCKET] = 6, [AGGR_DIE] = 6, [AGGR_CORE] = 10, [AGGR_CPU] = 6,
+	[AGGR_NODE] = 6, [AGGR_SOCKET] = 6, [AGGR_DIE] = 6, [AGGR_CORE] = 10, [AGGR_CPU] = 6,
 };
 
 static void put_word(struct buf *out, const char *word, int width)

@@ -18,8 +18,8 @@ bool style_has_columns(const struct style *style, enum request request)
 {
 	if (style->metric_only != TOGGLE_AUTO)
 		return style->metric_only == TOGGLE_ON;
-	return style_is_text(style) &&
-	       request != REQUEST_EVENTS && (request != REQUEST_DEFAULT || style->intervals);
+	return style_is_text(style) && request != REQUEST_EVENTS && request != REQUEST_NOTHING &&
+	       (request != REQUEST_DEFAULT || style->intervals);
 }
 
 static bool wants_colour(const struct printer *printer)
@@ -58,6 +58,19 @@ static void make_header(struct printer *printer)
 	printer->out = &printer->stream.buf;
 }
 
+/* What the first release could print stays a table, unless it goes to a terminal. */
+static bool has_tree_in_totals(const struct printer *printer, bool columns)
+{
+	const struct metrics *metrics = &printer->view->metrics;
+
+	if (!style_is_text(&printer->style) || printer->style.metric_only != TOGGLE_AUTO)
+		return false;
+	for (int i = 0; columns && i < metrics->nr_shown; i++)
+		if (metrics->shown[i]->metric->flags & METRIC_VENDORS && metrics->shown[i]->asked)
+			return true;
+	return tree_is_deep(metrics) || (columns && metrics_depth(metrics) > 1 && isatty(printer->stream.fd));
+}
+
 static int layout_begin(struct sink *sink, const struct view *view)
 {
 	struct printer *printer = to_printer(sink);
@@ -71,6 +84,9 @@ static int layout_begin(struct sink *sink, const struct view *view)
 	if (style_is_text(style))
 		numerals_init(&printer->numerals, style->big_num == TOGGLE_AUTO ?
 			      !columns : style->big_num == TOGGLE_ON);
+	printer->tree_in_totals = has_tree_in_totals(printer, columns);
+	if (!columns && printer->tree_in_totals)
+		columns_init(&printer->columns, view, true);
 	if (!columns) {
 		printer->ops = style->json ? &rows_json : style->separator ? &rows_csv : &rows_text;
 		sink->prints_rows = true;
@@ -79,6 +95,8 @@ static int layout_begin(struct sink *sink, const struct view *view)
 		return 0;
 	}
 	printer->ops = style->json ? &columns_json : style->separator ? &columns_csv : &columns_text;
+	if (printer->tree_in_totals && tree_is_deep(&view->metrics))
+		printer->ops = &tree_text;
 	columns_init(&printer->columns, view, style_is_text(style));
 	if (!printer->columns.nr)
 		return fail("these events give no metric to print: use --no-metric-only for their counts");
@@ -95,6 +113,13 @@ static void print_header(struct printer *printer)
 	printer->since_header = 0;
 }
 
+static noinline void clear_screen(struct printer *printer)
+{
+	buf_text(printer->out, "\033[H\033[2J");
+	printer->has_header = false;
+	printer->nr_blocks = 0;
+}
+
 static int layout_flush(struct sink *sink)
 {
 	return stream_flush(&to_printer(sink)->stream);
@@ -106,6 +131,8 @@ static int layout_interval(struct sink *sink, const struct result *result)
 
 	if (!printer->style.intervals)
 		return 0;
+	if (printer->style.clears)
+		clear_screen(printer);
 	if (!printer->has_header ||
 	    (style_is_text(&printer->style) && printer->since_header == HEADER_EVERY))
 		print_header(printer);
@@ -124,9 +151,13 @@ static int layout_summary(struct sink *sink, const struct result *result)
 	if (text)
 		print_banner(printer, result);
 	/* As in perf, totals that are printed as rows have no header. */
-	if (printer->columns.nr && (text || !printer->has_header))
+	if (!sink->prints_rows && !printer->tree_in_totals && (text || !printer->has_header))
 		print_header(printer);
-	printer->ops->print(printer, result);
+	if (sink->prints_rows || !printer->tree_in_totals)
+		printer->ops->print(printer, result);
+	printer->nr_blocks = sink->prints_rows;
+	if (printer->tree_in_totals)
+		print_tree(printer, result);
 	if (text) {
 		print_footer(printer, result);
 		print_verdict(printer, result);

@@ -26,12 +26,15 @@ struct printer {
 	bool colour;
 	bool has_header;	/* this file already has one */
 	int since_header;	/* intervals */
+	bool tree_in_totals;	/* in the place of their table, or after their rows */
+	int nr_blocks;		/* of trees, which have a blank line between them */
 	struct rows rows;
 	struct columns columns;
 };
 
 extern const struct printer_ops rows_text, rows_csv, rows_json;
 extern const struct printer_ops columns_text, columns_csv, columns_json;
+extern const struct printer_ops tree_text;
 
 #define DATA_DECIMALS		6
 #define NOISE_SUFFIX		"_stddev"
@@ -43,6 +46,10 @@ void print_timestamp(struct printer *printer, const struct interval *interval);
 void print_banner(struct printer *printer, const struct result *result);
 void print_footer(struct printer *printer, const struct result *result);
 void print_verdict(struct printer *printer, const struct result *result);
+/* It needs printer->columns. After rows, it leaves out the figures that are no shares. */
+void print_tree(struct printer *printer, const struct result *result);
+/* Whether a tree with more than two levels is shown. */
+bool tree_is_deep(const struct metrics *metrics);
 
 /* A figure in its colour, with @suffix after it unless that is 0. */
 static inline void print_coloured(struct printer *printer, enum colour colour, double value,

@@ -9,7 +9,7 @@
 #define REMARK_WIDTH	35	/* " # ", the value and its unit */
 
 static const int scope_widths[] = {
-	[AGGR_SOCKET] = 6, [AGGR_DIE] = 8, [AGGR_CORE] = 15, [AGGR_CPU] = 10,
+	[AGGR_NODE] = 6, [AGGR_SOCKET] = 6, [AGGR_DIE] = 8, [AGGR_CORE] = 15, [AGGR_CPU] = 10,
 };
 
 static void text_header(struct printer *printer)

@@ -65,10 +65,11 @@ static void add_topdown(struct svg *svg, const struct metrics *metrics, const st
 	struct panel *panel = next_panel(svg);
 
 	panel->stacked = true;
-	snprintf(panel->title, sizeof(panel->title), "%s%s slots (%%)",
+	snprintf(panel->title, sizeof(panel->title), "%.48s%s slots (%%)%s",
 		 lead->pmu->hybrid ? lead->pmu->name : "Pipeline",
 		 lead->exclude & EXCLUDE_KERNEL ? " user" :
-		 lead->exclude & EXCLUDE_USER ? " kernel" : "");
+		 lead->exclude & EXCLUDE_USER ? " kernel" : "",
+		 binding_is_printed(metrics, lead) ? ", " PRINTED_LABEL : "");
 	for (int i = 0; i < metrics->nr; i++) {
 		const struct binding *binding = &metrics->bindings[i];
 
@@ -196,7 +197,10 @@ static int svg_summary(struct sink *sink, const struct result *result)
 	if (stream_open(&stream, svg->path, false))
 		return -1;
 	describe(svg, result->nr_runs, &subtitle);
-	svg->plot.title = svg->run->command ?: "System-wide counters";
+	svg->plot.title = svg->run->command ?:
+			  svg->run->cgroups.nr ? svg->run->cgroups.list[0] :
+			  svg->run->target_unstated || svg->run->per_task ? "Counters" :
+									    "System-wide counters";
 	svg->plot.subtitle = buf_string(&subtitle);
 	plot_draw(&svg->plot, &stream.buf);
 	buf_free(&subtitle);

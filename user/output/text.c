@@ -54,12 +54,31 @@ static void print_seconds(struct printer *printer, u64 ns, const char *what)
 	buf_text(printer->out, what);
 }
 
+/* As in perf, a bar grows with the run's distance from the mean, by a '#' for each 5%. */
+static void print_runs(struct printer *printer, const struct result *result)
+{
+	double mean = (double)result->interval->duration / NSEC_PER_SEC;
+	struct buf *out = printer->out;
+
+	buf_text(out, "           # Table of individual measurements:\n");
+	for (int i = 0; i < result->nr_runs; i++) {
+		double offset = (double)result->durations[i] / NSEC_PER_SEC - mean;
+
+		print_seconds(printer, result->durations[i], offset < 0 ? " (-" : " (+");
+		buf_fixed(out, fabs(offset), 9, 0, &printer->numerals);
+		buf_printf(out, ") %.*s\n", 1 + (int)fmin(fabs(offset) / mean * 20, 19), "####################");
+	}
+	buf_text(out, "\n           # Final result:\n");
+}
+
 void print_footer(struct printer *printer, const struct result *result)
 {
 	u64 elapsed = result->interval->duration;
 	struct buf *out = printer->out;
 
 	buf_char(out, '\n');
+	if (elapsed && printer->style.lists_runs && result->durations)
+		print_runs(printer, result);
 	if (elapsed && result->nr_runs > 1) {
 		print_seconds(printer, elapsed, " +- ");
 		buf_fixed(out, result->elapsed_noise, 9, 0, &printer->numerals);

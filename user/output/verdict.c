@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "catalog/catalog.h"
+#include "output/path.h"
 #include "output/printer.h"
 
 /* A tenth of one CPU that issues four slots a cycle at 2 GHz. */
@@ -52,56 +54,41 @@ static double find_busiest(struct verdict *verdict)
 	return most;
 }
 
-/* The largest level-1 stall that is past its threshold, whether or not it is shown; or NULL. */
-static const struct binding *worst_stall(const struct verdict *verdict)
+/* Below level 2, some nodes are parts of the slots and others of the cycles. */
+static void print_figure(const struct verdict *verdict, const struct binding *share)
 {
-	const struct binding *worst = NULL;
+	struct printer *printer = verdict->printer;
 
-	for (int i = 0; i < verdict->metrics->nr; i++) {
-		const struct binding *share = &verdict->metrics->bindings[i];
-		const struct figure *figure = figure_of(verdict, share);
-
-		if (share->metric->level == 1 && share->context == verdict->useful->context &&
-		    figure->colour == COLOUR_RED &&
-		    (!worst || figure->value > figure_of(verdict, worst)->value))
-			worst = share;
-	}
-	return worst;
-}
-
-/* The largest known part of @parent; NULL if there is none, or if no part is shown. */
-static const struct binding *largest_part(const struct verdict *verdict,
-					  const struct binding *parent)
-{
-	const struct binding *largest = NULL;
-	bool any_shown = false;
-
-	for (int i = 0; i < verdict->metrics->nr; i++) {
-		const struct binding *part = &verdict->metrics->bindings[i];
-		const struct metric *metric = part->metric;
-		double value = figure_of(verdict, part)->value;
-
-		if (metric->level != parent->metric->level + 1 ||
-		    part->context != parent->context || !metric->parent ||
-		    strcmp(metric->parent, parent->metric->id) != 0)
-			continue;
-		any_shown |= part->shown;
-		if (!isnan(value) && (!largest || value > figure_of(verdict, largest)->value))
-			largest = part;
-	}
-	return any_shown ? largest : NULL;
+	buf_fixed(printer->out, figure_of(verdict, share)->value, 1, 0, &printer->numerals);
+	buf_printf(printer->out, "%%%s%s%s)",
+		   share->metric->level <= LAST_BUILT_IN_LEVEL ? " of slots" : "",
+		   share->pmu->hybrid ? " on " : "", pmu_label(share->pmu));
 }
 
 static void print_share(const struct verdict *verdict, const struct binding *share)
 {
-	struct printer *printer = verdict->printer;
+	buf_text(verdict->printer->out, " (");
+	buf_label(verdict->printer->out, metric_title(share->metric), 0);
+	buf_text(verdict->printer->out, ", ");
+	print_figure(verdict, share);
+}
 
-	buf_text(printer->out, " (");
-	buf_label(printer->out, metric_title(share->metric), 0);
-	buf_text(printer->out, ", ");
-	buf_fixed(printer->out, figure_of(verdict, share)->value, 1, 0, &printer->numerals);
-	buf_printf(printer->out, "%% of slots%s%s)", share->pmu->hybrid ? " on " : "",
-		   pmu_label(share->pmu));
+static void print_node(const struct verdict *verdict, const struct binding *node)
+{
+	const struct metric *metric = node->metric;
+	struct buf *out = verdict->printer->out;
+
+	buf_label(out, metric->cause ?: metric_title(metric), 0);
+	if (metric->cause) {
+		print_share(verdict, node);
+		return;
+	}
+	buf_text(out, " (");
+	print_figure(verdict, node);
+	if (metric->meaning && *metric->meaning) {
+		buf_text(out, ": ");
+		buf_label(out, metric->meaning, 0);
+	}
 }
 
 static void print_bandwidth(const struct verdict *verdict)
@@ -119,29 +106,40 @@ static void print_bandwidth(const struct verdict *verdict)
 	buf_text(printer->out, " MiB/s");
 }
 
+/* Whether the traffic says something of the bottleneck at the end of @path. */
+static bool leads_to_memory(const struct path *path)
+{
+	return path->nr >= 2 && !strcmp(path->nodes[1]->metric->id, "memory_bound") &&
+	       (path->nr == 2 || !strcmp(path->nodes[2]->metric->id, "tma_dram_bound"));
+}
+
 static void name_cause(const struct verdict *verdict)
 {
-	const struct binding *cause = worst_stall(verdict);
-	const struct binding *part = largest_part(verdict, cause ?: verdict->useful);
+	const struct metrics *metrics = verdict->metrics;
+	struct path path = path_find(metrics, verdict->figures, verdict->useful->context);
+	const struct binding *top = path.nr ? path.nodes[0] : verdict->useful;
+	const struct binding *part = largest_part(metrics, verdict->figures, top);
 	struct buf *out = verdict->printer->out;
 
 	if (figure_of(verdict, verdict->useful)->doubtful ||
-	    (part && figure_of(verdict, part)->doubtful)) {
+	    (part && figure_of(verdict, part)->doubtful && metrics_depth(metrics) <= LAST_BUILT_IN_LEVEL)) {
 		buf_text(out, "No verdict: the shares are doubtful");
 		return;
 	}
-	if (!cause) {
+	if (top == verdict->useful) {
 		buf_text(out, "No kind of stall stands out");
-		print_share(verdict, verdict->useful);
+		print_share(verdict, top);
+		if (path.nr > LAST_BUILT_IN_LEVEL) {
+			buf_text(out, "; the most to gain is in ");
+			print_node(verdict, path.nodes[path.nr - 1]);
+		}
 		return;
 	}
-	cause = part ?: cause;
 	buf_text(out, "The main bottleneck is ");
-	buf_label(out, cause->metric->cause ?: metric_title(cause->metric), 0);
-	print_share(verdict, cause);
-	if (!strcmp(cause->metric->id, "memory_bound"))
+	print_node(verdict, path.nodes[path.nr - 1]);
+	if (leads_to_memory(&path))
 		print_bandwidth(verdict);
-	if (!part && metrics_may_have_level2(verdict->metrics, cause))
+	if (!part && metrics_may_have_level2(metrics, top))
 		buf_text(out, "; --td-level 2 narrows it down, on CPUs that have level 2");
 }
 
@@ -150,6 +148,9 @@ void print_verdict(struct printer *printer, const struct result *result)
 	struct verdict verdict = { .printer = printer, .metrics = &printer->view->metrics };
 	double seconds = (double)result->interval->duration / NSEC_PER_SEC, slots;
 
+	/* Cgroups may overlap, so theirs is not the machine's sum. */
+	if (printer->view->run->cgroups.nr > 1)
+		return;
 	verdict.figures = xcalloc(verdict.metrics->nr, sizeof(*verdict.figures));
 	compute_whole(&verdict, result->interval);
 	slots = find_busiest(&verdict);

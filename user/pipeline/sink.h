@@ -21,6 +21,7 @@ struct result {
 	/* The rest is for a summary. Over several runs, all are means. */
 	int nr_runs;			/* 0 for an interval */
 	double elapsed_noise;		/* standard error, seconds */
+	const u64 *durations;		/* of each run; NULL if only their mean is known */
 	struct outcome outcome;		/* .status is the first that was not 0 */
 };
 

@@ -53,6 +53,7 @@ void summary_free(struct summary *summary)
 	interval_free(&summary->sum);
 	free(summary->figures);
 	free(summary->spreads);
+	free(summary->durations);
 }
 
 void summary_add(struct summary *summary, const struct interval *total,
@@ -63,7 +64,8 @@ void summary_add(struct summary *summary, const struct interval *total,
 	/* The mean CPU time is known only if that of every run is. */
 	summary->outcome.has_usage = outcome->has_usage &&
 				     (!summary->nr_runs || summary->outcome.has_usage);
-	summary->nr_runs++;
+	summary->durations = xreallocarray(summary->durations, summary->nr_runs + 1, sizeof(u64));
+	summary->durations[summary->nr_runs++] = total->duration;
 	summary->sum.time = total->time;
 	summary->sum.duration += total->duration;
 	summary->sum.wall = total->wall;
@@ -166,6 +168,7 @@ void summary_finish(struct summary *summary, struct result *result)
 		.outcome = summary->outcome,
 	};
 	if (summary->nr_runs > 1) {
+		result->durations = summary->durations;
 		average_runs(summary, result);
 	} else if (run->repeats > 1) {
 		result->nr_runs = run->repeats;

@@ -12,6 +12,7 @@ struct summary {
 	int nr_runs;
 	struct interval sum;
 	struct outcome outcome;
+	u64 *durations;			/* per run */
 	struct figure *figures;
 	struct spread *spreads;		/* of the elapsed time, each value, each figure */
 };

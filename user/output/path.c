@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Following the largest shares down the tree. */
+#include "catalog/catalog.h"
+#include "output/path.h"
+
+bool is_part_of(const struct binding *part, const struct binding *share)
+{
+	const struct metric *metric = part->metric;
+
+	return metric->level == share->metric->level + 1 && part->context == share->context &&
+	       metric->parent && !strcmp(metric->parent, share->metric->id);
+}
+
+const struct binding *largest_part(const struct metrics *metrics, const struct figure *figures,
+				   const struct binding *share)
+{
+	bool any_shown = false;
+	int largest = -1;
+
+	for (int i = 0; i < metrics->nr; i++) {
+		if (!is_part_of(&metrics->bindings[i], share))
+			continue;
+		any_shown |= metrics->bindings[i].shown;
+		if (!isnan(figures[i].value) && (largest < 0 || figures[i].value > figures[largest].value))
+			largest = i;
+	}
+	return any_shown && largest >= 0 ? &metrics->bindings[largest] : NULL;
+}
+
+/* The largest of the parts of @share, or else of level 1, whose figure has @colour. */
+static const struct binding *largest_past(const struct metrics *metrics, const struct figure *figures,
+					  int context, const struct binding *share, enum colour colour)
+{
+	int largest = -1;
+
+	for (int i = 0; i < metrics->nr; i++) {
+		const struct binding *node = &metrics->bindings[i];
+		bool belongs = share ? is_part_of(node, share) && node->shown :
+				       node->metric->level == 1 && node->context == context;
+
+		if (belongs && figures[i].colour == colour &&
+		    (largest < 0 || figures[i].value > figures[largest].value))
+			largest = i;
+	}
+	return largest < 0 ? NULL : &metrics->bindings[largest];
+}
+
+struct path path_find(const struct metrics *metrics, const struct figure *figures, int context)
+{
+	const struct binding *node = largest_past(metrics, figures, context, NULL, COLOUR_RED);
+	enum colour colour = node ? COLOUR_RED : COLOUR_GREEN;
+	struct path path = {};
+
+	if (metrics_depth(metrics) <= LAST_BUILT_IN_LEVEL) {
+		path.nodes[0] = node;
+		path.nodes[1] = node ? largest_part(metrics, figures, node) : NULL;
+		path.nr = !node ? 0 :
+			  path.nodes[1] && !figures[binding_index(metrics, path.nodes[1])].doubtful ? 2 : 1;
+		return path;
+	}
+	for (node = node ?: largest_past(metrics, figures, context, NULL, colour); node;
+	     node = largest_past(metrics, figures, context, node, colour))
+		path.nodes[path.nr++] = node;
+	return path;
+}
