@@ -23,7 +23,7 @@ _pstat_read_listed()
 {
 	local names
 
-	names=$("$1" list 2>/dev/null | awk -v metrics="$2" 'NR > 1 && ($2 == "metric") == metrics { print $1 }')
+	names=$("$1" list 2>/dev/null | awk -v metrics="$2" 'NR > 1 && ($2 ~ /^(metric|group)$/) == metrics { print $1 }')
 	mapfile -t COMPREPLY < <(compgen -P "${cur%"${cur##*,}"}" -W "$names" -- "${cur##*,}")
 }
 
@@ -35,13 +35,14 @@ _pstat_read_value()
 	-M | --metrics) _pstat_read_listed "$1" 1 ;;
 	--store) _pstat_read_offer 'cpu core die socket machine' ;;
 	--source) _pstat_read_offer 'auto module direct' ;;
-	--td-level) _pstat_read_offer '0 1 2' ;;
+	--td-level) _pstat_read_offer '0 1 2 3 4 5 6' ;;
 	-c | --compute) _pstat_read_offer 'delta ratio +delta +ratio' ;;
 	--color) "$split" && _pstat_read_offer 'auto always never' ;;
 	*)
 		case $(_pstat_read_argument "$prev") in
 		'') return 1 ;;
 		FILE) _filedir ;;
+		DIR) _filedir -d ;;
 		esac
 		;;
 	esac

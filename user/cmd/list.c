@@ -1,44 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pstat-read list: the events that -e takes here, and the ids of the metrics. */
-#include <libsmartcols.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "catalog/catalog.h"
+#include "catalog/folder.h"
 #include "cli/args.h"
 #include "cmd/commands.h"
+#include "cmd/listing.h"
 #include "model/generic.h"
 #include "platform/machine.h"
 #include "platform/memory.h"
 #include "platform/pmu.h"
+#include "platform/tracepoints.h"
 
 static const char usage[] =
-	"Usage: pstat-read list [TEXT]\n\n"
-	"Lists the events that -e takes on this machine, and the metrics by their ids.\n"
-	"With TEXT, only the lines that hold it.\n";
+	"Usage: pstat-read list [FLAGS] [TEXT]\n\n"
+	"Lists the events that -e takes on this machine, and the metrics and groups that -M takes.\n"
+	"With TEXT, only those that have it in their name, kind or description.\n\n"
+	"  -j, --json-output           a JSON object per line, with encodings and formulas\n"
+	"      --catalog DIR           a kernel's tools/perf/pmu-events/arch\n"
+	"  -h, --help\n";
 
-struct listing {
-	struct libscols_table *table;
-	const char *filter;
-};
-
-static void add_line(const struct listing *listing, const char *name, const char *kind,
-		     const char *detail)
+static void add_line(struct listing *listing, const char *name, const char *kind, const char *detail)
 {
-	const char * const cells[] = { name, kind, detail };
-	struct libscols_line *line;
-	bool wanted = false;
-
-	for (size_t i = 0; i < ARRAY_SIZE(cells); i++)
-		wanted |= strcasestr(cells[i], listing->filter) != NULL;
-	line = wanted ? scols_table_new_line(listing->table, NULL) : NULL;
-	for (size_t i = 0; line && i < ARRAY_SIZE(cells); i++)
-		scols_line_set_data(line, i, cells[i]);
+	listing_add(listing, (struct listed){ .name = name, .kind = kind, .detail = detail });
 }
 
-static void list_builtin(const struct listing *listing)
+static void list_builtin(struct listing *listing)
 {
 	const struct family *family;
 	struct generic_event event;
@@ -67,7 +58,7 @@ static void list_builtin(const struct listing *listing)
 	free(cores.list);
 }
 
-static void list_pmu(const struct listing *listing, const char *pmu)
+static void list_pmu(struct listing *listing, const char *pmu)
 {
 	struct names aliases;
 
@@ -83,7 +74,7 @@ static void list_pmu(const struct listing *listing, const char *pmu)
 	names_free(&aliases);
 }
 
-static void list_all(const struct listing *listing)
+static void list_own(struct listing *listing)
 {
 	const struct memory_driver *driver = memory_driver_find();
 	struct metric_list metrics = {};
@@ -104,26 +95,51 @@ static void list_all(const struct listing *listing)
 	metric_list_free(&metrics);
 }
 
+static void list_timers_and_tracepoints(struct listing *listing)
+{
+	struct names tracepoints;
+	struct reason why;
+
+	for (const char * const *name = timer_names; *name; name++)
+		add_line(listing, *name, "timer", "in nanoseconds");
+	if (tracepoints_find("*:*", &tracepoints, &why) && !strcmp(listing->filter, "tracepoint"))
+		note("no tracepoints can be listed: %s", why.text);
+	for (int i = 0; i < tracepoints.nr; i++)
+		add_line(listing, tracepoints.list[i], "tracepoint", NULL);
+	names_free(&tracepoints);
+}
+
 int cmd_list(int argc, char **argv)
 {
-	static const struct option longs[] = { { "help", no_argument, NULL, 'h' }, {} };
-	static const char * const headings[] = { "NAME", "KIND", "DETAIL" };
-	int id = getopt_long(argc, argv, ":h", longs, NULL);
-	struct listing listing;
+	static const struct option longs[] = {
+		{ "json-output", no_argument, NULL, 'j' }, { "catalog", required_argument, NULL, 'c' },
+		{ "help", no_argument, NULL, 'h' }, {}
+	};
+	struct listing listing = {};
+	bool has_headings;
+	int id, err;
 
-	if (id == 'h') {
-		fputs(usage, stdout);
-		return finish_stdout();
+	while ((id = getopt_long(argc, argv, ":hj", longs, NULL)) != -1) {
+		if (id == 'h') {
+			fputs(usage, stdout);
+			return finish_stdout();
+		}
+		if (id == 'c')
+			folder_choose(optarg);
+		else if (id == 'j')
+			listing.json = true;
+		else if (arg_bad_option(id, argv, longs))
+			return EXIT_USAGE;
 	}
-	if (id != -1 ? arg_bad_option(id, argv, longs) :
-		       argc - optind > 1 && fail("list takes one text to look for"))
+	if (argc - optind > 1 && fail("list takes one text to look for"))
 		return EXIT_USAGE;
 
-	listing = (struct listing){ scols_new_table(), argv[optind] ?: "" };
-	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
-		scols_table_new_column(listing.table, headings[i], 0, 0);
-	list_all(&listing);
-	scols_print_table(listing.table);
-	scols_unref_table(listing.table);
-	return finish_stdout();
+	listing.filter = argv[optind] ?: "";
+	list_own(&listing);
+	has_headings = listing.nr;
+	listing_flush(&listing, true);
+	list_timers_and_tracepoints(&listing);
+	err = list_vendor(&listing);
+	listing_flush(&listing, !has_headings);
+	return finish_stdout() ?: abs(err);
 }

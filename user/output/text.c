@@ -31,7 +31,7 @@ void print_banner(struct printer *printer, const struct result *result)
 	buf_text(out, quote);
 	if (run->target_unstated) {
 		buf_text(out, "an unstated target");
-	} else if (run->per_task && run->command) {
+	} else if ((run->per_task || run->request == REQUEST_NOTHING) && run->command) {
 		buf_label(out, run->command, 0);
 	} else if (run->cpu_list) {
 		buf_text(out, "CPU(s) ");

@@ -7,7 +7,7 @@
 #include "output/printer.h"
 
 #define INDENT		2
-#define FIGURE_WIDTH	12
+#define FIGURE_WIDTH	8	/* at least */
 
 /* One scope's figures on one PMU. */
 struct block {
@@ -16,7 +16,7 @@ struct block {
 	const struct metrics *metrics;
 	const struct figure *figures;
 	struct path path;
-	int title_width;
+	int title_width, figure_width;
 };
 
 static const struct figure *figure_of(const struct block *block, const struct binding *binding)
@@ -42,6 +42,12 @@ static bool is_in_tree(const struct metrics *metrics, const struct binding *shar
 	return share->metric->level == 1;
 }
 
+/* Outside the tree, a vendor's metric goes by the name that -M has for it. */
+static const char *label_of(const struct metrics *metrics, const struct binding *binding)
+{
+	return binding->metric->level > 2 && !is_in_tree(metrics, binding) ? binding->id : binding->title;
+}
+
 /* The vendor's unit, which its metric has before its id, as in "MB/s  memory_bandwidth_read". */
 static void print_unit(struct buf *out, const struct metric *metric)
 {
@@ -62,13 +68,14 @@ static void print_line(const struct block *block, const struct binding *binding,
 	int level = metric->level;
 
 	buf_spaces(out, 1 + indent);
-	buf_label(out, binding->title, block->title_width - indent);
+	buf_label(out, label_of(block->metrics, binding), block->title_width - indent);
+	buf_char(out, ' ');
 	if (isnan(figure->value)) {
-		buf_printf(out, "%*s\n", FIGURE_WIDTH, "-");
+		buf_printf(out, "%*s\n", block->figure_width, "-");
 		return;
 	}
-	print_coloured(printer, figure->colour, figure->value, metric->decimals, FIGURE_WIDTH - percent,
-		       percent ? '%' : 0);
+	print_coloured(printer, figure->colour, figure->value, metric->decimals,
+		       block->figure_width - percent, percent ? '%' : 0);
 	print_unit(out, metric);
 	if (block->record->result->nr_runs > 1 && !binding_is_printed(block->metrics, binding)) {
 		buf_text(out, "  +- ");
@@ -156,6 +163,20 @@ static void print_heading(struct printer *printer, const struct record *record)
 		buf_text(out, ":\n");
 }
 
+static void measure(struct block *block)
+{
+	for (int i = 0; i < block->metrics->nr_shown; i++) {
+		const struct binding *binding = block->metrics->shown[i];
+		int indent = is_in_tree(block->metrics, binding) ? INDENT * (binding->metric->level - 1) : 0;
+		double digits = log10(fmax(fabs(figure_of(block, binding)->value), 1)) + 2;
+
+		block->title_width = MAX(block->title_width,
+					 indent + text_width(label_of(block->metrics, binding)));
+		block->figure_width = MAX(MAX(block->figure_width, FIGURE_WIDTH),
+					  (int)digits + 1 + binding->metric->decimals);
+	}
+}
+
 static void print_block(struct printer *printer, const struct record *record)
 {
 	const struct metrics *metrics = &printer->view->metrics;
@@ -167,9 +188,7 @@ static void print_block(struct printer *printer, const struct record *record)
 	};
 	bool apart = false;
 
-	for (int i = 0; i < metrics->nr_shown; i++)
-		block.title_width = MAX(block.title_width, text_width(metrics->shown[i]->title) +
-					INDENT * MAX(metrics->shown[i]->metric->level - 1, 0));
+	measure(&block);
 	if (printer->nr_blocks++)
 		buf_char(printer->out, '\n');
 	print_heading(printer, record);

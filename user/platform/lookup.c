@@ -241,8 +241,8 @@ bool lookup_explain_absent_pmu(const struct run *run, const char *name, struct r
 	if (unit_is_core(unit) && !run->cores.nr)
 		reason_set(why, NO_CORE_PMU);
 	else
-		reason_set(why, "%.100s takes the PMU %s, which this machine does not show%s", name,
-			   *unit ? unit : "of another kind of core",
+		reason_set(why, "this machine does not show the PMU %s that %.100s is on%s",
+			   *unit ? unit : "of the cores", name,
 			   unit_is_core(unit) ? "" :
 			   ": load its driver, or measure outside a virtual machine");
 	return true;
