@@ -1,21 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The corrections, as rows of data. Documentation/catalog.rst lists them for users. */
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "catalog/catalog.h"
 #include "catalog/errata.h"
 
 #define SMT_OFF	" if #SMT_on else min(CPU_CLK_UNHALTED.THREAD, CYCLE_ACTIVITY.CYCLES_NO_EXECUTE)"
+#define CORE_CLOCKS	" / tma_info_core_core_clks"
 
+/* In a formula of @metric that has @sign, @wrong becomes @right, and @ending is added. */
 static const struct erratum {
-	const char *metric;
+	const char *metric;	/* with wildcards */
+	const char *sign;
 	const char *wrong, *right;
 	const char *ending;
 } errata[] = {
-	/* On Haswell, "if #SMT_on" should choose only the cycles that the back end is bound for. */
-	{ "tma_memory_bound", "RESOURCE_STALLS.SB)" SMT_OFF, "RESOURCE_STALLS.SB" SMT_OFF, ")" },
-	{ "tma_ports_utilization", "+ RESOURCE_STALLS.SB" SMT_OFF,
+	/* Up to Broadwell, "if #SMT_on" takes in too much, for want of parentheses. */
+	{ "tma_memory_bound", "", "RESOURCE_STALLS.SB)" SMT_OFF, "RESOURCE_STALLS.SB" SMT_OFF, ")" },
+	{ "tma_ports_utilization", "", "+ RESOURCE_STALLS.SB" SMT_OFF,
 	  "- min(CPU_CLK_UNHALTED.THREAD, CYCLE_ACTIVITY.STALLS_LDM_PENDING)" SMT_OFF, "" },
+	{ "tma_ports_utilized_?", " / 2 if #SMT_on else ", CORE_CLOCKS ")", ")" CORE_CLOCKS, "" },
+	/* These two mean the TSC of one CPU, and a count is that of all that are added up. */
+	{ "tma_info_system_core_frequency", "", "* TSC / 1e9", "* TSC / aggr_nr(TSC) / 1e9", "" },
+	{ "tma_info_system_cpus_utilized", "", " / TSC", " * aggr_nr(TSC) / TSC", "" },
 };
 
 const char *errata_folder(const struct cpu_id *cpu, const char *folder)
@@ -27,9 +35,9 @@ const char *errata_folder(const struct cpu_id *cpu, const char *folder)
 char *errata_formula(const char *name, const char *formula)
 {
 	for (const struct erratum *fix = errata; fix < errata + ARRAY_SIZE(errata); fix++) {
-		const char *at = strcmp(name, fix->metric) ? NULL : strstr(formula, fix->wrong);
+		const char *at = fnmatch(fix->metric, name, 0) ? NULL : strstr(formula, fix->wrong);
 
-		if (at)
+		if (at && strstr(formula, fix->sign) && !strstr(formula, "aggr_nr("))
 			return xasprintf("%.*s%s%s%s", (int)(at - formula), formula, fix->right,
 					 at + strlen(fix->wrong), fix->ending);
 	}
