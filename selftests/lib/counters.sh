@@ -6,6 +6,8 @@
 . "$(dirname "${BASH_SOURCE[0]}")/test.sh"
 
 counters=$tmp/counters
+# No catalogue, whether or not the checkout has one, unless the test names its own.
+export PSTAT_CATALOG=$tmp/catalog
 mkdir "$counters" "$tmp/work"
 # cpu-clock and context-switches.
 printf '1 0 1000000000\n1 3 1000000\n' >"$counters/rates"

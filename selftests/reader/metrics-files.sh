@@ -38,7 +38,8 @@ check_eq "no row drops a figure" "1.50,insn per cycle 1.000,one 2.000,two 3.000,
 	"$(sed -n '2,7s/.*,\([^,]*,[^,]*\)$/\1/p' <<<"$out" | xargs -d '\n')"
 for format in '' '-x,' -j; do
 	must "$PSTAT_READ" report ${format:+"$format"} --metric "$mpki" --metric 'i=instructions' -o own old
-	check_eq "'$format' with such rows reads back" "$(totals old | grep -v '^elapsed\|_per_s')" \
+	check_eq "'$format' with such rows reads back" \
+		"$(totals old | grep -v '^elapsed\|_per_s'; printf '%s\n' 'i 6000.000000' 'mpki 5.500000')" \
 		"$(totals own | grep -v '^elapsed\|_per_s')"
 done
 report -M ipc -x , old

@@ -12,7 +12,7 @@ refused()
 	check_match "${*:2}" "^2 pstat-read: .*$1" "$status$out $err"
 }
 
-for flag in p t G i d g n; do
+for flag in p t G i g; do
 	refused "perf stat's -$flag .* is not supported" -$flag 1
 done
 refused "perf stat's -p .*-C" -ap 1
@@ -29,7 +29,7 @@ for value in 0 -5 1.5 10ms 99999999999999999999; do
 	refused "-I takes a whole number from 1 " -I $value
 done
 refused "add -I" --interval-count 3
-refused "from 0 to 2" --td-level 3
+refused "from 0 to 6" --td-level 7
 refused "auto, module or direct" --source kernel
 refused "auto, always or never" --color=blue
 refused "one of -x and -j" -x, -j
@@ -51,7 +51,19 @@ refused "takes a number" -e software/config=zero/
 refused "closing '}'" -e '{cs,faults'
 refused "closing '/'" -e software/config=0
 refused "an event should follow" -e cs,
-refused "the modifiers are u, k, h, G and H" -e cycles:ppp
+refused "'S' is not supported: the modifiers are u, k, h, G, H, p, P and D" -e cycles:uS
+refused "'x' is not supported: the modifiers are" -e cycles:x
+refused "-n counts nothing" -n -e cs true
+refused "one of --all-user and --all-kernel" --all-user --all-kernel
+refused "add -- COMMAND" --no-multiplex
+refused "drop -I" --no-multiplex -I 100 true
+refused "drop --source module" --no-multiplex --source module true
+refused "add -r N" --table true
+refused "add -I MS" --interval-clear true
+refused "--interval-clear is for text" --interval-clear -I 100 -j
+refused "use --store core" record --store socket --per-node
+refused "--store takes" record --store node
+refused "did you mean --no-multiplex" --no-multiplx
 refused "the limit is 1024" -e "$(printf 'cs,%.0s' {1..1024})cs"
 
 run "$PSTAT_READ" --version

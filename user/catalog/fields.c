@@ -175,11 +175,13 @@ u32 entry_counters(const struct entry *entry)
 	return counters;
 }
 
-int entry_nr_registers(const struct entry *entry)
+int entry_registers(const struct entry *entry, u32 *first)
 {
+	const char *list = entry_field(entry, "MSRIndex") ?: "";
 	int nr = 1;
 
-	for (const char *c = entry_field(entry, "MSRIndex") ?: ""; *c; c++)
+	*first = strtoul(list, NULL, 0);
+	for (const char *c = list; *c; c++)
 		nr += *c == ',';
 	return nr;
 }

@@ -30,7 +30,7 @@ int entry_scale(struct vendor *vendor, const struct entry *entry, double *scale,
 
 /* The general counters that can count an event, as bits; 0 if the entry does not say. */
 u32 entry_counters(const struct entry *entry);
-/* How many registers there are for the event's MSRValue. */
-int entry_nr_registers(const struct entry *entry);
+/* How many registers there are for the event's MSRValue. *@first is the first one's number. */
+int entry_registers(const struct entry *entry, u32 *first);
 
 #endif

@@ -138,7 +138,8 @@ int list_vendor(struct listing *listing)
 		list_event(&lister, lister.vendor->events.list[i]);
 	if (!lister.vendor->broken)
 		list_metrics(&lister);
-	if (!listing->nr && !lister.vendor->folder && !lister.vendor->broken)
+	if (!listing->nr && !lister.vendor->folder && !lister.vendor->broken &&
+	    strpbrk(listing->filter, "._"))
 		note("nothing is listed for '%s'; %s", listing->filter, lister.vendor->absence.text);
 	names_free(&lister.pmus);
 	run_free(&lister.run);

@@ -163,12 +163,13 @@ static int report(struct options *options, struct replay *replay)
 {
 	bool *hidden = xcalloc(replay->run.nr_events, sizeof(*hidden));
 	struct pipeline pipe;
-	int err = check_outputs(options, replay->in) ?: select_events(options, replay, hidden) ?:
-		  select_intervals(options, replay) ?: select_scope(options, replay);
+	int err;
 
-	if (!err && options->no_merge)
+	if (options->no_merge)
 		run_unmerge(&replay->run);
-	err = err ?: adopt_for_file(&replay->run, &options->selection.metrics);
+	err = check_outputs(options, replay->in) ?: select_events(options, replay, hidden) ?:
+	      select_intervals(options, replay) ?: select_scope(options, replay) ?:
+	      adopt_for_file(&replay->run, &options->selection.metrics);
 	if (!err) {
 		err = pipeline_init(&pipe, &replay->run, &options->selection) ?:
 		      show(options, replay, &pipe);

@@ -137,13 +137,15 @@ static bool leaks_to_sibling(const struct run *run, u32 code)
 struct item counters_item(const struct run *run, const struct event *event, const char *pmu, int nr)
 {
 	const struct entry *entry = entry_of(run, event, pmu);
-	u32 code = raw_config(run, event) & 0xff;
+	u32 code = raw_config(run, event) & 0xff, first = 0;
+	int nr_registers = entry ? entry_registers(entry, &first) : 1;
 
+	/* Without the catalogue's word, the events of one code are taken to share a register. */
 	return (struct item){
 		.counters = (entry ? entry_counters(entry) : 0) ?: (u32)(BIT(nr - 1) * 2 - 1),
-		.code = code,
+		.bank = first ?: code,
 		.value = event->encoding.config[1],
-		.nr_registers = entry ? entry_nr_registers(entry) : 1,
+		.nr_registers = nr_registers,
 		.halves = !event->encoding.on_device && leaks_to_sibling(run, code),
 	};
 }

@@ -33,15 +33,23 @@ static bool find_counter(struct matching *matching, int event)
 	return false;
 }
 
+/* Whether member @nth is the first to want its value in its bank. */
+static bool takes_register(const struct item * const *members, int nth)
+{
+	for (int i = 0; i < nth; i++)
+		if (members[i]->bank == members[nth]->bank && members[i]->value == members[nth]->value)
+			return false;
+	return members[nth]->value;
+}
+
 static bool has_registers(const struct item * const *members, int nr)
 {
 	for (int i = 0; i < nr; i++) {
-		int values = 1;
+		int taken = 0;
 
-		for (int j = 0; members[i]->value && j < i; j++)
-			values += members[j]->value && members[j]->code == members[i]->code &&
-				  members[j]->value != members[i]->value;
-		if (members[i]->value && values > members[i]->nr_registers)
+		for (int j = 0; members[i]->value && j < nr; j++)
+			taken += members[j]->bank == members[i]->bank && takes_register(members, j);
+		if (taken > members[i]->nr_registers)
 			return false;
 	}
 	return true;
@@ -83,17 +91,24 @@ static void find_clusters(struct packing *packing, int *cluster)
 {
 	struct item *items = packing->items;
 
-	for (int i = 0; i < packing->nr; i++)
+	for (int i = 0; i < packing->nr; i++) {
 		cluster[i] = i;
+		items[i].uses = 0;
+	}
 	if (packing->nr_ratios)
 		qsort(packing->ratios, packing->nr_ratios, sizeof(*packing->ratios), by_size);
 	for (const struct ratio *ratio = packing->ratios; ratio && ratio < packing->ratios + packing->nr_ratios;
 	     ratio++) {
 		for (int i = 0; i < packing->nr; i++) {
+			bool used = false;
+
 			items[i].set = NO_SET;
-			for (int j = 0; j < ratio->nr; j++)
+			for (int j = 0; j < ratio->nr; j++) {
+				used |= ratio->items[j] == i;
 				if (cluster[i] == cluster[ratio->items[j]])
 					items[i].set = ON_TRIAL;
+			}
+			items[i].uses += used;
 		}
 		for (int i = 0, fitting = fits(packing, ON_TRIAL); fitting && i < packing->nr; i++)
 			if (items[i].set == ON_TRIAL)
@@ -118,24 +133,30 @@ static bool place_together(struct packing *packing, int nr_sets)
 	return false;
 }
 
-/* Place one item, if need be by sending a less choosy one to another set. */
+/* Put @item in the place of @other, if that finds room in another set. */
+static bool displace(struct packing *packing, struct item *item, struct item *other, int nr_sets)
+{
+	int set = other->set;
+
+	item->set = set;
+	other->set = ON_TRIAL;
+	if (fits(packing, set) && place_together(packing, nr_sets))
+		return true;
+	other->set = set;
+	item->set = NO_SET;
+	return false;
+}
+
+/* Place one item, if need be by moving the one that the fewest ratios would miss. */
 static bool place_alone(struct packing *packing, struct item *item, int nr_sets)
 {
 	item->set = ON_TRIAL;
 	if (place_together(packing, nr_sets))
 		return true;
-	for (struct item *other = packing->items; other < packing->items + packing->nr; other++) {
-		int set = other->set;
-
-		if (set < 0)
-			continue;
-		item->set = set;
-		other->set = ON_TRIAL;
-		if (fits(packing, set) && place_together(packing, nr_sets))
-			return true;
-		other->set = set;
-		item->set = NO_SET;
-	}
+	for (int uses = 0; uses <= packing->nr_ratios; uses++)
+		for (struct item *other = packing->items; other < packing->items + packing->nr; other++)
+			if (other->set >= 0 && other->uses == uses && displace(packing, item, other, nr_sets))
+				return true;
 	return false;
 }
 

@@ -9,11 +9,12 @@
 
 struct item {
 	u32 counters;		/* as bits: those that can count it */
-	/* Items with the same code share @nr_registers registers, one for each value. */
-	u32 code;
+	/* Items with the same bank share @nr_registers registers, one for each value. */
+	u32 bank;
 	u64 value;		/* 0: it needs no register */
 	int nr_registers;
 	bool halves;		/* beside it, only half of the counters can be used */
+	int uses;		/* private: in how many ratios it is */
 	int set;		/* the result, from 0 */
 };
 

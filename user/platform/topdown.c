@@ -143,12 +143,14 @@ static int explain_depth(struct run *run, int depth, struct reason *why)
 
 	if (!*run->cpu.vendor && !run->cpu.midr)
 		return refuse(why, -EOPNOTSUPP, "the CPU's model is unknown: mount /proc");
-	if (!vendor->folder)
-		return refuse(why, -EOPNOTSUPP, "pstat has only level%s for this CPU; %s",
-			      depth == 1 ? " 1" : "s 1 and 2", vendor->absence.text);
 	if (explain_adopted(run, why))
 		return -ENODEV;
-	return refuse(why, -EOPNOTSUPP, "the catalogue goes no deeper than level %d for this CPU", depth);
+	if (!vendor->folder && depth > 1)
+		return refuse(why, -EOPNOTSUPP, "%s", vendor->absence.text);
+	if (depth > 1)
+		return refuse(why, -EOPNOTSUPP, "pstat has only %d levels for this CPU", depth);
+	return refuse(why, -EOPNOTSUPP, "pstat has only level 1 for this CPU%s",
+		      vendor->folder ? "" : "; a catalogue from 'make catalog' may have more");
 }
 
 int plan_topdown(struct run *run, int level, struct reason *why)

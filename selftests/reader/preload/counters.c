@@ -5,11 +5,14 @@
  *
  *   rates    lines of "TYPE CONFIG PER_SECOND"; any other event counts zero
  *   opened   gets a line for each event that is opened
+ *   details  gets a line for each too, with its group and all its other settings
+ *   width    if it exists, a group with more members than its number is refused
  *   still    if it exists, time stands still, but for one second for each workload
  *   slow     with that, each reading after a workload's end takes 10 ms
  *   slept    once it exists, the machine has slept, and older counters hold garbage
  */
 #include <dlfcn.h>
+#include <errno.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -27,12 +30,14 @@
 
 #define REAL(function)	((typeof(function) *)dlsym(RTLD_NEXT, #function))
 #define MAX_FDS		1024
+#define SLOTS		0x400
 #define SLEEP_SECONDS	100
 #define GARBAGE		(UINT64_C(1) << 47)
 
 static struct counter {
 	bool open, grouped, before_sleep;
 	int next;		/* member of its group, or 0 */
+	unsigned long long config;
 	u64 per_second;
 	u64 enabled_at;
 } counters[MAX_FDS];
@@ -98,13 +103,43 @@ static u64 rate_of(const struct perf_event_attr *attr)
 	return found;
 }
 
+static bool is_too_wide(int leader)
+{
+	int fd = leader < 0 ? -1 : openat(folder, "width", O_RDONLY | O_CLOEXEC), members = 1;
+	char text[16] = "";
+
+	if (fd < 0 || REAL(read)(fd, text, sizeof(text) - 1) < 0 || REAL(close)(fd))
+		return false;
+	for (int member = leader; member; member = counters[member].next)
+		members++;
+	/* The events under "slots" take no counters. */
+	return counters[leader].config != SLOTS && members > strtol(text, NULL, 10);
+}
+
+/* "CPU TYPE CONFIG CONFIG1 LEADER PINNED MODES", where a leader is named by its config. */
+static void add_details(const struct perf_event_attr *attr, int cpu, int leader)
+{
+	int fd = openat(folder, "details", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+
+	dprintf(fd, "%d %u 0x%llx 0x%llx 0x%llx %d %s%s\n", cpu, attr->type, attr->config, attr->config1,
+		leader < 0 ? attr->config : counters[leader].config, attr->pinned,
+		attr->exclude_user ? "" : "u", attr->exclude_kernel ? "" : "k");
+	REAL(close)(fd);
+}
+
 static long open_counter(const struct perf_event_attr *attr, int cpu, int leader)
 {
 	u64 per_second = rate_of(attr);
-	int fd = openat(folder, "opened", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+	int fd;
 
+	if (is_too_wide(leader)) {
+		errno = EINVAL;
+		return -1;
+	}
+	fd = openat(folder, "opened", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 	if (fd < 0)
 		return -1;
+	add_details(attr, cpu, leader);
 	dprintf(fd, "type=%u config=%#" PRIx64 " cpu=%d exclude_host=%d exclude_guest=%d\n", attr->type,
 		(u64)attr->config, cpu, attr->exclude_host, attr->exclude_guest);
 	counters[fd] = (struct counter){
@@ -112,6 +147,7 @@ static long open_counter(const struct perf_event_attr *attr, int cpu, int leader
 		.grouped = attr->read_format & PERF_FORMAT_GROUP,
 		.before_sleep = !has_slept(),
 		.per_second = per_second,
+		.config = attr->config,
 	};
 	while (leader >= 0 && counters[leader].next)
 		leader = counters[leader].next;
