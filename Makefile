@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # "make [KDIR=dir]" builds pstat_uncore.ko and user/pstat-read.
+# "make catalog [KSRC=dir]" copies the kernel's vendor events to share/pstat/catalog.
 # "make install [PREFIX=dir] [DESTDIR=dir]" installs all but the module.
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
@@ -10,10 +11,15 @@ bindir = $(PREFIX)/bin
 includedir = $(PREFIX)/include
 mandir = $(PREFIX)/share/man
 completiondir = $(PREFIX)/share/bash-completion/completions
+# The reader looks for this as ../share/pstat/catalog from $(bindir).
+catalogdir = $(PREFIX)/share/pstat/catalog
 unitdir = $(PREFIX)/lib/systemd/system
 unit = pstat-prometheus.service
 
-all: module user
+# The module is for x86-64 only.
+native_module := $(if $(filter x86_64,$(shell uname -m)),module)
+
+all: $(native_module) user
 
 module:
 	@test -f "$(KDIR)/Makefile" || { \
@@ -24,6 +30,9 @@ module:
 user:
 	$(MAKE) -C user
 
+catalog:
+	@scripts/catalog
+
 man: build/pstat-read.1
 
 build/pstat-read.1: $(wildcard Documentation/*.rst)
@@ -33,9 +42,9 @@ build/pstat-read.1: $(wildcard Documentation/*.rst)
 	$(RST2MAN) --halt=warning Documentation/pstat-read.rst $@
 
 # Where there are kernel headers, the module is also built, ready for insmod.
-install: install-user $(if $(wildcard $(KDIR)/Makefile),module)
+install: install-user $(if $(wildcard $(KDIR)/Makefile),$(native_module))
 
-install-user: user man
+install-user: user man install-catalog
 	install -D -m 755 user/pstat-read "$(DESTDIR)$(bindir)/pstat-read"
 	install -D -m 644 include/pstat.h "$(DESTDIR)$(includedir)/linux/pstat.h"
 	install -D -m 644 build/pstat-read.1 "$(DESTDIR)$(mandir)/man1/pstat-read.1"
@@ -44,10 +53,22 @@ install-user: user man
 	install -D -m 644 build/$(unit) "$(DESTDIR)$(unitdir)/$(unit)"
 	$(RM) build/$(unit)
 
+# An older catalogue goes first, as files that the kernel has renamed would be read twice.
+install-catalog:
+	@scripts/catalog --optional
+	@if [ -d share/pstat/catalog ]; then \
+		set -e; umask 022; \
+		$(RM) -r "$(DESTDIR)$(catalogdir)"; \
+		install -d "$(DESTDIR)$(catalogdir)"; \
+		cp -R share/pstat/catalog/. "$(DESTDIR)$(catalogdir)"; \
+	fi
+
 uninstall:
 	$(RM) "$(DESTDIR)$(bindir)/pstat-read" "$(DESTDIR)$(includedir)/linux/pstat.h" \
 		"$(DESTDIR)$(mandir)/man1/pstat-read.1" "$(DESTDIR)$(completiondir)/pstat-read" \
 		"$(DESTDIR)$(unitdir)/$(unit)"
+	$(RM) -r "$(DESTDIR)$(catalogdir)"
+	@rmdir "$(DESTDIR)$(PREFIX)/share/pstat" 2>/dev/null || true
 
 # Kbuild's own clean would need the headers, and would reach into build/.
 clean:
@@ -55,4 +76,4 @@ clean:
 	$(RM) pstat_uncore.* Module.symvers modules.order .*.cmd .module-common.o
 	$(RM) module/*.o module/.*.cmd build/pstat-read.1
 
-.PHONY: all module user man install install-user uninstall clean
+.PHONY: all module user catalog man install install-user install-catalog uninstall clean

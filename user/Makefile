@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # make [O=objdir] [SANITIZE=1] builds pstat-read, and libpstat.a for the tests.
+# A cross build also takes CC, AR and SYSROOT, a folder with the other machine's libraries.
 
 O ?= .
 PKG_CONFIG ?= pkg-config
@@ -17,6 +18,12 @@ PSTAT_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -lrt
 # Not the default: a newer compiler's new warning must not stop a user's build.
 ifdef WERROR
 PSTAT_CFLAGS += -Werror
+endif
+ifdef SYSROOT
+PSTAT_CFLAGS += --sysroot=$(SYSROOT)
+PC_DIRS := $(addprefix $(SYSROOT)/usr/,lib/$(shell $(CC) -dumpmachine) lib64 lib share)
+override PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
+	PKG_CONFIG_LIBDIR=$(subst $() ,:,$(PC_DIRS:=/pkgconfig)) pkg-config
 endif
 ifdef SANITIZE
 PSTAT_CFLAGS += -fsanitize=address,undefined -fno-sanitize-recover=all \

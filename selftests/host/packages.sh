@@ -93,6 +93,12 @@ must in_root sh -c 'echo autoinstall_all_kernels=1 >>/etc/dkms/framework.conf'
 new_paths >"$tmp/before"
 
 succeeds "both install" in_root sh -c 'dpkg --install /run/debs/*.deb'
+for name in x86 arm64; do
+	check "the kernel's catalogue for $name is where the reader looks for it" \
+		diff -rq "$KSRC/tools/perf/pmu-events/arch/$name" "$root/usr/bin/../share/pstat/catalog/$name"
+done
+check_match "the copyright file credits it" '^Copyright: .*Linus Torvalds' \
+	"$(dpkg-deb --fsys-tarfile "$tmp"/debs/pstat-read_*.deb | tar -xO ./usr/share/doc/pstat-read/copyright)"
 check_match "DKMS has built and installed the module" "^pstat-uncore/.*, $release, .*: installed" \
 	"$(in_root dkms status)"
 check_eq "installing does not enable the service" disabled \
