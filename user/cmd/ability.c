@@ -96,6 +96,18 @@ static enum obstacle try_open(struct run *run, struct ability *ability)
 	return OBSTACLE_NONE;
 }
 
+/* Some emulators and hypervisors offer the cycle counter alone. */
+static void credit_ghz(struct ability *ability, const struct run *run)
+{
+	int cycles = plan_find(run, "cycles");
+
+	if (cycles < 0 || run->events[cycles].unsupported)
+		return;
+	ability->part = "GHz only";
+	reason_set(&ability->why,
+		   "the kernel counts cycles on this CPU but not instructions, so there is GHz but no IPC");
+}
+
 void ability_probe(struct ability *ability, enum ability_id id)
 {
 	struct run run;
@@ -106,5 +118,7 @@ void ability_probe(struct ability *ability, enum ability_id id)
 	if (!machine_describe(&run, NULL))
 		ability->obstacle = obstacle_of(find(&run, id, &ability->why)) ?:
 				    try_open(&run, ability);
+	if (id == ABILITY_CYCLES && ability->obstacle == OBSTACLE_HARDWARE)
+		credit_ghz(ability, &run);
 	run_free(&run);
 }

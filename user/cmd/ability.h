@@ -28,6 +28,7 @@ struct ability {
 	enum obstacle obstacle;
 	enum source_choice source;	/* without an obstacle */
 	struct reason why;		/* with one: the cause and the fix */
+	const char *part;		/* with one: words for what works all the same, or NULL */
 };
 
 void ability_probe(struct ability *ability, enum ability_id id);

@@ -107,7 +107,8 @@ static void print_text(const struct info *info)
 	for (int id = 0; id < NR_ABILITIES; id++) {
 		const struct ability *ability = &info->abilities[id];
 
-		printf("%-18s%s", ability_names[id].title, obstacle_names[ability->obstacle].title);
+		printf("%-18s%s", ability_names[id].title,
+		       ability->part ?: obstacle_names[ability->obstacle].title);
 		if (!ability->obstacle)
 			printf(", from the %s source", source_name(ability));
 		putchar('\n');
@@ -149,10 +150,23 @@ static struct json_object *put_object(struct json_object *parent, const char *ke
 	return object;
 }
 
+static void put_midrs(struct json_object *cpu, const struct arm_kinds *arm)
+{
+	struct json_object *list = arm->nr ? json_object_new_array() : NULL;
+	char text[16];
+
+	for (int i = 0; i < arm->nr; i++) {
+		snprintf(text, sizeof(text), MIDR_FORMAT, arm->list[i].midr);
+		json_object_array_add(list, json_object_new_string(text));
+	}
+	json_object_object_add(cpu, "midr", list);
+}
+
 static void put_survey(struct json_object *root, const struct survey *survey)
 {
 	const struct bridge *bridge = &survey->bridge;
 	struct json_object *part = put_object(root, "reader");
+	bool has_model = !survey->arm.nr && *survey->cpu.vendor;
 
 	put_text(part, "version", PSTAT_VERSION);
 	put_number(part, "protocol", PSTAT_GENL_VERSION, true);
@@ -166,12 +180,13 @@ static void put_survey(struct json_object *root, const struct survey *survey)
 
 	part = put_object(root, "cpu");
 	put_text(part, "vendor", survey->cpu.vendor);
-	put_text(part, "name", survey->cpu.name);
-	put_number(part, "family", survey->cpu.family, *survey->cpu.vendor);
-	put_number(part, "model", survey->cpu.model, *survey->cpu.vendor);
+	put_text(part, "name", survey->cpu_name);
+	put_number(part, "family", survey->cpu.family, has_model);
+	put_number(part, "model", survey->cpu.model, has_model);
 	put_number(part, "online", survey->nr_cpus, true);
 	put_flag(part, "smt", survey->smt);
 	put_flag(part, "virtual", survey->virtual);
+	put_midrs(part, &survey->arm);
 
 	part = put_object(root, "bridge");
 	put_id(part, "vendor", bridge->vendor, bridge->vendor);

@@ -8,6 +8,7 @@
 #include <netlink/genl/family.h>
 
 #include "cmd/survey.h"
+#include "platform/loading.h"
 #include "platform/machine.h"
 #include "pstat_version.h"
 #include "source/module/client.h"
@@ -47,6 +48,26 @@ static void find_module(struct survey *survey)
 	client_close(&client);
 }
 
+/* Where the cores differ, this is "4 x NAME, 4 x NAME". */
+static void name_arm_cores(struct buf *name, const struct arm_kinds *arm)
+{
+	for (int i = 0; i < arm->nr; i++) {
+		if (arm->nr > 1)
+			buf_printf(name, "%s%d x ", i ? ", " : "", arm->list[i].nr_cpus);
+		arm_name_core(name, arm->list[i].midr);
+	}
+}
+
+static void name_cpu(struct survey *survey)
+{
+	struct buf name = {};
+
+	name_arm_cores(&name, &survey->arm);
+	snprintf(survey->cpu_name, sizeof(survey->cpu_name), "%s",
+		 name.len ? buf_string(&name) : survey->cpu.name);
+	buf_free(&name);
+}
+
 int survey_take(struct survey *survey)
 {
 	struct run run;
@@ -58,12 +79,17 @@ int survey_take(struct survey *survey)
 		.cpu = run.cpu,
 		.nr_cpus = run.nr_targets,
 		.smt = run.smt == 1,
-		.virtual = machine_is_virtual(),
+		.has_module = loading_is_possible(),
 	};
+	arm_find_kinds(&survey->arm, &run);
 	run_free(&run);
+	name_cpu(survey);
+	survey->virtual = survey->arm.nr ? arm_is_virtual() : machine_is_virtual();
 	uname(&survey->kernel);
-	bridge_identify(&survey->bridge);
-	find_module(survey);
+	if (survey->has_module) {
+		bridge_identify(&survey->bridge);
+		find_module(survey);
+	}
 	return err;
 }
 
@@ -79,11 +105,8 @@ static void print_bridge(const struct bridge *bridge)
 		       bridge->inferred ? " (support inferred from bridges of the same die)" : "");
 }
 
-void survey_print(const struct survey *survey)
+static void print_module(const struct survey *survey)
 {
-	const struct cpu_id *cpu = &survey->cpu;
-
-	printf(SURVEY_LABEL "%s, protocol %d\n", "Reader", PSTAT_VERSION, PSTAT_GENL_VERSION);
 	printf(SURVEY_LABEL, "Module");
 	if (!survey->loaded)
 		puts("not loaded");
@@ -91,10 +114,34 @@ void survey_print(const struct survey *survey)
 		printf("%s, out of reach from this network namespace\n", survey->version);
 	else
 		printf("%s, protocol %u\n", survey->version, survey->protocol);
-	printf(SURVEY_LABEL "%s\n", "Kernel", survey->kernel.release);
-	printf(SURVEY_LABEL "%s\n", "CPU", *cpu->name ? cpu->name : survey->kernel.machine);
-	printf(SURVEY_LABEL "family %d, model 0x%x, %d online, SMT %s%s\n", "", cpu->family,
-	       cpu->model, survey->nr_cpus, survey->smt ? "on" : "off",
+}
+
+static void print_cpu(const struct survey *survey)
+{
+	const struct arm_kinds *arm = &survey->arm;
+
+	printf(SURVEY_LABEL "%s\n", "CPU",
+	       *survey->cpu_name ? survey->cpu_name : survey->kernel.machine);
+	printf(SURVEY_LABEL, "");
+	for (int i = 0; i < arm->nr; i++)
+		printf("MIDR " MIDR_FORMAT ", ", arm->list[i].midr);
+	if (!arm->nr && *survey->cpu.vendor)
+		printf("family %d, model 0x%x, ", survey->cpu.family, survey->cpu.model);
+	printf("%d online, SMT %s%s\n", survey->nr_cpus, survey->smt ? "on" : "off",
 	       survey->virtual ? ", virtual" : "");
-	print_bridge(&survey->bridge);
+}
+
+void survey_print(const struct survey *survey)
+{
+	if (survey->has_module) {
+		printf(SURVEY_LABEL "%s, protocol %d\n", "Reader", PSTAT_VERSION,
+		       PSTAT_GENL_VERSION);
+		print_module(survey);
+	} else {
+		printf(SURVEY_LABEL "%s\n", "Reader", PSTAT_VERSION);
+	}
+	printf(SURVEY_LABEL "%s\n", "Kernel", survey->kernel.release);
+	print_cpu(survey);
+	if (survey->has_module)
+		print_bridge(&survey->bridge);
 }

@@ -6,17 +6,22 @@
 #include <sys/utsname.h>
 
 #include "model/run.h"
+#include "platform/arm.h"
 #include "platform/bridge.h"
 
 /* Starts a line of the report with its label. */
 #define SURVEY_LABEL	"%-13s"
+#define MIDR_FORMAT	"0x%08x"
 
 struct survey {
 	struct utsname kernel;
 	struct cpu_id cpu;
+	struct arm_kinds arm;
+	char cpu_name[256];	/* of every kind of core; empty if unknown */
 	int nr_cpus;		/* online */
 	bool smt;
 	bool virtual;
+	bool has_module;	/* there is one for this architecture; if not, what follows is zero */
 	struct bridge bridge;
 	bool loaded;		/* the module */
 	char version[32];

@@ -3,6 +3,10 @@
 #ifndef PSTAT_PLATFORM_LOADING_H
 #define PSTAT_PLATFORM_LOADING_H
 
+#include <stdbool.h>
+
+/* Whether there is a module for this machine's architecture at all. */
+bool loading_is_possible(void);
 /* The rest of a sentence that begins "the module is not loaded: ". */
 const char *loading_advice(void);
 
