@@ -12,7 +12,8 @@ need_checkout
 need_command aarch64-linux-gnu-gcc qemu-system-aarch64 /usr/bin/python3
 unset MAKEFLAGS
 
-# The guest starts in this folder.
+# The guest starts in this folder. Its clock runs on while it waits for these files, so a
+# command that counts keeps to the guest's own /tmp.
 share=$tmp/share
 short_rounds=10000000
 long_rounds=35000000
@@ -90,8 +91,8 @@ queue short "for i in 1 2 3 4 5; do pstat-read -a -x, -e $events /tmp/loop1; don
 queue long "for i in 1 2 3 4 5; do pstat-read -a -x, -e $events /tmp/loop2; done"
 queue kernel 'pstat-read -a -x, -e instructions,instructions:u,instructions:k /tmp/loop2'
 queue default 'pstat-read -a /tmp/loop2'
-queue record 'pstat-read record -a -z -o arm.data -I 10 -x, -e instructions:u,cycles:u /tmp/loop2'
-queue report 'pstat-read report -x, arm.data'
+queue record 'pstat-read record -a -z -o /tmp/arm.data -I 10 -x, -e instructions:u,cycles:u /tmp/loop2'
+queue report 'cp /tmp/arm.data . && pstat-read report -x, arm.data'
 queue list 'pstat-read list'
 queue info 'pstat-read info'
 queue json 'pstat-read info -j'
@@ -117,10 +118,12 @@ check_match "and one instruction per cycle" ' instructions +# +1\.00 +insn per c
 check_lacks "and does not say that they are left out" 'left out.*(GHz|IPC)' "$err"
 
 # At 1 ns each, 10 ms hold ten million instructions, and the kernel takes a few of them.
+# The first interval also holds the start of the process.
 result record
 live=$out$err
 intervals=$(awk -F , '$4 == "instructions:u" { print $2 }' <<<"$live")
-check_near "-I 10 gives seven full intervals" "$(printf '10000000 %.0s' {1..7})" "$(head -n 7 <<<"$intervals")" 10%
+check_near "-I 10 gives full intervals while the loop runs" "$(printf '10000000 %.0s' {2..7})" \
+	"$(sed -n 2,7p <<<"$intervals")" 5%
 result report
 check_eq "report prints what record did" "$live" "$out"
 check_eq "and so does this machine's reader" "$live" "$("$PSTAT_READ" report -x, "$share/arm.data")"
