@@ -68,6 +68,9 @@ install: all
 	mkdir -p $(INSTALL_PATH)/user
 	rsync -a --exclude='*.[od]' $(O)/ $(wildcard $(top)/pstat_uncore.ko) $(INSTALL_PATH)
 	cp $(reader)/pstat-read $(INSTALL_PATH)/user
+	$(top)/scripts/catalog
+	mkdir -p $(INSTALL_PATH)/share/pstat
+	rsync -a --delete $(top)/share/pstat/catalog/ $(INSTALL_PATH)/share/pstat/catalog
 
 clean:
 	rm -rf $(O)

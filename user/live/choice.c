@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "live/choice.h"
+#include "platform/loading.h"
 #include "platform/packing.h"
 #include "platform/turns.h"
 #include "platform/machine.h"
@@ -45,7 +46,8 @@ static void advise_on_permission(int module_err, struct reason *why)
 	long paranoid = sysfs_number(LONG_MIN, "/proc/sys/kernel/perf_event_paranoid");
 	const char *fix = "run as root, or with CAP_PERFMON";
 
-	if (paranoid > 2 && module_err == -ENOENT && access("/sys/module/pstat_uncore", F_OK))
+	if (paranoid > 2 && module_err == -ENOENT && loading_is_possible() &&
+	    access("/sys/module/pstat_uncore", F_OK))
 		fix = "run as root, or with CAP_PERFMON and either the module loaded or that setting at 2";
 	else if (paranoid > 2 && module_err != -EPERM)
 		fix = "run as root, or with CAP_PERFMON after 'sysctl kernel.perf_event_paranoid=2'";
