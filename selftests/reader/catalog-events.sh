@@ -69,6 +69,10 @@ check_eq "each kind of core has its own" \
 	"$(cut -d , -f 1,3 <<<"$out" | xargs)"
 count -j --metric-only -M miss_rate
 check_eq "and its own formula" "cpu_core 0.1 cpu_atom 0.25" "$(values pmu miss_rate)"
+pmu msr
+event tsc 0x0 0x0 1000
+count -j --metric-only -M small,all --metric 'small=msr@tsc\,cpu=cpu_atom@' --metric all=TSC
+check_eq "cpu= narrows an event to some CPUs" "4000 6000" "$(values small all)"
 
 machine GenuineIntel 6 0xef 8086:09a2 1
 big_core

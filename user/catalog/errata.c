@@ -9,6 +9,10 @@
 #define SMT_OFF	" if #SMT_on else min(CPU_CLK_UNHALTED.THREAD, CYCLE_ACTIVITY.CYCLES_NO_EXECUTE)"
 #define CORE_CLOCKS	" / tma_info_core_core_clks"
 
+#define OF_ONE_CPU(tsc)										\
+	{ "tma_info_system_core_frequency", "", "* " tsc " /", "* " tsc " / aggr_nr(" tsc ") /", "" },	\
+	{ "tma_info_system_cpus_utilized", "", " / " tsc, " * aggr_nr(" tsc ") / " tsc, "" }
+
 /* In a formula of @metric that has @sign, @wrong becomes @right, and @ending is added. */
 static const struct erratum {
 	const char *metric;	/* with wildcards */
@@ -18,12 +22,11 @@ static const struct erratum {
 } errata[] = {
 	/* Up to Broadwell, "if #SMT_on" takes in too much, for want of parentheses. */
 	{ "tma_memory_bound", "", "RESOURCE_STALLS.SB)" SMT_OFF, "RESOURCE_STALLS.SB" SMT_OFF, ")" },
-	{ "tma_ports_utilization", "", "+ RESOURCE_STALLS.SB" SMT_OFF,
+	{ "tma_ports_utilization", "SB - RESOURCE_STALLS.SB", "+ RESOURCE_STALLS.SB" SMT_OFF,
 	  "- min(CPU_CLK_UNHALTED.THREAD, CYCLE_ACTIVITY.STALLS_LDM_PENDING)" SMT_OFF, "" },
 	{ "tma_ports_utilized_?", " / 2 if #SMT_on else ", CORE_CLOCKS ")", ")" CORE_CLOCKS, "" },
-	/* These two mean the TSC of one CPU, and a count is that of all that are added up. */
-	{ "tma_info_system_core_frequency", "", "* TSC / 1e9", "* TSC / aggr_nr(TSC) / 1e9", "" },
-	{ "tma_info_system_cpus_utilized", "", " / TSC", " * aggr_nr(TSC) / TSC", "" },
+	/* Two metrics mean the TSC of one CPU, and a count is that of all that are added up. */
+	OF_ONE_CPU("TSC"), OF_ONE_CPU("msr@tsc@"), OF_ONE_CPU("msr@tsc\\,cpu=cpu_core@"),
 };
 
 const char *errata_folder(const struct cpu_id *cpu, const char *folder)

@@ -52,32 +52,21 @@ static bool is_event(const struct run *run, const char *word)
 	       timer_find(word, NULL);
 }
 
-/* Returns how many metrics have this name or, with @or_group, are in this group; or -1. */
-static int adopt_matches(struct run *run, struct vendor *vendor, const char *word, bool or_group)
-{
-	int nr = 0;
-
-	for (int i = 0; i < vendor->metrics.nr; i++) {
-		const struct entry *entry = vendor->metrics.list[i];
-
-		if (strcasecmp(entry->name, word) != 0 &&
-		    !(or_group && groups_have(entry_field(entry, "MetricGroup"), word)))
-			continue;
-		if (vendor_row_add(run, vendor, entry))
-			return -1;
-		nr++;
-	}
-	return nr;
-}
-
 static int adopt_word(struct run *run, const char *word, bool in_formula)
 {
 	struct vendor *vendor = run_vendor(run);
-	int nr = adopt_matches(run, vendor, word, !in_formula);
+	int at = 0;
 
-	if (!nr && !(in_formula && vendor_has_event(vendor, word))) {
+	/* A group may have members in any file. */
+	if (!entries_next(&vendor->metrics, span_of(word), &at) &&
+	    !(in_formula && vendor_has_event(vendor, word)))
 		vendor_read_more(vendor, word);
-		adopt_matches(run, vendor, word, !in_formula);
+	for (int i = 0; !vendor->broken && i < vendor->metrics.nr; i++) {
+		const struct entry *entry = vendor->metrics.list[i];
+
+		if (!strcasecmp(entry->name, word) ||
+		    (!in_formula && groups_have(entry_field(entry, "MetricGroup"), word)))
+			vendor_row_add(run, vendor, entry);
 	}
 	return vendor->broken ? -1 : 0;
 }

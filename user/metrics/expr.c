@@ -102,10 +102,14 @@ static bool accept(struct parser *parser, char c)
 static struct span name_at(const char *text)
 {
 	const char *at = text;
+	bool in_terms = false;
 
 	for (;; at++) {
+		in_terms ^= *at == '@';
 		if (*at == '\\' && at[1] && strchr(ESCAPED, at[1]))
 			at++;
+		else if (*at == '=' && in_terms)
+			continue;
 		else if (!*at || !(isalnum((unsigned char)*at) || strchr("_.:@?", *at)))
 			return span_between(text, at);
 	}

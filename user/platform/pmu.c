@@ -11,6 +11,8 @@
 #include "platform/machine.h"
 #include "platform/pmu.h"
 
+#define CPU_TERM	"cpu="
+
 /* Tell an event's own file from those beside it, such as "NAME.scale". */
 static int is_name(const struct dirent *entry)
 {
@@ -239,6 +241,7 @@ bool pmu_has_term(const char *pmu, struct span term)
 	char *name = xstrndup(term.at, equals ? (size_t)(equals - term.at) : term.len);
 	u64 config;
 	bool found = has_file(pmu, "format/", name) || config_index(name) >= 0 ||
+		     skip_prefix(term.at, CPU_TERM) ||
 		     (!equals && (pmu_has_alias(pmu, name) || pmu_parse_raw(pmu, name, &config)));
 
 	free(name);
@@ -256,7 +259,7 @@ static int apply_terms(const char *pmu, const char *terms, bool whole_words, str
 		u64 config;
 		bool raw = pmu_parse_raw(pmu, term, &config);
 
-		if ((raw || skip_prefix(term, "config")) != whole_words)
+		if ((raw || skip_prefix(term, "config")) != whole_words || skip_prefix(term, CPU_TERM))
 			continue;
 		if (raw)
 			event->encoding.config[0] = config;
@@ -327,6 +330,25 @@ static void count_on_devices(const struct cpuset *mask, struct run *run, int ind
 	free(owners);
 }
 
+/* Narrow @set to what the term "cpu=" names, if the event has it: a range, or a core PMU's CPUs. */
+static bool narrow_by_term(const struct event *event, struct cpuset *set, bool limited)
+{
+	const char *term = strstr(event->id.base, "," CPU_TERM);
+	struct cpuset named = {};
+	char *value;
+
+	if (!term)
+		return limited;
+	term += strlen("," CPU_TERM);
+	value = xstrndup(term, strcspn(term, ","));
+	if (!cpuset_parse(&named, value) && !read_cpuset(value, "cpus", &named))
+		named = (struct cpuset){};
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		set->has[cpu] = named.has[cpu] && (!limited || set->has[cpu]);
+	free(value);
+	return true;
+}
+
 void pmu_add_counters(const char *pmu, struct run *run, int index)
 {
 	struct encoding *encoding = &run->events[index].encoding;
@@ -338,7 +360,7 @@ void pmu_add_counters(const char *pmu, struct run *run, int index)
 		count_on_devices(&set, run, index);
 		return;
 	}
-	limited = pmu && read_cpuset(pmu, "cpus", &set);
+	limited = narrow_by_term(&run->events[index], &set, pmu && read_cpuset(pmu, "cpus", &set));
 	for (int target = 0; target < run->nr_targets; target++)
 		if (!limited || set.has[run->targets[target].id.cpu])
 			run_add_counter(run, target, index);
