@@ -100,6 +100,9 @@ queue nobody 'su nobody -c "pstat-read info"'
 queue module 'pstat-read -a --source module true'
 queue catalog 'cd /usr/share/pstat/catalog && find . -type f | sort | xargs cat | md5sum'
 queue replays "$replays"
+queue vendor 'pstat-read list -j l2d_tlb_refill'
+queue turns 'pstat-read -a -v -j --metric-only -M General,MPKI /tmp/loop2'
+queue passes 'pstat-read -a -x, --no-multiplex -e instructions:u,r8:u,r8:uH,r8:uG,r8:uGH,r8:k,r8,r8:uk /tmp/loop2'
 boot "a Neoverse N1" --package "$package" --cpu neoverse-n1 --icount
 
 for event in ${events//,/ }; do
@@ -155,6 +158,16 @@ check_match "--source module says why there is none" '^1 .*only for x86-64' "$st
 result catalog
 check_eq "the kernel's catalogue is where the reader looks for it" \
 	"$(cd "$KSRC/tools/perf/pmu-events/arch" && find ./arm64 ./x86 -type f | sort | xargs cat | md5sum)" "$out"
+
+result vendor
+check_match "the MIDR finds the N1's events" '"pmu" : "armv8_pmuv3", "encoding" : "event=0x2d"' "$out"
+result turns
+check_match "the driver takes the groups of its metrics" 'take turns on the counters in 2 sets' "$err"
+check_near "whose instructions are scaled to the pinned cycles" 1 "$(grep -oP '"ipc" : \K[0-9.]+' <<<"$err")" 0.02
+result passes
+check_near "--no-multiplex gives eight events on six counters the whole loop" $((2 * long_rounds + 50000)) \
+	"$(awk -F , '$3 ~ /:u(H|GH)?$/ { print $1 }' <<<"$err")" 50000
+check_lacks "and none is scaled" ',[0-9]{1,2}\.[0-9]{2},[^,]*,[^,]*$' "$err"
 
 # Without -icount, QEMU has a cycle counter and does not count instructions. Without a
 # package, the reader is the one that scripts/cross builds.

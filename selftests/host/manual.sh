@@ -26,5 +26,5 @@ for command in $commands; do
 	check_eq "the flags of $command" "" "$(missing "$("$PSTAT_READ" "$command" --help |
 		grep -oE '^ +(-[a-zA-Z], )?--[a-z-]+' | tr -d ,; echo --help)")"
 done
-check_eq "metrics" "" "$(missing "$("$PSTAT_READ" list | awk '$2 == "metric" { print $1 }')")"
+check_eq "metrics" "" "$(missing "$("$PSTAT_READ" list --catalog /none | awk '$2 == "metric" { print $1 }')")"
 finish

@@ -1,0 +1,82 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What the kernel's own catalogue gives on CPUs that the board does not model, and what it leaves
+# as it is.
+
+# shellcheck source=selftests/lib/catalog.sh
+. "$(dirname "$0")/../lib/catalog.sh"
+
+need_checkout
+PSTAT_CATALOG=$KSRC/tools/perf/pmu-events/arch
+level1=(retiring bad_speculation frontend_bound backend_bound)
+
+# neoverse MIDR EXTRA: of 10 billion slots a second, 1.5 are lost in the front end and 4.5 in the
+# back end. Three operations in four retire. EXTRA is added to the counts of empty slots.
+neoverse()
+{
+	arm_machine "$1"
+	rate 0x3e $((1500000000 + $2))
+	rate 0x3d 4500000000
+	rate 0x3f $((6000000000 + $2))
+	rate 0x3a 3000000000
+	rate 0x3b 4000000000
+	rate 0x10 20000000
+}
+
+# A mispredicted branch in 100 cycles moves 1 point from the front end and 3 from the back end.
+# Before r0p3, the N2 counts one slot too many in each cycle.
+for part in "V2 0x410fd4f0 0" "N2-r0p3 0x410fd493 0" "N2-r0p0 0x410fd490 2000000000"; do
+	read -r name midr extra <<<"$part"
+	neoverse "$midr" "$extra"
+	count -j --metric-only --topdown
+	check_eq "Neoverse $name" "30 14 14 42 false" "$(values "${level1[@]}" doubtful)"
+done
+run "${reader[@]}" info
+check_match "info finds that topdown" '^Topdown level 1 +yes' "$out"
+
+sapphire_rapids()
+{
+	machine GenuineIntel 6 0x8f 8086:09a2 2
+	slots_core 2
+	all_formats
+}
+
+sapphire_rapids
+count -q -M TopdownL1,TopdownL2,TopdownL3
+check_eq "Sapphire Rapids opens no event twice" "" "$(opened 2-4 | tr , '\n' | sort | uniq -d)"
+check "and at most 57 for level 3" test "$(opened 1 | tr , '\n' | wc -l)" -le 57
+
+# same_without NAME FLAG...: the figures and the events are those of a run without a catalogue.
+same_without()
+{
+	local without
+
+	PSTAT_CATALOG=/none count -x, "${@:2}"
+	without="$out $(opened 2-)"
+	count -x, "${@:2}"
+	check_eq "$1 is as without the catalogue" "$without" "$out $(opened 2-)"
+}
+
+same_without "the default run"
+same_without "level 2" --td-level 2
+same_without "level 0" --td-level 0
+
+machine GenuineIntel 6 0x7e 8086:8a12 1
+slots_core 1
+all_formats
+rate 0xc5 30000000
+rate 0x10401c3 5000000
+count -j --metric-only --td-level 2
+check_eq "Ice Lake gains level 2 below the level 1 that it had" "31 7 17 45 6 1" \
+	"$(values "${level1[@]}" branch_mispredict machine_clears)"
+
+machine AuthenticAMD 25 0x11 1022:14a4 1
+zen_core 6
+put $cpus/smt/active 1
+count -x, --metric-only --td-level 2
+check_match "Zen 4's new columns come after the old" ',backend_bound,smt_contention,heavy_operations,' "$out"
+machine AuthenticAMD 25 0x30 1022:14a4 1
+zen_core 6
+count -e ls_any_fills_from_sys.ext_cache_local
+check_eq "model 0x30 has Zen 3's events, whatever the mapfile says" "0 0x444" "$status $(opened 3)"
+finish
