@@ -36,6 +36,40 @@ u64 board_imc_total(enum board_register reg);
 int board_controllers_init(struct dentry *dir, bool free_running, bool cas);
 void board_controllers_exit(void);
 
+#define BOARD_ANY_THREAD	BIT_ULL(21)
+#define BOARD_CYCLES		0x003c
+#define BOARD_INSTRUCTIONS	0x00c0
+#define BOARD_REF_CYCLES	0x0300
+#define BOARD_SLOTS		0x0400
+
+#define BOARD_LOW_COUNTERS	0x0f
+#define BOARD_ANY_COUNTER	0xff
+
+/*
+ * The general counters that a range of events may use: one, the low four, or any.
+ * Codes above 0xff include the umask. The first match holds, and no counters end a table.
+ */
+struct board_limit {
+	u16 first, last;
+	u8 counters;
+};
+
+enum board_msr {
+	BOARD_NO_MSR,
+	BOARD_OFFCORE,
+	BOARD_OFFCORE_1,
+	BOARD_LDLAT,
+	BOARD_FRONTEND,
+	BOARD_MSRS
+};
+
+/* An event and umask whose config1 goes into an MSR. A table ends at code 0. */
+struct board_msr_user {
+	u16 code;
+	enum board_msr msr;
+	u16 same_as;	/* the code of which this is a second spelling */
+};
+
 /* How often a raw event happens on one core. A table ends at config 0. */
 struct board_rate {
 	u64 config;
@@ -57,9 +91,12 @@ struct board_core_model {
 	const char *name;
 	struct attribute **caps;
 	const struct board_vendor *vendor;
+	struct attribute **format;		/* besides the vendor's */
 	struct attribute **events[2];
 	struct attribute **smt_events[2];	/* [0] with SMT off, [1] with it on */
 	const struct board_rate *rates[2];	/* these override the vendor's */
+	const struct board_limit *limits;
+	const struct board_msr_user *msr_users;
 	unsigned int counters;
 	unsigned int metrics;			/* how many events the slots group has */
 };
@@ -73,6 +110,50 @@ struct board_model {
 
 const struct board_model *board_find_model(const char *name);
 u64 board_cache_config(u64 config);
+
+enum board_counter {
+	BOARD_FIXED_CYCLES,
+	BOARD_FIXED_INSTRUCTIONS,
+	BOARD_FIXED_REF_CYCLES,
+	BOARD_FIXED_SLOTS,
+	BOARD_GENERAL,
+	BOARD_METRIC
+};
+
+/* A hardware event, in the one spelling that rates go by, and what it takes to count it. */
+struct board_needs {
+	u64 config;
+	u64 config1;			/* 0 unless it has an MSR */
+	enum board_counter counter;	/* its first choice */
+	unsigned int allowed;		/* a mask of general counters */
+	enum board_msr msr;
+};
+
+/* What is taken on one CPU, or by one group. */
+struct board_usage {
+	unsigned long fixed;
+	unsigned int general;
+	unsigned int low;	/* of those, how many must be among the low four */
+	unsigned int singles;	/* the counters held by events that can use no other */
+	struct {
+		u64 value;
+		unsigned int users;
+	} msrs[BOARD_MSRS];
+};
+
+bool board_is_metric(const struct board_core_model *model, u64 config);
+void board_find_needs(struct board_needs *needs, const struct board_core_model *model,
+		      u64 config, u64 config1);
+int board_take_counter(struct board_usage *usage, unsigned int counters,
+		       const struct board_needs *needs);
+void board_put_counter(struct board_usage *usage, enum board_counter counter,
+		       const struct board_needs *needs);
+
+#define BOARD_PHASES 2
+
+extern unsigned int board_nr_bursts;
+void board_bursts_init(struct dentry *dir);
+void board_bursts_between(u64 from, u64 to, u64 ns[BOARD_PHASES]);
 
 int board_core_init(struct dentry *dir, const struct board_model *model);
 void board_core_exit(void);

@@ -4,55 +4,60 @@
  * event's rate times the running time on perf's own clock, which makes scaled
  * counts exact however the host treats the guest's CPUs.
  */
+#include <linux/ctype.h>
 #include <linux/module.h>
 #include <linux/sched/clock.h>
 #include <linux/sched/smt.h>
+#include <linux/slab.h>
 
 #include "board.h"
-
-#define ANY_THREAD	BIT_ULL(21)
-#define CYCLES		0x003c
-#define INSTRUCTIONS	0x00c0
-#define REF_CYCLES	0x0300
-#define SLOTS		0x0400
-#define FIRST_METRIC	0x8000
 
 /* Of every four events, three happen in user mode. */
 #define USER_PARTS	3
 #define KERNEL_PARTS	1
-/* Whole events in: ns x events per us x percent x parts x halves of a core. */
-#define DIVISOR		(NSEC_PER_USEC * 100 * (USER_PARTS + KERNEL_PARTS) * 2)
+/* Whole events in: ns x events per ms x percent x parts x halves of a core. */
+#define DIVISOR		(NSEC_PER_MSEC * 100 * (USER_PARTS + KERNEL_PARTS) * 2)
 
-#define MAX_RATES	64
-#define MAX_EVENT_FILES	24
+#define MAX_RATES	256
+#define MAX_FILES	24
 
-enum counter { FIXED_CYCLES, FIXED_INSTRUCTIONS, FIXED_REF_CYCLES, FIXED_SLOTS, GENERAL, METRIC };
-
-struct usage {
-	unsigned long fixed;
-	unsigned int general;
+struct rate {
+	u64 config, config1;
+	u64 per_ms;
+	u64 burst_per_ms[BOARD_PHASES];
+	bool whole;
 };
 
 /* Touched only on its own CPU, with interrupts off. */
 struct model_cpu {
-	struct board_rate rates[MAX_RATES + 1];
-	unsigned int speed;	/* percent of the rates */
+	const struct board_core_model *model;
+	struct rate rates[MAX_RATES + 1];
+	unsigned int speed;	/* percent of the steady rates */
 	unsigned int counters;	/* general ones */
-	struct usage usage;
+	struct board_usage usage;
 	struct list_head active;
+};
+
+/* An event's pmu_private. Its rates are in units of 1/DIVISOR per ns. */
+struct model_event {
+	struct board_needs needs;
+	u64 steady;
+	u64 burst[BOARD_PHASES];
+	u64 counted_until;	/* on its context's clock */
+	u64 fraction;		/* what was left over then */
 };
 
 struct model_pmu {
 	const struct board_core_model *model;
 	struct cpumask cpus;
 	bool smt;
-	struct attribute *event_files[MAX_EVENT_FILES];
+	struct attribute *event_files[MAX_FILES], *format_files[MAX_FILES];
 	struct attribute_group events, format, caps;
 	const struct attribute_group *groups[5];
 	struct pmu pmu;
 };
 
-static DEFINE_PER_CPU(struct model_cpu, model_cpus);
+static struct model_cpu __percpu *model_cpus;
 static struct model_pmu pmus[2];
 static unsigned int nr_pmus;
 static bool mediated;	/* as with KVM's mediated PMU, no event may count in guests */
@@ -62,101 +67,88 @@ static struct model_pmu *to_model(struct pmu *pmu)
 	return container_of(pmu, struct model_pmu, pmu);
 }
 
-/* The entry for @config, or the empty one that ends the table. */
-static struct board_rate *find_rate(struct model_cpu *cpu, u64 config)
+static struct model_event *to_event(struct perf_event *event)
 {
-	struct board_rate *rate = cpu->rates;
+	return event->pmu_private;
+}
 
-	while (rate->config && rate->config != config)
+/* The entry for an event, or the empty one that ends the table. */
+static struct rate *find_rate(struct model_cpu *cpu, u64 config, u64 config1)
+{
+	struct rate *rate = cpu->rates;
+
+	while (rate->config && (rate->config != config || rate->config1 != config1))
 		rate++;
 	return rate;
 }
 
-/* hw.config_base holds the event's rate, in units of 1/DIVISOR per ns. */
 static void load_rate(struct model_cpu *cpu, struct perf_event *event)
 {
-	const struct board_rate *rate = find_rate(cpu, event->hw.config & ~ANY_THREAD);
-	bool whole = rate->whole || event->hw.config & ANY_THREAD || !to_model(event->pmu)->smt;
+	struct model_event *state = to_event(event);
+	u64 config = state->needs.config;
+	const struct rate *rate = find_rate(cpu, config & ~BOARD_ANY_THREAD, state->needs.config1);
+	bool whole = rate->whole || config & BOARD_ANY_THREAD || !to_model(event->pmu)->smt;
 	unsigned int parts = (event->attr.exclude_user ? 0 : USER_PARTS) +
 			     (event->attr.exclude_kernel ? 0 : KERNEL_PARTS);
 
 	/* No virtual machine runs on this board. */
 	if (event->attr.exclude_host)
 		parts = 0;
-	event->hw.config_base = (u64)rate->per_us * cpu->speed * parts * (whole ? 2 : 1);
+	parts *= whole ? 2 : 1;
+	state->steady = rate->per_ms * cpu->speed * parts;
+	for (int phase = 0; phase < BOARD_PHASES; phase++)
+		state->burst[phase] = rate->burst_per_ms[phase] * 100 * parts;
 }
 
-/* hw.prev_count is the time counted up to, and hw.event_base the fraction left over. */
+static void count(struct perf_event *event, u64 ns, u64 rate)
+{
+	u64 whole = mul_u64_u64_div_u64(ns, rate, DIVISOR);
+	/* Both products may wrap, but their difference is small. */
+	u64 rest = ns * rate - whole * DIVISOR + to_event(event)->fraction;
+
+	local64_add(whole + rest / DIVISOR, &event->count);
+	to_event(event)->fraction = rest % DIVISOR;
+}
+
+static noinline void count_bursts(struct perf_event *event, u64 now)
+{
+	struct model_event *state = to_event(event);
+	u64 offset = event->ctx->timeoffset, ns[BOARD_PHASES];
+
+	board_bursts_between(state->counted_until - offset, now - offset, ns);
+	for (int phase = 0; phase < BOARD_PHASES; phase++)
+		count(event, ns[phase], state->burst[phase]);
+}
+
 static void count_until(struct perf_event *event, u64 now)
 {
-	struct hw_perf_event *hw = &event->hw;
-	s64 ns = now - local64_read(&hw->prev_count);
-	u64 rest;
+	struct model_event *state = to_event(event);
+	s64 ns = now - state->counted_until;
 
 	if (ns <= 0)
 		return;
-	rest = ns % DIVISOR * hw->config_base + hw->event_base;
-	local64_add(ns / DIVISOR * hw->config_base + rest / DIVISOR, &event->count);
-	hw->event_base = rest % DIVISOR;
-	local64_set(&hw->prev_count, now);
-}
-
-static bool is_metric(const struct board_core_model *model, u64 config)
-{
-	return !(config & 0xff) && config >= FIRST_METRIC &&
-	       config < FIRST_METRIC + (model->metrics << 8);
-}
-
-static enum counter preferred_counter(const struct board_core_model *model, u64 config)
-{
-	if (!model->vendor->fixed_counters)
-		return GENERAL;
-	if (is_metric(model, config))
-		return METRIC;
-	switch (config & ~ANY_THREAD) {
-	case CYCLES:
-		return FIXED_CYCLES;
-	case INSTRUCTIONS:
-		return FIXED_INSTRUCTIONS;
-	case REF_CYCLES:
-		return FIXED_REF_CYCLES;
-	case SLOTS:
-		return model->metrics ? FIXED_SLOTS : GENERAL;
-	default:
-		return GENERAL;
-	}
-}
-
-static int take_counter(struct usage *usage, unsigned int general, struct perf_event *event)
-{
-	enum counter counter = preferred_counter(to_model(event->pmu)->model, event->hw.config);
-
-	if (counter == METRIC)
-		return METRIC;
-	if (counter != GENERAL && !__test_and_set_bit(counter, &usage->fixed))
-		return counter;
-	if (counter == FIXED_REF_CYCLES || counter == FIXED_SLOTS || usage->general >= general)
-		return -EAGAIN;
-	usage->general++;
-	return GENERAL;
+	if (READ_ONCE(board_nr_bursts))
+		count_bursts(event, now);
+	count(event, ns, state->steady);
+	state->counted_until = now;
 }
 
 /* Like the real driver, this knows nothing of what others, such as the watchdog, hold. */
-static bool group_fits(struct perf_event *event)
+static bool group_fits(struct perf_event *event, const struct board_needs *needs)
 {
 	unsigned int general = to_model(event->pmu)->model->counters;
 	struct perf_event *leader = event->group_leader, *sibling;
-	struct usage usage = {};
+	struct board_usage usage = {};
 
 	if (leader == event)
 		return true;
 	if (leader->pmu == event->pmu)
-		take_counter(&usage, general, leader);
+		board_take_counter(&usage, general, &to_event(leader)->needs);
 	for_each_sibling_event(sibling, leader) {
 		if (sibling->pmu == event->pmu)
-			take_counter(&usage, general, sibling);
+			board_take_counter(&usage, general, &to_event(sibling)->needs);
 	}
-	return take_counter(&usage, general, event) >= 0;
+	return board_take_counter(&usage, general, needs) >= 0;
 }
 
 static int translate(struct perf_event *event, const struct board_vendor *vendor)
@@ -174,10 +166,16 @@ static int translate(struct perf_event *event, const struct board_vendor *vendor
 	return event->hw.config ? 0 : -ENOENT;
 }
 
+static void core_event_destroy(struct perf_event *event)
+{
+	kfree(event->pmu_private);
+}
+
 static int core_event_init(struct perf_event *event)
 {
 	struct model_pmu *pmu = to_model(event->pmu);
 	struct perf_event *leader = event->group_leader;
+	struct model_event state = {};
 	int err;
 
 	if (event->cpu >= 0 && !cpumask_test_cpu(event->cpu, &pmu->cpus))
@@ -187,10 +185,17 @@ static int core_event_init(struct perf_event *event)
 		return err;
 	if (mediated && !event->attr.exclude_guest)
 		return -EOPNOTSUPP;
-	if (is_metric(pmu->model, event->hw.config) &&
-	    (leader->pmu != event->pmu || leader->hw.config != SLOTS))
+	if (board_is_metric(pmu->model, event->hw.config) &&
+	    (leader->pmu != event->pmu || leader->hw.config != BOARD_SLOTS))
 		return -EINVAL;
-	return group_fits(event) ? 0 : -EINVAL;
+	board_find_needs(&state.needs, pmu->model, event->hw.config, event->attr.config1);
+	if (!group_fits(event, &state.needs))
+		return -EINVAL;
+	event->pmu_private = kmemdup(&state, sizeof(state), GFP_KERNEL);
+	if (!event->pmu_private)
+		return -ENOMEM;
+	event->destroy = core_event_destroy;
+	return 0;
 }
 
 /* perf brings the context's time up to date before it calls any of these. */
@@ -201,7 +206,7 @@ static void core_read(struct perf_event *event)
 
 static void core_start(struct perf_event *event, int flags)
 {
-	local64_set(&event->hw.prev_count, event->ctx->time);
+	to_event(event)->counted_until = event->ctx->time;
 }
 
 static void core_stop(struct perf_event *event, int flags)
@@ -211,12 +216,12 @@ static void core_stop(struct perf_event *event, int flags)
 
 static int core_add(struct perf_event *event, int flags)
 {
-	struct model_cpu *cpu = this_cpu_ptr(&model_cpus);
+	struct model_cpu *cpu = this_cpu_ptr(model_cpus);
 	int counter;
 
 	if (!cpumask_test_cpu(smp_processor_id(), &to_model(event->pmu)->cpus))
 		return -EAGAIN;
-	counter = take_counter(&cpu->usage, cpu->counters, event);
+	counter = board_take_counter(&cpu->usage, cpu->counters, &to_event(event)->needs);
 	if (counter < 0)
 		return counter;
 	event->hw.idx = counter;
@@ -228,39 +233,52 @@ static int core_add(struct perf_event *event, int flags)
 
 static void core_del(struct perf_event *event, int flags)
 {
-	struct model_cpu *cpu = this_cpu_ptr(&model_cpus);
+	struct model_cpu *cpu = this_cpu_ptr(model_cpus);
 
 	core_stop(event, flags);
 	list_del(&event->active_entry);
-	if (event->hw.idx == GENERAL)
-		cpu->usage.general--;
-	else
-		__clear_bit(event->hw.idx, &cpu->usage.fixed);
+	board_put_counter(&cpu->usage, event->hw.idx, &to_event(event)->needs);
 }
 
-enum knob { RATE, STEP, SPEED, COUNTERS, WATCHDOG };
+enum knob { RATE, BURST_RATE, STEP, SPEED, COUNTERS, WATCHDOG };
 
 struct setting {
 	enum knob knob;
-	u64 config;
+	u64 config, config1;
+	u64 per_ms[BOARD_PHASES];
+	bool whole;
 	unsigned int value;
 	int err;
 };
 
+static int set_rate(struct model_cpu *cpu, const struct setting *setting)
+{
+	struct board_needs needs;
+	struct rate *rate;
+
+	board_find_needs(&needs, cpu->model, setting->config, setting->config1);
+	rate = find_rate(cpu, needs.config, needs.config1);
+	if (rate == &cpu->rates[MAX_RATES])
+		return -ENOSPC;
+	rate->config = needs.config;
+	rate->config1 = needs.config1;
+	rate->whole |= setting->whole;
+	if (setting->knob == RATE)
+		rate->per_ms = setting->per_ms[0];
+	else
+		memcpy(rate->burst_per_ms, setting->per_ms, sizeof(rate->burst_per_ms));
+	return 0;
+}
+
 static void turn_knob(struct model_cpu *cpu, struct setting *setting)
 {
 	struct perf_event *event;
-	struct board_rate *rate;
 
 	switch (setting->knob) {
 	case RATE:
-		rate = find_rate(cpu, setting->config);
-		if (rate == &cpu->rates[MAX_RATES]) {
+	case BURST_RATE:
+		if (set_rate(cpu, setting))
 			setting->err = -ENOSPC;
-			break;
-		}
-		rate->config = setting->config;
-		rate->per_us = setting->value;
 		break;
 	case STEP:
 		list_for_each_entry(event, &cpu->active, active_entry) {
@@ -275,7 +293,7 @@ static void turn_knob(struct model_cpu *cpu, struct setting *setting)
 		cpu->counters = setting->value;
 		break;
 	case WATCHDOG:
-		__assign_bit(FIXED_CYCLES, &cpu->usage.fixed, setting->value);
+		__assign_bit(BOARD_FIXED_CYCLES, &cpu->usage.fixed, setting->value);
 		break;
 	}
 }
@@ -283,7 +301,7 @@ static void turn_knob(struct model_cpu *cpu, struct setting *setting)
 /* What has run so far keeps the old rate. */
 static void apply_setting(void *setting)
 {
-	struct model_cpu *cpu = this_cpu_ptr(&model_cpus);
+	struct model_cpu *cpu = this_cpu_ptr(model_cpus);
 	struct perf_event *event;
 
 	turn_knob(cpu, setting);
@@ -293,21 +311,57 @@ static void apply_setting(void *setting)
 	}
 }
 
-/* "CPULIST VALUE", or for one event "CPULIST CONFIG VALUE" with the config in hexadecimal. */
+/* Events per microsecond, with up to three decimals. */
+static bool parse_rate(const char *text, u64 *per_ms)
+{
+	unsigned int whole, unit = 1000;
+	int length;
+
+	if (sscanf(text, "%u%n", &whole, &length) != 1)
+		return false;
+	*per_ms = (u64)whole * unit;
+	text += length;
+	if (*text == '.') {
+		for (text++; isdigit(*text) && unit > 1; text++) {
+			unit /= 10;
+			*per_ms += (*text - '0') * unit;
+		}
+	}
+	return !*text;
+}
+
+/* What follows the CPUs: a value, or an event as hexadecimal CONFIG[:CONFIG1] and its values. */
+static bool parse_setting(const char *text, struct setting *setting)
+{
+	char event[48], first[16], second[16] = "", extra;
+	int words;
+
+	if (setting->knob != RATE && setting->knob != BURST_RATE && setting->knob != STEP)
+		return !kstrtouint(text, 10, &setting->value);
+	words = sscanf(text, "%47s %15s %15s %c", event, first, second, &extra);
+	if (words < 2 || words > 3 ||
+	    sscanf(event, "%llx:%llx", &setting->config, &setting->config1) < 1)
+		return false;
+	if (setting->knob == STEP)
+		return words == 2 && !kstrtouint(first, 10, &setting->value);
+	if (!parse_rate(first, &setting->per_ms[0]))
+		return false;
+	if (setting->knob == BURST_RATE)
+		return parse_rate(second, &setting->per_ms[1]);
+	setting->whole = !strcmp(second, "whole");
+	return words == 2 || setting->whole;
+}
+
 static ssize_t knob_write(struct file *file, const char __user *text, size_t size, loff_t *pos)
 {
 	struct setting setting = { .knob = (uintptr_t)file->private_data };
-	char line[96] = "", list[32];
+	char line[128] = "", *rest = line, *list;
 	struct cpumask *cpus;
-	bool parsed;
 
 	if (size >= sizeof(line) || copy_from_user(line, text, size))
 		return -EINVAL;
-	if (setting.knob == RATE || setting.knob == STEP)
-		parsed = sscanf(line, "%31s %llx %u", list, &setting.config, &setting.value) == 3;
-	else
-		parsed = sscanf(line, "%31s %u", list, &setting.value) == 2;
-	if (!parsed)
+	list = strsep(&rest, " ");
+	if (!rest || !parse_setting(rest, &setting))
 		return -EINVAL;
 
 	cpus = kzalloc(cpumask_size(), GFP_KERNEL);
@@ -336,6 +390,13 @@ static const struct attribute_group hybrid_group = {
 	.attrs = (struct attribute *[]) { &dev_attr_cpus.attr, NULL },
 };
 
+static struct attribute **append(struct attribute **next, struct attribute **files)
+{
+	while (files && *files)
+		*next++ = *files++;
+	return next;
+}
+
 static void describe(struct model_pmu *pmu, bool hybrid)
 {
 	const struct board_core_model *model = pmu->model;
@@ -344,12 +405,12 @@ static void describe(struct model_pmu *pmu, bool hybrid)
 	const struct attribute_group **group = pmu->groups;
 	struct attribute **next = pmu->event_files;
 
-	for (int i = 0; i < ARRAY_SIZE(lists); i++) {
-		for (struct attribute **file = lists[i]; file && *file; file++)
-			*next++ = *file;
-	}
+	for (int i = 0; i < ARRAY_SIZE(lists); i++)
+		next = append(next, lists[i]);
+	next = append(pmu->format_files, model->vendor->format);
+	append(next, model->format);
 	pmu->events = (struct attribute_group) { .name = "events", .attrs = pmu->event_files };
-	pmu->format = (struct attribute_group) { .name = "format", .attrs = model->vendor->format };
+	pmu->format = (struct attribute_group) { .name = "format", .attrs = pmu->format_files };
 	pmu->caps = (struct attribute_group) { .name = "caps", .attrs = model->caps };
 	*group++ = &pmu->events;
 	*group++ = &pmu->format;
@@ -365,9 +426,15 @@ static void reset_cpu(struct model_cpu *cpu, const struct board_core_model *mode
 					      model->rates[1] };
 
 	for (int i = 0; i < ARRAY_SIZE(tables); i++) {
-		for (const struct board_rate *rate = tables[i]; rate && rate->config; rate++)
-			*find_rate(cpu, rate->config) = *rate;
+		for (const struct board_rate *rate = tables[i]; rate && rate->config; rate++) {
+			*find_rate(cpu, rate->config, 0) = (struct rate) {
+				.config = rate->config,
+				.per_ms = (u64)rate->per_us * USEC_PER_MSEC,
+				.whole = rate->whole,
+			};
+		}
 	}
+	cpu->model = model;
 	cpu->speed = 100;
 	cpu->counters = model->counters;
 	INIT_LIST_HEAD(&cpu->active);
@@ -384,7 +451,7 @@ static int add_pmu(const struct board_core_model *model, unsigned int first, uns
 	pmu->smt = sched_smt_active();
 	for (unsigned int cpu = first; cpu < end; cpu++) {
 		cpumask_set_cpu(cpu, &pmu->cpus);
-		reset_cpu(per_cpu_ptr(&model_cpus, cpu), model);
+		reset_cpu(per_cpu_ptr(model_cpus, cpu), model);
 	}
 	describe(pmu, hybrid);
 	pmu->pmu = (struct pmu) {
@@ -414,8 +481,12 @@ static int add_pmu(const struct board_core_model *model, unsigned int first, uns
 int board_core_init(struct dentry *dir, const struct board_model *model)
 {
 	unsigned int big_cpus = model->atom ? DIV_ROUND_UP(nr_cpu_ids, 2) : nr_cpu_ids;
-	int err = add_pmu(model->core, 0, big_cpus);
+	int err;
 
+	model_cpus = alloc_percpu(struct model_cpu);
+	if (!model_cpus)
+		return -ENOMEM;
+	err = add_pmu(model->core, 0, big_cpus);
 	if (!err && model->atom)
 		err = add_pmu(model->atom, big_cpus, nr_cpu_ids);
 	if (err) {
@@ -423,6 +494,8 @@ int board_core_init(struct dentry *dir, const struct board_model *model)
 		return err;
 	}
 	debugfs_create_file("rate", 0200, dir, (void *)RATE, &knob_fops);
+	debugfs_create_file("burst_rate", 0200, dir, (void *)BURST_RATE, &knob_fops);
+	board_bursts_init(dir);
 	debugfs_create_file("step", 0200, dir, (void *)STEP, &knob_fops);
 	debugfs_create_bool("mediated", 0644, dir, &mediated);
 	debugfs_create_file("speed", 0200, dir, (void *)SPEED, &knob_fops);
@@ -435,4 +508,5 @@ void board_core_exit(void)
 {
 	while (nr_pmus)
 		perf_pmu_unregister(&pmus[--nr_pmus].pmu);
+	free_percpu(model_cpus);
 }

@@ -16,6 +16,7 @@
 
 #define FILES(...) ((struct attribute *[]) { __VA_ARGS__, NULL })
 #define RATES(...) ((const struct board_rate[]) { __VA_ARGS__, {} })
+#define LIMITS(...) ((const struct board_limit[]) { __VA_ARGS__, {} })
 #define CACHE(unit, op, result) (PERF_COUNT_HW_CACHE_##unit |	\
 	PERF_COUNT_HW_CACHE_OP_##op << 8 | PERF_COUNT_HW_CACHE_RESULT_##result << 16)
 
@@ -49,7 +50,8 @@ static const struct board_vendor intel = {
 			BOARD_TEXT("any", "config:21"),
 			BOARD_TEXT("inv", "config:23"),
 			BOARD_TEXT("cmask", "config:24-31"),
-			BOARD_TEXT("offcore_rsp", "config1:0-63")),
+			BOARD_TEXT("offcore_rsp", "config1:0-63"),
+			BOARD_TEXT("ldlat", "config1:0-15")),
 	.events = FILES(BOARD_TEXT("cpu-cycles", "event=0x3c"),
 			BOARD_TEXT("instructions", "event=0xc0"),
 			BOARD_TEXT("cache-references", "event=0x2e,umask=0x4f"),
@@ -102,6 +104,44 @@ static const struct board_vendor amd = {
 	.rates = RATES({ 0x76, 1000, true }, { 0xc0, 1100 }, { 0xc2, 200 }, { 0xc3, 6 }),
 };
 
+static struct attribute *frontend_format[] = { BOARD_TEXT("frontend", "config1:0-23"), NULL };
+
+static const struct board_msr_user haswell_msrs[] = {
+	{ 0x01b7, BOARD_OFFCORE }, { 0x01bb, BOARD_OFFCORE, 0x01b7 }, { 0x01cd, BOARD_LDLAT },
+	{}
+};
+
+static const struct board_msr_user skylake_msrs[] = {
+	{ 0x01b7, BOARD_OFFCORE }, { 0x01bb, BOARD_OFFCORE, 0x01b7 }, { 0x01cd, BOARD_LDLAT },
+	{ 0x01c6, BOARD_FRONTEND },
+	{}
+};
+
+static const struct board_msr_user goldencove_msrs[] = {
+	{ 0x012a, BOARD_OFFCORE }, { 0x012b, BOARD_OFFCORE, 0x012a }, { 0x01cd, BOARD_LDLAT },
+	{ 0x01c6, BOARD_FRONTEND }, { 0x40ad, BOARD_FRONTEND }, { 0x04c2, BOARD_FRONTEND },
+	{}
+};
+
+#define ONLY(code, counter)	{ code, code, BIT(counter) }
+#define LOW(first, last)	{ first, last, BOARD_LOW_COUNTERS }
+#define ANY(code)		{ code, code, BOARD_ANY_COUNTER }
+
+static const struct board_limit icelake_limits[] = {
+	ANY(0x04a3), ANY(0x10a3), ANY(0x14a3),
+	LOW(0x03, 0x0a), LOW(0x1f, 0x28), LOW(0x32, 0x32), LOW(0x48, 0x56), LOW(0x60, 0x8b),
+	LOW(0xa3, 0xa3), LOW(0xa8, 0xb0), LOW(0xb7, 0xbd), LOW(0xd0, 0xe6), LOW(0xef, 0xf4),
+	{}
+};
+
+static const struct board_limit goldencove_limits[] = {
+	ANY(0x2e), ANY(0x3c),
+	ONLY(0x04a4, 0), ONLY(0x08a4, 0), ONLY(0x02cd, 0), ONLY(0xce, 0),
+	LOW(0x01, 0x8f), LOW(0x01a3, 0x01a3), LOW(0x02a3, 0x02a3), LOW(0x08a3, 0x08a3),
+	LOW(0xd0, 0xdf),
+	{}
+};
+
 static struct attribute *four_wide_events[] = {
 	BOARD_TEXT("topdown-slots-issued", "event=0xe,umask=0x1"),
 	BOARD_TEXT("topdown-slots-retired", "event=0xc2,umask=0x2"),
@@ -141,6 +181,9 @@ static const struct board_core_model haswell = {
 			 { 0x10002b1, 600, true },	/* UOPS_EXECUTED.CORE, 1 or more */
 			 { 0x20002b1, 420, true },	/* 2 or more */
 			 { 0x30002b1, 250, true }) },	/* 3 or more */
+	.limits = LIMITS(ONLY(0x0148, 2), ONLY(0x08a3, 2), ONLY(0x0ca3, 2), ONLY(0x01c0, 1),
+			 ONLY(0xcd, 3)),
+	.msr_users = haswell_msrs,
 	.counters = 4,
 };
 
@@ -148,6 +191,7 @@ static const struct board_core_model skylake = {
 	.name = "cpu",
 	.caps = FILES(BOARD_TEXT("pmu_name", "skylake")),
 	.vendor = &intel,
+	.format = frontend_format,
 	.events = { four_wide_events },
 	.smt_events = { CYCLE_EVENTS("event=0xd,umask=0x1,cmask=1", "", "4"),
 			CYCLE_EVENTS("event=0xd,umask=0x1,cmask=1", ",any=1", "2") },
@@ -159,6 +203,8 @@ static const struct board_core_model skylake = {
 			 { 0x000040a6, 30 },		/* EXE_ACTIVITY.BOUND_ON_STORES */
 			 { 0x000002a6, 79 },		/* EXE_ACTIVITY.1_PORTS_UTIL */
 			 { 0x000004a6, 100 }) },	/* EXE_ACTIVITY.2_PORTS_UTIL */
+	.limits = LIMITS(ONLY(0x01c0, 1)),
+	.msr_users = skylake_msrs,
 	.counters = 4,
 };
 
@@ -187,16 +233,18 @@ static const struct board_rate slots_rates[] = {
 	{}
 };
 
-#define SLOTS_CORE(pmu, family, level2, nr_metrics) {			\
+#define SLOTS_CORE(pmu, family, level2, nr_metrics, limit_table, msr_table) {		\
 	.name = pmu, .caps = FILES(BOARD_TEXT("pmu_name", family)), .vendor = &intel,	\
-	.events = { slots_events, level2 }, .rates = { slots_rates },	\
+	.format = frontend_format, .events = { slots_events, level2 },			\
+	.rates = { slots_rates }, .limits = limit_table, .msr_users = msr_table,	\
 	.counters = 8, .metrics = nr_metrics }
+#define GOLDEN_COVE(pmu, family) \
+	SLOTS_CORE(pmu, family, slots_level2_events, 8, goldencove_limits, goldencove_msrs)
 
-static const struct board_core_model icelake = SLOTS_CORE("cpu", "icelake", NULL, 4);
-static const struct board_core_model sapphirerapids =
-	SLOTS_CORE("cpu", "sapphire_rapids", slots_level2_events, 8);
-static const struct board_core_model goldencove =
-	SLOTS_CORE("cpu_core", "alderlake_hybrid", slots_level2_events, 8);
+static const struct board_core_model icelake =
+	SLOTS_CORE("cpu", "icelake", NULL, 4, icelake_limits, skylake_msrs);
+static const struct board_core_model sapphirerapids = GOLDEN_COVE("cpu", "sapphire_rapids");
+static const struct board_core_model goldencove = GOLDEN_COVE("cpu_core", "alderlake_hybrid");
 
 /* 0.6 GHz, 0.80 instructions per cycle, and shares of 20, 10, 30 and 40%. */
 static const struct board_core_model gracemont = {
