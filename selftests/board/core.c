@@ -298,15 +298,16 @@ static void turn_knob(struct model_cpu *cpu, struct setting *setting)
 	}
 }
 
-/* What has run so far keeps the old rate. */
+/* What has run so far keeps the old rate. All events change at one instant. */
 static void apply_setting(void *setting)
 {
 	struct model_cpu *cpu = this_cpu_ptr(model_cpus);
+	u64 now = local_clock();
 	struct perf_event *event;
 
 	turn_knob(cpu, setting);
 	list_for_each_entry(event, &cpu->active, active_entry) {
-		count_until(event, local_clock() + event->ctx->timeoffset);
+		count_until(event, now + event->ctx->timeoffset);
 		load_rate(cpu, event);
 	}
 }
