@@ -1,0 +1,86 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# With a different rate for every event, each node of the vendor's tree is within 0.1 point
+# of perf 6.12's, or of the arithmetic where perf is wrong.
+#
+# A stall of the host while a tool starts its groups would move the figures by more than
+# that. So these guests follow the instruction clock, or with SMT count for longer.
+# guest: --icount
+# guest: --board skylake --icount
+# guest: --board icelake --icount
+# guest: --board sapphirerapids --icount
+# guest: --board zen4 --icount
+# guest with --all: --kernel 6.12 --cpus 4 --threads 2
+# guest with --all: --kernel 6.12 --board skylake --cpus 4 --threads 2
+# guest with --all: --kernel 6.12 --board icelake --cpus 4 --threads 2
+# guest with --all: --kernel 6.12 --board sapphirerapids --cpus 4 --threads 2
+# guest with --all: --kernel 6.12 --board zen4 --cpus 4 --threads 2
+
+# shellcheck source=selftests/live/lib/tree.sh
+. "$(dirname "$0")/lib/tree.sh"
+
+# nodes LEVEL CONDITION: the names of those down to LEVEL whose arithmetic meets an awk condition.
+nodes()
+{
+	awk -v level="$1" '{ right = $4; perf = $5 } $1 == "node" && $2 <= level && ('"$2"') {
+		print $3 }' "$tmp/tree" | sort
+}
+
+# check_nodes NAME NODES EXPECTED_FILE ACTUAL_FILE TOLERANCE[%]: files have "NAME PERCENT" lines.
+check_nodes()
+{
+	check_eq "$1" "" "$(awk -v nodes="$2" -v tolerance="$5" '
+		{ value[FILENAME, $1] = $2 }
+		END {
+			for (i = split(nodes, node); i; i--) {
+				want = value[ARGV[1], node[i]]
+				got = value[ARGV[2], node[i]]
+				limit = tolerance ~ /%$/ ? want * tolerance / 100 : tolerance
+				if ((want " " got) !~ /^-?[0-9][^ ]* -?[0-9]/ || (got - want) ^ 2 > limit ^ 2)
+					print node[i] " is " got ", not " want
+			}
+		}' "$3" "$4" 2>&1)"
+}
+
+need_board
+need_vendor_events
+
+levels=(3) seconds=5
+[[ $PSTAT_BOARD != sapphirerapids && -z ${PSTAT_LONG:-} ]] || levels+=(6)
+[[ $PSTAT_BOARD != zen* ]] || levels=(2)
+! has_smt || seconds=20
+deepest=${levels[-1]}
+
+load_tree "$seconds"
+awk '$1 == "node" { print $3, $4 }' "$tmp/tree" >"$tmp/right"
+awk '$1 == "node" { print $3, $5 }' "$tmp/tree" >"$tmp/as_perf"
+
+perf_nodes "$deepest" "$seconds" >"$tmp/perf"
+check_eq "perf has the tree's nodes" "$(nodes "$deepest" 1)" "$(cut -d ' ' -f 1 "$tmp/perf" | sort)"
+check_nodes "perf agrees with the arithmetic" "$(nodes "$deepest" 'right == perf')" \
+	"$tmp/right" "$tmp/perf" 0.1
+wrong=$(nodes "$deepest" 'right != perf')
+if [ -n "$wrong" ]; then
+	note "perf is wrong on ${wrong//$'\n'/ }"
+	# Some of its figures are billions of percent, and grow with the length of the run.
+	check_nodes "and is wrong only in the known ways" "$wrong" "$tmp/as_perf" "$tmp/perf" 2%
+fi
+
+for level in "${levels[@]}"; do
+	# AMD's tree ends at level 2, but it takes level 3 to ask for the vendor's formulas.
+	run "$PSTAT_READ" -a --td-level $((level < 3 ? 3 : level)) -j --metric-only sleep "$seconds"
+	check_eq "level $level: exit status" 0 "$status"
+	[ "$status" = 0 ] || note "$err"
+	reader_nodes <<<"$err" >"$tmp/reader"
+
+	check_eq "level $level: the same nodes as perf" "$(nodes "$level" 1)" \
+		"$(cut -d ' ' -f 1 "$tmp/reader" | sort)"
+	check_nodes "level $level: they agree with perf" "$(nodes "$level" 'right == perf')" \
+		"$tmp/perf" "$tmp/reader" 0.1
+	check_nodes "level $level: and with the arithmetic, also where perf is wrong" \
+		"$(nodes "$level" 1)" "$tmp/right" "$tmp/reader" 0.1
+	check "level $level: nine in ten are between 0.5 and 100%" test \
+		$((10 * $(awk '$2 > 0.5 && $2 < 100' "$tmp/reader" | wc -l))) -ge \
+		$((9 * $(nodes "$level" 1 | wc -l)))
+done
+finish
