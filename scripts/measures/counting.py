@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What a live run costs: instructions, wake-ups, drift and memory."""
+
+from collections.abc import Iterator
+
+from .guest import OUTPUT, Guest, Row
+
+MEMORY = "pstat_uncore/data_reads/,pstat_uncore/data_writes/"
+EIGHT = f"{MEMORY},cycles,instructions,branches,branch-misses,cache-references,cache-misses"
+EIGHTY = ",".join([EIGHT] + [f"r{umask:x}d0" for umask in range(1, 73)])
+# What the default table counts on the Haswell board.
+TABLE = (f"{MEMORY},cycles,instructions,topdown-slots-issued,topdown-slots-retired,"
+         "topdown-fetch-bubbles,topdown-recovery-bubbles")
+
+PERF = "perf stat -a"
+MODULE = "pstat-read --source module"
+DIRECT = "pstat-read --source direct"
+# The kernel's housekeeping adds up to a million instructions to one run and not
+# to another, so the long run must dwarf that.
+SHORT, LONG = 20, 10_020
+
+
+def csv(tool: str, events: str = EIGHT, ms: int = 10, output: str = OUTPUT) -> str:
+    return f"{tool} -I {ms} -x, -o {output} -e {events}"
+
+
+def counted(command: str, intervals: int) -> str:
+    return f"{command} --interval-count {intervals}"
+
+
+def instructions(guest: Guest, commands: list[str]) -> list[int]:
+    programs = dict.fromkeys(c.split(" --interval-count")[0] for c in commands)
+    return guest.instructions(commands, [counted(program, 1) for program in programs])
+
+
+def per_interval(guest: Guest, commands: list[str]) -> list[float]:
+    """Instructions per interval: a long run less a short one, which cancels start-up."""
+    counts = instructions(guest, [counted(c, n) for c in commands for n in (SHORT, LONG)])
+    return [(long - short) / (LONG - SHORT) for short, long in zip(counts[::2], counts[1::2])]
+
+
+def cost(guest: Guest) -> Iterator[Row]:
+    """instructions per interval: 8 events as CSV, and the default table"""
+    ours, perf, table, text, buffered = per_interval(guest, [
+        csv(MODULE), csv(PERF),
+        f"{MODULE} -I 10 >{OUTPUT}", f"{PERF} -I 10 -e {TABLE} 2>{OUTPUT}",
+        f"{PERF} -I 10 -e {TABLE} -o {OUTPUT}"])
+    yield Row("instructions per interval, 8 events, CSV", ours, perf, target=0.25)
+    yield Row("instructions per interval, default table", table, text, target=0.25)
+    yield Row("  with perf's text buffered by -o", table, buffered)
+
+
+def scaling(guest: Guest) -> Iterator[Row]:
+    """the same for 1 and 80 events, and for the direct source"""
+    cases = [("1 event", MODULE, "cycles"), ("80 events", MODULE, EIGHTY),
+             ("8 events, direct source", DIRECT, EIGHT)]
+    counts = per_interval(guest, [csv(tool, events)
+                                  for _, source, events in cases for tool in (source, PERF)])
+    for (name, _, _), ours, perf in zip(cases, counts[::2], counts[1::2]):
+        yield Row(f"instructions per interval, {name}", ours, perf)
+
+
+def startup(guest: Guest) -> Iterator[Row]:
+    """instructions from start to exit, for one interval"""
+    ours, perf = instructions(guest, [counted(csv(tool), 1) for tool in (MODULE, PERF)])
+    yield Row("instructions for a run of one interval", ours, perf)
+
+
+def wakeups(guest: Guest) -> Iterator[Row]:
+    """cross-CPU interrupts and context switches per interval, on 4 vCPUs"""
+    tally = ("awk '/^ *(CAL|RES):/ { for (i = 2; i <= 5; i++) n += $i } /^ctxt/ { print n, $2 }' "
+             "/proc/interrupts /proc/stat")
+    tools = (MODULE, DIRECT, PERF)
+    lines = guest.output(["--cpus", "4"], [
+        f"{counted(csv(tool), n)}; {tally}" for tool in tools for n in (1, 20, 1020)])
+    for column, name in enumerate(("cross-CPU interrupts", "context switches")):
+        totals = [int(line.split()[column]) for line in lines]
+        module, direct, perf = (((long - short) - (short - warm)) / 1000 for warm, short, long
+                                in zip(totals[::3], totals[1::3], totals[2::3]))
+        yield Row(f"{name} per interval, 4 vCPUs", module, perf, 2)
+        yield Row("  with the direct source", direct, perf, 2)
+
+
+def drift(guest: Guest) -> Iterator[Row]:
+    """how late the 1,000th line of -I 10 is"""
+    # The first run only warms the guest's page cache.
+    times = guest.output(["--icount"], [
+        f"{counted(csv(tool), 1)}; {counted(csv(tool), 1000)}; tail -n 1 {OUTPUT} | cut -d, -f1"
+        for tool in (MODULE, PERF)])
+    ours, perf = ((float(seconds) - 10) * 1000 for seconds in times)
+    yield Row("ms late at the 1,000th line of -I 10", ours, perf, 3)
+
+
+def memory(guest: Guest) -> Iterator[Row]:
+    """peak resident memory, after 1,000 and 100,000 intervals"""
+    lengths = (1000, 100_000)
+    peaks = guest.output(["--icount"], [
+        f"/usr/bin/time -f %M -o /dev/stdout {counted(csv(tool, ms=1, output='/dev/null'), n)}"
+        for n in (1, *lengths) for tool in (MODULE, PERF)])[2:]
+    for n, ours, perf in zip(lengths, peaks[::2], peaks[1::2]):
+        yield Row(f"peak KiB, {n:,} intervals", int(ours), int(perf))
