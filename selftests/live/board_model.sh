@@ -36,7 +36,7 @@ check_eq "but not two" no "$(fits uops_retired.ms int_misc.unknown_branch_cycles
 board_set speed all 0
 board_set burst_rate all 12a:1 1000 0
 board_set burst_rate all 12a:2 0.125 2000
-run "$perf" stat -a -x, -e cpu/config=0x12a,config1=1,name=one/ \
+run "$perf" stat -C 0 -x, -e cpu/config=0x12a,config1=1,name=one/ \
 	-e cpu/config=0x12b,config1=2,name=two/ -- sh -c "echo 7 20 200 1500 >$board/bursts; sleep 2"
 read -r first second <"$board/bursts"
 check_eq "the bursts last as long as was asked" 1500000000 $((first + second))
