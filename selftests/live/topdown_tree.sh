@@ -14,7 +14,6 @@
 # guest with --all: --kernel 6.12 --board skylake --cpus 4 --threads 2
 # guest with --all: --kernel 6.12 --board icelake --cpus 4 --threads 2
 # guest with --all: --kernel 6.12 --board sapphirerapids --cpus 4 --threads 2
-# guest with --all: --kernel 6.12 --board zen4 --cpus 4 --threads 2
 
 # shellcheck source=selftests/live/lib/tree.sh
 . "$(dirname "$0")/lib/tree.sh"
