@@ -50,6 +50,9 @@ put /sys/devices/system/node/node2/cpulist 1-5
 put /sys/devices/system/node/node3/cpulist ''
 count -x ';' --per-node -e cycles
 check_eq "--per-node" "N0;1;2000000000 N2;5;10000000000" "$(fields 1-3)"
+echo "$out" >nodes.csv
+run "$PSTAT_READ" report -x ';' --per-node nodes.csv
+check_eq "which reads back" "N0;1;2000000000 N2;5;10000000000" "$(fields 1-3)"
 must "${reader[@]}" record -q -a -e cycles,data_reads -o nodes.data true
 run "$PSTAT_READ" report -j --metric-only --per-node nodes.data
 check_eq "and from a recording" "N0 200 N2 200" "$(values node read_mib)"

@@ -89,7 +89,8 @@ static int select_scope(struct options *options, const struct replay *replay)
 		return fail("%s holds several cgroups, and --svg plots one: keep only the rows of one",
 			    replay->in->name);
 	/* What perf printed per CPU or socket is shown that way, unless -a asks for the sum. */
-	if (run->from_perf_stat && !options->has_aggr && !options->all_cpus && !options->svg)
+	if (run->from_perf_stat && !options->has_aggr && !options->all_cpus && !options->svg &&
+	    run->grain != AGGR_NODE)
 		*aggr = run->grain;
 	if (*aggr > run->grain && run->prescaled && !run->from_perf_stat)
 		return fail("%s was recorded with --store %s, so it has no figures per %s: those take 'record --store %s'",

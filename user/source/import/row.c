@@ -11,7 +11,7 @@
 #define MIN_SHARE	1e-5
 
 /*
- * In a pattern s, d, c and p stand for the number of a socket, die, core and
+ * In a pattern m, s, d, c and p stand for the number of a node, socket, die, core and
  * CPU, and n for one that we have no id for: such rows are added up.
  */
 static const struct {
@@ -25,7 +25,7 @@ static const struct {
 	{ "Ss-Cc",		AGGR_CORE },	/* before Linux 5.3 */
 	{ "Ss-Dd-CLSn",		AGGR_DIE },
 	{ "Ss-Dd-Ln-IDn",	AGGR_DIE },
-	{ "Nn",			AGGR_GLOBAL },
+	{ "Nm",			AGGR_NODE },
 };
 
 void row_clear(struct perf_row *row)
@@ -77,6 +77,8 @@ static bool match_label(const char *pattern, struct span text, struct target_id 
 			target->core = (int)id;
 		else if (*pattern == 'p')
 			target->cpu = (int)id;
+		else if (*pattern == 'm')
+			target->node = (int)id;
 	}
 	return at == end;
 }
