@@ -9,8 +9,10 @@
 #define SMT_OFF	" if #SMT_on else min(CPU_CLK_UNHALTED.THREAD, CYCLE_ACTIVITY.CYCLES_NO_EXECUTE)"
 #define CORE_CLOCKS	" / tma_info_core_core_clks"
 
-#define OF_ONE_CPU(tsc)										\
-	{ "tma_info_system_core_frequency", "", "* " tsc " /", "* " tsc " / aggr_nr(" tsc ") /", "" },	\
+/* Two metrics mean the TSC of one CPU, and a count is that of all that are added up. */
+#define FREQUENCY(tsc) \
+	{ "tma_info_system_core_frequency", "", "* " tsc " /", "* " tsc " / aggr_nr(" tsc ") /", "" }
+#define UTILIZED(tsc) \
 	{ "tma_info_system_cpus_utilized", "", " / " tsc, " * aggr_nr(" tsc ") / " tsc, "" }
 
 /* In a formula of @metric that has @sign, @wrong becomes @right, and @ending is added. */
@@ -25,8 +27,8 @@ static const struct erratum {
 	{ "tma_ports_utilization", "SB - RESOURCE_STALLS.SB", "+ RESOURCE_STALLS.SB" SMT_OFF,
 	  "- min(CPU_CLK_UNHALTED.THREAD, CYCLE_ACTIVITY.STALLS_LDM_PENDING)" SMT_OFF, "" },
 	{ "tma_ports_utilized_?", " / 2 if #SMT_on else ", CORE_CLOCKS ")", ")" CORE_CLOCKS, "" },
-	/* Two metrics mean the TSC of one CPU, and a count is that of all that are added up. */
-	OF_ONE_CPU("TSC"), OF_ONE_CPU("msr@tsc@"), OF_ONE_CPU("msr@tsc\\,cpu=cpu_core@"),
+	FREQUENCY("TSC"), FREQUENCY("msr@tsc@"), FREQUENCY("msr@tsc\\,cpu=cpu_core@"),
+	UTILIZED("TSC"), UTILIZED("msr@tsc@"), UTILIZED("msr@tsc\\,cpu=cpu_core@"),
 };
 
 const char *errata_folder(const struct cpu_id *cpu, const char *folder)

@@ -43,7 +43,8 @@ static void add_elapsed(struct side *side, const struct result *result)
 	item->decimals = 6;
 }
 
-static void add_event(struct side *side, const struct event *event, const struct value *value)
+static void add_event(struct side *side, const struct event *event, const struct value *value,
+		      bool unsound)
 {
 	struct item *item = add_item(side, ITEM_EVENT, event->name, event->name);
 	const char *known = catalog_event_name(&event->id);
@@ -56,7 +57,7 @@ static void add_event(struct side *side, const struct event *event, const struct
 	item->unknown = value->flags & VALUE_UNSUPPORTED ? "not supported" : "not counted";
 	item->value = value_counted(value) ? value_amount(value, event) : NAN;
 	item->noise = item->value * value->noise / 100;
-	item->doubtful = value_counted(value) && value_unsound(value);
+	item->doubtful = value_counted(value) && unsound;
 	item->whole = value_counted(value) && event->scale == 1;
 	item->count = value->count;
 	item->decimals = floor(event->scale) == event->scale ? 0 : 2;
@@ -106,7 +107,8 @@ static void add_scope(struct side *side, const struct view *view, const struct r
 	for (int i = 0; i < run->nr_events; i++)
 		if (metrics->event_shown[i] && !(run->events[i].id.traits & EVENT_PRINTED) &&
 		    (all || scope->cpus[i]))
-			add_event(side, &run->events[i], &values[i]);
+			add_event(side, &run->events[i], &values[i],
+				  value_unsound(metrics, &values[i], result->interval->duration));
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		const struct binding *binding = metrics->shown[i];
 

@@ -269,7 +269,7 @@ static int await_workload(struct loop *loop, bool failed)
 /* Run the shell command of @flag, if it has one. Returns its status, or -1. */
 static int run_hook(struct live *live, const char *flag, char *command)
 {
-	char *argv[] = { "/bin/sh", "-c", command, NULL };
+	char shell[] = "/bin/sh", option[] = "-c", *argv[] = { shell, option, command, NULL };
 	struct loop loop = { .live = live };
 	int err;
 

@@ -26,7 +26,7 @@ static inline double load_count(struct counts *counts, const struct term *term)
 
 	if (!value_counted(value))
 		return NAN;
-	if (value_unsound(value) ||
+	if (value_unsound(counts->metrics, value, counts->duration) ||
 	    fabs(value->skew) * HARMLESS_SKEW > wide_to_double(value->enabled))
 		counts->suspect = true;
 	return wide_to_double(value->count) * term->factor;
@@ -83,16 +83,6 @@ static double coverage_of(const struct value *value)
 	return due > 0 ? enabled / due : enabled;
 }
 
-static bool is_unsound(const struct counts *counts, const struct value *value, bool in_ratio)
-{
-	struct value judged = *value;
-
-	if (counts->metrics->adopts &&
-	    value_percent_running(value) / 100 * (double)counts->duration >= MIN_TIME_RUNNING)
-		judged.running = judged.enabled;
-	return in_ratio ? count_unsound(&judged) : value_unsound(&judged);
-}
-
 /*
  * An amount or a rate holds for the interval only if its counts do. A ratio of counts
  * needs no more than that they cover the same time as each other.
@@ -110,7 +100,9 @@ static noinline bool counts_doubtful(const struct counts *counts, const struct s
 
 			if (!value_counted(value))
 				continue;
-			if (operand->partial || is_unsound(counts, value, sources->is_ratio) ||
+			if (operand->partial ||
+			    (sources->is_ratio ? count_unsound : value_unsound)(counts->metrics, value,
+										counts->duration) ||
 			    (operand->unweighted && counts->scope->parts[operand->terms->event] > 1))
 				return true;
 			least = MIN(least, coverage_of(value));

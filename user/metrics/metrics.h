@@ -129,18 +129,25 @@ bool metrics_may_have_level2(const struct metrics *metrics, const struct binding
  */
 #define MIN_TIME_RUNNING	(20 * NSEC_PER_MSEC)
 
-/* Whether every figure that is built on @value must be marked, whatever time it covers. */
-static inline bool count_unsound(const struct value *value)
+static inline bool count_is_thin(const struct metrics *metrics, const struct value *value, u64 duration)
 {
-	return value->flags & (READING_MARKS | VALUE_STARVED) ||
-	       (value->running < value->enabled &&
-		value_percent_running(value) < MIN_PERCENT_RUNNING);
+	double percent = value_percent_running(value);
+
+	return percent < MIN_PERCENT_RUNNING &&
+	       !(metrics->adopts && percent / 100 * (double)duration >= MIN_TIME_RUNNING);
 }
 
-/* Whether a figure must be marked that takes @value for its whole interval. */
-static inline bool value_unsound(const struct value *value)
+/* Whether every figure that is built on @value, from @duration ns, must be marked. */
+static inline bool count_unsound(const struct metrics *metrics, const struct value *value, u64 duration)
 {
-	return value->flags & VALUE_MISTIMED || count_unsound(value);
+	return value->flags & (READING_MARKS | VALUE_STARVED) ||
+	       (value->running < value->enabled && count_is_thin(metrics, value, duration));
+}
+
+/* The same for a figure that takes @value for all of that time, as a ratio does not. */
+static inline bool value_unsound(const struct metrics *metrics, const struct value *value, u64 duration)
+{
+	return value->flags & VALUE_MISTIMED || count_unsound(metrics, value, duration);
 }
 
 /* Whether the layout with a row per event prints the figure of a binding that is shown. */

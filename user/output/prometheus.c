@@ -271,7 +271,7 @@ static bool count_memory(struct total *total, double factor, const struct figure
 }
 
 static bool count_event(struct total *total, const struct series *series,
-			const struct event *event, const struct value *value)
+			const struct event *event, const struct value *value, bool unsound)
 {
 	double amount = value_amount(value, event);
 
@@ -283,7 +283,7 @@ static bool count_event(struct total *total, const struct series *series,
 		amount = wide_to_double(value->running);
 	total->value += amount * series->factor;
 	total->known = (total->known || value_counted(value)) && !(value->flags & READING_DEAD);
-	return series->export >= X_ENABLED || (value_counted(value) && !value_unsound(value));
+	return series->export >= X_ENABLED || (value_counted(value) && !unsound);
 }
 
 /*
@@ -319,7 +319,9 @@ static bool count(const struct view *view, const struct series *series,
 	int source = series->source;
 
 	if (series->export >= X_EVENTS)
-		return count_event(total, series, &view->run->events[source], &values[source]);
+		return count_event(total, series, &view->run->events[source], &values[source],
+				   value_unsound(&view->metrics, &values[source],
+						 result->interval->duration));
 	if (series->export == X_MEMORY)
 		return count_memory(total, series->factor, &figures[source],
 				    &values[view->metrics.bindings[source].event]);

@@ -202,9 +202,10 @@ static __always_inline double rate_seconds(const struct view *view, const struct
 }
 
 /* Each format adds the marks of the count itself. */
-static inline bool count_is_thin(const struct value *value)
+static inline bool rate_is_doubtful(const struct rows *rows, const struct row *row)
 {
-	return value->running < value->enabled && count_unsound(value);
+	return row->value->running < row->value->enabled &&
+	       count_unsound(&rows->view->metrics, row->value, row->result->interval->duration);
 }
 
 /* Make the event's rate the row's first remark. Returns 0 if it is unknown, and else 1. */
@@ -219,7 +220,7 @@ static __always_inline int find_rate(struct rows *rows, struct row *row)
 	for (; kind >= KIND_PER_SECOND && kind < NR_PLAIN_KINDS - 1 && rate > 1000; kind++)
 		rate /= 1000;
 	*row->remarks = (struct remark){
-		rate, &rows->kinds[kind], count_is_thin(row->value), COLOUR_NONE
+		rate, &rows->kinds[kind], rate_is_doubtful(rows, row), COLOUR_NONE
 	};
 	return 1;
 }

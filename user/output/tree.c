@@ -140,7 +140,7 @@ static bool leads_a_tree(const struct metrics *metrics, int nth)
 static void print_heading(struct printer *printer, const struct record *record)
 {
 	const struct interval *interval = record->result->interval;
-	const char *parts[] = {
+	const char * const parts[] = {
 		printer->view->scopes.list[record->scope].name, record_cgroup(printer, record), record->pmu,
 		interval->gap ? "(gap)" : NULL
 	};
