@@ -2,9 +2,14 @@
 /* Filtering and printing the lines of pstat-read list. */
 #include <libsmartcols.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "cmd/listing.h"
 #include "lib/buffer.h"
+
+#define INDENT	8
 
 bool listing_wants(const struct listing *listing, const struct listed *line)
 {
@@ -37,13 +42,38 @@ static void print_json(const struct listed *line)
 	buf_free(&out);
 }
 
+/* A vendor's names and descriptions are too long to stand side by side on a terminal. */
+static void print_paragraph(const struct listed *line, int columns)
+{
+	char *words = xstrdup(line->detail ?: ""), *rest = words;
+	struct buf out = {};
+	int used = columns;
+
+	buf_printf(&out, "%s  (%s)", line->name, line->kind);
+	for (const char *word; (word = strsep(&rest, " \n"));) {
+		if (!*word)
+			continue;
+		if (used + 1 + text_width(word) > columns) {
+			buf_char(&out, '\n');
+			buf_spaces(&out, INDENT - 1);
+			used = INDENT - 1;
+		}
+		buf_char(&out, ' ');
+		buf_label(&out, word, 0);
+		used += 1 + text_width(word);
+	}
+	puts(buf_string(&out));
+	buf_free(&out);
+	free(words);
+}
+
 static struct libscols_table *table_of(struct listing *listing)
 {
 	if (!listing->table) {
 		listing->table = scols_new_table();
 		scols_table_new_column(listing->table, "NAME", 0, 0);
 		scols_table_new_column(listing->table, "KIND", 0, 0);
-		scols_table_new_column(listing->table, "DETAIL", 0, SCOLS_FL_WRAP);
+		scols_table_new_column(listing->table, "DETAIL", 0, 0);
 	}
 	return listing->table;
 }
@@ -52,12 +82,17 @@ void listing_add(struct listing *listing, struct listed line)
 {
 	const char * const cells[] = { line.name, line.kind, line.detail ?: "" };
 	struct libscols_line *row;
+	struct winsize size;
 
 	if (!listing_wants(listing, &line))
 		return;
 	listing->nr++;
 	if (listing->json) {
 		print_json(&line);
+		return;
+	}
+	if (listing->flushed && !ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) && size.ws_col) {
+		print_paragraph(&line, size.ws_col);
 		return;
 	}
 	row = scols_table_new_line(table_of(listing), NULL);
@@ -67,6 +102,7 @@ void listing_add(struct listing *listing, struct listed line)
 
 void listing_flush(struct listing *listing, bool with_headings)
 {
+	listing->flushed = true;
 	if (!listing->table)
 		return;
 	scols_table_enable_noheadings(listing->table, !with_headings);

@@ -23,13 +23,15 @@ struct listing {
 	const char *filter;
 	bool json;
 	int nr;			/* lines so far */
-	struct libscols_table *table;	/* private */
+	/* private */
+	struct libscols_table *table;
+	bool flushed;
 };
 
 bool listing_wants(const struct listing *listing, const struct listed *line);
 /* Add @line if it holds the filter's text. */
 void listing_add(struct listing *listing, struct listed line);
-/* Print the lines so far. Later ones, which may be much wider, are aligned by themselves. */
+/* Print the lines so far. Later ones may be much wider, and are laid out by themselves. */
 void listing_flush(struct listing *listing, bool with_headings);
 
 /* Add the catalogue's events and metrics. Returns 0, or -1 after printing an error. */
