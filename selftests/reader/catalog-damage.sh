@@ -68,6 +68,8 @@ sed -i 's/(E0|E1)/(E0|E1/' "$mapfile"
 refused "a pattern" "$mapfile" "line 3"
 sed -i 's/,v1,stoat,core//' "$mapfile"
 refused "a row" "$mapfile" "line 2"
+sed -i 's/[^,]*/"&"/g' "$mapfile"
+refused "quoted, as by a spreadsheet" "$mapfile" "line 1"
 truncate -s 17M "$mapfile"
 refused "the mapfile is too large" "$mapfile" "the limit is 16 MiB"
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Matching a CPU against the rows of mapfile.csv. */
+#include <ctype.h>
 #include <inttypes.h>
 #include <regex.h>
 #include <stdio.h>
@@ -88,7 +89,8 @@ static int match_row(char *row, const struct cpu_id *cpu, char **folder)
 	const char *name = strsep(&row, ",");
 	int found;
 
-	if (!version || !name || !row || !*name || strstr(name, ".."))
+	if (!version || !name || !row || !*name || strstr(name, "..") || strchr(row, '\r') ||
+	    !isalnum((unsigned char)*pattern) || !(strchr(pattern, '-') || skip_prefix(pattern, "0x")))
 		return -1;
 	if (!strcmp(pattern, "Family-model"))
 		return 0;
@@ -107,8 +109,9 @@ int mapfile_find(const char *path, const struct cpu_id *cpu, char **folder)
 	for (int line = 1; !found && rest; line++) {
 		char *row = strsep(&rest, "\n");
 
-		row[strcspn(row, "\r")] = '\0';
-		if (!*row || *row == '#')
+		if (*row && row[strlen(row) - 1] == '\r')
+			row[strlen(row) - 1] = '\0';
+		if (!*skip_blanks(row) || *row == '#')
 			continue;
 		found = ++rows > MAX_CATALOG_FILES * 4 ? -1 : match_row(row, cpu, folder);
 		if (found < 0)
