@@ -48,8 +48,8 @@ static void describe(struct run *run, unsigned short *seed)
 	for (int cpu = 0; cpu < ALL_CPUS; cpu++) {
 		int socket = (int)nrand48(seed) % 2, die = (int)nrand48(seed) % 2;
 
-		run_add_target(run,
-			       (struct target_id){ cpu, socket, die, (int)nrand48(seed) % 3, -1, 0, 0 });
+		run_add_target(run, (struct target_id){ cpu, socket, die, (int)nrand48(seed) % 3,
+							-1, 0, 0 });
 	}
 	for (int i = 0; i < NR_EVENTS; i++)
 		run_add_event(run, "event");

@@ -15,7 +15,7 @@ check_eq "--interval-count 1" 75216287 "$(columns 2)"
 run "$PSTAT_READ" report -x '|' -A "$dump"
 check_match "-A" '^73158533 CPU0$' "$(columns 3,2)"
 
-figures()
+remarks()
 {
 	grep -o '#[^#]*' | sed 's/^# *//; s/ *$//; s/  */ /g'
 }
@@ -23,5 +23,5 @@ figures()
 sed 's/ *#.*//' "$samples/topdown.perf-stat.txt" >"$tmp/bare"
 run "$PSTAT_READ" report "$tmp/bare"
 check_eq "every figure is computed from the counts" \
-	"$(figures <"$samples/topdown.perf-stat.txt")" "$(figures <<<"$out")"
+	"$(remarks <"$samples/topdown.perf-stat.txt")" "$(remarks <<<"$out")"
 finish

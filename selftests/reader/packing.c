@@ -31,7 +31,8 @@ static void make_sample(struct sample *sample, unsigned short *seed)
 	for (int i = 0; i < NR_RATIOS; i++) {
 		for (int j = 0; j < 3; j++)
 			sample->members[i][j] = (int)nrand48(seed) % nr;
-		sample->ratios[i] = (struct ratio){ sample->members[i], 1 + (int)nrand48(seed) % 3 };
+		sample->ratios[i] =
+			(struct ratio){ sample->members[i], 1 + (int)nrand48(seed) % 3 };
 	}
 }
 
@@ -40,7 +41,8 @@ static int count(const struct packing *packing, int set, u32 counters)
 	int nr = 0;
 
 	for (int i = 0; i < packing->nr; i++)
-		nr += (set < 0 || packing->items[i].set == set) && !(packing->items[i].counters & ~counters);
+		nr += (set < 0 || packing->items[i].set == set) &&
+		      !(packing->items[i].counters & ~counters);
 	return nr;
 }
 
@@ -56,7 +58,8 @@ TEST(sets_fit_and_are_fewest)
 		make_sample(&sample, seed);
 		room = 8 - packing->reserved;
 		nr_sets = pack(packing);
-		ASSERT_EQ(MAX((packing->nr + room - 1) / room, (count(packing, -1, LOW) + 3) / 4), nr_sets);
+		ASSERT_EQ(MAX((packing->nr + room - 1) / room, (count(packing, -1, LOW) + 3) / 4),
+			  nr_sets);
 		for (int set = 0; set < nr_sets; set++) {
 			ASSERT_GE(room, count(packing, set, ALL));
 			ASSERT_GE(4, count(packing, set, LOW));

@@ -52,7 +52,8 @@ const char *catalog_event_name(const struct event_id *id)
 
 bool catalog_is_topdown(const struct event_id *id)
 {
-	return id->usual || id->traits ? id->traits & EVENT_TOPDOWN : catalog_event_name(id) != NULL;
+	return id->usual || id->traits ? id->traits & EVENT_TOPDOWN :
+					 catalog_event_name(id) != NULL;
 }
 
 static const struct metric *find_row(const struct metric *rows, const char *id)
@@ -123,7 +124,8 @@ void catalog_metrics_for(struct metric_list *metrics, const struct run *run,
 	for (int i = 0; i < run->metrics.nr; i++) {
 		const struct metric *row = &run->metrics.list[i];
 
-		if (row->flags & METRIC_FALLBACK && (!defined || !metric_list_find(defined, row->id)))
+		if (row->flags & METRIC_FALLBACK &&
+		    (!defined || !metric_list_find(defined, row->id)))
 			metric_list_add(metrics, row);
 	}
 	for (int i = 0; defined && i < defined->nr; i++)

@@ -11,7 +11,8 @@
 
 /* Two metrics mean the TSC of one CPU, and a count is that of all that are added up. */
 #define FREQUENCY(tsc) \
-	{ "tma_info_system_core_frequency", "", "* " tsc " /", "* " tsc " / aggr_nr(" tsc ") /", "" }
+	{ "tma_info_system_core_frequency", "", "* " tsc " /", \
+	  "* " tsc " / aggr_nr(" tsc ") /", "" }
 #define UTILIZED(tsc) \
 	{ "tma_info_system_cpus_utilized", "", " / " tsc, " * aggr_nr(" tsc ") / " tsc, "" }
 
@@ -23,7 +24,8 @@ static const struct erratum {
 	const char *ending;
 } errata[] = {
 	/* Up to Broadwell, "if #SMT_on" takes in too much, for want of parentheses. */
-	{ "tma_memory_bound", "", "RESOURCE_STALLS.SB)" SMT_OFF, "RESOURCE_STALLS.SB" SMT_OFF, ")" },
+	{ "tma_memory_bound", "", "RESOURCE_STALLS.SB)" SMT_OFF,
+	  "RESOURCE_STALLS.SB" SMT_OFF, ")" },
 	{ "tma_ports_utilization", "SB - RESOURCE_STALLS.SB", "+ RESOURCE_STALLS.SB" SMT_OFF,
 	  "- min(CPU_CLK_UNHALTED.THREAD, CYCLE_ACTIVITY.STALLS_LDM_PENDING)" SMT_OFF, "" },
 	{ "tma_ports_utilized_?", " / 2 if #SMT_on else ", CORE_CLOCKS ")", ")" CORE_CLOCKS, "" },

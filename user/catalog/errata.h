@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Known mistakes in the kernel's pmu-events. A catalogue that no longer has one is left as it is. */
+/* Known mistakes in the kernel's pmu-events. A catalogue without them is left as it is. */
 #ifndef PSTAT_CATALOG_ERRATA_H
 #define PSTAT_CATALOG_ERRATA_H
 

@@ -166,7 +166,8 @@ u32 entry_counters(const struct entry *entry)
 	u32 counters = 0;
 	char *end;
 
-	for (const char *at = entry_field(entry, "Counter") ?: ""; is_digit(*at); at = end + !!*end) {
+	for (const char *at = entry_field(entry, "Counter") ?: ""; is_digit(*at);
+	     at = end + !!*end) {
 		unsigned long counter = strtoul(at, &end, 10);
 
 		/* Fixed counters are numbered from 32. */

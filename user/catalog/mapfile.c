@@ -90,7 +90,8 @@ static int match_row(char *row, const struct cpu_id *cpu, char **folder)
 	int found;
 
 	if (!version || !name || !row || !*name || strstr(name, "..") || strchr(row, '\r') ||
-	    !isalnum((unsigned char)*pattern) || !(strchr(pattern, '-') || skip_prefix(pattern, "0x")))
+	    !isalnum((unsigned char)*pattern) ||
+	    !(strchr(pattern, '-') || skip_prefix(pattern, "0x")))
 		return -1;
 	if (!strcmp(pattern, "Family-model"))
 		return 0;

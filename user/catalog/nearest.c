@@ -32,7 +32,8 @@ static void offer(struct nearest *nearest, struct span word)
 	for (size_t i = 0; i < word.len; i++)
 		candidate.name[i] = (char)tolower((unsigned char)word.at[i]);
 	candidate.distance = edit_distance(nearest->typed, candidate.name);
-	if (candidate.distance > HOLDS_IT && typed > HOLDS_IT && strcasestr(candidate.name, nearest->typed))
+	if (candidate.distance > HOLDS_IT && typed > HOLDS_IT &&
+	    strcasestr(candidate.name, nearest->typed))
 		candidate.distance = HOLDS_IT;
 	else if (candidate.distance > most || 2 * candidate.distance > word.len)
 		return;

@@ -205,7 +205,8 @@ char *node_id(const struct vendor *vendor, const struct entry *metric)
 static void add_word(struct buf *title, struct span word)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(acronyms); i++) {
-		if (strlen(acronyms[i]) == word.len && !strncasecmp(acronyms[i], word.at, word.len)) {
+		if (strlen(acronyms[i]) == word.len &&
+		    !strncasecmp(acronyms[i], word.at, word.len)) {
 			buf_text(title, acronyms[i]);
 			return;
 		}

@@ -80,7 +80,8 @@ static int add_element(struct vendor *vendor, struct entry entry, bool standard)
 		return -1;
 	}
 	if (inherited) {
-		const struct entry *model = entries_next(&vendor->standards, span_of(inherited), &at);
+		const struct entry *model =
+			entries_next(&vendor->standards, span_of(inherited), &at);
 
 		if (!model)
 			return vendor_refuse(vendor, &entry, "ArchStdEvent");
@@ -126,7 +127,8 @@ static void read_file(struct vendor *vendor, int index, const char *word, bool s
 		return;
 	text = folder_read(path);
 	vendor->read[index] = text && strcasestr(text, word);
-	vendor->broken |= !text || (vendor->read[index] && add_document(vendor, path, text, standard));
+	vendor->broken |= !text ||
+			  (vendor->read[index] && add_document(vendor, path, text, standard));
 	free(text);
 }
 

@@ -30,7 +30,7 @@ enum {
 	FLAG_TIMEOUT,
 	FLAG_TIMESTAMP,
 	FLAG_TOPDOWN,
-	/* These are taken only when spelt in full, so that no abbreviation of the others is lost. */
+	/* These must be spelt in full, so that the others keep their abbreviations. */
 	FLAG_IN_FULL,
 	FLAG_ALL_KERNEL,
 	FLAG_ALL_USER,

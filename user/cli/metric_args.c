@@ -42,8 +42,8 @@ int arg_select_metrics(struct metric_choice *choice, const char *list)
 static bool is_key(const char *id)
 {
 	static const char * const keys[] = {
-		"time", "duration", "cpu", "core", "die", "socket", "node", "cpus", "pmu", "doubtful",
-		"gap", "timestamp", "pid", "tid", "comm", "cgroup", "channel", "phase",
+		"time", "duration", "cpu", "core", "die", "socket", "node", "cpus", "pmu",
+		"doubtful", "gap", "timestamp", "pid", "tid", "comm", "cgroup", "channel", "phase",
 	};
 	const char *suffix = strrchr(id, '_');
 

@@ -261,7 +261,8 @@ static bool is_spelt_out(const struct flag *flag, char **argv)
 }
 
 /* Without @argv, the tables have every flag. */
-static void make_getopt_tables(unsigned int command, char **argv, char *letters, struct option *longs)
+static void make_getopt_tables(unsigned int command, char **argv, char *letters,
+			       struct option *longs)
 {
 	/* A workload's flags are its own. */
 	letters = stpcpy(letters, command & (CMD_STAT | CMD_RECORD) ? "+:" : ":");
@@ -305,7 +306,8 @@ static int check_counting(const struct options *options)
 	if (options->no_multiplex && !options->command)
 		return fail("--no-multiplex runs a workload several times: add -- COMMAND");
 	if (options->no_multiplex && (options->interval || options->prometheus))
-		return fail("--no-multiplex gives only totals: drop %s", options->interval ? "-I" : "--prometheus");
+		return fail("--no-multiplex gives only totals: drop %s",
+			    options->interval ? "-I" : "--prometheus");
 	if (options->no_multiplex && (options->source == SOURCE_MODULE || options->no_groups))
 		return fail("--no-multiplex counts in groups: drop %s",
 			    options->no_groups ? "--metric-no-group" : "--source module");

@@ -24,7 +24,8 @@ static const char usage[] =
 	"      --catalog DIR           a kernel's tools/perf/pmu-events/arch\n"
 	"  -h, --help\n";
 
-static void add_line(struct listing *listing, const char *name, const char *kind, const char *detail)
+static void add_line(struct listing *listing, const char *name, const char *kind,
+		     const char *detail)
 {
 	listing_add(listing, (struct listed){ .name = name, .kind = kind, .detail = detail });
 }
@@ -112,8 +113,10 @@ static void list_timers_and_tracepoints(struct listing *listing)
 int cmd_list(int argc, char **argv)
 {
 	static const struct option longs[] = {
-		{ "json-output", no_argument, NULL, 'j' }, { "catalog", required_argument, NULL, 'c' },
-		{ "help", no_argument, NULL, 'h' }, {}
+		{ "json-output", no_argument, NULL, 'j' },
+		{ "catalog", required_argument, NULL, 'c' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
 	};
 	struct listing listing = {};
 	bool has_headings;

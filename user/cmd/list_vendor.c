@@ -104,7 +104,8 @@ static void list_metrics(const struct lister *lister)
 	for (int i = 0; i < metrics->nr; i++) {
 		const char *rest = entry_field(metrics->list[i], "MetricGroup");
 
-		for (bool applies = list_metric(lister, metrics->list[i]); applies && rest && *rest;) {
+		for (bool applies = list_metric(lister, metrics->list[i]);
+		     applies && rest && *rest;) {
 			struct span word = groups_next(&rest);
 			char *group = xstrndup(word.at, word.len);
 
@@ -140,7 +141,8 @@ int list_vendor(struct listing *listing)
 		list_metrics(&lister);
 	if (!listing->nr && !lister.vendor->folder && !lister.vendor->broken &&
 	    strpbrk(listing->filter, "._"))
-		note("nothing is listed for '%s'; %s", listing->filter, lister.vendor->absence.text);
+		note("nothing is listed for '%s'; %s", listing->filter,
+		     lister.vendor->absence.text);
 	names_free(&lister.pmus);
 	run_free(&lister.run);
 	return lister.vendor->broken ? -1 : 0;

@@ -27,8 +27,8 @@ static void print_json(const struct listed *line)
 {
 	const char * const members[][2] = {
 		{ "name", line->name }, { "kind", line->kind }, { "detail", line->detail ?: "" },
-		{ "description", line->description }, { "groups", line->groups }, { "pmu", line->pmu },
-		{ "encoding", line->encoding }, { "formula", line->formula },
+		{ "description", line->description }, { "groups", line->groups },
+		{ "pmu", line->pmu }, { "encoding", line->encoding }, { "formula", line->formula },
 	};
 	struct buf out = {};
 

@@ -29,7 +29,8 @@ static int no_such_event(const struct replay *replay, const char *name)
 	struct buf held = {};
 
 	for (int i = 0; i < replay->run.nr_events; i++) {
-		if (replay->run.events[i].head != i || replay->run.events[i].id.traits & EVENT_PRINTED)
+		if (replay->run.events[i].head != i ||
+		    replay->run.events[i].id.traits & EVENT_PRINTED)
 			continue;
 		buf_text(&held, held.len ? ", " : "");
 		buf_label(&held, replay->run.events[i].name, 0);

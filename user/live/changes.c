@@ -23,14 +23,6 @@ int changes_open(void)
 	return fd;
 }
 
-static bool is_target(const struct run *run, int cpu)
-{
-	for (int i = 0; i < run->nr_targets; i++)
-		if (run->targets[i].id.cpu == cpu)
-			return true;
-	return false;
-}
-
 static bool is_spare(const struct run *run, int cpu)
 {
 	for (int i = 0; i < run->nr_spare_cpus; i++)
@@ -45,7 +37,7 @@ static unsigned int cpu_changed(const char *number, bool online, const struct ru
 	u64 cpu;
 
 	if (run->cpu_list || !parse_u64(number, 10, &cpu) || cpu >= MAX_CPUS ||
-	    is_target(run, (int)cpu) || newcomers->set.has[cpu] == online)
+	    run_has_cpu(run, (int)cpu) || newcomers->set.has[cpu] == online)
 		return CHANGE_CPU;
 	newcomers->set.has[cpu] = online;
 	newcomers->nr += online ? 1 : -1;

@@ -14,7 +14,7 @@
 #include "source/module/module.h"
 #include "source/perf/direct.h"
 
-/* Kernel counters cannot form groups, and the protocol carries one config and no more. NULL: it can. */
+/* What the event needs that kernel counters or the protocol cannot give, or NULL. */
 static const char *beyond_the_module(const struct encoding *encoding)
 {
 	if (encoding->leader >= 0)
@@ -119,8 +119,9 @@ struct source *source_open(enum source_choice *choice, struct run *run, const st
 			   const struct options *options)
 {
 	bool verbose = options && options->verbose;
-	bool in_turns = options && (options->no_multiplex || (run->adopted.nr && !options->no_groups &&
-							      *choice != SOURCE_MODULE));
+	bool in_turns = options &&
+			(options->no_multiplex ||
+			 (run->adopted.nr && !options->no_groups && *choice != SOURCE_MODULE));
 	struct source *source = NULL;
 	struct reason why;
 

@@ -157,7 +157,8 @@ void note_shortfall(const struct view *view, const struct options *options,
 	if (defaults && !metrics_find(metrics, "mib_per_s"))
 		add_missing(&line, "memory bandwidth", &shortfall->bandwidth);
 	if (defaults && !metrics_find(metrics, "ipc") && metrics_find(metrics, "ghz"))
-		add_missing(&line, "IPC", &(struct reason){ "the kernel cannot count instructions" });
+		add_missing(&line, "IPC",
+			    &(struct reason){ "the kernel cannot count instructions" });
 	else if (defaults && !metrics_find(metrics, "ipc") && metrics_missing_level(metrics, 1))
 		level = "GHz, IPC and topdown";
 	if (level && (defaults || choice->topdown))

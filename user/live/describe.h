@@ -11,7 +11,10 @@ struct shortfall {
 	struct reason topdown;
 };
 
-/* Returns 0 or, after printing an error, -1 or -EXIT_USAGE. -e names the first *@nr_named events. */
+/*
+ * Returns 0 or, after printing an error, -1 or -EXIT_USAGE. The first *@nr_named events are those
+ * of -e.
+ */
 int describe_run(struct run *run, const struct options *options, bool recording,
 		 struct shortfall *shortfall, int *nr_named);
 

@@ -106,8 +106,8 @@ static int count(struct live *live, const char *recording, const struct sums *su
 	live->source = source_open(&choice, &live->run, sums, options);
 	if (live->source && !check_countable(&live->run, shortfall) &&
 	    !open_outputs(live, recording, &recorder)) {
-		if (options->command && !options->all_cpus && !options->cpu_list && !options->quiet &&
-		    !options->null)
+		if (options->command && !options->all_cpus && !options->cpu_list &&
+		    !options->quiet && !options->null)
 			note("counting is system-wide, not for the command alone; -a hides this line");
 		if (live->may_advise)
 			note_shortfall(&live->pipe.view, options, shortfall);

@@ -303,7 +303,7 @@ static int run_workload(struct live *live, struct outcome *outcome)
 	workload_finish(&loop.workload);
 	*outcome = loop.workload.outcome;
 	outcome->timed_out = loop.timed_out;
-	/* If the workload ran on after the counting, its CPU time does not belong beside these counts. */
+	/* The CPU time of a workload that ran on does not belong beside these counts. */
 	outcome->has_usage &= !loop.outlasted;
 	return err ? -1 : 0;
 }
@@ -314,7 +314,8 @@ int live_measure(struct live *live, struct outcome *outcome)
 
 	*outcome = (struct outcome){};
 	if (!status && !(live->options->pre && live->interrupted))
-		status = run_workload(live, outcome) ?: run_hook(live, "--post", live->options->post);
+		status = run_workload(live, outcome) ?:
+			 run_hook(live, "--post", live->options->post);
 	if (status > 0 && !outcome_failure(outcome)) {
 		outcome->status = status;
 		outcome->timed_out = false;

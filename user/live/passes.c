@@ -20,7 +20,8 @@ struct pass {
 
 void passes_init(struct passes *passes, const struct run *run)
 {
-	*passes = (struct passes){ .run = run, .list = xcalloc(run->nr_turns, sizeof(struct pass)) };
+	*passes = (struct passes){ .run = run };
+	passes->list = xcalloc(run->nr_turns, sizeof(*passes->list));
 	snapshot_grow(&passes->merged, 0, run->nr_readings);
 	for (int i = 0; i < run->nr_turns; i++)
 		snapshot_grow(&passes->list[i].last, 0, run->nr_readings);
@@ -84,7 +85,8 @@ static void merge_reading(struct passes *passes, int index, int turn, u64 mean_c
 		if (!pass->last.time || (turn && turn != pass - passes->list + 1))
 			continue;
 		nr++;
-		count += mean_cycles ? scaled(reading->count, mean_cycles, pass->cycles) : reading->count;
+		count += mean_cycles ? scaled(reading->count, mean_cycles, pass->cycles) :
+				       reading->count;
 		enabled += scaled(reading->enabled, time, pass->last.time);
 		running += scaled(reading->running, time, pass->last.time);
 		merged->flags |= reading->flags;
@@ -122,9 +124,11 @@ struct snapshot *passes_merge(struct passes *passes, int first_paced, struct out
 	for (int i = 0; i < run->nr_targets; i++) {
 		for_each_counter(counter, &run->targets[i]) {
 			const struct encoding *encoding = &run->events[counter->event].encoding;
-			bool paced = counter->event >= first_paced && encoding->turn && !encoding->on_device;
+			bool paced = counter->event >= first_paced && encoding->turn &&
+				     !encoding->on_device;
 
-			merge_reading(passes, counter->reading, encoding->turn, paced ? cycles / nr : 0);
+			merge_reading(passes, counter->reading, encoding->turn,
+				      paced ? cycles / nr : 0);
 		}
 	}
 	return &passes->merged;

@@ -28,15 +28,16 @@ static void show_progress(const struct live *live, int done)
 	if (live->options->quiet || !isatty(STDERR_FILENO))
 		return;
 	if (turn)
-		fprintf(stderr, "\033[Krun %d of %d\r", done * nr_turns + turn, live->run.nr_runs * nr_turns);
+		fprintf(stderr, "\033[Krun %d of %d\r", done * nr_turns + turn,
+			live->run.nr_runs * nr_turns);
 	else
 		fputs("\033[K", stderr);
 }
 
 static int measure_in_passes(struct live *live, int done, struct outcome *outcome)
 {
-	bool has_topdown = metrics_depth(&live->pipe.view.metrics);
 	struct run *run = &live->run;
+	int first_paced = metrics_depth(&live->pipe.view.metrics) ? live->nr_named : run->nr_events;
 	struct snapshot *merged;
 	struct passes passes;
 	int err = 0;
@@ -48,12 +49,13 @@ static int measure_in_passes(struct live *live, int done, struct outcome *outcom
 		show_progress(live, done);
 		err = reopen(live, SOURCE_DIRECT, NULL) ?: live_measure(live, outcome);
 		passes_end_one(&passes, outcome);
-	} while (!err && passes.nr < run->nr_turns && !outcome_failure(outcome) && !live->interrupted);
+	} while (!err && passes.nr < run->nr_turns && !outcome_failure(outcome) &&
+		 !live->interrupted);
 	live->ended_early |= passes.nr < run->nr_turns;
 	live->passes = NULL;
 	run->turn = 0;
 	show_progress(live, done);
-	merged = err ? NULL : passes_merge(&passes, has_topdown ? live->nr_named : run->nr_events, outcome);
+	merged = err ? NULL : passes_merge(&passes, first_paced, outcome);
 	if (merged && live->may_advise)
 		passes_note_spread(&passes);
 	if (merged)

@@ -23,14 +23,6 @@ static bool ticks_of_process(pid_t pid, u64 ticks[2])
 	return at;
 }
 
-static bool is_target(const struct run *run, long cpu)
-{
-	for (int i = 0; i < run->nr_targets; i++)
-		if (run->targets[i].id.cpu == cpu)
-			return true;
-	return false;
-}
-
 static bool ticks_of_cpus(const struct run *run, u64 ticks[2])
 {
 	FILE *file = fopen("/proc/stat", "re");
@@ -39,7 +31,7 @@ static bool ticks_of_cpus(const struct run *run, u64 ticks[2])
 	if (!file)
 		return false;
 	while (fgets(line, sizeof(line), file) && skip_prefix(line, "cpu")) {
-		if (!is_digit(line[3]) || !is_target(run, strtol(line + 3, &at, 10)))
+		if (!is_digit(line[3]) || !run_has_cpu(run, (int)strtol(line + 3, &at, 10)))
 			continue;
 		/* User, nice, and system. */
 		for (int field = 0; field < 3; field++)
@@ -69,8 +61,8 @@ void timers_start(struct timers *timers, const struct run *run, const struct wor
 		cpu_times(run, workload, timers->zero);
 }
 
-void timers_read(const struct timers *timers, const struct run *run, const struct workload *workload,
-		 struct snapshot *snapshot)
+void timers_read(const struct timers *timers, const struct run *run,
+		 const struct workload *workload, struct snapshot *snapshot)
 {
 	u64 ns[2];
 	bool known = cpu_times(run, workload, ns);

@@ -14,7 +14,7 @@ struct timers {
 void timers_start(struct timers *timers, const struct run *run, const struct workload *workload);
 
 /* Put their readings into @snapshot. CPU time is the workload's, or without one the CPUs'. */
-void timers_read(const struct timers *timers, const struct run *run, const struct workload *workload,
-		 struct snapshot *snapshot);
+void timers_read(const struct timers *timers, const struct run *run,
+		 const struct workload *workload, struct snapshot *snapshot);
 
 #endif

@@ -119,8 +119,8 @@ int adopt_tree(struct run *run, const struct pmu *core, int level, bool shown, i
 		if (own <= level)
 			vendor_row_add(run, vendor, entry);
 	}
-	for (struct metric *row = run->adopted.list; shown && row && row < run->adopted.list + run->adopted.nr;
-	     row++)
+	for (struct metric *row = run->adopted.list;
+	     shown && row && row < run->adopted.list + run->adopted.nr; row++)
 		if (is_share_of(row, core) && row->level <= level)
 			row->flags &= ~METRIC_ON_REQUEST;
 	return vendor->broken ? -1 : 0;
@@ -179,7 +179,8 @@ void adopt_finish(struct run *run, const struct metric_choice *choice)
 	if (run->adopted.nr) {
 		vendor_rows_complete(&run->adopted);
 		catalog_all_metrics(&built_in);
-		qsort_r(run->adopted.list, run->adopted.nr, sizeof(struct metric), by_column, &built_in);
+		qsort_r(run->adopted.list, run->adopted.nr, sizeof(struct metric), by_column,
+			&built_in);
 		metric_list_free(&built_in);
 	}
 	for (int i = 0; i < choice->selected.nr; i++) {

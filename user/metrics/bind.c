@@ -289,10 +289,11 @@ static int place_of(const struct metric_list *list, const struct metric *metric)
 	const struct metric *first = list->list;
 	int own = (int)(metric_list_find(list, metric->id) - first);
 
-	while (metric->level && !first->level)
+	if (!metric->level)
+		return own * MAX_LEVELS * list->nr;
+	while (!first->level)
 		first++;
-	return metric->level ? ((int)(first - list->list) * MAX_LEVELS + metric->level) * list->nr + own :
-			       own * MAX_LEVELS * list->nr;
+	return ((int)(first - list->list) * MAX_LEVELS + metric->level) * list->nr + own;
 }
 
 static int by_column(const void *a, const void *b)

@@ -83,6 +83,17 @@ static double coverage_of(const struct value *value)
 	return due > 0 ? enabled / due : enabled;
 }
 
+static bool term_doubtful(const struct counts *counts, const struct operand *operand,
+			  const struct value *value, bool in_ratio)
+{
+	if (operand->partial)
+		return true;
+	if (operand->unweighted && counts->scope->parts[operand->terms->event] > 1)
+		return true;
+	return in_ratio ? count_unsound(counts->metrics, value, counts->duration) :
+			  value_unsound(counts->metrics, value, counts->duration);
+}
+
 /*
  * An amount or a rate holds for the interval only if its counts do. A ratio of counts
  * needs no more than that they cover the same time as each other.
@@ -100,10 +111,7 @@ static noinline bool counts_doubtful(const struct counts *counts, const struct s
 
 			if (!value_counted(value))
 				continue;
-			if (operand->partial ||
-			    (sources->is_ratio ? count_unsound : value_unsound)(counts->metrics, value,
-										counts->duration) ||
-			    (operand->unweighted && counts->scope->parts[operand->terms->event] > 1))
+			if (term_doubtful(counts, operand, value, sources->is_ratio))
 				return true;
 			least = MIN(least, coverage_of(value));
 			most = MAX(most, coverage_of(value));
@@ -186,9 +194,10 @@ static noinline void judge_estimates(const struct counts *counts, const int *sha
 	for (int i = 0; i < nr; i++) {
 		const struct sources *sources = &counts->evaluator->sources[shares[i]];
 
-		doubts[shares[i]] = (counts->suspect && counts_doubtful(counts, sources)) ||
-				    (sources->parent >= 0 && doubts[sources->parent]) ||
-				    out_of_range(value_of(counts, &counts->metrics->bindings[shares[i]]));
+		doubts[shares[i]] =
+			(counts->suspect && counts_doubtful(counts, sources)) ||
+			(sources->parent >= 0 && doubts[sources->parent]) ||
+			out_of_range(value_of(counts, &counts->metrics->bindings[shares[i]]));
 	}
 }
 

@@ -71,6 +71,15 @@ int metrics_depth(const struct metrics *metrics)
 	return depth;
 }
 
+bool metrics_leads_level1(const struct metrics *metrics, int nth)
+{
+	for (int i = 0; i < nth; i++)
+		if (metrics->shown[i]->metric->level == 1 &&
+		    metrics->shown[i]->context == metrics->shown[nth]->context)
+			return false;
+	return metrics->shown[nth]->metric->level == 1;
+}
+
 const char *metrics_missing_level(const struct metrics *metrics, int level)
 {
 	static const char * const below[] = {

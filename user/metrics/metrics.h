@@ -112,6 +112,8 @@ void metrics_mark_events(struct metrics *metrics, const struct binding *binding,
 
 /* The deepest level of topdown that is shown, or 0. */
 int metrics_depth(const struct metrics *metrics);
+/* Whether shown[@nth] is the first share of level 1 for its PMU and modifiers. */
+bool metrics_leads_level1(const struct metrics *metrics, int nth);
 /* "topdown" or "topdown level N", the first that is not shown although @level needs it; or NULL. */
 const char *metrics_missing_level(const struct metrics *metrics, int level);
 /* False if it is known that pstat cannot split this level-1 @share on that CPU. */
@@ -129,7 +131,8 @@ bool metrics_may_have_level2(const struct metrics *metrics, const struct binding
  */
 #define MIN_TIME_RUNNING	(20 * NSEC_PER_MSEC)
 
-static inline bool count_is_thin(const struct metrics *metrics, const struct value *value, u64 duration)
+static inline bool count_is_thin(const struct metrics *metrics, const struct value *value,
+				 u64 duration)
 {
 	double percent = value_percent_running(value);
 
@@ -138,14 +141,16 @@ static inline bool count_is_thin(const struct metrics *metrics, const struct val
 }
 
 /* Whether every figure that is built on @value, from @duration ns, must be marked. */
-static inline bool count_unsound(const struct metrics *metrics, const struct value *value, u64 duration)
+static inline bool count_unsound(const struct metrics *metrics, const struct value *value,
+				 u64 duration)
 {
 	return value->flags & (READING_MARKS | VALUE_STARVED) ||
 	       (value->running < value->enabled && count_is_thin(metrics, value, duration));
 }
 
 /* The same for a figure that takes @value for all of that time, as a ratio does not. */
-static inline bool value_unsound(const struct metrics *metrics, const struct value *value, u64 duration)
+static inline bool value_unsound(const struct metrics *metrics, const struct value *value,
+				 u64 duration)
 {
 	return value->flags & VALUE_MISTIMED || count_unsound(metrics, value, duration);
 }

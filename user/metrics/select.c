@@ -144,7 +144,8 @@ int metrics_select(struct metrics *metrics, const struct metric_choice *choice)
 	metrics->selective = selected->nr && !choice->keeps_the_rest;
 	metrics->event_shown = xcalloc(run->nr_events, sizeof(bool));
 	for (int i = 0; i < run->nr_events; i++)
-		metrics->event_shown[i] = run->events[i].head == i && run->request != REQUEST_NOTHING &&
+		metrics->event_shown[i] = run->events[i].head == i &&
+					  run->request != REQUEST_NOTHING &&
 					  !(choice->hidden && choice->hidden[i]);
 	for (int i = 0; i < metrics->nr; i++) {
 		struct binding *binding = &metrics->bindings[i];

@@ -154,7 +154,8 @@ static char *formula_of(const struct adoption *adoption, const struct entry *ent
 	char *formula = errata_formula(entry->name, entry_field(entry, "MetricExpr")), *at;
 
 	while (!adoption->hybrid && (at = strstr(formula, "cpu_core@")))
-		memmove(at + strlen("cpu"), at + strlen("cpu_core"), strlen(at + strlen("cpu_core")) + 1);
+		memmove(at + strlen("cpu"), at + strlen("cpu_core"),
+			strlen(at + strlen("cpu_core")) + 1);
 	return formula;
 }
 
@@ -251,7 +252,8 @@ static char *rescale(const struct metric_list *rows, const char *text, const cha
 		char *id = xstrndup(at + strlen(PERCENT_OF), strcspn(at + strlen(PERCENT_OF), " "));
 		const struct metric *share = find_row(rows, id, pmu);
 
-		buf_printf(&scaled, "%.*s%g * ", (int)(at - text), text, share ? share->scale : 100);
+		buf_printf(&scaled, "%.*s%g * ", (int)(at - text), text,
+			   share ? share->scale : 100);
 		text = at + strlen(PERCENT_OF);
 		free(id);
 	}

@@ -22,7 +22,8 @@ bool pmu_name_is_plain(const char *name)
 bool pmu_is_arm_core(const char *name)
 {
 	return (skip_prefix(name, "armv7_") || skip_prefix(name, "armv8_") ||
-		skip_prefix(name, "armv9_") || skip_prefix(name, "apple_")) && pmu_name_is_plain(name);
+		skip_prefix(name, "armv9_") || skip_prefix(name, "apple_")) &&
+	       pmu_name_is_plain(name);
 }
 
 static enum pmu_kind kind_by_name(const char *name)

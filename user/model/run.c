@@ -81,6 +81,14 @@ int run_add_event(struct run *run, const char *name)
 	return run->nr_events++;
 }
 
+bool run_has_cpu(const struct run *run, int cpu)
+{
+	for (int i = 0; i < run->nr_targets; i++)
+		if (run->targets[i].id.cpu == cpu)
+			return true;
+	return false;
+}
+
 struct counter *run_add_counter(struct run *run, int target, int event)
 {
 	struct target *owner = &run->targets[target];

@@ -114,6 +114,8 @@ void run_free(struct run *run);
 int run_add_target(struct run *run, struct target_id id);
 int run_add_event(struct run *run, const char *name);
 
+bool run_has_cpu(const struct run *run, int cpu);
+
 /* The counter of @event on @target, made for one CPU if it was not there. */
 struct counter *run_add_counter(struct run *run, int target, int event);
 /* Count @event nowhere. */

@@ -145,7 +145,8 @@ const char *record_cgroup(const struct printer *printer, const struct record *re
 {
 	const struct names *cgroups = &printer->view->run->cgroups;
 
-	return cgroups->nr ? cgroups->list[printer->view->scopes.list[record->scope].id.cgroup] : NULL;
+	return cgroups->nr ? cgroups->list[printer->view->scopes.list[record->scope].id.cgroup] :
+			     NULL;
 }
 
 double record_noise(const struct printer *printer, const struct record *record, int column)

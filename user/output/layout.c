@@ -68,7 +68,8 @@ static bool has_tree_in_totals(const struct printer *printer, bool columns)
 	for (int i = 0; columns && i < metrics->nr_shown; i++)
 		if (metrics->shown[i]->metric->flags & METRIC_VENDORS && metrics->shown[i]->asked)
 			return true;
-	return tree_is_deep(metrics) || (columns && metrics_depth(metrics) > 1 && isatty(printer->stream.fd));
+	return tree_is_deep(metrics) ||
+	       (columns && metrics_depth(metrics) > 1 && isatty(printer->stream.fd));
 }
 
 static int layout_begin(struct sink *sink, const struct view *view)

@@ -21,15 +21,17 @@ const struct binding *largest_part(const struct metrics *metrics, const struct f
 		if (!is_part_of(&metrics->bindings[i], share))
 			continue;
 		any_shown |= metrics->bindings[i].shown;
-		if (!isnan(figures[i].value) && (largest < 0 || figures[i].value > figures[largest].value))
+		if (!isnan(figures[i].value) &&
+		    (largest < 0 || figures[i].value > figures[largest].value))
 			largest = i;
 	}
 	return any_shown && largest >= 0 ? &metrics->bindings[largest] : NULL;
 }
 
 /* The largest of the parts of @share, or else of level 1, whose figure has @colour. */
-static const struct binding *largest_past(const struct metrics *metrics, const struct figure *figures,
-					  int context, const struct binding *share, enum colour colour)
+static const struct binding *largest_past(const struct metrics *metrics,
+					  const struct figure *figures, int context,
+					  const struct binding *share, enum colour colour)
 {
 	int largest = -1;
 
@@ -52,10 +54,12 @@ struct path path_find(const struct metrics *metrics, const struct figure *figure
 	struct path path = {};
 
 	if (metrics_depth(metrics) <= LAST_BUILT_IN_LEVEL) {
-		path.nodes[0] = node;
-		path.nodes[1] = node ? largest_part(metrics, figures, node) : NULL;
-		path.nr = !node ? 0 :
-			  path.nodes[1] && !figures[binding_index(metrics, path.nodes[1])].doubtful ? 2 : 1;
+		const struct binding *part = node ? largest_part(metrics, figures, node) : NULL;
+
+		if (node)
+			path.nodes[path.nr++] = node;
+		if (part && !figures[binding_index(metrics, part)].doubtful)
+			path.nodes[path.nr++] = part;
 		return path;
 	}
 	for (node = node ?: largest_past(metrics, figures, context, NULL, colour); node;

@@ -307,7 +307,8 @@ void rows_walk(struct printer *printer, const struct result *result,
 	/* perf lists CPUs under each event, but events under each core or socket. */
 	if (printer->view->scopes.aggr == AGGR_CPU) {
 		for (int event = 0; event < nr_events; event++)
-			for (int scope = 0; rows->plans[event].counted && scope < nr_scopes; scope++)
+			for (int scope = 0; rows->plans[event].counted && scope < nr_scopes;
+			     scope++)
 				if (fill_row(rows, scope, event, &row))
 					print(printer, &row);
 		return;

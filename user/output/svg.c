@@ -78,19 +78,6 @@ static void add_topdown(struct svg *svg, const struct metrics *metrics, const st
 	}
 }
 
-/*
- * Whether this is the first level-1 share that is shown for its PMU and modifiers, and so
- * starts a panel.
- */
-static bool leads_a_stack(const struct metrics *metrics, int nth)
-{
-	for (int i = 0; i < nth; i++)
-		if (metrics->shown[i]->metric->level == 1 &&
-		    metrics->shown[i]->context == metrics->shown[nth]->context)
-			return false;
-	return metrics->shown[nth]->metric->level == 1;
-}
-
 static int svg_begin(struct sink *sink, const struct view *view)
 {
 	struct svg *svg = container_of(sink, struct svg, sink);
@@ -104,7 +91,7 @@ static int svg_begin(struct sink *sink, const struct view *view)
 
 	add_bandwidth(svg, metrics);
 	for (int i = 0; i < metrics->nr_shown; i++)
-		if (leads_a_stack(metrics, i))
+		if (metrics_leads_level1(metrics, i))
 			add_topdown(svg, metrics, metrics->shown[i]);
 	if (!svg->nr_tracks && metrics->selective)
 		return fail("nothing to plot among the metrics of -M: %s",

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Text with a line for each figure, and topdown as a tree. It is for what a table is too wide for. */
+/* Text with a line for each figure, and topdown as a tree, where a table would be too wide. */
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -45,13 +45,15 @@ static bool is_in_tree(const struct metrics *metrics, const struct binding *shar
 /* Outside the tree, a vendor's metric goes by the name that -M has for it. */
 static const char *label_of(const struct metrics *metrics, const struct binding *binding)
 {
-	return binding->metric->level > 2 && !is_in_tree(metrics, binding) ? binding->id : binding->title;
+	return binding->metric->level > 2 && !is_in_tree(metrics, binding) ? binding->id :
+									     binding->title;
 }
 
 /* The vendor's unit, which its metric has before its id, as in "MB/s  memory_bandwidth_read". */
 static void print_unit(struct buf *out, const struct metric *metric)
 {
-	const char *end = metric->flags & METRIC_VENDORS && metric->unit ? strstr(metric->unit, "  ") : NULL;
+	const char *end =
+		metric->flags & METRIC_VENDORS && metric->unit ? strstr(metric->unit, "  ") : NULL;
 	char *unit = end ? xasprintf(" %.*s", (int)(end - metric->unit), metric->unit) : NULL;
 
 	buf_label(out, unit ?: "", 0);
@@ -116,7 +118,8 @@ static void print_parts(struct block *block, int context, const struct binding *
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		const struct binding *node = metrics->shown[i];
 
-		if (share ? is_part_of(node, share) : node->metric->level == 1 && node->context == context)
+		if (share ? is_part_of(node, share) :
+			    node->metric->level == 1 && node->context == context)
 			parts[nr++] = node;
 	}
 	qsort_r(parts, nr, sizeof(const struct binding *), by_size, block);
@@ -127,30 +130,20 @@ static void print_parts(struct block *block, int context, const struct binding *
 	free(parts);
 }
 
-/* Whether this is the first share of level 1 that is shown for its PMU and modifiers. */
-static bool leads_a_tree(const struct metrics *metrics, int nth)
-{
-	for (int i = 0; i < nth; i++)
-		if (metrics->shown[i]->metric->level == 1 &&
-		    metrics->shown[i]->context == metrics->shown[nth]->context)
-			return false;
-	return metrics->shown[nth]->metric->level == 1;
-}
-
 static void print_heading(struct printer *printer, const struct record *record)
 {
 	const struct interval *interval = record->result->interval;
-	const char * const parts[] = {
-		printer->view->scopes.list[record->scope].name, record_cgroup(printer, record), record->pmu,
-		interval->gap ? "(gap)" : NULL
-	};
+	const char * const parts[] = { printer->view->scopes.list[record->scope].name,
+				      record_cgroup(printer, record), record->pmu,
+				      interval->gap ? "(gap)" : NULL };
 	struct buf *out = printer->out;
 	size_t start = out->len;
 
 	print_timestamp(printer, interval);
 	if (!record->result->nr_runs) {
 		buf_char(out, ' ');
-		buf_decimal(out, ((u128)interval->time + NSEC_PER_MSEC / 2) / NSEC_PER_MSEC, 3, 0, NULL);
+		buf_decimal(out, ((u128)interval->time + NSEC_PER_MSEC / 2) / NSEC_PER_MSEC, 3, 0,
+			    NULL);
 		buf_text(out, " s");
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
@@ -167,11 +160,12 @@ static void measure(struct block *block)
 {
 	for (int i = 0; i < block->metrics->nr_shown; i++) {
 		const struct binding *binding = block->metrics->shown[i];
-		int indent = is_in_tree(block->metrics, binding) ? INDENT * (binding->metric->level - 1) : 0;
+		int depth = is_in_tree(block->metrics, binding) ? binding->metric->level - 1 : 0;
+		const char *label = label_of(block->metrics, binding);
 		double digits = log10(fmax(fabs(figure_of(block, binding)->value), 1)) + 2;
 
 		block->title_width = MAX(block->title_width,
-					 indent + text_width(label_of(block->metrics, binding)));
+					 INDENT * depth + text_width(label));
 		block->figure_width = MAX(MAX(block->figure_width, FIGURE_WIDTH),
 					  (int)digits + 1 + binding->metric->decimals);
 	}
@@ -184,7 +178,8 @@ static void print_block(struct printer *printer, const struct record *record)
 		.printer = printer,
 		.record = record,
 		.metrics = metrics,
-		.figures = result_figure(printer->view, record->result, record->scope, metrics->bindings),
+		.figures = result_figure(printer->view, record->result, record->scope,
+					 metrics->bindings),
 	};
 	bool apart = false;
 
@@ -195,13 +190,14 @@ static void print_block(struct printer *printer, const struct record *record)
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		const struct binding *binding = metrics->shown[i];
 
-		if (!is_in_tree(metrics, binding) && is_in_block(&block, binding) && !printer->sink.prints_rows) {
+		if (!is_in_tree(metrics, binding) && is_in_block(&block, binding) &&
+		    !printer->sink.prints_rows) {
 			print_line(&block, binding, 0);
 			apart = true;
 		}
 	}
 	for (int i = 0; i < metrics->nr_shown; i++) {
-		if (!leads_a_tree(metrics, i) || !is_in_block(&block, metrics->shown[i]))
+		if (!metrics_leads_level1(metrics, i) || !is_in_block(&block, metrics->shown[i]))
 			continue;
 		if (apart)
 			buf_char(printer->out, '\n');

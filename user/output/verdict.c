@@ -122,7 +122,8 @@ static void name_cause(const struct verdict *verdict)
 	struct buf *out = verdict->printer->out;
 
 	if (figure_of(verdict, verdict->useful)->doubtful ||
-	    (part && figure_of(verdict, part)->doubtful && metrics_depth(metrics) <= LAST_BUILT_IN_LEVEL)) {
+	    (part && figure_of(verdict, part)->doubtful &&
+	     metrics_depth(metrics) <= LAST_BUILT_IN_LEVEL)) {
 		buf_text(out, "No verdict: the shares are doubtful");
 		return;
 	}

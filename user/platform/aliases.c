@@ -16,7 +16,8 @@ static bool is_compatible(const char *pmu, const char *pattern)
 	bool found = false;
 	regex_t regex;
 
-	if (identifier && !strchr(pattern, '{') && !regcomp(&regex, whole, REG_EXTENDED | REG_NOSUB)) {
+	if (identifier && !strchr(pattern, '{') &&
+	    !regcomp(&regex, whole, REG_EXTENDED | REG_NOSUB)) {
 		found = !regexec(&regex, identifier, 0, NULL, 0);
 		regfree(&regex);
 	}
@@ -33,9 +34,11 @@ bool alias_is_for(const struct run *run, const struct entry *entry, const char *
 
 	/* On Arm the catalogue is that of one kind of core. */
 	if (core)
-		return entry_is_for_core(entry, core) && (!run->cpu.midr || core == run->cores.list);
+		return entry_is_for_core(entry, core) &&
+		       (!run->cpu.midr || core == run->cores.list);
 	entry_pmu(entry, unit);
-	return !unit_is_core(unit) && pmu_is_called(pmu, unit) && (!compat || is_compatible(pmu, compat));
+	return !unit_is_core(unit) && pmu_is_called(pmu, unit) &&
+	       (!compat || is_compatible(pmu, compat));
 }
 
 const struct entry *alias_find(const struct run *run, const char *pmu, struct span name)
@@ -46,7 +49,8 @@ const struct entry *alias_find(const struct run *run, const char *pmu, struct sp
 	int at = 0;
 
 	if (vendor_has_event(vendor, text))
-		while ((entry = entries_next(&vendor->events, name, &at)) && !alias_is_for(run, entry, pmu))
+		while ((entry = entries_next(&vendor->events, name, &at)) &&
+		       !alias_is_for(run, entry, pmu))
 			;
 	free(text);
 	return entry;

@@ -72,7 +72,8 @@ int counters_fixed(const struct run *run, const struct event *event)
 	return -1;
 }
 
-static const struct entry *entry_of(const struct run *run, const struct event *event, const char *pmu)
+static const struct entry *entry_of(const struct run *run, const struct event *event,
+				    const char *pmu)
 {
 	struct span name = { event->id.base, strcspn(event->id.base, ",") };
 	const struct entry *entry;
@@ -96,7 +97,8 @@ static int general_on_device(const struct run *run, const char *pmu)
 
 	for (int i = 0; i < run->nr_events; i++) {
 		const struct event *event = &run->events[i];
-		const struct entry *entry = strcmp(event->id.pmu.name, pmu) ? NULL : entry_of(run, event, pmu);
+		const struct entry *entry =
+			strcmp(event->id.pmu.name, pmu) ? NULL : entry_of(run, event, pmu);
 
 		if (entry)
 			nr = MAX(nr, count_bits(entry_counters(entry)) ?: 4);

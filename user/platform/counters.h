@@ -19,6 +19,7 @@ int counters_fixed(const struct run *run, const struct event *event);
 int counters_general(const struct run *run, const char *pmu);
 
 /* What the event asks of the @nr general counters of @pmu. */
-struct item counters_item(const struct run *run, const struct event *event, const char *pmu, int nr);
+struct item counters_item(const struct run *run, const struct event *event, const char *pmu,
+			  int nr);
 
 #endif

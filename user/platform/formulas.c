@@ -122,7 +122,8 @@ static int plan_metric(struct planner *planner, const char *id, bool optional)
 			return vendor_any_broken() ? -1 : -EXIT_USAGE;
 		if (step_is_missing(&planner->program, step)) {
 			/* On a PMU that has no such metric, the id itself is what is missing. */
-			if (missing < 0 || !strcmp(planner->program.missing.list[steps[missing].name], id))
+			if (missing < 0 ||
+			    !strcmp(planner->program.missing.list[steps[missing].name], id))
 				missing = step;
 			continue;
 		}

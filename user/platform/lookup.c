@@ -73,7 +73,8 @@ static void find_on_pmus(const struct run *run, struct event_name *name, bool wi
 	}
 	if (!meaning->pmus.nr && with_catalog) {
 		alias_list_pmus(run, event, &meaning->pmus);
-		meaning->one_sum = meaning->pmus.nr && !cores_find(&run->cores, *meaning->pmus.list);
+		meaning->one_sum = meaning->pmus.nr &&
+				   !cores_find(&run->cores, *meaning->pmus.list);
 	}
 	meaning->kind = meaning->pmus.nr ? NAME_ON_PMUS : NAME_UNKNOWN;
 	free(event);
@@ -124,7 +125,8 @@ static bool has_bad_modifier(const struct run *run, const struct event_name *nam
 	struct event_name before = {};
 	struct meaning meaning;
 
-	span_append(before.base, sizeof(before.base), (struct span){ name->base, strcspn(name->base, ":") });
+	span_append(before.base, sizeof(before.base),
+		    (struct span){ name->base, strcspn(name->base, ":") });
 	lookup_name(run, &before, strchr(before.base, '.'), &meaning);
 	names_free(&meaning.pmus);
 	return meaning.kind != NAME_UNKNOWN;
@@ -176,7 +178,8 @@ enum availability lookup_probe(const struct run *run, const struct pmu *core, co
 		found = memory_driver_find() ? AVAILABLE : UNAVAILABLE;
 	else if (meaning.kind == NAME_TRACEPOINT)
 		found = tracepoints_find(name.base, &meaning.pmus, &why) ? UNAVAILABLE : AVAILABLE;
-	else if (meaning.kind == NAME_BUILT_IN && !*name.pmu && meaning.built_in.type != PERF_TYPE_SOFTWARE)
+	else if (meaning.kind == NAME_BUILT_IN && !*name.pmu &&
+		 meaning.built_in.type != PERF_TYPE_SOFTWARE)
 		found = core ? AVAILABLE_ON_CORE : UNAVAILABLE;
 	else if (meaning.kind != NAME_UNKNOWN)
 		found = AVAILABLE;
@@ -258,7 +261,8 @@ static int unknown_event(const struct run *run, const char *name)
 	lookup_suggest(&hint);
 	if (!*hint.best && vendor_explain_unknown(vendor_of(&run->cpu), name, false, &why) &&
 	    (strpbrk(name, "._") || vendor_of(&run->cpu)->folder))
-		return vendor_any_broken() ? -1 : refuse_usage("unknown event '%s'; %s", name, why.text);
+		return vendor_any_broken() ? -1 :
+					     refuse_usage("unknown event '%s'; %s", name, why.text);
 	if (vendor_any_broken())
 		return -1;
 	if (*hint.best)
@@ -279,8 +283,8 @@ int lookup_refuse(const struct run *run, const struct event_name *name)
 	if (*name->pmu)
 		return unknown_pmu(name->pmu);
 	if (colon)
-		return refuse_usage("in '%.200s', '%.20s' is not supported: " MODIFIERS_ARE, name->base,
-				    colon + 1);
+		return refuse_usage("in '%.200s', '%.20s' is not supported: " MODIFIERS_ARE,
+				    name->base, colon + 1);
 	event = first_term(name);
 	err = unknown_event(run, event);
 	free(event);

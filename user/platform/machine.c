@@ -142,9 +142,10 @@ static void find_nodes(struct run *run)
 		run->targets[i].id.node = 0;
 	for (int node = 1; node < MAX_CPUS; node++) {
 		list = nodes.has[node] ? sysfs_text(NODE_DIR "/node%d/cpulist", node) : NULL;
-		for (int i = 0, ok = list && cpuset_parse(&cpus, list); ok && i < run->nr_targets; i++)
-			if (cpus.has[run->targets[i].id.cpu])
-				run->targets[i].id.node = node;
+		if (list && cpuset_parse(&cpus, list))
+			for (int i = 0; i < run->nr_targets; i++)
+				if (cpus.has[run->targets[i].id.cpu])
+					run->targets[i].id.node = node;
 		free(list);
 	}
 }

@@ -25,7 +25,8 @@ static bool find_counter(struct matching *matching, int event)
 		if (!(matching->wanted[event] & ~matching->visited & BIT(counter)))
 			continue;
 		matching->visited |= BIT(counter);
-		if (!matching->holder[counter] || find_counter(matching, matching->holder[counter] - 1)) {
+		if (!matching->holder[counter] ||
+		    find_counter(matching, matching->holder[counter] - 1)) {
 			matching->holder[counter] = event + 1;
 			return true;
 		}
@@ -37,7 +38,8 @@ static bool find_counter(struct matching *matching, int event)
 static bool takes_register(const struct item * const *members, int nth)
 {
 	for (int i = 0; i < nth; i++)
-		if (members[i]->bank == members[nth]->bank && members[i]->value == members[nth]->value)
+		if (members[i]->bank == members[nth]->bank &&
+		    members[i]->value == members[nth]->value)
 			return false;
 	return members[nth]->value;
 }
@@ -62,7 +64,8 @@ static bool fits(const struct packing *packing, int set)
 	const struct item *members[MAX_GENERAL];
 	struct matching matching = {};
 
-	for (const struct item *item = packing->items; item < packing->items + packing->nr; item++) {
+	for (const struct item *item = packing->items; item < packing->items + packing->nr;
+	     item++) {
 		if (item->set != set)
 			continue;
 		if (item->halves)
@@ -97,8 +100,8 @@ static void find_clusters(struct packing *packing, int *cluster)
 	}
 	if (packing->nr_ratios)
 		qsort(packing->ratios, packing->nr_ratios, sizeof(*packing->ratios), by_size);
-	for (const struct ratio *ratio = packing->ratios; ratio && ratio < packing->ratios + packing->nr_ratios;
-	     ratio++) {
+	for (const struct ratio *ratio = packing->ratios;
+	     ratio && ratio < packing->ratios + packing->nr_ratios; ratio++) {
 		for (int i = 0; i < packing->nr; i++) {
 			bool used = false;
 
@@ -154,8 +157,10 @@ static bool place_alone(struct packing *packing, struct item *item, int nr_sets)
 	if (place_together(packing, nr_sets))
 		return true;
 	for (int uses = 0; uses <= packing->nr_ratios; uses++)
-		for (struct item *other = packing->items; other < packing->items + packing->nr; other++)
-			if (other->set >= 0 && other->uses == uses && displace(packing, item, other, nr_sets))
+		for (struct item *other = packing->items; other < packing->items + packing->nr;
+		     other++)
+			if (other->set >= 0 && other->uses == uses &&
+			    displace(packing, item, other, nr_sets))
 				return true;
 	return false;
 }
@@ -185,7 +190,8 @@ static bool try_sets(struct packing *packing, const int *cluster, const int *siz
 
 int pack(struct packing *packing)
 {
-	int *cluster = xcalloc(packing->nr, sizeof(int)), *sizes = xcalloc(packing->nr, sizeof(int));
+	int *cluster = xcalloc(packing->nr, sizeof(int));
+	int *sizes = xcalloc(packing->nr, sizeof(int));
 	int room = MAX(packing->nr_counters - packing->reserved, 1);
 	int nr_sets = (packing->nr + room - 1) / room;
 

@@ -21,7 +21,8 @@ int plan_find(const struct run *run, const char *name)
 	struct event_id wanted;
 
 	event_identify(&wanted, name, &run->cores);
-	if (run->mode && !wanted.exclude && (wanted.kind == PMU_CORE || wanted.kind == PMU_SOFTWARE))
+	if (run->mode && !wanted.exclude &&
+	    (wanted.kind == PMU_CORE || wanted.kind == PMU_SOFTWARE))
 		wanted.exclude = modifiers_exclude((char[]){ run->mode, '\0' });
 	for (int i = 0; i < run->nr_events; i++) {
 		const struct event *event = &run->events[i];

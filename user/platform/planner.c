@@ -57,7 +57,8 @@ static char *usual_name_to_open(const struct planner *planner, const char *name)
 static int probe(struct planner *planner, const char *name, const struct metric *metric)
 {
 	bool with_catalog = metric->flags & (METRIC_VENDORS | METRIC_USERS);
-	char *found = usual_name_to_open(planner, name) ?: name_to_open(planner, name, with_catalog);
+	char *found = usual_name_to_open(planner, name) ?:
+		      name_to_open(planner, name, with_catalog);
 	int operand = found ? names_find(&planner->events, found) : -1;
 
 	if (found && operand < 0)

@@ -85,7 +85,8 @@ void pmu_list_instances(const char *name, struct names *pmus)
 	pmu_list(&all);
 	for (int shortened = 0; !pmus->nr && shortened <= 1; shortened++) {
 		for (int i = 0; i < all.nr; i++) {
-			const char *pmu = shortened ? skip_prefix(all.list[i], "uncore_") : all.list[i];
+			const char *pmu = shortened ? skip_prefix(all.list[i], "uncore_") :
+						      all.list[i];
 
 			if (pmu && pmu_is_called(pmu, name))
 				names_add(pmus, all.list[i]);
@@ -259,7 +260,8 @@ static int apply_terms(const char *pmu, const char *terms, bool whole_words, str
 		u64 config;
 		bool raw = pmu_parse_raw(pmu, term, &config);
 
-		if ((raw || skip_prefix(term, "config")) != whole_words || skip_prefix(term, CPU_TERM))
+		if ((raw || skip_prefix(term, "config")) != whole_words ||
+		    skip_prefix(term, CPU_TERM))
 			continue;
 		if (raw)
 			event->encoding.config[0] = config;

@@ -35,7 +35,8 @@ static struct event *add_event(struct run *run, const struct listed_event *liste
 {
 	char *full = spell(pmu, base, listed->name.modifiers, 0);
 	/* Devices have no modes. */
-	bool by_mode = !strpbrk(listed->name.modifiers, "ukh") && (!pmu || cores_find(&run->cores, pmu));
+	bool by_mode = !strpbrk(listed->name.modifiers, "ukh") &&
+		       (!pmu || cores_find(&run->cores, pmu));
 	char *spelling = spell(pmu, base, listed->name.modifiers, by_mode ? run->mode : 0);
 	/* The parser cuts terms that are too long, and a label would hide that. */
 	const char *name = strlen(base) > MAX_NAME ? full :

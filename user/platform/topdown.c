@@ -95,6 +95,12 @@ static int plan_cores(struct run *run, int level)
 	return depth < 0 ? -1 : deepest;
 }
 
+static void name_lack(const struct program *program, int step, struct reason *why)
+{
+	reason_set(why, "the vendor's formulas need %.100s, which the kernel does not offer here",
+		   program->missing.list[program->steps[step].name]);
+}
+
 bool explain_adopted(struct run *run, struct reason *why)
 {
 	struct planner planner;
@@ -110,8 +116,7 @@ bool explain_adopted(struct run *run, struct reason *why)
 
 			found = step >= 0 && step_is_missing(&planner.program, step);
 			if (found)
-				reason_set(why, "the vendor's formulas need %.100s, which the kernel does not offer here",
-					   planner.program.missing.list[planner.program.steps[step].name]);
+				name_lack(&planner.program, step, why);
 		}
 	}
 	planner_free(&planner);

@@ -36,7 +36,8 @@ void plan_twins(struct run *run)
 	for (int i = 0; i < run->nr_events; i++) {
 		struct event *event = &run->events[i];
 
-		if (event->encoding.on_device || event->encoding.leader >= 0 || event->encoding.pinned)
+		if (event->encoding.on_device || event->encoding.leader >= 0 ||
+		    event->encoding.pinned)
 			continue;
 		for (int j = 0; event->twin < 0 && j < i; j++) {
 			if (run->events[j].twin < 0 && counters_same(run, event, &run->events[j])) {
@@ -75,7 +76,8 @@ static bool takes_general(const struct run *run, int leader)
 
 		if (event->encoding.leader == leader && counters_pmu_of(run, event) &&
 		    counters_fixed(run, event) < 0 &&
-		    !(event->id.traits & EVENT_UNDER_SLOTS && event_id_is(&run->events[leader].id, "slots")))
+		    !(event->id.traits & EVENT_UNDER_SLOTS &&
+		      event_id_is(&run->events[leader].id, "slots")))
 			return true;
 	}
 	return false;
@@ -93,7 +95,8 @@ static enum role role_of(struct turns *turns, int index, u32 *fixed)
 	    (leader >= 0 && leader != index))
 		return ROLE_NONE;
 	if (leader >= 0)
-		return takes_general(run, leader) && !event->encoding.pinned ? ROLE_GROUPED : ROLE_RESIDENT;
+		return takes_general(run, leader) && !event->encoding.pinned ? ROLE_GROUPED :
+									       ROLE_RESIDENT;
 	if (own >= 0 && !(*fixed & BIT(own))) {
 		*fixed |= BIT(own);
 		/* The watchdog has the fixed counter for cycles, so ours takes a general one. */
@@ -101,7 +104,8 @@ static enum role role_of(struct turns *turns, int index, u32 *fixed)
 		return ROLE_RESIDENT;
 	}
 	/* Separate runs of a workload are held against each other by their cycles. */
-	if (event->encoding.pinned || (cycles && turns->rules.in_runs && metrics_depth(&turns->metrics))) {
+	if (event->encoding.pinned ||
+	    (cycles && turns->rules.in_runs && metrics_depth(&turns->metrics))) {
 		turns->packing.reserved++;
 		return ROLE_RESIDENT;
 	}

@@ -9,7 +9,7 @@
 void plan_twins(struct run *run);
 
 struct turn_rules {
-	bool in_runs;	/* each turn is a run of the workload, not a moment of the kernel's choice */
+	bool in_runs;	/* each turn is a whole run of the workload */
 	int withheld;	/* counters that a PMU has proved to lack */
 };
 

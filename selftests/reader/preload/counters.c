@@ -120,8 +120,8 @@ static void add_details(const struct perf_event_attr *attr, int cpu, int leader)
 {
 	int fd = openat(folder, "details", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 
-	dprintf(fd, "%d %u 0x%llx 0x%llx 0x%llx %d %s%s\n", cpu, attr->type, attr->config, attr->config1,
-		leader < 0 ? attr->config : counters[leader].config, attr->pinned,
+	dprintf(fd, "%d %u 0x%llx 0x%llx 0x%llx %d %s%s\n", cpu, attr->type, attr->config,
+		attr->config1, leader < 0 ? attr->config : counters[leader].config, attr->pinned,
 		attr->exclude_user ? "" : "u", attr->exclude_kernel ? "" : "k");
 	REAL(close)(fd);
 }

@@ -203,8 +203,9 @@ enum line_kind parse_json(struct dialect *dialect, const char *line, struct perf
 	if (start && (is_row || dialect->is_table))
 		object = parse_object(start) ?: dialect->unfinished ? NULL : parse_mended(start);
 	if (!object)
-		return row->certain || (dialect->unfinished && (is_row || start)) ? LINE_UNREADABLE :
-										    LINE_OTHER;
+		return row->certain || (dialect->unfinished && (is_row || start)) ?
+			       LINE_UNREADABLE :
+			       LINE_OTHER;
 	kind = dialect->is_table ? read_table_row(object, row) : read_object(object, row);
 	json_object_put(object);
 	return kind;

@@ -222,7 +222,9 @@ static int describe_run(struct scan *scan, enum import_format format)
 
 int import_scan(struct replay *replay, const struct import_kind *kind, struct printed *printed)
 {
-	struct scan scan = { .replay = replay, .inventory = printed->inventory, .printed = printed };
+	struct scan scan = { .replay = replay,
+			     .inventory = printed->inventory,
+			     .printed = printed };
 	int err = walk_start(&scan.walk, replay->in, kind, 0) ?: walk_file(&scan) ?:
 		  describe_run(&scan, kind->format);
 

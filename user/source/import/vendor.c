@@ -13,7 +13,8 @@ static void find_only_core(struct run *run)
 
 		if (!pmu->hybrid)
 			continue;
-		if (!pmu_is_arm_core(pmu->name) || (only.hybrid && strcmp(only.name, pmu->name) != 0))
+		if (!pmu_is_arm_core(pmu->name) ||
+		    (only.hybrid && strcmp(only.name, pmu->name) != 0))
 			return;
 		only = *pmu;
 	}

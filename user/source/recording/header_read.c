@@ -208,7 +208,8 @@ static void read_metric(struct members from, struct run *run)
 	metric.level = get_optional_int(from, "level", 0, MAX_LEVELS - 1, 0);
 	metric.flags = read_flags(from);
 	if (!metric.id || !metric.formula ||
-	    !(metric.flags & METRIC_VENDORS ? vendor_name_is_valid : metric_id_is_valid)(metric.id) ||
+	    !(metric.flags & METRIC_VENDORS ? vendor_name_is_valid :
+					      metric_id_is_valid)(metric.id) ||
 	    (metric.level && (!metric.method || metric.flags & METRIC_EACH_EVENT)))
 		member_is_bad(from, "metrics");
 	else
