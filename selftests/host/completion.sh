@@ -26,7 +26,7 @@ completes()
 }
 
 completes "record report" re
-completes "--per-core --per-die --per-socket" -I 500 --per
+completes "--per-core --per-die --per-node --per-socket" -I 500 --per
 completes --svg report --sv
 completes "" record --sv
 completes --fail-if diff --fa

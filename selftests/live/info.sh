@@ -67,7 +67,8 @@ check_lacks "so insmod is not needed" 'insmod|modprobe' "$out"
 board_load board=icelake
 board_set vendor 0x1022
 board_set device 0x14d8
-expect "a foreign bridge, and a CPU with one level" "no_hardware direct direct unsupported direct"
+PSTAT_CATALOG=/none expect "a foreign bridge, and a CPU with one level" \
+	"no_hardware direct direct unsupported direct"
 check_lacks "are nothing that insmod would mend" 'insmod|modprobe' "$out"
 
 board_unload

@@ -50,7 +50,7 @@ static void print_paragraph(const struct listed *line, int columns)
 	int used = columns;
 
 	buf_printf(&out, "%s  (%s)", line->name, line->kind);
-	for (const char *word; (word = strsep(&rest, " \n"));) {
+	for (const char *word; (word = strsep(&rest, "\n "));) {
 		if (!*word)
 			continue;
 		if (used + 1 + text_width(word) > columns) {

@@ -91,7 +91,8 @@ class Walk:
     def add_pmu(self, name: str, formats: dict[str, str], **files: object) -> None:
         kind = 4 if name in ("cpu", "cpu_core") else 10 + len(self.pmus)
         self.pmus[name] = Pmu(kind, formats)
-        for file, text in {**files, "type": kind}.items():
+        put(PMUS / name / "type", kind)
+        for file, text in files.items():
             put(PMUS / name / file, text)
         for term, bits in formats.items():
             put(PMUS / name / "format" / term, bits)
