@@ -117,9 +117,13 @@ static bool counts_whole_cores(const struct adoption *adoption, const struct ent
 	       *core_wide == 1;
 }
 
-/* @strings gets those that are to be freed. */
+/* The strings that are made for a row, to be freed once the list has its own copies. */
+struct made {
+	char *formula, *unit, *title, *parent, *meaning;
+};
+
 static void describe_share(const struct adoption *adoption, const struct entry *entry,
-			   struct node node, struct metric *row, char *strings[3])
+			   struct node node, struct metric *row, struct made *made)
 {
 	struct node above = node;
 
@@ -143,9 +147,9 @@ static void describe_share(const struct adoption *adoption, const struct entry *
 		return;
 	}
 	row->unit = row->id;
-	row->title = strings[0] = node_title(entry);
-	row->parent = strings[1] = node_id(adoption->vendor, node.parent);
-	row->meaning = strings[2] = node_meaning(entry);
+	row->title = made->title = node_title(entry);
+	row->parent = made->parent = node_id(adoption->vendor, node.parent);
+	row->meaning = made->meaning = node_meaning(entry);
 }
 
 /* Without the small cores there is no "cpu_core", and "cpu" stands in its place. */
@@ -179,10 +183,10 @@ static int add_row(const struct adoption *adoption, const struct entry *entry, c
 		   const char *pmu)
 {
 	struct node node = node_of(adoption->vendor, entry);
-	char *strings[5] = { [3] = formula_of(adoption, entry) };
+	struct made made = { .formula = formula_of(adoption, entry) };
 	struct metric row = {
 		.id = id,
-		.formula = strings[3],
+		.formula = made.formula,
 		.flags = METRIC_VENDORS | METRIC_ON_REQUEST,
 		.decimals = 3,
 		.digits = 9,
@@ -198,9 +202,9 @@ static int add_row(const struct adoption *adoption, const struct entry *entry, c
 		row.decimals = 1;
 		row.unit = "";
 	}
-	row.unit = strings[4] = xasprintf("%s%s%s", row.unit, *row.unit ? "  " : "", id);
+	row.unit = made.unit = xasprintf("%s%s%s", row.unit, *row.unit ? "  " : "", id);
 	if (node.level)
-		describe_share(adoption, entry, node, &row, strings);
+		describe_share(adoption, entry, node, &row, &made);
 	err = err ?: check_row(adoption, entry, &row);
 	if (!err)
 		metric_list_add(&adoption->run->adopted, &row);
@@ -210,8 +214,11 @@ static int add_row(const struct adoption *adoption, const struct entry *entry, c
 		err = node.parent ? adopt(adoption, node.parent) : adopt_level1(adoption, entry);
 	if (!err && node.level && !strcmp(id, "retiring"))
 		err = add_slots(adoption, entry, pmu);
-	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
-		free(strings[i]);
+	free(made.formula);
+	free(made.unit);
+	free(made.title);
+	free(made.parent);
+	free(made.meaning);
 	return err;
 }
 

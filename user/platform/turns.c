@@ -223,10 +223,11 @@ int plan_turns(struct run *run, const struct metric_choice *choice, struct turn_
 		.events = xcalloc(run->nr_events, sizeof(*turns.events)),
 	};
 	int err = metrics_init(&turns.metrics, run, choice);
+	bool grouped = !err && wants_groups(&turns);
 	struct names done = {};
 
 	run->nr_turns = 0;
-	for (int i = 0; !err && i < run->nr_events && wants_groups(&turns); i++) {
+	for (int i = 0; grouped && i < run->nr_events; i++) {
 		const char *pmu = counters_pmu_of(run, &run->events[i]);
 
 		if (pmu && names_find(&done, pmu) < 0) {
