@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From an entry's fields to a PMU's name, the terms of its formats, and its counters. */
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -66,8 +65,7 @@ void entry_pmu(const struct entry *entry, char pmu[MAX_UNIT])
 	*pmu = '\0';
 	span_append(pmu, MAX_UNIT, span_of(known ?: "uncore_"));
 	span_append(pmu, MAX_UNIT, span_of(known ? "" : unit));
-	for (; *pmu; pmu++)
-		*pmu = (char)tolower((unsigned char)*pmu);
+	lower_case(pmu);
 }
 
 bool entry_is_for_core(const struct entry *entry, const struct pmu *core)

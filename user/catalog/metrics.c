@@ -112,3 +112,25 @@ const struct metric printed_shares[] = {
 	MEMORY_BOUND(NULL, NULL), CORE_BOUND(NULL),
 	{}
 };
+
+const struct share_name amd_share_names[] = {
+	/* Zen 4 */
+	{ "retiring_microcode", "heavy_operations" },
+	{ "retiring_fastpath", "light_operations" },
+	{ "bad_speculation_mispredicts", "branch_mispredict" },
+	{ "bad_speculation_pipeline_restarts", "machine_clears" },
+	{ "frontend_bound_latency", "fetch_latency" },
+	{ "frontend_bound_bandwidth", "fetch_bandwidth" },
+	{ "backend_bound_memory", "memory_bound" },
+	{ "backend_bound_cpu", "core_bound" },
+	/* Zen 5 */
+	{ "retiring_from_microcode", "heavy_operations" },
+	{ "retiring_from_fastpath", "light_operations" },
+	{ "bad_speculation_from_mispredicts", "branch_mispredict" },
+	{ "bad_speculation_from_pipeline_restarts", "machine_clears" },
+	{ "frontend_bound_by_latency", "fetch_latency" },
+	{ "frontend_bound_by_bandwidth", "fetch_bandwidth" },
+	{ "backend_bound_by_memory", "memory_bound" },
+	{ "backend_bound_by_cpu", "core_bound" },
+	{}
+};

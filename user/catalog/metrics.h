@@ -14,6 +14,15 @@ extern const struct metric slots_level1[], slots_level2[], bubbles_level1[];
 /* Every share that perf may print. The import gives each its formula and its event. */
 extern const struct metric printed_shares[];
 
+/* A vendor's name for one of our shares. */
+struct share_name {
+	const char *name;
+	const char *id;
+};
+
+/* Those of level 2, in the catalogue and in perf's output. Up to an empty row. */
+extern const struct share_name amd_share_names[];
+
 /*
  * What follows makes the rows of topdown. A share is a fraction of SLOTS(), and is shown
  * beside @event. The last term of a threshold allows for the rounding of a share that

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The nearest of the catalogue's names to one that was typed. */
-#include <ctype.h>
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -29,8 +28,8 @@ static void offer(struct nearest *nearest, struct span word)
 
 	if (!word.len || word.len > MAX_VENDOR_NAME || typed > word.len + most)
 		return;
-	for (size_t i = 0; i < word.len; i++)
-		candidate.name[i] = (char)tolower((unsigned char)word.at[i]);
+	span_append(candidate.name, sizeof(candidate.name), word);
+	lower_case(candidate.name);
 	candidate.distance = edit_distance(nearest->typed, candidate.name);
 	if (candidate.distance > HOLDS_IT && typed > HOLDS_IT &&
 	    strcasestr(candidate.name, nearest->typed))

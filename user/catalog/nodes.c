@@ -4,30 +4,27 @@
 #include <stdlib.h>
 
 #include "catalog/catalog.h"
+#include "catalog/metrics.h"
 #include "catalog/nodes.h"
 #include "lib/buffer.h"
 
 #define PARENT_SUFFIX	"_group"
 
-/* Where Intel, AMD, Ampere or HiSilicon differ from our ids by more than "tma_". */
-static const struct {
-	const char *id;
-	const char *names;	/* with ';' between them */
-} synonyms[] = {
-	{ "retiring", "retired_fraction" },
-	{ "bad_speculation", "slots_lost_misspeculation_fraction" },
-	{ "heavy_operations", "retiring_microcode;retiring_from_microcode" },
-	{ "light_operations", "retiring_fastpath;retiring_from_fastpath" },
-	{ "branch_mispredict",
-	  "branch_mispredicts;bad_speculation_mispredicts;bad_speculation_from_mispredicts" },
-	{ "machine_clears",
-	  "bad_speculation_pipeline_restarts;bad_speculation_from_pipeline_restarts;other_miss_pred" },
-	{ "fetch_latency",
-	  "ifetch_latency;frontend_bound_latency;frontend_bound_by_latency;frontend_latency;fetch_latency_bound" },
-	{ "fetch_bandwidth",
-	  "ifetch_bandwidth;frontend_bound_bandwidth;frontend_bound_by_bandwidth;frontend_bandwidth;fetch_bandwidth_bound" },
-	{ "memory_bound", "backend_bound_memory;backend_bound_by_memory;backend_memory" },
-	{ "core_bound", "backend_bound_cpu;backend_bound_by_cpu;backend_core" },
+/* Where Intel, Ampere or HiSilicon differ from our ids by more than "tma_". */
+static const struct share_name other_share_names[] = {
+	{ "branch_mispredicts", "branch_mispredict" },
+	{ "ifetch_latency", "fetch_latency" },
+	{ "ifetch_bandwidth", "fetch_bandwidth" },
+	{ "retired_fraction", "retiring" },
+	{ "slots_lost_misspeculation_fraction", "bad_speculation" },
+	{ "other_miss_pred", "machine_clears" },
+	{ "frontend_latency", "fetch_latency" },
+	{ "fetch_latency_bound", "fetch_latency" },
+	{ "frontend_bandwidth", "fetch_bandwidth" },
+	{ "fetch_bandwidth_bound", "fetch_bandwidth" },
+	{ "backend_memory", "memory_bound" },
+	{ "backend_core", "core_bound" },
+	{}
 };
 
 static const char * const acronyms[] = {
@@ -90,22 +87,11 @@ static const struct {
 	{ "remote_cache", "loads wait for another socket's cache" },
 };
 
-struct span groups_next(const char **groups)
-{
-	struct span group = { *groups, strcspn(*groups, ";") };
-
-	*groups += group.len + !!(*groups)[group.len];
-	return group;
-}
-
 bool groups_have(const char *groups, const char *word)
 {
-	while (groups && *groups) {
-		struct span group = groups_next(&groups);
-
-		if (group.len == strlen(word) && !strncasecmp(group.at, word, group.len))
+	while (groups && *groups)
+		if (span_is_any_case(groups_next(&groups), word))
 			return true;
-	}
 	return false;
 }
 
@@ -145,17 +131,22 @@ int node_stated_level(const struct entry *metric)
 	return 0;
 }
 
+static const char *id_among(const struct share_name *names, const char *name)
+{
+	while (names->name && strcasecmp(names->name, name) != 0)
+		names++;
+	return names->id;
+}
+
 static const struct metric *find_ours(const struct entry *metric, int level)
 {
-	const char *id = stem_of(metric);
+	const char *name = stem_of(metric);
 	const struct metric *share;
 
-	if (level < 1 || level > 2)
+	if (level < 1 || level > LAST_BUILT_IN_LEVEL)
 		return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
-		if (groups_have(synonyms[i].names, id))
-			id = synonyms[i].id;
-	share = catalog_share(id);
+	share = catalog_share(id_among(amd_share_names, name) ?:
+			      id_among(other_share_names, name) ?: name);
 	return share && share->level == level ? share : NULL;
 }
 
@@ -195,18 +186,14 @@ struct node node_of(const struct vendor *vendor, const struct entry *metric)
 char *node_id(const struct vendor *vendor, const struct entry *metric)
 {
 	const struct metric *ours = node_of(vendor, metric).ours;
-	char *id = xstrdup(ours ? ours->id : metric->name);
 
-	for (char *c = id; *c; c++)
-		*c = (char)tolower((unsigned char)*c);
-	return id;
+	return lower_case(xstrdup(ours ? ours->id : metric->name));
 }
 
 static void add_word(struct buf *title, struct span word)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(acronyms); i++) {
-		if (strlen(acronyms[i]) == word.len &&
-		    !strncasecmp(acronyms[i], word.at, word.len)) {
+		if (span_is_any_case(word, acronyms[i])) {
 			buf_text(title, acronyms[i]);
 			return;
 		}

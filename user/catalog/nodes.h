@@ -14,7 +14,11 @@ struct node {
 };
 
 /* The first of *@groups, which have ';' between them. Moves *@groups past it. */
-struct span groups_next(const char **groups);
+static inline struct span groups_next(const char **groups)
+{
+	return next_item(groups, ';');
+}
+
 /* Whether @word is one of them, in any case. @groups may be NULL. */
 bool groups_have(const char *groups, const char *word);
 

@@ -27,8 +27,7 @@ const struct entry *entries_next(const struct entries *entries, struct span name
 	while (*at < entries->nr) {
 		const struct entry *entry = entries->list[(*at)++];
 
-		if (entry->hash == hash && !strncasecmp(entry->name, name.at, name.len) &&
-		    !entry->name[name.len])
+		if (entry->hash == hash && span_is_any_case(name, entry->name))
 			return entry;
 	}
 	return NULL;
@@ -189,11 +188,10 @@ static void find_folder(struct vendor *vendor, const char *architecture)
 
 static bool is_same_cpu(const struct cpu_id *a, const struct cpu_id *b)
 {
-	char ids[2][MAX_CPU_ID];
-
-	cpu_id_format(ids[0], a);
-	cpu_id_format(ids[1], b);
-	return !strcmp(ids[0], ids[1]);
+	if (a->midr || b->midr)
+		return a->midr == b->midr;
+	return !strcmp(a->vendor, b->vendor) && a->family == b->family && a->model == b->model &&
+	       a->stepping == b->stepping;
 }
 
 struct vendor *vendor_of(const struct cpu_id *cpu)

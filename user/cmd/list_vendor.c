@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The part of pstat-read list that comes from the catalogue. */
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "catalog/catalog.h"
@@ -18,15 +17,6 @@ struct lister {
 	struct run run;		/* with only the CPU and its cores */
 	struct names pmus;
 };
-
-static char *lower_case(const char *name)
-{
-	char *lower = xstrdup(name);
-
-	for (char *c = lower; *c; c++)
-		*c = (char)tolower((unsigned char)*c);
-	return lower;
-}
 
 static bool is_on_a_pmu(const struct lister *lister, const struct entry *entry)
 {
@@ -48,7 +38,7 @@ static bool repeats_a_name(const struct lister *lister, const struct entries *en
 
 static void list_event(const struct lister *lister, const struct entry *entry)
 {
-	char *name = lower_case(entry->name), *terms = NULL, pmu[MAX_UNIT];
+	char *name = lower_case(xstrdup(entry->name)), *terms = NULL, pmu[MAX_UNIT];
 	struct listed line = {
 		.name = name,
 		.kind = "vendor",
@@ -71,7 +61,7 @@ static void list_event(const struct lister *lister, const struct entry *entry)
 /* Returns whether it is for this machine. */
 static bool list_metric(const struct lister *lister, const struct entry *entry)
 {
-	char *name = lower_case(entry->name);
+	char *name = lower_case(xstrdup(entry->name));
 	char *formula = errata_formula(entry->name, entry_field(entry, "MetricExpr"));
 	bool applies = !entry_field(entry, "Compat") || is_on_a_pmu(lister, entry);
 

@@ -13,15 +13,13 @@
 
 static bool names_share(const char *name)
 {
-	size_t len = strcspn(name, ":");
+	struct span id = { name, strcspn(name, ":") };
 	struct metric_list all = {};
 	bool share = false;
 
 	catalog_all_metrics(&all);
 	for (const struct metric *metric = all.list; metric < all.list + all.nr; metric++)
-		if ((strlen(metric->id) == len && !strncasecmp(name, metric->id, len)) ||
-		    (strlen(metric_title(metric)) == len &&
-		     !strncasecmp(name, metric_title(metric), len)))
+		if (span_is_any_case(id, metric->id) || span_is_any_case(id, metric_title(metric)))
 			share = metric->flags & METRIC_PERCENT;
 	metric_list_free(&all);
 	return share;

@@ -50,6 +50,20 @@ static inline bool span_is(struct span span, const char *text)
 	return span.len == strlen(text) && !memcmp(span.at, text, span.len);
 }
 
+static inline bool span_is_any_case(struct span span, const char *text)
+{
+	return span.len == strlen(text) && !strncasecmp(span.at, text, span.len);
+}
+
+/* The first item of *@list, which has @separator between them. Moves *@list past it. */
+static inline struct span next_item(const char **list, char separator)
+{
+	struct span item = span_between(*list, strchrnul(*list, separator));
+
+	*list += item.len + !!(*list)[item.len];
+	return item;
+}
+
 static inline struct span span_trim(struct span span)
 {
 	while (span.len && is_blank(span.at[span.len - 1]))

@@ -83,6 +83,13 @@ const char *skip_prefix(const char *text, const char *prefix)
 	return strncmp(text, prefix, len) ? NULL : text + len;
 }
 
+char *lower_case(char *text)
+{
+	for (char *c = text; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	return text;
+}
+
 bool parse_u64(const char *text, int base, u64 *value)
 {
 	u64 number;

@@ -63,6 +63,9 @@ __printf(1, 2) char *xasprintf(const char *fmt, ...);
 /* What follows @prefix in @text, or NULL. */
 const char *skip_prefix(const char *text, const char *prefix);
 
+/* Put @text in lower case, and return it. */
+char *lower_case(char *text);
+
 /* If *@at begins with @c, move it past that and return true. */
 static inline bool skip_char(const char **at, char c)
 {

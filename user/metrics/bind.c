@@ -17,8 +17,6 @@ struct binder {
 	bool *has_figure;	/* per event: it gives one, so its rate is of little interest */
 };
 
-static const struct pmu any_core = { .kind = PMU_CORE };
-
 static void add_context(struct binder *binder, const struct pmu *pmu, unsigned int exclude)
 {
 	for (int i = 0; i < binder->nr_contexts; i++)

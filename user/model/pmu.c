@@ -7,6 +7,8 @@
 #include "model/memory.h"
 #include "model/pmu.h"
 
+const struct pmu any_core = { .kind = PMU_CORE };
+
 bool pmu_is_instance(const char *name, const char *stem)
 {
 	const char *suffix = skip_prefix(name, stem);

@@ -30,6 +30,9 @@ struct cores {
 /* Whether @name is @stem itself or one of its instances, as in uncore_imc_3. */
 bool pmu_is_instance(const char *name, const char *stem);
 
+/* Stands for the cores where their kinds are not told apart. */
+extern const struct pmu any_core;
+
 /* Whether @name could be a PMU's, and so needs no quoting anywhere. */
 bool pmu_name_is_plain(const char *name);
 

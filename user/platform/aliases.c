@@ -41,19 +41,25 @@ bool alias_is_for(const struct run *run, const struct entry *entry, const char *
 	       (!compat || is_compatible(pmu, compat));
 }
 
-const struct entry *alias_find(const struct run *run, const char *pmu, struct span name)
+const struct entry *alias_find_loaded(const struct run *run, const char *pmu, struct span name)
 {
-	struct vendor *vendor = vendor_of(&run->cpu);
-	const struct entry *entry = NULL;
-	char *text = xstrndup(name.at, name.len);
+	const struct entries *events = &vendor_of(&run->cpu)->events;
+	const struct entry *entry;
 	int at = 0;
 
-	if (vendor_has_event(vendor, text))
-		while ((entry = entries_next(&vendor->events, name, &at)) &&
-		       !alias_is_for(run, entry, pmu))
-			;
-	free(text);
+	while ((entry = entries_next(events, name, &at)))
+		if (alias_is_for(run, entry, pmu))
+			break;
 	return entry;
+}
+
+static const struct entry *alias_find(const struct run *run, const char *pmu, struct span name)
+{
+	char *text = xstrndup(name.at, name.len);
+	bool known = vendor_has_event(vendor_of(&run->cpu), text);
+
+	free(text);
+	return known ? alias_find_loaded(run, pmu, name) : NULL;
 }
 
 void alias_list_pmus(const struct run *run, const char *name, struct names *pmus)
@@ -65,23 +71,15 @@ void alias_list_pmus(const struct run *run, const char *name, struct names *pmus
 	if (!vendor_has_event(vendor, name))
 		return;
 	for (int i = 0; i < run->cores.nr; i++)
-		if (alias_find(run, run->cores.list[i].name, span_of(name)))
+		if (alias_find_loaded(run, run->cores.list[i].name, span_of(name)))
 			names_add(pmus, run->cores.list[i].name);
 	if (pmus->nr)
 		return;
 	pmu_list(&all);
 	for (int i = 0; i < all.nr; i++)
-		if (alias_find(run, all.list[i], span_of(name)))
+		if (alias_find_loaded(run, all.list[i], span_of(name)))
 			names_add(pmus, all.list[i]);
 	names_free(&all);
-}
-
-static struct span next_term(const char **terms)
-{
-	struct span term = { *terms, strcspn(*terms, ",") };
-
-	*terms += term.len + !!(*terms)[term.len];
-	return term;
 }
 
 /*
@@ -96,7 +94,7 @@ static char *expand(const struct run *run, const char *pmu, const char *terms,
 
 	*found = NULL;
 	for (const char *at = terms; *at;) {
-		struct span term = next_term(&at);
+		struct span term = next_item(&at, ',');
 
 		if (!*found && !memchr(term.at, '=', term.len) && !pmu_has_term(pmu, term)) {
 			*found = alias_find(run, pmu, term);
@@ -120,7 +118,7 @@ bool alias_accepts(const struct run *run, const char *pmu, const char *terms)
 	bool accepted = all;
 
 	for (const char *at = all; accepted && *at;)
-		accepted = pmu_has_term(pmu, next_term(&at));
+		accepted = pmu_has_term(pmu, next_item(&at, ','));
 	free(all);
 	return accepted;
 }

@@ -8,8 +8,8 @@
 /* Whether @entry is for @pmu: it is of that kind and, on some Arm devices, of that version. */
 bool alias_is_for(const struct run *run, const struct entry *entry, const char *pmu);
 
-/* The catalogue's event @name on @pmu, or NULL. */
-const struct entry *alias_find(const struct run *run, const char *pmu, struct span name);
+/* The catalogue's event @name on @pmu, or NULL. It reads no further file for it. */
+const struct entry *alias_find_loaded(const struct run *run, const char *pmu, struct span name);
 
 /* Set @pmus to those that have the catalogue's event @name. */
 void alias_list_pmus(const struct run *run, const char *name, struct names *pmus);

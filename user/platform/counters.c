@@ -75,14 +75,9 @@ int counters_fixed(const struct run *run, const struct event *event)
 static const struct entry *entry_of(const struct run *run, const struct event *event,
 				    const char *pmu)
 {
-	struct span name = { event->id.base, strcspn(event->id.base, ",") };
-	const struct entry *entry;
-	int at = 0;
+	const char *terms = event->id.base;
 
-	while ((entry = entries_next(&vendor_of(&run->cpu)->events, name, &at)))
-		if (alias_is_for(run, entry, pmu))
-			break;
-	return entry;
+	return alias_find_loaded(run, pmu, next_item(&terms, ','));
 }
 
 static int count_bits(u32 counters)

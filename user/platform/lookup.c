@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Looking a name up: among the kernel's events first, and then in the catalogue. */
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "catalog/catalog.h"
@@ -64,8 +63,7 @@ static void find_on_pmus(const struct run *run, struct event_name *name, bool wi
 
 	find_in_sysfs(event, &meaning->pmus);
 	if (!meaning->pmus.nr) {
-		for (char *c = event; *c; c++)
-			*c = (char)tolower((unsigned char)*c);
+		lower_case(event);
 		if (strncmp(event, name->base, strlen(event)) != 0)
 			find_in_sysfs(event, &meaning->pmus);
 		if (meaning->pmus.nr)

@@ -114,7 +114,6 @@ void planner_free(struct planner *planner)
 
 int planner_begin(struct planner *planner, int pass)
 {
-	static const struct pmu any_core = { .kind = PMU_CORE };
 	const struct cores *cores = &planner->run->cores;
 	const struct pmu *core = cores->nr ? &cores->list[pass] : NULL;
 

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "catalog/catalog.h"
+#include "catalog/mapfile.h"
 #include "metrics/adopt.h"
 #include "platform/machine.h"
 #include "platform/planner.h"
@@ -146,7 +147,7 @@ static int explain_depth(struct run *run, int depth, struct reason *why)
 {
 	const struct vendor *vendor = vendor_of(&run->cpu);
 
-	if (!*run->cpu.vendor && !run->cpu.midr)
+	if (!cpu_is_known(&run->cpu))
 		return refuse(why, -EOPNOTSUPP, "the CPU's model is unknown: mount /proc");
 	if (explain_adopted(run, why))
 		return -ENODEV;

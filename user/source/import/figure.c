@@ -12,7 +12,7 @@
 
 /*
  * The titles and names that stand for one of our ids, beside the id, title and unit of its
- * own row, and a share's id after "tma_".
+ * own row, a share's id after "tma_", and amd_share_names.
  */
 static const struct {
 	const char *title;
@@ -34,24 +34,6 @@ static const struct {
 	{ "tma_branch_mispredicts", "branch_mispredict" },
 	{ "tma_ifetch_latency", "fetch_latency" },
 	{ "tma_ifetch_bandwidth", "fetch_bandwidth" },
-	/* Zen 4 */
-	{ "retiring_microcode", "heavy_operations" },
-	{ "retiring_fastpath", "light_operations" },
-	{ "bad_speculation_mispredicts", "branch_mispredict" },
-	{ "bad_speculation_pipeline_restarts", "machine_clears" },
-	{ "frontend_bound_latency", "fetch_latency" },
-	{ "frontend_bound_bandwidth", "fetch_bandwidth" },
-	{ "backend_bound_memory", "memory_bound" },
-	{ "backend_bound_cpu", "core_bound" },
-	/* Zen 5 */
-	{ "retiring_from_microcode", "heavy_operations" },
-	{ "retiring_from_fastpath", "light_operations" },
-	{ "bad_speculation_from_mispredicts", "branch_mispredict" },
-	{ "bad_speculation_from_pipeline_restarts", "machine_clears" },
-	{ "frontend_bound_by_latency", "fetch_latency" },
-	{ "frontend_bound_by_bandwidth", "fetch_bandwidth" },
-	{ "backend_bound_by_memory", "memory_bound" },
-	{ "backend_bound_by_cpu", "core_bound" },
 };
 
 static const char *const rates[] = {
@@ -121,6 +103,8 @@ static struct search find_title(struct span text)
 
 	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
 		offer(&search, aliases[i].title, aliases[i].id);
+	for (const struct share_name *amd = amd_share_names; amd->name; amd++)
+		offer(&search, amd->name, amd->id);
 	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
 		for (const struct metric *row = models[i]; row->id; row++) {
 			if (!is_figure(row))

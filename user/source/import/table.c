@@ -15,7 +15,7 @@ static const char *const prefixes[] = {
 static bool is_prefix(struct span word)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (word.len == strlen(prefixes[i]) && !strncasecmp(word.at, prefixes[i], word.len))
+		if (span_is_any_case(word, prefixes[i]))
 			return true;
 	return false;
 }
@@ -177,7 +177,7 @@ static bool csv_titles_at(struct dialect *dialect, const char *line, const char 
 			return false;
 		}
 		closed = !field.len;
-		timed |= field.len == strlen("time") && !strncasecmp(field.at, "time", field.len);
+		timed |= span_is_any_case(field, "time");
 		if (field.len && (titles.nr || !is_prefix(field)))
 			add_title(&titles, field);
 	}
