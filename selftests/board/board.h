@@ -155,6 +155,12 @@ extern unsigned int board_nr_bursts;
 void board_bursts_init(struct dentry *dir);
 void board_bursts_between(u64 from, u64 to, u64 ns[BOARD_PHASES]);
 
+extern unsigned int board_nr_task_rates;
+void board_tasks_init(struct dentry *dir);
+void board_tasks_exit(void);
+void board_task_rate(u64 config, u64 *per_ms);
+
+void board_core_catch_up(void);
 int board_core_init(struct dentry *dir, const struct board_model *model);
 void board_core_exit(void);
 

@@ -42,6 +42,7 @@ struct model_cpu {
 struct model_event {
 	struct board_needs needs;
 	u64 steady;
+	u64 per_ms, factor;	/* of which that is the product */
 	u64 burst[BOARD_PHASES];
 	u64 counted_until;	/* on its context's clock */
 	u64 fraction;		/* what was left over then */
@@ -95,7 +96,9 @@ static void load_rate(struct model_cpu *cpu, struct perf_event *event)
 	if (event->attr.exclude_host)
 		parts = 0;
 	parts *= whole ? 2 : 1;
-	state->steady = rate->per_ms * cpu->speed * parts;
+	state->per_ms = rate->per_ms;
+	state->factor = (u64)cpu->speed * parts;
+	state->steady = state->per_ms * state->factor;
 	for (int phase = 0; phase < BOARD_PHASES; phase++)
 		state->burst[phase] = rate->burst_per_ms[phase] * 100 * parts;
 }
@@ -120,6 +123,15 @@ static noinline void count_bursts(struct perf_event *event, u64 now)
 		count(event, ns[phase], state->burst[phase]);
 }
 
+/* The counts are brought up to date at each switch, so all since then is the running task's. */
+static noinline u64 rate_of_task(const struct model_event *state)
+{
+	u64 per_ms = state->per_ms;
+
+	board_task_rate(state->needs.config & ~BOARD_ANY_THREAD, &per_ms);
+	return per_ms * state->factor;
+}
+
 static void count_until(struct perf_event *event, u64 now)
 {
 	struct model_event *state = to_event(event);
@@ -129,8 +141,19 @@ static void count_until(struct perf_event *event, u64 now)
 		return;
 	if (READ_ONCE(board_nr_bursts))
 		count_bursts(event, now);
-	count(event, ns, state->steady);
+	count(event, ns, READ_ONCE(board_nr_task_rates) ? rate_of_task(state) : state->steady);
 	state->counted_until = now;
+}
+
+/* With interrupts off. */
+void board_core_catch_up(void)
+{
+	struct model_cpu *cpu = this_cpu_ptr(model_cpus);
+	u64 now = local_clock();
+	struct perf_event *event;
+
+	list_for_each_entry(event, &cpu->active, active_entry)
+		count_until(event, now + event->ctx->timeoffset);
 }
 
 /* Like the real driver, this knows nothing of what others, such as the watchdog, hold. */
@@ -198,10 +221,16 @@ static int core_event_init(struct perf_event *event)
 	return 0;
 }
 
-/* perf brings the context's time up to date before it calls any of these. */
+/*
+ * While perf holds a context's lock, it has brought its time up to date. It reads without the lock
+ * only for a sample.
+ */
 static void core_read(struct perf_event *event)
 {
-	count_until(event, event->ctx->time);
+	struct perf_event_context *ctx = event->ctx;
+
+	count_until(event, raw_spin_is_locked(&ctx->lock) ? ctx->time :
+							    local_clock() + ctx->timeoffset);
 }
 
 static void core_start(struct perf_event *event, int flags)
@@ -302,14 +331,12 @@ static void turn_knob(struct model_cpu *cpu, struct setting *setting)
 static void apply_setting(void *setting)
 {
 	struct model_cpu *cpu = this_cpu_ptr(model_cpus);
-	u64 now = local_clock();
 	struct perf_event *event;
 
+	board_core_catch_up();
 	turn_knob(cpu, setting);
-	list_for_each_entry(event, &cpu->active, active_entry) {
-		count_until(event, now + event->ctx->timeoffset);
+	list_for_each_entry(event, &cpu->active, active_entry)
 		load_rate(cpu, event);
-	}
 }
 
 /* Events per microsecond, with up to three decimals. */
@@ -441,6 +468,13 @@ static void reset_cpu(struct model_cpu *cpu, const struct board_core_model *mode
 	INIT_LIST_HEAD(&cpu->active);
 }
 
+#ifndef PERF_PMU_CAP_HETEROGENEOUS_CPUS
+static bool is_other_kind(struct pmu *pmu, int cpu)
+{
+	return !cpumask_test_cpu(cpu, &to_model(pmu)->cpus);
+}
+#endif
+
 /* Give CPUs @first to @end - 1 a PMU. The first one registered takes the raw type. */
 static int add_pmu(const struct board_core_model *model, unsigned int first, unsigned int end)
 {
@@ -472,6 +506,9 @@ static int add_pmu(const struct board_core_model *model, unsigned int first, uns
 	pmu->pmu.capabilities |= PERF_PMU_CAP_HETEROGENEOUS_CPUS;
 	if (hybrid)
 		pmu->pmu.task_ctx_nr = perf_invalid_context;
+#else
+	if (hybrid)
+		pmu->pmu.filter = is_other_kind;
 #endif
 	err = perf_pmu_register(&pmu->pmu, model->name, nr_pmus ? -1 : PERF_TYPE_RAW);
 	if (!err)
@@ -497,6 +534,7 @@ int board_core_init(struct dentry *dir, const struct board_model *model)
 	debugfs_create_file("rate", 0200, dir, (void *)RATE, &knob_fops);
 	debugfs_create_file("burst_rate", 0200, dir, (void *)BURST_RATE, &knob_fops);
 	board_bursts_init(dir);
+	board_tasks_init(dir);
 	debugfs_create_file("step", 0200, dir, (void *)STEP, &knob_fops);
 	debugfs_create_bool("mediated", 0644, dir, &mediated);
 	debugfs_create_file("speed", 0200, dir, (void *)SPEED, &knob_fops);
@@ -507,6 +545,7 @@ int board_core_init(struct dentry *dir, const struct board_model *model)
 
 void board_core_exit(void)
 {
+	board_tasks_exit();
 	while (nr_pmus)
 		perf_pmu_unregister(&pmus[--nr_pmus].pmu);
 	free_percpu(model_cpus);
