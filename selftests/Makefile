@@ -18,7 +18,7 @@ $(error kselftest comes from the kernel's source: run scripts/setup, or name a t
 endif
 kselftest := $(kernel_source)/tools/testing/selftests
 
-libraries := libnl-genl-3.0 json-c smartcols libzstd
+libraries := libnl-genl-3.0 json-c smartcols libzstd ncursesw
 CFLAGS ?= -O2 -g
 flags := -Wall -Wextra -Werror -Wno-unused-parameter -D_GNU_SOURCE -pthread \
 	-I$(top)/user -I$(top)/include -I$(CURDIR) -isystem $(kselftest) \
@@ -34,7 +34,7 @@ preloads := $(patsubst %.c,$(O)/%.so,$(call in_collections,preload/*.c))
 # What a program of collection $(1) links besides itself.
 shared_objects = $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c $(1)/lib/*.c))
 
-all: $(programs) $(preloads)
+all: $(programs) $(preloads) $(O)/lib/helpers/tenant
 	@mkdir -p $(O)
 	@rsync -a --exclude='*.[ch]' lib $(collections) \
 		$(kselftest)/kselftest $(kselftest)/run_kselftest.sh $(O)
@@ -53,6 +53,11 @@ $(O)/%.o: %.c
 $(O)/%.so: %.c
 	@mkdir -p $(@D)
 	$(CC) $(filter-out -fsanitize=%,$(flags)) $(CFLAGS) -shared -fPIC -o $@ $<
+
+# A sanitizer would add page faults of its own.
+$(O)/lib/helpers/tenant: lib/helpers/tenant.c $(top)/user/lib/util.c
+	@mkdir -p $(@D)
+	$(CC) $(filter-out -fsanitize=%,$(flags)) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
 .SECONDEXPANSION:
 $(programs): $(O)/%: $(O)/%.o $$(call shared_objects,$$(firstword $$(subst /, ,$$*))) $(reader)/libpstat.a

@@ -34,6 +34,9 @@ _pstat_read_value()
 	-e | --event) _pstat_read_listed "$1" 0 ;;
 	-M | --metrics) _pstat_read_listed "$1" 1 ;;
 	--store) _pstat_read_offer 'cpu core die socket machine' ;;
+	--by) _pstat_read_offer 'process thread cgroup' ;;
+	--sort) _pstat_read_listed "$1" 1 ;;
+	-p | --pid | -t | --tid) _pids ;;
 	--source) _pstat_read_offer 'auto module direct' ;;
 	--td-level) _pstat_read_offer '0 1 2 3 4 5 6' ;;
 	-c | --compute) _pstat_read_offer 'delta ratio +delta +ratio' ;;

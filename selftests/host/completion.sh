@@ -6,6 +6,8 @@
 . "$(dirname "$0")/../lib/test.sh"
 
 need_checkout
+# The vendor's metrics would differ from one machine to the next.
+export PSTAT_CATALOG=$tmp/none
 library=/usr/share/bash-completion/bash_completion
 [ -e "$library" ] || skip_all "needs bash-completion"
 mkdir "$tmp/files"
@@ -26,7 +28,8 @@ completes()
 }
 
 completes "record report" re
-completes "--per-core --per-die --per-node --per-socket" -I 500 --per
+completes "--per-core --per-die --per-node --per-socket --per-thread" -I 500 --per
+completes "cgroup process thread" --by ""
 completes --svg report --sv
 completes "" record --sv
 completes --fail-if diff --fa

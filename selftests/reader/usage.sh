@@ -12,12 +12,20 @@ refused()
 	check_match "${*:2}" "^2 pstat-read: .*$1" "$status$out $err"
 }
 
-for flag in p t G i g; do
-	refused "perf stat's -$flag .* is not supported" -$flag 1
-done
-refused "perf stat's -p .*-C" -ap 1
-refused "--per-thread is not supported" --per-thread
-refused "--pid is not supported" record --pid=1
+refused "perf stat's -g .* is not supported" -g 1
+refused "perf stat's -b .* is not supported" -ab 1
+refused "--per-cache is not supported" --per-cache
+refused "--bpf-prog is not supported" record --bpf-prog=1
+refused "--per-thread is for -p, -t or -a" --per-thread
+refused "--task follows a workload" --task
+refused "choose one of --task and -a" --task -a true
+refused "choose one of --task, -p" -p 1 --by cgroup
+refused "-p follows tasks to any CPU" -p 1 --per-core
+refused "--by takes process, thread or cgroup" --by user
+refused "--limit is for --by" --limit 3
+refused "--resctrl is for --by" --resctrl
+refused "--by cannot match the tasks of several runs" --by process -r 2 true
+refused "use --by cgroup" --by process --prometheus x.prom
 refused "did you mean 'report'" reprot
 refused "did you mean 'record'" recrod -o x
 refused "did you mean --topdown" --topdwn

@@ -118,6 +118,8 @@ void catalog_metrics_for(struct metric_list *metrics, const struct run *run,
 			metric_list_add(metrics, row);
 	if (!has_topdown)
 		add_topdown(metrics, family_of(&run->cpu));
+	if (run->split && !metric_list_find(metrics, owners_traffic.id))
+		metric_list_add(metrics, &owners_traffic);
 	for (int i = 0; i < run->adopted.nr; i++)
 		if (!catalog_is_general(run->adopted.list[i].id))
 			metric_list_add(metrics, &run->adopted.list[i]);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The metrics that need no table of CPU models. Scripts and gates rely on the ids. */
 #include "catalog/metrics.h"
+#include "model/owner.h"
 
 #define AMOUNT(id_, title_, formula_, flags_)						\
 	{ .id = (id_), .title = (title_), .formula = (formula_), .decimals = 2,		\
@@ -58,6 +59,12 @@ const struct metric general_metrics[] = {
 	PERCENT("itlb_miss_rate", "iTLB Miss Rate", "of all iTLB cache accesses",
 		"iTLB\\-load\\-misses / iTLB\\-loads"),
 	{}
+};
+
+const struct metric owners_traffic = {
+	.id = TRAFFIC_METRIC, .title = "Traffic MiB/s", .decimals = 1, .digits = 7,
+	.formula = "first_known(measured\\-traffic, estimated\\-traffic) / duration_time",
+	.flags = METRIC_RESTATES | METRIC_ON_REQUEST,
 };
 
 const struct metric slots_level1[] = {

@@ -7,6 +7,8 @@
 
 /* Those that are the same on every CPU, in the order of their columns. */
 extern const struct metric general_metrics[];
+/* Only in a run that is split by owners. */
+extern const struct metric owners_traffic;
 
 /* Topdown from the events that the kernel lists in sysfs: from Ice Lake on, and before it. */
 extern const struct metric slots_level1[], slots_level2[], bubbles_level1[];

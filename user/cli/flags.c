@@ -5,7 +5,7 @@
 
 #include "cli/flags.h"
 
-#define LIVE	(CMD_STAT | CMD_RECORD)
+#define LIVE	CMD_LIVE
 #define SHOW	(LIVE | CMD_REPORT)
 #define REPLAY	(CMD_REPORT | CMD_SCRIPT)
 
@@ -30,6 +30,19 @@ const struct flag flags[] = {
 	{ 'C', LIVE, "cpu", "LIST", "only these CPUs, as in 0-2,5" },
 	{ FLAG_SOURCE, LIVE, "source", "NAME", "auto, module or direct" },
 
+	{ FLAG_TASK, LIVE, "task", NULL, "only COMMAND and its children" },
+	{ 'p', LIVE, "pid", "LIST", "only these processes" },
+	{ 't', LIVE, "tid", "LIST", "only these threads" },
+	{ 'i', LIVE, "no-inherit", NULL, "leave out the tasks that they start" },
+	{ 'G', LIVE, "cgroup", "LIST", "only this cgroup, or one for each event" },
+	{ 'G', CMD_REPORT, "cgroup", "NAME", "show only this cgroup" },
+	{ FLAG_EACH_CGROUP, LIVE, "for-each-cgroup", "LIST", "every event in each; takes patterns" },
+	{ FLAG_BY, SHOW, "by", "KIND", "a line for each process, thread or cgroup" },
+	{ FLAG_LIMIT, SHOW, "limit", "N", "with --by, add up all but the first N" },
+	{ FLAG_SORT, SHOW, "sort", "ID", "with --by, sort by this metric" },
+	{ FLAG_RESCTRL, LIVE, "resctrl", NULL, "with --by, measure traffic where the CPU can" },
+	{ FLAG_TOP, CMD_STAT, "top", NULL, "a full-screen view of who causes the traffic" },
+
 	{ 'I', LIVE, "interval-print", "MS", "print every MS milliseconds" },
 	{ 'I', CMD_REPORT, "interval-print", "MS", "merge to a multiple of the recorded interval" },
 	{ FLAG_INTERVAL_COUNT, SHOW, "interval-count", "N", "stop after N intervals" },
@@ -48,6 +61,7 @@ const struct flag flags[] = {
 	{ FLAG_PER_DIE, SHOW, "per-die", NULL, "figures per die" },
 	{ FLAG_PER_SOCKET, SHOW, "per-socket", NULL, "figures per socket" },
 	{ FLAG_PER_NODE, SHOW, "per-node", NULL, "figures per NUMA node" },
+	{ FLAG_PER_THREAD, SHOW, "per-thread", NULL, "figures per thread of -p, -t or -a" },
 	{ FLAG_NO_MERGE, SHOW, "no-merge", NULL, "a row for each PMU of an event" },
 
 	{ 'x', SHOW, "field-separator", "SEP", "CSV, in perf stat's column order" },
@@ -76,7 +90,6 @@ const struct flag flags[] = {
 	{}
 };
 
-#define PER_TASK	"counting is system-wide; narrow it with -C"
 #define NO_METRICS	"-M opens each event once, and none for a threshold"
 
 static const struct {
@@ -84,9 +97,7 @@ static const struct {
 	const char *name;
 	const char *advice;
 } perf_only[] = {
-	{ 'p', "pid", PER_TASK }, { 't', "tid", PER_TASK }, { 'G', "cgroup", PER_TASK },
-	{ 'i', "no-inherit", PER_TASK }, { 'b', "bpf-prog", PER_TASK },
-	{ 0, "per-thread", PER_TASK }, { 0, "for-each-cgroup", PER_TASK },
+	{ 'b', "bpf-prog", NULL },
 	{ 0, "metric-no-merge", NO_METRICS }, { 0, "metric-no-threshold", NO_METRICS },
 	{ 'g', "group", "write the group as -e '{a,b}'" },
 	{ 0, "per-cache", "use --per-die" },
@@ -96,7 +107,7 @@ static const struct {
 	{ 'S', "sync", NULL }, { 'T', "transaction", NULL },
 	{ 0, "control", NULL }, { 0, "filter", NULL }, { 0, "hybrid-merge", NULL },
 	{ 0, "iostat", NULL }, { 0, "smi-cost", NULL },
-	{ 0, "bpf-counters", NULL }, { 0, "pfm-events", NULL },
+	{ 0, "bpf-counters", "--by cgroup too shares one set of counters" }, { 0, "pfm-events", NULL },
 };
 
 static bool was_typed(const char *word, int letter, const char *name)

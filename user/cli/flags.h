@@ -34,15 +34,23 @@ enum {
 	FLAG_IN_FULL,
 	FLAG_ALL_KERNEL,
 	FLAG_ALL_USER,
+	FLAG_BY,
 	FLAG_CATALOG,
+	FLAG_EACH_CGROUP,
 	FLAG_INTERVAL_CLEAR,
+	FLAG_LIMIT,
 	FLAG_NO_GROUPS,
 	FLAG_NO_MERGE,
 	FLAG_NO_MULTIPLEX,
 	FLAG_PER_NODE,
+	FLAG_PER_THREAD,
 	FLAG_POST,
 	FLAG_PRE,
+	FLAG_RESCTRL,
+	FLAG_SORT,
 	FLAG_TABLE,
+	FLAG_TASK,
+	FLAG_TOP,
 };
 
 struct flag {
@@ -55,7 +63,8 @@ struct flag {
 
 static inline bool flag_needs_full_name(const struct flag *flag)
 {
-	return flag->id > FLAG_IN_FULL || flag->id == 'd' || flag->id == 'n';
+	return flag->id > FLAG_IN_FULL || flag->id == 'd' || flag->id == 'n' || flag->id == 'G' ||
+	       flag->id == 't';
 }
 
 /* Up to an empty entry. */

@@ -9,6 +9,7 @@
 #include "cli/args.h"
 #include "cli/flags.h"
 #include "cli/metric_args.h"
+#include "cli/targets.h"
 #include "pstat_version.h"
 
 #define MAX_FLAGS	96
@@ -44,7 +45,7 @@ static int take_word(const char *flag, const char *text, const char * const word
 static int take_aggr(struct options *options, enum aggr aggr)
 {
 	if (options->has_aggr && options->selection.aggr != aggr)
-		return fail("choose one of -A, --per-core, --per-die, --per-socket and --per-node");
+		return fail("choose one of -A, --per-core, --per-die, --per-socket, --per-node and --per-thread");
 	options->has_aggr = true;
 	options->selection.aggr = aggr;
 	return 0;
@@ -110,6 +111,8 @@ static int take_counting_flag(struct options *options, int id)
 		return take_aggr(options, AGGR_SOCKET);
 	case FLAG_PER_NODE:
 		return take_aggr(options, AGGR_NODE);
+	case FLAG_PER_THREAD:
+		return take_aggr(options, AGGR_OWNER);
 	default:
 		return 1;
 	}
@@ -237,10 +240,12 @@ static int take_file_flag(struct options *options, int id)
 	}
 }
 
-static int take_flag(struct options *options, int id)
+static int take_flag(struct options *options, unsigned int command, int id)
 {
 	int ret = take_counting_flag(options, id);
 
+	if (ret > 0)
+		ret = targets_take_flag(options, command, id);
 	if (ret > 0)
 		ret = take_planning_flag(options, id);
 	if (ret > 0)
@@ -265,7 +270,7 @@ static void make_getopt_tables(unsigned int command, char **argv, char *letters,
 			       struct option *longs)
 {
 	/* A workload's flags are its own. */
-	letters = stpcpy(letters, command & (CMD_STAT | CMD_RECORD) ? "+:" : ":");
+	letters = stpcpy(letters, command & CMD_LIVE ? "+:" : ":");
 	for (const struct flag *flag = flags; flag->name; flag++) {
 		int has_arg = !flag->value ? no_argument :
 			      *flag->value == '[' ? optional_argument : required_argument;
@@ -286,7 +291,7 @@ static int take_operands(struct options *options, unsigned int command, char **o
 {
 	if (!*operands)
 		return 0;
-	if (command & (CMD_STAT | CMD_RECORD)) {
+	if (command & CMD_LIVE) {
 		options->command = operands;
 		return 0;
 	}
@@ -323,7 +328,7 @@ static int check_counting(const struct options *options)
 
 static int check_combination(const struct options *options, unsigned int command)
 {
-	bool live = command & (CMD_STAT | CMD_RECORD);
+	bool live = command & CMD_LIVE;
 
 	if (options->style.json && options->style.separator)
 		return fail("choose one of -x and -j");
@@ -338,7 +343,9 @@ static int check_combination(const struct options *options, unsigned int command
 		return fail("--interval-count counts the intervals of -I: add -I MS");
 	if (options->nr_runs > 1 && !options->command)
 		return fail("-r repeats a workload: add -- COMMAND");
-	if (options->selection.aggr > options->storage.store)
+	if (options->selection.aggr == AGGR_OWNER && options->storage.store != AGGR_CPU)
+		return fail("--store adds the threads up: drop it, or --per-thread");
+	if (options->selection.aggr > options->storage.store && options->storage.store != AGGR_CPU)
 		return fail("--store %s keeps no figures per %s: use --store %s, or a larger scope",
 			    aggr_names[options->storage.store], aggr_names[options->selection.aggr],
 			    aggr_names[options->selection.aggr]);
@@ -363,7 +370,7 @@ int options_parse(struct options *options, unsigned int command, int argc, char 
 	};
 	make_getopt_tables(command, argv, letters, longs);
 	while ((id = getopt_long(argc, argv, letters, longs, NULL)) != -1) {
-		int ret = take_flag(options, id);
+		int ret = take_flag(options, command, id);
 
 		if (id == 'h')
 			print_help(command, introduce);
@@ -378,7 +385,8 @@ int options_parse(struct options *options, unsigned int command, int argc, char 
 		if (ret)
 			return EXIT_USAGE;
 	}
-	if (take_operands(options, command, argv + optind) || check_combination(options, command))
+	if (take_operands(options, command, argv + optind) || targets_settle(options, command) ||
+	    check_combination(options, command))
 		return EXIT_USAGE;
 	return -1;
 }
@@ -386,6 +394,9 @@ int options_parse(struct options *options, unsigned int command, int argc, char 
 void options_free(struct options *options)
 {
 	arg_free_metrics(&options->selection.metrics);
+	names_free(&options->cgroups);
+	free(options->pids);
+	free(options->tids);
 	free(options->events);
 }
 

@@ -12,6 +12,7 @@
 #define CMD_RECORD	BIT(1)
 #define CMD_REPORT	BIT(2)
 #define CMD_SCRIPT	BIT(3)
+#define CMD_LIVE	(CMD_STAT | CMD_RECORD)
 
 struct options {
 	/* What to count */
@@ -28,6 +29,17 @@ struct options {
 	bool no_merge;
 	bool no_groups;
 	bool no_multiplex;
+
+	/* For whom */
+	bool task;
+	char *pids, *tids;	/* or NULL */
+	struct names cgroups;	/* of -G, with "" for each empty place */
+	const char *each_cgroup;
+	bool no_inherit;
+	bool resctrl;
+	bool top;
+	bool forced_task;	/* @task was not asked for, but more is not permitted */
+	bool forced_mode;	/* the same for @mode */
 
 	/* When, in ns; 0 if not given */
 	u64 interval;
@@ -50,6 +62,23 @@ struct options {
 	const char *prometheus;
 	const char *svg;
 };
+
+static inline bool options_follow_tasks(const struct options *options)
+{
+	return options->task || options->pids || options->tids;
+}
+
+static inline bool options_name_cgroups(const struct options *options)
+{
+	return options->cgroups.nr || options->each_cgroup;
+}
+
+/* Whether the command line says what is counted, be it the whole machine. */
+static inline bool options_name_a_target(const struct options *options)
+{
+	return options->all_cpus || options->cpu_list || options_follow_tasks(options) ||
+	       options_name_cgroups(options) || options->selection.order.by;
+}
 
 /*
  * Returns -1 to go on, or the status to exit with. Free @options either way. For --help,

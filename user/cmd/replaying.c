@@ -14,7 +14,8 @@ static bool allows_profile(const struct options *options)
 	const struct selection *selection = &options->selection;
 
 	return !options->nr_events && !options->interval && !options->has_aggr &&
-	       !selection->count && !selection->from && !selection->to &&
+	       !selection->order.by && !selection->order.limit && !selection->order.sort &&
+	       !options->cgroups.nr && !selection->count && !selection->from && !selection->to &&
 	       !selection->metrics.selected.nr && !selection->metrics.defined.nr &&
 	       !options->output && options->log_fd < 0 && !options->svg;
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "catalog/catalog.h"
+#include "cli/targets.h"
 #include "cmd/commands.h"
 #include "cmd/replaying.h"
 #include "model/event_list.h"
@@ -81,13 +82,57 @@ static int select_events(struct options *options, struct replay *replay, bool *h
 	return err;
 }
 
+static int select_cgroup(const struct options *options, struct replay *replay)
+{
+	const struct names *held = &replay->run.cgroups;
+	struct buf names = {};
+
+	if (!options->cgroups.nr)
+		return 0;
+	for (int i = 0; i < held->nr; i++) {
+		if (!strcmp(held->list[i], options->cgroups.list[0])) {
+			buf_free(&names);
+			run_keep_cgroup(&replay->run, i);
+			return 0;
+		}
+		buf_text(&names, i ? ", " : "it has ");
+		buf_label(&names, held->list[i], 0);
+	}
+	note("%s has no cgroup '%s'; %s", replay->in->name, options->cgroups.list[0],
+	     names.len ? buf_string(&names) : "-G chooses among those of -G or --for-each-cgroup");
+	buf_free(&names);
+	return -1;
+}
+
+/* A run that was recorded with --by is shown that way, unless the machine is asked for. */
+static int select_owners(struct options *options, const struct replay *replay)
+{
+	enum owner_kind recorded = run_split_by(&replay->run);
+	struct order *order = &options->selection.order;
+	bool asked = order->by || order->limit || order->sort;
+
+	if (asked && (!recorded || (order->by && order->by != recorded)))
+		return fail("%s has no line for each %s: those take 'record --by %s'", replay->in->name,
+			    owner_words[order->by ?: OWNER_PROCESS],
+			    owner_words[order->by ?: OWNER_PROCESS]);
+	if (options->selection.aggr == AGGR_OWNER && recorded == OWNER_THREAD)
+		options_list_threads(options);
+	else if (!options->has_aggr && !options->all_cpus && !options->svg)
+		order->by = recorded;
+	else if (asked)
+		return refuse_usage("--by, --limit and --sort are for a line per %s: drop %s",
+				    owner_words[recorded], options->svg ? "--svg" :
+				    options->all_cpus ? "-a" : "the aggregation flag");
+	return 0;
+}
+
 static int select_scope(struct options *options, const struct replay *replay)
 {
 	const struct run *run = &replay->run;
 	enum aggr *aggr = &options->selection.aggr;
 
 	if (options->svg && run->cgroups.nr > 1)
-		return fail("%s holds several cgroups, and --svg plots one: keep only the rows of one",
+		return fail("%s holds several cgroups, and --svg plots one: choose it with -G NAME",
 			    replay->in->name);
 	/* What perf printed per CPU or socket is shown that way, unless -a asks for the sum. */
 	if (run->from_perf_stat && !options->has_aggr && !options->all_cpus && !options->svg &&
@@ -170,7 +215,8 @@ static int report(struct options *options, struct replay *replay)
 	if (options->no_merge)
 		run_unmerge(&replay->run);
 	err = check_outputs(options, replay->in) ?: select_events(options, replay, hidden) ?:
-	      select_intervals(options, replay) ?: select_scope(options, replay) ?:
+	      select_intervals(options, replay) ?: select_cgroup(options, replay) ?:
+	      select_owners(options, replay) ?: select_scope(options, replay) ?:
 	      adopt_for_file(&replay->run, &options->selection.metrics);
 	if (!err) {
 		err = pipeline_init(&pipe, &replay->run, &options->selection) ?:

@@ -32,7 +32,7 @@ static void print_event(const struct replay *replay, int index, struct buf *labe
 		const struct counter *counter = target_counter(target, run_counted_as(run, index));
 		const struct reading *reading;
 
-		if (!counter || !counter->cpus || !is_stored(run, counter))
+		if (!counter || target->detail || !counter->cpus || !is_stored(run, counter))
 			continue;
 		reading = &replay->snapshot.readings[counter->reading];
 		if (reading->flags & READING_ABSENT)
@@ -59,7 +59,8 @@ static int script(struct options *options, struct replay *replay)
 		return -1;
 	print_header();
 	while (!ferror(stdout) && (step = replay->ops->next(replay)) > REPLAY_END)
-		for (int i = 0; step == REPLAY_SNAPSHOT && i < replay->run.nr_events; i++)
+		for (int i = 0; step == REPLAY_SNAPSHOT && !replay->snapshot.interim &&
+				i < replay->run.nr_events; i++)
 			print_event(replay, i, &label);
 	buf_free(&label);
 	return finish_stdout() || step == REPLAY_ERROR ? -1 : 0;

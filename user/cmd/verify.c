@@ -109,7 +109,7 @@ static int count_phase(struct trial *trial, struct source *source, enum phase ph
 
 static int measure(struct trial *trial, enum phase phase)
 {
-	struct source *source = source_open(&trial->choice, &trial->run, NULL, NULL);
+	struct source *source = source_open(&trial->choice, &trial->run, NULL, NULL, NULL);
 	int err;
 
 	if (!source)

@@ -31,7 +31,7 @@ static void describe_cpus(const struct run *run, struct buf *text)
 {
 	const struct target *targets = run->targets;
 
-	if (run->grain != AGGR_CPU || run->generation || run->cgroups.nr > 1)
+	if (run->grain != AGGR_CPU || run->generation || run->follows || run->cgroups.nr > 1)
 		return;
 	for (int first = 0, last; first < run->nr_targets; first = last + 1) {
 		for (last = first; last + 1 < run->nr_targets; last++)
@@ -49,6 +49,12 @@ static void describe_cpu_list(const struct run *run, struct buf *text)
 		buf_text(text, "only the workload's time on any");
 	else if (states_target(run))
 		buf_text(text, run->cpu_list ?: "all");
+}
+
+static void describe_subject(const struct run *run, struct buf *text)
+{
+	if (states_target(run) && !run->cgroups.nr)
+		buf_text(text, run->per_task ? "a task" : "the whole machine");
 }
 
 static void describe_command(const struct run *run, struct buf *text)
@@ -93,6 +99,7 @@ void side_warn_unlike(const struct side *old, const struct side *new)
 {
 	warn_if_unlike("the CPU model", describe_model, old, new);
 	warn_if_unlike("SMT", describe_smt, old, new);
+	warn_if_unlike("what was counted", describe_subject, old, new);
 	if (!warn_if_unlike("the CPU list", describe_cpus, old, new))
 		warn_if_unlike("the CPU list", describe_cpu_list, old, new);
 	warn_if_unlike("the command", describe_command, old, new);

@@ -121,6 +121,15 @@ void buf_csv(struct buf *buf, const char *text, const char *separator)
 		buf_char(buf, '"');
 }
 
+void buf_csv_label(struct buf *buf, const char *text, const char *separator)
+{
+	struct buf printable = {};
+
+	add_utf8(&printable, text, true);
+	buf_csv(buf, buf_string(&printable), separator);
+	buf_free(&printable);
+}
+
 void buf_json(struct buf *buf, const char *text)
 {
 	struct json_object *string;

@@ -71,6 +71,13 @@ static inline void buf_spaces(struct buf *buf, int nr)
 	}
 }
 
+/* One of our own words, padded to @width. */
+static inline void buf_word(struct buf *buf, const char *word, int width)
+{
+	buf_text(buf, word);
+	buf_spaces(buf, width - (int)strlen(word));
+}
+
 const char *buf_string(struct buf *buf);
 __printf(2, 3) void buf_printf(struct buf *buf, const char *fmt, ...);
 
@@ -112,5 +119,7 @@ int text_width(const char *text);
 void buf_label(struct buf *buf, const char *text, int width);
 void buf_csv(struct buf *buf, const char *text, const char *separator);
 void buf_json(struct buf *buf, const char *text);
+/* Other people's text as a CSV field, which is safe on a terminal and takes one line. */
+void buf_csv_label(struct buf *buf, const char *text, const char *separator);
 
 #endif

@@ -11,6 +11,13 @@
 
 #include "lib/util.h"
 
+static void (*take_note)(const char *text);
+
+void note_divert(void (*take)(const char *text))
+{
+	take_note = take;
+}
+
 void note(const char *fmt, ...)
 {
 	char text[2048];
@@ -19,7 +26,10 @@ void note(const char *fmt, ...)
 	va_start(args, fmt);
 	vsnprintf(text, sizeof(text), fmt, args);
 	va_end(args);
-	fprintf(stderr, "pstat-read: %s\n", text);
+	if (take_note)
+		take_note(text);
+	else
+		fprintf(stderr, "pstat-read: %s\n", text);
 }
 
 void reason_set(struct reason *why, const char *fmt, ...)

@@ -39,6 +39,8 @@ typedef uint64_t u64;
 
 /* Print "pstat-read: MESSAGE" on stderr. fail() returns -1 to hand upwards. */
 __printf(1, 2) void note(const char *fmt, ...);
+/* Hand each message to @take instead or, with NULL, print them again. */
+void note_divert(void (*take)(const char *text));
 #define fail(...)	(note(__VA_ARGS__), -1)
 /* Where the caller must tell a mistake on the command line from a failure. */
 #define refuse_usage(...)	(note(__VA_ARGS__), -EXIT_USAGE)

@@ -36,7 +36,7 @@ static unsigned int cpu_changed(const char *number, bool online, const struct ru
 {
 	u64 cpu;
 
-	if (run->cpu_list || !parse_u64(number, 10, &cpu) || cpu >= MAX_CPUS ||
+	if (run->cpu_list || run->per_task || !parse_u64(number, 10, &cpu) || cpu >= MAX_CPUS ||
 	    run_has_cpu(run, (int)cpu) || newcomers->set.has[cpu] == online)
 		return CHANGE_CPU;
 	newcomers->set.has[cpu] = online;

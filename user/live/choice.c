@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Choosing between the module and the direct source. */
 #include <errno.h>
-#include <limits.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "live/choice.h"
-#include "platform/loading.h"
+#include "live/permission.h"
 #include "platform/packing.h"
 #include "platform/turns.h"
-#include "platform/machine.h"
 #include "source/module/module.h"
+#include "source/perf/attr.h"
 #include "source/perf/direct.h"
+#include "source/split/split.h"
 
 /* What the event needs that kernel counters or the protocol cannot give, or NULL. */
 static const char *beyond_the_module(const struct encoding *encoding)
@@ -30,6 +29,8 @@ static const char *beyond_the_module(const struct encoding *encoding)
 
 static int check_module_can_serve(const struct run *run, struct reason *why)
 {
+	if (run->follows || run->split)
+		return refuse(why, -EOPNOTSUPP, "the module counts only whole CPUs: tasks and cgroups take --source direct");
 	for (int i = 0; i < run->nr_events; i++) {
 		const char *need = beyond_the_module(&run->events[i].encoding);
 
@@ -38,28 +39,6 @@ static int check_module_can_serve(const struct run *run, struct reason *why)
 				      run->events[i].name, need);
 	}
 	return 0;
-}
-
-/* Above 2, which only some distributions know, perf_event_open() wants CAP_SYS_ADMIN. */
-static void advise_on_permission(int module_err, struct reason *why)
-{
-	long paranoid = sysfs_number(LONG_MIN, "/proc/sys/kernel/perf_event_paranoid");
-	const char *fix = "run as root, or with CAP_PERFMON";
-
-	if (paranoid > 2 && module_err == -ENOENT && loading_is_possible() &&
-	    access("/sys/module/pstat_uncore", F_OK))
-		fix = "run as root, or with CAP_PERFMON and either the module loaded or that setting at 2";
-	else if (paranoid > 2 && module_err != -EPERM)
-		fix = "run as root, or with CAP_PERFMON after 'sysctl kernel.perf_event_paranoid=2'";
-	if (!geteuid())
-		fix = "a container or a security policy withholds it from root; allow perf_event_open(), with CAP_PERFMON and that setting at 2";
-
-	if (paranoid == LONG_MIN)
-		reason_set(why, "no permission to count system-wide (kernel.perf_event_paranoid is unknown): %s",
-			   fix);
-	else
-		reason_set(why, "no permission to count system-wide (kernel.perf_event_paranoid is %ld): %s",
-			   paranoid, fix);
 }
 
 int source_try(struct source **source, enum source_choice *choice, struct run *run,
@@ -79,9 +58,10 @@ int source_try(struct source **source, enum source_choice *choice, struct run *r
 	if (*choice == SOURCE_DIRECT) {
 		int module_err = err;
 
-		err = source_open_direct(source, run, why);
-		if (err == -EACCES || err == -EPERM)
-			advise_on_permission(module_err, why);
+		err = run->split ? source_open_split(source, run, why) :
+				   source_open_direct(source, run, why);
+		if (attr_is_denied(err))
+			permission_advise(run, module_err, why);
 	}
 
 	/* A sum that lacks one controller would be wrong. */
@@ -116,17 +96,23 @@ static int try_in_turns(struct source **source, enum source_choice *choice, stru
 }
 
 struct source *source_open(enum source_choice *choice, struct run *run, const struct sums *sums,
-			   const struct options *options)
+			   struct options *options, bool *again)
 {
 	bool verbose = options && options->verbose;
-	bool in_turns = options &&
+	/* The source of --by finds out for itself which events must take turns. */
+	bool in_turns = options && !run->split &&
 			(options->no_multiplex ||
 			 (run->adopted.nr && !options->no_groups && *choice != SOURCE_MODULE));
 	struct source *source = NULL;
 	struct reason why;
+	int err = in_turns ? try_in_turns(&source, choice, run, sums, options, &why) :
+			     source_try(&source, choice, run, sums, &why);
 
-	if (in_turns ? try_in_turns(&source, choice, run, sums, options, &why) :
-		       source_try(&source, choice, run, sums, &why)) {
+	if (options && attr_is_denied(err) && permission_ask_for_less(options, run)) {
+		*again = true;
+		return NULL;
+	}
+	if (err) {
 		if (*why.text)
 			note("%s", why.text);
 		return NULL;

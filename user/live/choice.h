@@ -14,9 +14,10 @@ int source_try(struct source **source, enum source_choice *choice, struct run *r
 	       const struct sums *sums, struct reason *why);
 /*
  * The same, but NULL after printing the error. With @options, which are for the first time only,
- * it also plans the run's turns.
+ * it also plans the run's turns. If it then lacks permission, it may print nothing, change
+ * @options to ask for less, and set *@again.
  */
 struct source *source_open(enum source_choice *choice, struct run *run, const struct sums *sums,
-			   const struct options *options);
+			   struct options *options, bool *again);
 
 #endif

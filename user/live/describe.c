@@ -3,13 +3,16 @@
 #include "live/describe.h"
 #include "live/workload.h"
 #include "metrics/adopt.h"
+#include "platform/cgroups.h"
 #include "platform/machine.h"
 #include "platform/plan.h"
+#include "platform/retarget.h"
+#include "platform/traffic.h"
 #include "platform/turns.h"
 
 #define RECORDED_INTERVAL	(100 * NSEC_PER_MSEC)
 
-#define SOFTWARE_EVENTS		"cpu-clock,context-switches,cpu-migrations,page-faults"
+#define SOFTWARE_EVENTS		"context-switches,cpu-migrations,page-faults"
 
 /* What the machine lacks is no error here. */
 static int optional(int err)
@@ -34,6 +37,12 @@ static int plan_details(struct run *run, int details)
 	return err;
 }
 
+static int plan_software(struct run *run)
+{
+	return plan_event_once(run, run->per_task ? "task-clock" : "cpu-clock") ?:
+	       resolve_events(run, SOFTWARE_EVENTS);
+}
+
 /* Topdown that nobody asked for is left out if --source module could not count it. */
 static int plan_default_topdown(struct run *run, const struct options *options, int level,
 				struct reason *why)
@@ -50,23 +59,71 @@ static int plan_default_topdown(struct run *run, const struct options *options, 
  * scripts find theirs; the two branch events come only without -I, since they force
  * multiplexing on four counters, which only a whole run averages out. The table gets software
  * events only if it has no topdown of our own to show, so that a catalogue takes no column away.
+ * A task or a cgroup has no bandwidth, and gets the CPU time that it used.
  */
 static int plan_default(struct run *run, const struct options *options, int level,
 			struct shortfall *shortfall)
 {
 	bool topdown = options->selection.metrics.topdown;
-	bool rows = !style_has_columns(&options->style, run->request) && !topdown;
+	bool rows = !style_has_columns(&options->style, run->request, run->split) && !topdown &&
+		    !run->split;
+	bool followed = run->per_task || options_name_cgroups(options);
 	int adopted = run->adopted.nr;
-	int err = rows ? resolve_events(run, SOFTWARE_EVENTS) : 0;
+	int err = rows ? plan_software(run) : 0;
 
+	if (!err && followed)
+		err = plan_event_once(run, run->per_task ? "task-clock" : "cpu-clock");
 	err = err ?: resolve_events(run, "cycles,instructions");
 	if (!err && rows && !options->interval)
 		err = resolve_events(run, "branches,branch-misses");
-	err = err ?: optional(plan_bandwidth(run, &shortfall->bandwidth));
+	if (!err && !followed)
+		err = optional(plan_bandwidth(run, &shortfall->bandwidth));
 	err = err ?: plan_default_topdown(run, options, level, &shortfall->topdown);
 	if ((plan_lacks(err) || (!err && run->adopted.nr > adopted)) && !rows && !topdown)
-		return resolve_events(run, SOFTWARE_EVENTS);
+		return plan_software(run);
 	return optional(err);
+}
+
+static void describe_subject(struct run *run, const struct options *options)
+{
+	enum owner_kind by = options->selection.order.by;
+
+	run->per_task = options_follow_tasks(options);
+	run->pids = options->pids ? xstrdup(options->pids) : NULL;
+	run->tids = options->tids ? xstrdup(options->tids) : NULL;
+	run->no_inherit = options->no_inherit;
+	run->split = by ? BIT(by) : 0;
+	if (options->top)
+		run->split |= BIT(by == OWNER_THREAD ? by : OWNER_PROCESS) | BIT(OWNER_CGROUP) |
+			      BIT(OWNER_CPU);
+	run->measured_by = options->resctrl ? by : OWNER_NONE;
+	/* The vendors' formulas then estimate a thread's part of its core. */
+	if (run->per_task || run->split || options_name_cgroups(options))
+		constants_set(&run->constants, "core_wide", !run->smt);
+}
+
+/* Events that were named replace the estimate, unless something else calls for the traffic. */
+static int plan_split(struct run *run, const struct options *options, struct shortfall *shortfall)
+{
+	const struct selection *selection = &options->selection;
+	int err = plan_event_once(run, "cpu-clock");
+
+	if (err || ((options->nr_events || selection->metrics.selected.nr) && !options->resctrl &&
+		    names_find(&selection->metrics.selected, TRAFFIC_METRIC) < 0 &&
+		    strcasecmp(selection->order.sort ?: "", TRAFFIC_METRIC) != 0))
+		return err;
+	if (plan_find(run, MEMORY_READS) < 0 && !*shortfall->bandwidth.text)
+		err = optional(plan_bandwidth(run, &shortfall->bandwidth));
+	return err ?: plan_traffic(run, &shortfall->traffic);
+}
+
+static int retarget(struct run *run, const struct options *options, int nr_named)
+{
+	if (run->per_task)
+		return retarget_to_tasks(run);
+	if (options->each_cgroup)
+		return retarget_to_each_cgroup(run, options->each_cgroup);
+	return options->cgroups.nr ? retarget_to_cgroups(run, &options->cgroups, nr_named) : 0;
 }
 
 int describe_run(struct run *run, const struct options *options, bool recording,
@@ -84,11 +141,13 @@ int describe_run(struct run *run, const struct options *options, bool recording,
 	run->nr_runs = options->nr_runs;
 	run->command = options->command ? workload_describe(options->command) : NULL;
 	run->mode = options->mode;
+	run->names_mode = options->forced_mode;
+	describe_subject(run, options);
 	run->request = options->null ? REQUEST_NOTHING : options->nr_events ? REQUEST_EVENTS :
 		       choice->selected.nr ? REQUEST_METRICS :
 		       choice->topdown ? REQUEST_TOPDOWN : REQUEST_DEFAULT;
 	if (options->null)
-		return resolve_events(run, "duration_time");
+		return resolve_events(run, "duration_time") ?: retarget(run, options, 1);
 
 	for (int i = 0; !err && i < options->nr_events; i++)
 		err = resolve_events(run, options->events[i]);
@@ -98,21 +157,43 @@ int describe_run(struct run *run, const struct options *options, bool recording,
 		err = plan_default(run, options, level, shortfall);
 	else if (!err && choice->topdown)
 		err = optional(plan_topdown(run, level, &shortfall->topdown));
+	if (!err && run->split)
+		err = plan_split(run, options, shortfall);
 	err = err ?: plan_details(run, options->details) ?: plan_metrics(run, choice) ?:
 	      plan_slots_groups(run);
-	if (!err && run->adopted.nr)
+	/* In the places of -G, an event that is named twice is counted twice. */
+	if (!err && run->adopted.nr && options->cgroups.nr <= 1)
 		plan_twins(run);
 	if (!err && options->no_merge)
 		run_unmerge(run);
-	return err;
+	return err ?: retarget(run, options, *nr_named);
+}
+
+static void note_devices(const struct run *run)
+{
+	bool named = run->split && run->request == REQUEST_EVENTS && !run->measured_by &&
+		     run_find_spelling(run, TRAFFIC_ESTIMATED) < 0;
+
+	for (int i = 0; (run->per_task || named) && i < run->nr_events; i++) {
+		if (run->events[i].encoding.on_device) {
+			note("%s counts for the whole machine, and cannot follow a task: %s",
+			     run->events[i].name, named ? "add -M " TRAFFIC_METRIC :
+			     "use -a, or --by process for each one's traffic");
+			return;
+		}
+	}
 }
 
 int check_countable(const struct run *run, const struct shortfall *shortfall)
 {
+	note_devices(run);
 	for (int i = 0; i < run->nr_targets; i++)
 		for_each_counter(counter, &run->targets[i])
 			if (!run->events[counter->event].unsupported)
 				return 0;
+	if (run->cgroups.nr)
+		return fail("nothing can be counted for these cgroups: if 'pstat-read list' has the events, " NO_CONTROLLER,
+			    cgroups_root());
 	if (*shortfall->topdown.text)
 		return fail("nothing can be counted, and there is no topdown: %s",
 			    shortfall->topdown.text);
@@ -154,8 +235,11 @@ void note_shortfall(const struct view *view, const struct options *options,
 	bool defaults = request == REQUEST_DEFAULT || request == REQUEST_TOPDOWN;
 	struct buf line = {};
 
-	if (defaults && !metrics_find(metrics, "mib_per_s"))
-		add_missing(&line, "memory bandwidth", &shortfall->bandwidth);
+	if (defaults && !metrics_find(metrics, "mib_per_s") && !view->run->follows)
+		add_missing(&line, view->run->split ? "the machine's traffic" : "memory bandwidth",
+			    &shortfall->bandwidth);
+	if (*shortfall->traffic.text)
+		add_missing(&line, "the estimate of traffic", &shortfall->traffic);
 	if (defaults && !metrics_find(metrics, "ipc") && metrics_find(metrics, "ghz"))
 		add_missing(&line, "IPC",
 			    &(struct reason){ "the kernel cannot count instructions" });

@@ -9,6 +9,7 @@
 struct shortfall {
 	struct reason bandwidth;
 	struct reason topdown;
+	struct reason traffic;	/* of --by */
 };
 
 /*

@@ -6,9 +6,11 @@
 #include "lib/path.h"
 #include "live/choice.h"
 #include "live/describe.h"
+#include "live/permission.h"
 #include "live/repeat.h"
 #include "live/signals.h"
 #include "output/prometheus.h"
+#include "screen/top.h"
 
 #define DEFAULT_INTERVAL	NSEC_PER_SEC
 #define PROMETHEUS_INTERVAL	(10 * NSEC_PER_SEC)
@@ -20,7 +22,8 @@ static void settle_defaults(struct options *options, bool recording)
 		options->quiet = true;
 	}
 	/* With nothing to end the run, show it as it goes. */
-	if (!options->interval && !options->command && !options->timeout && !recording)
+	if (!options->interval && !recording &&
+	    (options->top || !(options->command || options->timeout || options_follow_tasks(options))))
 		options->interval = DEFAULT_INTERVAL;
 	options->style.intervals = options->interval != 0;
 	options->selection.merge = options->interval != 0;
@@ -63,6 +66,11 @@ static int open_layout(struct live *live, const char *recording, struct sink **s
 		return -1;
 	if (options->quiet)
 		return 0;
+	if (options->top) {
+		live->top = top_sink(style_wants_colour(&options->style, fd));
+		*sink = live->top;
+		return 0;
+	}
 	*sink = options_layout(options, path, fd);
 	live->reopened = path ? *sink : NULL;
 	return *sink ? 0 : -1;
@@ -76,7 +84,8 @@ static int open_outputs(struct live *live, const char *recording, struct recorde
 	struct sink *sinks = NULL;
 
 	if (pipeline_init(pipe, live->source->run, &options->selection) ||
-	    metrics_note_unmet(&pipe->view.metrics, &options->selection.metrics, "this machine"))
+	    metrics_note_unmet(&pipe->view.metrics, &options->selection.metrics,
+			       live->run.per_task ? "a task" : "this machine"))
 		return -1;
 	if (open_layout(live, recording, &sinks))
 		return -1;
@@ -95,24 +104,40 @@ static int open_outputs(struct live *live, const char *recording, struct recorde
 	return recorder_open(recorder, recording, &options->storage, &pipe->view.metrics);
 }
 
+static void note_subject(const struct options *options)
+{
+	if (options->quiet || options->null)
+		return;
+	if (options->command && !options_name_a_target(options))
+		note("counting is system-wide, not for the command alone; -a hides this line");
+	permission_note(options);
+}
+
+/* As in perf, a run on tasks ends with them, unless a workload says how long it lasts. */
+static int watch_exits(struct live *live)
+{
+	if (!live->run.per_task || live->options->command)
+		return 0;
+	return exits_open(&live->exits, &live->run);
+}
+
 static int count(struct live *live, const char *recording, const struct sums *sums,
 		 const struct shortfall *shortfall)
 {
-	const struct options *options = live->options;
+	struct options *options = live->options;
 	enum source_choice choice = options->source;
 	struct recorder recorder;
 	int status = -1;
 
-	live->source = source_open(&choice, &live->run, sums, options);
-	if (live->source && !check_countable(&live->run, shortfall) &&
+	live->source = source_open(&choice, &live->run, sums, options, &live->asks_for_less);
+	if (live->source && !check_countable(&live->run, shortfall) && !watch_exits(live) &&
 	    !open_outputs(live, recording, &recorder)) {
-		if (options->command && !options->all_cpus && !options->cpu_list &&
-		    !options->quiet && !options->null)
-			note("counting is system-wide, not for the command alone; -a hides this line");
+		note_subject(options);
 		if (live->may_advise)
 			note_shortfall(&live->pipe.view, options, shortfall);
 		status = live_repeat(live, choice, sums);
 	}
+	exits_close(&live->exits);
 	live_close_source(live);
 	if (live->recorder && recorder_close(&recorder, status >= 0 && !live->ended_early))
 		status = status ?: -1;
@@ -134,11 +159,13 @@ static int plan_and_count(struct live *live, const char *recording)
 	 * one that is stored. It knows no NUMA nodes.
 	 */
 	enum aggr aggr = recording ? options->storage.store : options->selection.aggr;
-	bool raw = aggr == (recording ? AGGR_CPU : AGGR_NODE);
+	bool raw = aggr == (recording ? AGGR_CPU : AGGR_NODE) || options_follow_tasks(options) ||
+		   options_name_cgroups(options) || options->selection.order.by;
 	struct sums sums = {};
 	int status;
 
 	live->replan = false;
+	live->asks_for_less = false;
 	live->newcomers = (struct newcomers){};
 	run_init(&live->run);
 	status = describe_run(&live->run, options, recording, &shortfall, &live->nr_named) ?:
@@ -151,11 +178,11 @@ static int plan_and_count(struct live *live, const char *recording)
 
 int live_count(struct options *options, const char *recording)
 {
-	struct live live = { .options = options };
+	struct live live = { .options = options, .exits.fd = -1 };
 	int status;
 
 	settle_defaults(options, recording);
-	live.signal_fd = signals_open(options->output && !recording);
+	live.signal_fd = signals_open(options->output && !recording, options->top);
 	if (live.signal_fd < 0)
 		return EXIT_FAILURE;
 	/* Opening a FIFO waits for its reader. */
@@ -163,9 +190,12 @@ int live_count(struct options *options, const char *recording)
 		signals_expect_end(options->delay + options->timeout);
 	live.changes_fd = changes_open();
 	live.may_replan = options->prometheus && !recording && !has_an_end(options) &&
+			     !options_follow_tasks(options) &&
 			     (options->quiet || (style_is_text(&options->style) && !options->output));
 	for (;;) {
 		status = plan_and_count(&live, recording);
+		if (live.asks_for_less)
+			continue;
 		if (status || !live.replan)
 			break;
 		note("the machine has new counters or CPUs, so counting starts afresh");

@@ -5,11 +5,12 @@
 
 #include "cli/options.h"
 #include "live/changes.h"
+#include "live/exits.h"
 #include "live/passes.h"
 #include "source/recording/writer.h"
 
 struct live {
-	const struct options *options;
+	struct options *options;
 	struct run run;
 	struct source *source;
 	struct pipeline pipe;
@@ -18,6 +19,8 @@ struct live {
 	struct recorder *recorder;	/* or NULL */
 	struct sink *reopened;		/* the sink that SIGHUP is for, or NULL */
 	struct sink *prometheus;	/* or NULL */
+	struct sink *top;		/* or NULL */
+	struct exits exits;
 	int signal_fd;
 	int changes_fd;
 	struct newcomers newcomers;
@@ -27,6 +30,7 @@ struct live {
 	bool ended_early;	/* less was counted than was asked for */
 	bool may_replan;	/* it serves Prometheus for ever, and nothing needs its columns to stay */
 	bool replan;		/* the machine has changed, so the counters are to be chosen anew */
+	bool asks_for_less;	/* permission was lacking, so the run is to be planned anew */
 	bool may_advise;	/* stderr is not where CSV or JSON goes */
 	bool checked_watchdog;
 	bool noted_gap;

@@ -8,6 +8,7 @@
 #include "live/signals.h"
 #include "live/timers.h"
 #include "platform/watchdog.h"
+#include "screen/top.h"
 
 #define KILL_GRACE	(2 * NSEC_PER_SEC)
 /* Enough rotations of the counters to tell how many are lacking. */
@@ -17,10 +18,12 @@ struct loop {
 	struct live *live;
 	struct workload workload;
 	struct timers timers;
+	int further_fd;		/* the keyboard, or the ends of tasks; or -1 */
 	u64 zero;		/* when counting began, on the monotonic clock */
 	u64 last_seq;
 	u64 last_time;
 	bool expired;
+	bool finished;		/* its tasks have ended, or the user has left the screen */
 	bool stopped;		/* the source has taken its last snapshot */
 	bool timed_out;		/* the workload had to be ended */
 	bool outlasted;		/* the workload ran for longer than was counted */
@@ -40,6 +43,8 @@ static int handle_signals(struct loop *loop)
 	while ((number = signals_next(live->signal_fd, &from_terminal))) {
 		if (number == SIGCHLD) {
 			workload_reap(&loop->workload);
+		} else if (number == SIGWINCH) {
+			top_redraw(live->top);
 		} else if (number == SIGHUP && live->reopened) {
 			if (layout_reopen(live->reopened))
 				return -1;
@@ -65,6 +70,13 @@ static int handle_changes(struct loop *loop)
 	return 0;
 }
 
+static noinline void handle_further(struct loop *loop)
+{
+	struct live *live = loop->live;
+
+	loop->finished |= live->top ? top_take_keys(live->top) : exits_read(&live->exits);
+}
+
 /* Sleep until a signal, input on @fd unless that is -1, or @deadline unless that is 0. */
 static int wait_for(struct loop *loop, int fd, u64 deadline)
 {
@@ -72,7 +84,9 @@ static int wait_for(struct loop *loop, int fd, u64 deadline)
 		{ loop->live->signal_fd, POLLIN, 0 },
 		{ loop->live->changes_fd, POLLIN, 0 },
 		{ fd, POLLIN, 0 },
+		{ loop->further_fd, POLLIN, 0 },
 	};
+	nfds_t nr = ARRAY_SIZE(fds) - (loop->further_fd < 0 || loop->finished);
 	struct timespec left = {};
 	int ready;
 
@@ -84,17 +98,19 @@ static int wait_for(struct loop *loop, int fd, u64 deadline)
 			return 0;
 		left = to_timespec(deadline - now);
 	}
-	ready = ppoll(fds, ARRAY_SIZE(fds), deadline ? &left : NULL, NULL);
+	ready = ppoll(fds, nr, deadline ? &left : NULL, NULL);
 	if (ready < 0 && errno != EINTR)
 		return fail("cannot wait: %s", strerror(errno));
 	if (fds[1].revents && handle_changes(loop))
 		return -1;
+	if (fds[3].revents)
+		handle_further(loop);
 	return ready < 0 || fds[0].revents ? handle_signals(loop) : 0;
 }
 
 static void check_watchdog(struct live *live)
 {
-	if (!live->checked_watchdog && live->may_advise)
+	if (!live->checked_watchdog && live->may_advise && !live->run.split)
 		watchdog_check(&live->run, &live->pipe.total);
 	live->checked_watchdog = true;
 }
@@ -198,7 +214,7 @@ static int start_counting(struct loop *loop)
 
 static bool is_over(const struct loop *loop)
 {
-	return loop->expired || loop->live->interrupted || workload_ended(loop);
+	return loop->expired || loop->finished || loop->live->interrupted || workload_ended(loop);
 }
 
 /* A driver registers its PMUs one by one, so the interval is waited out. */
@@ -270,7 +286,7 @@ static int await_workload(struct loop *loop, bool failed)
 static int run_hook(struct live *live, const char *flag, char *command)
 {
 	char shell[] = "/bin/sh", option[] = "-c", *argv[] = { shell, option, command, NULL };
-	struct loop loop = { .live = live };
+	struct loop loop = { .live = live, .further_fd = -1 };
 	int err;
 
 	if (!command)
@@ -285,11 +301,24 @@ static int run_hook(struct live *live, const char *flag, char *command)
 	return err ?: loop.workload.outcome.status;
 }
 
+/* Before counting starts. With a delay, that is after the workload has run its program. */
+static int attach(struct loop *loop)
+{
+	struct live *live = loop->live;
+	struct source *source = live->source;
+
+	loop->further_fd = live->top ? top_keyboard() : live->exits.fd;
+	loop->finished = live->exits.fd >= 0 && exits_read(&live->exits);
+	if (!source->ops->attach || !loop->workload.pid)
+		return 0;
+	return source->ops->attach(source, loop->workload.pid, !live->options->delay);
+}
+
 static int run_workload(struct live *live, struct outcome *outcome)
 {
 	const struct options *options = live->options;
-	struct loop loop = { .live = live, .outlasted = options->delay };
-	int err = workload_prepare(&loop.workload, options->command);
+	struct loop loop = { .live = live, .further_fd = -1, .outlasted = options->delay };
+	int err = workload_prepare(&loop.workload, options->command) ?: attach(&loop);
 
 	if (options->timeout)
 		signals_expect_end(options->delay + options->timeout);
@@ -303,8 +332,8 @@ static int run_workload(struct live *live, struct outcome *outcome)
 	workload_finish(&loop.workload);
 	*outcome = loop.workload.outcome;
 	outcome->timed_out = loop.timed_out;
-	/* The CPU time of a workload that ran on does not belong beside these counts. */
-	outcome->has_usage &= !loop.outlasted;
+	/* The CPU time of a workload that ran on, or only timed other tasks, does not belong here. */
+	outcome->has_usage &= !loop.outlasted && !options->pids && !options->tids;
 	return err ? -1 : 0;
 }
 

@@ -96,6 +96,22 @@ static void merge_reading(struct passes *passes, int index, int turn, u64 mean_c
 	merged->running = nr ? running / nr : 0;
 }
 
+/* A task runs for another time in each pass, which must not pass for counters that disagree. */
+static void level_times(const struct target *target, struct reading *readings)
+{
+	u64 enabled = 0;
+
+	for_each_counter(counter, target) {
+		struct reading *reading = &readings[counter->reading];
+
+		if (counter->parts || !reading->running)
+			continue;
+		enabled = enabled ?: reading->enabled;
+		reading->running = scaled(reading->running, enabled, reading->enabled);
+		reading->enabled = enabled;
+	}
+}
+
 struct snapshot *passes_merge(struct passes *passes, int first_paced, struct outcome *outcome)
 {
 	const struct run *run = passes->run;
@@ -130,6 +146,7 @@ struct snapshot *passes_merge(struct passes *passes, int first_paced, struct out
 			merge_reading(passes, counter->reading, encoding->turn,
 				      paced ? cycles / nr : 0);
 		}
+		level_times(&run->targets[i], passes->merged.readings);
 	}
 	return &passes->merged;
 }

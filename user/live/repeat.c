@@ -15,8 +15,11 @@ void live_close_source(struct live *live)
 
 static int reopen(struct live *live, enum source_choice choice, const struct sums *sums)
 {
+	/* These have followed the threads that began since, and not the ids that were reused. */
+	if (live->run.pids || live->run.tids)
+		return 0;
 	live_close_source(live);
-	live->source = source_open(&choice, &live->run, sums, NULL);
+	live->source = source_open(&choice, &live->run, sums, NULL, NULL);
 	return live->source ? 0 : -1;
 }
 

@@ -56,7 +56,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	int saved = errno;
 
 	(void)context;
-	if (number != SIGCHLD && !(number == SIGHUP && hangup_reopens) && !told_to_end) {
+	if (number != SIGCHLD && number != SIGWINCH && !(number == SIGHUP && hangup_reopens) &&
+	    !told_to_end) {
 		told_to_end = true;
 		nudge_after(0);
 	}
@@ -64,7 +65,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	errno = saved;
 }
 
-int signals_open(bool reopen)
+int signals_open(bool reopen, bool resize)
 {
 	struct sigaction action = {
 		.sa_sigaction = on_signal,
@@ -80,6 +81,8 @@ int signals_open(bool reopen)
 	replace(SIGINT, &action);
 	replace(SIGTERM, &action);
 	replace(SIGCHLD, &action);
+	if (resize)
+		replace(SIGWINCH, &action);
 	sigaction(SIGHUP, NULL, &hangup);
 	if (reopen || hangup.sa_handler != SIG_IGN)
 		replace(SIGHUP, &action);

@@ -18,8 +18,9 @@ void signals_ignore_write_errors(void);
 /*
  * A descriptor for SIGINT, SIGTERM, SIGCHLD and SIGHUP, or -1 after printing an
  * error. Under nohup SIGHUP stays ignored, unless it is to @reopen the output.
+ * With @resize, SIGWINCH comes too.
  */
-int signals_open(bool reopen);
+int signals_open(bool reopen, bool resize);
 
 /* The next signal's number, or 0. @from_terminal: the workload has had it too. */
 int signals_next(int fd, bool *from_terminal);

@@ -13,7 +13,7 @@ struct timers {
 
 void timers_start(struct timers *timers, const struct run *run, const struct workload *workload);
 
-/* Put their readings into @snapshot. CPU time is the workload's, or without one the CPUs'. */
+/* Put their readings into @snapshot. CPU time is that of -p or -t, the workload's, or the CPUs'. */
 void timers_read(const struct timers *timers, const struct run *run,
 		 const struct workload *workload, struct snapshot *snapshot);
 

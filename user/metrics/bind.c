@@ -220,14 +220,18 @@ static int bind_context(struct binder *binder)
 /* A rate is the figure of last resort, for an event that gives no other. */
 static bool wants_rate(const struct binder *binder, int index)
 {
-	const struct event *event = &binder->metrics->run->events[index];
+	const struct run *run = binder->metrics->run;
+	const struct event *event = &run->events[index];
 
+	/* Unless they were named, these are the misses behind the estimate of traffic. */
+	if (run->split && run->request != REQUEST_EVENTS && event->id.kind == PMU_CORE)
+		return false;
 	/* A single scheduler's event has a rate of its own, beside the bandwidth. */
 	if (event->id.memory.driver)
 		return driver_is_split(event->id.memory.driver) &&
 		       strcmp(event->name, event->id.usual);
-	return !(event->id.traits & EVENT_CLOCK) && !timer_find(event->id.base, NULL) &&
-	       !binder->has_figure[index];
+	return !(event->id.traits & (EVENT_CLOCK | EVENT_TRAFFIC)) &&
+	       !timer_find(event->id.base, NULL) && !binder->has_figure[index];
 }
 
 static void put_event_name(char **text, const char *name)

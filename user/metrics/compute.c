@@ -20,12 +20,12 @@ struct counts {
 	bool suspect;		/* some count may be doubtful; otherwise no figure need ask */
 };
 
-static inline double load_count(struct counts *counts, const struct term *term)
+static __always_inline double load_count(struct counts *counts, const struct term *term)
 {
 	const struct value *value = &counts->values[term->event];
 
 	if (!value_counted(value))
-		return NAN;
+		return value_rested(value) ? 0 : NAN;
 	if (value_unsound(counts->metrics, value, counts->duration) ||
 	    fabs(value->skew) * HARMLESS_SKEW > wide_to_double(value->enabled))
 		counts->suspect = true;

@@ -15,6 +15,8 @@ struct metric_choice {
 	const bool *hidden;		/* per event: report -e leaves it out; may be NULL */
 	bool narrows_events;		/* with a selection: show only the events behind it */
 	bool keeps_the_rest;		/* with a selection: only mark it, and show all as usual */
+	bool for_owners;		/* leave out what only a whole machine has */
+	const char *sort;		/* for owners: the id of one more metric to show, or NULL */
 };
 
 /* A metric, compiled for the events of one context. */
@@ -135,9 +137,10 @@ static inline bool count_is_thin(const struct metrics *metrics, const struct val
 				 u64 duration)
 {
 	double percent = value_percent_running(value);
+	double ns = value->flags & VALUE_FOLLOWS ? wide_to_double(value->running) :
+						   percent / 100 * (double)duration;
 
-	return percent < MIN_PERCENT_RUNNING &&
-	       !(metrics->adopts && percent / 100 * (double)duration >= MIN_TIME_RUNNING);
+	return percent < MIN_PERCENT_RUNNING && !(metrics->adopts && ns >= MIN_TIME_RUNNING);
 }
 
 /* Whether every figure that is built on @value, from @duration ns, must be marked. */

@@ -6,6 +6,7 @@
 #include "metrics/adopt.h"
 #include "metrics/bind.h"
 #include "metrics/compiler.h"
+#include "model/generic.h"
 
 static bool shows_its_events(struct metrics *metrics, const struct binding *binding)
 {
@@ -127,6 +128,21 @@ static void show_events(struct metrics *metrics, bool only_theirs)
 	}
 }
 
+static bool applies(const struct run *run, int index, const struct metric_choice *choice)
+{
+	const struct event_id *id = &run->events[index].id;
+
+	if (!choice->for_owners)
+		return !(run->split && id->traits & EVENT_TRAFFIC);
+	return id->kind != PMU_MEMORY && id->kind != PMU_POWER && !timer_find(id->base, NULL);
+}
+
+/* Whatever else is selected, a line says how much its owner ran, and what traffic it caused. */
+static bool every_owner_has(const struct binding *binding)
+{
+	return !strcmp(binding->metric->id, CPU_METRIC) || !strcmp(binding->metric->id, TRAFFIC_METRIC);
+}
+
 static const struct names *asked_for(const struct run *run, const struct metric_choice *choice)
 {
 	return run->asked.nr ? &run->asked : &choice->selected;
@@ -144,7 +160,7 @@ int metrics_select(struct metrics *metrics, const struct metric_choice *choice)
 	metrics->selective = selected->nr && !choice->keeps_the_rest;
 	metrics->event_shown = xcalloc(run->nr_events, sizeof(bool));
 	for (int i = 0; i < run->nr_events; i++)
-		metrics->event_shown[i] = run->events[i].head == i &&
+		metrics->event_shown[i] = run->events[i].head == i && applies(run, i, choice) &&
 					  run->request != REQUEST_NOTHING &&
 					  !(choice->hidden && choice->hidden[i]);
 	for (int i = 0; i < metrics->nr; i++) {
@@ -154,10 +170,14 @@ int metrics_select(struct metrics *metrics, const struct metric_choice *choice)
 		binding->id_len = (int)strlen(binding->id);
 		binding->asked = (names_find(selected, binding->id) >= 0 &&
 				  (own || !choice->level || level <= choice->level)) ||
-				 metric_list_find(&choice->defined, binding->metric->id);
+				 metric_list_find(&choice->defined, binding->metric->id) ||
+				 (choice->sort && !strcasecmp(binding->id, choice->sort));
 		binding->shown = binding->asked ||
 				 (is_usually_shown(metrics, binding, choice->level) &&
-				  (!metrics->selective || (level && choice->topdown)));
+				  (!metrics->selective || (level && choice->topdown))) ||
+				 (choice->for_owners && every_owner_has(binding));
+		if (binding->event >= 0 && !applies(run, binding->event, choice))
+			binding->shown = false;
 	}
 	show_events(metrics, choice->selected.nr && choice->narrows_events);
 	list_shown(metrics, selected);

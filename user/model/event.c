@@ -5,6 +5,7 @@
 
 #include "model/event.h"
 #include "model/generic.h"
+#include "model/owner.h"
 
 #define UNDER_SLOTS	(EVENT_TOPDOWN | EVENT_UNDER_SLOTS)
 
@@ -120,6 +121,9 @@ void event_identify(struct event_id *id, const char *spelling, const struct core
 	id->kind = id->pmu.kind;
 	if (id->memory.driver) {
 		identify_traffic(id);
+	} else if (!strcmp(spelling, TRAFFIC_MEASURED) || !strcmp(spelling, TRAFFIC_ESTIMATED)) {
+		id->kind = PMU_OTHER;
+		id->traits = EVENT_TRAFFIC;
 	} else if (!*name.pmu || id->kind == PMU_CORE) {
 		/* Another device's "cycles" are not the cores'. */
 		identify_on_core(id);

@@ -15,6 +15,7 @@
 /* It is no count, but a figure that perf printed: its count over its enabled time is that. */
 #define EVENT_PRINTED		BIT(3)
 #define EVENT_UNWEIGHTED	BIT(4)	/* printed, and nothing tells how to add its targets up */
+#define EVENT_TRAFFIC		BIT(5)	/* an owner's; see model/owner.h */
 
 /* What the layouts put in the place of an EVENT_PRINTED's name. */
 #define PRINTED_LABEL		"as perf printed"
@@ -47,6 +48,8 @@ const char *event_usual_name(size_t n);
 
 /* The type of the events that the reader measures itself. Their config is an enum timer. */
 #define TYPE_TIMER	(UINT32_MAX - 1)
+/* And that of those with EVENT_TRAFFIC. */
+#define TYPE_TRAFFIC	(UINT32_MAX - 2)
 
 enum timer {
 	TIMER_DURATION,
@@ -63,6 +66,8 @@ struct encoding {
 	int turn;		/* the set of counters that it is planned in, from 1; or 0 */
 	bool on_device;		/* counts for a device or a socket, not for its CPU */
 	int leader;		/* index of its group's leader, or -1 */
+	int place;		/* of its name, among all that the run's lists have */
+	bool last_level;	/* it counts the misses that traffic is estimated from */
 	bool any_cpu;		/* also wanted on CPUs that come online later */
 };
 

@@ -5,9 +5,6 @@
 
 #include "model/interval.h"
 
-/* A sum of intervals is sound while at most 1 / this of its time went unmeasured. */
-#define STARVED_TOLERANCE	100
-
 void interval_init(struct interval *interval, const struct run *run, const struct scopes *scopes)
 {
 	*interval = (struct interval){ .nr_values = scopes->nr * run->nr_events };
@@ -48,10 +45,8 @@ void value_add_noisy_count(struct value *sum, u128 count, float noise)
 /* A late reading only moves counts to the next interval, which the sum may or may not hold. */
 static noinline void review_marks(struct value *sum)
 {
-	bool starved = sum->starved * STARVED_TOLERANCE > sum->enabled;
-
 	sum->flags &= ~PASSING_MARKS;
-	if (starved)
+	if (starving_matters(sum))
 		sum->flags |= VALUE_STARVED;
 	if (skew_matters(sum, sum->skew))
 		sum->flags |= VALUE_MISTIMED;

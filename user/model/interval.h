@@ -14,6 +14,7 @@
 #define VALUE_STARVED		BIT(10)	/* some CPU's part was never measured */
 #define VALUE_MISTIMED		BIT(11)	/* counted over another time than the interval's */
 #define VALUE_GAUGE		BIT(12)	/* the count is the amount at the interval's end */
+#define VALUE_FOLLOWS		BIT(13)	/* it is enabled only while its task or cgroup runs */
 
 /* Two times are the same while they differ by at most 1 / this. */
 #define TIME_TOLERANCE		50
@@ -40,6 +41,20 @@ struct interval {
 static inline bool value_counted(const struct value *value)
 {
 	return value->running != 0;
+}
+
+/* Not counted only because its task or cgroup did not run, so that nothing happened. */
+static inline bool value_rested(const struct value *value)
+{
+	return value->flags == (VALUE_PRESENT | VALUE_FOLLOWS) && !value->enabled;
+}
+
+/* A sum is sound while at most 1 / this of its time went unmeasured. */
+#define STARVED_TOLERANCE	100
+
+static inline bool starving_matters(const struct value *value)
+{
+	return value->starved * STARVED_TOLERANCE > value->enabled;
 }
 
 /* Counted, but not to be relied on. */

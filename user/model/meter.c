@@ -20,6 +20,8 @@ static void add_route(struct meter *meter, int scope, const struct counter *coun
 		meter->blank[value].flags |= VALUE_PRESENT | VALUE_UNSUPPORTED;
 		return;
 	}
+	if (meter->run->follows && !counter->parts)
+		meter->blank[value].flags |= VALUE_FOLLOWS;
 	if (event->gauge) {
 		meter->blank[value].flags |= VALUE_GAUGE;
 		meter->has_gauges = true;

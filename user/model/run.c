@@ -16,8 +16,10 @@ void run_free(struct run *run)
 		free(run->events[i].spelling);
 		free(run->events[i].unit);
 	}
-	for (int i = 0; i < run->nr_targets; i++)
+	for (int i = 0; i < run->nr_targets; i++) {
 		free(run->targets[i].counters);
+		free(run->targets[i].owner.name);
+	}
 	free(run->events);
 	free(run->targets);
 	free(run->free_readings);
@@ -26,6 +28,8 @@ void run_free(struct run *run)
 	constants_free(&run->constants);
 	free(run->cpu_list);
 	free(run->command);
+	free(run->pids);
+	free(run->tids);
 	metric_list_free(&run->metrics);
 	names_free(&run->selected);
 	metric_list_free(&run->adopted);
@@ -35,8 +39,18 @@ void run_free(struct run *run)
 	run_init(run);
 }
 
-static int check_limits(int nr_targets, int nr_events)
+static int check_followed(int nr_targets, int nr_events)
 {
+	if (nr_targets <= MAX_TARGETS && nr_targets * nr_events <= MAX_COUNTERS)
+		return 0;
+	return fail("too many threads, or cgroups times CPUs: the limits are %d of them and %d counters; --by has none",
+		    MAX_TARGETS, MAX_COUNTERS);
+}
+
+static int check_limits(const struct run *run, int nr_targets, int nr_events)
+{
+	if (run->follows && nr_events <= MAX_EVENTS)
+		return check_followed(nr_targets, nr_events);
 	if (nr_targets > MAX_CPUS)
 		return fail("too many CPUs: the limit is %d", MAX_CPUS);
 	if (nr_events > MAX_EVENTS)
@@ -49,7 +63,7 @@ static int check_limits(int nr_targets, int nr_events)
 
 int run_add_target(struct run *run, struct target_id id)
 {
-	if (check_limits(run->nr_targets + 1, run->nr_events))
+	if (check_limits(run, run->nr_targets + 1, run->nr_events))
 		return -1;
 	run->targets = xreallocarray(run->targets, run->nr_targets + 1, sizeof(*run->targets));
 	run->targets[run->nr_targets] = (struct target){
@@ -66,7 +80,7 @@ int run_add_event(struct run *run, const char *name)
 	if (strlen(name) > MAX_NAME)
 		return fail("event name '%.40s...' is too long: the limit is %d bytes",
 			    name, MAX_NAME);
-	if (check_limits(run->nr_targets, index + 1))
+	if (check_limits(run, run->nr_targets, index + 1))
 		return -1;
 	run->events = xreallocarray(run->events, index + 1, sizeof(*run->events));
 	run->events[index] = (struct event){
@@ -79,6 +93,14 @@ int run_add_event(struct run *run, const char *name)
 	};
 	event_set_spelling(&run->events[index], name, &run->cores);
 	return run->nr_events++;
+}
+
+int run_find_spelling(const struct run *run, const char *spelling)
+{
+	for (int i = 0; i < run->nr_events; i++)
+		if (!strcmp(run->events[i].spelling, spelling))
+			return i;
+	return -1;
 }
 
 bool run_has_cpu(const struct run *run, int cpu)
@@ -166,6 +188,19 @@ void run_unmerge(struct run *run)
 	}
 }
 
+void run_keep_cgroup(struct run *run, int index)
+{
+	struct names kept = {};
+
+	for (int i = 0; i < run->nr_targets; i++) {
+		run->targets[i].detail |= run->targets[i].id.cgroup != index;
+		run->targets[i].id.cgroup = 0;
+	}
+	names_add(&kept, run->cgroups.list[index]);
+	names_free(&run->cgroups);
+	run->cgroups = kept;
+}
+
 void run_target_goes(struct run *run, int index)
 {
 	struct target *target = &run->targets[index];
@@ -173,6 +208,7 @@ void run_target_goes(struct run *run, int index)
 	for_each_counter(counter, target)
 		free_reading(run, counter->reading);
 	free(target->counters);
+	free(target->owner.name);
 	*target = (struct target){ .id = NO_TARGET_ID, .gone = true };
 	run->generation++;
 }

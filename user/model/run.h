@@ -61,6 +61,7 @@ struct run {
 	bool ratio_only;	/* of enabled and running, only the ratio is known */
 	bool timed;		/* enabled times can be compared with an interval's length */
 	bool per_task;		/* it followed a workload, not the machine */
+	bool follows;		/* its counters with no parts are those of tasks or cgroups */
 	bool target_unstated;	/* perf's output does not say which of the two */
 	bool settled;		/* event.unsupported is final: a header may have been written */
 	int nr_runs;		/* as asked for with -r */
@@ -74,7 +75,13 @@ struct run {
 	bool only_level1;	/* pstat has no deeper topdown for this CPU */
 	char *cpu_list;		/* as given to -C, or NULL */
 	char *command;		/* the workload, or NULL */
+	char *pids, *tids;	/* as given to -p and -t, or NULL */
+	bool no_inherit;	/* the tasks are followed without their children */
 	char mode;		/* --all-user or --all-kernel, as a modifier; or 0 */
+	bool names_mode;	/* the user did not ask for @mode, so the events' names show it */
+	int nr_listed;		/* events that lists have named, before any was expanded */
+	unsigned int split;	/* the kinds of owner that it has details for, as bits */
+	enum owner_kind measured_by;	/* those whose traffic resctrl is to measure */
 	int nr_turns;		/* sets of counters that take turns; 0 if none are planned */
 	int turn;		/* the only one that is to be opened, or 0 for all */
 	struct names cgroups;	/* by target_id.cgroup; "" stands for none. Empty without any. */
@@ -124,6 +131,9 @@ void run_drop_counters(struct run *run, int event);
 /* --no-merge: give each PMU of an event that adds up several its own row, as "NAME [PMU]". */
 void run_unmerge(struct run *run);
 
+/* Leave out all but the cgroup at @index. */
+void run_keep_cgroup(struct run *run, int index);
+
 /* While the run goes on, a target comes to take @index, which is below MAX_TARGETS, or goes. */
 struct target *run_target_comes(struct run *run, int index);
 void run_target_goes(struct run *run, int index);
@@ -133,6 +143,15 @@ static inline int run_counted_as(const struct run *run, int index)
 {
 	return run->events[index].twin < 0 ? index : run->events[index].twin;
 }
+
+/* The first kind of owner that a run is split by, which is the only one in a recording. */
+static inline enum owner_kind run_split_by(const struct run *run)
+{
+	return run->split ? __builtin_ctz(run->split) : OWNER_NONE;
+}
+
+/* The first event that counts @spelling, or -1. */
+int run_find_spelling(const struct run *run, const char *spelling);
 
 /* Whether its figures come with a spread over runs. */
 static inline bool run_repeated(const struct run *run)

@@ -35,6 +35,8 @@ static int *sorted_targets(const struct run *run, enum aggr aggr, int *nr)
 
 static bool id_is_known(const struct target_id *id, enum aggr aggr)
 {
+	if (aggr == AGGR_OWNER)
+		return id->thread >= 0;
 	if (aggr == AGGR_CPU)
 		return id->cpu >= 0;
 	if (aggr == AGGR_NODE)
@@ -58,6 +60,23 @@ static void name_scope(struct scope *scope, enum aggr aggr)
 		snprintf(scope->name, size, "S%d", id->socket);
 	else if (aggr == AGGR_NODE)
 		snprintf(scope->name, size, "N%d", id->node);
+}
+
+void scope_name_by_owner(struct scope *scope)
+{
+	const struct owner *owner = &scope->owner;
+	int id = owner->tid ?: owner->pid;
+
+	if (owner->kind != OWNER_CGROUP)
+		snprintf(scope->name, sizeof(scope->name), "%.63s%s%.0d", owner_name(owner),
+			 id ? "-" : "", id);
+}
+
+const char *scope_cgroup(const struct scopes *scopes, const struct run *run, int index)
+{
+	if (scopes->by == OWNER_CGROUP)
+		return owner_name(&scopes->list[index].owner);
+	return run->cgroups.nr ? run->cgroups.list[scopes->list[index].id.cgroup] : NULL;
 }
 
 static struct scope *add_scope(struct scopes *scopes, const struct run *run, struct target_id id)
@@ -128,6 +147,11 @@ static void find_half_cores(struct scopes *scopes, const struct run *run)
 
 static int check_aggr(const struct run *run, enum aggr aggr)
 {
+	if (aggr == AGGR_OWNER && run->grain != AGGR_OWNER)
+		return fail("these counts are not per thread: those take 'record -p' or 'record -t'");
+	if (aggr != AGGR_GLOBAL && aggr != AGGR_OWNER && run->follows && run->per_task)
+		return fail("these counts follow tasks to any CPU, and cannot be shown per %s",
+			    aggr_names[aggr]);
 	if (aggr > run->grain)
 		return fail("these counts were added up per %s, and cannot be shown per %s",
 			    aggr_names[run->grain], aggr_names[aggr]);
@@ -143,7 +167,7 @@ int scopes_init(struct scopes *scopes, const struct run *run, enum aggr aggr)
 	struct scope *scope = NULL;
 	int *order, nr;
 
-	*scopes = (struct scopes){ .aggr = aggr };
+	*scopes = (struct scopes){ .aggr = aggr, .by = aggr == AGGR_OWNER ? OWNER_THREAD : OWNER_NONE };
 	if (check_aggr(run, aggr))
 		return -1;
 	scopes->of_target = xcalloc(run->nr_targets, sizeof(*scopes->of_target));
@@ -159,12 +183,19 @@ int scopes_init(struct scopes *scopes, const struct run *run, enum aggr aggr)
 			scope = add_scope(scopes, run, target->id);
 		scopes->of_target[order[i]] = scopes->nr - 1;
 		add_target(scope, target);
+		if (aggr != AGGR_OWNER)
+			continue;
+		scope->owner = target->owner;
+		scope_name_by_owner(scope);
 	}
 	free(order);
 	for (int i = 0; i < scopes->nr; i++)
 		join_events(&scopes->list[i], run);
 	if (run->smt == 1 && run->grain == AGGR_CPU)
 		find_half_cores(scopes, run);
+	/* Nothing tells what ran on the other thread of a task's core. */
+	for (int i = 0; run->smt == 1 && run->follows && i < scopes->nr; i++)
+		scopes->list[i].half_core = true;
 	return 0;
 }
 

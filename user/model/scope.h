@@ -6,8 +6,10 @@
 #include "model/run.h"
 
 struct scope {
-	char name[40];		/* "CPU3", "S0-D0-C1"; empty for the whole machine */
+	char name[80];		/* "CPU3", "S0-D0-C1", "sh-42"; empty for the machine or a cgroup */
 	struct target_id id;	/* that of its first target */
+	struct owner owner;	/* with AGGR_OWNER; it borrows the name */
+	enum basis basis;	/* of the owner's traffic */
 	unsigned int *cpus;	/* per event: CPUs counted here, 0 if none */
 	unsigned int *parts;	/* per event: the kernel's counters that its value adds up */
 	unsigned int nr_cpus;
@@ -16,6 +18,7 @@ struct scope {
 
 struct scopes {
 	enum aggr aggr;
+	enum owner_kind by;	/* with AGGR_OWNER */
 	int nr;
 	struct scope *list;	/* in the order of their ids */
 	int *of_target;		/* index into @list; -1 unless target_in_scopes() */
@@ -26,5 +29,26 @@ int scopes_init(struct scopes *scopes, const struct run *run, enum aggr aggr);
 /* After targets have come or gone. Fails, with a message, if that makes other scopes. */
 int scopes_update(struct scopes *scopes, const struct run *run);
 void scopes_free(struct scopes *scopes);
+
+/* As perf names a thread. This is other people's text. */
+void scope_name_by_owner(struct scope *scope);
+
+static inline bool scopes_are_named(const struct scopes *scopes)
+{
+	return scopes->aggr != AGGR_GLOBAL && scopes->by != OWNER_CGROUP;
+}
+
+static inline bool scopes_are_tasks(const struct scopes *scopes)
+{
+	return scopes->by == OWNER_PROCESS || scopes->by == OWNER_THREAD;
+}
+
+static inline bool scopes_have_cgroups(const struct scopes *scopes, const struct run *run)
+{
+	return run->cgroups.nr || scopes->by == OWNER_CGROUP;
+}
+
+/* NULL unless scopes_have_cgroups(). */
+const char *scope_cgroup(const struct scopes *scopes, const struct run *run, int index);
 
 #endif

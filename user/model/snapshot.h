@@ -33,11 +33,18 @@ struct reading {
 	float noise;		/* with run.repeats: perf's "+- N%", as N */
 };
 
+static inline bool reading_has_news(const struct reading *now, const struct reading *last)
+{
+	return now->enabled != last->enabled || now->count != last->count ||
+	       now->starved != last->starved || now->flags;
+}
+
 struct snapshot {
 	u64 seq;		/* which deadline, from 1; a jump is a gap */
 	u64 time;		/* measured ns since the start; 0 if unknown */
 	u64 wall;		/* the same moment in ns since 1970; 0 if unknown */
 	u64 paused;		/* the part of @time in which counting was switched off */
+	bool interim;		/* it ends no interval, and only its details are up to date */
 	struct reading *readings;	/* by counter.reading */
 };
 

@@ -16,6 +16,7 @@ static void add_target(struct run *summed, const struct scope *scope)
 			.die = aggr >= AGGR_DIE ? scope->id.die : -1,
 			.core = aggr >= AGGR_CORE ? scope->id.core : -1,
 			.thread = -1,
+			.cgroup = scope->id.cgroup,
 			.node = aggr >= AGGR_CORE ? scope->id.node : -1,
 		},
 		.nr_cpus = scope->nr_cpus,

@@ -7,12 +7,12 @@
 
 const char * const aggr_names[NR_AGGRS] = {
 	[AGGR_GLOBAL] = "machine", [AGGR_SOCKET] = "socket", [AGGR_DIE] = "die",
-	[AGGR_CORE] = "core", [AGGR_CPU] = "cpu", [AGGR_NODE] = "node",
+	[AGGR_CORE] = "core", [AGGR_CPU] = "cpu", [AGGR_NODE] = "node", [AGGR_OWNER] = "thread",
 };
 
 bool aggr_parse(const char *name, enum aggr *aggr)
 {
-	for (int i = 0; i < NR_AGGRS; i++) {
+	for (int i = 0; i <= AGGR_CPU; i++) {
 		if (i != AGGR_NODE && !strcmp(name, aggr_names[i])) {
 			*aggr = i;
 			return true;
@@ -32,6 +32,8 @@ int target_id_compare(const struct target_id *a, const struct target_id *b, enum
 
 	if (order)
 		return order;
+	if (aggr == AGGR_OWNER)
+		return compare_ints(a->thread, b->thread);
 	if (aggr == AGGR_CPU)
 		return compare_ints(a->cpu, b->cpu);
 	if (aggr == AGGR_NODE)

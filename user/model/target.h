@@ -3,7 +3,7 @@
 #ifndef PSTAT_MODEL_TARGET_H
 #define PSTAT_MODEL_TARGET_H
 
-#include "lib/util.h"
+#include "model/owner.h"
 
 /* From coarse to fine. */
 enum aggr {
@@ -13,12 +13,13 @@ enum aggr {
 	AGGR_DIE,
 	AGGR_CORE,
 	AGGR_CPU,
+	AGGR_OWNER,	/* a thread; or with --by, an owner of that kind */
 	NR_AGGRS,
 };
 
-/* "machine", "node", "socket", "die", "core" and "cpu": in headings, keys and --store. */
+/* "machine", "node", "socket", "die", "core", "cpu" and "thread": in headings, keys and --store. */
 extern const char * const aggr_names[NR_AGGRS];
-/* False, with @aggr untouched, if @name is none of those, or "node", which is not stored. */
+/* False, with @aggr untouched, if @name is none of those that --store takes. */
 bool aggr_parse(const char *name, enum aggr *aggr);
 
 enum target_kind {
@@ -50,13 +51,18 @@ struct counter {
 	int event;
 	int reading;		/* its index in a snapshot */
 	unsigned int cpus;	/* that it counts on; with 0, perf printed an empty row */
-	/* The kernel's counters that it adds up: one for each CPU and memory controller. */
+	/*
+	 * The kernel's counters that it adds up: one for each CPU and memory controller. It is 0
+	 * if the counter is enabled only while its task or cgroup runs.
+	 */
 	unsigned int parts;
 };
 
 struct target {
 	enum target_kind kind;
 	struct target_id id;
+	struct owner owner;	/* it owns the name */
+	bool renamed;		/* since the snapshot before */
 	unsigned int nr_cpus;	/* of a sum of CPUs; 0 if only its counters tell */
 	bool half_core;		/* a sum that holds one thread of a core without its sibling */
 	/* Its counts are a part of what other targets count, so no scope adds them. */

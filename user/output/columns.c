@@ -30,8 +30,10 @@ static struct column *column_for(struct columns *columns, const struct binding *
 	return column;
 }
 
-static void find_special(struct columns *columns, const struct run *run)
+static void find_special(struct columns *columns, const struct view *view)
 {
+	const struct run *run = view->run;
+
 	for (int i = 0; i < columns->nr; i++)
 		if (columns->list[i].printed)
 			buf_printf(&columns->printed, "%s%s", columns->printed.len ? " " : "",
@@ -39,7 +41,20 @@ static void find_special(struct columns *columns, const struct run *run)
 	for (int i = 0; i < run->cgroups.nr; i++)
 		columns->cgroup_width = MAX(MAX(columns->cgroup_width, (int)strlen("cgroup")),
 					    text_width(run->cgroups.list[i]));
-	columns->is_special = columns->printed.len || run->cgroups.nr;
+	columns->has_basis = metrics_find(&view->metrics, TRAFFIC_METRIC) && run->split;
+	columns->is_special = columns->printed.len || columns->has_basis ||
+			      scopes_have_cgroups(&view->scopes, run);
+}
+
+/* Owners' names need the room more than their clock does. */
+static bool is_in_table(const struct view *view, const struct binding *binding)
+{
+	if (binding->asked)
+		return true;
+	if (view->run->split && view->scopes.by && metrics_find(&view->metrics, "ipc") &&
+	    !strcmp(binding->metric->id, "ghz"))
+		return false;
+	return !(binding->metric->flags & METRIC_NOT_IN_TABLE);
 }
 
 void columns_init(struct columns *columns, const struct view *view, bool text)
@@ -62,7 +77,7 @@ void columns_init(struct columns *columns, const struct view *view, bool text)
 		const struct pmu *pmu = cores_find(&columns->pmus, pmu_label(binding->pmu));
 		struct column *column;
 
-		if (text && binding->metric->flags & METRIC_NOT_IN_TABLE && !binding->asked)
+		if (text && !is_in_table(view, binding))
 			continue;
 		column = column_for(columns, binding);
 		own = binding->pmu->hybrid ? &column->of_pmu[pmu - columns->pmus.list] :
@@ -71,7 +86,7 @@ void columns_init(struct columns *columns, const struct view *view, bool text)
 		*own = *own ?: binding;
 		column->printed |= binding_is_printed(metrics, binding);
 	}
-	find_special(columns, view->run);
+	find_special(columns, view);
 }
 
 void columns_free(struct columns *columns)
@@ -125,9 +140,13 @@ void columns_walk(struct printer *printer, const struct result *result,
 	struct record record = { .result = result, .cells = printer->columns.cells };
 
 	for (; record.scope < printer->view->scopes.nr; record.scope++) {
-		bool first = true;
+		const struct scope *scope = &printer->view->scopes.list[record.scope];
+		bool first = true, nobody = scope->owner.kind == OWNER_NOBODY;
 
-		for (int pmu = 0; pmu < printer->columns.pmus.nr; pmu++) {
+		/* It has no figure but its traffic. */
+		if (nobody && !scope->basis)
+			continue;
+		for (int pmu = 0; !nobody && pmu < printer->columns.pmus.nr; pmu++) {
 			if (!scope_has_pmu(printer, record.scope, pmu))
 				continue;
 			fill_record(printer, &record, pmu, first);
@@ -143,10 +162,7 @@ void columns_walk(struct printer *printer, const struct result *result,
 
 const char *record_cgroup(const struct printer *printer, const struct record *record)
 {
-	const struct names *cgroups = &printer->view->run->cgroups;
-
-	return cgroups->nr ? cgroups->list[printer->view->scopes.list[record->scope].id.cgroup] :
-			     NULL;
+	return scope_cgroup(&printer->view->scopes, printer->view->run, record->scope);
 }
 
 double record_noise(const struct printer *printer, const struct record *record, int column)

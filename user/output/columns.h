@@ -27,7 +27,8 @@ struct columns {
 	const struct figure **cells;
 	struct buf printed;	/* the ids of the printed columns, with blanks between */
 	int cgroup_width;	/* of the longest cgroup's name; 0 if there is none */
-	bool is_special;	/* there are printed columns, or cgroups */
+	bool has_basis;		/* owners' traffic is among them */
+	bool is_special;	/* there are printed columns, cgroups or a basis */
 };
 
 struct record {

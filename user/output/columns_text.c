@@ -4,18 +4,17 @@
 
 #include "output/printer.h"
 
-#define TIME_WIDTH	8
 #define GUTTER		2
 
 static const int scope_widths[] = {
 	[AGGR_NODE] = 6, [AGGR_SOCKET] = 6, [AGGR_DIE] = 6, [AGGR_CORE] = 10, [AGGR_CPU] = 6,
+	[AGGR_OWNER] = 23,
 };
 
 static void put_word(struct buf *out, const char *word, int width)
 {
 	buf_spaces(out, GUTTER);
-	buf_text(out, word);
-	buf_spaces(out, width - (int)strlen(word));
+	buf_word(out, word, width);
 }
 
 static void name_printed(struct printer *printer)
@@ -40,10 +39,9 @@ static void table_header(struct printer *printer)
 	if (printer->columns.printed.len)
 		name_printed(printer);
 	print_header_start(printer);
-	buf_printf(out, "%*s", TIME_WIDTH - 1, "time");
+	buf_printf(out, "%*s", TABLE_TIME_WIDTH - 1, "time");
 	if (scopes->aggr != AGGR_GLOBAL)
-		put_word(out, scopes->aggr == AGGR_CPU ? "CPU" : aggr_names[scopes->aggr],
-			 scope_widths[scopes->aggr]);
+		put_word(out, scope_heading(scopes), scope_widths[scopes->aggr]);
 	if (counts_cpus(scopes))
 		put_word(out, "cpus", 0);
 	if (printer->columns.cgroup_width)
@@ -72,8 +70,12 @@ static void put_scope(struct printer *printer, const struct record *record)
 	const struct scopes *scopes = &printer->view->scopes;
 	const struct scope *scope = &scopes->list[record->scope];
 
-	if (scopes->aggr != AGGR_GLOBAL)
+	if (scopes->aggr == AGGR_OWNER) {
+		buf_spaces(printer->out, GUTTER);
+		buf_label(printer->out, scope->name, scope_widths[AGGR_OWNER]);
+	} else if (scopes->aggr != AGGR_GLOBAL) {
 		put_word(printer->out, scope->name, scope_widths[scopes->aggr]);
+	}
 	if (counts_cpus(scopes)) {
 		buf_spaces(printer->out, GUTTER);
 		buf_decimal(printer->out, scope->nr_cpus, 0, 4, NULL);
@@ -99,7 +101,7 @@ static inline void put_cell(struct printer *printer, const struct column *column
 static void print_noise(struct printer *printer, const struct record *record)
 {
 	print_timestamp(printer, record->result->interval);
-	buf_printf(printer->out, "%*s", TIME_WIDTH, "+-");
+	buf_printf(printer->out, "%*s", TABLE_TIME_WIDTH, "+-");
 	put_scope(printer, record);
 	for (int i = 0; i < printer->columns.nr; i++) {
 		buf_spaces(printer->out, GUTTER);
@@ -109,24 +111,13 @@ static void print_noise(struct printer *printer, const struct record *record)
 	buf_char(printer->out, '\n');
 }
 
-static void put_time(struct printer *printer, const struct result *result)
-{
-	u64 time = result->interval->time;
-
-	if (follows_intervals(printer, result) || !time)
-		buf_printf(printer->out, "%*s", TIME_WIDTH, "summary");
-	else
-		buf_decimal(printer->out, ((u128)time + NSEC_PER_MSEC / 2) / NSEC_PER_MSEC, 3,
-			    TIME_WIDTH, NULL);
-}
-
 static void print_record(struct printer *printer, const struct record *record)
 {
 	struct buf *out = printer->out;
 	bool marked = false;
 
 	print_timestamp(printer, record->result->interval);
-	put_time(printer, record->result);
+	print_time(printer, record->result);
 	put_scope(printer, record);
 	for (int i = 0; i < printer->columns.nr; i++) {
 		const struct figure *figure = record->cells[i];

@@ -28,9 +28,12 @@ static void put_scope(struct printer *printer, int scope, unsigned int cpus)
 {
 	const struct scopes *scopes = &printer->view->scopes;
 
-	if (scopes->aggr == AGGR_GLOBAL)
+	if (!scopes_are_named(scopes))
 		return;
-	put_field(printer, scopes->list[scope].name);
+	if (scopes->aggr == AGGR_OWNER)
+		buf_csv_label(printer->out, scopes->list[scope].name, printer->style.separator);
+	else
+		put_field(printer, scopes->list[scope].name);
 	separate(printer);
 	if (counts_cpus(scopes)) {
 		buf_integer(printer->out, cpus);
@@ -174,6 +177,14 @@ static void put_heading(struct printer *printer, const char *name, const char *s
 	buf_free(&heading);
 }
 
+static void put_task_headings(struct printer *printer)
+{
+	put_heading(printer, "pid", "");
+	if (printer->view->scopes.by == OWNER_THREAD)
+		put_heading(printer, "tid", "");
+	put_heading(printer, "comm", "");
+}
+
 static void print_headings(struct printer *printer)
 {
 	const struct columns *columns = &printer->columns;
@@ -181,7 +192,9 @@ static void print_headings(struct printer *printer)
 
 	put_field(printer, "time");
 	put_heading(printer, "duration", "");
-	if (view->scopes.aggr != AGGR_GLOBAL)
+	if (scopes_are_tasks(&view->scopes))
+		put_task_headings(printer);
+	else if (scopes_are_named(&view->scopes))
 		put_heading(printer, aggr_names[view->scopes.aggr], "");
 	if (counts_cpus(&view->scopes))
 		put_heading(printer, "cpus", "");
@@ -195,8 +208,10 @@ static void print_headings(struct printer *printer)
 	put_heading(printer, "gap", "");
 	if (printer->style.timestamp)
 		put_heading(printer, "timestamp", "");
-	if (view->run->cgroups.nr)
+	if (scopes_have_cgroups(&view->scopes, view->run))
 		put_heading(printer, "cgroup", "");
+	if (columns->has_basis)
+		put_heading(printer, TRAFFIC_BASIS, "");
 	if (columns->printed.len)
 		put_heading(printer, "printed", "");
 	buf_char(printer->out, '\n');
@@ -224,7 +239,11 @@ static noinline void end_special_record(struct printer *printer, const struct re
 		put_timestamp(printer, record->result->interval->wall);
 	if (cgroup) {
 		separate(printer);
-		buf_csv(printer->out, cgroup, printer->style.separator);
+		buf_csv_label(printer->out, cgroup, printer->style.separator);
+	}
+	if (printer->columns.has_basis) {
+		separate(printer);
+		put_field(printer, basis_word(printer->view->scopes.list[record->scope].basis) ?: "");
 	}
 	if (printer->columns.printed.len) {
 		separate(printer);
@@ -234,14 +253,34 @@ static noinline void end_special_record(struct printer *printer, const struct re
 	buf_char(printer->out, '\n');
 }
 
+static void put_id(struct printer *printer, int id)
+{
+	if (id)
+		buf_integer(printer->out, id);
+	separate(printer);
+}
+
+static noinline void put_task(struct printer *printer, const struct owner *owner)
+{
+	put_id(printer, owner->pid);
+	if (printer->view->scopes.by == OWNER_THREAD)
+		put_id(printer, owner->tid);
+	buf_csv_label(printer->out, owner_name(owner), printer->style.separator);
+	separate(printer);
+}
+
 static void print_record(struct printer *printer, const struct record *record)
 {
+	const struct scope *scope = &printer->view->scopes.list[record->scope];
 	const struct interval *interval = record->result->interval;
 	int nr = printer->columns.nr;
 
 	put_seconds(printer, follows_intervals(printer, record->result) ? 0 : interval->time);
 	put_seconds(printer, interval->duration);
-	put_scope(printer, record->scope, printer->view->scopes.list[record->scope].nr_cpus);
+	if (scopes_are_tasks(&printer->view->scopes))
+		put_task(printer, &scope->owner);
+	else
+		put_scope(printer, record->scope, scope->nr_cpus);
 	if (printer->columns.pmus.nr) {
 		put_field(printer, record->pmu);
 		separate(printer);

@@ -4,14 +4,45 @@
 
 #include "output/printer.h"
 
+static void put_id(struct buf *out, const char *key, int id)
+{
+	if (id)
+		buf_printf(out, "\"%s\" : %d, ", key, id);
+	else
+		buf_printf(out, "\"%s\" : null, ", key);
+}
+
+static noinline void put_task(struct printer *printer, const struct scope *scope)
+{
+	bool threads = printer->view->scopes.by == OWNER_THREAD;
+	struct buf *out = printer->out;
+
+	/* perf's rows have this key. */
+	if (threads && printer->sink.prints_rows) {
+		buf_text(out, "\"thread\" : ");
+		buf_json(out, scope->name);
+		buf_text(out, ", ");
+	}
+	put_id(out, "pid", scope->owner.pid);
+	if (threads)
+		put_id(out, "tid", scope->owner.tid);
+	buf_text(out, "\"comm\" : ");
+	buf_json(out, owner_name(&scope->owner));
+	buf_text(out, ", ");
+}
+
 static void put_scope(struct printer *printer, int index, unsigned int cpus, const char *cpus_key)
 {
 	const struct scopes *scopes = &printer->view->scopes;
 	const struct scope *scope = &scopes->list[index];
 	struct buf *out = printer->out;
 
-	if (scopes->aggr == AGGR_GLOBAL)
+	if (!scopes_are_named(scopes))
 		return;
+	if (scopes_are_tasks(scopes)) {
+		put_task(printer, scope);
+		return;
+	}
 	buf_char(out, '"');
 	buf_text(out, aggr_names[scopes->aggr]);
 	buf_text(out, "\" : \"");
@@ -140,12 +171,17 @@ static void put_number(struct buf *out, const struct column *column, const char 
 
 static noinline void put_special(struct printer *printer, const struct record *record)
 {
+	const char *basis = basis_word(printer->view->scopes.list[record->scope].basis);
 	const char *cgroup = record_cgroup(printer, record);
 
 	if (cgroup) {
 		buf_text(printer->out, ", \"cgroup\" : ");
 		buf_json(printer->out, cgroup);
 	}
+	if (printer->columns.has_basis && basis)
+		buf_printf(printer->out, ", \"" TRAFFIC_BASIS "\" : \"%s\"", basis);
+	else if (printer->columns.has_basis)
+		buf_text(printer->out, ", \"" TRAFFIC_BASIS "\" : null");
 	if (printer->columns.printed.len) {
 		buf_text(printer->out, ", \"printed\" : ");
 		buf_json(printer->out, buf_string(&printer->columns.printed));

@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include "output/printer.h"
+#include "pipeline/roster.h"
 
 #define HEADER_EVERY	25		/* intervals of text, as in perf stat */
+#define TERMINAL_LIMIT	20		/* owners, so that an interval fits the screen */
 #define FLUSH_SIZE	((size_t)64 * 1024)
 
 static struct printer *to_printer(struct sink *sink)
@@ -14,22 +16,23 @@ static struct printer *to_printer(struct sink *sink)
 	return container_of(sink, struct printer, sink);
 }
 
-bool style_has_columns(const struct style *style, enum request request)
+bool style_has_columns(const struct style *style, enum request request, bool by_owners)
 {
 	if (style->metric_only != TOGGLE_AUTO)
 		return style->metric_only == TOGGLE_ON;
+	if (by_owners)
+		return true;
 	return style_is_text(style) && request != REQUEST_EVENTS && request != REQUEST_NOTHING &&
 	       (request != REQUEST_DEFAULT || style->intervals);
 }
 
-static bool wants_colour(const struct printer *printer)
+bool style_wants_colour(const struct style *style, int fd)
 {
 	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
 
-	if (printer->style.colour != TOGGLE_AUTO)
-		return printer->style.colour == TOGGLE_ON;
-	return isatty(printer->stream.fd) && !(no_colour && *no_colour) &&
-	       !(terminal && !strcmp(terminal, "dumb"));
+	if (style->colour != TOGGLE_AUTO)
+		return style->colour == TOGGLE_ON;
+	return isatty(fd) && !(no_colour && *no_colour) && !(terminal && !strcmp(terminal, "dumb"));
 }
 
 /* Other columns under the file's old header would be read as the wrong metrics. */
@@ -65,6 +68,8 @@ static bool has_tree_in_totals(const struct printer *printer, bool columns)
 
 	if (!style_is_text(&printer->style) || printer->style.metric_only != TOGGLE_AUTO)
 		return false;
+	if (printer->roster)
+		return tree_is_deep(metrics);
 	for (int i = 0; columns && i < metrics->nr_shown; i++)
 		if (metrics->shown[i]->metric->flags & METRIC_VENDORS && metrics->shown[i]->asked)
 			return true;
@@ -72,14 +77,28 @@ static bool has_tree_in_totals(const struct printer *printer, bool columns)
 	       (columns && metrics_depth(metrics) > 1 && isatty(printer->stream.fd));
 }
 
+static const struct view *choose_view(struct printer *printer, const struct view *machine)
+{
+	if (!machine->by)
+		return machine;
+	printer->roster = machine->rosters[machine->by];
+	printer->limit = printer->roster->order.limit;
+	if (!printer->limit)
+		printer->limit = style_is_text(&printer->style) && isatty(printer->stream.fd) ?
+				 TERMINAL_LIMIT : DEFAULT_LIMIT;
+	return &printer->roster->view;
+}
+
 static int layout_begin(struct sink *sink, const struct view *view)
 {
 	struct printer *printer = to_printer(sink);
 	const struct style *style = &printer->style;
-	bool columns = style_has_columns(style, view->run->request);
+	bool columns = style_has_columns(style, view->run->request, view->by);
 
+	view = choose_view(printer, view);
 	printer->view = view;
-	printer->colour = wants_colour(printer);
+	printer->colour = style_wants_colour(style, printer->stream.fd);
+	printer->header_every = printer->roster && isatty(printer->stream.fd) ? 1 : HEADER_EVERY;
 	printer->has_header = printer->stream.continued;
 	/* Ungrouped digits keep the table narrow. */
 	if (style_is_text(style))
@@ -96,6 +115,8 @@ static int layout_begin(struct sink *sink, const struct view *view)
 		return 0;
 	}
 	printer->ops = style->json ? &columns_json : style->separator ? &columns_csv : &columns_text;
+	if (printer->roster && style_is_text(style))
+		printer->ops = &owners_text;
 	if (printer->tree_in_totals && tree_is_deep(&view->metrics))
 		printer->ops = &tree_text;
 	columns_init(&printer->columns, view, style_is_text(style));
@@ -132,10 +153,12 @@ static int layout_interval(struct sink *sink, const struct result *result)
 
 	if (!printer->style.intervals)
 		return 0;
+	if (printer->roster)
+		result = roster_rank(printer->roster, NULL, printer->limit);
 	if (printer->style.clears)
 		clear_screen(printer);
 	if (!printer->has_header ||
-	    (style_is_text(&printer->style) && printer->since_header == HEADER_EVERY))
+	    (style_is_text(&printer->style) && printer->since_header >= printer->header_every))
 		print_header(printer);
 	printer->since_header++;
 	printer->ops->print(printer, result);
@@ -149,6 +172,8 @@ static int layout_summary(struct sink *sink, const struct result *result)
 
 	if (!style_has_summary(&printer->style, result->nr_runs))
 		return 0;
+	if (printer->roster)
+		result = roster_rank(printer->roster, result, printer->limit);
 	if (text)
 		print_banner(printer, result);
 	/* As in perf, totals that are printed as rows have no header. */

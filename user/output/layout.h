@@ -37,7 +37,8 @@ static inline bool style_has_summary(const struct style *style, int nr_runs)
 }
 
 /* Whether metrics get a column each, where otherwise events get a row each. */
-bool style_has_columns(const struct style *style, enum request request);
+bool style_has_columns(const struct style *style, enum request request, bool by_owners);
+bool style_wants_colour(const struct style *style, int fd);
 
 /* The sink takes over @stream. */
 struct sink *layout_sink(const struct style *style, const struct stream *stream);

@@ -18,6 +18,8 @@ struct printer {
 	struct sink sink;
 	const struct printer_ops *ops;
 	const struct view *view;
+	struct roster *roster;	/* with --by, and @view is its own */
+	int limit;
 	struct style style;
 	struct stream stream;
 	struct buf *out;
@@ -25,7 +27,7 @@ struct printer {
 	struct numerals numerals;
 	bool colour;
 	bool has_header;	/* this file already has one */
-	int since_header;	/* intervals */
+	int since_header, header_every;	/* intervals */
 	bool tree_in_totals;	/* in the place of their table, or after their rows */
 	int nr_blocks;		/* of trees, which have a blank line between them */
 	struct rows rows;
@@ -34,10 +36,11 @@ struct printer {
 
 extern const struct printer_ops rows_text, rows_csv, rows_json;
 extern const struct printer_ops columns_text, columns_csv, columns_json;
-extern const struct printer_ops tree_text;
+extern const struct printer_ops tree_text, owners_text;
 
 #define DATA_DECIMALS		6
 #define NOISE_SUFFIX		"_stddev"
+#define TABLE_TIME_WIDTH	8
 #define TIMESTAMP_WIDTH		((int)sizeof("2026-01-02T03:04:05.678Z"))
 
 /* For text. */
@@ -51,20 +54,27 @@ void print_tree(struct printer *printer, const struct result *result);
 /* Whether a tree with more than two levels is shown. */
 bool tree_is_deep(const struct metrics *metrics);
 
+static inline void begin_colour(struct printer *printer, enum colour colour)
+{
+	if (printer->colour && colour != COLOUR_NONE)
+		buf_text(printer->out, colour == COLOUR_GREEN ? "\033[32m" : "\033[31m");
+}
+
+static inline void end_colour(struct printer *printer, enum colour colour)
+{
+	if (printer->colour && colour != COLOUR_NONE)
+		buf_text(printer->out, "\033[0m");
+}
+
 /* A figure in its colour, with @suffix after it unless that is 0. */
 static inline void print_coloured(struct printer *printer, enum colour colour, double value,
 				  int decimals, int width, char suffix)
 {
-	bool coloured = printer->colour && colour != COLOUR_NONE;
-	struct buf *out = printer->out;
-
-	if (coloured)
-		buf_text(out, colour == COLOUR_GREEN ? "\033[32m" : "\033[31m");
-	buf_fixed(out, value, decimals, width, &printer->numerals);
+	begin_colour(printer, colour);
+	buf_fixed(printer->out, value, decimals, width, &printer->numerals);
 	if (suffix)
-		buf_char(out, suffix);
-	if (coloured)
-		buf_text(out, "\033[0m");
+		buf_char(printer->out, suffix);
+	end_colour(printer, colour);
 }
 
 /* Whether @result is the summary that comes after printed intervals. */
@@ -73,16 +83,36 @@ static inline bool follows_intervals(const struct printer *printer, const struct
 	return result->nr_runs && printer->style.intervals;
 }
 
+/* The first column of a table. */
+static inline void print_time(struct printer *printer, const struct result *result)
+{
+	u64 time = result->interval->time;
+
+	if (follows_intervals(printer, result) || !time)
+		buf_printf(printer->out, "%*s", TABLE_TIME_WIDTH, "summary");
+	else
+		buf_decimal(printer->out, ((u128)time + NSEC_PER_MSEC / 2) / NSEC_PER_MSEC, 3,
+			    TABLE_TIME_WIDTH, NULL);
+}
+
 /* The CPUs that the row's event is counted on. */
 static inline unsigned int row_cpus(const struct printer *printer, const struct row *row)
 {
 	return printer->view->scopes.list[row->scope].cpus[row->plan - printer->rows.plans];
 }
 
+/* What heads the scopes' names. */
+static inline const char *scope_heading(const struct scopes *scopes)
+{
+	if (scopes->aggr == AGGR_OWNER)
+		return owner_words[scopes->by];
+	return scopes->aggr == AGGR_CPU ? "CPU" : aggr_names[scopes->aggr];
+}
+
 /* Whether a scope holds several CPUs, whose number is then printed. */
 static inline bool counts_cpus(const struct scopes *scopes)
 {
-	return scopes->aggr != AGGR_GLOBAL && scopes->aggr != AGGR_CPU;
+	return scopes->aggr != AGGR_GLOBAL && scopes->aggr < AGGR_CPU;
 }
 
 #endif

@@ -48,7 +48,7 @@ static void make_label(struct rows *rows, int index, const struct style *style, 
 		buf_csv(label, name, style->separator);
 		buf_text(label, style->separator);
 		if (cgroup) {
-			buf_csv(label, cgroup, style->separator);
+			buf_csv_label(label, cgroup, style->separator);
 			buf_text(label, style->separator);
 		}
 	} else {
@@ -137,6 +137,7 @@ void rows_init(struct rows *rows, const struct view *view, const struct style *s
 {
 	const struct metrics *metrics = &view->metrics;
 	const struct run *run = view->run;
+	bool cgroups = scopes_have_cgroups(&view->scopes, run);
 
 	*rows = (struct rows){
 		.view = view,
@@ -146,10 +147,10 @@ void rows_init(struct rows *rows, const struct view *view, const struct style *s
 		.nr_kinds = NR_PLAIN_KINDS + metrics->nr,
 		.remarks = xcalloc(1 + metrics->nr, sizeof(*rows->remarks)),
 		.plain_separator = is_plain(style->separator),
-		.is_special = run->cgroups.nr,
+		.is_special = cgroups,
 		.unit_width = UNIT_WIDTH,
 		.cgroup_width = CGROUP_WIDTH,
-		.empty_fields = 5 + run_repeated(run) + !!run->cgroups.nr,
+		.empty_fields = 5 + run_repeated(run) + cgroups,
 	};
 	init_plain_kinds(rows->kinds, style);
 	if (style->separator)
@@ -279,9 +280,9 @@ static noinline void walk_special(struct printer *printer, const struct result *
 		if (!view->metrics.event_shown[event] || rows->plans[event].counted == printed ||
 		    !fill_row(rows, scope, event, &row))
 			continue;
-		if (view->run->cgroups.nr)
+		if (scopes_have_cgroups(&view->scopes, view->run))
 			make_label(rows, event, &printer->style,
-				   view->run->cgroups.list[view->scopes.list[scope].id.cgroup]);
+				   scope_cgroup(&view->scopes, view->run, scope));
 		if (!printed)
 			print(printer, &row);
 		for (int left = printed ? row.nr_remarks : 0; left; left--, row.remarks++)

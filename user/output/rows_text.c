@@ -10,6 +10,7 @@
 
 static const int scope_widths[] = {
 	[AGGR_NODE] = 6, [AGGR_SOCKET] = 6, [AGGR_DIE] = 8, [AGGR_CORE] = 15, [AGGR_CPU] = 10,
+	[AGGR_OWNER] = 23,
 };
 
 static void text_header(struct printer *printer)
@@ -19,9 +20,8 @@ static void text_header(struct printer *printer)
 
 	print_header_start(printer);
 	buf_printf(out, "%*s ", TIME_WIDTH - 1, "time");
-	if (scopes->aggr != AGGR_GLOBAL)
-		buf_printf(out, "%-*s %s", scope_widths[scopes->aggr],
-			   scopes->aggr == AGGR_CPU ? "CPU" : aggr_names[scopes->aggr],
+	if (scopes_are_named(scopes))
+		buf_printf(out, "%-*s %s", scope_widths[scopes->aggr], scope_heading(scopes),
 			   counts_cpus(scopes) ? "cpus " : "");
 	buf_printf(out, "%*s unit events\n", COUNT_WIDTH, "counts");
 }
@@ -31,10 +31,12 @@ static void print_scope(struct printer *printer, const struct row *row)
 	const struct scopes *scopes = &printer->view->scopes;
 	const char *name = scopes->list[row->scope].name;
 
-	if (scopes->aggr == AGGR_GLOBAL)
+	if (!scopes_are_named(scopes))
 		return;
-	buf_text(printer->out, name);
-	buf_spaces(printer->out, scope_widths[scopes->aggr] - (int)strlen(name));
+	if (scopes->aggr == AGGR_OWNER)
+		buf_label(printer->out, name, scope_widths[AGGR_OWNER]);
+	else
+		buf_word(printer->out, name, scope_widths[scopes->aggr]);
 	buf_char(printer->out, ' ');
 	if (counts_cpus(scopes)) {
 		buf_decimal(printer->out, row_cpus(printer, row), 0, 4, NULL);

@@ -173,10 +173,23 @@ static void describe(const struct svg *svg, int nr_runs, struct buf *text)
 	}
 }
 
+static void name_subject(const struct run *run, struct buf *title)
+{
+	if (run->pids || run->tids)
+		buf_printf(title, "%s %s", run->pids ? "Process" : "Thread", run->pids ?: run->tids);
+	else if (run->cgroups.nr && (run->follows || !run->command))
+		buf_text(title, run->cgroups.list[0]);
+	else if (run->command)
+		buf_text(title, run->command);
+	else
+		buf_text(title, run->target_unstated || run->per_task ? "Counters" :
+									"System-wide counters");
+}
+
 static int svg_summary(struct sink *sink, const struct result *result)
 {
 	struct svg *svg = container_of(sink, struct svg, sink);
-	struct buf subtitle = {};
+	struct buf title = {}, subtitle = {};
 	struct stream stream;
 
 	if (!svg->nr_intervals)
@@ -184,13 +197,12 @@ static int svg_summary(struct sink *sink, const struct result *result)
 	if (stream_open(&stream, svg->path, false))
 		return -1;
 	describe(svg, result->nr_runs, &subtitle);
-	svg->plot.title = svg->run->command ?:
-			  svg->run->cgroups.nr ? svg->run->cgroups.list[0] :
-			  svg->run->target_unstated || svg->run->per_task ? "Counters" :
-									    "System-wide counters";
+	name_subject(svg->run, &title);
+	svg->plot.title = buf_string(&title);
 	svg->plot.subtitle = buf_string(&subtitle);
 	plot_draw(&svg->plot, &stream.buf);
 	buf_free(&subtitle);
+	buf_free(&title);
 	return stream_close(&stream);
 }
 

@@ -24,12 +24,16 @@ void print_timestamp(struct printer *printer, const struct interval *interval)
 void print_banner(struct printer *printer, const struct result *result)
 {
 	const struct run *run = printer->view->run;
-	const char *quote = run->target_unstated ? "" : "'";
+	const char *quote = run->target_unstated ? "" : "'", *ids = run->pids ?: run->tids;
 	struct buf *out = printer->out;
 
 	buf_text(out, "\n Performance counter stats for ");
+	if (ids)
+		buf_text(out, run->pids ? "process id " : "thread id ");
 	buf_text(out, quote);
-	if (run->target_unstated) {
+	if (ids) {
+		buf_label(out, ids, 0);
+	} else if (run->target_unstated) {
 		buf_text(out, "an unstated target");
 	} else if ((run->per_task || run->request == REQUEST_NOTHING) && run->command) {
 		buf_label(out, run->command, 0);
@@ -40,6 +44,8 @@ void print_banner(struct printer *printer, const struct result *result)
 		buf_text(out, run->per_task ? "a workload" : "system wide");
 	}
 	buf_text(out, quote);
+	if (printer->roster)
+		buf_printf(out, ", by %s", owner_words[printer->view->scopes.by]);
 	if (result->nr_runs > 1 && run->repeats != REPEATS_UNKNOWN)
 		buf_printf(out, " (%d runs)", result->nr_runs);
 	buf_text(out, ":\n\n");

@@ -65,6 +65,7 @@ static void print_line(const struct block *block, const struct binding *binding,
 	const struct figure *figure = figure_of(block, binding);
 	const struct metric *metric = binding->metric;
 	struct printer *printer = block->printer;
+	enum basis basis = printer->view->scopes.list[block->record->scope].basis;
 	bool percent = metric->flags & METRIC_PERCENT;
 	struct buf *out = printer->out;
 	int level = metric->level;
@@ -79,6 +80,8 @@ static void print_line(const struct block *block, const struct binding *binding,
 	print_coloured(printer, figure->colour, figure->value, metric->decimals,
 		       block->figure_width - percent, percent ? '%' : 0);
 	print_unit(out, metric);
+	if (basis && !strcmp(metric->id, TRAFFIC_METRIC))
+		buf_printf(out, "  (%s)", basis_word(basis));
 	if (block->record->result->nr_runs > 1 && !binding_is_printed(block->metrics, binding)) {
 		buf_text(out, "  +- ");
 		buf_fixed(out, figure->noise, metric->decimals, 0, &printer->numerals);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The sentence that ends a summary in text. It speaks for the whole machine. */
+/* The sentence that ends a summary in text. It speaks for all that was counted. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -138,7 +138,7 @@ static void name_cause(const struct verdict *verdict)
 	}
 	buf_text(out, "The main bottleneck is ");
 	print_node(verdict, path.nodes[path.nr - 1]);
-	if (leads_to_memory(&path))
+	if (leads_to_memory(&path) && !metrics->run->follows)
 		print_bandwidth(verdict);
 	if (!part && metrics_may_have_level2(metrics, top))
 		buf_text(out, "; --td-level 2 narrows it down, on CPUs that have level 2");
@@ -149,8 +149,8 @@ void print_verdict(struct printer *printer, const struct result *result)
 	struct verdict verdict = { .printer = printer, .metrics = &printer->view->metrics };
 	double seconds = (double)result->interval->duration / NSEC_PER_SEC, slots;
 
-	/* Cgroups may overlap, so theirs is not the machine's sum. */
-	if (printer->view->run->cgroups.nr > 1)
+	/* Cgroups may overlap, and owners have each their own bottleneck. */
+	if (printer->view->run->cgroups.nr > 1 || printer->roster)
 		return;
 	verdict.figures = xcalloc(verdict.metrics->nr, sizeof(*verdict.figures));
 	compute_whole(&verdict, result->interval);
@@ -159,7 +159,8 @@ void print_verdict(struct printer *printer, const struct result *result)
 		buf_char(printer->out, ' ');
 		if (slots < IDLE_SLOTS_PER_SECOND * seconds &&
 		    !figure_of(&verdict, verdict.useful)->doubtful)
-			buf_text(printer->out, "No verdict: the CPUs were nearly idle");
+			buf_printf(printer->out, "No verdict: %s nearly idle",
+				   printer->view->run->follows ? "what was counted was" : "the CPUs were");
 		else
 			name_cause(&verdict);
 		buf_text(printer->out, ".\n");

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Two checks that hold for every source, and so for a replay too.
+ * Checks that hold for every source, and so for a replay too.
  *
  * A counter is enabled for as long as its interval lasts. If the two times differ,
- * it stopped, or it was read at another moment than the clock.
+ * it stopped, or it was read at another moment than the clock. A task's or a cgroup's
+ * is enabled only while that runs, so there the counters are held against each other.
  *
  * Memory cannot be faster than its driver's ceiling. A count above that is a
  * register that was reset, or that reads all ones.
@@ -44,20 +45,42 @@ static void add_limits(struct audit *audit, const struct run *run, int nr_scopes
 	}
 }
 
+/* The first event that the scope counts in the same places as event @index. */
+static int first_alike(const struct run *run, const struct scope *scope, int index)
+{
+	const char *pmu = pmu_label(&run->events[index].id.pmu);
+
+	for (int i = 0; i < index; i++)
+		if (scope->cpus[i] == scope->cpus[index] && !scope->parts[i] &&
+		    run->events[i].head == i && !run->events[i].unsupported &&
+		    !strcmp(pmu_label(&run->events[i].id.pmu), pmu))
+			return i;
+	return index;
+}
+
 void audit_update(struct audit *audit, const struct run *run, const struct scopes *scopes)
 {
-	for (int scope = 0; scope < scopes->nr; scope++)
-		for (int i = 0; i < run->nr_events; i++)
-			audit->counters[scope * run->nr_events + i] = scopes->list[scope].parts[i];
+	for (int scope = 0; scope < scopes->nr; scope++) {
+		int first = scope * run->nr_events;
+
+		for (int i = 0; i < run->nr_events; i++) {
+			audit->counters[first + i] = scopes->list[scope].parts[i];
+			if (audit->references)
+				audit->references[first + i] =
+					first + first_alike(run, &scopes->list[scope], i);
+		}
+	}
 }
 
 void audit_init(struct audit *audit, const struct run *run, const struct scopes *scopes)
 {
 	*audit = (struct audit){
 		.timed = run->timed,
-		.may_become_timed = !run->per_task,
+		.may_become_timed = !run->per_task && !run->follows,
 		.counters = xcalloc((size_t)scopes->nr * run->nr_events, sizeof(*audit->counters)),
 	};
+	if (run->follows)
+		audit->references = xcalloc((size_t)scopes->nr * run->nr_events, sizeof(int));
 	audit_update(audit, run, scopes);
 	for (int i = 0; i < run->nr_events; i++)
 		add_limits(audit, run, scopes->nr, i);
@@ -66,6 +89,7 @@ void audit_init(struct audit *audit, const struct run *run, const struct scopes 
 void audit_free(struct audit *audit)
 {
 	free(audit->counters);
+	free(audit->references);
 	free(audit->limits);
 }
 
@@ -79,6 +103,23 @@ static void check_times(const struct audit *audit, struct interval *interval)
 		value->skew = wide_to_double(value->enabled) - duration * audit->counters[i];
 		if (skew_matters(value, value->skew))
 			value->flags |= VALUE_MISTIMED;
+	}
+}
+
+static noinline void check_followed(const struct audit *audit, struct interval *interval)
+{
+	for (int i = 0; i < interval->nr_values; i++) {
+		struct value *value = &interval->values[i];
+		const struct value *reference = &interval->values[audit->references[i]];
+
+		if (!(value->flags & VALUE_FOLLOWS))
+			continue;
+		value->skew = wide_to_double(value->enabled) - wide_to_double(reference->enabled);
+		if (skew_matters(value, value->skew))
+			value->flags |= VALUE_MISTIMED;
+		/* A thread that ran for a moment may never have had its turn on a counter. */
+		if (!starving_matters(value))
+			value->flags &= ~VALUE_STARVED;
 	}
 }
 
@@ -112,6 +153,8 @@ void audit_interval(struct audit *audit, struct interval *interval)
 		audit->timed = any_late(interval);
 	if (audit->timed)
 		check_times(audit, interval);
+	else if (audit->references)
+		check_followed(audit, interval);
 	if (interval->duration && audit->nr_limits)
 		check_traffic(audit, interval);
 }

@@ -11,6 +11,7 @@ struct audit {
 	bool timed;		/* enabled times can be held against the clock */
 	bool may_become_timed;	/* not if it follows tasks, which are enabled only as they run */
 	double *counters;	/* per value: how many of the kernel's it adds up */
+	int *references;	/* per value of a task or cgroup: the one whose time it must have */
 	struct traffic_limit *limits;
 	int nr_limits;
 };

@@ -11,14 +11,43 @@ static int sink_said(struct pipeline *pipe, int answer)
 	return answer < 0 ? -1 : 0;
 }
 
+static int add_rosters(struct pipeline *pipe)
+{
+	struct order order = pipe->selection.order;
+	struct view *view = &pipe->view;
+	int err = 0;
+
+	for (order.by = 0; !err && order.by < NR_OWNER_KINDS; order.by++) {
+		struct roster *roster;
+
+		if (!(view->run->split & BIT(order.by)))
+			continue;
+		roster = xcalloc(1, sizeof(*roster));
+		view->rosters[order.by] = roster;
+		err = roster_init(roster, view->run, &order, &pipe->selection.metrics);
+		roster->ledger.keeps[PERIOD_INTERVAL] = pipe->selection.merge;
+	}
+	return err;
+}
+
 int pipeline_init(struct pipeline *pipe, const struct run *run, const struct selection *selection)
 {
+	struct metric_choice choice = selection->metrics;
 	struct view *view = &pipe->view;
 	int err;
 
-	*pipe = (struct pipeline){ .view.run = run, .selection = *selection };
+	*pipe = (struct pipeline){
+		.view = { .run = run, .by = selection->order.by },
+		.selection = *selection,
+	};
+	/* The selection is then the owners', and they need the machine's traffic beside it. */
+	if (view->by) {
+		choice.keeps_the_rest = true;
+		choice.narrows_events = false;
+		choice.hidden = NULL;
+	}
 	err = scopes_init(&view->scopes, run, selection->aggr) ?:
-	      metrics_init(&view->metrics, run, &selection->metrics);
+	      metrics_init(&view->metrics, run, &choice) ?: (view->by ? add_rosters(pipe) : 0);
 	if (err)
 		return err;
 	meter_init(&pipe->meter, run, &view->scopes);
@@ -34,7 +63,7 @@ int pipeline_init(struct pipeline *pipe, const struct run *run, const struct sel
 int pipeline_begin(struct pipeline *pipe, struct sink *sinks)
 {
 	pipe->sinks = sinks;
-	pipe->for_rows = true;
+	pipe->for_rows = !pipe->view.by;
 	for (struct sink *sink = pipe->sinks; sink; sink = sink->next) {
 		if (sink->ops->begin && sink_said(pipe, sink->ops->begin(sink, &pipe->view)))
 			return -1;
@@ -46,6 +75,8 @@ int pipeline_begin(struct pipeline *pipe, struct sink *sinks)
 void pipeline_skip_total(struct pipeline *pipe)
 {
 	pipe->skips_total = true;
+	for_each_roster(roster, &pipe->view)
+		roster->ledger.keeps[PERIOD_RUN] = false;
 }
 
 static noinline int follow_targets(struct pipeline *pipe)
@@ -57,12 +88,21 @@ static noinline int follow_targets(struct pipeline *pipe)
 	return 0;
 }
 
+static noinline void close_rosters(struct pipeline *pipe, enum period period,
+				   const struct result *result)
+{
+	for_each_roster(roster, &pipe->view)
+		roster_close(roster, period, &pipe->view, result);
+}
+
 static int show(struct pipeline *pipe, const struct interval *interval)
 {
 	struct result result = { .interval = interval, .figures = pipe->figures };
 
 	pipe->nr_shown++;
 	view_compute(&pipe->view, interval, pipe->for_rows, pipe->figures);
+	if (pipe->view.by)
+		close_rosters(pipe, PERIOD_INTERVAL, &result);
 	for (struct sink *sink = pipe->sinks; sink; sink = sink->next)
 		if (sink->ops->interval && sink_said(pipe, sink->ops->interval(sink, &result)))
 			return -1;
@@ -91,6 +131,17 @@ static bool in_time_range(const struct selection *selection, const struct interv
 	return middle >= selection->from && (!selection->to || middle < selection->to);
 }
 
+static noinline void feed_rosters(struct pipeline *pipe, const struct snapshot *snapshot)
+{
+	u64 last = pipe->meter.last.time, length = pipe->view.run->interval;
+	struct interval span = { .time = snapshot->time, .duration = snapshot->time - last };
+
+	if (snapshot->interim)
+		span = (struct interval){ .time = last + length, .duration = length };
+	for_each_roster(roster, &pipe->view)
+		roster_take(roster, snapshot, in_time_range(&pipe->selection, &span));
+}
+
 bool pipeline_satisfied(const struct pipeline *pipe)
 {
 	return pipe->closed || (pipe->selection.count && pipe->nr_shown >= pipe->selection.count);
@@ -104,6 +155,10 @@ int pipeline_feed(struct pipeline *pipe, const struct snapshot *snapshot)
 		pipe->left_out = true;
 		return 0;
 	}
+	if (pipe->view.by)
+		feed_rosters(pipe, snapshot);
+	if (snapshot->interim)
+		return 0;
 	if (pipe->meter.generation != pipe->view.run->generation && follow_targets(pipe))
 		return -1;
 	meter_read(&pipe->meter, snapshot, &pipe->step);
@@ -145,6 +200,9 @@ int pipeline_end_run(struct pipeline *pipe, const struct outcome *outcome)
 		summary_add(&pipe->summary, &pipe->total, &shown);
 	else if (!pipe->summary.outcome.status)
 		pipe->summary.outcome.status = shown.status;
+	if (counted)
+		close_rosters(pipe, PERIOD_RUN,
+			      &(struct result){ .interval = &pipe->total, .figures = pipe->summary.figures });
 
 	interval_clear(&pipe->total);
 	meter_restart(&pipe->meter);
@@ -176,6 +234,10 @@ int pipeline_close(struct pipeline *pipe, bool failed)
 		if (sink->ops->close)
 			err |= sink_said(pipe, sink->ops->close(sink));
 	}
+	for_each_roster(roster, &pipe->view)
+		roster_free(roster);
+	for (int kind = 0; kind < NR_OWNER_KINDS; kind++)
+		free(pipe->view.rosters[kind]);
 	audit_free(&pipe->audit);
 	summary_free(&pipe->summary);
 	interval_free(&pipe->total);

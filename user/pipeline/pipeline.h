@@ -8,13 +8,14 @@
 
 #include "model/meter.h"
 #include "pipeline/audit.h"
-#include "pipeline/sink.h"
+#include "pipeline/roster.h"
 #include "pipeline/summary.h"
 
 /* All zero: the whole of every run, for the whole machine, as a summary only. */
 struct selection {
 	enum aggr aggr;
 	struct metric_choice metrics;
+	struct order order;
 	u64 merge;		/* snapshots to an interval; 0: no intervals */
 	u64 count;		/* intervals per run; 0: all */
 	u64 from, to;		/* --time, ns; @to 0: the end */

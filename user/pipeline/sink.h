@@ -6,11 +6,16 @@
 #include "lib/stream.h"
 #include "metrics/metrics.h"
 
+struct roster;
+
 /* What stays the same from the first interval to the last. */
 struct view {
 	const struct run *run;
 	struct scopes scopes;
 	struct metrics metrics;
+	/* With --by: */
+	enum owner_kind by;
+	struct roster *rosters[NR_OWNER_KINDS];	/* for each kind that the run is split by */
 };
 
 /* An interval or a whole run, with its figures. */

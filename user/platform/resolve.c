@@ -29,6 +29,12 @@ static char *spell(const char *pmu, const char *base, const char *modifiers, int
 		     xasprintf("%s%s%s", base, *letters ? ":" : "", letters);
 }
 
+/* As perf names an event that it may count only in user mode: "cycles:u" and "cpu/r3c/u". */
+static char *with_mode(const char *name, const char *modifiers, char mode)
+{
+	return xasprintf("%s%s%c", name, *modifiers || strchr(name, '/') ? "" : ":", mode);
+}
+
 /* @pmu may be NULL. With @qualified, the name says which PMU the event was found on. */
 static struct event *add_event(struct run *run, const struct listed_event *listed, const char *pmu,
 			       const char *base, bool qualified)
@@ -41,13 +47,16 @@ static struct event *add_event(struct run *run, const struct listed_event *liste
 	/* The parser cuts terms that are too long, and a label would hide that. */
 	const char *name = strlen(base) > MAX_NAME ? full :
 			   listed->label ?: qualified ? full : listed->text;
-	int index = run_add_event(run, name);
+	char *marked = by_mode && run->names_mode && !listed->label ?
+		       with_mode(name, listed->name.modifiers, run->mode) : NULL;
+	int index = run_add_event(run, marked ?: name);
 
 	if (index >= 0) {
 		event_set_spelling(&run->events[index], spelling, &run->cores);
 		run->events[index].encoding.pinned = listed->name.pinned;
 		pmu_add_counters(pmu, run, index);
 	}
+	free(marked);
 	free(spelling);
 	free(full);
 	return index < 0 ? NULL : &run->events[index];
@@ -263,8 +272,12 @@ int resolve_events(struct run *run, const char *list)
 
 	for (int i = 0; !err && i < events.nr; i++) {
 		struct listed_event *listed = &events.list[i];
+		int added = run->nr_events;
 
 		err = add_listed(run, listed);
+		for (; added < run->nr_events; added++)
+			run->events[added].encoding.place = run->nr_listed;
+		run->nr_listed++;
 		if (err || (listed->group && i + 1 < events.nr && listed[1].group == listed->group))
 			continue;
 		if (listed->group)

@@ -174,7 +174,9 @@ static void make_groups(struct turns *turns, int nr_sets)
 		}
 	}
 	for (int i = 0; i < run->nr_events; i++) {
-		run->events[i].encoding.pinned |= turns->roles[i] == ROLE_RESIDENT;
+		/* A cgroup and its parent count at once, and cannot both keep a fixed counter. */
+		run->events[i].encoding.pinned |= turns->roles[i] == ROLE_RESIDENT &&
+						  run->cgroups.nr <= 1;
 		if (turns->roles[i] != ROLE_GROUPED)
 			continue;
 		nr_sets++;

@@ -10,6 +10,11 @@ struct source;
 
 /* These print their own errors and return -1. */
 struct source_ops {
+	/*
+	 * Before start(): the workload has been forked as @pid. With @at_exec, counting begins when
+	 * it runs its program. NULL if the source has no use for that.
+	 */
+	int (*attach)(struct source *source, int pid, bool at_exec);
 	/* Time zero is now. A snapshot falls due at each multiple of run.interval. */
 	int (*start)(struct source *source);
 	/*

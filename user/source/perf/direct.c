@@ -3,7 +3,8 @@
  * Counting through perf_event_open(), woken by a timer at absolute deadlines.
  *
  * perf stops a CPU's counters for good when it goes offline, and sleep resets them
- * behind perf's back. Both are noticed here, and the counters are opened again.
+ * behind perf's back. Both are noticed here, and the counters are opened again. A task's
+ * counters suffer from neither, as they are off the CPU then.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -13,11 +14,15 @@
 #include <unistd.h>
 
 #include "lib/descriptors.h"
+#include "lib/sleep.h"
+#include "platform/cgroups.h"
 #include "platform/machine.h"
 #include "platform/pmu.h"
 #include "pstat.h"
+#include "source/perf/attr.h"
 #include "source/perf/direct.h"
 #include "source/perf/group.h"
+#include "source/perf/hybrid.h"
 
 #define TOO_FEW_COUNTERS	"there are too few free counters for the group of %s"
 
@@ -34,10 +39,14 @@ struct direct {
 	int nr_on_devices;
 	struct member *members;	/* of all groups */
 	int nr_members;
+	int nr_readings;
+	int *cgroup_fds;	/* by target_id.cgroup; -1 for none */
+	int nr_cgroups;
+	struct reading *before;	/* of the last sweep, for tasks on a hybrid part; or NULL */
 
 	int faults_fd;		/* the module's count of them, or -1 */
 	unsigned long faults;
-	u64 asleep;		/* the most that the machine can have slept since it booted */
+	u64 asleep;		/* for has_slept() */
 	u64 swept;		/* when the last sweep ended */
 	u64 start;
 	bool just_gave;
@@ -55,20 +64,10 @@ static struct direct *to_direct(struct source *source)
 	return container_of(source, struct direct, source);
 }
 
-/* Only the boot clock runs on in a sleep. Reading the other on both sides bounds the error. */
-static bool has_slept(struct direct *direct)
-{
-	u64 before = clock_ns(CLOCK_MONOTONIC), boot = clock_ns(CLOCK_BOOTTIME);
-	bool slept = (int64_t)(boot - clock_ns(CLOCK_MONOTONIC) - direct->asleep) > 0;
-
-	direct->asleep = boot - before;
-	return slept;
-}
-
 /* What the counters hold after a sleep is not a count, so they are closed unread. */
 static void drop_if_slept(struct direct *direct)
 {
-	if (!has_slept(direct))
+	if (!has_slept(&direct->asleep) || direct->source.run->per_task)
 		return;
 	for_each_watch(direct) {
 		watch->group.faulty |= watch->group.open;
@@ -86,12 +85,12 @@ static void reopen_closed(struct direct *direct)
 	bool asked = false;
 
 	for_each_watch(direct) {
-		if (watch->group.open)
+		if (watch->group.open || group_is_of_task(&watch->group))
 			continue;
 		if (!asked && !machine_online(&online))
 			return;
 		asked = true;
-		if (online.has[watch->group.cpu]) {
+		if (online.has[watch->group.place.cpu]) {
 			group_reopen(&watch->group);
 			watch->group.faulty = true;
 		}
@@ -103,14 +102,15 @@ static int direct_refresh(struct source *source)
 	struct direct *direct = to_direct(source);
 
 	drop_if_slept(direct);
+	/* One whose cgroup is not running passes for stopped too, and is opened again. */
 	for_each_watch(direct)
-		if (group_check(&watch->group))
+		if (!group_is_of_task(&watch->group) && group_check(&watch->group))
 			return -1;
 	reopen_closed(direct);
 	return 0;
 }
 
-/* A counter that is running gains at least the time between two sweeps. */
+/* A CPU's counter that is running gains at least the time between two sweeps. */
 static int close_stopped(struct direct *direct, u64 between)
 {
 	for_each_watch(direct) {
@@ -118,6 +118,7 @@ static int close_stopped(struct direct *direct, u64 between)
 
 		/* perf's clock may be a little slower than ours. */
 		if (leader->enabled - watch->swept_enabled < between - between / 256 &&
+		    watch->group.place.pid < 0 &&
 		    group_check(&watch->group))
 			return -1;
 		watch->swept_enabled = leader->enabled;
@@ -156,10 +157,14 @@ static int read_watches(struct direct *direct, int first, int end)
  */
 static int sweep(struct direct *direct, u64 *when)
 {
-	u64 interval = direct->source.run->interval, begin, end;
+	const struct run *run = direct->source.run;
+	struct reading *readings = direct->source.snapshot.readings;
+	u64 interval = run->interval, begin, end;
 	unsigned int late, dead;
 
 	drop_if_slept(direct);
+	if (direct->before)
+		memcpy(direct->before, readings, run->nr_readings * sizeof(*readings));
 	begin = clock_ns(CLOCK_MONOTONIC);
 	if (read_watches(direct, 0, direct->nr_on_devices))
 		return -1;
@@ -169,6 +174,8 @@ static int sweep(struct direct *direct, u64 *when)
 	end = clock_ns(CLOCK_MONOTONIC);
 	if (!direct->nr_on_devices)
 		*when = begin + (end - begin) / 2;
+	if (direct->before)
+		hybrid_share_time(run, direct->before, readings);
 
 	if (close_stopped(direct, direct->swept ? begin - direct->swept : 0))
 		return -1;
@@ -178,6 +185,28 @@ static int sweep(struct direct *direct, u64 *when)
 	dead = imc_had_fault(direct) ? READING_DEAD : 0;
 	for_each_watch(direct)
 		mark(&watch->group, late | (watch->is_imc ? dead : 0));
+	return 0;
+}
+
+/* The events have been tried on the reader itself, as the workload was not yet there. */
+static int direct_attach(struct source *source, int pid, bool at_exec)
+{
+	struct direct *direct = to_direct(source);
+
+	for_each_watch(direct) {
+		struct group *group = &watch->group;
+		int err;
+
+		if (!group_is_of_task(group) || group->place.pid)
+			continue;
+		group_close(group);
+		group->place.pid = pid;
+		group->place.at_exec = at_exec;
+		err = group_open(group);
+		if (err)
+			return fail("cannot count %s for the command: %s", group->members->event->name,
+				    strerror(-err));
+	}
 	return 0;
 }
 
@@ -193,8 +222,9 @@ static int direct_start(struct source *source)
 	/* Enabling is slow, so time zero is a sweep like any later one. */
 	if (sweep(direct, &direct->start))
 		return -1;
-	for (int i = 0; i < direct->nr_members; i++)
-		*direct->members[i].reading = (struct reading){};
+	snapshot_clear(&source->snapshot, direct->nr_readings);
+	direct->stopped = false;
+	direct->just_gave = false;
 	for_each_watch(direct)
 		watch->swept_enabled = 0;
 
@@ -264,6 +294,11 @@ static void direct_close(struct source *source)
 		close(source->fd);
 	if (direct->faults_fd >= 0)
 		close(direct->faults_fd);
+	for (int i = 0; i < direct->nr_cgroups; i++)
+		if (direct->cgroup_fds[i] >= 0)
+			close(direct->cgroup_fds[i]);
+	free(direct->cgroup_fds);
+	free(direct->before);
 	free(source->snapshot.readings);
 	free(direct->members);
 	free(direct->watches);
@@ -271,6 +306,7 @@ static void direct_close(struct source *source)
 }
 
 static const struct source_ops direct_ops = {
+	.attach = direct_attach,
 	.start = direct_start,
 	.next = direct_next,
 	.stop = direct_stop,
@@ -278,28 +314,36 @@ static const struct source_ops direct_ops = {
 	.close = direct_close,
 };
 
-/* Returns 0 if @err only means that the machine lacks the event, or that its CPU is offline. */
 static int explain(int err, const struct event *event, struct reason *why)
 {
-	switch (-err) {
-	case ENOENT:
-	case ENODEV:
-	case ENXIO:
-	case EINVAL:
-	case EOPNOTSUPP:
-		return 0;
-	case EMFILE:
-		return refuse(why, err, "too many open files: each event takes one per CPU; raise 'ulimit -n', or count fewer");
-	default:
-		return refuse(why, err, "cannot open %s: %s", event->name, strerror(-err));
-	}
+	if (err == -EMFILE)
+		return refuse(why, err, "too many open files: each event takes one per CPU or thread; raise 'ulimit -n', or count fewer");
+	return refuse(why, err, "cannot open %s: %s", event->name, strerror(-err));
+}
+
+/*
+ * Some events take privilege even in user mode, such as those of a whole core. Where others open,
+ * such a one is as good as absent, unless it was asked to count in the kernel.
+ */
+static bool is_out_of_reach(int err, const struct run *run, const struct group *group,
+			    const struct event *event)
+{
+	int fd;
+
+	if (!attr_is_denied(err) || !group_is_of_task(group) || run->mode != 'u' ||
+	    (event->id.exclude && !(event->id.exclude & EXCLUDE_KERNEL)))
+		return false;
+	fd = attr_open_dummy(group->place.pid);
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
 }
 
 static bool is_offline(int cpu)
 {
 	struct cpuset online;
 
-	return machine_online(&online) && !online.has[cpu];
+	return cpu >= 0 && machine_online(&online) && !online.has[cpu];
 }
 
 static int add_member(struct direct *direct, struct run *run, struct group *group, int target,
@@ -316,9 +360,12 @@ static int add_member(struct direct *direct, struct run *run, struct group *grou
 	reading = &direct->source.snapshot.readings[counter->reading];
 	if (!group->nr || group->open) {
 		err = group_add(group, event, reading);
-		if (!err || explain(err, event, why))
-			return err;
-		if (!run->settled && !is_offline(group->cpu)) {
+		/* A thread may have ended since it was listed. */
+		if (!err || err == -ESRCH)
+			return 0;
+		if (!attr_is_lacking(err) && !is_out_of_reach(err, run, group, event))
+			return explain(err, event, why);
+		if (!run->settled && !is_offline(group->place.cpu)) {
 			if (group->nr && event->encoding.turn && group_opens_alone(group, event))
 				return refuse(why, -E2BIG, TOO_FEW_COUNTERS, event->name);
 			event->unsupported = true;
@@ -330,6 +377,16 @@ static int add_member(struct direct *direct, struct run *run, struct group *grou
 	return 0;
 }
 
+static struct place place_of(const struct direct *direct, const struct target *target)
+{
+	if (target->kind == TARGET_TASK)
+		return (struct place){ -1, target->owner.tid, !direct->source.run->no_inherit, false };
+	return (struct place){
+		.cpu = target->id.cpu,
+		.pid = target->kind == TARGET_CGROUP ? direct->cgroup_fds[target->id.cgroup] : -1,
+	};
+}
+
 static int add_group(struct direct *direct, struct run *run, int target, int first,
 		     struct reason *why)
 {
@@ -338,7 +395,7 @@ static int add_group(struct direct *direct, struct run *run, int target, int fir
 
 	*group = (struct group){
 		.members = direct->members + direct->nr_members,
-		.cpu = run->targets[target].id.cpu,
+		.place = place_of(direct, &run->targets[target]),
 	};
 	err = add_member(direct, run, group, target, first, why);
 	for (int i = 0; !err && run->events[first].encoding.leader >= 0 && i < run->nr_events; i++)
@@ -378,6 +435,9 @@ static int try_turns(struct direct *direct, const struct run *run, struct reason
 			if (err || !watch->group.open || tried[leader - run->events] ||
 			    leader->encoding.pinned != pinned)
 				continue;
+			/* A task may be on the other kind of core just now. */
+			if (group_is_of_task(&watch->group) && leader->id.pmu.hybrid)
+				continue;
 			tried[leader - run->events] = true;
 			if (pinned)
 				group_start(&watch->group);
@@ -402,14 +462,31 @@ static void watch_imc(struct direct *direct)
 	}
 }
 
+static int open_cgroups(struct direct *direct, const struct names *cgroups, struct reason *why)
+{
+	direct->cgroup_fds = xcalloc(cgroups->nr, sizeof(*direct->cgroup_fds));
+	for (int i = 0; i < cgroups->nr; i++) {
+		const char *name = cgroups->list[i];
+		int fd = *name ? cgroup_open(name) : -1;
+
+		direct->cgroup_fds[direct->nr_cgroups++] = fd;
+		if (*name && fd < 0)
+			return refuse(why, -EIO, "cannot open the cgroup %s: %s", name, strerror(-fd));
+	}
+	return 0;
+}
+
 int source_open_direct(struct source **source, struct run *run, struct reason *why)
 {
 	size_t nr = run->nr_readings;
 	struct direct *direct = xcalloc(1, sizeof(*direct));
 	int err = 0;
 
-	descriptors_make_room(nr);
+	descriptors_make_room(nr + run->cgroups.nr);
 	direct->source.run = run;
+	direct->nr_readings = run->nr_readings;
+	if (run->per_task && hybrid_applies(run))
+		direct->before = xcalloc(nr, sizeof(*direct->before));
 	direct->watches = xcalloc(nr + 1, sizeof(*direct->watches));
 	direct->members = xcalloc(nr, sizeof(*direct->members));
 	direct->faults_fd = -1;
@@ -419,10 +496,11 @@ int source_open_direct(struct source **source, struct run *run, struct reason *w
 	if (direct->source.fd < 0)
 		err = refuse(why, -EIO, "cannot make a timer: %s", strerror(errno));
 
-	has_slept(direct);
-	err = err ?: add_groups(direct, run, true, why);
+	has_slept(&direct->asleep);
+	err = err ?: open_cgroups(direct, &run->cgroups, why) ?: add_groups(direct, run, true, why);
 	direct->nr_on_devices = direct->nr;
-	err = err ?: add_groups(direct, run, false, why);
+	if (!err && !run->split)
+		err = add_groups(direct, run, false, why);
 	if (!err && run->nr_turns && !run->settled)
 		err = try_turns(direct, run, why);
 	if (err) {

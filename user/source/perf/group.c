@@ -1,47 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One group's descriptors: opening them, reading them, and telling when they have stopped. */
-#include <errno.h>
-#include <linux/perf_event.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
+#include "source/perf/attr.h"
 #include "source/perf/group.h"
 
-static bool reads_as_group(const struct member *member)
+/*
+ * The kernel refuses to read an inherited group as a whole while a child lacks some of it, which
+ * lasts for as long as one that was forked between two of our calls.
+ */
+static bool reads_as_group(const struct group *group, const struct member *member)
 {
-	return member->event->encoding.leader >= 0;
+	return member->event->encoding.leader >= 0 && !group->place.inherit;
 }
 
 static int open_member(const struct group *group, struct member *member)
 {
-	const struct encoding *encoding = &member->event->encoding;
-	unsigned int exclude = member->event->id.exclude;
+	struct perf_event_attr attr = attr_of_event(member->event);
+	const struct place *place = &group->place;
 	bool leads = member == group->members;
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = encoding->type,
-		.config = encoding->config[0],
-		.config1 = encoding->config[1],
-		.config2 = encoding->config[2],
-		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
-			       (reads_as_group(member) ? PERF_FORMAT_GROUP : 0),
-		.disabled = leads,
-		.pinned = leads && encoding->pinned,
-		.exclude_user = !!(exclude & EXCLUDE_USER),
-		.exclude_kernel = !!(exclude & EXCLUDE_KERNEL),
-		.exclude_hv = !!(exclude & EXCLUDE_HV),
-		.exclude_host = !!(exclude & EXCLUDE_HOST),
-		.exclude_guest = encoding->exclude_guest,
-	};
+	int fd;
 
+	attr.read_format = READ_TIMES | (reads_as_group(group, member) ? PERF_FORMAT_GROUP : 0);
+	attr.disabled = leads;
+	attr.pinned = leads && member->event->encoding.pinned;
+	attr.inherit = place->inherit;
+	attr.enable_on_exec = leads && place->at_exec;
+	fd = attr_open(&attr, place->pid, place->cpu, leads ? -1 : group->members->fd,
+		       group_is_of_cgroup(group) ? PERF_FLAG_PID_CGROUP : 0);
 	member->count = 0;
 	member->enabled = 0;
 	member->running = 0;
-	member->fd = (int)syscall(SYS_perf_event_open, &attr, -1, group->cpu,
-				  leads ? -1 : group->members->fd, PERF_FLAG_FD_CLOEXEC);
-	return member->fd < 0 ? -errno : 0;
+	member->fd = fd < 0 ? -1 : fd;
+	return fd < 0 ? fd : 0;
 }
 
 void group_add_closed(struct group *group, struct event *event, struct reading *reading)
@@ -77,26 +69,35 @@ static int enable(const struct group *group)
 	return ioctl(group->members->fd, PERF_EVENT_IOC_ENABLE, 0);
 }
 
-void group_reopen(struct group *group)
+int group_open(struct group *group)
 {
 	int err = 0;
 
 	for (int i = 0; !err && i < group->nr; i++)
 		err = open_member(group, &group->members[i]);
 	group->open = true;
-	if (err || enable(group))
+	if (err)
+		group_close(group);
+	return err;
+}
+
+void group_reopen(struct group *group)
+{
+	if (!group_open(group) && enable(group))
 		group_close(group);
 }
 
 int group_start(struct group *group)
 {
-	return group->open && enable(group) ? fail("cannot start a counter: %s", strerror(errno)) : 0;
+	if (group->open && !group->place.at_exec && enable(group))
+		return fail("cannot start a counter: %s", strerror(errno));
+	return 0;
 }
 
 bool group_opens_alone(const struct group *group, struct event *event)
 {
 	struct member member = { .event = event };
-	struct group alone = { .members = &member, .cpu = group->cpu };
+	struct group alone = { .members = &member, .place = group->place };
 	bool opens = !group_add(&alone, event, NULL);
 
 	group_close(&alone);
@@ -153,7 +154,7 @@ static int read_from(struct group *group, int first)
 		group->faulty = true;
 		return 1;
 	}
-	if (!reads_as_group(member))
+	if (!reads_as_group(group, member))
 		take(group, member, data[0], data[1], data[2]);
 	for (int i = 0; i < nr && first + i < group->nr; i++)
 		take(group, &member[i], data[3 + i], data[1], data[2]);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Events that perf_event_open() counts together on one CPU; often just one. */
+/* Events that perf_event_open() counts together on one CPU or task; often just one. */
 #ifndef PSTAT_SOURCE_PERF_GROUP_H
 #define PSTAT_SOURCE_PERF_GROUP_H
 
@@ -13,23 +13,43 @@ struct member {
 	u64 count, enabled, running;	/* as this descriptor last gave them */
 };
 
+/* Where a group counts. */
+struct place {
+	int cpu;			/* -1 for a task */
+	int pid;			/* a thread, or a cgroup's descriptor, or else -1 */
+	bool inherit;			/* a task's children are counted with it */
+	bool at_exec;			/* the task's next exec starts the group */
+};
+
 struct group {
 	struct member *members;		/* the first leads */
 	int nr;
-	int cpu;
+	struct place place;
 	bool open;
 	bool faulty;			/* counts were lost; for the caller to clear */
 };
+
+static inline bool group_is_of_task(const struct group *group)
+{
+	return group->place.cpu < 0;
+}
+
+static inline bool group_is_of_cgroup(const struct group *group)
+{
+	return group->place.cpu >= 0 && group->place.pid >= 0;
+}
 
 /* Open one more member, not yet counting. Returns 0 or a negative errno. */
 int group_add(struct group *group, struct event *event, struct reading *reading);
 /* The same for a group that is closed, and whose members will open with group_reopen(). */
 void group_add_closed(struct group *group, struct event *event, struct reading *reading);
+/* Open all members of a closed group, not yet counting. Returns 0 or a negative errno. */
+int group_open(struct group *group);
 /* Open all members and start them, or leave the group closed. */
 void group_reopen(struct group *group);
 void group_close(struct group *group);
 
-/* Whether @event, which the group has refused, opens on its CPU by itself. */
+/* Whether @event, which the group has refused, opens in its place by itself. */
 bool group_opens_alone(const struct group *group, struct event *event);
 /* Start the open group for a moment, to see whether there are enough free counters for it. */
 bool group_gets_counters(struct group *group);

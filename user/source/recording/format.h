@@ -21,6 +21,7 @@
 #define LINE_DIFFERENCE	'D'
 #define LINE_TARGET	'T'
 #define LINE_GONE	'G'
+#define LINE_NAME	'n'
 
 #define CHECKSUM_SEED	0x811c9dc5U
 #define CHECKSUM_DIGITS	8

@@ -11,10 +11,17 @@
 void header_write(struct buf *buf, int version, const struct run *run,
 		  const struct metrics *metrics);
 
+/* What follows the index in a line that brings a target. */
+void header_write_target(struct buf *buf, const struct target *target);
+/* And in one that gives it a new name. */
+void header_write_name(struct buf *buf, const struct target *target);
+
 /* From the input's current line. Returns the version, or -1 after printing an error. */
 int header_read(const struct input *in, struct run *run);
 /* Let the target that @json describes take @index. False if it is not a valid target. */
 bool header_read_target(const char *json, struct run *run, int index);
+/* If @json has a name, give it to @target. */
+void header_read_name(const char *json, struct target *target);
 
 /* The words that the header has for these. Each list ends with NULL. */
 extern const char * const request_words[], * const target_kind_words[], * const metric_flag_words[];

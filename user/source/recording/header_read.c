@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "source/recording/format.h"
 #include "source/recording/header.h"
@@ -142,6 +143,14 @@ static void read_counter(struct members from, struct run *run, int target)
 				MAX_COUNTERS);
 }
 
+static void read_owner(struct members from, struct owner *owner)
+{
+	owner->kind = owner_kind_of(get_optional_text(from, "owner") ?: "");
+	owner->pid = get_optional_int(from, "pid", 0, INT_MAX, 0);
+	owner->tid = get_optional_int(from, "tid", 0, INT_MAX, 0);
+	owner_rename(owner, get_optional_text(from, "name"));
+}
+
 static void describe_target(struct members from, struct run *run, int index)
 {
 	struct target *target = &run->targets[index];
@@ -153,6 +162,8 @@ static void describe_target(struct members from, struct run *run, int index)
 	target->id.core = get_optional_int(from, "core", 0, INT_MAX, -1);
 	target->id.node = get_optional_int(from, "node", 0, INT_MAX, -1);
 	target->id.thread = get_optional_int(from, "tid", 0, INT_MAX, -1);
+	target->id.cgroup = get_optional_int(from, "cgroup", 0, MAX(run->cgroups.nr - 1, 0), 0);
+	read_owner(from, &target->owner);
 	target->nr_cpus = get_optional_int(from, "nr_cpus", 1, MAX_CPUS, 0);
 	target->half_core = get_optional_bool(from, "half_core");
 	target->detail = get_optional_bool(from, "detail");
@@ -180,6 +191,19 @@ bool header_read_target(const char *json, struct run *run, int index)
 		run_target_goes(run, index);
 	json_object_put(from.object);
 	return !bad;
+}
+
+void header_read_name(const char *json, struct target *target)
+{
+	const char *bad = NULL;
+	struct members from = { json_parse(json, NULL), &bad };
+	const char *name = get_optional_text(from, "name");
+
+	if (name) {
+		owner_rename(&target->owner, name);
+		target->renamed = true;
+	}
+	json_object_put(from.object);
 }
 
 /* A flag that a later release has added is passed over. */
@@ -262,12 +286,28 @@ static int read_version1(struct members header, struct run *run)
 	return read_list(header, "events", 1, run, read_placed_event);
 }
 
+static void read_subject(struct members header, struct run *run)
+{
+	enum owner_kind by = owner_kind_of(get_optional_text(header, "by") ?: "");
+
+	run->per_task = get_optional_bool(header, "per_task");
+	run->pids = copy_optional(header, "pids");
+	run->tids = copy_optional(header, "tids");
+	run->split = by && by <= OWNER_CGROUP ? BIT(by) : 0;
+	for (size_t i = 0, nr = get_length(header, "cgroups", MAX_TARGETS); i < nr; i++)
+		names_add(&run->cgroups,
+			  json_object_get_string(get_element(header, "cgroups", i).object) ?: "");
+	run->follows = run->per_task || run->cgroups.nr;
+}
+
 static int read_version2(struct members header, struct run *run)
 {
-	if (!aggr_parse(get_text(header, "store"), &run->grain))
-		run->grain = AGGR_GLOBAL;
+	const char *store = get_text(header, "store");
+
+	if (!aggr_parse(store, &run->grain))
+		run->grain = strcmp(store, aggr_names[AGGR_OWNER]) ? AGGR_GLOBAL : AGGR_OWNER;
 	run->prescaled = get_bool(header, "scaled");
-	run->per_task = get_optional_bool(header, "per_task");
+	read_subject(header, run);
 	return read_list(header, "events", 1, run, read_event) ?:
 	       read_list(header, "targets", 0, run, read_target);
 }

@@ -89,6 +89,14 @@ static void put_known(struct buf *buf, const char *key, int id)
 		put_int(buf, key, id);
 }
 
+static void put_owner(struct buf *buf, const struct owner *owner)
+{
+	put_text(buf, "owner", owner_words[owner->kind]);
+	put_known(buf, "pid", owner->pid ?: -1);
+	put_known(buf, "tid", owner->tid ?: -1);
+	put_text(buf, "name", owner->name);
+}
+
 static void put_target(struct buf *buf, int version, const struct target *target)
 {
 	buf_char(buf, '{');
@@ -99,6 +107,12 @@ static void put_target(struct buf *buf, int version, const struct target *target
 	put_known(buf, "node", target->id.node);
 	if (version > 1) {
 		put_text(buf, "kind", target_kind_words[target->kind]);
+		if (target->id.cgroup)
+			put_int(buf, "cgroup", target->id.cgroup);
+		if (target->owner.kind)
+			put_owner(buf, &target->owner);
+		if (target->detail)
+			put_bool(buf, "detail", true);
 		if (target->nr_cpus) {
 			put_int(buf, "nr_cpus", target->nr_cpus);
 			put_bool(buf, "half_core", target->half_core);
@@ -110,6 +124,19 @@ static void put_target(struct buf *buf, int version, const struct target *target
 		close_with(buf, "]");
 	}
 	close_with(buf, "},");
+}
+
+void header_write_target(struct buf *buf, const struct target *target)
+{
+	put_target(buf, RECORDING_VERSION, target);
+	buf->len--;
+}
+
+void header_write_name(struct buf *buf, const struct target *target)
+{
+	buf_char(buf, '{');
+	put_text(buf, "name", owner_name(&target->owner));
+	close_with(buf, "}");
 }
 
 static void put_event(struct buf *buf, int version, const struct run *run, int index)
@@ -191,6 +218,25 @@ static void put_metrics(struct buf *buf, const struct metrics *metrics)
 	names_free(&selected);
 }
 
+static void put_subject(struct buf *buf, const struct run *run)
+{
+	if (run->per_task) {
+		put_bool(buf, "per_task", true);
+		put_text(buf, "pids", run->pids);
+		put_text(buf, "tids", run->tids);
+	}
+	if (run->split)
+		put_text(buf, "by", owner_words[run_split_by(run)]);
+	if (!run->cgroups.nr)
+		return;
+	buf_text(buf, "\"cgroups\":[");
+	for (int i = 0; i < run->cgroups.nr; i++) {
+		buf_json(buf, run->cgroups.list[i]);
+		buf_char(buf, ',');
+	}
+	close_with(buf, "],");
+}
+
 void header_write(struct buf *buf, int version, const struct run *run,
 		  const struct metrics *metrics)
 {
@@ -208,6 +254,7 @@ void header_write(struct buf *buf, int version, const struct run *run,
 	if (version > 1) {
 		put_text(buf, "store", aggr_names[run->grain]);
 		put_bool(buf, "scaled", run->prescaled);
+		put_subject(buf, run);
 	}
 	buf_text(buf, version > 1 ? "\"targets\":[" : "\"places\":[");
 	for (int i = 0; i < run->nr_targets; i++)

@@ -25,6 +25,7 @@ struct recording {
 	u64 delivered;		/* the SEQ of its last snapshot */
 	bool holds_flags;	/* of readings that were taken since then */
 	size_t nr_stored;	/* counters that a line has fields for */
+	size_t nr_of_owner;	/* with --by, those of each owner, once one has come */
 	int nr_readings;	/* that the snapshot has room for */
 };
 
@@ -83,7 +84,15 @@ static enum use load_version1(struct recording *rec)
 	return USE_SNAPSHOT;
 }
 
-/* Whether the line is its head and then, for some targets that are there, all of their fields. */
+static bool is_there(const struct run *run, u64 index)
+{
+	return index < (u64)run->nr_targets && !run->targets[index].gone;
+}
+
+/*
+ * Whether the line is its head and then, for some targets, all of their fields. The line that
+ * brought an owner may have been damaged, and that must not cost all the lines after it.
+ */
 static bool fits_targets(const struct recording *rec)
 {
 	const struct walker *walker = &rec->walker;
@@ -93,9 +102,12 @@ static bool fits_targets(const struct recording *rec)
 	while (at < walker->nr_fields) {
 		u64 index = walker->fields[at];
 
-		if (index >= (u64)run->nr_targets || run->targets[index].gone)
+		if (is_there(run, index))
+			at += 1 + V2_COUNTER * stored_on(run, &run->targets[index]);
+		else if (rec->replay.damaged && rec->nr_of_owner)
+			at += 1 + V2_COUNTER * rec->nr_of_owner;
+		else
 			return false;
-		at += 1 + V2_COUNTER * stored_on(run, &run->targets[index]);
 	}
 	return at == walker->nr_fields;
 }
@@ -120,6 +132,23 @@ static const u64 *load_target(struct replay *replay, const u64 *field, u64 kept)
 	return field;
 }
 
+/* A line leaves out the owners that rested, so the next one may not make up for a lost one. */
+static void doubt_details(struct recording *rec)
+{
+	const struct run *run = &rec->replay.run;
+
+	for (int i = 0; run->split && i < run->nr_targets; i++)
+		if (run->targets[i].owner.kind == run_split_by(run))
+			for_each_counter(counter, &run->targets[i])
+				rec->replay.snapshot.readings[counter->reading].flags |= READING_FAULTY;
+}
+
+static const u64 *pass_over_owner(struct recording *rec, const u64 *field)
+{
+	rec->walker.lost = true;
+	return field + 1 + V2_COUNTER * rec->nr_of_owner;
+}
+
 static enum use load_version2(struct recording *rec, bool differences)
 {
 	const u64 *field = rec->walker.fields, *end = field + rec->walker.nr_fields;
@@ -138,23 +167,31 @@ static enum use load_version2(struct recording *rec, bool differences)
 	for (int i = 0; !rec->holds_flags && i < rec->nr_readings; i++)
 		snapshot->readings[i].flags = 0;
 	while (field < end)
-		field = load_target(&rec->replay, field, kept);
+		field = is_there(&rec->replay.run, *field) ? load_target(&rec->replay, field, kept) :
+							     pass_over_owner(rec, field);
+	if (rec->walker.lost)
+		doubt_details(rec);
 	rec->walker.lost = false;
 	/* Readings between two deadlines, as at a phase's mark, end no interval. */
 	rec->holds_flags = snapshot->seq == rec->delivered;
 	rec->delivered = snapshot->seq;
-	return rec->holds_flags ? USE_DONE : USE_SNAPSHOT;
+	snapshot->interim = rec->holds_flags && rec->replay.run.split;
+	return rec->holds_flags && !snapshot->interim ? USE_DONE : USE_SNAPSHOT;
 }
 
 static enum use target_comes(struct recording *rec)
 {
 	const struct walker *walker = &rec->walker;
 	struct run *run = &rec->replay.run;
+	bool valid = walker->nr_fields && walker->fields[0] < MAX_TARGETS &&
+		     header_read_target(walker->rest, run, (int)walker->fields[0]);
 
-	if (!walker->nr_fields || walker->fields[0] >= MAX_TARGETS ||
-	    !header_read_target(walker->rest, run, (int)walker->fields[0]))
-		return USE_NONSENSE;
+	/* One that was refused halfway has added readings too. */
 	make_room(rec);
+	if (!valid)
+		return USE_NONSENSE;
+	if (run->split)
+		rec->nr_of_owner = stored_on(run, &run->targets[walker->fields[0]]);
 	for_each_counter(counter, &run->targets[walker->fields[0]])
 		rec->replay.snapshot.readings[counter->reading] = (struct reading){};
 	return USE_DONE;
@@ -167,6 +204,16 @@ static enum use target_goes(struct recording *rec)
 	if (!walker->nr_fields || walker->fields[0] >= (u64)rec->replay.run.nr_targets)
 		return USE_NONSENSE;
 	run_target_goes(&rec->replay.run, (int)walker->fields[0]);
+	return USE_DONE;
+}
+
+static enum use target_is_renamed(struct recording *rec)
+{
+	const struct walker *walker = &rec->walker;
+	struct run *run = &rec->replay.run;
+
+	if (walker->nr_fields && is_there(run, walker->fields[0]))
+		header_read_name(walker->rest, &run->targets[walker->fields[0]]);
 	return USE_DONE;
 }
 
@@ -207,6 +254,8 @@ static enum use use_line(struct recording *rec, char kind)
 		return load_version2(rec, true);
 	if (kind == LINE_TARGET || kind == LINE_GONE)
 		return kind == LINE_TARGET ? target_comes(rec) : target_goes(rec);
+	if (kind == LINE_NAME && rec->replay.run.split)
+		return target_is_renamed(rec);
 	if (islower((unsigned char)kind))
 		return USE_DONE;
 	input_note(rec->replay.in,

@@ -51,13 +51,11 @@ static int choose_form(struct recorder *recorder, const struct storage *storage)
 	if (recorder->adds)
 		recorder->run = &recorder->adder.sums.run;
 	/* What version 1 can hold is written so, for the readers that know no other. */
-	recorder->version = recorder->adds || storage->compressed ? 2 : 1;
+	recorder->version = recorder->adds || storage->compressed || recorder->run->follows ||
+			    recorder->run->split ? 2 : 1;
 	recorder->lines = storage->compressed ? &recorder->uncompressed : &recorder->stream.buf;
-	if (storage->compressed) {
+	if (storage->compressed)
 		recorder->compressor = compressor_new();
-		recorder->last.readings = xcalloc(recorder->run->nr_readings,
-						  sizeof(struct reading));
-	}
 	return 0;
 }
 
@@ -159,6 +157,66 @@ static void put_difference(struct recorder *recorder, const struct reading *now,
 	put(recorder, now->flags & READING_STORED);
 }
 
+static void put_target(struct recorder *recorder, char kind, int index)
+{
+	const struct target *target = &recorder->run->targets[index];
+	size_t start = begin_line(recorder, kind);
+
+	put(recorder, index);
+	if (kind != LINE_GONE)
+		buf_char(recorder->lines, ' ');
+	if (kind == LINE_TARGET)
+		header_write_target(recorder->lines, target);
+	else if (kind == LINE_NAME)
+		header_write_name(recorder->lines, target);
+	end_line(recorder, start);
+}
+
+static void make_room(struct recorder *recorder)
+{
+	const struct run *run = recorder->run;
+
+	if (recorder->nr_readings < run->nr_readings) {
+		snapshot_grow(&recorder->last, recorder->nr_readings, run->nr_readings);
+		recorder->nr_readings = run->nr_readings;
+	}
+	if (recorder->nr_told < run->nr_targets)
+		recorder->told = xreallocarray(recorder->told, run->nr_targets, sizeof(u64));
+	while (recorder->nr_told < run->nr_targets)
+		recorder->told[recorder->nr_told++] = 0;
+}
+
+/* Those that have come, gone or changed their names since the last line. */
+static void put_changes(struct recorder *recorder)
+{
+	for (int i = 0; i < recorder->run->nr_targets; i++) {
+		const struct target *target = &recorder->run->targets[i];
+
+		if (recorder->told[i] != target->since)
+			put_target(recorder, target->gone ? LINE_GONE : LINE_TARGET, i);
+		else if (target->renamed)
+			put_target(recorder, LINE_NAME, i);
+		if (recorder->told[i] != target->since)
+			for_each_counter(counter, target)
+				recorder->last.readings[counter->reading] = (struct reading){};
+		recorder->told[i] = target->since;
+	}
+}
+
+/* Most owners sleep through most intervals, and a line then leaves them out. */
+static bool has_rested(const struct recorder *recorder, const struct target *target,
+		       const struct snapshot *now)
+{
+	for_each_counter(counter, target) {
+		const struct reading *last = &recorder->last.readings[counter->reading];
+		const struct reading *reading = &now->readings[counter->reading];
+
+		if (reading_has_news(reading, last))
+			return false;
+	}
+	return true;
+}
+
 /* Whole readings are the differences from zero. */
 static void put_version2(struct recorder *recorder, const struct snapshot *now)
 {
@@ -166,15 +224,23 @@ static void put_version2(struct recorder *recorder, const struct snapshot *now)
 	static const struct reading zero;
 	const struct snapshot *last = recorder->has_last ? &recorder->last : &origin;
 	size_t start = begin_line(recorder, recorder->has_last ? LINE_DIFFERENCE : LINE_INTERVAL);
+	bool whole = !recorder->has_last && (recorder->compressor ||
+					     now->time - recorder->whole_time >= FRAME_TIME);
 	const struct run *run = recorder->run;
 
+	if (whole)
+		recorder->whole_time = now->time;
 	put(recorder, now->seq - last->seq);
 	put(recorder, now->time - last->time);
 	put(recorder, now->wall - last->wall);
 	put(recorder, now->paused - last->paused);
 	for (int i = 0; i < run->nr_targets; i++) {
+		const struct target *target = &run->targets[i];
+
+		if (target->gone || (target->detail && !whole && has_rested(recorder, target, now)))
+			continue;
 		put(recorder, i);
-		for_each_counter(counter, &run->targets[i])
+		for_each_counter(counter, target)
 			if (is_stored(run, counter))
 				put_difference(recorder, &now->readings[counter->reading],
 					       last->readings ? &last->readings[counter->reading] :
@@ -183,17 +249,22 @@ static void put_version2(struct recorder *recorder, const struct snapshot *now)
 	end_line(recorder, start);
 }
 
+static void keep_last(struct recorder *recorder, const struct snapshot *now)
+{
+	struct reading *readings = recorder->last.readings;
+
+	recorder->last = *now;
+	recorder->last.readings = memcpy(readings, now->readings,
+					 recorder->run->nr_readings * sizeof(*readings));
+}
+
 /* Differences compress far better than whole readings, with which each frame begins. */
 static void put_compressed(struct recorder *recorder, const struct snapshot *now)
 {
-	struct reading *readings = recorder->last.readings;
 	u64 next = now->time + recorder->run->interval;
 	bool first = !recorder->has_last, ends_frame;
 
 	put_version2(recorder, now);
-	recorder->last = *now;
-	recorder->last.readings = memcpy(readings, now->readings,
-					 recorder->run->nr_readings * sizeof(*readings));
 	recorder->has_last = true;
 	if (first)
 		recorder->frame_time = now->time;
@@ -207,15 +278,23 @@ static void put_compressed(struct recorder *recorder, const struct snapshot *now
 
 void recorder_add(struct recorder *recorder, const struct snapshot *snapshot)
 {
+	bool keeps_last = recorder->compressor || recorder->run->split;
+
 	recorder->started = true;
 	if (recorder->adds)
 		snapshot = adder_add(&recorder->adder, snapshot);
+	if (keeps_last)
+		make_room(recorder);
+	if (recorder->run->split)
+		put_changes(recorder);
 	if (recorder->compressor)
 		put_compressed(recorder, snapshot);
 	else if (recorder->version > 1)
 		put_version2(recorder, snapshot);
 	else
 		put_version1(recorder, snapshot);
+	if (keeps_last)
+		keep_last(recorder, snapshot);
 }
 
 void recorder_end_run(struct recorder *recorder, const struct outcome *outcome)
@@ -255,5 +334,6 @@ int recorder_close(struct recorder *recorder, bool complete)
 	compressor_free(recorder->compressor);
 	buf_free(&recorder->uncompressed);
 	free(recorder->last.readings);
+	free(recorder->told);
 	return err ? -1 : 0;
 }

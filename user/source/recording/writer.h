@@ -28,11 +28,16 @@ struct recorder {
 	u64 nr_lines;
 	u64 nr_runs;
 
+	struct snapshot last;	/* of the last line, with -z or --by */
+	int nr_readings;	/* that it has room for */
+	u64 *told;		/* per target: the .since of the one that a reader has there, or 0 */
+	int nr_told;
+	u64 whole_time;		/* of the last line that had every target */
+
 	/* With -z: */
 	struct compressor *compressor;
 	struct buf uncompressed;
-	struct snapshot last;	/* what the next line is the difference from */
-	bool has_last;
+	bool has_last;		/* the next line is a difference */
 	u64 frame_time;		/* of the frame's first snapshot */
 	u64 block_time;		/* of the last snapshot that was compressed */
 };

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * kernel.perf_event_paranoid lets anyone count the machine at 0, their own tasks at 1, and only
+ * those tasks' user mode at 2. Above 2, which only some distributions know, perf_event_open()
+ * wants CAP_SYS_ADMIN.
+ */
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "live/permission.h"
+#include "platform/loading.h"
+#include "platform/sysfs.h"
+
+#define IN_CONTAINER	"a container or a security policy withholds it from root; allow perf_event_open(), with CAP_PERFMON and that setting at 2"
+
+static long paranoia(void)
+{
+	return sysfs_number(LONG_MIN, "/proc/sys/kernel/perf_event_paranoid");
+}
+
+static const char *fix_for_machine(long paranoid, int module_err)
+{
+	if (paranoid > 2 && module_err == -ENOENT && loading_is_possible() &&
+	    access("/sys/module/pstat_uncore", F_OK))
+		return "run as root, or with CAP_PERFMON and either the module loaded or that setting at 2";
+	if (paranoid > 2 && module_err != -EPERM)
+		return "run as root, or with CAP_PERFMON after 'sysctl kernel.perf_event_paranoid=2'";
+	return "run as root, or with CAP_PERFMON";
+}
+
+static bool wants_kernel(const struct run *run)
+{
+	for (int i = 0; i < run->nr_events; i++)
+		if (run->events[i].id.exclude && !(run->events[i].id.exclude & EXCLUDE_KERNEL))
+			return true;
+	return false;
+}
+
+static const char *fix_for_tasks(long paranoid, const struct run *run)
+{
+	if (paranoid > 2)
+		return "run 'sudo sysctl kernel.perf_event_paranoid=2'";
+	if (paranoid == 2 && wants_kernel(run))
+		return "only user mode is open to you, so drop :k and --all-kernel, or run as root";
+	if (run->pids || run->tids)
+		return "it is another user's, or has more privileges than you; run as root";
+	return "a container or a security policy withholds it; allow perf_event_open()";
+}
+
+void permission_advise(const struct run *run, int module_err, struct reason *why)
+{
+	long paranoid = paranoia();
+	const char *fix = run->per_task ? fix_for_tasks(paranoid, run) :
+					  fix_for_machine(paranoid, module_err);
+	const char *what = !run->per_task ? "system-wide" : run->pids ? "that process" :
+			   run->tids ? "that thread" : "the command";
+	char setting[32] = "unknown";
+
+	if (paranoid != LONG_MIN)
+		snprintf(setting, sizeof(setting), "%ld", paranoid);
+	reason_set(why, "no permission to count %s (kernel.perf_event_paranoid is %s): %s", what,
+		   setting, geteuid() ? fix : IN_CONTAINER);
+}
+
+static bool has_core_events(const struct run *run)
+{
+	for (int i = 0; i < run->nr_events; i++)
+		if (!run->events[i].encoding.on_device)
+			return true;
+	return false;
+}
+
+bool permission_ask_for_less(struct options *options, const struct run *run)
+{
+	if (options->command && !options_name_a_target(options) && !options->has_aggr &&
+	    options->source != SOURCE_MODULE && options->storage.store == AGGR_CPU &&
+	    has_core_events(run)) {
+		options->task = true;
+		options->forced_task = true;
+		return true;
+	}
+	if (!run->per_task || options->mode)
+		return false;
+	options->mode = 'u';
+	options->forced_mode = true;
+	return true;
+}
+
+void permission_note(const struct options *options)
+{
+	if (options->forced_task && options->forced_mode)
+		note("without privilege only the command is counted, and only in user mode; --task --all-user hides this line");
+	else if (options->forced_task)
+		note("without privilege only the command is counted, not the machine; --task hides this line");
+	else if (options->forced_mode)
+		note("without privilege only user mode is counted; --all-user hides this line");
+}

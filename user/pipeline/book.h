@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A book holds what each owner counted in an interval or in a whole run. */
+#ifndef PSTAT_PIPELINE_BOOK_H
+#define PSTAT_PIPELINE_BOOK_H
+
+#include "metrics/metrics.h"
+
+struct account {
+	struct owner owner;
+	struct reading *sums;	/* per event; not corrected for multiplexing */
+	double key;		/* for whoever sorts them */
+};
+
+struct book {
+	int nr_events;
+	struct account *accounts;
+	int nr, room;
+	struct account others;	/* those that were too many to keep apart */
+	struct account nobody;
+
+	/* Of the machine, once the book is closed: */
+	struct interval span;	/* it has no values */
+	unsigned int marks;	/* that hold for every account */
+	struct figure total_mib;
+};
+
+void book_init(struct book *book, const struct run *run);
+void book_clear(struct book *book);
+void book_free(struct book *book);
+
+/* Add a copy of both, and return the account that has them. It may move the others. */
+struct account *book_enter(struct book *book, const struct owner *owner, const struct reading *sums);
+/* Make one of the accounts that share a name, as a cgroup's do if it was removed and made again. */
+void book_merge_namesakes(struct book *book);
+/* Add all but the first @nr accounts to the others. */
+void book_keep_first(struct book *book, int nr);
+
+static inline void sums_add(struct reading *sums, const struct reading *more, int nr)
+{
+	for (; nr; nr--, sums++, more++) {
+		sums->count += more->count;
+		sums->enabled += more->enabled;
+		sums->running += more->running;
+		sums->starved += more->starved;
+		sums->flags |= more->flags;
+	}
+}
+
+#endif

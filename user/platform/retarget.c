@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Moving a planned run's counters from its CPUs to tasks, or to cgroups on those CPUs. */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "platform/cgroups.h"
+#include "platform/retarget.h"
+#include "platform/tasks.h"
+
+/* An event that each of the named cgroups counts. */
+#define EVERY_CGROUP	(-1)
+
+/* The targets that a run was planned for. */
+struct planned {
+	struct target *cpus;
+	int nr;
+};
+
+static struct planned take_targets(struct run *run)
+{
+	struct planned planned = { run->targets, run->nr_targets };
+
+	run->targets = NULL;
+	run->nr_targets = 0;
+	run->nr_readings = 0;
+	run->nr_free_readings = 0;
+	run->nr_spare_cpus = 0;
+	run->follows = true;
+	run->timed = false;
+	return planned;
+}
+
+static void free_targets(struct planned *planned)
+{
+	for (int i = 0; i < planned->nr; i++)
+		free(planned->cpus[i].counters);
+	free(planned->cpus);
+}
+
+static bool is_planned(const struct planned *planned, int event)
+{
+	for (int i = 0; i < planned->nr; i++)
+		if (target_counter(&planned->cpus[i], event))
+			return true;
+	return false;
+}
+
+/* Takes the name of @owner over. */
+static int add_task(struct run *run, const struct planned *planned, struct owner owner)
+{
+	struct target_id id = NO_TARGET_ID;
+	int index;
+
+	id.thread = owner.tid ?: -1;
+	index = run_add_target(run, id);
+	if (index < 0) {
+		free(owner.name);
+		return -1;
+	}
+	run->targets[index].kind = TARGET_TASK;
+	run->targets[index].owner = owner;
+	for (int i = 0; i < run->nr_events; i++) {
+		bool timer = run->events[i].encoding.type == TYPE_TIMER;
+
+		if (timer ? !index : is_planned(planned, i))
+			run_add_counter(run, index, i)->parts = timer;
+	}
+	return 0;
+}
+
+static int add_thread(struct run *run, const struct planned *planned, int pid, int tid)
+{
+	for (int i = 0; i < run->nr_targets; i++)
+		if (run->targets[i].id.thread == tid)
+			return 0;
+	return add_task(run, planned, (struct owner){ OWNER_THREAD, pid, tid, task_name(tid) });
+}
+
+static int add_listed(struct run *run, const struct planned *planned, const char *word)
+{
+	const char *flag = run->pids ? "-p" : "-t", *what = run->pids ? "process" : "thread";
+	int *tids, nr, pid, err = 0;
+	u64 id;
+
+	if (!parse_u64(word, 10, &id) || !id || id > INT_MAX)
+		return refuse_usage("%s takes %s ids with commas between them, not '%s'", flag, what,
+				    run->pids ?: run->tids);
+	pid = task_process((int)id);
+	if (!pid)
+		return fail("there is no %s %s", what, word);
+	if (run->tids)
+		return add_thread(run, planned, pid, (int)id);
+	tids = task_threads(pid, &nr);
+	for (int i = 0; !err && i < nr; i++)
+		err = add_thread(run, planned, pid, tids[i]);
+	free(tids);
+	return nr ? err : fail("there is no process %s", word);
+}
+
+int retarget_to_tasks(struct run *run)
+{
+	const char *ids = run->pids ?: run->tids;
+	struct planned planned = take_targets(run);
+	char *copy = ids ? xstrdup(ids) : NULL, *rest = copy;
+	int err = ids ? 0 : add_task(run, &planned, (struct owner){});
+
+	while (!err && rest)
+		err = add_listed(run, &planned, strsep(&rest, ","));
+	run->grain = ids ? AGGR_OWNER : AGGR_GLOBAL;
+	for (int i = 0; i < run->nr_events; i++)
+		run->events[i].unsupported |= run->events[i].encoding.on_device;
+	free(copy);
+	free_targets(&planned);
+	return err;
+}
+
+static int add_cgroup_on(struct run *run, const struct target *cpu, int cgroup, const int *homes)
+{
+	bool named = *run->cgroups.list[cgroup];
+	int index = -1;
+
+	for_each_counter(counter, cpu) {
+		int home = homes[counter->event];
+
+		if (home != cgroup && !(home == EVERY_CGROUP && named))
+			continue;
+		if (index < 0)
+			index = run_add_target(run, cpu->id);
+		if (index < 0)
+			return -1;
+		run->targets[index].kind = named ? TARGET_CGROUP : TARGET_CPUS;
+		run->targets[index].id.cgroup = cgroup;
+		run_add_counter(run, index, counter->event)->parts = !named;
+	}
+	return 0;
+}
+
+/* @homes has each event's cgroup. What cannot count for one gets the line of none. */
+static int spread(struct run *run, int *homes)
+{
+	struct planned planned = take_targets(run);
+	int err = 0;
+
+	for (int i = 0; i < run->nr_events; i++)
+		if (run->events[i].encoding.on_device || run->events[i].encoding.type == TYPE_TIMER)
+			homes[i] = cgroups_add("", &run->cgroups);
+	for (int cgroup = 0; cgroup < run->cgroups.nr; cgroup++)
+		for (int i = 0; !err && i < planned.nr; i++)
+			err = add_cgroup_on(run, &planned.cpus[i], cgroup, homes);
+	free_targets(&planned);
+	return err;
+}
+
+static int *all_in_every_cgroup(const struct run *run)
+{
+	int *homes = xcalloc(run->nr_events, sizeof(*homes));
+
+	for (int i = 0; i < run->nr_events; i++)
+		homes[i] = EVERY_CGROUP;
+	return homes;
+}
+
+int retarget_to_each_cgroup(struct run *run, const char *list)
+{
+	int *homes = all_in_every_cgroup(run);
+	int err = cgroups_expand(list, &run->cgroups) ?: spread(run, homes);
+
+	free(homes);
+	return err;
+}
+
+static bool is_joined(const struct run *run, const int *homes, int head, int home)
+{
+	for (int i = head; i < run->nr_events; i++)
+		if (run->events[i].head == head && homes[i] == home)
+			return true;
+	return false;
+}
+
+/* "-e cycles,cycles -G a,b" is one event in two cgroups, so that each has its metrics. */
+static void join_copies(struct run *run, const int *homes, int nr_named)
+{
+	for (int i = 0; i < nr_named; i++) {
+		struct event *event = &run->events[i];
+
+		for (int j = 0; event->head == i && event->twin < 0 && j < i; j++) {
+			const struct event *first = &run->events[j];
+
+			if (first->head == j && first->twin < 0 && !event->encoding.on_device &&
+			    !strcmp(first->name, event->name) &&
+			    !strcmp(first->spelling, event->spelling) &&
+			    !is_joined(run, homes, j, homes[i]))
+				event->head = j;
+		}
+	}
+}
+
+static int pair_with_events(struct run *run, const struct names *list, int nr_named, int *homes)
+{
+	if (list->nr > run->events[nr_named - 1].encoding.place + 1)
+		return refuse_usage("-G pairs cgroups with the events of -e, which are fewer: use --for-each-cgroup to count each event in each");
+	for (int i = 0; i < nr_named; i++) {
+		const struct event *event = &run->events[i];
+		int place = event->encoding.place;
+
+		if (event->encoding.on_device && place < list->nr && *list->list[place])
+			return refuse_usage("%s counts for the whole machine, not for a cgroup: leave its place in -G empty",
+					    event->name);
+		homes[i] = cgroups_add(place < list->nr ? list->list[place] : "", &run->cgroups);
+		if (homes[i] < 0)
+			return homes[i];
+	}
+	join_copies(run, homes, nr_named);
+	return 0;
+}
+
+int retarget_to_cgroups(struct run *run, const struct names *list, int nr_named)
+{
+	int *homes = all_in_every_cgroup(run), ret = 0;
+
+	if (list->nr > 1 && nr_named)
+		ret = pair_with_events(run, list, nr_named, homes);
+	else
+		for (int i = 0; ret >= 0 && i < list->nr; i++)
+			if (*list->list[i])
+				ret = cgroups_add(list->list[i], &run->cgroups);
+	if (ret >= 0 && (!run->cgroups.nr || (run->cgroups.nr == 1 && !*run->cgroups.list[0])))
+		ret = refuse_usage("-G names no cgroup");
+	if (ret >= 0)
+		ret = spread(run, homes);
+	free(homes);
+	return ret;
+}

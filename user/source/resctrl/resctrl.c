@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A group outlives the process that made it. So each of ours is locked for as long as its maker
+ * lives, and one that can be locked was left behind. Groups are made and swept under the lock on
+ * the root that the kernel's documentation asks of all tools, so none is seen before it is locked.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "platform/sysfs.h"
+#include "source/resctrl/resctrl.h"
+
+#define ROOT		"/sys/fs/resctrl"
+#define PREFIX		"pstat-read-"
+#define TOTAL_BYTES	"mbm_total_bytes"
+
+/* Other tools hold the lock for moments. */
+#define LOCK_TRIES	100
+#define LOCK_PAUSE_US	10000
+
+/* A descriptor that holds the lock on the folder, or a negative errno. */
+static int lock_folder(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), err;
+
+	if (fd >= 0 && !flock(fd, LOCK_EX | LOCK_NB))
+		return fd;
+	err = -errno;
+	if (fd >= 0)
+		close(fd);
+	return err;
+}
+
+static void remove_leftovers(void)
+{
+	int root = lock_folder(ROOT);
+	glob_t found = {};
+
+	for (int i = 0; root == -EWOULDBLOCK && i < LOCK_TRIES; i++) {
+		usleep(LOCK_PAUSE_US);
+		root = lock_folder(ROOT);
+	}
+	if (root < 0)
+		return;
+	glob(ROOT "/{.,*}/mon_groups/" PREFIX "[0-9]*-[0-9]*", GLOB_BRACE, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		int fd = lock_folder(found.gl_pathv[i]);
+
+		if (fd < 0)
+			continue;
+		rmdir(found.gl_pathv[i]);
+		close(fd);
+	}
+	globfree(&found);
+	close(root);
+}
+
+/* A thread with an RMID of its own would no longer count for the group of its CPU. */
+static bool finds_monitor_of_cpus(struct reason *why)
+{
+	glob_t found = {};
+	bool any = false;
+
+	glob(ROOT "/{.,*}/mon_groups/*/cpus_list", GLOB_BRACE, NULL, &found);
+	for (size_t i = 0; !any && i < found.gl_pathc; i++) {
+		char *cpus = sysfs_text("%s", found.gl_pathv[i]);
+
+		any = cpus && *cpus;
+		if (any)
+			reason_set(why, "another monitor watches the CPUs %s, and would lose their traffic",
+				   cpus);
+		free(cpus);
+	}
+	globfree(&found);
+	return any;
+}
+
+static bool measures_traffic(void)
+{
+	glob_t found = {};
+	bool any = !glob(ROOT "/mon_data/mon_L3_*/" TOTAL_BYTES, 0, NULL, &found);
+
+	globfree(&found);
+	return any;
+}
+
+int resctrl_prepare(struct reason *why)
+{
+	long nr_rmids = sysfs_number(0, ROOT "/info/L3_MON/num_rmids");
+
+	if (access(ROOT, F_OK))
+		return refuse(why, 0, "this CPU or kernel has no resctrl");
+	if (access(ROOT "/info", F_OK))
+		return refuse(why, 0, "resctrl is not mounted: run 'mount -t resctrl none " ROOT "'");
+	if (nr_rmids <= 0 || !measures_traffic())
+		return refuse(why, 0, "this CPU's resctrl does not monitor memory bandwidth");
+	if (faccessat(AT_FDCWD, ROOT "/mon_groups", W_OK, AT_EACCESS))
+		return refuse(why, 0, "cannot make groups in " ROOT ": %s; run as root",
+			      strerror(errno));
+	remove_leftovers();
+	return finds_monitor_of_cpus(why) ? 0 : (int)nr_rmids;
+}
+
+static char *path_of(const struct resctrl_group *group)
+{
+	return xasprintf(ROOT "/%s/mon_groups/%s", group->control, group->name);
+}
+
+/* Readers in two containers may have one process id, so a name has the time of the first too. */
+static const char *own_prefix(void)
+{
+	static char prefix[64];
+
+	if (!*prefix)
+		snprintf(prefix, sizeof(prefix), PREFIX "%d-%llu-", getpid(),
+			 (unsigned long long)(clock_ns(CLOCK_BOOTTIME) / NSEC_PER_MSEC));
+	return prefix;
+}
+
+static void forget(struct resctrl_group *group)
+{
+	free(group->control);
+	free(group->name);
+	*group = (struct resctrl_group){ .fd = -1 };
+}
+
+int resctrl_group_make(struct resctrl_group *group, const char *control)
+{
+	static unsigned int nr_made;
+	int root = lock_folder(ROOT), err;
+	char *path;
+
+	if (root < 0)
+		return root;
+	group->control = xstrdup(control);
+	group->name = xasprintf("%s%u", own_prefix(), ++nr_made);
+	path = path_of(group);
+	err = mkdir(path, 0755) ? -errno : 0;
+	group->fd = err ?: lock_folder(path);
+	if (!err && group->fd < 0) {
+		err = group->fd;
+		rmdir(path);
+	}
+	if (err)
+		forget(group);
+	free(path);
+	close(root);
+	return err;
+}
+
+void resctrl_group_remove(struct resctrl_group *group)
+{
+	char *path = path_of(group);
+
+	if (rmdir(path) && errno != ENOENT)
+		note("cannot remove %s: %s", path, strerror(errno));
+	close(group->fd);
+	free(path);
+	forget(group);
+}
+
+/* There is a file for each L3 cache. It may hold "Unavailable", "Unassigned" or "Error". */
+bool resctrl_group_read(const struct resctrl_group *group, u64 *bytes)
+{
+	char *pattern = xasprintf("/proc/self/fd/%d/mon_data/mon_L3_*/" TOTAL_BYTES, group->fd);
+	glob_t found = {};
+	bool known = !glob(pattern, GLOB_NOSORT, NULL, &found);
+
+	*bytes = 0;
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		char *text = sysfs_text("%s", found.gl_pathv[i]);
+		u64 part = 0;
+
+		known &= text && parse_u64(text, 10, &part);
+		*bytes += part;
+		free(text);
+	}
+	globfree(&found);
+	free(pattern);
+	return known;
+}
+
+/* The line of @file that begins with @key, less the key; or NULL. */
+static char *read_value(FILE *file, const char *key)
+{
+	char line[512];
+
+	if (!fgets(line, sizeof(line), file) || !skip_prefix(line, key))
+		return NULL;
+	return xstrndup(line + strlen(key), strcspn(line, "\n") - strlen(key));
+}
+
+bool resctrl_locate(int tid, struct resctrl_seat *seat)
+{
+	char *path = xasprintf("/proc/%d/cpu_resctrl_groups", tid);
+	FILE *file = fopen(path, "re");
+
+	free(path);
+	*seat = (struct resctrl_seat){};
+	if (!file)
+		return false;
+	seat->control = read_value(file, "res:");
+	seat->monitor = read_value(file, "mon:");
+	fclose(file);
+	return seat->control && seat->monitor;
+}
+
+void resctrl_seat_free(struct resctrl_seat *seat)
+{
+	free(seat->control);
+	free(seat->monitor);
+}
+
+bool resctrl_seat_is_taken(const struct resctrl_seat *seat)
+{
+	return *seat->monitor && !skip_prefix(seat->monitor, own_prefix());
+}
+
+/* Linux 6.1 takes one thread with each write. */
+static bool write_task(int folder, const char *path, int tid)
+{
+	int fd = openat(folder, path, O_WRONLY | O_CLOEXEC);
+	bool moved = fd >= 0 && dprintf(fd, "%d\n", tid) > 0;
+
+	if (fd >= 0)
+		close(fd);
+	return moved;
+}
+
+bool resctrl_join(const struct resctrl_group *group, int tid)
+{
+	return write_task(group->fd, "tasks", tid);
+}
+
+bool resctrl_leave(const struct resctrl_seat *seat, int tid)
+{
+	char *path = xasprintf(ROOT "/%s/tasks", seat->control);
+	bool moved = write_task(AT_FDCWD, path, tid);
+
+	free(path);
+	return moved;
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The kernel's resctrl file system: groups of threads whose memory traffic the CPU measures. */
+#ifndef PSTAT_SOURCE_RESCTRL_RESCTRL_H
+#define PSTAT_SOURCE_RESCTRL_RESCTRL_H
+
+#include "lib/util.h"
+
+struct resctrl_group {
+	char *control;		/* the control group that it lies in: "/" or a name */
+	char *name;
+	int fd;			/* of its folder */
+};
+
+/* Where a thread is. Free it with resctrl_seat_free(). */
+struct resctrl_seat {
+	char *control;
+	char *monitor;		/* its monitor group; empty if it has none */
+};
+
+/*
+ * Remove the groups that a killed reader has left. Returns how many RMIDs the CPU has, or 0 with
+ * the cause and the fix in @why if it cannot measure.
+ */
+int resctrl_prepare(struct reason *why);
+
+/* Returns 0 or a negative errno: -ENOSPC or -EBUSY if no RMID is free, or -EAGAIN to try later. */
+int resctrl_group_make(struct resctrl_group *group, const char *control);
+/* Its threads go back to their control group. */
+void resctrl_group_remove(struct resctrl_group *group);
+/* All the bytes that its threads have moved. False if the CPU does not tell just now. */
+bool resctrl_group_read(const struct resctrl_group *group, u64 *bytes);
+
+/* False if the thread has gone. */
+bool resctrl_locate(int tid, struct resctrl_seat *seat);
+void resctrl_seat_free(struct resctrl_seat *seat);
+/* Whether the seat is in a group that another program, or another reader, has made. */
+bool resctrl_seat_is_taken(const struct resctrl_seat *seat);
+
+/* These return whether the thread has moved. */
+bool resctrl_join(const struct resctrl_group *group, int tid);
+bool resctrl_leave(const struct resctrl_seat *seat, int tid);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The cgroups that there are, by the ids that samples have for them. */
+#ifndef PSTAT_SOURCE_SPLIT_CGROUPS_H
+#define PSTAT_SOURCE_SPLIT_CGROUPS_H
+
+#include <sys/queue.h>
+
+#include "source/split/holders.h"
+
+/* That of the hierarchy's own root, where the idle task is. */
+#define ROOT_CGROUP_ID	1
+
+struct cgroup;
+
+struct cgroups {
+	struct holders *holders;
+	/* private */
+	void *tree;
+	LIST_HEAD(, cgroup) list;
+	bool walked;		/* since the last sweep */
+};
+
+void cgroups_init(struct cgroups *cgroups, struct holders *holders);
+void cgroups_free(struct cgroups *cgroups);
+
+/* Say so if the kernel would put every task down to the root. */
+void cgroups_note_if_merged(void);
+
+/* A record has announced it, with its @path from the root. */
+void cgroups_made(struct cgroups *cgroups, u64 id, const char *path);
+struct holder *cgroups_get(struct cgroups *cgroups, u64 id);
+
+/* Forget those that have been removed, which no record tells. */
+void cgroups_sweep(struct cgroups *cgroups);
+
+#endif

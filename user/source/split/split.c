@@ -1,0 +1,488 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The direct source keeps the deadlines and counts the devices. At each of its snapshots every lane
+ * is cut, and a probe tells whose the last stretch was, since a busy task may never switch.
+ */
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/param.h>
+#include <sys/timerfd.h>
+
+#include "lib/descriptors.h"
+#include "lib/sleep.h"
+#include "platform/machine.h"
+#include "source/perf/attr.h"
+#include "source/perf/direct.h"
+#include "source/split/records.h"
+#include "source/split/split.h"
+
+/* A turn takes several system calls for each CPU, so with more CPUs it lasts longer. */
+#define SHORTEST_TURN	(50 * NSEC_PER_MSEC)
+#define TURN_PER_CPU	(5 * NSEC_PER_MSEC)
+/* resctrl misses a thread until it is moved, so then the lanes are looked at more often. */
+#define SHORTEST_LOOK	(20 * NSEC_PER_MSEC)
+
+#define FIRST_PAUSE_NS	20000
+#define LONGEST_WAIT	(500 * NSEC_PER_MSEC)
+
+/* So many owners that have ended are handed on at once, which keeps our memory flat. */
+#define MOST_ENDED	256
+#define SWEEP_EVERY	(900 * NSEC_PER_MSEC)
+
+struct split {
+	struct source source;
+	struct run *run;
+	struct source *direct;
+	int nr_cpus;		/* the run's first targets */
+	struct rota *rotas;
+	int nr_rotas;
+	struct records records;
+	int timer_fd;
+	u64 turn, next_turn;	/* 0 if no event takes turns */
+	u64 asleep, swept, start;
+	int workload;		/* its process id, until it has a monitor; or 0 */
+	bool gave;		/* a snapshot, which has been used by the next call */
+	bool stopped;
+};
+
+/* Declares "feed". */
+#define for_each_feed(split)					\
+	for (struct feed *feed = (split)->records.feeds;	\
+	     feed < (split)->records.feeds + (split)->records.nr_feeds; feed++)
+
+static struct split *to_split(struct source *source)
+{
+	return container_of(source, struct split, source);
+}
+
+static int open_feed(struct split *split, struct feed *feed)
+{
+	struct epoll_event input = { .events = EPOLLIN };
+	int err = lane_open(&feed->lane);
+
+	if (!err && epoll_ctl(split->source.fd, EPOLL_CTL_ADD, feed->lane.sampler_fd, &input))
+		err = -errno;
+	return err;
+}
+
+static void give_up(struct split *split, struct feed *feed)
+{
+	records_drain(&split->records);
+	records_abandon(&split->records, feed);
+	lane_close(&feed->lane);
+	feed->lane.faulty = true;
+}
+
+static void reopen_closed(struct split *split)
+{
+	struct cpuset online;
+	bool asked = false;
+
+	for_each_feed(split) {
+		if (lane_is_open(&feed->lane))
+			continue;
+		if (!asked && !machine_online(&online))
+			return;
+		asked = true;
+		if (online.has[feed->lane.cpu]) {
+			open_feed(split, feed);
+			feed->lane.faulty = true;
+		}
+	}
+}
+
+/* Cut each lane, and return the middle of that time. With @probe, a record is to name its task. */
+static u64 cut_all(struct split *split, bool probe)
+{
+	u64 begin = clock_ns(CLOCK_MONOTONIC), end;
+
+	for_each_feed(split) {
+		if (lane_is_open(&feed->lane) && !lane_cut(&feed->lane))
+			feed->broken = true;
+		feed->closed_at = clock_ns(CLOCK_MONOTONIC);
+	}
+	end = clock_ns(CLOCK_MONOTONIC);
+	for_each_feed(split)
+		if (probe && lane_is_open(&feed->lane))
+			lane_probe(&feed->lane);
+	return begin + (end - begin) / 2;
+}
+
+static void close_broken(struct split *split)
+{
+	for_each_feed(split) {
+		if (feed->broken)
+			give_up(split, feed);
+		feed->broken = false;
+	}
+}
+
+static bool all_closed(const struct split *split)
+{
+	for_each_feed(split)
+		if (feed->closing && !feed->closed)
+			return false;
+	return true;
+}
+
+/* If a CPU does not answer in time, its last stretch goes to the next interval, and is marked. */
+static u64 end_interval(struct split *split)
+{
+	u64 time = cut_all(split, true), pause = FIRST_PAUSE_NS;
+
+	for_each_feed(split)
+		feed->closing = lane_is_open(&feed->lane) && !feed->broken;
+	for (records_drain(&split->records); !all_closed(split) && pause < LONGEST_WAIT; pause *= 2) {
+		struct timespec span = to_timespec(pause);
+
+		nanosleep(&span, NULL);
+		records_drain(&split->records);
+	}
+	/* Closing a lane drains them all, so the others must still stop at their cuts. */
+	for_each_feed(split)
+		feed->closed |= feed->closing;
+	close_broken(split);
+	for_each_feed(split) {
+		feed->closing = false;
+		feed->closed = false;
+	}
+	return time;
+}
+
+/* What the counters hold after a sleep is not a count. */
+static void drop_if_slept(struct split *split)
+{
+	if (!has_slept(&split->asleep))
+		return;
+	for_each_feed(split) {
+		feed->lane.faulty |= lane_is_open(&feed->lane);
+		lane_close(&feed->lane);
+		records_abandon(&split->records, feed);
+	}
+	reopen_closed(split);
+}
+
+static void take_turns(struct split *split)
+{
+	for_each_feed(split)
+		if (lane_is_open(&feed->lane) && feed->lane.rota->nr_sets)
+			feed->broken = !lane_turn(&feed->lane);
+	records_drain(&split->records);
+	close_broken(split);
+}
+
+static void on_timer(struct split *split)
+{
+	u64 now = clock_ns(CLOCK_MONOTONIC);
+
+	if (split->turn && now >= split->next_turn) {
+		take_turns(split);
+		split->next_turn = now + split->turn - split->turn / 8;
+	}
+	if (split->records.measure) {
+		cut_all(split, true);
+		records_drain(&split->records);
+		close_broken(split);
+	}
+}
+
+static int start_timer(struct split *split)
+{
+	u64 interval = split->run->interval, by_size = split->nr_cpus * TURN_PER_CPU, period;
+	struct itimerspec times;
+	int nr_sets = 0;
+
+	for (int i = 0; i < split->nr_rotas; i++)
+		nr_sets = MAX(nr_sets, split->rotas[i].nr_sets);
+	split->turn = nr_sets ? MAX(SHORTEST_TURN, by_size) : 0;
+	/* Each set is to have a turn in each interval. */
+	if (nr_sets && interval)
+		split->turn = MAX(MIN(split->turn, interval / nr_sets / 2), NSEC_PER_MSEC);
+	period = split->records.measure ? MAX(SHORTEST_LOOK, by_size) : split->turn;
+	period = split->turn ? MIN(period, split->turn) : period;
+	times.it_interval = to_timespec(period);
+	times.it_value = to_timespec(period / 2);
+	if (timerfd_settime(split->timer_fd, 0, &times, NULL))
+		return fail("cannot set a timer: %s", strerror(errno));
+	return 0;
+}
+
+/* Let those that are busy already get their monitors, so that the first interval is measured. */
+static void warm_up(struct split *split)
+{
+	struct records *records = &split->records;
+	struct timespec span = to_timespec(4 * SHORTEST_LOOK);
+
+	if (split->workload && split->run->measured_by != OWNER_CGROUP) {
+		struct task *task = tasks_get(&records->tasks, split->workload, split->workload,
+					      clock_ns(CLOCK_MONOTONIC));
+
+		measure_reserve(records->measure, task,
+				split->run->measured_by == OWNER_THREAD ? task->thread : task->process);
+	}
+	nanosleep(&span, NULL);
+	end_interval(split);
+}
+
+static int split_attach(struct source *source, int pid, bool at_exec)
+{
+	(void)at_exec;
+	to_split(source)->workload = pid;
+	return 0;
+}
+
+static int split_start(struct source *source)
+{
+	struct split *split = to_split(source);
+	struct records *records = &split->records;
+
+	holder_get_target(&records->holders, records->nobody);
+	if (records->measure)
+		warm_up(split);
+	records_drain(records);
+	if (split->direct->ops->start(split->direct))
+		return -1;
+	split->start = end_interval(split);
+	if (records->measure)
+		measure_read(records->measure, true);
+	holders_move_on(&records->holders);
+	snapshot_clear(&source->snapshot, split->run->nr_readings);
+	records->lost = false;
+	return start_timer(split);
+}
+
+static void copy_devices(struct split *split)
+{
+	const struct snapshot *from = &split->direct->snapshot;
+	struct snapshot *to = &split->source.snapshot;
+
+	for (int i = 0; i < split->nr_cpus; i++)
+		for_each_counter(counter, &split->run->targets[i])
+			if (split->run->events[counter->event].encoding.on_device)
+				to->readings[counter->reading] = from->readings[counter->reading];
+}
+
+static void mark(struct split *split)
+{
+	struct records *records = &split->records;
+	struct reading *readings = split->source.snapshot.readings;
+	const struct target *targets = split->run->targets;
+
+	for_each_feed(split) {
+		for_each_counter(counter, &targets[feed->lane.target])
+			if (feed->lane.faulty && !split->run->events[counter->event].encoding.on_device)
+				readings[counter->reading].flags |= READING_FAULTY;
+		feed->lane.faulty = false;
+	}
+	if (!records->lost)
+		return;
+	for_each_counter(counter, &targets[records->nobody->target])
+		readings[counter->reading].flags |= READING_FAULTY;
+	records->lost = false;
+}
+
+static void take_snapshot(struct split *split)
+{
+	struct snapshot *snapshot = &split->source.snapshot;
+	struct records *records = &split->records;
+	u64 time = end_interval(split);
+
+	snapshot->seq = split->direct->snapshot.seq;
+	snapshot->time = time - split->start;
+	snapshot->interim = false;
+	if (time - split->swept >= SWEEP_EVERY) {
+		split->swept = time;
+		tasks_sweep(&records->tasks, time);
+		cgroups_sweep(&records->cgroups);
+	}
+	if (records->measure)
+		measure_read(records->measure, true);
+	copy_devices(split);
+	reopen_closed(split);
+	mark(split);
+}
+
+static void catch_up(struct split *split)
+{
+	u64 expirations;
+
+	drop_if_slept(split);
+	records_drain(&split->records);
+	if (read(split->timer_fd, &expirations, sizeof(expirations)) > 0)
+		on_timer(split);
+}
+
+static int split_next(struct source *source)
+{
+	struct split *split = to_split(source);
+	struct records *records = &split->records;
+	bool gave = split->gave;
+	int ret;
+
+	split->gave = false;
+	if (gave)
+		holders_move_on(&records->holders);
+	if (!gave && !split->stopped)
+		catch_up(split);
+	ret = split->direct->ops->next(split->direct);
+	if (ret > 0) {
+		take_snapshot(split);
+	} else if (!ret && !split->stopped && records->holders.nr_ended >= MOST_ENDED) {
+		source->snapshot.interim = true;
+		if (records->measure)
+			measure_read(records->measure, false);
+		ret = 1;
+	}
+	split->gave = ret > 0;
+	return ret;
+}
+
+static int split_stop(struct source *source)
+{
+	struct split *split = to_split(source);
+
+	if (split->gave)
+		holders_move_on(&split->records.holders);
+	split->gave = false;
+	catch_up(split);
+	split->stopped = true;
+	return split->direct->ops->stop(split->direct);
+}
+
+static int split_refresh(struct source *source)
+{
+	struct split *split = to_split(source);
+
+	if (split->gave)
+		holders_move_on(&split->records.holders);
+	split->gave = false;
+	drop_if_slept(split);
+	records_drain(&split->records);
+	cut_all(split, false);
+	records_drain(&split->records);
+	close_broken(split);
+	reopen_closed(split);
+	return split->direct->ops->refresh(split->direct);
+}
+
+static void split_close(struct source *source)
+{
+	struct split *split = to_split(source);
+
+	records_free(&split->records);
+	for (int i = 0; i < split->nr_rotas; i++)
+		rota_free(&split->rotas[i]);
+	split->direct->ops->close(split->direct);
+	if (split->timer_fd >= 0)
+		close(split->timer_fd);
+	if (source->fd >= 0)
+		close(source->fd);
+	free(source->snapshot.readings);
+	free(split->rotas);
+	free(split);
+}
+
+static const struct source_ops split_ops = {
+	.attach = split_attach,
+	.start = split_start,
+	.next = split_next,
+	.stop = split_stop,
+	.refresh = split_refresh,
+	.close = split_close,
+};
+
+static int explain(int err, struct reason *why)
+{
+	if (err == -ENOMEM)
+		return refuse(why, err, "cannot lock the memory for the records of switches: raise 'ulimit -l' or kernel.perf_event_mlock_kb, or run as root");
+	if (err == -EMFILE)
+		return refuse(why, err, "too many open files: each event takes one per CPU; raise 'ulimit -n', or count fewer");
+	if (err == -EINVAL)
+		return refuse(why, err, "the kernel cannot sample the counters at context switches; --by cgroup takes Linux 5.7 and CONFIG_CGROUP_PERF");
+	return refuse(why, err, "cannot sample the context switches: %s", strerror(-err));
+}
+
+/* All are planned before any lane takes its CPU's counters. */
+static int add_feeds(struct split *split, struct reason *why)
+{
+	struct run *run = split->run;
+	int err = 0;
+
+	for (int i = 0; !err && i < split->nr_cpus; i++) {
+		struct rota *rota = split->rotas, *end = rota + split->nr_rotas;
+
+		while (rota < end && !rota_serves(rota, run, &run->targets[i]))
+			rota++;
+		if (rota == end)
+			err = rota_plan(&split->rotas[split->nr_rotas++], run, &run->targets[i], why);
+		records_add_feed(&split->records, i, rota);
+	}
+	for_each_feed(split) {
+		int ret = err ? 0 : open_feed(split, feed);
+
+		if (ret)
+			err = explain(ret, why);
+	}
+	return err;
+}
+
+static void settle_events(struct split *split)
+{
+	struct run *run = split->run;
+	bool estimated = false;
+
+	for (int i = 0; i < run->nr_events; i++) {
+		struct event *event = &run->events[i];
+
+		estimated |= event->encoding.last_level && !event->unsupported;
+		if (!strcmp(event->spelling, TRAFFIC_ESTIMATED))
+			event->unsupported = !estimated;
+		else if (!strcmp(event->spelling, TRAFFIC_MEASURED))
+			event->unsupported = !split->records.measure;
+	}
+}
+
+static int open_descriptors(struct split *split, struct reason *why)
+{
+	struct epoll_event input = { .events = EPOLLIN };
+	int fd = epoll_create1(EPOLL_CLOEXEC);
+
+	split->source.fd = fd;
+	split->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+	if (epoll_ctl(fd, EPOLL_CTL_ADD, split->timer_fd, &input) ||
+	    epoll_ctl(fd, EPOLL_CTL_ADD, split->direct->fd, &input))
+		return refuse(why, -EIO, "cannot make a timer: %s", strerror(errno));
+	return 0;
+}
+
+int source_open_split(struct source **source, struct run *run, struct reason *why)
+{
+	struct source *direct;
+	struct split *split;
+	int err = source_open_direct(&direct, run, why);
+
+	if (err)
+		return err;
+	split = xcalloc(1, sizeof(*split));
+	*split = (struct split){
+		.source = { .ops = &split_ops, .run = run },
+		.run = run,
+		.direct = direct,
+		.nr_cpus = run->nr_targets,
+		.rotas = xcalloc(run->nr_targets, sizeof(*split->rotas)),
+	};
+	descriptors_make_room(run->nr_readings + 2 * run->nr_targets + MOST_MONITORS);
+	snapshot_grow(&split->source.snapshot, 0, run->nr_readings);
+	has_slept(&split->asleep);
+	records_init(&split->records, run, &split->source.snapshot);
+	err = open_descriptors(split, why) ?: add_feeds(split, why);
+	if (err) {
+		split_close(&split->source);
+		return err;
+	}
+	settle_events(split);
+	if (run->split & BIT(OWNER_CGROUP))
+		cgroups_note_if_merged();
+	*source = &split->source;
+	return 0;
+}
