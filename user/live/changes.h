@@ -18,7 +18,10 @@ struct newcomers {
 	u64 until;		/* monotonic time at which the last one left, or UINT64_MAX */
 };
 
-/* A descriptor to poll, or -1 in a sandbox that allows none. */
+/*
+ * A descriptor that raises SIGIO, since polling it would cost 1% of a short interval. It is -1 in a
+ * sandbox that allows none.
+ */
 int changes_open(void);
 /* All that was announced since the last call, as CHANGE_* bits. */
 unsigned int changes_read(int fd, const struct run *run, struct newcomers *newcomers);

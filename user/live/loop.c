@@ -34,6 +34,19 @@ static bool workload_ended(const struct loop *loop)
 	return loop->workload.argv && !loop->workload.pid;
 }
 
+static int handle_changes(struct loop *loop)
+{
+	struct live *live = loop->live;
+	struct source *source = live->source;
+	unsigned int changes = changes_read(live->changes_fd, &live->run, &live->newcomers);
+
+	if (live->may_replan && changes & (CHANGE_NEWCOMER | CHANGE_PMU))
+		live->replan = true;
+	if (changes & CHANGE_CPU && source->ops->refresh && loop->zero)
+		return source->ops->refresh(source);
+	return 0;
+}
+
 static int handle_signals(struct loop *loop)
 {
 	struct live *live = loop->live;
@@ -43,6 +56,9 @@ static int handle_signals(struct loop *loop)
 	while ((number = signals_next(live->signal_fd, &from_terminal))) {
 		if (number == SIGCHLD) {
 			workload_reap(&loop->workload);
+		} else if (number == SIGIO) {
+			if (handle_changes(loop))
+				return -1;
 		} else if (number == SIGWINCH) {
 			top_redraw(live->top);
 		} else if (number == SIGHUP && live->reopened) {
@@ -54,19 +70,6 @@ static int handle_signals(struct loop *loop)
 				workload_signal(&loop->workload, number);
 		}
 	}
-	return 0;
-}
-
-static int handle_changes(struct loop *loop)
-{
-	struct live *live = loop->live;
-	struct source *source = live->source;
-	unsigned int changes = changes_read(live->changes_fd, &live->run, &live->newcomers);
-
-	if (live->may_replan && changes & (CHANGE_NEWCOMER | CHANGE_PMU))
-		live->replan = true;
-	if (changes & CHANGE_CPU && source->ops->refresh && loop->zero)
-		return source->ops->refresh(source);
 	return 0;
 }
 
@@ -82,7 +85,6 @@ static int wait_for(struct loop *loop, int fd, u64 deadline)
 {
 	struct pollfd fds[] = {
 		{ loop->live->signal_fd, POLLIN, 0 },
-		{ loop->live->changes_fd, POLLIN, 0 },
 		{ fd, POLLIN, 0 },
 		{ loop->further_fd, POLLIN, 0 },
 	};
@@ -101,9 +103,7 @@ static int wait_for(struct loop *loop, int fd, u64 deadline)
 	ready = ppoll(fds, nr, deadline ? &left : NULL, NULL);
 	if (ready < 0 && errno != EINTR)
 		return fail("cannot wait: %s", strerror(errno));
-	if (fds[1].revents && handle_changes(loop))
-		return -1;
-	if (fds[3].revents)
+	if (fds[2].revents)
 		handle_further(loop);
 	return ready < 0 || fds[0].revents ? handle_signals(loop) : 0;
 }

@@ -23,7 +23,7 @@ static sigset_t replaced, first_mask;
 static int notices[2];
 static timer_t nudges;
 static bool hangup_reopens;
-static volatile sig_atomic_t told_to_end, nudged;
+static volatile sig_atomic_t told_to_end, nudged, has_input;
 
 static void replace(int number, const struct sigaction *action)
 {
@@ -50,14 +50,23 @@ static void on_nudge(int number)
 	nudged = true;
 }
 
+static bool ends_the_run(int number)
+{
+	return number == SIGINT || number == SIGTERM || (number == SIGHUP && !hangup_reopens);
+}
+
 static void on_signal(int number, siginfo_t *info, void *context)
 {
 	struct notice notice = { number, info->si_code };
 	int saved = errno;
 
 	(void)context;
-	if (number != SIGCHLD && number != SIGWINCH && !(number == SIGHUP && hangup_reopens) &&
-	    !told_to_end) {
+	/* A flood of these must not crowd the others out of the pipe. */
+	if (number == SIGIO && has_input)
+		return;
+	if (number == SIGIO)
+		has_input = true;
+	if (ends_the_run(number) && !told_to_end) {
 		told_to_end = true;
 		nudge_after(0);
 	}
@@ -81,6 +90,7 @@ int signals_open(bool reopen, bool resize)
 	replace(SIGINT, &action);
 	replace(SIGTERM, &action);
 	replace(SIGCHLD, &action);
+	replace(SIGIO, &action);
 	if (resize)
 		replace(SIGWINCH, &action);
 	sigaction(SIGHUP, NULL, &hangup);
@@ -96,6 +106,8 @@ int signals_next(int fd, bool *from_terminal)
 
 	if (read(fd, &notice, sizeof(notice)) != sizeof(notice))
 		return 0;
+	if (notice.number == SIGIO)
+		has_input = false;
 	*from_terminal = notice.code == SI_KERNEL && notice.number == SIGINT;
 	return notice.number;
 }

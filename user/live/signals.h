@@ -16,7 +16,7 @@
 void signals_ignore_write_errors(void);
 
 /*
- * A descriptor for SIGINT, SIGTERM, SIGCHLD and SIGHUP, or -1 after printing an
+ * A descriptor for SIGINT, SIGTERM, SIGCHLD, SIGIO and SIGHUP, or -1 after printing an
  * error. Under nohup SIGHUP stays ignored, unless it is to @reopen the output.
  * With @resize, SIGWINCH comes too.
  */

@@ -21,7 +21,7 @@
 /* They end the process, and the loop does not see them. */
 static const int fatal_signals[] = {
 	SIGQUIT, SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU,
-	SIGVTALRM, SIGPROF, SIGIO, SIGPWR, SIGSYS,
+	SIGVTALRM, SIGPROF, SIGPWR, SIGSYS,
 };
 
 static SCREEN *screen;
