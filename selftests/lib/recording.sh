@@ -39,6 +39,13 @@ header()
 		"places":['"${places#,}"'],"events":['"${events#,}"']}'
 }
 
+# version2 TARGETS EVENT...: a header.
+version2()
+{
+	header "${@:2}" | sed 's/"version":1/"version":2/; s/,"places":\[0\]//g
+		s/"places":\[{[^]]*\]/"store":"'"${store:-machine}"'","scaled":false,"targets":['"$1"']/'
+}
+
 # seal HEADER: make a recording of it and the lines on stdin, "I SEQ TIME WALL READING..."
 # and "E STATUS HAS_USAGE USER SYSTEM". A last E may be left out.
 seal()

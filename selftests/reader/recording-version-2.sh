@@ -8,13 +8,6 @@
 must cd "$tmp"
 s=100000000
 
-# version2 TARGETS EVENT...: a header.
-version2()
-{
-	header "${@:2}" | sed 's/"version":1/"version":2/; s/,"places":\[0\]//g
-		s/"places":\[{[^]]*\]/"store":"'"${store:-machine}"'","scaled":false,"targets":['"$1"']/'
-}
-
 # shown ARGUMENT...: the status, any message, and the counts with their marks.
 shown()
 {

@@ -1,0 +1,80 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# --top in tmux, with software events alone: its keys, its size, and the terminal after it.
+
+# shellcheck source=selftests/lib/root.sh
+. "$(dirname "$0")/../lib/root.sh"
+# shellcheck source=selftests/lib/owners.sh
+. "$(dirname "$0")/../lib/owners.sh"
+# shellcheck source=selftests/lib/screen.sh
+. "$(dirname "$0")/../lib/screen.sh"
+
+# start [VARIABLE=VALUE...]: the shell then tells the status, and whether its modes are back.
+start()
+{
+	# shellcheck disable=SC2016 # for that shell
+	keys "clear; ulimit -c 0; modes=\$(stty -g); env --default-signal $* sh -c 'echo \$\$ >$tmp/pid; exec \"\$@\"' - " \
+		"$PSTAT_READ --top -I 100 -e cs,page-faults; " \
+		'echo ended $? $([ "$(stty -g)" = "$modes" ] && echo restored)' Enter
+}
+
+# gave_back NAME STATUS
+gave_back()
+{
+	expect "$1 ends it, and the modes are restored" "ended $2 restored"
+	check_eq "$1: so are the cursor and the first screen" "1 0" \
+		"$("${tmux[@]}" display-message -p '#{cursor_flag} #{alternate_on}')"
+	keys clear Enter
+	wait_for eval '! shows ended'
+}
+
+start_tenant $'漢\e[2J字' spin
+start
+expect "a busy process is listed, and its name is text" "^ *$pid 漢\?\[2J字 +[01]\.[0-9]{2}"
+check_match "it sorts by CPUs" '^ +PID PROCESS +CPUs▼ +Switch/s +Fault/s$' "$screen"
+check_match "bandwidth is unknown" '^DRAM  not counted$' "$screen"
+check_match "the load has a history" '^CPUs  [0-9.]+ of [0-9]+ +[▁▂▃▄▅▆▇█]+$' "$screen"
+check_match "the keys are on the last line" '^h help  q quit .*pause$' "$(sed -n 24p <<<"$screen")"
+keys g
+expect "g shows cgroups" '^CGROUP '
+keys c
+expect "c shows CPUs" '^CPU0 +[01]\.[0-9]{2}'
+keys Tab s
+expect "Tab goes round, and s sorts by the next column" 'PROCESS +CPUs +Switch/s▼'
+keys Left Left
+expect "an arrow goes back" 'Fault/s▼'
+
+keys Space
+expect "space pauses" '^PAUSED'
+before=$(head -n 22 <<<"$screen")
+sleep 0.5
+capture
+check_eq "and the figures stay" "$before" "$(head -n 22 <<<"$screen")"
+"${tmux[@]}" resize-window -x 40 -y 7
+expect "on a small screen, columns go and the rest is added up" '^ +\(other\) +[0-9]'
+check_match "the sorted column stays" '^ +PID PROCESS +Fault/s▼$' "$screen"
+check_match "the keys move up" '^PAUSED' "$(sed -n 7p <<<"$screen")"
+"${tmux[@]}" resize-window -x 3 -y 2
+sleep 0.3
+"${tmux[@]}" resize-window -x 80 -y 24
+keys Space h
+expect "h shows the help" '^\(unattributed\) .*devices$'
+keys q
+gave_back q 0
+
+start LC_ALL=C TERM=vt100
+expect "without UTF-8, a name has '?' for its letters" "^ *$pid \?\?\[2J\? "
+check_lacks "and all is ASCII" '[^ -~]' "$screen"
+keys C-c
+gave_back Ctrl-C 0
+
+for signal in TERM HUP QUIT; do
+	start
+	wait_for shows '^CPUs  '
+	kill "-$signal" "$(<"$tmp/pid")"
+	gave_back "SIG$signal" "$([ $signal = QUIT ] && echo 131 || echo 0)"
+done
+
+start TERM=dumb
+expect "a dumb terminal is refused" "cannot move the cursor of the terminal 'dumb'"
+finish
