@@ -9,10 +9,12 @@ RST2MAN ?= rst2man
 
 bindir = $(PREFIX)/bin
 includedir = $(PREFIX)/include
+datadir = $(PREFIX)/share/pstat
 mandir = $(PREFIX)/share/man
 completiondir = $(PREFIX)/share/bash-completion/completions
 # The reader looks for this as ../share/pstat/catalog from $(bindir).
-catalogdir = $(PREFIX)/share/pstat/catalog
+catalogdir = $(datadir)/catalog
+monitoring = alerts.yml dashboard.json
 unitdir = $(PREFIX)/lib/systemd/system
 unit = pstat-prometheus.service
 
@@ -49,6 +51,7 @@ install-user: user man install-catalog
 	install -D -m 644 include/pstat.h "$(DESTDIR)$(includedir)/linux/pstat.h"
 	install -D -m 644 build/pstat-read.1 "$(DESTDIR)$(mandir)/man1/pstat-read.1"
 	install -D -m 644 scripts/packaging/pstat-read.bash "$(DESTDIR)$(completiondir)/pstat-read"
+	install -D -m 644 -t "$(DESTDIR)$(datadir)" $(addprefix scripts/packaging/,$(monitoring))
 	sed 's|@bindir@|$(bindir)|' scripts/packaging/pstat-prometheus.service.in >build/$(unit)
 	install -D -m 644 build/$(unit) "$(DESTDIR)$(unitdir)/$(unit)"
 	$(RM) build/$(unit)
@@ -66,9 +69,9 @@ install-catalog:
 uninstall:
 	$(RM) "$(DESTDIR)$(bindir)/pstat-read" "$(DESTDIR)$(includedir)/linux/pstat.h" \
 		"$(DESTDIR)$(mandir)/man1/pstat-read.1" "$(DESTDIR)$(completiondir)/pstat-read" \
-		"$(DESTDIR)$(unitdir)/$(unit)"
+		"$(DESTDIR)$(unitdir)/$(unit)" $(monitoring:%="$(DESTDIR)$(datadir)/%")
 	$(RM) -r "$(DESTDIR)$(catalogdir)"
-	@rmdir "$(DESTDIR)$(PREFIX)/share/pstat" 2>/dev/null || true
+	@rmdir "$(DESTDIR)$(datadir)" 2>/dev/null || true
 
 # Kbuild's own clean would need the headers, and would reach into build/.
 clean:

@@ -58,7 +58,9 @@ check_eq "DESTDIR and PREFIX place every file, with no kernel headers" \
 644 usr/include/linux/pstat.h
 644 usr/lib/systemd/system/pstat-prometheus.service
 644 usr/share/bash-completion/completions/pstat-read
-644 usr/share/man/man1/pstat-read.1" "$(files_in "$stage")"
+644 usr/share/man/man1/pstat-read.1
+644 usr/share/pstat/alerts.yml
+644 usr/share/pstat/dashboard.json" "$(files_in "$stage")"
 check_match "the unit names the reader without DESTDIR" '^ExecStart=/usr/bin/pstat-read ' \
 	"$(<"$stage/usr/lib/systemd/system/pstat-prometheus.service")"
 check "the header compiles by itself" \

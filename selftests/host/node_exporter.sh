@@ -2,36 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # Debian's node_exporter serves what --prometheus writes, and promtool finds no fault in it.
 
-# shellcheck source=selftests/lib/test.sh
-. "$(dirname "$0")/../lib/test.sh"
-
-need_checkout
-need_command curl
-cache=$(dirname "$("$PSTAT_TOP/scripts/kernel" 6.1)")
-
-# fetch PACKAGE PROGRAM: unpacked, because installing it would start a server.
-fetch()
-{
-	[ ! -x "$cache/$2" ] || return 0
-	must env -C "$tmp" apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$1"
-	must dpkg-deb --extract "$tmp/$1"_*.deb "$tmp/$1"
-	must cp "$tmp/$1/usr/bin/$2" "$cache/$2.$$"
-	must mv "$cache/$2.$$" "$cache/$2"
-}
-
-fetch prometheus promtool
-fetch prometheus-node-exporter prometheus-node-exporter
+# shellcheck source=selftests/lib/prometheus.sh
+. "$(dirname "$0")/../lib/prometheus.sh"
 
 mkdir "$tmp/share" "$tmp/textfiles"
 run "$PSTAT_TOP/scripts/vm" --share "$tmp/share" --timeout 300 "$PWD/helpers/export-guest" "$tmp/share"
 [ "$status" = 0 ] || bail_out "the guest failed: $err"
 
-"$cache/prometheus-node-exporter" --web.listen-address=127.0.0.1:0 --web.disable-exporter-metrics \
-	--collector.disable-defaults --collector.textfile \
-	--collector.textfile.directory="$tmp/textfiles" 2>"$tmp/exporter.log" &
-at_exit "kill $!"
-wait_for grep -q 'Listening on' "$tmp/exporter.log"
-address=$(sed -n 's/.*"Listening on" address=//p' "$tmp/exporter.log")
+serve_folder "$tmp/textfiles"
 
 # scrape NAME: check one of the guest's files, and set $served.
 scrape()
