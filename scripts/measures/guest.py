@@ -40,7 +40,7 @@ class Guest:
         return subprocess.check_output([*self.vm, *options, script], text=True).splitlines()
 
     def instructions(self, commands: list[str], first: Iterable[str],
-                     board: str = "haswell") -> list[int]:
+                     board: str = "haswell", settle: int = 120) -> list[int]:
         """The whole guest's instructions during each command, less those of marking it.
 
         The commands in `first` are not measured. They should run each program once,
@@ -49,7 +49,7 @@ class Guest:
         path = self.folder / "qmp"
         path.unlink(missing_ok=True)
         # Let the work that follows a boot die down; idle time costs nothing under icount.
-        lines = [*first, "sleep 120; mark; mark"]
+        lines = [*first, f"sleep {settle}; mark; mark"]
         lines += [f"rm -f {OUTPUT}; mark; {command}; mark" for command in [":", *commands]]
         script = PROLOGUE + "\n".join(lines)
         options = ["--board", board, "--icount", "--qmp", str(path)]

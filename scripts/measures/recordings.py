@@ -11,16 +11,17 @@ from .counting import EIGHT
 from .guest import TOP, Guest, Row
 
 
-def timed(command: list[str], folder: Path) -> tuple[float, int]:
-    """Milliseconds and peak KiB of a command here, with its output sent to a file."""
+def timed(command: list[str], folder: Path, row: str = " cycles ",
+          least: int = 20_000) -> tuple[float, int]:
+    """Milliseconds and peak KiB of a command here, which must print so many such rows."""
     with open(folder / "replayed", "w") as output:
         start = time.perf_counter()
         subprocess.run(["/usr/bin/time", "-f", "%M", "-o", folder / "peak", *command],
                        stdout=output, stderr=output, check=True)
         ms = (time.perf_counter() - start) * 1000
-    rows = (folder / "replayed").read_text().count(" cycles ")
-    if rows < 20_000:
-        sys.exit(f"bench: {command[0]} replayed only {rows} intervals")
+    rows = (folder / "replayed").read_text().count(row)
+    if rows < least:
+        sys.exit(f"bench: {command[0]} printed only {rows} rows")
     return ms, int((folder / "peak").read_text())
 
 
