@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Two tasks with different rates share a CPU. Each target gets its own figures.
-# guest:
+# guest: --kernel 6.12
 # guest with --all: --kernel 6.1
 
 # shellcheck source=selftests/live/lib/live.sh
@@ -27,6 +27,10 @@ run "$PSTAT_READ" --td-level 2 -- timeout 0.6 "$tenant" shop spin
 check_match "the whole machine has the neighbour in its verdict" 'bottleneck is.*(Memory|Core) Bound' "$err"
 run "$PSTAT_READ" --task --td-level 2 -- timeout 3 "$tenant" shop spin
 check_match "--task blames the front end" 'bottleneck is.*Fetch' "$err"
+kill -STOP "$shop"
+run taskset -c 0 "$PSTAT_READ" -G batch -x, -e cpu-clock -I 100 --interval-count 1
+check_near "-G times a task that never leaves its CPU" 1 "$(field cpu-clock 4 <<<"$out")" 0.3
+kill -CONT "$shop"
 run "$PSTAT_READ" --prometheus "$tmp/each.prom" -I 200 -e instructions -G batch -- \
 	sh -c "until cat $tmp/each.prom; do sleep 0.1; done 2>/dev/null"
 check_match "-G labels its series" '^pstat_events_total\{event="instructions",cgroup="batch"\} [1-9]' "$out"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading the kernel's lists of CPUs. */
 #include <ctype.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,4 +35,20 @@ bool cpuset_parse(struct cpuset *set, const char *list)
 			set->has[first++] = true;
 	} while (*list++);
 	return true;
+}
+
+void cpuset_visit(const struct cpuset *set)
+{
+	cpu_set_t before[MAX_CPUS / CPU_SETSIZE], one[ARRAY_SIZE(before)];
+
+	if (sched_getaffinity(0, sizeof(before), before))
+		return;
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
+		if (!set->has[cpu])
+			continue;
+		CPU_ZERO_S(sizeof(one), one);
+		CPU_SET_S(cpu, sizeof(one), one);
+		sched_setaffinity(0, sizeof(one), one);
+	}
+	sched_setaffinity(0, sizeof(before), before);
 }

@@ -210,6 +210,17 @@ static int direct_attach(struct source *source, int pid, bool at_exec)
 	return 0;
 }
 
+/* Linux 6.12 starts a running cgroup's clock only when its CPU next switches to another cgroup. */
+static void start_cgroup_clocks(struct direct *direct)
+{
+	struct cpuset cpus = {};
+
+	for_each_watch(direct)
+		if (group_is_of_cgroup(&watch->group))
+			cpus.has[watch->group.place.cpu] = true;
+	cpuset_visit(&cpus);
+}
+
 static int direct_start(struct source *source)
 {
 	struct direct *direct = to_direct(source);
@@ -219,6 +230,8 @@ static int direct_start(struct source *source)
 	for_each_watch(direct)
 		if (group_start(&watch->group))
 			return -1;
+	if (direct->nr_cgroups)
+		start_cgroup_clocks(direct);
 	/* Enabling is slow, so time zero is a sweep like any later one. */
 	if (sweep(direct, &direct->start))
 		return -1;
