@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # --by: each owner's figures and traffic, and owners that end, move or come again.
-# guest:
+# guest: --kernel 6.12
 # guest with --all: --kernel 6.1
 
 # shellcheck source=selftests/live/lib/live.sh
@@ -22,6 +22,8 @@ shop=$pid
 
 run "$PSTAT_READ" record -o two.data --by process -j --timeout 3000
 figures=$out
+# They would slow all else down.
+kill -STOP "$hog" "$shop"
 for id in $level1_ids; do
 	pick "$id" '"hog"' <<<"$figures" >>hog.txt
 	pick "$id" '"shop"' <<<"$figures" >>shop.txt
@@ -53,6 +55,7 @@ run "$PSTAT_READ" report --limit 2 -x, two.data
 check_eq "CSV has the basis, and the rest" "hog estimate (other) estimate (unattributed) estimate" \
 	"$(columns 'comm traffic_basis' <<<"$out" | sed 2d | xargs)"
 
+kill -CONT "$hog" "$shop"
 keys "$PSTAT_READ --top -I 1500" Enter
 expect "--top has the neighbour on top" "^ *$hog hog +0\.[0-9]{2}.? +(1\.00.? +)?0\.40.* 85\.[0-9].? +~[0-9]+"
 expect "and the machine above it" '^DRAM  7\.[0-9] GiB/s.* Ret +[0-9]+.* BE +[0-9]+'

@@ -1,9 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A task's and an owner's figures, under a slots leader, on two kinds of core, and on AMD.
-# guest: --board sapphirerapids --cpus 4 --sockets 2
+# guest: --kernel 6.12 --board sapphirerapids --cpus 4 --sockets 2
 # guest: --kernel 6.12 --board alderlake --cpus 4
-# guest: --board zen4
+# guest: --kernel 6.12 --board zen4
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # --resctrl, on the kernel's own resctrl with seven RMIDs to give out.
-# guest: --resctrl
+# guest: --kernel 6.12 --resctrl
+# guest with --all: --kernel 6.1 --resctrl
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"
@@ -24,7 +25,7 @@ shop=$pid
 # measure KIND [FLAG...]: set $out to the second interval.
 measure()
 {
-	run "$PSTAT_READ" --by "$@" --resctrl -j -I 1500 --interval-count 2
+	run "$PSTAT_READ" --by "$@" --resctrl -e cycles -j -I 1200 --interval-count 2
 	out=$(grep -F "{\"time\" : $(tail -n 1 <<<"$out" | pick time '')," <<<"$out")
 }
 
@@ -91,13 +92,13 @@ check_eq "\"Unavailable\" is unknown" null "$(pick traffic_mib_per_s '"hog"' <<<
 check_eq "and makes the rest doubtful" true "$(pick doubtful unattributed <<<"$out")"
 echo 0 >"$model/unavailable"
 
-in_background --by process --resctrl -q
+in_background --by process --resctrl -q -e cs
 wait_for grep -q pstat-read "/proc/$hog/cpu_resctrl_groups"
 held=$(sed -n 's/^mon://p' "/proc/$hog/cpu_resctrl_groups")
 must "$PSTAT_READ" --by process --resctrl -q -e cs --timeout 100 2>/dev/null
 check "a second reader leaves the first one's groups alone" test -d "$groups/$held"
 stop_reader KILL 2>/dev/null
 check "kill -9 leaves groups behind" has_groups
-must "$PSTAT_READ" --by process --resctrl -q --timeout 100
+must "$PSTAT_READ" --by process --resctrl -q -e cs --timeout 100
 check_eq "which the next start removes" 0 "$(ours)"
 finish

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Two tasks with different rates share a CPU, and perf, -p, -G and --by count them at once.
-# guest: --icount
+# guest: --kernel 6.12 --icount
+# guest with --all: --kernel 6.1 --icount
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"

@@ -51,24 +51,24 @@ start_threads()
 	must mkfifo line
 	./tenant main threads 3000 7000 <>line &
 	pid=$!
-	wait_for grep -qsr --include=comm worker2 "/proc/$pid/task"
+	wait_for grep -qsr --include=comm main.2 "/proc/$pid/task"
 }
 
 start_threads
 release="echo >line; tail --pid=$pid -s 0.02 -f /dev/null"
 run perf stat -j -o perf.json -e page-faults -p "$pid" --per-thread -- \
 	./pstat-read record -o threads.data -j -e page-faults -p "$pid" --per-thread -- sh -c "$release"
-for worker in worker1 worker2; do
+for worker in main.1 main.2; do
 	check_near "-p --per-thread: $worker has perf's count" \
 		"$(count_of page-faults "\"$worker-" <perf.json)" \
 		"$(count_of page-faults "\"$worker-" <<<"$err")" 0
 done
-check_near "which is what each has touched" "3000 7000" "$(count_of page-faults '"worker' <<<"$err")" 20
+check_near "which is what each has touched" "3000 7000" "$(count_of page-faults '"main.' <<<"$err")" 20
 check_eq "its replay is the same" "$err" "$(./pstat-read report -j --per-thread threads.data)"
 check_near "or adds them up" 10000 "$(./pstat-read report -j threads.data | count_of page-faults '')" 60
 
 start_threads
-tid=$(grep -l worker2 "/proc/$pid"/task/*/comm | cut -d / -f 5)
+tid=$(grep -l main.2 "/proc/$pid"/task/*/comm | cut -d / -f 5)
 ./pstat-read -j -I 50 --summary -e page-faults -t "$tid" >thread.json &
 wait_for test -s thread.json
 echo >line

@@ -4,8 +4,8 @@
  *
  *   tenant NAME spin
  *   tenant NAME touch PAGES			a page fault for each
- *   tenant NAME spawn CHILDREN PAGES		one after the other, each named "child"
- *   tenant NAME threads PAGES...		"worker1" and so on, once a line has come in
+ *   tenant NAME spawn CHILDREN PAGES		one after the other, each named NAME.child
+ *   tenant NAME threads PAGES...		NAME.1 and so on, once a line has come in
  *   tenant NAME bounce ROUNDS			two context switches each, on one CPU
  *   tenant NAME crowd FOLDER N PER_SECOND	N cgroups that share so many wake-ups
  */
@@ -58,11 +58,11 @@ static pid_t must_fork(void)
 	return pid;
 }
 
-static void spawn(long children, long pages)
+static void spawn(const char *name, long children, long pages)
 {
 	for (; children; children--) {
 		if (!must_fork()) {
-			prctl(PR_SET_NAME, "child");
+			prctl(PR_SET_NAME, xasprintf("%s.child", name));
 			touch(pages);
 			_exit(0);
 		}
@@ -77,13 +77,13 @@ static void *work(void *pages)
 	return NULL;
 }
 
-static void run_threads(int nr, char **pages)
+static void run_threads(const char *stem, int nr, char **pages)
 {
 	pthread_t threads[MAX_THREADS];
 
 	pthread_barrier_init(&start, NULL, nr + 1);
 	for (int i = 0; i < nr; i++) {
-		char *name = xasprintf("worker%d", i + 1);
+		char *name = xasprintf("%s.%d", stem, i + 1);
 
 		pthread_create(&threads[i], NULL, work, pages[i]);
 		pthread_setname_np(threads[i], name);
@@ -157,9 +157,9 @@ int main(int argc, char **argv)
 	else if (!strcmp(mode, "touch") && argc == 4)
 		touch(number(argv[3]));
 	else if (!strcmp(mode, "spawn") && argc == 5)
-		spawn(number(argv[3]), number(argv[4]));
+		spawn(argv[1], number(argv[3]), number(argv[4]));
 	else if (!strcmp(mode, "threads") && argc - 3 <= MAX_THREADS)
-		run_threads(argc - 3, argv + 3);
+		run_threads(argv[1], argc - 3, argv + 3);
 	else if (!strcmp(mode, "bounce") && argc == 4)
 		bounce(number(argv[3]));
 	else if (!strcmp(mode, "crowd") && argc == 6)
