@@ -164,18 +164,27 @@ int live_flush(struct live *live)
 	return pipeline_flush(&live->pipe);
 }
 
+/* It is read each time, so that timestamps follow a step or a suspend, but only if any are shown. */
+static u64 wall_at_zero(const struct loop *loop)
+{
+	const struct live *live = loop->live;
+
+	if (!live->options->style.timestamp && !live->recorder && !live->prometheus)
+		return 0;
+	return clock_ns(CLOCK_REALTIME) - (clock_ns(CLOCK_MONOTONIC) - loop->zero);
+}
+
 /* Take all that the source has, and write it out in one go. */
 static int drain(struct loop *loop)
 {
 	struct live *live = loop->live;
 	struct source *source = live->source;
-	/* The wall clock is read each time, so that timestamps follow a step of it or a suspend. */
-	u64 wall_at_zero = clock_ns(CLOCK_REALTIME) - (clock_ns(CLOCK_MONOTONIC) - loop->zero);
+	u64 zero = wall_at_zero(loop);
 	bool fed = false;
 	int ret = 0;
 
 	while (!pipeline_satisfied(&live->pipe) && (ret = source->ops->next(source)) > 0) {
-		source->snapshot.wall = wall_at_zero + source->snapshot.time;
+		source->snapshot.wall = zero + source->snapshot.time;
 		check_gap(loop, &source->snapshot);
 		if (live->newcomers.until > loop->zero + loop->last_time)
 			check_newcomers(loop);
