@@ -41,8 +41,8 @@ def catalog(guest: Guest) -> Iterator[Row]:
     commands = [f"{tool} true 2>{OUTPUT}" for tool in (
         "pstat-read -a --td-level 3", "perf stat -a -M TopdownL3",
         f"pstat-read -a {event}", f"perf stat -a {event}")]
-    # A tool that gave up would be cheap.
-    shown = ("dram.bound", "dram.bound", "[0-9] .*l3_miss", "[0-9] .*l3_miss")
+    # A tool that gave up would be cheap. perf prints a node only if its events had a turn.
+    shown = ("dram.bound", "stalls_l3_miss", "[0-9] .*l3_miss", "[0-9] .*l3_miss")
     checks = [f"{command}; grep -qi '{text}' {OUTPUT}" for command, text in zip(commands, shown)]
     counts = guest.instructions(commands, install() + checks, "sapphirerapids")
     yield Row("instructions to run topdown's level 3", counts[0], counts[1], target=0.5)
