@@ -66,7 +66,10 @@ keys g
 expect "its cgroups" '^/?web/a,"b +0\.[0-9]{2}.* 1\.60'
 keys q
 wait_for eval '! shows ^DRAM'
-kill -KILL "$hog" "$shop"
+kill -KILL "$shop"
+run taskset -c 0 "$PSTAT_READ" -G batch -x, -e cpu-clock -I 100 --interval-count 1
+check_near "-G times a task that never leaves its CPU" 1 "$(field cpu-clock 4 <<<"$out")" 0.3
+kill -KILL "$hog"
 
 cat >lives <<EOT
 	"$tenant" first touch 2000 &
