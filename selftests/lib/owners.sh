@@ -17,11 +17,6 @@ count_of()
 	grep -F "\"event\" : \"$1\"" | pick counter-value "$2" | sed 's/\.000000$//'
 }
 
-total()
-{
-	awk '{ total += $1 } END { if (NR) printf "%.15g\n", total }'
-}
-
 is_named()
 {
 	[ "$(<"/proc/$1/comm")" = "$2" ]

@@ -109,6 +109,12 @@ compile_numbers()
 	printf 'LC_NUMERIC\ncopy "%s"\nEND LC_NUMERIC\n' "$1" | localedef --quiet -c -f "$2" "$3"
 }
 
+# Add up the numbers on stdin.
+sum()
+{
+	awk '{ total += $1 } END { if (NR) printf "%.15g\n", total }'
+}
+
 # wait_for COMMAND...: poll until it succeeds, for a minute at most.
 wait_for()
 {

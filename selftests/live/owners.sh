@@ -37,16 +37,16 @@ check_eq "the most traffic comes first" hog "$(pick comm '' <<<"$figures" | head
 check_near "traffic is 64 bytes a miss" "3051.8 122.07" \
 	"$(quotients "$(grep -E '"(hog|shop)"' <<<"$figures" | pick traffic_mib_per_s '')" \
 		"$(grep -E '"(hog|shop)"' <<<"$figures" | pick cpus_utilized '')" | sort -rn)" 2%
-check_near "the two share one CPU" 1 "$(grep -E '"(hog|shop)"' <<<"$figures" | pick cpus_utilized '' | total)" 0.2
+check_near "the two share one CPU" 1 "$(grep -E '"(hog|shop)"' <<<"$figures" | pick cpus_utilized '' | sum)" 0.2
 check_eq "each line says that it is an estimate" estimate "$(pick traffic_basis '' <<<"$figures" | sort -u)"
 check_near "with the unattributed, the lines add up to the controller's" \
 	"$("$PSTAT_READ" report -a -j --metric-only two.data | pick mib_per_s '')" \
-	"$(pick traffic_mib_per_s '' <<<"$figures" | total)" 0.01
+	"$(pick traffic_mib_per_s '' <<<"$figures" | sum)" 0.01
 check_eq "no line has the controller's own keys" "" "$(grep -oE '"(read_mib|mib_per_s)"' <<<"$figures")"
 rows=(-j --no-metric-only -e instructions two.data)
 check_eq "the instructions add up to the machine's" \
 	"$("$PSTAT_READ" report -a "${rows[@]}" | count_of instructions '')" \
-	"$("$PSTAT_READ" report --limit 2 "${rows[@]}" | count_of instructions '' | total)"
+	"$("$PSTAT_READ" report --limit 2 "${rows[@]}" | count_of instructions '' | sum)"
 run "$PSTAT_READ" report --limit 2 two.data
 check_match "the table marks an estimate" "~[0-9]+.? +$hog hog" "$out"
 check_match "and explains the mark" '^# MiB/s: ~ is an estimate' "$out"

@@ -67,7 +67,7 @@ at_exit "umount /sys/fs/resctrl"
 measure process
 check_eq "two processes on one CPU are measured" "measured measured" "$(bases hog shop)"
 check_near "each with its own traffic" "5000 300" "$(per_cpu hog shop)" 5%
-check_near "the rest is unattributed" 8000 "$(pick traffic_mib_per_s '' <<<"$out" | total)" 5%
+check_near "the rest is unattributed" 8000 "$(pick traffic_mib_per_s '' <<<"$out" | sum)" 5%
 check_eq "no group is left" 0 "$(ours)"
 measure cgroup
 check_eq "so are their cgroups" "measured measured" "$(bases batch web)"

@@ -19,16 +19,16 @@ run "$PSTAT_READ" record -o brief.data --by process --limit 0 "${rows[@]}" -- \
 live=$(grep '^{' <<<"$err")
 check_eq "each brief process has its row" 1500 "$(count_of page-faults '"brief.child"' <<<"$live" | wc -l)"
 check_near "and with their parent's, those add up to perf's count" "$(count_of page-faults '' <perf.json)" \
-	"$(grep -E '"brief(.child)?"' <<<"$live" | count_of page-faults '' | total)" 2%
+	"$(grep -E '"brief(.child)?"' <<<"$live" | count_of page-faults '' | sum)" 2%
 run "$PSTAT_READ" report --limit 0 "${rows[@]}" -e cpu-clock brief.data
 check_eq "a replay prints the same" "$live" "$out"
 machine=$("$PSTAT_READ" report -a "${rows[@]}" brief.data | count_of page-faults '')
-check_eq "all rows add up to the machine's count" "$machine" "$(count_of page-faults '' <<<"$live" | total)"
+check_eq "all rows add up to the machine's count" "$machine" "$(count_of page-faults '' <<<"$live" | sum)"
 run "$PSTAT_READ" report --limit 3 "${rows[@]}" brief.data
 check_eq "--limit 3 leaves five rows" 5 "$(count_of page-faults '' <<<"$out" | wc -l)"
-check_eq "which still add up" "$machine" "$(count_of page-faults '' <<<"$out" | total)"
+check_eq "which still add up" "$machine" "$(count_of page-faults '' <<<"$out" | sum)"
 run "$PSTAT_READ" report --limit 3 -I 200 "${rows[@]}" brief.data
-check_eq "and so do the intervals" "$machine" "$(count_of page-faults '' <<<"$out" | total)"
+check_eq "and so do the intervals" "$machine" "$(count_of page-faults '' <<<"$out" | sum)"
 run "$PSTAT_READ" report --limit 0 --sort page_faults_per_s -j brief.data
 rates=$(pick page_faults_per_s '' <<<"$out")
 check_eq "--sort puts the largest first" "$(sort -rg <<<"${rates:-none}")" "$rates"

@@ -86,15 +86,16 @@ static int select_cgroup(const struct options *options, struct replay *replay)
 {
 	const struct names *held = &replay->run.cgroups;
 	struct buf names = {};
+	int index;
 
 	if (!options->cgroups.nr)
 		return 0;
+	index = names_find_exact(held, options->cgroups.list[0]);
+	if (index >= 0) {
+		run_keep_cgroup(&replay->run, index);
+		return 0;
+	}
 	for (int i = 0; i < held->nr; i++) {
-		if (!strcmp(held->list[i], options->cgroups.list[0])) {
-			buf_free(&names);
-			run_keep_cgroup(&replay->run, i);
-			return 0;
-		}
 		buf_text(&names, i ? ", " : "it has ");
 		buf_label(&names, held->list[i], 0);
 	}

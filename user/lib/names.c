@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Growing and searching a list of strings. */
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "lib/names.h"
@@ -16,6 +17,14 @@ int names_find(const struct names *names, const char *name)
 {
 	for (int i = 0; i < names->nr; i++)
 		if (!strcasecmp(names->list[i], name))
+			return i;
+	return -1;
+}
+
+int names_find_exact(const struct names *names, const char *name)
+{
+	for (int i = 0; i < names->nr; i++)
+		if (!strcmp(names->list[i], name))
 			return i;
 	return -1;
 }

@@ -15,6 +15,8 @@ struct names {
 int names_add(struct names *names, const char *name);
 /* The index of @name in any case, or -1. */
 int names_find(const struct names *names, const char *name);
+/* The same, in exactly its case. */
+int names_find_exact(const struct names *names, const char *name);
 void names_free(struct names *names);
 
 #endif

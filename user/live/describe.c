@@ -37,10 +37,14 @@ static int plan_details(struct run *run, int details)
 	return err;
 }
 
+static int plan_clock(struct run *run)
+{
+	return plan_event_once(run, run->per_task ? "task-clock" : "cpu-clock");
+}
+
 static int plan_software(struct run *run)
 {
-	return plan_event_once(run, run->per_task ? "task-clock" : "cpu-clock") ?:
-	       resolve_events(run, SOFTWARE_EVENTS);
+	return plan_clock(run) ?: resolve_events(run, SOFTWARE_EVENTS);
 }
 
 /* Topdown that nobody asked for is left out if --source module could not count it. */
@@ -72,7 +76,7 @@ static int plan_default(struct run *run, const struct options *options, int leve
 	int err = rows ? plan_software(run) : 0;
 
 	if (!err && followed)
-		err = plan_event_once(run, run->per_task ? "task-clock" : "cpu-clock");
+		err = plan_clock(run);
 	err = err ?: resolve_events(run, "cycles,instructions");
 	if (!err && rows && !options->interval)
 		err = resolve_events(run, "branches,branch-misses");
@@ -106,7 +110,7 @@ static void describe_subject(struct run *run, const struct options *options)
 static int plan_split(struct run *run, const struct options *options, struct shortfall *shortfall)
 {
 	const struct selection *selection = &options->selection;
-	int err = plan_event_once(run, "cpu-clock");
+	int err = plan_clock(run);
 
 	if (err || ((options->nr_events || selection->metrics.selected.nr) && !options->resctrl &&
 		    names_find(&selection->metrics.selected, TRAFFIC_METRIC) < 0 &&

@@ -9,7 +9,8 @@
 #define MEMORY_READS	"data_reads"
 #define MEMORY_WRITES	"data_writes"
 
-#define MIB_PER_LINE	(64.0 / (1024 * 1024))
+#define BYTES_PER_MIB	(1024.0 * 1024.0)
+#define MIB_PER_LINE	(64 / BYTES_PER_MIB)
 #define MAX_SCHEDULERS	2
 
 /* A driver of memory controllers; @pmu may have instances, @pmu_0 and so on. */

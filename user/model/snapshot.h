@@ -33,6 +33,17 @@ struct reading {
 	float noise;		/* with run.repeats: perf's "+- N%", as N */
 };
 
+static inline void readings_add(struct reading *sums, const struct reading *more, int nr)
+{
+	for (; nr; nr--, sums++, more++) {
+		sums->count += more->count;
+		sums->enabled += more->enabled;
+		sums->running += more->running;
+		sums->starved += more->starved;
+		sums->flags |= more->flags;
+	}
+}
+
 static inline bool reading_has_news(const struct reading *now, const struct reading *last)
 {
 	return now->enabled != last->enabled || now->count != last->count ||

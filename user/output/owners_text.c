@@ -2,16 +2,14 @@
 /* The table for --by: a line per owner, with the name last, since it may be of any length. */
 #include "output/brief.h"
 #include "output/printer.h"
+#include "pipeline/roster.h"
 
 #define ID_WIDTH	7
 
 static void print_legend(struct printer *printer)
 {
-	const struct run *run = printer->view->run;
-	int measured = run_find_spelling(run, TRAFFIC_MEASURED);
-
 	buf_printf(printer->out, "# MiB/s: %s" ESTIMATE_LEGEND "\n",
-		   measured >= 0 && !run->events[measured].unsupported ? "measured by resctrl; " : "");
+		   printer->roster->ledger.measured >= 0 ? "measured by resctrl; " : "");
 }
 
 static void print_header(struct printer *printer)

@@ -5,8 +5,6 @@
 #include "catalog/catalog.h"
 #include "output/series.h"
 
-#define MIB	(1024.0 * 1024.0)
-
 static const struct export {
 	const char *name;
 	int decimals;
@@ -41,7 +39,7 @@ static const struct unit {
 } units[] = {
 	{ "",		X_EVENTS,		1 },
 	{ "Bytes",	X_EVENT_BYTES,		1 },
-	{ "MiB",	X_EVENT_BYTES,		MIB },
+	{ "MiB",	X_EVENT_BYTES,		BYTES_PER_MIB },
 	{ "ns",		X_EVENT_SECONDS,	1e-9 },
 	{ "msec",	X_EVENT_SECONDS,	1e-3 },
 	{ "Joules",	X_EVENT_JOULES,		1 },
@@ -155,9 +153,9 @@ static void choose_series(struct series_set *set)
 		int index = binding_index(metrics, binding);
 
 		if (!strcmp(binding->id, "read_mib"))
-			add_series(set, X_MEMORY, index, MIB, "direction=\"read\"");
+			add_series(set, X_MEMORY, index, BYTES_PER_MIB, "direction=\"read\"");
 		else if (!strcmp(binding->id, "write_mib"))
-			add_series(set, X_MEMORY, index, MIB, "direction=\"write\"");
+			add_series(set, X_MEMORY, index, BYTES_PER_MIB, "direction=\"write\"");
 		else if (binding->metric->level && binding->metric->level <= 2)
 			add_category(set, binding->metric->level == 1 ? X_LEVEL1 : X_LEVEL2, index);
 		else if (binding->asked && !set->view->by &&
@@ -190,7 +188,7 @@ static void choose_cgroup_series(struct series_set *set)
 		if (event->id.traits & EVENT_TRAFFIC) {
 			export_add_label(&labels, "basis",
 					 basis_word(measured ? BASIS_MEASURED : BASIS_ESTIMATE));
-			add_series(set, X_CGROUP_TRAFFIC, i, MIB, buf_string(&labels));
+			add_series(set, X_CGROUP_TRAFFIC, i, BYTES_PER_MIB, buf_string(&labels));
 		} else if (!*event->unit && !catalog_is_topdown(&event->id)) {
 			export_add_label(&labels, "event", event->name);
 			add_series(set, X_CGROUP_EVENTS, i, 1, buf_string(&labels));

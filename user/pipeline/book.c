@@ -38,7 +38,7 @@ void book_free(struct book *book)
 	free(book->accounts);
 }
 
-struct account *book_enter(struct book *book, const struct owner *owner, const struct reading *sums)
+void book_enter(struct book *book, const struct owner *owner, const struct reading *sums)
 {
 	struct account *account = &book->nobody;
 
@@ -51,8 +51,7 @@ struct account *book_enter(struct book *book, const struct owner *owner, const s
 		*account = (struct account){ .sums = xcalloc(book->nr_events, sizeof(*sums)) };
 		owner_copy(&account->owner, owner);
 	}
-	sums_add(account->sums, sums, book->nr_events);
-	return account;
+	readings_add(account->sums, sums, book->nr_events);
 }
 
 static int by_name(const void *a, const void *b)
@@ -73,7 +72,7 @@ void book_merge_namesakes(struct book *book)
 			*++last = *next;
 			continue;
 		}
-		sums_add(last->sums, next->sums, book->nr_events);
+		readings_add(last->sums, next->sums, book->nr_events);
 		account_free(next);
 	}
 	book->nr = (int)(last - book->accounts) + 1;
@@ -84,7 +83,7 @@ void book_keep_first(struct book *book, int nr)
 	while (book->nr > nr) {
 		struct account *account = &book->accounts[--book->nr];
 
-		sums_add(book->others.sums, account->sums, book->nr_events);
+		readings_add(book->others.sums, account->sums, book->nr_events);
 		account_free(account);
 	}
 }

@@ -28,22 +28,11 @@ void book_init(struct book *book, const struct run *run);
 void book_clear(struct book *book);
 void book_free(struct book *book);
 
-/* Add a copy of both, and return the account that has them. It may move the others. */
-struct account *book_enter(struct book *book, const struct owner *owner, const struct reading *sums);
+/* Add a copy of both. It may move the other accounts. */
+void book_enter(struct book *book, const struct owner *owner, const struct reading *sums);
 /* Make one of the accounts that share a name, as a cgroup's do if it was removed and made again. */
 void book_merge_namesakes(struct book *book);
 /* Add all but the first @nr accounts to the others. */
 void book_keep_first(struct book *book, int nr);
-
-static inline void sums_add(struct reading *sums, const struct reading *more, int nr)
-{
-	for (; nr; nr--, sums++, more++) {
-		sums->count += more->count;
-		sums->enabled += more->enabled;
-		sums->running += more->running;
-		sums->starved += more->starved;
-		sums->flags |= more->flags;
-	}
-}
 
 #endif

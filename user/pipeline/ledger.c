@@ -117,7 +117,7 @@ static void add_gain(struct ledger *ledger, struct tab *tab, int event, const st
 	for (int period = 0; period < NR_PERIODS; period++) {
 		if (!ledger->keeps[period])
 			continue;
-		sums_add(&tab->sums[period][event], &gain, 1);
+		readings_add(&tab->sums[period][event], &gain, 1);
 		tab->ran[period] |= ran;
 	}
 }

@@ -5,8 +5,6 @@
 
 #include "pipeline/roster.h"
 
-#define MIB		(1024.0 * 1024.0)
-
 /* Accounts that have ended are sorted only once there are this many more than twice the limit. */
 #define TRIM_SLACK	64
 
@@ -278,7 +276,7 @@ static void find_unattributed(struct roster *roster, int nr, const struct book *
 {
 	struct scope *scopes = roster->view.scopes.list;
 	enum basis basis = roster->ledger.measured < 0 ? BASIS_ESTIMATE : BASIS_MEASURED;
-	double all = book->total_mib.value * MIB, rest = all;
+	double all = book->total_mib.value * BYTES_PER_MIB, rest = all;
 	bool doubtful = book->total_mib.doubtful || book->marks;
 	u128 ran = 0, unknown = 0;
 
@@ -331,9 +329,9 @@ static int add_others(struct roster *roster, int index, const struct book *book)
 	};
 	bool any;
 
-	sums_add(others.sums, book->others.sums, book->nr_events);
+	readings_add(others.sums, book->others.sums, book->nr_events);
 	for (int i = index; i < book->nr; i++)
-		sums_add(others.sums, book->accounts[i].sums, book->nr_events);
+		readings_add(others.sums, book->accounts[i].sums, book->nr_events);
 	any = others.sums[roster->ledger.clock].enabled;
 	if (any)
 		fill_scope(roster, index, &others, book);

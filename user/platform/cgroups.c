@@ -88,10 +88,9 @@ void cgroups_walk(void (*visit)(const char *name, u64 id, void *arg), void *arg)
 /* Unlike the names of events, these differ by their case. */
 static int add_once(const char *name, struct names *names)
 {
-	for (int i = 0; i < names->nr; i++)
-		if (!strcmp(names->list[i], name))
-			return i;
-	return names_add(names, name);
+	int index = names_find_exact(names, name);
+
+	return index < 0 ? names_add(names, name) : index;
 }
 
 int cgroups_add(const char *name, struct names *names)

@@ -27,7 +27,7 @@ static int add_traffic(struct run *run, const char *name)
 
 	if (index < 0)
 		return -1;
-	event_set_unit(&run->events[index], "MiB", 1.0 / (1024 * 1024));
+	event_set_unit(&run->events[index], "MiB", 1 / BYTES_PER_MIB);
 	run->events[index].encoding.type = TYPE_TRAFFIC;
 	return 0;
 }

@@ -21,7 +21,7 @@ struct top {
 	struct gauges gauges;
 	int nr_told;		/* messages */
 	u64 told_at;
-	bool colour, paused, helps;
+	bool colour, helps;
 };
 
 static const char * const help[] = {
@@ -103,11 +103,11 @@ static void draw_keys(const struct top *top)
 	const char * const keys[][2] = {
 		{ "h", "help" }, { "q", "quit" },
 		{ "p", top->view->rosters[OWNER_THREAD] ? "threads" : "processes" }, { "g", "cgroups" },
-		{ "c", "CPUs" }, { "s", "sort" }, { "space", top->paused ? "go on" : "pause" },
+		{ "c", "CPUs" }, { "s", "sort" }, { "space", top->roster->held ? "go on" : "pause" },
 	};
 	int line = LINES - 1, column = 0;
 
-	if (top->paused)
+	if (top->roster->held)
 		column = terminal_put(line, 0, COLS, "PAUSED", A_REVERSE, false) + 2;
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		if (column + (int)(strlen(keys[i][0]) + 1 + strlen(keys[i][1])) > COLS)
@@ -148,7 +148,6 @@ static void show_kind(struct top *top, enum owner_kind kind)
 
 static void set_paused(struct top *top, bool paused)
 {
-	top->paused = paused;
 	for_each_roster(roster, top->view)
 		roster->held = paused;
 }
@@ -169,7 +168,7 @@ static void take_key(struct top *top, int key)
 	else if (key == '<' || key == KEY_LEFT)
 		order->sort = owners_next_sort(top->roster, -1);
 	else if (key == ' ')
-		set_paused(top, !top->paused);
+		set_paused(top, !top->roster->held);
 	else if (key == CONTROL('L'))
 		clearok(curscr, true);
 }
@@ -207,7 +206,7 @@ static int top_interval(struct sink *sink, const struct result *result)
 {
 	struct top *top = to_top(sink);
 
-	if (!top->paused)
+	if (!top->roster->held)
 		gauges_take(&top->gauges, top->view, result);
 	top_redraw(sink);
 	return 0;

@@ -44,11 +44,6 @@ counts()
 	field "$1" -2
 }
 
-sum()
-{
-	awk '{ total += $1 } END { if (NR) printf "%.15g\n", total }'
-}
-
 # quotients NUMBERS NUMBERS: pair by pair.
 quotients()
 {

@@ -192,14 +192,14 @@ static void put_changes(struct recorder *recorder)
 	for (int i = 0; i < recorder->run->nr_targets; i++) {
 		const struct target *target = &recorder->run->targets[i];
 
-		if (recorder->told[i] != target->since)
+		if (recorder->told[i] != target->since) {
 			put_target(recorder, target->gone ? LINE_GONE : LINE_TARGET, i);
-		else if (target->renamed)
-			put_target(recorder, LINE_NAME, i);
-		if (recorder->told[i] != target->since)
 			for_each_counter(counter, target)
 				recorder->last.readings[counter->reading] = (struct reading){};
-		recorder->told[i] = target->since;
+			recorder->told[i] = target->since;
+		} else if (target->renamed) {
+			put_target(recorder, LINE_NAME, i);
+		}
 	}
 }
 

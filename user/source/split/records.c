@@ -99,14 +99,6 @@ void records_free(struct records *records)
 	free(records->feeds);
 }
 
-static inline void add_gain(struct reading *reading, const struct reading *gain)
-{
-	reading->count += gain->count;
-	reading->enabled += gain->enabled;
-	reading->running += gain->running;
-	reading->starved += gain->starved;
-}
-
 /* Move what is pending to records->gains, and add it to the CPU's own readings. */
 static void collect(struct records *records, struct feed *feed)
 {
@@ -134,7 +126,7 @@ static void collect(struct records *records, struct feed *feed)
 	}
 	for (int i = 0; i < holders->nr_events; i++)
 		if (feed->machine_readings[i] >= 0)
-			add_gain(&holders->snapshot->readings[feed->machine_readings[i]], &gains[i]);
+			readings_add(&holders->snapshot->readings[feed->machine_readings[i]], &gains[i], 1);
 	lane->time = 0;
 }
 
@@ -153,7 +145,7 @@ static bool credit(struct records *records, struct holder *holder, u64 ns)
 	counters = holders->run->targets[holder->target].counters;
 	readings = holders->snapshot->readings;
 	for (int i = 0; i < holders->nr_events; i++)
-		add_gain(&readings[counters[i].reading], &records->gains[i]);
+		readings_add(&readings[counters[i].reading], &records->gains[i], 1);
 	holder->ran += ns;
 	return true;
 }

@@ -312,6 +312,13 @@ static void catch_up(struct split *split)
 		on_timer(split);
 }
 
+static void move_on(struct split *split)
+{
+	if (split->gave)
+		holders_move_on(&split->records.holders);
+	split->gave = false;
+}
+
 static int split_next(struct source *source)
 {
 	struct split *split = to_split(source);
@@ -319,9 +326,7 @@ static int split_next(struct source *source)
 	bool gave = split->gave;
 	int ret;
 
-	split->gave = false;
-	if (gave)
-		holders_move_on(&records->holders);
+	move_on(split);
 	if (!gave && !split->stopped)
 		catch_up(split);
 	ret = split->direct->ops->next(split->direct);
@@ -341,9 +346,7 @@ static int split_stop(struct source *source)
 {
 	struct split *split = to_split(source);
 
-	if (split->gave)
-		holders_move_on(&split->records.holders);
-	split->gave = false;
+	move_on(split);
 	catch_up(split);
 	split->stopped = true;
 	return split->direct->ops->stop(split->direct);
@@ -353,9 +356,7 @@ static int split_refresh(struct source *source)
 {
 	struct split *split = to_split(source);
 
-	if (split->gave)
-		holders_move_on(&split->records.holders);
-	split->gave = false;
+	move_on(split);
 	drop_if_slept(split);
 	records_drain(&split->records);
 	cut_all(split, false);
