@@ -24,14 +24,6 @@ run "$PSTAT_READ" record -o two.data --by process -j --timeout 3000
 figures=$out
 # They would slow all else down.
 kill -STOP "$hog" "$shop"
-for id in $level1_ids; do
-	pick "$id" '"hog"' <<<"$figures" >>hog.txt
-	pick "$id" '"shop"' <<<"$figures" >>shop.txt
-done
-check_near "the neighbour's shares" "10 2 3 85" "$(<hog.txt)" 1
-check_near "the service's" "35 5 50 10" "$(<shop.txt)" 1
-check_near "their IPC" "0.4 1.6" "$(grep -E '"(hog|shop)"' <<<"$figures" | pick ipc '')" 2%
-check_eq "none of that is doubtful" false "$(grep -E '"(hog|shop)"' <<<"$figures" | pick doubtful '' | sort -u)"
 check_eq "the most traffic comes first" hog "$(pick comm '' <<<"$figures" | head -n 1)"
 # 50 and 2 misses per microsecond, of 64 bytes each.
 check_near "traffic is 64 bytes a miss" "3051.8 122.07" \

@@ -43,6 +43,7 @@ for name in batch web; do
 done
 
 kill -CONT "$hog" "$shop"
+figures=$("$PSTAT_READ" --by process -j --timeout 600)
 run "$PSTAT_READ" record -o each.data -I 50 --interval-count 2 -x, --metric-only -M ipc \
 	--for-each-cgroup 'b.*ch,web'
 kill -STOP "$hog" "$shop"
@@ -50,4 +51,13 @@ check_near "--for-each-cgroup, with -M and -I" "0.4 1.6 0.4 1.6" "$(columns ipc 
 check_eq "its replay is the same" "$out" "$("$PSTAT_READ" report -x, --metric-only each.data)"
 run "$PSTAT_READ" report -x, --metric-only -G web each.data
 check_near "report -G keeps one" "1.6 1.6" "$(columns ipc <<<"$out")" 2%
+
+for id in $level1_ids; do
+	pick "$id" '"hog"' <<<"$figures" >>hog.txt
+	pick "$id" '"shop"' <<<"$figures" >>shop.txt
+done
+check_near "the neighbour's shares" "10 2 3 85" "$(<hog.txt)" 1
+check_near "the service's" "35 5 50 10" "$(<shop.txt)" 1
+check_near "their IPC" "0.4 1.6" "$(grep -E '"(hog|shop)"' <<<"$figures" | pick ipc '')" 2%
+check_eq "none of that is doubtful" false "$(grep -E '"(hog|shop)"' <<<"$figures" | pick doubtful '' | sort -u)"
 finish
