@@ -43,6 +43,9 @@ const struct flag flags[] = {
 	{ FLAG_RESCTRL, LIVE, "resctrl", NULL, "with --by, measure traffic where the CPU can" },
 	{ FLAG_TOP, CMD_STAT, "top", NULL, "a full-screen view of who causes the traffic" },
 
+	{ FLAG_CALIBRATE, CMD_STAT, "calibrate", NULL, "measure what memory can move, and keep that" },
+	{ FLAG_NO_SAVE, CMD_STAT, "no-save", NULL, "with --calibrate, keep nothing" },
+
 	{ 'I', LIVE, "interval-print", "MS", "print every MS milliseconds" },
 	{ 'I', CMD_REPORT, "interval-print", "MS", "merge to a multiple of the recorded interval" },
 	{ FLAG_INTERVAL_COUNT, SHOW, "interval-count", "N", "stop after N intervals" },

@@ -150,6 +150,12 @@ static int take_planning_flag(struct options *options, int id)
 	case FLAG_NO_MULTIPLEX:
 		options->no_multiplex = true;
 		return 0;
+	case FLAG_CALIBRATE:
+		options->calibrate = true;
+		return 0;
+	case FLAG_NO_SAVE:
+		options->no_save = true;
+		return 0;
 	case FLAG_PRE:
 		options->pre = optarg;
 		return 0;
@@ -301,6 +307,26 @@ static int take_operands(struct options *options, unsigned int command, char **o
 	return 0;
 }
 
+/* It takes only the flags that say how to print. */
+static int check_calibration(const struct options *options, int counting_flag)
+{
+	const struct flag *flag = flags;
+
+	if (options->command)
+		return fail("--calibrate runs a load of its own: drop '%s'", *options->command);
+	if (!counting_flag)
+		return 0;
+	while (flag->id != counting_flag || !(flag->commands & CMD_STAT))
+		flag++;
+	return fail("--calibrate counts nothing: drop --%s, or use it in a second run", flag->name);
+}
+
+static bool suits_calibration(int id)
+{
+	return id == FLAG_CALIBRATE || id == FLAG_NO_SAVE || id == 'x' || id == 'j' || id == 'q' ||
+	       id == 'v' || id == 'a' || id == FLAG_PER_NODE;
+}
+
 static int check_counting(const struct options *options)
 {
 	const struct metric_choice *choice = &options->selection.metrics;
@@ -330,6 +356,8 @@ static int check_combination(const struct options *options, unsigned int command
 {
 	bool live = command & CMD_LIVE;
 
+	if (options->no_save && !options->calibrate)
+		return fail("--no-save is for --calibrate");
 	if (options->style.json && options->style.separator)
 		return fail("choose one of -x and -j");
 	if (!style_is_text(&options->style) && (options->style.lists_runs || options->style.clears))
@@ -360,7 +388,7 @@ int options_parse(struct options *options, unsigned int command, int argc, char 
 {
 	struct option longs[MAX_FLAGS] = {};
 	char letters[2 * MAX_FLAGS] = "";
-	int id;
+	int id, counting_flag = 0;
 
 	*options = (struct options){
 		.events = xcalloc(argc, sizeof(*options->events)),
@@ -384,9 +412,12 @@ int options_parse(struct options *options, unsigned int command, int argc, char 
 		}
 		if (ret)
 			return EXIT_USAGE;
+		if (!suits_calibration(id))
+			counting_flag = id;
 	}
-	if (take_operands(options, command, argv + optind) || targets_settle(options, command) ||
-	    check_combination(options, command))
+	if (take_operands(options, command, argv + optind) ||
+	    (options->calibrate && check_calibration(options, counting_flag)) ||
+	    targets_settle(options, command) || check_combination(options, command))
 		return EXIT_USAGE;
 	return -1;
 }

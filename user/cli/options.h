@@ -41,6 +41,9 @@ struct options {
 	bool forced_task;	/* @task was not asked for, but more is not permitted */
 	bool forced_mode;	/* the same for @mode */
 
+	bool calibrate;
+	bool no_save;
+
 	/* When, in ns; 0 if not given */
 	u64 interval;
 	u64 timeout;
