@@ -28,15 +28,31 @@ const struct raw_event *family_event(const struct family *family, const char *na
 	return NULL;
 }
 
+/* @models ends with 0. */
+static bool is_intel_model(const struct cpu_id *cpu, const int *models)
+{
+	while (*models && *models != cpu->model)
+		models++;
+	return *models && cpu->family == 6 && !strcmp(cpu->vendor, INTEL);
+}
+
 bool cpu_has_two_schedulers(const struct cpu_id *cpu)
 {
 	/* Granite Rapids and its D model, Sierra Forest, Grand Ridge and Clearwater Forest. */
-	static const int models[] = { 0xad, 0xae, 0xaf, 0xb6, 0xdd };
+	return is_intel_model(cpu, (const int[]){ 0xad, 0xae, 0xaf, 0xb6, 0xdd, 0 });
+}
 
-	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
-		if (!strcmp(cpu->vendor, INTEL) && cpu->family == 6 && cpu->model == models[i])
-			return true;
-	return false;
+double traffic_ceiling(const struct cpu_id *cpu, const struct event_id *id)
+{
+	/* Tiger, Alder, Raptor and Meteor Lake, where the module reads faster controllers. */
+	static const int wide[] = { 0x8c, 0x8d, 0x97, 0x9a, 0xbe, 0xb7, 0xba, 0xbf, 0xaa, 0xac, 0 };
+
+	/* Our own output has these names for the controllers of any machine. */
+	if (!*id->pmu.name && flow_of(id->base) < NR_FLOWS)
+		return SERVER_CEILING;
+	if (!strcmp(id->pmu.name, PSTAT_PMU_NAME) && is_intel_model(cpu, wide))
+		return LPDDR5_CEILING;
+	return id->memory.driver->ceiling;
 }
 
 const char *catalog_event_name(const struct event_id *id)

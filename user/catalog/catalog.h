@@ -15,6 +15,9 @@ const struct raw_event *family_event(const struct family *family, const char *na
 /* Whether each memory channel has two schedulers, which count their traffic apart. */
 bool cpu_has_two_schedulers(const struct cpu_id *cpu);
 
+/* The MiB/s that the memory event @id cannot have counted on @cpu. */
+double traffic_ceiling(const struct cpu_id *cpu, const struct event_id *id);
+
 /* One spelling for each event that is well known or in a family's table; otherwise NULL. */
 const char *catalog_event_name(const struct event_id *id);
 /* Whether the event is of no use but for topdown. */

@@ -82,10 +82,9 @@ static void list_own(struct listing *listing)
 	struct names pmus;
 
 	list_builtin(listing);
-	if (driver) {
-		add_line(listing, MEMORY_READS, "memory", driver->pmu);
-		add_line(listing, MEMORY_WRITES, "memory", driver->pmu);
-	}
+	for (enum flow flow = 0; driver && flow < NR_FLOWS; flow++)
+		if (driver->events[flow][0])
+			add_line(listing, flow_names[flow], "memory", driver->pmu);
 	pmu_list(&pmus);
 	for (int i = 0; i < pmus.nr; i++)
 		list_pmu(listing, pmus.list[i]);

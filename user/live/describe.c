@@ -116,7 +116,7 @@ static int plan_split(struct run *run, const struct options *options, struct sho
 		    names_find(&selection->metrics.selected, TRAFFIC_METRIC) < 0 &&
 		    strcasecmp(selection->order.sort ?: "", TRAFFIC_METRIC) != 0))
 		return err;
-	if (plan_find(run, MEMORY_READS) < 0 && !*shortfall->bandwidth.text)
+	if (!*shortfall->bandwidth.text)
 		err = optional(plan_bandwidth(run, &shortfall->bandwidth));
 	return err ?: plan_traffic(run, &shortfall->traffic);
 }

@@ -47,27 +47,20 @@ static bool lacks_a_scheduler(const struct run *run, const struct memory_role *r
 	for (int i = 0; i < run->nr_events; i++) {
 		const struct memory_role *other = &run->events[i].id.memory;
 
-		if (other->driver && other->reads == role->reads && other->rank == role->rank &&
+		if (other->driver && other->flow == role->flow && other->rank == role->rank &&
 		    other->scheduler != role->scheduler && !run->events[i].unsupported)
 			return false;
 	}
 	return true;
 }
 
-/* Every controller of one driver: another driver would count the same traffic again. */
-static void find_traffic(struct operand *operand, const struct run *run, const char *usual)
+static void find_traffic(struct operand *operand, const struct run *run, enum flow flow)
 {
-	int best = INT_MAX;
-
-	for (int i = 0; i < run->nr_events; i++)
-		if (event_is_usable(run, i) && event_id_is(&run->events[i].id, usual) &&
-		    run->events[i].id.memory.rank < best)
-			best = run->events[i].id.memory.rank;
 	for (int i = 0; i < run->nr_events; i++) {
 		const struct event *event = &run->events[i];
 
-		if (!event_is_usable(run, i) || !event_id_is(&event->id, usual) ||
-		    event->id.memory.rank != best)
+		if (!event_is_usable(run, i) || event->id.memory.flow != flow ||
+		    !run_takes_traffic_from(run, i))
 			continue;
 		if (!operand->nr_terms)
 			operand->partial = lacks_a_scheduler(run, &event->id.memory);
@@ -278,7 +271,7 @@ int operands_find(struct operands *operands, const struct context *context, enum
 	event_identify(&wanted, name, &run->cores);
 	if (!*wanted.pmu.name && wanted.usual && wanted.memory.driver &&
 	    !strcmp(wanted.base, wanted.usual))
-		find_traffic(&operand, run, wanted.usual);
+		find_traffic(&operand, run, wanted.memory.flow);
 	else if (!is_on_device(&wanted))
 		find_on_cores(&operand, run, context, &wanted, metric);
 	if (!operand.nr_terms && (is_on_device(&wanted) || !(wanted.usual || *wanted.pmu.name)))

@@ -89,7 +89,7 @@ static void identify_on_core(struct event_id *id)
 static void identify_traffic(struct event_id *id)
 {
 	id->kind = PMU_MEMORY;
-	id->usual = id->memory.reads ? MEMORY_READS : MEMORY_WRITES;
+	id->usual = flow_names[id->memory.flow];
 }
 
 void event_identify_vendor_traffic(struct event_id *id)

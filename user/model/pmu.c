@@ -13,7 +13,10 @@ bool pmu_is_instance(const char *name, const char *stem)
 {
 	const char *suffix = skip_prefix(name, stem);
 
-	return suffix && !suffix[strspn(suffix, "_0123456789")];
+	if (!suffix || !suffix[strspn(suffix, "_0123456789")])
+		return suffix;
+	/* An address, as in ali_drw_4002a000. */
+	return *suffix == '_' && strlen(suffix) > 4 && !suffix[1 + strspn(suffix + 1, "0123456789abcdef")];
 }
 
 bool pmu_name_is_plain(const char *name)

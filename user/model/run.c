@@ -103,6 +103,21 @@ int run_find_spelling(const struct run *run, const char *spelling)
 	return -1;
 }
 
+bool run_takes_traffic_from(const struct run *run, int index)
+{
+	const struct memory_role *role = &run->events[run->events[index].head].id.memory;
+
+	for (int i = 0; role->driver && i < run->nr_events; i++) {
+		const struct memory_role *other = &run->events[i].id.memory;
+
+		if (other->driver && other->flow == role->flow && other->rank < role->rank &&
+		    other->driver->additional == role->driver->additional &&
+		    run->events[i].head == i && !run->events[run_counted_as(run, i)].unsupported)
+			return false;
+	}
+	return role->driver;
+}
+
 bool run_has_cpu(const struct run *run, int cpu)
 {
 	for (int i = 0; i < run->nr_targets; i++)

@@ -150,6 +150,12 @@ static inline enum owner_kind run_split_by(const struct run *run)
 	return run->split ? __builtin_ctz(run->split) : OWNER_NONE;
 }
 
+/*
+ * Whether event @index is a part of the run's memory traffic. That is every controller of one
+ * driver for each kind of memory: another driver would count the same traffic again.
+ */
+bool run_takes_traffic_from(const struct run *run, int index);
+
 /* The first event that counts @spelling, or -1. */
 int run_find_spelling(const struct run *run, const char *spelling);
 

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "catalog/catalog.h"
 #include "pipeline/audit.h"
 
 /*
@@ -39,7 +40,7 @@ static void add_limits(struct audit *audit, const struct run *run, int nr_scopes
 					      sizeof(*audit->limits));
 		audit->limits[audit->nr_limits++] = (struct traffic_limit){
 			.value = value,
-			.counts_per_ns = event->id.memory.driver->ceiling / NSEC_PER_SEC /
+			.counts_per_ns = traffic_ceiling(&run->cpu, &event->id) / NSEC_PER_SEC /
 					 event_mib_per_count(event),
 		};
 	}

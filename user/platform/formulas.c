@@ -67,7 +67,7 @@ static int explain_missing(const struct planner *planner, const struct metric *m
 
 	event_identify(&id, name, &run->cores);
 	if (id.memory.driver && !*id.pmu.name && !(metric && metric->flags & METRIC_VENDORS))
-		memory_explain_absence(why);
+		memory_explain_lack(id.memory.flow, why);
 	else if ((is_metric || skip_prefix(name, "tma_")) && metric && !planner->compiler.method)
 		explain_no_topdown(run, why);
 	else if (is_metric && metric && metric->flags & METRIC_VENDORS && explain_adopted(run, why))

@@ -136,7 +136,7 @@ void lookup_name(const struct run *run, struct event_name *name, bool with_catal
 	*meaning = (struct meaning){};
 	if (*name->pmu)
 		find_on_named_pmus(run, name, with_catalog, meaning);
-	else if (!strcmp(name->base, MEMORY_READS) || !strcmp(name->base, MEMORY_WRITES))
+	else if (flow_of(name->base) < NR_FLOWS)
 		meaning->kind = NAME_MEMORY;
 	else if (find_built_in(run, name->base, &meaning->built_in))
 		meaning->kind = NAME_BUILT_IN;
@@ -159,6 +159,13 @@ static enum availability probe_pmus(const struct run *run, const struct pmu *cor
 	return on_core ? AVAILABLE_ON_CORE : AVAILABLE;
 }
 
+static enum availability probe_memory(enum flow flow)
+{
+	const struct memory_driver *driver = memory_driver_find();
+
+	return driver && driver->events[flow][0] ? AVAILABLE : UNAVAILABLE;
+}
+
 enum availability lookup_probe(const struct run *run, const struct pmu *core, const char *text,
 			       bool with_catalog)
 {
@@ -173,7 +180,7 @@ enum availability lookup_probe(const struct run *run, const struct pmu *core, co
 	if (meaning.kind == NAME_ON_PMUS)
 		found = probe_pmus(run, core, &name, &meaning.pmus);
 	else if (meaning.kind == NAME_MEMORY)
-		found = memory_driver_find() ? AVAILABLE : UNAVAILABLE;
+		found = probe_memory(flow_of(name.base));
 	else if (meaning.kind == NAME_TRACEPOINT)
 		found = tracepoints_find(name.base, &meaning.pmus, &why) ? UNAVAILABLE : AVAILABLE;
 	else if (meaning.kind == NAME_BUILT_IN && !*name.pmu &&
@@ -212,7 +219,7 @@ static int unknown_pmu(const char *name)
 	struct reason why;
 	struct names pmus;
 
-	if (!strcmp(name, memory_drivers[0].pmu)) {
+	if (!strcmp(name, PSTAT_PMU_NAME)) {
 		memory_explain_absence(&why);
 		return fail("there is no PMU '%s': %s", name, why.text);
 	}

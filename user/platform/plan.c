@@ -2,6 +2,7 @@
 /* Adding events that were not named: the memory controllers', and the leaders of groups. */
 #include <stdlib.h>
 
+#include "platform/machine.h"
 #include "platform/memory.h"
 #include "platform/plan.h"
 #include "platform/pmu.h"
@@ -42,25 +43,58 @@ int plan_event_once(struct run *run, const char *name)
 
 int plan_memory(struct run *run, const struct memory_driver *driver)
 {
-	char *events;
-	int err;
+	/* No name in sysfs stands for several parts, or for two kinds of memory. */
+	bool in_sysfs = !driver->bytes && !driver_is_split(driver) &&
+			!memory_driver_find_additional();
+	int err = 0;
 
-	/* No name in sysfs stands for both schedulers. */
-	if (driver_is_split(driver))
-		events = xstrdup(MEMORY_READS "," MEMORY_WRITES);
-	else
-		events = xasprintf("%s/%s/,%s/%s/", driver->pmu, driver->reads[0], driver->pmu,
-				   driver->writes[0]);
-	err = resolve_events(run, events);
-	free(events);
+	for (enum flow flow = 0; !err && flow < NR_FLOWS; flow++) {
+		char *event;
+
+		if (!driver->events[flow][0])
+			continue;
+		event = in_sysfs ? xasprintf("%s/%s/", driver->pmu, driver->events[flow][0]) :
+				   xstrdup(flow_names[flow]);
+		err = resolve_events(run, event);
+		free(event);
+	}
 	return err ? -1 : 0;
 }
 
 int plan_bandwidth(struct run *run, struct reason *why)
 {
 	const struct memory_driver *driver = memory_driver_find();
+	int nr_flows = 0, err = 0;
 
-	return driver ? plan_memory(run, driver) : memory_explain_absence(why);
+	if (!driver)
+		return memory_explain_absence(why);
+	for (enum flow flow = 0; flow < NR_FLOWS; flow++)
+		nr_flows += plan_find(run, flow_names[flow]) >= 0;
+	if (!nr_flows)
+		return plan_memory(run, driver);
+	for (enum flow flow = 0; !err && flow < NR_FLOWS; flow++)
+		if (driver->events[flow][0])
+			err = plan_event_once(run, flow_names[flow]);
+	return err ? -1 : 0;
+}
+
+int plan_power(struct run *run, struct reason *why)
+{
+	static const char * const events[] = { "energy-pkg", "energy-ram" };
+	int err = 0;
+
+	if (!pmu_has_alias("power", events[0]))
+		return pmu_exists("power") || machine_is_virtual() || run->cpu.midr ?
+		       refuse(why, -ENODEV, "this machine shows no RAPL counter for its package") :
+		       refuse(why, -ENOPKG, "there is no PMU 'power': run 'sudo modprobe rapl'");
+	for (size_t i = 0; !err && i < ARRAY_SIZE(events); i++) {
+		char *name = xasprintf("power/%s/", events[i]);
+
+		if (pmu_has_alias("power", events[i]))
+			err = plan_event_once(run, name);
+		free(name);
+	}
+	return err ? -1 : 0;
 }
 
 bool plan_topdown_needs_group(const struct run *run)

@@ -14,7 +14,7 @@ int plan_find(const struct run *run, const char *name);
 /* Add the event @name, unless plan_find() has it. Returns as resolve_events() does. */
 int plan_event_once(struct run *run, const char *name);
 
-/* The reads and the writes of a driver that is present. -1 after printing an error. */
+/* Each flow of a driver that is present. -1 after printing an error. */
 int plan_memory(struct run *run, const struct memory_driver *driver);
 
 /*
@@ -25,6 +25,7 @@ int plan_memory(struct run *run, const struct memory_driver *driver);
  * one. @level 0 is the deepest that needs no catalogue.
  */
 int plan_bandwidth(struct run *run, struct reason *why);
+int plan_power(struct run *run, struct reason *why);
 int plan_topdown(struct run *run, int level, struct reason *why);
 
 static inline bool plan_lacks(int err)

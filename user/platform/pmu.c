@@ -153,20 +153,32 @@ static int config_index(const char *name)
 	return -1;
 }
 
-/* @format is like "config:0-7,32-35": the value's bits fill those, lowest first. */
-static int deposit(char *format, const char *term, u64 value, struct encoding *encoding)
+/*
+ * @format is like "config:0-7,32-35": the value's bits fill those, lowest first. Returns how many
+ * there are, or -1.
+ */
+static int fill_bits(char *format, u64 value, struct encoding *encoding)
 {
 	int field = config_index(strsep(&format, ":")), width = 0;
 	struct cpuset bits;
 
 	if (field < 0 || !format || !cpuset_parse(&bits, format))
-		return fail("the term '%s' has a format that is not supported", term);
+		return -1;
 	for (int bit = 0; bit < 64; bit++) {
 		if (!bits.has[bit])
 			continue;
 		encoding->config[field] &= ~(1ULL << bit);
 		encoding->config[field] |= (value >> width++ & 1) << bit;
 	}
+	return width;
+}
+
+static int deposit(char *format, const char *term, u64 value, struct encoding *encoding)
+{
+	int width = fill_bits(format, value, encoding);
+
+	if (width < 0)
+		return fail("the term '%s' has a format that is not supported", term);
 	if (width < 64 && value >> width)
 		return refuse_usage("the value of '%s' is too large: the most is %#llx", term,
 				    (1ULL << width) - 1);
@@ -247,6 +259,24 @@ bool pmu_has_term(const char *pmu, struct span term)
 
 	free(name);
 	return found;
+}
+
+bool pmu_takes(const char *pmu, const char *terms)
+{
+	char *copy = xstrdup(terms), *rest = copy;
+	bool takes = true;
+
+	while (takes && rest) {
+		char *value = strsep(&rest, ","), *term = strsep(&value, "=");
+		char *format = value ? sysfs_text(PMU_DIR "/%s/format/%s", pmu, term) : NULL;
+		int width = format ? fill_bits(format, 0, &(struct encoding){}) : -1;
+
+		takes = value ? width == 64 || (width > 0 && !(strtoull(value, NULL, 0) >> width)) :
+				pmu_has_alias(pmu, term);
+		free(format);
+	}
+	free(copy);
+	return takes;
 }
 
 /* Apply either the terms that set a whole config word, or all the others. */

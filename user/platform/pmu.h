@@ -37,6 +37,9 @@ bool pmu_has_alias(const char *pmu, const char *alias);
 /* Whether @pmu has an event or a format for @term, which may have its "=VALUE". */
 bool pmu_has_term(const char *pmu, struct span term);
 
+/* Whether @pmu has each event of "event,term=N,...", and room for each value. */
+bool pmu_takes(const char *pmu, const char *terms);
+
 /* Whether @word is a raw event such as r1c2. An event or term of @pmu, such as "read", is not. */
 bool pmu_parse_raw(const char *pmu, const char *word, u64 *config);
 

@@ -166,32 +166,63 @@ static int add_tracepoints(struct run *run, const struct listed_event *listed)
 	return err;
 }
 
-/* One event for each scheduler of each controller, all added up in the first. */
-static int add_memory(struct run *run, const struct listed_event *listed, bool reads)
+static int add_memory_part(struct run *run, const struct listed_event *listed,
+			   const struct memory_role *role, const char *pmu, int head)
 {
-	const struct memory_driver *driver = memory_driver_find();
+	const struct memory_driver *driver = role->driver;
+	char *base = driver->bytes ? memory_base(driver, role->flow, role->channel) :
+				     xstrdup(driver->events[role->flow][role->scheduler]);
+	struct event *event = add_event(run, listed, pmu, base, false);
+	char *terms = memory_terms(role, pmu);
+	int err = event ? pmu_configure(pmu, terms, event) : -1;
+
+	if (!err)
+		event->head = head;
+	if (!err && driver->bytes)
+		event_set_unit(event, "MiB", driver->bytes / BYTES_PER_MIB);
+	free(terms);
+	free(base);
+	return err;
+}
+
+/* One event for each part of each channel of each controller, all added up in the first. */
+static int add_controllers(struct run *run, const struct listed_event *listed,
+			   const struct memory_driver *driver, enum flow flow)
+{
+	bool alone = *constants_find(&run->constants, "num_packages") < 2;
+	int nr_parts = driver->events[flow][1] && !(driver->has_remote && alone) ? 2 : 1;
+	struct memory_role role = { .driver = driver, .flow = flow };
 	int head = run->nr_events, err = 0;
-	const char * const *aliases;
-	struct reason why;
 	struct names pmus;
 
-	if (!driver) {
-		memory_explain_absence(&why);
+	pmu_list_instances(driver->pmu, &pmus);
+	for (int i = 0; i < pmus.nr; i++)
+		for (role.channel = 0; role.channel < (driver->channels ?: 1); role.channel++)
+			for (role.scheduler = 0; !err && role.scheduler < nr_parts; role.scheduler++)
+				err = add_memory_part(run, listed, &role, pmus.list[i], head);
+	names_free(&pmus);
+	return err;
+}
+
+/* A further kind of memory has other bytes to a count, and so a row of its own. */
+static int add_memory(struct run *run, const struct listed_event *listed, enum flow flow)
+{
+	const struct memory_driver *driver = memory_driver_find();
+	struct listed_event further = *listed;
+	struct reason why;
+	int err;
+
+	if (!driver || !driver->events[flow][0]) {
+		memory_explain_lack(flow, &why);
 		return fail("cannot count %s: %s", listed->name.base, why.text);
 	}
-	aliases = reads ? driver->reads : driver->writes;
-	pmu_list_instances(driver->pmu, &pmus);
-	for (int i = 0; !err && i < pmus.nr; i++) {
-		for (int n = 0; !err && n < MAX_SCHEDULERS && aliases[n]; n++) {
-			const char *pmu = pmus.list[i];
-			struct event *event = add_event(run, listed, pmu, aliases[n], false);
-
-			err = event ? pmu_configure(pmu, memory_terms(driver, pmu, reads, n), event) : -1;
-			if (!err)
-				event->head = head;
-		}
-	}
-	names_free(&pmus);
+	err = add_controllers(run, listed, driver, flow);
+	driver = memory_driver_find_additional();
+	if (err || !driver)
+		return err;
+	further.label = xasprintf("%s [%s]", listed->label ?: listed->text, driver->pmu);
+	err = add_controllers(run, &further, driver, flow);
+	free(further.label);
 	return err;
 }
 
@@ -203,7 +234,7 @@ static int add_listed(struct run *run, struct listed_event *listed)
 	lookup_name(run, &listed->name, true, &meaning);
 	switch (meaning.kind) {
 	case NAME_MEMORY:
-		return add_memory(run, listed, !strcmp(listed->name.base, MEMORY_READS));
+		return add_memory(run, listed, flow_of(listed->name.base));
 	case NAME_TIMER:
 		return add_timer(run, listed);
 	case NAME_TRACEPOINT:
