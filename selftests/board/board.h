@@ -5,6 +5,7 @@
 
 #include <linux/debugfs.h>
 #include <linux/perf_event.h>
+#include <linux/sched/clock.h>
 
 /* RAM that scripts/vm sets aside with memmap=. */
 #define BOARD_MCHBAR 0x10000000
@@ -16,6 +17,19 @@
 			  .show = perf_event_sysfs_show },			\
 		.event_str = text,						\
 	} })[0].attr.attr)
+
+#define FILES(...) ((struct attribute *[]) { __VA_ARGS__, NULL })
+
+/*
+ * The present on the clock that an event's running time goes by. While perf holds a context's
+ * lock, it has brought its time up to date. It reads without the lock only for a sample.
+ */
+static inline u64 board_event_time(struct perf_event *event)
+{
+	struct perf_event_context *ctx = event->ctx;
+
+	return raw_spin_is_locked(&ctx->lock) ? ctx->time : local_clock() + ctx->timeoffset;
+}
 
 int board_bridge_init(struct dentry *dir, u16 vendor, u16 device);
 void board_bridge_exit(void);
@@ -33,8 +47,50 @@ int board_imc_init(struct dentry *dir);
 void board_imc_exit(void);
 u64 board_imc_total(enum board_register reg);
 
-int board_controllers_init(struct dentry *dir, bool free_running, bool cas);
-void board_controllers_exit(void);
+#define BOARD_EVERY_SOCKET	(-1)
+
+/* One PMU outside the cores. */
+struct board_uncore {
+	char name[32];
+	const struct board_uncore_type *type;
+	int socket;
+	unsigned int number;	/* among those of its type in a socket */
+};
+
+struct board_uncore_type {
+	struct attribute **format;
+	struct attribute **events;	/* NULL for no such folder */
+	unsigned int counters;		/* in each socket; 0 for as many as are wanted */
+	bool reads_on_own_cpu;		/* and not on any CPU of the socket */
+	/* Without this, every config opens. */
+	bool (*accepts)(const struct board_uncore *pmu, u64 config);
+	/* What the event's counter would hold if it had always run. */
+	u64 (*value)(const struct board_uncore *pmu, struct perf_event *event);
+};
+
+int board_uncore_add(const struct board_uncore *model);
+int board_uncore_start(void);
+void board_uncore_exit(void);
+
+enum board_memory {
+	BOARD_FREE_RUNNING,
+	BOARD_CAS,
+	BOARD_HBM,
+	BOARD_UMC,
+	BOARD_DF1,
+	BOARD_DF4,
+	BOARD_MEMORY_KINDS
+};
+
+int board_controllers_add(struct dentry *dir, unsigned int wanted);
+
+enum board_power {
+	BOARD_PKG,
+	BOARD_RAM,
+	BOARD_POWER_DOMAINS
+};
+
+int board_power_add(unsigned int wanted);
 
 #define BOARD_ANY_THREAD	BIT_ULL(21)
 #define BOARD_CYCLES		0x003c
@@ -105,7 +161,7 @@ struct board_model {
 	const char *name;
 	u16 vendor, device;
 	const struct board_core_model *core, *atom;
-	bool free_running, cas;
+	unsigned int memory;	/* a mask of enum board_memory */
 };
 
 const struct board_model *board_find_model(const char *name);

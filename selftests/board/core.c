@@ -221,16 +221,9 @@ static int core_event_init(struct perf_event *event)
 	return 0;
 }
 
-/*
- * While perf holds a context's lock, it has brought its time up to date. It reads without the lock
- * only for a sample.
- */
 static void core_read(struct perf_event *event)
 {
-	struct perf_event_context *ctx = event->ctx;
-
-	count_until(event, raw_spin_is_locked(&ctx->lock) ? ctx->time :
-							    local_clock() + ctx->timeoffset);
+	count_until(event, board_event_time(event));
 }
 
 static void core_start(struct perf_event *event, int flags)

@@ -14,7 +14,6 @@
 
 #include "board.h"
 
-#define FILES(...) ((struct attribute *[]) { __VA_ARGS__, NULL })
 #define RATES(...) ((const struct board_rate[]) { __VA_ARGS__, {} })
 #define LIMITS(...) ((const struct board_limit[]) { __VA_ARGS__, {} })
 #define CACHE(unit, op, result) (PERF_COUNT_HW_CACHE_##unit |	\
@@ -272,10 +271,11 @@ static const struct board_model models[] = {
 	{ "haswell", PCI_VENDOR_ID_INTEL, 0x0c00, &haswell },
 	{ "skylake", PCI_VENDOR_ID_INTEL, 0x191f, &skylake },
 	{ "icelake", PCI_VENDOR_ID_INTEL, 0x8a12, &icelake },
-	{ "sapphirerapids", PCI_VENDOR_ID_INTEL, 0x09a2, &sapphirerapids, .cas = true },
-	{ "alderlake", PCI_VENDOR_ID_INTEL, 0x4660, &goldencove, &gracemont, .free_running = true },
-	{ "zen4", PCI_VENDOR_ID_AMD, 0x14d8, &zen4 },
-	{ "zen5", PCI_VENDOR_ID_AMD, 0x14d8, &zen5 },
+	{ "sapphirerapids", PCI_VENDOR_ID_INTEL, 0x09a2, &sapphirerapids, .memory = BIT(BOARD_CAS) },
+	{ "alderlake", PCI_VENDOR_ID_INTEL, 0x4660, &goldencove, &gracemont,
+	  .memory = BIT(BOARD_FREE_RUNNING) },
+	{ "zen4", PCI_VENDOR_ID_AMD, 0x14d8, &zen4, .memory = BIT(BOARD_UMC) | BIT(BOARD_DF4) },
+	{ "zen5", PCI_VENDOR_ID_AMD, 0x14d8, &zen5, .memory = BIT(BOARD_UMC) },
 };
 
 const struct board_model *board_find_model(const char *name)
