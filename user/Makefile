@@ -13,7 +13,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes
 PSTAT_CPPFLAGS = -D_GNU_SOURCE -I. -I../include \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
 PSTAT_CFLAGS = -std=gnu11 $(WARNINGS)
-PSTAT_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -lrt
+PSTAT_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -lrt -pthread
 
 # Not the default: a newer compiler's new warning must not stop a user's build.
 ifdef WERROR

@@ -25,6 +25,9 @@ export PSTAT_TOP PSTAT_READ PSTAT_KO
 . "$kselftest/ktap_helpers.sh"
 
 tmp=$(mktemp -d)
+# No test sees or replaces a real calibration.
+export XDG_STATE_HOME=$tmp/state
+unset SUDO_UID
 exit_commands=
 trap 'eval "$exit_commands"; rm -rf "$tmp"' EXIT
 trap 'exit 1' INT TERM

@@ -2,6 +2,7 @@
 /* pstat-read [stat]: count and print. */
 #include <stdio.h>
 
+#include "cmd/calibrate.h"
 #include "cmd/commands.h"
 #include "live/live.h"
 
@@ -20,7 +21,7 @@ int cmd_stat(int argc, char **argv)
 	int status = options_parse(&options, CMD_STAT, argc, argv, introduce);
 
 	if (status < 0)
-		status = live_count(&options, NULL);
+		status = options.calibrate ? calibrate(&options) : live_count(&options, NULL);
 	options_free(&options);
 	return status;
 }

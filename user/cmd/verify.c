@@ -15,7 +15,7 @@
 #include "cmd/survey.h"
 #include "live/choice.h"
 #include "model/meter.h"
-#include "platform/exercise.h"
+#include "peak/exercise.h"
 #include "platform/machine.h"
 #include "platform/memory.h"
 #include "platform/plan.h"

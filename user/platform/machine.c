@@ -14,8 +14,6 @@
 #include "platform/machine.h"
 #include "platform/pmu.h"
 
-#define NODE_DIR	"/sys/devices/system/node"
-
 /*
  * Without /proc, sysfs still tells all of the CPU but its name. The kernel numbers the
  * vendors: Intel is 0 and AMD 2.

@@ -7,6 +7,7 @@
 #include "platform/sysfs.h"
 
 #define CPU_DIR		"/sys/devices/system/cpu"
+#define NODE_DIR	"/sys/devices/system/node"
 
 void machine_cpu_id(struct cpu_id *id);
 bool machine_is_virtual(void);

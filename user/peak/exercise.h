@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Moving a known number of bytes to and from DRAM. */
-#ifndef PSTAT_PLATFORM_EXERCISE_H
-#define PSTAT_PLATFORM_EXERCISE_H
+#ifndef PSTAT_PEAK_EXERCISE_H
+#define PSTAT_PEAK_EXERCISE_H
 
 #include "lib/util.h"
 

@@ -3,22 +3,19 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "platform/exercise.h"
+#include "peak/allowance.h"
+#include "peak/exercise.h"
+#include "peak/sweep.h"
 
 /* A cache may keep its own size of each pass: at this multiple, about 6%. */
 #define CACHE_MULTIPLE	16
 #define LEAST_MIB	64
 #define USUAL_MIB	1024
-
-/* Never zero: some processors drop a store of zeros over zeros. */
-#define FILL		0x5a
 
 static u64 last_level_cache_mib(void)
 {
@@ -32,24 +29,10 @@ static u64 last_level_cache_mib(void)
 	return howmany(largest, 1L << 20);
 }
 
-static u64 available_mib(void)
-{
-	FILE *file = fopen("/proc/meminfo", "re");
-	char line[128];
-	u64 kib = 0;
-
-	if (!file)
-		return 0;
-	while (!kib && fgets(line, sizeof(line), file))
-		kib = strtoull(skip_prefix(line, "MemAvailable:") ?: "", NULL, 10);
-	fclose(file);
-	return kib >> 10;
-}
-
 static int choose_size(struct exercise *exercise, u64 mib, struct reason *why)
 {
 	u64 least = MAX(LEAST_MIB, CACHE_MULTIPLE * exercise->cache_mib);
-	u64 most = available_mib() / 2;
+	u64 most = allowance_mib() / 2;
 
 	exercise->mib = mib ?: MAX(least, MIN(USUAL_MIB, most));
 	if (exercise->mib < least)
@@ -72,12 +55,6 @@ static void stay_on_this_cpu(void)
 	sched_setaffinity(0, sizeof(set), &set);
 }
 
-/* Tells the compiler that @result is used, and that memory may have changed. */
-static void keep(const void *result)
-{
-	asm volatile("" : : "r"(result) : "memory");
-}
-
 int exercise_init(struct exercise *exercise, u64 mib, struct reason *why)
 {
 	stay_on_this_cpu();
@@ -90,7 +67,7 @@ int exercise_init(struct exercise *exercise, u64 mib, struct reason *why)
 		return refuse(why, -1, "cannot allocate %" PRIu64 " MiB: %s; lower --size",
 			      exercise->mib, strerror(errno));
 	/* Until it is written, every page is the one page of zeros, which stays cached. */
-	keep(memset(exercise->buffer, FILL, exercise->mib << 20));
+	sweeper_best()->write(exercise->buffer, exercise->mib << 20, SWEEP_FILL);
 	return 0;
 }
 
@@ -102,11 +79,11 @@ void exercise_free(struct exercise *exercise)
 void exercise_read(const struct exercise *exercise)
 {
 	for (int pass = 0; pass < EXERCISE_PASSES; pass++)
-		keep(memchr(exercise->buffer, 0, exercise->mib << 20));
+		sweeper_best()->read(exercise->buffer, exercise->mib << 20);
 }
 
 void exercise_write(const struct exercise *exercise)
 {
 	for (int pass = 0; pass < EXERCISE_PASSES; pass++)
-		keep(memset(exercise->buffer, FILL + 1 + pass, exercise->mib << 20));
+		sweeper_best()->write(exercise->buffer, exercise->mib << 20, SWEEP_FILL + 1 + pass);
 }

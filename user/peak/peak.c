@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Choosing where the peak comes from. */
+#include <math.h>
+
+#include "peak/kept.h"
+#include "peak/peak.h"
+
+static double larger(const struct throughput *throughput)
+{
+	return fmax(throughput->mib_per_s[DIRECTION_READ], throughput->mib_per_s[DIRECTION_WRITE]);
+}
+
+int peak_find(struct peak *peak, struct reason *why)
+{
+	struct calibration calibration;
+	struct reason uncalibrated;
+
+	*peak = (struct peak){};
+	if (!kept_load(&calibration, &uncalibrated)) {
+		peak->basis = PEAK_CALIBRATED;
+		peak->mib_per_s = larger(&calibration.whole);
+		for (int node = 0; node < MAX_NODES; node++)
+			peak->of_node[node] = larger(&calibration.of_node[node]);
+		return 0;
+	}
+	return refuse(why, -1, "%s: run 'pstat-read --calibrate', or give --peak MIB_PER_S",
+		      uncalibrated.text);
+}
