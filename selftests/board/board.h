@@ -8,7 +8,8 @@
 #include <linux/sched/clock.h>
 
 /* RAM that scripts/vm sets aside with memmap=. */
-#define BOARD_MCHBAR 0x10000000
+#define BOARD_MCHBAR		0x10000000
+#define BOARD_MCHBAR_SIZE	0x20000
 
 /* A sysfs file of a PMU that holds a fixed line of text. */
 #define BOARD_TEXT(file, text)							\
@@ -43,8 +44,9 @@ enum board_register {
 	BOARD_REGISTERS
 };
 
-int board_imc_init(struct dentry *dir);
+int board_imc_init(struct dentry *dir, u16 device);
 void board_imc_exit(void);
+void board_imc_plug(u16 device);
 u64 board_imc_total(enum board_register reg);
 
 #define BOARD_EVERY_SOCKET	(-1)

@@ -65,6 +65,8 @@ static int device_set(void *unused, u64 value)
 {
 	if (value > U16_MAX)
 		return -ERANGE;
+	if (value)
+		board_imc_plug(value);
 	replug(&model_ops, value);
 	return 0;
 }

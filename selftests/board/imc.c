@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The memory controller's five 32-bit registers. They are plain RAM, which a
- * timer advances at set rates and a test advances in exact steps.
+ * The memory controllers' registers. They are plain RAM, which a timer advances
+ * at set rates and a test advances in exact steps. The bridge's ID decides whether
+ * there are five of 32 bits, or two controllers that each have three of 64 bits.
  */
 #include <linux/io.h>
 #include <linux/hrtimer.h>
@@ -9,16 +10,34 @@
 
 #include "board.h"
 
-#define REGISTER_PAGE	0x5000
 #define LINES_PER_MIB	16384
+#define NARROW_BASE	0x5000
+
+#define CONTROLLERS	2
+#define WIDE_STRIDE	0x10000
+#define WIDE_TOTAL	0x40
+#define WIDE_READS	0x58
+#define WIDE_WRITES	0xa0
+
+/* Where the first controller's 64-bit registers are, by the bridge's ID. The first match holds. */
+static const struct {
+	u16 first, last;
+	unsigned int base;
+} wide_bridges[] = {
+	{ 0x9a36, 0x9a36, 0xd800 },	/* Tiger Lake, model 0x8d */
+	{ 0x9a00, 0x9aff, 0x5000 },	/* Tiger Lake, model 0x8c */
+	{ 0x4600, 0x46ff, 0xd800 },	/* Alder Lake */
+	{ 0xa700, 0xa7ff, 0xd800 },	/* Raptor Lake */
+	{ 0x7d00, 0x7dff, 0xd800 },	/* Meteor Lake */
+};
 
 static struct counter {
 	const char *name;
-	unsigned int offset;
+	unsigned int offset;	/* of its 32-bit register */
 	u64 rate;	/* lines per second */
 	u64 total;	/* lines since loading */
 	u32 fraction;	/* of a line, in billionths */
-	u32 value;	/* what a live register holds */
+	u64 values[CONTROLLERS];	/* what the live registers hold */
 } counters[BOARD_REGISTERS] = {
 	[BOARD_DATA_READS]  = { "data_reads",  0x50, 6400 * LINES_PER_MIB },
 	[BOARD_DATA_WRITES] = { "data_writes", 0x54, 1600 * LINES_PER_MIB },
@@ -31,16 +50,32 @@ static struct counter {
 
 /* Raw: perf reads the totals under its own raw locks. */
 static DEFINE_RAW_SPINLOCK(lock);
-static void __iomem *page;
+static void __iomem *window;
+static unsigned int wide_base;	/* 0 for 32-bit registers */
 static struct hrtimer timer;
 static u32 tick_us = 1000;
 static u64 advanced_at;
 static bool dead;
+/* Masks of the 64-bit controllers that are unused, by what they read as. */
+static unsigned int zeros, ones;
+
+/* Of two controllers in use, the second gets every fourth line. */
+static u64 second_share(u64 total, u64 lines)
+{
+	if (!wide_base || (zeros | ones) & BIT(1))
+		return 0;
+	if ((zeros | ones) & BIT(0))
+		return lines;
+	return (total + lines) / 4 - total / 4;
+}
 
 static void add_lines(struct counter *counter, u64 lines)
 {
+	u64 second = second_share(counter->total, lines);
+
 	counter->total += lines;
-	counter->value += lines;
+	counter->values[0] += lines - second;
+	counter->values[1] += second;
 }
 
 /* Bring the counts up to now and hold them still, until publish(). */
@@ -60,11 +95,54 @@ static unsigned long advance(void) __acquires(&lock)
 	return flags;
 }
 
+static void write_wide(unsigned int controller, unsigned int offset, u64 value)
+{
+	if (dead || ones & BIT(controller))
+		value = U64_MAX;
+	else if (zeros & BIT(controller))
+		value = 0;
+	writeq(value, window + controller * WIDE_STRIDE + wide_base + offset);
+}
+
+static void publish_wide(void)
+{
+	for (int i = 0; i < CONTROLLERS; i++) {
+		u64 reads = counters[BOARD_DATA_READS].values[i];
+		u64 writes = counters[BOARD_DATA_WRITES].values[i];
+
+		write_wide(i, WIDE_TOTAL, reads + writes);
+		write_wide(i, WIDE_READS, reads);
+		write_wide(i, WIDE_WRITES, writes);
+	}
+}
+
 static void publish(unsigned long flags) __releases(&lock)
 {
-	for_each_counter(c)
-		writel(dead ? U32_MAX : c->value, page + c->offset);
+	if (wide_base) {
+		publish_wide();
+	} else {
+		for_each_counter(c)
+			writel(dead ? U32_MAX : c->values[0], window + NARROW_BASE + c->offset);
+	}
 	raw_spin_unlock_irqrestore(&lock, flags);
+}
+
+static unsigned int find_wide_base(u16 device)
+{
+	for (int i = 0; i < ARRAY_SIZE(wide_bridges); i++) {
+		if (device >= wide_bridges[i].first && device <= wide_bridges[i].last)
+			return wide_bridges[i].base;
+	}
+	return 0;
+}
+
+/* Move the registers to where this bridge has them. Those left behind stand still. */
+void board_imc_plug(u16 device)
+{
+	unsigned long flags = advance();
+
+	wide_base = find_wide_base(device);
+	publish(flags);
 }
 
 u64 board_imc_total(enum board_register reg)
@@ -145,7 +223,11 @@ DEFINE_DEBUGFS_ATTRIBUTE(step_fops, NULL, step_set, "%llu\n");
 
 static int value_get(void *data, u64 *value)
 {
-	*value = readl(page + ((struct counter *)data)->offset);
+	struct counter *counter = data;
+	unsigned long flags = advance();
+
+	*value = wide_base ? counter->values[0] : (u32)counter->values[0];
+	publish(flags);
 	return 0;
 }
 
@@ -154,7 +236,8 @@ static int value_set(void *data, u64 value)
 	struct counter *counter = data;
 	unsigned long flags = advance();
 
-	counter->value = value;
+	for (int i = 0; i < CONTROLLERS; i++)
+		counter->values[i] = value;
 	publish(flags);
 	return 0;
 }
@@ -169,6 +252,19 @@ static int dead_set(void *unused, u64 value)
 	return 0;
 }
 DEFINE_DEBUGFS_ATTRIBUTE(dead_fops, NULL, dead_set, "%llu\n");
+
+static int unused_set(void *mask, u64 value)
+{
+	unsigned long flags;
+
+	if (value >= BIT(CONTROLLERS))
+		return -ERANGE;
+	flags = advance();
+	*(unsigned int *)mask = value;
+	publish(flags);
+	return 0;
+}
+DEFINE_DEBUGFS_ATTRIBUTE(unused_fops, NULL, unused_set, "%llu\n");
 
 /* Power goes, and the registers with it, after every driver has had its warning. */
 static int on_suspend(struct notifier_block *block, unsigned long action, void *unused)
@@ -185,20 +281,22 @@ static struct notifier_block suspend_notifier = {
 	.priority = INT_MIN,
 };
 
-int board_imc_init(struct dentry *dir)
+int board_imc_init(struct dentry *dir, u16 device)
 {
-	page = ioremap(BOARD_MCHBAR + REGISTER_PAGE, PAGE_SIZE);
-	if (!page)
+	window = ioremap(BOARD_MCHBAR, BOARD_MCHBAR_SIZE);
+	if (!window)
 		return -ENOMEM;
 
 	advanced_at = ktime_get_ns();
-	publish(advance());
+	board_imc_plug(device);
 	hrtimer_init(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
 	timer.function = tick;
 	update_timer();
 	register_pm_notifier(&suspend_notifier);
 
 	debugfs_create_file_unsafe("dead", 0200, dir, NULL, &dead_fops);
+	debugfs_create_file_unsafe("zeros", 0200, dir, &zeros, &unused_fops);
+	debugfs_create_file_unsafe("ones", 0200, dir, &ones, &unused_fops);
 	debugfs_create_u32("tick_us", 0644, dir, &tick_us);
 	for_each_counter(c) {
 		struct dentry *sub = debugfs_create_dir(c->name, dir);
@@ -215,5 +313,5 @@ void board_imc_exit(void)
 {
 	unregister_pm_notifier(&suspend_notifier);
 	hrtimer_cancel(&timer);
-	iounmap(page);
+	iounmap(window);
 }

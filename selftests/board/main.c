@@ -98,7 +98,7 @@ static int __init board_init(void)
 	err = board_bridge_init(dir, model->vendor, model->device);
 	if (err)
 		goto err_dir;
-	err = board_imc_init(dir);
+	err = board_imc_init(dir, model->device);
 	if (err)
 		goto err_bridge;
 	err = add_uncore_pmus(model);
