@@ -119,8 +119,10 @@
 #define PSTAT_MAX_QUEUE_DEPTH	1024
 #define PSTAT_MAX_QUEUE_BYTES	67108864	/* 64 MiB */
 
-/* More than a memory controller that the module serves can move: two channels of DDR4-5300. */
+/* More than a memory controller with 32-bit registers can move: two channels of DDR4-5300. */
 #define PSTAT_MAX_IMC_MIB_PER_S	81920
+/* The same for those with 64-bit registers, from Tiger Lake on: far above any LPDDR5X. */
+#define PSTAT_MAX_WIDE_IMC_MIB_PER_S	(1 << 20)
 
 /* Limits on all sessions together. */
 #define PSTAT_MAX_SESSIONS	64
@@ -155,7 +157,7 @@ enum pstat_bridge_state {
 	PSTAT_BRIDGE_MCHBAR_DISABLED,
 	PSTAT_BRIDGE_MCHBAR_INVALID,	/* zero, all ones or not mappable */
 	/* The PMU is registered, but its counts stand still: */
-	PSTAT_BRIDGE_DEAD,		/* all five registers read all ones */
+	PSTAT_BRIDGE_DEAD,		/* no memory controller answers */
 	PSTAT_BRIDGE_REMOVED,
 };
 
@@ -196,7 +198,9 @@ enum pstat_sample_flags {
 	/*
 	 * The bucket's pstat_uncore events may be far off. A register moved faster
 	 * than PSTAT_MAX_IMC_MIB_PER_S, as when it is reset, or went unread for as
-	 * long as it takes to wrap at that rate.
+	 * long as it takes to wrap at that rate. With 64-bit registers, a count moved
+	 * faster than PSTAT_MAX_WIDE_IMC_MIB_PER_S, a register went backwards, or
+	 * one of the controllers has stopped answering.
 	 */
 	PSTAT_SAMPLE_JUMPED	= 1 << 4,
 	/* A CPU of the bucket is back, and ran for a moment before it had counters again. */

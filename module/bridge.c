@@ -12,7 +12,6 @@
 #define MCHBAR_LOW	0x48
 #define MCHBAR_HIGH	0x4c
 #define MCHBAR_ENABLED	BIT_ULL(0)
-#define MCHBAR_ADDRESS	GENMASK_ULL(38, 15)
 
 /* Only for loading the module by alias. */
 static const struct pci_device_id bridge_ids[] __maybe_unused = {
@@ -27,8 +26,10 @@ static const struct bridge_model {
 	const char *family;
 	u16 device;
 	bool inferred;
+	enum pstat_generation_id generation;
 } bridge_models[] = {
-#define PSTAT_BRIDGE(device, family, inferred)	{ family, device, inferred },
+#define PSTAT_BRIDGE(device, family, inferred, generation) \
+	{ family, device, inferred, PSTAT_GENERATION_##generation },
 #include "pstat_bridges.h"
 #undef PSTAT_BRIDGE
 };
@@ -43,7 +44,7 @@ static const struct bridge_model *find_model(const struct pci_dev *pdev)
 	return NULL;
 }
 
-static enum pstat_bridge_state read_mchbar(struct pci_dev *pdev, u64 *address)
+static enum pstat_bridge_state read_mchbar(struct pci_dev *pdev, u64 mask, u64 *address)
 {
 	u32 low, high;
 	u64 mchbar;
@@ -54,12 +55,13 @@ static enum pstat_bridge_state read_mchbar(struct pci_dev *pdev, u64 *address)
 		return PSTAT_BRIDGE_MCHBAR_INVALID;
 
 	mchbar = (u64)high << 32 | low;
-	if (!(mchbar & MCHBAR_ADDRESS))
+	/* ioremap() would warn of an address that this CPU does not have. */
+	if (!(mchbar & mask) || (mchbar & mask) >> boot_cpu_data.x86_phys_bits)
 		return PSTAT_BRIDGE_MCHBAR_INVALID;
 	if (!(mchbar & MCHBAR_ENABLED))
 		return PSTAT_BRIDGE_MCHBAR_DISABLED;
 
-	*address = mchbar & MCHBAR_ADDRESS;
+	*address = mchbar & mask;
 	return PSTAT_BRIDGE_OK;
 }
 
@@ -82,7 +84,8 @@ void pstat_bridge_identify(struct pstat_bridge *bridge, struct pci_dev *pdev)
 
 	bridge->family = model->family;
 	bridge->inferred = model->inferred;
-	bridge->state = read_mchbar(pdev, &bridge->mchbar);
+	bridge->generation = &pstat_generations[model->generation];
+	bridge->state = read_mchbar(pdev, bridge->generation->mchbar_address, &bridge->mchbar);
 }
 
 void pstat_bridge_find(struct pstat_bridge *bridge)

@@ -4,6 +4,7 @@
 
 #include <linux/pci.h>
 
+#include "generation.h"
 #include "pstat.h"
 
 struct pstat_bridge {
@@ -11,6 +12,7 @@ struct pstat_bridge {
 	u16 vendor;
 	u16 device;
 	const char *family;	/* NULL for an unknown ID */
+	const struct pstat_generation *generation;	/* likewise */
 	bool inferred;
 	u64 mchbar;		/* its address, if the state is OK */
 };

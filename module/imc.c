@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The memory controller's five free-running 32-bit counters, widened to 64 bits.
+ * The memory controllers' free-running counters, as 64-bit totals. Behind a total is
+ * either one 32-bit register, which wraps, or a 64-bit one in each controller.
  *
  * One count is one 64-byte line. The totals only grow by what the device is
  * known to have counted: they stand still while it is suspended, dead or
@@ -16,37 +17,39 @@
 #include "imc.h"
 #include "work.h"
 
-#define IMC_PAGE	0x5000
-
 /* 2^32 lines take 5 s on dual-channel DDR4-3200, ten times this period. */
 #define POLL_PERIOD	(HZ / 2)
 
 #define LINES_PER_MIB		(SZ_1M / 64)
-#define MAX_LINES_PER_JIFFY	(PSTAT_MAX_IMC_MIB_PER_S * LINES_PER_MIB / HZ)
 /* Jiffies are coarse, and can lag on a CPU that has just woken. */
 #define SLACK			(HZ / 10)
 
-static const unsigned int offsets[PSTAT_IMC_COUNTERS] = {
-	[PSTAT_IMC_DATA_READS] = 0x50,
-	[PSTAT_IMC_DATA_WRITES] = 0x54,
-	[PSTAT_IMC_GT_REQUESTS] = 0x40,
-	[PSTAT_IMC_IA_REQUESTS] = 0x44,
-	[PSTAT_IMC_IO_REQUESTS] = 0x48,
+struct imc_register {
+	void __iomem *address;
+	u64 last;
+	bool lost;			/* it has stopped answering since the baseline */
+};
+
+struct imc_counter {
+	struct imc_register registers[PSTAT_MAX_CONTROLLERS];
+	unsigned long read_at;		/* jiffies */
+	u64 total;
 };
 
 static struct {
 	struct pstat_bridge bridge;	/* as found at load */
-	void __iomem *page;
+	void __iomem *pages[PSTAT_MAX_CONTROLLERS];
+	bool wide;			/* the registers have 64 bits */
+	u64 max_lines_per_jiffy;
+	unsigned long wrap_jiffies;	/* the least time in which 32 bits can wrap */
 
 	struct mutex users_lock;	/* guards users, and starting and stopping poll */
 	unsigned int users;
 	struct delayed_work poll;
 
 	raw_spinlock_t lock;		/* guards the rest; taken inside perf's raw locks */
-	u32 last[PSTAT_IMC_COUNTERS];
-	unsigned long read_at[PSTAT_IMC_COUNTERS];	/* jiffies */
-	u64 total[PSTAT_IMC_COUNTERS];
-	bool stale;			/* last[] is no baseline */
+	struct imc_counter counters[PSTAT_IMC_COUNTERS];
+	bool stale;			/* the last values are no baseline */
 	bool suspended;
 	bool dead;
 	bool removed;
@@ -59,25 +62,90 @@ static void note_outage(void)
 	WRITE_ONCE(imc.outages, imc.outages + 1);
 }
 
-static void advance(enum pstat_imc_counter counter, u32 value)
+static void note_jump(void)
 {
-	unsigned long now = jiffies, elapsed = now - imc.read_at[counter];
-	u32 lines = value - imc.last[counter];
+	WRITE_ONCE(imc.jumps, imc.jumps + 1);
+}
 
-	imc.last[counter] = value;
-	imc.read_at[counter] = now;
-	if (imc.stale)
-		return;
+/* @max_jiffies is the longest that the counter can go unread and still be trusted. */
+static inline void add_lines(struct imc_counter *counter, u64 lines, unsigned long max_jiffies)
+{
+	unsigned long now = jiffies, elapsed = now - counter->read_at;
 
-	imc.total[counter] += lines;
-	/* After so long a wait, the register may as well have wrapped unseen. */
-	if (lines > (elapsed + SLACK) * MAX_LINES_PER_JIFFY || elapsed > U32_MAX / MAX_LINES_PER_JIFFY)
-		WRITE_ONCE(imc.jumps, imc.jumps + 1);
+	counter->read_at = now;
+	counter->total += lines;
+	if (lines > (elapsed + SLACK) * imc.max_lines_per_jiffy || elapsed > max_jiffies)
+		note_jump();
+}
+
+static inline void advance_narrow(struct imc_counter *counter, u32 value)
+{
+	u32 lines = value - counter->registers[0].last;
+
+	counter->registers[0].last = value;
+	add_lines(counter, lines, imc.wrap_jiffies);
+}
+
+/*
+ * 64 bits never wrap, so a lower value is a reset and all ones are no count. Neither
+ * tells how far the register has moved. One that has held no count is merely unused.
+ */
+static u64 wide_lines(struct imc_register *reg, u64 value)
+{
+	u64 last = reg->last;
+
+	reg->last = value;
+	reg->lost = value == U64_MAX && (reg->lost || (last && last != U64_MAX));
+	if (reg->lost || value < last)
+		note_jump();
+	return value == U64_MAX || value < last ? 0 : value - last;
+}
+
+static void advance_wide(struct imc_counter *counter, const u64 *values)
+{
+	unsigned int i;
+	u64 lines = 0;
+
+	for (i = 0; i < imc.bridge.generation->controllers; i++)
+		lines += wide_lines(&counter->registers[i], values[i]);
+	add_lines(counter, lines, ULONG_MAX);
+}
+
+static void set_baseline(struct imc_counter *counter, const u64 *values)
+{
+	unsigned int i;
+
+	for (i = 0; i < imc.bridge.generation->controllers; i++) {
+		counter->registers[i].last = values[i];
+		counter->registers[i].lost = false;
+	}
+	counter->read_at = jiffies;
+}
+
+/*
+ * Read a counter in each controller, and return whether any of them answers. All ones
+ * are no answer. Past the first controller nor is zero, which an unused one may hold.
+ */
+static bool read_registers(const struct imc_counter *counter, u64 *values)
+{
+	const struct pstat_generation *generation = imc.bridge.generation;
+	u64 all_ones = GENMASK_ULL(generation->width - 1, 0);
+	bool answered = false;
+	unsigned int i;
+
+	for (i = 0; i < generation->controllers; i++) {
+		void __iomem *address = counter->registers[i].address;
+
+		values[i] = imc.wide ? readq(address) : readl(address);
+		answered |= values[i] != all_ones && (values[i] || !i);
+	}
+	return answered;
 }
 
 static void update_all(void)
 {
-	u32 values[PSTAT_IMC_COUNTERS], common_bits = U32_MAX;
+	u64 values[PSTAT_IMC_COUNTERS][PSTAT_MAX_CONTROLLERS];
+	bool answered = false;
 	int i;
 
 	lockdep_assert_held(&imc.lock);
@@ -89,43 +157,64 @@ static void update_all(void)
 		return;
 	}
 
-	for (i = 0; i < PSTAT_IMC_COUNTERS; i++) {
-		values[i] = readl(imc.page + offsets[i]);
-		common_bits &= values[i];
-	}
+	for (i = 0; i < PSTAT_IMC_COUNTERS; i++)
+		if (pstat_imc_has(i))
+			answered |= read_registers(&imc.counters[i], values[i]);
 
-	imc.dead = common_bits == U32_MAX;
+	imc.dead = !answered;
 	if (imc.dead) {
 		note_outage();
 		imc.stale = true;
 		return;
 	}
 
-	for (i = 0; i < PSTAT_IMC_COUNTERS; i++)
-		advance(i, values[i]);
+	for (i = 0; i < PSTAT_IMC_COUNTERS; i++) {
+		if (!pstat_imc_has(i))
+			continue;
+		if (imc.stale)
+			set_baseline(&imc.counters[i], values[i]);
+		else if (imc.wide)
+			advance_wide(&imc.counters[i], values[i]);
+		else
+			advance_narrow(&imc.counters[i], values[i][0]);
+	}
 	imc.stale = false;
 }
 
-/* An uncached load is slow, so the other four are read only when in doubt. */
-static void update_one(enum pstat_imc_counter counter)
+/* These two return false, and change nothing, if the counter gives no answer. */
+static bool update_narrow(struct imc_counter *counter)
 {
-	u32 value = imc.stale ? U32_MAX : readl(imc.page + offsets[counter]);
+	u32 value = readl(counter->registers[0].address);
 
 	if (value == U32_MAX)
-		update_all();
-	else
-		advance(counter, value);
+		return false;
+	advance_narrow(counter, value);
+	return true;
 }
 
-/* May be called in any context but NMI, between get and put. */
-u64 pstat_imc_read(enum pstat_imc_counter counter)
+/* Inlined, its array would cost every read of a 32-bit register a stack canary. */
+static noinline bool update_wide(struct imc_counter *counter)
 {
+	u64 values[PSTAT_MAX_CONTROLLERS];
+
+	if (!read_registers(counter, values))
+		return false;
+	advance_wide(counter, values);
+	return true;
+}
+
+/* May be called in any context but NMI, between get and put, for a counter that exists. */
+u64 pstat_imc_read(enum pstat_imc_counter which)
+{
+	struct imc_counter *counter = &imc.counters[which];
 	unsigned long flags;
 	u64 total;
 
 	raw_spin_lock_irqsave(&imc.lock, flags);
-	update_one(counter);
-	total = imc.total[counter];
+	/* An uncached load is slow, so the other counters are read only when in doubt. */
+	if (imc.stale || !(imc.wide ? update_wide(counter) : update_narrow(counter)))
+		update_all();
+	total = counter->total;
 	raw_spin_unlock_irqrestore(&imc.lock, flags);
 	return total;
 }
@@ -151,7 +240,7 @@ static void poll_counters(struct work_struct *work)
 	queue_delayed_work(pstat_wq, &imc.poll, POLL_PERIOD);
 }
 
-/* Follow the wraps from now on. */
+/* Count from now on. Only 32-bit registers have wraps to be followed. */
 void pstat_imc_get(void)
 {
 	mutex_lock(&imc.users_lock);
@@ -160,7 +249,8 @@ void pstat_imc_get(void)
 		imc.stale = true;
 		update_all();
 		raw_spin_unlock_irq(&imc.lock);
-		queue_delayed_work(pstat_wq, &imc.poll, POLL_PERIOD);
+		if (!imc.wide)
+			queue_delayed_work(pstat_wq, &imc.poll, POLL_PERIOD);
 	}
 	mutex_unlock(&imc.users_lock);
 }
@@ -222,13 +312,19 @@ static struct notifier_block pci_notifier = { .notifier_call = pci_notify };
 
 bool pstat_imc_is_mapped(void)
 {
-	return imc.page;
+	return imc.pages[0];
+}
+
+/* Only for a device that is mapped. */
+bool pstat_imc_has(enum pstat_imc_counter counter)
+{
+	return imc.bridge.generation->offsets[counter];
 }
 
 void pstat_imc_describe(struct pstat_bridge *bridge)
 {
 	*bridge = imc.bridge;
-	if (!imc.page)
+	if (!pstat_imc_is_mapped())
 		return;
 
 	raw_spin_lock_irq(&imc.lock);
@@ -240,12 +336,41 @@ void pstat_imc_describe(struct pstat_bridge *bridge)
 	raw_spin_unlock_irq(&imc.lock);
 }
 
+static void unmap_registers(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < PSTAT_MAX_CONTROLLERS && imc.pages[i]; i++) {
+		iounmap(imc.pages[i]);
+		imc.pages[i] = NULL;
+	}
+}
+
+static bool map_registers(const struct pstat_generation *generation)
+{
+	unsigned int i, j;
+
+	for (i = 0; i < generation->controllers; i++) {
+		imc.pages[i] = ioremap(imc.bridge.mchbar + generation->pages[i], SZ_4K);
+		if (!imc.pages[i]) {
+			unmap_registers();
+			return false;
+		}
+		for (j = 0; j < PSTAT_IMC_COUNTERS; j++)
+			imc.counters[j].registers[i].address = imc.pages[i] + generation->offsets[j];
+	}
+
+	imc.wide = generation->width == 64;
+	imc.max_lines_per_jiffy = (u64)generation->max_mib_per_s * LINES_PER_MIB / HZ;
+	imc.wrap_jiffies = U32_MAX / imc.max_lines_per_jiffy;
+	return true;
+}
+
 static int map(void)
 {
 	int err;
 
-	imc.page = ioremap(imc.bridge.mchbar + IMC_PAGE, SZ_4K);
-	if (!imc.page) {
+	if (!map_registers(imc.bridge.generation)) {
 		imc.bridge.state = PSTAT_BRIDGE_MCHBAR_INVALID;
 		return 0;
 	}
@@ -261,7 +386,7 @@ static int map(void)
 err_pm:
 	unregister_pm_notifier(&pm_notifier);
 err_unmap:
-	iounmap(imc.page);
+	unmap_registers();
 	return err;
 }
 
@@ -289,10 +414,10 @@ int pstat_imc_init(void)
 
 void pstat_imc_uninit(void)
 {
-	if (!imc.page)
+	if (!pstat_imc_is_mapped())
 		return;
 
 	bus_unregister_notifier(&pci_bus_type, &pci_notifier);
 	unregister_pm_notifier(&pm_notifier);
-	iounmap(imc.page);
+	unmap_registers();
 }

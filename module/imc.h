@@ -4,18 +4,10 @@
 
 #include "bridge.h"
 
-enum pstat_imc_counter {
-	PSTAT_IMC_DATA_READS,
-	PSTAT_IMC_DATA_WRITES,
-	PSTAT_IMC_GT_REQUESTS,
-	PSTAT_IMC_IA_REQUESTS,
-	PSTAT_IMC_IO_REQUESTS,
-	PSTAT_IMC_COUNTERS
-};
-
 int pstat_imc_init(void);
 void pstat_imc_uninit(void);
 bool pstat_imc_is_mapped(void);
+bool pstat_imc_has(enum pstat_imc_counter counter);
 void pstat_imc_describe(struct pstat_bridge *bridge);
 
 void pstat_imc_get(void);

@@ -2,9 +2,9 @@
 /*
  * The pstat_uncore PMU: the memory controller's counters as perf events.
  *
- * Events 1 to 5 count 64-byte lines, system-wide. The counters run free, so any
- * number of events can share one. They cannot interrupt or filter, so sampling,
- * per-task counting and the exclude bits are refused.
+ * Events 1 to 5 count 64-byte lines, system-wide; from Tiger Lake on only 1 and 2
+ * exist. The counters run free, so any number of events can share one. They cannot
+ * interrupt or filter, so sampling, per-task counting and the exclude bits are refused.
  */
 #include <linux/module.h>
 
@@ -77,6 +77,8 @@ static int event_init(struct perf_event *event)
 		return -EINVAL;
 	if (attr->config - FIRST_CONFIG >= PSTAT_IMC_COUNTERS || attr->config1 || attr->config2)
 		return -EINVAL;
+	if (!pstat_imc_has(attr->config - FIRST_CONFIG))
+		return -EINVAL;
 
 	event->cpu = PMU_CPU;
 	event->hw.idx = attr->config - FIRST_CONFIG;
@@ -104,6 +106,9 @@ PMU_EVENT_ATTR_STRING(io_requests, io_requests_event, "event=0x05");
 PMU_EVENT_ATTR_STRING(io_requests.scale, io_requests_scale, LINE_SCALE);
 PMU_EVENT_ATTR_STRING(io_requests.unit, io_requests_unit, "MiB");
 
+/* Each counter has this many files, and they are listed in the counters' order. */
+#define FILES_PER_EVENT	3
+
 static struct attribute *event_attrs[] = {
 	&data_reads_event.attr.attr, &data_reads_scale.attr.attr, &data_reads_unit.attr.attr,
 	&data_writes_event.attr.attr, &data_writes_scale.attr.attr, &data_writes_unit.attr.attr,
@@ -112,6 +117,11 @@ static struct attribute *event_attrs[] = {
 	&io_requests_event.attr.attr, &io_requests_scale.attr.attr, &io_requests_unit.attr.attr,
 	NULL
 };
+
+static umode_t event_is_visible(struct kobject *kobj, struct attribute *attr, int index)
+{
+	return pstat_imc_has(index / FILES_PER_EVENT) ? attr->mode : 0;
+}
 
 PMU_FORMAT_ATTR(event, "config:0-7");
 
@@ -132,7 +142,12 @@ static DEVICE_ATTR_RO(faults);
 
 static struct attribute *pmu_attrs[] = { &dev_attr_cpumask.attr, &dev_attr_faults.attr, NULL };
 
-static const struct attribute_group events_group = { .name = "events", .attrs = event_attrs };
+static const struct attribute_group events_group = {
+	.name = "events",
+	.attrs = event_attrs,
+	.is_visible = event_is_visible,
+};
+
 static const struct attribute_group format_group = { .name = "format", .attrs = format_attrs };
 static const struct attribute_group pmu_group = { .attrs = pmu_attrs };
 

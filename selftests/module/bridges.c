@@ -13,7 +13,17 @@ static const unsigned int known[] = {
 	0x9b63, 0x9b64, 0x9b71, 0x9b73, 0x8a02, 0x8a12, 0x4c43, 0x4c53,
 };
 
-/* The other host bridges of those dies in pci.ids. */
+/* Those in its tgl_uncore_pci_ids, which have two controllers with 64-bit registers. */
+static const unsigned int wide[] = {
+	0x9a02, 0x9a04, 0x9a12, 0x9a14, 0x9a36, 0x4601, 0x4602, 0x4609, 0x460a, 0x4614, 0x4617,
+	0x4618, 0x461b, 0x461c, 0x4621, 0x4623, 0x4629, 0x4637, 0x463b, 0x4641, 0x4648, 0x4649,
+	0x4650, 0x4660, 0x4668, 0x4670, 0xa700, 0xa701, 0xa702, 0xa703, 0xa704, 0xa705, 0xa706,
+	0xa707, 0xa708, 0xa709, 0xa70a, 0xa70b, 0xa715, 0xa716, 0xa717, 0xa718, 0xa719, 0xa71a,
+	0xa71b, 0xa71c, 0xa728, 0xa729, 0xa72a, 0x7d00, 0x7d01, 0x7d02, 0x7d05, 0x7d10, 0x7d14,
+	0x7d15, 0x7d16, 0x7d21, 0x7d22, 0x7d23, 0x7d24, 0x7d28,
+};
+
+/* The other host bridges of the older dies in pci.ids. */
 static const unsigned int inferred[] = {
 	0x0104, 0x0108, 0x010c, 0x0158, 0x015c, 0x0c04, 0x0c08, 0x0d00, 0x0d04, 0x1600, 0x1608,
 	0x1610, 0x1614, 0x1618, 0x1908, 0x5900, 0x8a14,
@@ -68,6 +78,8 @@ TEST_F_TIMEOUT(board, every_id, SLOW)
 		expect_counts(_metadata, &self->session, known[i], false);
 	for (size_t i = 0; i < ARRAY_SIZE(inferred); i++)
 		expect_counts(_metadata, &self->session, inferred[i], true);
+	for (size_t i = 0; i < ARRAY_SIZE(wide); i++)
+		expect_counts(_metadata, &self->session, wide[i], false);
 }
 
 TEST_F_TIMEOUT(board, no_usable_bridge, SLOW)
@@ -86,6 +98,8 @@ TEST_F_TIMEOUT(board, no_usable_bridge, SLOW)
 		{ 0x8086, 0x0c00, "0xffffffff", "no usable MCHBAR", PSTAT_BRIDGE_MCHBAR_INVALID },
 		{ 0x8086, 0x0c00, "0xffffffffffffffff", "no usable MCHBAR",
 		  PSTAT_BRIDGE_MCHBAR_INVALID },
+		/* The guest's physical addresses have 40 bits. */
+		{ 0x8086, 0x4660, "0x10010000001", "no usable MCHBAR", PSTAT_BRIDGE_MCHBAR_INVALID },
 	};
 	struct session *session = &self->session;
 
@@ -115,6 +129,15 @@ TEST_F(board, mchbar_is_masked)
 {
 	IS_OK(board_set("mchbar", "0x8010007fff"));
 	expect_counts(_metadata, &self->session, 0x0c00, false);
+}
+
+TEST_F(board, a_newer_mchbar_has_other_bits)
+{
+	IS_OK(board_set("mchbar", "0x1000001000ffff"));
+	expect_counts(_metadata, &self->session, 0x4660, false);
+
+	IS_OK(board_set("mchbar", "0x8010000001") ?: reload(&self->session, 0x4660));
+	EXPECT_TRUE(strstr(module_log(), "MCHBAR 0x8010000000\n"));
 }
 
 TEST_HARNESS_MAIN

@@ -32,4 +32,10 @@ check_match "a session wakes its threads" comm=pstat/1 \
 	"$(activity "$PSTAT_READ" --source module -I 100 --interval-count 3)"
 check_eq "after both" "" "$(activity sleep 1.5)"
 check_lacks "no thread is left" '^pstat/' "$(cat /proc/[0-9]*/comm 2>/dev/null)"
+
+uncore_unload
+board_set device 0x4660
+uncore_load
+check_eq "64-bit registers need no polling" comm=pstat/0 \
+	"$(activity "$PSTAT_READ" --source module -C 0 -e pstat_uncore/data_reads/ -I 400 --interval-count 2)"
 finish

@@ -4,16 +4,6 @@
 
 #include "lib/fixtures.h"
 
-/* All of a suspend to RAM but the sleep: the other CPUs go offline, and come back. */
-static int suspend(void)
-{
-	return write_text("1", "/sys/module/suspend/parameters/pm_test_delay") ?:
-	       write_text("0", "/sys/power/sync_on_suspend") ?:
-	       write_text("deep", "/sys/power/mem_sleep") ?:
-	       write_text("processors", "/sys/power/pm_test") ?:
-	       write_text("mem", "/sys/power/state") ?: write_text("none", "/sys/power/pm_test");
-}
-
 /* perf stops a CPU's events for good when it goes offline. */
 static bool has_stopped(int fd)
 {
@@ -40,7 +30,7 @@ TEST_F_TIMEOUT(board, no_false_spike, SLOW)
 		.events = events, .nr_events = 3, .scope = PSTAT_SCOPE_CPU, .interval = MSEC(100) }));
 
 	STEP("data_reads", 1000);
-	IS_OK(suspend() ?: board_get("data_reads/value", &count));
+	IS_OK(suspend_machine() ?: board_get("data_reads/value", &count));
 	ASSERT_EQ(0, count);
 	STEP("data_reads", 234);
 	EXPECT_TRUE(has_stopped(witness));

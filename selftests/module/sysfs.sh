@@ -32,6 +32,8 @@ resolve()
 }
 check_eq "a supported bridge's alias" pstat_uncore "$(resolve)"
 unload intel_uncore
+board_set device 0x7d01
+check_eq "a newer bridge's alias" pstat_uncore "$(resolve)"
 board_set device 0x1237
 check_eq "another bridge's alias" "" "$(resolve)"
 finish

@@ -6,7 +6,7 @@
 #define BRIDGE_DIR	"/sys/bus/pci/devices/0000:00:00.0"
 
 static const struct bridge supported[] = {
-#define PSTAT_BRIDGE(device, generation, inferred) { VENDOR_INTEL, device, generation, inferred },
+#define PSTAT_BRIDGE(device, family, inferred, ...) { VENDOR_INTEL, device, family, inferred },
 #include "pstat_bridges.h"
 #undef PSTAT_BRIDGE
 };

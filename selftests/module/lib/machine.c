@@ -75,6 +75,15 @@ int run_on_cpu(int cpu)
 	return sched_setaffinity(0, sizeof(set), &set) ? -errno : 0;
 }
 
+int suspend_machine(void)
+{
+	return write_text("1", "/sys/module/suspend/parameters/pm_test_delay") ?:
+	       write_text("0", "/sys/power/sync_on_suspend") ?:
+	       write_text("deep", "/sys/power/mem_sleep") ?:
+	       write_text("processors", "/sys/power/pm_test") ?:
+	       write_text("mem", "/sys/power/state") ?: write_text("none", "/sys/power/pm_test");
+}
+
 const char *module_log(void)
 {
 	static char lines[4096];

@@ -15,6 +15,8 @@ int set_cpu_online(int cpu, bool online);
 /* All but CPU 0. Without them, loading a module need not wait for other vCPUs. */
 int set_other_cpus_online(bool online);
 int run_on_cpu(int cpu);
+/* All of a suspend to RAM but the sleep: the other CPUs go offline, and come back. */
+int suspend_machine(void);
 
 /* The module's lines in the kernel's log since the last call, valid until the next. */
 const char *module_log(void);
