@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lib/span.h"
 #include "peak/allowance.h"
@@ -98,6 +99,11 @@ static double tightest(const char *controller, double (*limit)(const char *folde
 	free(line);
 	fclose(file);
 	return least;
+}
+
+u64 allowance_total_mib(void)
+{
+	return (u64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 20;
 }
 
 u64 allowance_mib(void)

@@ -5,6 +5,8 @@
 
 #include "lib/util.h"
 
+/* All that the kernel manages. */
+u64 allowance_total_mib(void);
 /* What can be taken without swapping, within the limits of our cgroups. */
 u64 allowance_mib(void);
 /* What one NUMA node has free or can reclaim. */

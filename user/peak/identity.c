@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "lib/buffer.h"
+#include "peak/allowance.h"
 #include "peak/identity.h"
 #include "platform/machine.h"
 
@@ -97,7 +97,7 @@ void identity_read(struct identity *identity)
 	traits[TRAIT_CPU] = read_cpu();
 	traits[TRAIT_ONLINE] = sysfs_text(CPU_DIR "/online") ?: xstrdup("");
 	traits[TRAIT_NODES] = read_nodes();
-	identity->memory_mib = (u64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 20;
+	identity->memory_mib = allowance_total_mib();
 	lasting = xasprintf("%s\n%s\n%s", traits[TRAIT_HOST], traits[TRAIT_BOARD], traits[TRAIT_CPU]);
 	identity->tag = hash(lasting);
 	free(lasting);

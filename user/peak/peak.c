@@ -2,6 +2,7 @@
 /* Choosing where the peak comes from. */
 #include <math.h>
 
+#include "peak/dimms.h"
 #include "peak/kept.h"
 #include "peak/peak.h"
 
@@ -13,7 +14,7 @@ static double larger(const struct throughput *throughput)
 int peak_find(struct peak *peak, struct reason *why)
 {
 	struct calibration calibration;
-	struct reason uncalibrated;
+	struct reason uncalibrated, unlisted;
 
 	*peak = (struct peak){};
 	if (!kept_load(&calibration, &uncalibrated)) {
@@ -23,6 +24,10 @@ int peak_find(struct peak *peak, struct reason *why)
 			peak->of_node[node] = larger(&calibration.of_node[node]);
 		return 0;
 	}
-	return refuse(why, -1, "%s: run 'pstat-read --calibrate', or give --peak MIB_PER_S",
-		      uncalibrated.text);
+	peak->mib_per_s = dimms_peak(&unlisted);
+	if (!peak->mib_per_s)
+		return refuse(why, -1, "%s, and %s: run 'pstat-read --calibrate', or give --peak MIB_PER_S",
+			      uncalibrated.text, unlisted.text);
+	peak->basis = PEAK_DIMMS;
+	return 0;
 }
