@@ -30,9 +30,10 @@ static const char *const patterns[NR_PATTERNS] = {
 
 /* A slot's names, as one way reads them. Those that it cannot read are NULL. */
 struct label {
-	char *channel;
+	char *channel;		/* its name, and each place after a "|" */
 	char *position;		/* no two slots of a channel have the same */
 	char *controller;
+	bool placed;		/* it names a processor or the like */
 };
 
 static char *group(const char *text, const regmatch_t *match)
@@ -67,6 +68,7 @@ static void read_label(struct label *label, const struct dimm_slot *slot, const 
 		label->controller = group(text, &match[2]);
 	if (!regexec(&regexes[way], text, MAX_GROUPS, match, 0)) {
 		label->channel = channel_name(regexes, text, &match[2]);
+		label->placed = strchr(label->channel, '|');
 		label->position = way == LETTERED ? group(text, &match[3]) : xstrdup(text);
 	}
 	free(text);
@@ -85,7 +87,7 @@ static bool letters_are_channels(const struct smbios *smbios, const struct label
 				 int nr_channels, int most_per_channel)
 {
 	for (int i = 0; i < smbios->nr_slots; i++)
-		if (same(labels[i].position, "") && smbios->nr_slots > 2)
+		if (same(labels[i].position, "") && !labels[i].placed && smbios->nr_slots > 2)
 			return false;
 	return nr_channels >= MAX(2, most_per_channel) * MAX(smbios->nr_processors, 1);
 }
@@ -141,6 +143,22 @@ static int try_way(const struct smbios *smbios, const regex_t *regexes, enum pat
 	return found;
 }
 
+/* Some servers spell out a wrong channel in the bank, beside the right letter in the locator. */
+static bool letters_object(const struct smbios *smbios, const regex_t *regexes,
+			   const struct wiring *wirings)
+{
+	struct wiring *lettered = xcalloc(smbios->nr_slots, sizeof(*lettered));
+	bool readable = try_way(smbios, regexes, LETTERED, lettered) > 0, differs = false;
+
+	for (int i = 0; readable && i < smbios->nr_slots; i++)
+		for (int j = 0; smbios->slots[i].filled && j < i; j++)
+			differs |= smbios->slots[j].filled &&
+				   (wirings[i].channel == wirings[j].channel) !=
+				   (lettered[i].channel == lettered[j].channel);
+	free(lettered);
+	return differs;
+}
+
 struct wiring *channels_trace(const struct smbios *smbios)
 {
 	struct wiring *wirings = xcalloc(smbios->nr_slots, sizeof(*wirings));
@@ -152,6 +170,8 @@ struct wiring *channels_trace(const struct smbios *smbios)
 			out_of_memory();
 	for (int way = 0; !found && way < PLACE; way++)
 		found = try_way(smbios, regexes, way, wirings);
+	if (found > 0 && letters_object(smbios, regexes, wirings))
+		found = -1;
 	for (int i = 0; i < NR_PATTERNS; i++)
 		regfree(&regexes[i]);
 	if (found > 0)

@@ -64,7 +64,7 @@ static int check_slots(const struct smbios *smbios, const struct generation **ge
 		if (!slot->filled)
 			continue;
 		if (!generation_of(slot) || (nr++ && generation_of(slot) != *generation))
-			return refuse(why, -1, "its memory is virtual, or not all of one kind of DDR");
+			return refuse(why, -1, "its memory is virtual, mixed or of an unknown kind");
 		*generation = generation_of(slot);
 		if (!slot->configured_mts)
 			return refuse(why, -1, "its DIMMs do not say what speed they run at");
