@@ -6,11 +6,12 @@
 . "$(dirname "$0")/../lib/board.sh"
 
 need_board
+program=$PWD/helpers/memory_bus
 
-# verify NAME STATUS LAST_LINE [VARIABLE=VALUE...]: streams 1024 MiB each way.
+# verify NAME STATUS LAST_LINE [VARIABLE=VALUE...]: $program streams 1024 MiB each way.
 verify()
 {
-	run env LD_PRELOAD="$PWD/preload/memory_bus.so" "${@:4}" "$PSTAT_READ" verify --size 256
+	run env "${@:4}" "$program" verify --size 256
 	[[ $status == "$2" && ${out##*$'\n'} =~ $3 ]]
 	verdict "$(($?))" "$1" "status $status"$'\n'"$out"$'\n'"$err"
 }
@@ -27,7 +28,7 @@ verify "reads 8% high pass" 0 ^PASS BUS_READ_PERCENT=108
 verify "reads 12% high fail" 1 '^FAIL.*do not match' BUS_READ_PERCENT=112
 verify "writes counted by half fail" 1 '^FAIL.*do not match' BUS_WRITE_PERCENT=50
 check_match "and that row is marked" 'data_writes/ +1024.0 +512.0 .* -50.0% +WRONG' "$out"
-verify "counters that see none of a real stream fail" 1 '^FAIL.*do not match' LD_PRELOAD=
+program=$PSTAT_READ verify "counters that see none of a real stream fail" 1 '^FAIL.*do not match'
 verify "no permission is a skip" 4 '^SKIP.*CAP_PERFMON' setpriv --reuid nobody
 
 # 15% of the stream: past the tolerance unless it is taken off, and slow, so stalls do no harm.

@@ -6,15 +6,15 @@
 # shellcheck source=selftests/lib/board.sh
 . "$(dirname "$0")/../lib/board.sh"
 
-bus=
+program=$PSTAT_READ
 if [ -n "${PSTAT_BOARD:-}" ]; then
 	need_board
 	imc_stop
-	bus=$PWD/preload/memory_bus.so
+	program=$PWD/helpers/memory_bus
 fi
 need_module
 
-run env LD_PRELOAD="$bus" "$PSTAT_READ" verify
+run "$program" verify
 note "$out$err"
 [ "$status" != "$KSFT_SKIP" ] || skip_all "${out##*SKIP: }"
 check_eq "the counts match the traffic" 0 "$status"

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Each sweep that this CPU can run touches every byte that it is given, and no other. */
+#include <sys/mman.h>
+
+#include "kselftest_harness.h"
+#include "peak/sweep.h"
+
+#define SIZE	(64 * 1024)
+#define WORD	UINT64_C(0x0123456789abcdef)
+
+static const size_t lengths[] = { SWEEP_ALIGN, 2 * SWEEP_ALIGN, 3 * SWEEP_ALIGN, 17 * SWEEP_ALIGN };
+
+#define for_each_usable(sweeper) \
+	for (const struct sweeper *sweeper = sweepers; sweeper->name; sweeper++) \
+		if (!sweeper->usable || sweeper->usable())
+
+/* SIZE bytes of zeros, between pages that cannot be touched. */
+static unsigned char *fenced(void)
+{
+	unsigned char *all = mmap(NULL, 3 * SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (all == MAP_FAILED || mprotect(all + SIZE, SIZE, PROT_READ | PROT_WRITE))
+		abort();
+	return all + SIZE;
+}
+
+/* A byte that is skipped, or read twice, would be missing from the exclusive or. */
+static bool reads_each_byte(const struct sweeper *sweeper, unsigned char *start, size_t len)
+{
+	for (size_t i = 0; i < len; i++) {
+		u64 got;
+
+		start[i] = 0xa7;
+		got = sweeper->read(start, len);
+		if (got != ((u64 *)start)[i / sizeof(u64)])
+			return false;
+		start[i] = 0;
+	}
+	return true;
+}
+
+static bool writes_just_these(const struct sweeper *sweeper, unsigned char *all, size_t offset, size_t len)
+{
+	bool right = true;
+
+	sweeper->write(all + offset, len, WORD);
+	for (size_t i = 0; i < SIZE; i += sizeof(u64))
+		right &= *(u64 *)(all + i) == (i >= offset && i < offset + len ? WORD : 0);
+	memset(all, 0, SIZE);
+	return right;
+}
+
+TEST(each_byte)
+{
+	unsigned char *all = fenced();
+
+	for_each_usable(sweeper) {
+		TH_LOG("trying %s", sweeper->name);
+		for (size_t i = 0; i < ARRAY_SIZE(lengths); i++) {
+			size_t len = lengths[i];
+
+			EXPECT_TRUE(reads_each_byte(sweeper, all, len));
+			EXPECT_TRUE(reads_each_byte(sweeper, all + SIZE - len, len));
+			EXPECT_TRUE(writes_just_these(sweeper, all, 0, len));
+			EXPECT_TRUE(writes_just_these(sweeper, all, SIZE - len, len));
+		}
+	}
+}
+
+TEST(the_widest_is_chosen)
+{
+	const struct sweeper *first = NULL;
+
+	for_each_usable(sweeper)
+		first = first ?: sweeper;
+	ASSERT_NE(NULL, first);
+	EXPECT_EQ(first, sweeper_best());
+}
+
+TEST_HARNESS_MAIN
