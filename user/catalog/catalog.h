@@ -25,6 +25,8 @@ bool catalog_is_topdown(const struct event_id *id);
 
 /* The built-in share of topdown that has this id, or NULL. */
 const struct metric *catalog_share(const char *id);
+/* The EXTRA_* that the metric @id belongs to, or 0. */
+unsigned int catalog_extra_of(const char *id);
 /* Whether @id is that of a built-in metric other than a share. */
 bool catalog_is_general(const char *id);
 

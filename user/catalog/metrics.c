@@ -63,6 +63,47 @@ const struct metric general_metrics[] = {
 	{}
 };
 
+#define EXTRA_FLAGS	(METRIC_RESTATES | METRIC_ON_REQUEST)
+
+#define RATE(id_, title_, amount, digits_, decimals_)					\
+	{ .id = (id_), .title = (title_), .formula = amount " / duration_time",		\
+	  .digits = (digits_), .decimals = (decimals_), .flags = EXTRA_FLAGS }
+
+#define ENERGY(id_, title_, formula_)							\
+	{ .id = (id_), .title = (title_), .formula = (formula_), .decimals = 2,		\
+	  .flags = EXTRA_FLAGS | METRIC_NOT_IN_TABLE }
+
+/*
+ * MPERF and ref-cycles both go at the TSC's rate while a CPU is not halted. Only the second is
+ * a core PMU's event, and so tells the kinds of core apart.
+ */
+#define BY_MSRS		"has_event(msr@mperf@) & has_event(msr@aperf@) & (1 - #hybrid)"
+#define TSC_GHZ		"(msr@tsc@ / enabled_ns(msr@tsc@) if has_event(msr@tsc@) else #system_tsc_freq / 1e9)"
+#define BUSY		"(msr@mperf@ / enabled_ns(msr@mperf@) if " BY_MSRS				\
+			" else ref\\-cycles / enabled_ns(ref\\-cycles)) / " TSC_GHZ
+
+const struct extra_metric extra_metrics[] = {
+	{ EXTRA_RATES, RATE("read_mib_per_s", "Read MiB/s", "read_mib", 7, 1) },
+	{ EXTRA_RATES, RATE("write_mib_per_s", "Write MiB/s", "write_mib", 7, 1) },
+	{ EXTRA_PEAK, { .id = "percent_of_peak", .title = "Of peak", .unit = "of peak", .decimals = 1,
+			.formula = "100 * mib_per_s / #peak_mib_per_s",
+			.flags = EXTRA_FLAGS | METRIC_PERCENT | METRIC_OF_PEAK } },
+	/* The two counts are not read in the same instant. */
+	{ EXTRA_BUSY, { .id = "busy_percent", .title = "Busy", .unit = "busy",
+			.formula = "100 * (min(" BUSY ", 1) if " BUSY " < 1.02 else " BUSY ")",
+			.beside = "cycles", .decimals = 1, .digits = 6,
+			.flags = EXTRA_FLAGS | METRIC_PERCENT } },
+	{ EXTRA_BUSY, { .id = "busy_ghz", .title = "Busy GHz", .unit = "GHz while busy",
+			.formula = "(msr@aperf@ / msr@mperf@ if " BY_MSRS
+				   " else cycles / ref\\-cycles) * " TSC_GHZ,
+			.beside = "cycles", .decimals = 3, .flags = EXTRA_FLAGS } },
+	{ EXTRA_POWER, RATE("package_watts", "Package W", "package_joules", 0, 2) },
+	{ EXTRA_POWER, RATE("dram_watts", "DRAM W", "dram_joules", 0, 2) },
+	{ EXTRA_POWER, ENERGY("package_joules", "Package J", "power@energy\\-pkg@") },
+	{ EXTRA_POWER, ENERGY("dram_joules", "DRAM J", "power@energy\\-ram@") },
+	{}
+};
+
 const struct metric owners_traffic = {
 	.id = TRAFFIC_METRIC, .title = "Traffic MiB/s", .decimals = 1, .digits = 7,
 	.formula = "first_known(measured\\-traffic, estimated\\-traffic) / duration_time",

@@ -7,6 +7,11 @@
 
 /* Those that are the same on every CPU, in the order of their columns. */
 extern const struct metric general_metrics[];
+/* Those that come after all others, and only with the EXTRA_* that each belongs to, or with -M. */
+extern const struct extra_metric {
+	unsigned int extra;
+	struct metric row;
+} extra_metrics[];
 /* Only in a run that is split by owners. */
 extern const struct metric owners_traffic;
 

@@ -87,6 +87,7 @@ static struct binding *add_binding(struct binder *binder, const struct metric *m
 		.context = binder->context,
 		.event = event_named(binder, metric, metric->beside),
 		.usual = !(metric->flags & METRIC_ON_REQUEST),
+		.extra = metric->flags & METRIC_USERS ? 0 : catalog_extra_of(metric->id),
 		.value = value,
 		.whole = compile_optional(binder, metric, metric->whole),
 		.threshold = compile_optional(binder, metric, metric->threshold),
@@ -226,6 +227,9 @@ static bool wants_rate(const struct binder *binder, int index)
 	/* Unless they were named, these are the misses behind the estimate of traffic. */
 	if (run->split && run->request != REQUEST_EVENTS && event->id.kind == PMU_CORE)
 		return false;
+	/* Its watts are that rate. */
+	if (run->extras & EXTRA_POWER && run->request != REQUEST_EVENTS && event->id.kind == PMU_POWER)
+		return false;
 	/* A single scheduler's event has a rate of its own, beside the bandwidth. */
 	if (event->id.memory.driver)
 		return driver_is_split(event->id.memory.driver) &&
@@ -315,6 +319,7 @@ int metrics_bind(struct metrics *metrics)
 			.run = metrics->run,
 			.event = find_event,
 			.seconds = program_operand(&metrics->program, -1, 0, 0),
+			.peak = program_operand(&metrics->program, -1, 0, 0),
 		},
 		.metrics = metrics,
 		.subject = -1,
@@ -323,6 +328,7 @@ int metrics_bind(struct metrics *metrics)
 	int err = 0;
 
 	metrics->seconds = binder.compiler.seconds;
+	metrics->peak = binder.compiler.peak;
 	metrics->lacks = xcalloc(list->nr, sizeof(*metrics->lacks));
 	find_contexts(&binder);
 	for (int i = 0; !err && i < binder.nr_contexts; i++) {

@@ -132,8 +132,10 @@ static int resolve_constant(struct compiler *compiler, const char *name, int col
 		return program_constant(compiler->program, !run->ratio_only);
 	if (!strcasecmp(name, "smt_on") && run->smt >= 0)
 		return program_constant(compiler->program, run->smt);
-	/* Of a vendor's formula, it is more use to learn which constant is unknown. */
-	if (value && !(isnan(*value) && compiler->current->flags & METRIC_VENDORS))
+	if (!strcasecmp(name, PEAK_KEY) && run->peak.basis)
+		return compiler->peak;
+	/* Unless the formula is the user's, it is more use to learn which constant is unknown. */
+	if (value && (!isnan(*value) || !(compiler->current->flags & (METRIC_VENDORS | METRIC_ON_REQUEST))))
 		return program_constant(compiler->program, *value);
 	spelt = xasprintf("#%s", name);
 	step = missing(compiler, spelt, column);

@@ -232,13 +232,22 @@ static void compute_shares(const struct counts *counts, const struct indices *sh
 	}
 }
 
+static inline bool percent_is_wrong(const struct counts *counts, const struct metric *metric,
+				    double percent)
+{
+	if (metric->flags & METRIC_OF_PEAK)
+		return percent > PEAK_EXCEEDED || counts->metrics->peak_exceeded;
+	return out_of_range(percent);
+}
+
 static inline void compute_other(const struct counts *counts, int index, struct figure *figure)
 {
 	const struct binding *binding = &counts->metrics->bindings[index];
 	const struct sources *sources = &counts->evaluator->sources[index];
 	double value = value_of(counts, binding);
 	bool doubtful = (counts->suspect && counts_doubtful(counts, sources)) ||
-			(binding->metric->flags & METRIC_PERCENT && out_of_range(value));
+			(binding->metric->flags & METRIC_PERCENT &&
+			 percent_is_wrong(counts, binding->metric, value));
 
 	for (int i = 0; i < sources->percentages.nr; i++)
 		doubtful |= counts->evaluator->doubts[sources->percentages.list[i]];
@@ -255,6 +264,7 @@ void metrics_compute(const struct metrics *metrics, const struct scope *scope,
 	struct counts counts = { metrics, evaluator, scope, values, duration, false };
 
 	evaluator->values[metrics->seconds] = duration ? (double)duration / NSEC_PER_SEC : NAN;
+	evaluator->values[metrics->peak] = scope->peak;
 	run_schedule(&counts, schedule);
 	if (schedule->shares.nr)
 		compute_shares(&counts, &schedule->shares, figures);

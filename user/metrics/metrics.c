@@ -48,6 +48,19 @@ const struct binding *metrics_find(const struct metrics *metrics, const char *id
 	return NULL;
 }
 
+bool binding_gives_way(const struct metrics *metrics, const struct binding *binding)
+{
+	static const char * const pairs[][2] = {
+		{ "read_mib", "read_mib_per_s" }, { "write_mib", "write_mib_per_s" },
+		{ "ghz", "busy_ghz" },
+	};
+
+	for (size_t i = 0; !binding->asked && i < ARRAY_SIZE(pairs); i++)
+		if (!strcmp(binding->id, pairs[i][0]))
+			return metrics_find(metrics, pairs[i][1]);
+	return false;
+}
+
 void metrics_mark_events(struct metrics *metrics, const struct binding *binding, bool *events)
 {
 	struct indices steps = {};

@@ -12,10 +12,12 @@ struct metric_choice {
 	struct names selected;		/* -M */
 	bool topdown;			/* with a selection: show topdown too */
 	int level;			/* of topdown; 0: the deepest */
+	unsigned int offered;		/* the EXTRA_* to show wherever the counts allow it */
 	const bool *hidden;		/* per event: report -e leaves it out; may be NULL */
 	bool narrows_events;		/* with a selection: show only the events behind it */
 	bool keeps_the_rest;		/* with a selection: only mark it, and show all as usual */
 	bool for_owners;		/* leave out what only a whole machine has */
+	bool for_channels;		/* leave out all but memory traffic */
 	const char *sort;		/* for owners: the id of one more metric to show, or NULL */
 };
 
@@ -29,8 +31,10 @@ struct binding {
 	unsigned int exclude;
 	int context;		/* shares with the same one are parts of the same slots */
 	int event;		/* in whose row it stands */
+	unsigned int extra;	/* the EXTRA_* that it belongs to, or 0 */
 	bool usual;		/* it is shown unless the command line chooses otherwise */
 	bool asked;		/* by -M or --metric */
+	bool flagged;		/* by a flag such as --power */
 	bool shown;
 	/* private */
 	int place;		/* among the columns */
@@ -70,11 +74,13 @@ struct metrics {
 	bool *event_shown;
 	bool selective;			/* a selection has decided what is shown */
 	bool adopts;			/* some of its formulas are the catalogue's */
+	bool peak_exceeded;		/* the pipeline has seen more traffic than the peak allows */
 	int clock;			/* the cpu-clock or task-clock event, or -1 */
 	/* private */
 	struct program program;
 	struct operands operands;
 	int seconds;			/* the step for duration_time */
+	int peak;			/* and for #peak_mib_per_s */
 	struct evaluator *evaluator;
 };
 
@@ -106,8 +112,19 @@ static inline bool binding_is_printed(const struct metrics *metrics, const struc
 	return metrics->run->events[binding->event].id.traits & EVENT_PRINTED;
 }
 
+/* Whether its figure is that of a socket as a whole, as those of memory and energy are. */
+static inline bool binding_is_of_socket(const struct metrics *metrics, const struct binding *binding)
+{
+	enum pmu_kind kind = metrics->run->events[binding->event].id.kind;
+
+	return kind == PMU_MEMORY || kind == PMU_POWER;
+}
+
 /* The first binding that is shown of the metric @id, or NULL. */
 const struct binding *metrics_find(const struct metrics *metrics, const char *id);
+
+/* Whether a terminal shows a better figure in the place of this one, which nobody has asked for. */
+bool binding_gives_way(const struct metrics *metrics, const struct binding *binding);
 
 /* Set the flag in @events of each event that the binding is computed from. */
 void metrics_mark_events(struct metrics *metrics, const struct binding *binding, bool *events);
@@ -161,7 +178,9 @@ static inline bool value_unsound(const struct metrics *metrics, const struct val
 /* Whether the layout with a row per event prints the figure of a binding that is shown. */
 static inline bool binding_in_rows(const struct binding *binding)
 {
-	return binding->asked || !(binding->metric->flags & METRIC_RESTATES);
+	/* An event's row has its own amount and rate already. */
+	return binding->asked || !(binding->metric->flags & METRIC_RESTATES) ||
+	       (binding->extra & ~EXTRA_RATES && !(binding->metric->flags & METRIC_NOT_IN_TABLE));
 }
 
 /*

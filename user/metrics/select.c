@@ -110,7 +110,8 @@ static void show_events(struct metrics *metrics, bool only_theirs)
 	for (int i = 0; i < metrics->nr; i++) {
 		const struct binding *binding = &metrics->bindings[i];
 
-		if (binding->shown && binding->event >= 0 && (binding->asked || only_theirs)) {
+		if (binding->shown && binding->event >= 0 &&
+		    (binding->asked || binding->flagged || only_theirs)) {
 			metrics_mark_events(metrics, binding, metrics->event_shown);
 			metrics->event_shown[binding->event] = true;
 		}
@@ -132,6 +133,8 @@ static bool applies(const struct run *run, int index, const struct metric_choice
 {
 	const struct event_id *id = &run->events[index].id;
 
+	if (choice->for_channels)
+		return run_takes_traffic_from(run, index);
 	if (!choice->for_owners)
 		return !(run->split && id->traits & EVENT_TRAFFIC);
 	return id->kind != PMU_MEMORY && id->kind != PMU_POWER && !timer_find(id->base, NULL);
@@ -141,6 +144,13 @@ static bool applies(const struct run *run, int index, const struct metric_choice
 static bool every_owner_has(const struct binding *binding)
 {
 	return !strcmp(binding->metric->id, CPU_METRIC) || !strcmp(binding->metric->id, TRAFFIC_METRIC);
+}
+
+static bool is_offered(const struct metrics *metrics, const struct binding *binding,
+		       const struct metric_choice *choice)
+{
+	return binding->extra & choice->offered && !metrics->selective && binding->event >= 0 &&
+	       binding->value != STEP_UNKNOWN && metrics->event_shown[binding->event];
 }
 
 static const struct names *asked_for(const struct run *run, const struct metric_choice *choice)
@@ -161,7 +171,7 @@ int metrics_select(struct metrics *metrics, const struct metric_choice *choice)
 	metrics->event_shown = xcalloc(run->nr_events, sizeof(bool));
 	for (int i = 0; i < run->nr_events; i++)
 		metrics->event_shown[i] = run->events[i].head == i && applies(run, i, choice) &&
-					  run->request != REQUEST_NOTHING &&
+					  run->request != REQUEST_NOTHING && !run->events[i].aside &&
 					  !(choice->hidden && choice->hidden[i]);
 	for (int i = 0; i < metrics->nr; i++) {
 		struct binding *binding = &metrics->bindings[i];
@@ -172,7 +182,9 @@ int metrics_select(struct metrics *metrics, const struct metric_choice *choice)
 				  (own || !choice->level || level <= choice->level)) ||
 				 metric_list_find(&choice->defined, binding->metric->id) ||
 				 (choice->sort && !strcasecmp(binding->id, choice->sort));
-		binding->shown = binding->asked ||
+		binding->flagged = binding->extra & run->extras;
+		binding->shown = binding->asked || binding->flagged ||
+				 is_offered(metrics, binding, choice) ||
 				 (is_usually_shown(metrics, binding, choice->level) &&
 				  (!metrics->selective || (level && choice->topdown))) ||
 				 (choice->for_owners && every_owner_has(binding));
@@ -202,6 +214,10 @@ static void note_lack(const struct metrics *metrics, const struct metric *metric
 	struct suggestion hint = { .typed = lack->name };
 	struct reason why;
 
+	if (!strcmp(lack->name, "#" PEAK_KEY)) {
+		note("metric %s needs a peak, which %s lacks: give --peak MIB_PER_S", metric->id, owner);
+		return;
+	}
 	if (!(metric->flags & METRIC_USERS)) {
 		note("metric %s needs the %s %s, which %s lacks", metric->id,
 		     *lack->name == '#' ? "constant" : "event", lack->name, owner);

@@ -85,6 +85,7 @@ struct event {
 	int head;
 	int twin;		/* -1, or the event whose counters this one shares */
 	bool unsupported;
+	bool aside;		/* it is counted only for a figure that a terminal shows unasked */
 	u64 cohort;		/* in perf's output, the same for events multiplexed alike; or 0 */
 	struct encoding encoding;
 };

@@ -46,8 +46,8 @@ void meter_update(struct meter *meter)
 			/* A new target may have taken over the readings of one that has gone. */
 			if (target->since > meter->generation)
 				meter->last.readings[counter->reading] = (struct reading){};
-			if (target_in_scopes(target))
-				add_route(meter, meter->scopes->of_target[i], counter);
+			if (target_in_scopes(target) && scope_of(meter->scopes, i, counter) >= 0)
+				add_route(meter, scope_of(meter->scopes, i, counter), counter);
 		}
 	}
 	meter->generation = run->generation;

@@ -38,8 +38,16 @@
 #define METRIC_SMT_ONLY		BIT(9)
 /* From the catalogue. Its formula sees raw counts, whatever unit their events are printed in. */
 #define METRIC_VENDORS		BIT(10)
+/* A percentage of the peak, which may be a little above 100, and is doubtful if the peak is. */
+#define METRIC_OF_PEAK		BIT(11)
 /* From perf's output: it comes after the built-in rows, and yields to one with its id. */
 #define METRIC_FALLBACK		BIT(15)
+
+/* Sets of built-in metrics that a flag adds, or that a terminal shows of its own accord. */
+#define EXTRA_RATES	BIT(0)
+#define EXTRA_PEAK	BIT(1)
+#define EXTRA_POWER	BIT(2)
+#define EXTRA_BUSY	BIT(3)
 
 /* The method of every topdown share that the catalogue has a part in. */
 #define CATALOG_METHOD	"catalog"

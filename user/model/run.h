@@ -10,6 +10,7 @@
 #include "model/constants.h"
 #include "model/event.h"
 #include "model/metric.h"
+#include "model/run_peak.h"
 #include "model/target.h"
 
 #define MAX_COUNTERS	(1024 * 1024)	/* CPUs x events */
@@ -71,6 +72,8 @@ struct run {
 	struct cpu_id cpu;
 	struct cores cores;	/* empty if the file does not list them */
 	struct constants constants;
+	struct run_peak peak;
+	unsigned int extras;	/* the EXTRA_* that its flags asked for */
 	int smt;		/* 1, 0, or -1 if unknown */
 	bool only_level1;	/* pstat has no deeper topdown for this CPU */
 	char *cpu_list;		/* as given to -C, or NULL */

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sorting a run's targets into scopes. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "model/channel.h"
 #include "model/scope.h"
 
 struct ordering {
@@ -87,6 +89,7 @@ static struct scope *add_scope(struct scopes *scopes, const struct run *run, str
 	scope = &scopes->list[scopes->nr++];
 	*scope = (struct scope){
 		.id = id,
+		.peak = NAN,
 		.cpus = xcalloc(run->nr_events, sizeof(*scope->cpus)),
 		.parts = xcalloc(run->nr_events, sizeof(*scope->parts)),
 	};
@@ -162,12 +165,67 @@ static int check_aggr(const struct run *run, enum aggr aggr)
 	return 0;
 }
 
+int scopes_count_sockets(const struct run *run)
+{
+	int nr, *order = sorted_targets(run, AGGR_SOCKET, &nr), sockets = 0;
+
+	for (int i = 0; i < nr; i++)
+		sockets += !i || run->targets[order[i]].id.socket != run->targets[order[i - 1]].id.socket;
+	if (run->grain < AGGR_SOCKET || run->follows || (nr && run->targets[*order].id.socket < 0))
+		sockets = 0;
+	free(order);
+	return sockets;
+}
+
+static int add_channels(struct scopes *scopes, const struct run *run)
+{
+	struct channel_counter *list;
+	int nr = channel_counters(run, &list);
+	struct scope *scope = NULL;
+
+	scopes->of_reading = xcalloc(run->nr_readings, sizeof(*scopes->of_reading));
+	memset(scopes->of_reading, -1, run->nr_readings * sizeof(*scopes->of_reading));
+	for (int i = 0; i < nr; i++) {
+		const struct counter *counter = list[i].counter;
+
+		if (!i || channel_compare(&list[i - 1], &list[i])) {
+			scope = add_scope(scopes, run, list[i].target->id);
+			scope->controller = list[i].event;
+			scope->nr_cpus = 1;
+			channel_name(scope->name, sizeof(scope->name), run, &list[i]);
+		}
+		scopes->of_reading[counter->reading] = scopes->nr - 1;
+		scope->cpus[counter->event] += counter->cpus;
+		scope->parts[counter->event] += counter->parts;
+	}
+	for (int i = 0; i < scopes->nr; i++)
+		join_events(&scopes->list[i], run);
+	free(list);
+	return nr < 0 ? -1 : 0;
+}
+
+static void share_peak(struct scopes *scopes, const struct run *run)
+{
+	double *parts = xcalloc(run->nr_targets, sizeof(*parts));
+
+	run_peak_divide(run, parts);
+	for (int i = 0; i < run->nr_targets; i++) {
+		struct scope *scope = parts[i] > 0 ? &scopes->list[scopes->of_target[i]] : NULL;
+
+		if (scope)
+			scope->peak = fmax(scope->peak, 0) + parts[i];
+	}
+	free(parts);
+}
+
 int scopes_init(struct scopes *scopes, const struct run *run, enum aggr aggr)
 {
 	struct scope *scope = NULL;
 	int *order, nr;
 
 	*scopes = (struct scopes){ .aggr = aggr, .by = aggr == AGGR_OWNER ? OWNER_THREAD : OWNER_NONE };
+	if (aggr == AGGR_CHANNEL)
+		return add_channels(scopes, run);
 	if (check_aggr(run, aggr))
 		return -1;
 	scopes->of_target = xcalloc(run->nr_targets, sizeof(*scopes->of_target));
@@ -191,6 +249,8 @@ int scopes_init(struct scopes *scopes, const struct run *run, enum aggr aggr)
 	free(order);
 	for (int i = 0; i < scopes->nr; i++)
 		join_events(&scopes->list[i], run);
+	if (run->peak.basis)
+		share_peak(scopes, run);
 	if (run->smt == 1 && run->grain == AGGR_CPU)
 		find_half_cores(scopes, run);
 	/* Nothing tells what ran on the other thread of a task's core. */
@@ -204,8 +264,10 @@ int scopes_update(struct scopes *scopes, const struct run *run)
 	struct scopes now;
 	bool same;
 
-	if (scopes_init(&now, run, scopes->aggr))
+	if (scopes_init(&now, run, scopes->aggr)) {
+		scopes_free(&now);
 		return -1;
+	}
 	same = now.nr == scopes->nr;
 	for (int i = 0; same && i < now.nr; i++)
 		same = !target_id_compare(&now.list[i].id, &scopes->list[i].id, now.aggr);
@@ -227,5 +289,6 @@ void scopes_free(struct scopes *scopes)
 	}
 	free(scopes->list);
 	free(scopes->of_target);
+	free(scopes->of_reading);
 	*scopes = (struct scopes){};
 }

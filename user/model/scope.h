@@ -12,6 +12,8 @@ struct scope {
 	enum basis basis;	/* of the owner's traffic */
 	unsigned int *cpus;	/* per event: CPUs counted here, 0 if none */
 	unsigned int *parts;	/* per event: the kernel's counters that its value adds up */
+	double peak;		/* MiB/s that the memory counted here can move; NAN if unknown */
+	const struct event *controller;	/* with AGGR_CHANNEL: one of its events */
 	unsigned int nr_cpus;
 	bool half_core;		/* holds one thread of a core without its sibling */
 };
@@ -22,13 +24,23 @@ struct scopes {
 	int nr;
 	struct scope *list;	/* in the order of their ids */
 	int *of_target;		/* index into @list; -1 unless target_in_scopes() */
+	int *of_reading;	/* the same by counter.reading, in its place with AGGR_CHANNEL */
 };
+
+/* The scope that @counter of target @index is added to, or -1. */
+static inline int scope_of(const struct scopes *scopes, int index, const struct counter *counter)
+{
+	return scopes->of_reading ? scopes->of_reading[counter->reading] : scopes->of_target[index];
+}
 
 /* Fails, with a message, if the run's targets are too coarse for @aggr. */
 int scopes_init(struct scopes *scopes, const struct run *run, enum aggr aggr);
 /* After targets have come or gone. Fails, with a message, if that makes other scopes. */
 int scopes_update(struct scopes *scopes, const struct run *run);
 void scopes_free(struct scopes *scopes);
+
+/* How many sockets the run can be shown by; 0 if it cannot. */
+int scopes_count_sockets(const struct run *run);
 
 /* As perf names a thread. This is other people's text. */
 void scope_name_by_owner(struct scope *scope);

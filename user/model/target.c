@@ -8,6 +8,7 @@
 const char * const aggr_names[NR_AGGRS] = {
 	[AGGR_GLOBAL] = "machine", [AGGR_SOCKET] = "socket", [AGGR_DIE] = "die",
 	[AGGR_CORE] = "core", [AGGR_CPU] = "cpu", [AGGR_NODE] = "node", [AGGR_OWNER] = "thread",
+	[AGGR_CHANNEL] = "channel",
 };
 
 bool aggr_parse(const char *name, enum aggr *aggr)

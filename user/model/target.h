@@ -14,10 +14,11 @@ enum aggr {
 	AGGR_CORE,
 	AGGR_CPU,
 	AGGR_OWNER,	/* a thread; or with --by, an owner of that kind */
+	AGGR_CHANNEL,	/* a memory controller; it takes only some of a target's counters */
 	NR_AGGRS,
 };
 
-/* "machine", "node", "socket", "die", "core", "cpu" and "thread": in headings, keys and --store. */
+/* "machine", "node", "socket", "die", "core", "cpu" and so on: in headings, keys and --store. */
 extern const char * const aggr_names[NR_AGGRS];
 /* False, with @aggr untouched, if @name is none of those that --store takes. */
 bool aggr_parse(const char *name, enum aggr *aggr);

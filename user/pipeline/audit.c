@@ -15,12 +15,6 @@
 #include "catalog/catalog.h"
 #include "pipeline/audit.h"
 
-/*
- * Traffic is held against the ceiling over at least this long. Over less, a late reading could
- * pass for impossible speed.
- */
-#define SHORTEST_WINDOW	(100 * NSEC_PER_MSEC)
-
 struct traffic_limit {
 	int value;
 	double counts_per_ns;

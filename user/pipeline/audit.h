@@ -5,6 +5,12 @@
 
 #include "model/interval.h"
 
+/*
+ * Traffic is held against a limit over at least this long. Over less, a late reading could
+ * pass for impossible speed.
+ */
+#define SHORTEST_WINDOW	(100 * NSEC_PER_MSEC)
+
 struct traffic_limit;
 
 struct audit {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Snapshots in; intervals and a summary out. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "pipeline/pipeline.h"
 
@@ -37,9 +38,10 @@ int pipeline_init(struct pipeline *pipe, const struct run *run, const struct sel
 	int err;
 
 	*pipe = (struct pipeline){
-		.view = { .run = run, .by = selection->order.by },
+		.view = { .run = run, .sockets = view, .by = selection->order.by },
 		.selection = *selection,
 	};
+	choice.for_channels = selection->aggr == AGGR_CHANNEL;
 	/* The selection is then the owners', and they need the machine's traffic beside it. */
 	if (view->by) {
 		choice.keeps_the_rest = true;
@@ -57,12 +59,43 @@ int pipeline_init(struct pipeline *pipe, const struct run *run, const struct sel
 	interval_init(&pipe->total, run, &view->scopes);
 	summary_init(&pipe->summary, view);
 	audit_init(&pipe->audit, run, &view->scopes);
+	pipe->of_peak = metrics_find(&view->metrics, "percent_of_peak");
 	return 0;
+}
+
+static int add_sockets(struct pipeline *pipe, enum want want)
+{
+	struct selection selection = pipe->selection;
+	int nr = scopes_count_sockets(pipe->view.run);
+
+	if (!want || pipe->view.by || pipe->view.run->follows || selection.aggr == AGGR_SOCKET ||
+	    selection.aggr == AGGR_CHANNEL || (selection.aggr == AGGR_GLOBAL && nr <= 1))
+		return 0;
+	selection.aggr = nr ? AGGR_SOCKET : AGGR_GLOBAL;
+	selection.count = 0;
+	selection.merge = want == WANT_ALWAYS ? selection.merge : 0;
+	pipe->sockets = xcalloc(1, sizeof(*pipe->sockets));
+	pipe->view.sockets = &pipe->sockets->view;
+	return pipeline_init(pipe->sockets, pipe->view.run, &selection);
+}
+
+static const struct figure *socket_figures(const struct pipeline *pipe, bool summary)
+{
+	if (pipe->sockets && pipe->sockets->closed)
+		return NULL;
+	pipe = pipe->sockets ?: pipe;
+	return summary ? pipe->summary.figures : pipe->figures;
 }
 
 int pipeline_begin(struct pipeline *pipe, struct sink *sinks)
 {
+	enum want want = WANT_NONE;
+
 	pipe->sinks = sinks;
+	for (struct sink *sink = sinks; sink; sink = sink->next)
+		want = MAX(want, sink->wants_sockets);
+	if (add_sockets(pipe, want))
+		return -1;
 	pipe->for_rows = !pipe->view.by;
 	for (struct sink *sink = pipe->sinks; sink; sink = sink->next) {
 		if (sink->ops->begin && sink_said(pipe, sink->ops->begin(sink, &pipe->view)))
@@ -75,6 +108,8 @@ int pipeline_begin(struct pipeline *pipe, struct sink *sinks)
 void pipeline_skip_total(struct pipeline *pipe)
 {
 	pipe->skips_total = true;
+	if (pipe->sockets)
+		pipeline_skip_total(pipe->sockets);
 	for_each_roster(roster, &pipe->view)
 		roster->ledger.keeps[PERIOD_RUN] = false;
 }
@@ -97,7 +132,11 @@ static noinline void close_rosters(struct pipeline *pipe, enum period period,
 
 static int show(struct pipeline *pipe, const struct interval *interval)
 {
-	struct result result = { .interval = interval, .figures = pipe->figures };
+	struct result result = {
+		.interval = interval,
+		.figures = pipe->figures,
+		.socket_figures = socket_figures(pipe, false),
+	};
 
 	pipe->nr_shown++;
 	view_compute(&pipe->view, interval, pipe->for_rows, pipe->figures);
@@ -142,6 +181,46 @@ static noinline void feed_rosters(struct pipeline *pipe, const struct snapshot *
 		roster_take(roster, snapshot, in_time_range(&pipe->selection, &span));
 }
 
+static bool traffic_is_sound(const struct pipeline *pipe, size_t scope)
+{
+	const struct run *run = pipe->view.run;
+	const struct value *values = &pipe->step.values[scope * run->nr_events];
+
+	for (int i = 0; i < run->nr_events; i++)
+		if (run->events[i].id.memory.driver &&
+		    value_unsound(&pipe->view.metrics, &values[i], pipe->step.duration))
+			return false;
+	return true;
+}
+
+/* From the first interval that clearly exceeds the peak on, no percentage of it can be trusted. */
+static noinline void watch_peak(struct pipeline *pipe)
+{
+	struct result result = { .figures = pipe->figures };
+	struct view *view = &pipe->view;
+
+	/* A measured interval may be a little shorter than the one that was asked for. */
+	if (pipe->step.duration < SHORTEST_WINDOW - SHORTEST_WINDOW / 10)
+		return;
+	view_compute(view, &pipe->step, false, pipe->figures);
+	for (int i = 0; i < view->scopes.nr; i++)
+		if (result_figure(view, &result, i, pipe->of_peak)->value > PEAK_EXCEEDED &&
+		    traffic_is_sound(pipe, i))
+			view->metrics.peak_exceeded = true;
+	if (view->metrics.peak_exceeded)
+		pipe->of_peak = NULL;
+}
+
+/* Nobody has asked for the sockets, so it is no error if one comes or goes. */
+static noinline int feed_sockets(struct pipeline *sockets, const struct snapshot *snapshot)
+{
+	const struct view *view = &sockets->view;
+
+	if (sockets->meter.generation != view->run->generation && view->scopes.aggr == AGGR_SOCKET)
+		sockets->closed |= scopes_count_sockets(view->run) != view->scopes.nr;
+	return pipeline_feed(sockets, snapshot);
+}
+
 bool pipeline_satisfied(const struct pipeline *pipe)
 {
 	return pipe->closed || (pipe->selection.count && pipe->nr_shown >= pipe->selection.count);
@@ -155,6 +234,8 @@ int pipeline_feed(struct pipeline *pipe, const struct snapshot *snapshot)
 		pipe->left_out = true;
 		return 0;
 	}
+	if (pipe->sockets && feed_sockets(pipe->sockets, snapshot))
+		return -1;
 	if (pipe->view.by)
 		feed_rosters(pipe, snapshot);
 	if (snapshot->interim)
@@ -168,6 +249,8 @@ int pipeline_feed(struct pipeline *pipe, const struct snapshot *snapshot)
 		return 0;
 	}
 	pipe->nr_steps++;
+	if (pipe->of_peak)
+		watch_peak(pipe);
 	if (!pipe->skips_total)
 		interval_add(&pipe->total, &pipe->step);
 	if (merge <= 1)
@@ -188,7 +271,8 @@ int pipeline_flush(struct pipeline *pipe)
 
 int pipeline_end_run(struct pipeline *pipe, const struct outcome *outcome)
 {
-	int err = pipe->nr_merged ? show_merged(pipe) : 0;
+	int err = (pipe->sockets ? pipeline_end_run(pipe->sockets, outcome) : 0) ?:
+		  pipe->nr_merged ? show_merged(pipe) : 0;
 	struct outcome shown = *outcome;
 	bool counted = pipe->nr_steps;
 
@@ -216,7 +300,10 @@ static int show_summary(struct pipeline *pipe)
 {
 	struct result result;
 
+	if (pipe->sockets)
+		summary_finish(&pipe->sockets->summary, &result);
 	summary_finish(&pipe->summary, &result);
+	result.socket_figures = socket_figures(pipe, true);
 	for (struct sink *sink = pipe->sinks; sink; sink = sink->next)
 		if (sink->ops->summary && sink_said(pipe, sink->ops->summary(sink, &result)))
 			return -1;
@@ -234,6 +321,9 @@ int pipeline_close(struct pipeline *pipe, bool failed)
 		if (sink->ops->close)
 			err |= sink_said(pipe, sink->ops->close(sink));
 	}
+	if (pipe->sockets)
+		pipeline_close(pipe->sockets, true);
+	free(pipe->sockets);
 	for_each_roster(roster, &pipe->view)
 		roster_free(roster);
 	for (int kind = 0; kind < NR_OWNER_KINDS; kind++)

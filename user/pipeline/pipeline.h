@@ -30,6 +30,8 @@ struct pipeline {
 	bool outlives_readers;	/* it goes on even when @closed */
 	/* private */
 	bool skips_total;
+	struct pipeline *sockets;	/* it takes the same snapshots, for view.sockets; or NULL */
+	const struct binding *of_peak;	/* percent_of_peak, until the peak has been exceeded */
 	struct audit audit;
 	struct meter meter;
 	struct interval step, merged;

@@ -13,6 +13,11 @@ struct view {
 	const struct run *run;
 	struct scopes scopes;
 	struct metrics metrics;
+	/*
+	 * The same by socket, or for the machine if its sockets are not told apart. This is the
+	 * view itself, unless a sink has set @wants_sockets and they differ.
+	 */
+	const struct view *sockets;
 	/* With --by: */
 	enum owner_kind by;
 	struct roster *rosters[NR_OWNER_KINDS];	/* for each kind that the run is split by */
@@ -22,6 +27,7 @@ struct view {
 struct result {
 	const struct interval *interval;
 	const struct figure *figures;	/* [scope * metrics.nr + binding_index()] */
+	const struct figure *socket_figures;	/* the same for view->sockets, or NULL */
 
 	/* The rest is for a summary. Over several runs, all are means. */
 	int nr_runs;			/* 0 for an interval */
@@ -59,6 +65,12 @@ struct sink_ops {
 	int (*close)(struct sink *sink);
 };
 
+enum want {
+	WANT_NONE,
+	WANT_IN_SUMMARY,
+	WANT_ALWAYS,
+};
+
 struct sink {
 	const struct sink_ops *ops;
 	struct sink *next;
@@ -67,6 +79,7 @@ struct sink {
 	 * binding_in_rows(), which saves computing the others.
 	 */
 	bool prints_rows;
+	enum want wants_sockets;	/* set before begin(): result.socket_figures */
 };
 
 #endif

@@ -99,6 +99,7 @@ void planner_init(struct planner *planner, struct run *run, const struct metric_
 	};
 	program_init(&planner->program);
 	planner->compiler.seconds = program_operand(&planner->program, -1, 0, 0);
+	planner->compiler.peak = program_operand(&planner->program, -1, 0, 0);
 	catalog_metrics_for(&planner->metrics, run, defined);
 }
 

@@ -25,5 +25,6 @@ void header_read_name(const char *json, struct target *target);
 
 /* The words that the header has for these. Each list ends with NULL. */
 extern const char * const request_words[], * const target_kind_words[], * const metric_flag_words[];
+extern const char * const extra_words[];
 
 #endif

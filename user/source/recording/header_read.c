@@ -57,6 +57,24 @@ static void read_constants(struct members header, struct run *run)
 	}
 }
 
+/* A basis that a later release has added is taken for a figure that was given. */
+static void read_peak(struct members header, struct run_peak *peak)
+{
+	struct members from = { get_member(header, "peak", json_type_object), header.bad };
+	int basis = index_of(peak_basis_words, get_text(from, "basis"));
+	bool sound;
+
+	peak->basis = peak_basis_words[basis] ? basis : PEAK_GIVEN;
+	peak->mib_per_s = get_optional_number(from, "mib_per_s", 0);
+	sound = peak->mib_per_s > 0 && peak->mib_per_s <= MAX_PEAK_MIB_PER_S;
+	for (size_t i = 0, nr = get_length(from, "sockets", MAX_PEAK_SOCKETS); i < nr; i++) {
+		peak->of_socket[i] = json_object_get_double(get_element(from, "sockets", i).object);
+		sound &= peak->of_socket[i] >= 0 && peak->of_socket[i] <= MAX_PEAK_MIB_PER_S;
+	}
+	if (!sound)
+		member_is_bad(header, "peak");
+}
+
 static void read_machine(struct members header, struct run *run)
 {
 	snprintf(run->cpu.vendor, sizeof(run->cpu.vendor), "%s", get_text(header, "cpu_vendor"));
@@ -71,6 +89,8 @@ static void read_machine(struct members header, struct run *run)
 		read_core(get_element(header, "cores", i), run);
 	if (has_member(header, "constants"))
 		read_constants(header, run);
+	if (has_member(header, "peak"))
+		read_peak(header, &run->peak);
 }
 
 static int read_event(struct members from, struct run *run)
@@ -207,15 +227,15 @@ void header_read_name(const char *json, struct target *target)
 }
 
 /* A flag that a later release has added is passed over. */
-static unsigned int read_flags(struct members from)
+static unsigned int read_bits(struct members from, const char *key, const char * const *words)
 {
 	unsigned int flags = 0;
 
-	for (size_t i = 0, nr = get_length(from, "flags", SIZE_MAX); i < nr; i++) {
-		const char *word = json_object_get_string(get_element(from, "flags", i).object);
-		int bit = index_of(metric_flag_words, word ?: "");
+	for (size_t i = 0, nr = get_length(from, key, SIZE_MAX); i < nr; i++) {
+		const char *word = json_object_get_string(get_element(from, key, i).object);
+		int bit = index_of(words, word ?: "");
 
-		flags |= metric_flag_words[bit] ? BIT(bit) : 0;
+		flags |= words[bit] ? BIT(bit) : 0;
 	}
 	return flags;
 }
@@ -230,7 +250,7 @@ static void read_metric(struct members from, struct run *run)
 	metric.decimals = get_optional_int(from, "decimals", 0, MAX_DECIMALS, 0);
 	metric.digits = get_optional_int(from, "digits", 0, MAX_DIGITS, 0);
 	metric.level = get_optional_int(from, "level", 0, MAX_LEVELS - 1, 0);
-	metric.flags = read_flags(from);
+	metric.flags = read_bits(from, "flags", metric_flag_words);
 	if (!metric.id || !metric.formula ||
 	    !(metric.flags & METRIC_VENDORS ? vendor_name_is_valid :
 					      metric_id_is_valid)(metric.id) ||
@@ -324,6 +344,7 @@ static int read_run(struct members header, int version, struct run *run)
 	run->interval = get_int(header, "interval_ms", 1, INT_MAX) * NSEC_PER_MSEC;
 	run->whole_run = get_bool(header, "whole_run");
 	run->nr_runs = get_int(header, "runs", 1, INT_MAX);
+	run->extras = read_bits(header, "extras", extra_words);
 	read_metrics(header, run);
 	return version == 1 ? read_version1(header, run) : read_version2(header, run);
 }

@@ -19,8 +19,11 @@ const char * const target_kind_words[] = {
 /* In the order of the METRIC_* bits. */
 const char * const metric_flag_words[] = {
 	"percent", "restates", "each_event", "helper", "on_request", "not_in_table", "users",
-	"good", "whole_cores", "smt_only", "vendors", NULL
+	"good", "whole_cores", "smt_only", "vendors", "of_peak", NULL
 };
+
+/* In the order of the EXTRA_* bits. */
+const char * const extra_words[] = { "rates", "peak", "power", "busy", NULL };
 
 /* Each value is followed by a comma, which the bracket after the last one replaces. */
 static void close_with(struct buf *buf, const char *bracket)
@@ -56,6 +59,31 @@ static void put_double(struct buf *buf, const char *key, double value)
 		buf_printf(buf, "\"%s\":%.17g,", key, value);
 	else
 		put_text(buf, key, NULL);
+}
+
+/* The word of each bit that is set. */
+static void put_bits(struct buf *buf, const char *key, const char * const *words, unsigned int bits)
+{
+	buf_printf(buf, "\"%s\":[", key);
+	for (int i = 0; words[i]; i++)
+		if (bits & BIT(i))
+			buf_printf(buf, "\"%s\",", words[i]);
+	close_with(buf, "],");
+}
+
+static void put_peak(struct buf *buf, const struct run_peak *peak)
+{
+	int nr = MAX_PEAK_SOCKETS;
+
+	while (nr && peak->of_socket[nr - 1] <= 0)
+		nr--;
+	buf_text(buf, "\"peak\":{");
+	put_text(buf, "basis", peak_basis_words[peak->basis]);
+	put_double(buf, "mib_per_s", peak->mib_per_s);
+	buf_text(buf, "\"sockets\":[");
+	for (int i = 0; i < nr; i++)
+		buf_printf(buf, "%.17g,", peak->of_socket[i]);
+	close_with(buf, "]},");
 }
 
 static void put_machine(struct buf *buf, const struct run *run)
@@ -173,11 +201,8 @@ static void put_metric(struct buf *buf, struct metric metric)
 	put_int(buf, "decimals", metric.decimals);
 	put_int(buf, "digits", metric.digits);
 	put_int(buf, "level", metric.level);
-	buf_text(buf, "\"flags\":[");
-	for (int i = 0; metric_flag_words[i]; i++)
-		if (metric.flags & BIT(i))
-			buf_printf(buf, "\"%s\",", metric_flag_words[i]);
-	close_with(buf, "]},");
+	put_bits(buf, "flags", metric_flag_words, metric.flags);
+	close_with(buf, "},");
 }
 
 /* The metrics that the events allow, and the helpers of the methods that those belong to. */
@@ -207,7 +232,8 @@ static void put_metrics(struct buf *buf, const struct metrics *metrics)
 	for (int i = 0; metrics->selective && i < metrics->nr_shown; i++) {
 		char *id = xstrndup(metrics->shown[i]->id, metrics->shown[i]->id_len);
 
-		if (names_find(&selected, id) < 0) {
+		if (names_find(&selected, id) < 0 &&
+		    (metrics->shown[i]->asked || !metrics->shown[i]->flagged)) {
 			names_add(&selected, id);
 			buf_json(buf, id);
 			buf_char(buf, ',');
@@ -247,6 +273,10 @@ void header_write(struct buf *buf, int version, const struct run *run,
 	put_text(buf, "command", run->command);
 	put_text(buf, "cpu_list", run->cpu_list);
 	put_machine(buf, run);
+	if (run->peak.basis)
+		put_peak(buf, &run->peak);
+	if (run->extras)
+		put_bits(buf, "extras", extra_words, run->extras);
 	put_bool(buf, "timed", run->timed);
 	put_int(buf, "interval_ms", (long)(run->interval / NSEC_PER_MSEC));
 	put_bool(buf, "whole_run", run->whole_run);

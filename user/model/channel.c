@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Telling a run's memory controllers apart, by their PMU and the CPU that it is read on. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "lib/buffer.h"
+#include "model/channel.h"
+
+int channel_compare(const void *a, const void *b)
+{
+	const struct channel_counter *x = a, *y = b;
+	const struct event_id *first = &x->event->id, *second = &y->event->id;
+
+	return target_id_compare(&x->target->id, &y->target->id, AGGR_DIE) ?:
+	       first->memory.driver->additional - second->memory.driver->additional ?:
+	       strverscmp(first->pmu.name, second->pmu.name) ?:
+	       first->memory.channel - second->memory.channel;
+}
+
+int channel_counters(const struct run *run, struct channel_counter **list)
+{
+	int nr = 0;
+
+	*list = xcalloc(run->nr_readings, sizeof(**list));
+	if (run->prescaled && !run->from_perf_stat)
+		return fail("--store %s has added the memory controllers up: record without it for --per-channel",
+			    aggr_names[run->grain]);
+	for (const struct target *target = run->targets; target < run->targets + run->nr_targets;
+	     target++) {
+		for_each_counter(counter, target) {
+			const struct event *event = &run->events[counter->event];
+
+			if (target_in_scopes(target) && counter->cpus && event->id.memory.driver &&
+			    *event->id.pmu.name && run_takes_traffic_from(run, counter->event))
+				(*list)[nr++] = (struct channel_counter){ target, counter, event };
+		}
+	}
+	if (!nr)
+		return fail("these counts have no single memory controller's traffic, so they cannot be shown per channel");
+	qsort(*list, nr, sizeof(**list), channel_compare);
+	return nr;
+}
+
+static bool has_dies(const struct run *run)
+{
+	for (int i = 0; i < run->nr_targets; i++)
+		for_each_counter(counter, &run->targets[i])
+			if (run->targets[i].id.die > 0 && run->events[counter->event].id.memory.driver)
+				return true;
+	return false;
+}
+
+void channel_name(char *name, size_t size, const struct run *run, const struct channel_counter *of)
+{
+	const struct event_id *id = &of->event->id;
+	const char *pmu = id->pmu.name;
+	struct buf text = {};
+
+	if (of->target->id.socket >= 0)
+		buf_printf(&text, "S%d-", of->target->id.socket);
+	if (has_dies(run))
+		buf_printf(&text, "D%d-", of->target->id.die);
+	/* The client's free-running counters are the only ones of their controllers in a run. */
+	if (skip_prefix(pmu, "uncore_imc_free_running"))
+		buf_printf(&text, "imc%s", skip_prefix(pmu, "uncore_imc_free_running"));
+	else
+		buf_text(&text, skip_prefix(pmu, "uncore_") ?: skip_prefix(pmu, "amd_") ?: pmu);
+	if (id->memory.driver->channels)
+		buf_printf(&text, "_%d", id->memory.channel);
+	snprintf(name, size, "%s", buf_string(&text));
+	buf_free(&text);
+}
