@@ -13,8 +13,9 @@
 #define RIGHT		930
 #define HEADER		56
 #define LEGEND		34
+#define LEGEND_LINE	17
 #define PANEL		190
-#define PANEL_PITCH	(LEGEND + PANEL + 8)
+#define GUTTER		8
 #define FOOTER		46
 #define LETTER		6.6	/* a generous mean width at the font size of 12 */
 #define MIN_MARK	3.0
@@ -27,11 +28,21 @@ static const struct look {
 } looks[] = {
 	{ "read_mib",		"#0072b2", "Read" },
 	{ "write_mib",		"#d55e00", "Write" },
+	{ "total_mib",		"#222222", "Total" },
 	{ "retiring",		"#009e73", NULL },
 	{ "bad_speculation",	"#cc79a7", NULL },
 	{ "frontend_bound",	"#56b4e9", NULL },
 	{ "backend_bound",	"#e69f00", NULL },
 	{ "smt_contention",	"#f0e442", NULL },
+	/* Each pair of level 2 is a dark and a light shade of its parent. */
+	{ "heavy_operations",	"#00654a", NULL },
+	{ "light_operations",	"#66c5ab", NULL },
+	{ "branch_mispredict",	"#99447a", NULL },
+	{ "machine_clears",	"#e6bcd3", NULL },
+	{ "fetch_latency",	"#2a7fb0", NULL },
+	{ "fetch_bandwidth",	"#aad9f4", NULL },
+	{ "memory_bound",	"#b37400", NULL },
+	{ "core_bound",		"#f5d48c", NULL },
 	{ NULL,			"#999999", NULL },
 };
 
@@ -63,6 +74,7 @@ struct canvas {
 	double top, bottom;
 	double ceiling;		/* the value at the top */
 	double legend;		/* x of the next entry */
+	double legend_top;
 };
 
 enum edge {
@@ -208,11 +220,17 @@ static void draw_track(const struct canvas *canvas, int track, enum edge upper, 
 static void draw_key(struct canvas *canvas, const char *colour, const char *paint,
 		     const char *title)
 {
+	double width = 17 + LETTER * (double)strlen(title);
+
+	if (canvas->legend + width > WIDTH && canvas->legend_top < canvas->top) {
+		canvas->legend = LEFT;
+		canvas->legend_top = canvas->top;
+	}
 	buf_printf(canvas->out,
 		   "<rect x='%.0f' y='%.0f' width='12' height='12' color='%s' %s/><text x='%.0f' y='%.0f'>%s</text>\n",
-		   canvas->legend, canvas->top - 21, colour, paint,
-		   canvas->legend + 17, canvas->top - 11, title);
-	canvas->legend += 17 + LETTER * (double)strlen(title) + 22;
+		   canvas->legend, canvas->legend_top - 21, colour, paint,
+		   canvas->legend + 17, canvas->legend_top - 11, title);
+	canvas->legend += width + 22;
 }
 
 static bool marked(const struct canvas *canvas, int column, unsigned int mark)
@@ -277,23 +295,50 @@ static void draw_y_axis(struct canvas *canvas, double highest, double step)
 }
 
 /* NAN if the track has no value at all. */
-static double peak_of(const struct strip *strip, int track)
+static double highest_of(const struct strip *strip, int track)
 {
-	double peak = NAN;
+	double highest = NAN;
 
 	for (int column = 0; column < strip->nr_columns; column++)
 		if (strip_bin(strip, column, track)->weight)
-			peak = fmax(peak, strip_bin(strip, column, track)->high);
-	return peak;
+			highest = fmax(highest, strip_bin(strip, column, track)->high);
+	return highest;
+}
+
+static void draw_peak(const struct canvas *canvas)
+{
+	const struct panel *panel = canvas->panel;
+	double y = y_of(canvas, panel->peak);
+
+	buf_printf(canvas->out,
+		   "<path class='peak' stroke='#b00020' stroke-width='1.4' stroke-dasharray='7 4' d='M%d %.1fH%d'/>",
+		   LEFT, y, RIGHT);
+	buf_printf(canvas->out,
+		   "<text x='%d' y='%.1f' text-anchor='end' fill='#b00020'>The %s peak, %.0f MiB/s%s</text>\n",
+		   RIGHT - 4, y - 5, panel->peak_words, panel->peak,
+		   panel->peak_doubtful ? ", is doubtful: the traffic exceeds it" : "");
+}
+
+static void name_rate(const struct canvas *canvas, int track, struct buf *title)
+{
+	const struct metric *metric = canvas->plot->metrics[track];
+	double highest = highest_of(canvas->strip, track), peak = canvas->panel->peak;
+
+	buf_text(title, look_of(metric)->legend ?: metric_title(metric));
+	if (!isnan(highest))
+		buf_printf(title, ", %s %.1f MiB/s", isnan(peak) ? "peak" : "up to", highest);
+	if (!isnan(highest / peak) && !strcmp(metric->id, "total_mib"))
+		buf_printf(title, " (%.0f%% of peak)", 100 * highest / peak);
 }
 
 static void draw_rates(struct canvas *canvas)
 {
 	int first = canvas->panel->first, end = first + canvas->panel->nr;
-	double highest = 1;
+	/* The peak's words stand above its line. */
+	double highest = fmax(1, canvas->panel->peak * 1.08);
 
 	for (int track = first; track < end; track++)
-		highest = fmax(highest, peak_of(canvas->strip, track));
+		highest = fmax(highest, highest_of(canvas->strip, track));
 	draw_y_axis(canvas, highest * 1.02, round_step(highest / 6));
 
 	for (int track = first; track < end; track++)
@@ -301,18 +346,17 @@ static void draw_rates(struct canvas *canvas)
 			   "fill='currentColor' fill-opacity='.2' stroke='currentColor' stroke-opacity='.5' stroke-width='.7'");
 	for (int track = first; track < end; track++) {
 		const struct metric *metric = canvas->plot->metrics[track];
-		double peak = peak_of(canvas->strip, track);
 		struct buf title = {};
 
 		draw_track(canvas, track, EDGE_MEAN, EDGE_MEAN,
 			   "fill='none' stroke='currentColor' stroke-width='1.6'");
-		buf_text(&title, look_of(metric)->legend ?: metric_title(metric));
-		if (!isnan(peak))
-			buf_printf(&title, ", peak %.1f MiB/s", peak);
+		name_rate(canvas, track, &title);
 		draw_key(canvas, look_of(metric)->colour, "fill='currentColor'",
 			 buf_string(&title));
 		buf_free(&title);
 	}
+	if (!isnan(canvas->panel->peak))
+		draw_peak(canvas);
 }
 
 static void draw_shares(struct canvas *canvas)
@@ -353,20 +397,38 @@ static void draw_time_axis(const struct canvas *canvas, bool labelled)
 			   unit == 1 ? "s" : unit == 60 ? "min" : "h");
 }
 
+/* With level 2, or with a total and the marks, the keys may take a second line. */
+static int legend_height(const struct panel *panel)
+{
+	return LEGEND + (panel->level > 1 || !isnan(panel->peak) ? LEGEND_LINE : 0);
+}
+
+/* Where the panel's legend begins. */
+static int start_of(const struct plot *plot, int index)
+{
+	int y = HEADER;
+
+	for (int i = 0; i < index; i++)
+		y += legend_height(&plot->panels[i]) + PANEL + GUTTER;
+	return y;
+}
+
 static void draw_panel(const struct plot *plot, int index, struct buf *out)
 {
+	int top = start_of(plot, index) + legend_height(&plot->panels[index]);
 	struct canvas canvas = {
 		.out = out,
 		.plot = plot,
 		.strip = &plot->strip,
 		.panel = &plot->panels[index],
-		.top = HEADER + index * PANEL_PITCH + LEGEND,
-		.bottom = HEADER + index * PANEL_PITCH + LEGEND + PANEL,
+		.top = top,
+		.bottom = top + PANEL,
 		.legend = LEFT,
+		.legend_top = start_of(plot, index) + LEGEND,
 	};
 
-	buf_printf(out, "<g class='%s'>\n", canvas.panel->stacked ? "topdown" : "bandwidth");
-	if (canvas.panel->stacked)
+	buf_printf(out, "<g class='%s'>\n", canvas.panel->level ? "topdown" : "bandwidth");
+	if (canvas.panel->level)
 		draw_shares(&canvas);
 	else
 		draw_rates(&canvas);
@@ -381,7 +443,7 @@ static void draw_panel(const struct plot *plot, int index, struct buf *out)
 
 void plot_draw(const struct plot *plot, struct buf *out)
 {
-	int height = HEADER + plot->nr_panels * PANEL_PITCH + FOOTER;
+	int height = start_of(plot, plot->nr_panels) + FOOTER;
 
 	buf_printf(out,
 		   "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' role='img'",

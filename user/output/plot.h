@@ -10,7 +10,10 @@
 /* Neighbouring tracks on one y axis: rates as lines, or shares as a stack. */
 struct panel {
 	char title[96];
-	bool stacked;
+	int level;		/* of the shares; 0 for rates */
+	double peak;		/* MiB/s that the rates' sum can reach; NAN if unknown */
+	const char *peak_words;	/* what stands before "peak" */
+	bool peak_doubtful;
 	int first;
 	int nr;
 };

@@ -6,14 +6,25 @@
 #include <stdlib.h>
 
 #include "lib/stream.h"
+#include "output/path.h"
 #include "output/plot.h"
 #include "output/svg.h"
+
+#define MOST_SOCKETS	64
+
+/* Where a panel's figures come from. */
+struct origin {
+	const struct view *view;
+	int scope;
+	bool of_socket;
+};
 
 struct svg {
 	struct sink sink;
 	const char *path;
 	const struct run *run;
 	struct plot plot;
+	struct origin *origins;	/* per panel */
 	/* Per track */
 	int *bindings;
 	struct bin *bins;
@@ -24,11 +35,20 @@ struct svg {
 	u64 started;		/* ns since 1970, or 0 */
 };
 
-static struct panel *next_panel(struct svg *svg)
+/* Its title begins with its scope's name. */
+static struct panel *add_panel(struct svg *svg, const struct origin *origin, const char *title)
 {
-	struct panel *panel = &svg->plot.panels[svg->plot.nr_panels++];
+	const struct scope *scope = &origin->view->scopes.list[origin->scope];
+	struct plot *plot = &svg->plot;
+	struct panel *panel;
 
-	panel->first = svg->nr_tracks;
+	plot->panels = xreallocarray(plot->panels, plot->nr_panels + 1, sizeof(*panel));
+	svg->origins = xreallocarray(svg->origins, plot->nr_panels + 1, sizeof(*origin));
+	svg->origins[plot->nr_panels] = *origin;
+	panel = &plot->panels[plot->nr_panels++];
+	*panel = (struct panel){ .first = svg->nr_tracks, .peak = NAN };
+	snprintf(panel->title, sizeof(panel->title), "%.12s%s%.80s", scope->name,
+		 *scope->name ? ": " : "", title);
 	return panel;
 }
 
@@ -37,68 +57,128 @@ static void add_track(struct svg *svg, struct panel *panel, const struct metrics
 {
 	if (!binding)
 		return;
+	svg->plot.metrics = xreallocarray(svg->plot.metrics, svg->nr_tracks + 1,
+					  sizeof(const struct metric *));
+	svg->bindings = xreallocarray(svg->bindings, svg->nr_tracks + 1, sizeof(*svg->bindings));
 	svg->plot.metrics[svg->nr_tracks] = binding->metric;
 	svg->bindings[svg->nr_tracks++] = binding_index(metrics, binding);
 	panel->nr++;
 }
 
-static void add_bandwidth(struct svg *svg, const struct metrics *metrics)
+/* It is the sum that comes up against the peak. */
+static void add_bandwidth(struct svg *svg, const struct origin *origin)
 {
+	const struct scope *scope = &origin->view->scopes.list[origin->scope];
+	const struct metrics *metrics = &origin->view->metrics;
 	const struct binding *reads = metrics_find(metrics, "read_mib");
 	const struct binding *writes = metrics_find(metrics, "write_mib");
+	const struct binding *total = metrics_find(metrics, "total_mib");
+	const struct binding *any = reads ?: writes ?: total;
 	struct panel *panel;
 
-	if (!reads && !writes)
+	if (!any || (origin->of_socket && !scope->cpus[any->event]))
 		return;
-	panel = next_panel(svg);
-	snprintf(panel->title, sizeof(panel->title), "DRAM bandwidth (MiB/s)");
+	panel = add_panel(svg, origin, "DRAM bandwidth (MiB/s)");
+	if (total)
+		panel->peak = scope->peak;
+	panel->peak_words = peak_adjective(svg->run->peak.basis);
 	add_track(svg, panel, metrics, reads);
 	add_track(svg, panel, metrics, writes);
+	add_track(svg, panel, metrics, any == total || !isnan(panel->peak) ? total : NULL);
+}
+
+static bool is_in_stack(const struct binding *share, const struct binding *lead, int level)
+{
+	return share->metric->level == level && share->context == lead->context;
+}
+
+/* The parts of each share of level 1 lie where that share does in the panel above. */
+static void add_parts(struct svg *svg, struct panel *panel, const struct metrics *metrics,
+		      const struct binding *share)
+{
+	for (int i = 0; i < metrics->nr_shown; i++)
+		if (is_part_of(metrics->shown[i], share))
+			add_track(svg, panel, metrics, metrics->shown[i]);
 }
 
 /*
  * Shares add up only within one PMU and one set of modifiers, so each gets a panel.
  * It has them all, since a stack of some would not reach 100%.
  */
-static void add_topdown(struct svg *svg, const struct metrics *metrics, const struct binding *lead)
+static void add_topdown(struct svg *svg, const struct origin *origin, const struct binding *lead,
+			int level)
 {
-	struct panel *panel = next_panel(svg);
+	const struct metrics *metrics = &origin->view->metrics;
+	char *title = xasprintf("%s%s slots%s (%%)%s", lead->pmu->hybrid ? lead->pmu->name : "Pipeline",
+				lead->exclude & EXCLUDE_KERNEL ? " user" :
+				lead->exclude & EXCLUDE_USER ? " kernel" : "",
+				level > 1 ? ", level 2" : "",
+				binding_is_printed(metrics, lead) ? ", " PRINTED_LABEL : "");
+	struct panel *panel = add_panel(svg, origin, title);
 
-	panel->stacked = true;
-	snprintf(panel->title, sizeof(panel->title), "%.48s%s slots (%%)%s",
-		 lead->pmu->hybrid ? lead->pmu->name : "Pipeline",
-		 lead->exclude & EXCLUDE_KERNEL ? " user" :
-		 lead->exclude & EXCLUDE_USER ? " kernel" : "",
-		 binding_is_printed(metrics, lead) ? ", " PRINTED_LABEL : "");
-	for (int i = 0; i < metrics->nr; i++) {
-		const struct binding *binding = &metrics->bindings[i];
+	panel->level = level;
+	for (const struct binding *share = metrics->bindings; share < metrics->bindings + metrics->nr;
+	     share++) {
+		int had = panel->nr;
 
-		if (binding->metric->level == 1 && binding->context == lead->context)
-			add_track(svg, panel, metrics, binding);
+		if (!is_in_stack(share, lead, 1))
+			continue;
+		if (level > 1)
+			add_parts(svg, panel, metrics, share);
+		if (panel->nr == had)
+			add_track(svg, panel, metrics, share);
+	}
+	free(title);
+}
+
+/* Whether it is shown, and no share of it is missing that the others would take the place of. */
+static bool has_level2(const struct metrics *metrics, const struct binding *lead)
+{
+	bool any = false;
+
+	for (const struct binding *share = metrics->bindings; share < metrics->bindings + metrics->nr;
+	     share++) {
+		if (is_in_stack(share, lead, 2) && !share->shown)
+			return false;
+		any |= is_in_stack(share, lead, 2);
+	}
+	return any;
+}
+
+static void add_scope(struct svg *svg, const struct origin *origin)
+{
+	const struct view *sockets = origin->view->sockets;
+	const struct metrics *metrics = &origin->view->metrics;
+
+	add_bandwidth(svg, origin);
+	for (int i = 0; sockets != origin->view && i < sockets->scopes.nr; i++)
+		add_bandwidth(svg, &(struct origin){ sockets, i, true });
+	for (int i = 0; i < metrics->nr_shown; i++) {
+		if (!metrics_leads_level1(metrics, i))
+			continue;
+		add_topdown(svg, origin, metrics->shown[i], 1);
+		if (has_level2(metrics, metrics->shown[i]))
+			add_topdown(svg, origin, metrics->shown[i], 2);
 	}
 }
 
 static int svg_begin(struct sink *sink, const struct view *view)
 {
 	struct svg *svg = container_of(sink, struct svg, sink);
-	const struct metrics *metrics = &view->metrics;
 
 	svg->run = view->run;
-	svg->bindings = xcalloc(metrics->nr, sizeof(*svg->bindings));
-	svg->bins = xcalloc(metrics->nr, sizeof(*svg->bins));
-	svg->plot.metrics = xcalloc(metrics->nr, sizeof(const struct metric *));
-	svg->plot.panels = xcalloc(metrics->nr, sizeof(*svg->plot.panels));
-
-	add_bandwidth(svg, metrics);
-	for (int i = 0; i < metrics->nr_shown; i++)
-		if (metrics_leads_level1(metrics, i))
-			add_topdown(svg, metrics, metrics->shown[i]);
-	if (!svg->nr_tracks && metrics->selective)
+	if (view->sockets->scopes.nr > MOST_SOCKETS)
+		return fail("--svg plots up to %d sockets, and this file has %d", MOST_SOCKETS,
+			    view->sockets->scopes.nr);
+	for (int scope = 0; scope < view->scopes.nr; scope++)
+		add_scope(svg, &(struct origin){ view, scope, false });
+	if (!svg->nr_tracks && view->metrics.selective)
 		return fail("nothing to plot among the metrics of -M: %s",
 			    "select read_mib,write_mib or a share, or add --topdown");
 	if (!svg->nr_tracks)
 		return fail("nothing to plot: the file has neither memory nor topdown events; %s",
 			    "record without -e, or with --topdown");
+	svg->bins = xcalloc(svg->nr_tracks, sizeof(*svg->bins));
 	strip_init(&svg->plot.strip, svg->nr_tracks);
 	return 0;
 }
@@ -114,22 +194,27 @@ static struct bin bin_from(const struct figure *figure, bool share, double secon
 	return bin_of(figure->value / seconds, seconds, marks);
 }
 
-static void fill_bins(struct svg *svg, const struct panel *panel, const struct figure *figures,
-		       double seconds, unsigned int marks)
+static void fill_bins(struct svg *svg, int index, const struct result *result, double seconds,
+		      unsigned int marks)
 {
+	const struct origin *origin = &svg->origins[index];
+	const struct figure *figures = origin->of_socket ? result->socket_figures : result->figures;
+	size_t first = (size_t)origin->scope * origin->view->metrics.nr;
+	struct panel *panel = &svg->plot.panels[index];
 	int end = panel->first + panel->nr;
-	bool whole = true;
+	bool whole = figures;
 
-	for (int i = panel->first; i < end; i++)
-		whole &= !isnan(figures[svg->bindings[i]].value);
+	panel->peak_doubtful = origin->view->metrics.peak_exceeded;
+	for (int i = panel->first; whole && i < end; i++)
+		whole = !isnan(figures[first + svg->bindings[i]].value);
 	for (int i = panel->first; i < end; i++) {
-		const struct figure *figure = &figures[svg->bindings[i]];
+		const struct figure *figure = figures ? &figures[first + svg->bindings[i]] : NULL;
 
 		/* A stack that lacks a layer would put the others in the wrong place. */
-		if (panel->stacked ? !whole : isnan(figure->value))
+		if (!figure || (panel->level ? !whole : isnan(figure->value)))
 			svg->bins[i] = bin_of(0, 0, marks | MARK_GAP);
 		else
-			svg->bins[i] = bin_from(figure, panel->stacked, seconds, marks);
+			svg->bins[i] = bin_from(figure, panel->level, seconds, marks);
 	}
 }
 
@@ -152,7 +237,7 @@ static int svg_interval(struct sink *sink, const struct result *result)
 	svg->time = interval->time;
 
 	for (int i = 0; i < svg->plot.nr_panels; i++)
-		fill_bins(svg, &svg->plot.panels[i], result->figures, seconds, marks);
+		fill_bins(svg, i, result, seconds, marks);
 	strip_append(&svg->plot.strip, seconds, svg->bins);
 	return 0;
 }
@@ -213,6 +298,7 @@ static int svg_close(struct sink *sink)
 	strip_free(&svg->plot.strip);
 	free(svg->plot.metrics);
 	free(svg->plot.panels);
+	free(svg->origins);
 	free(svg->bindings);
 	free(svg->bins);
 	free(svg);
@@ -231,6 +317,7 @@ struct sink *svg_sink(const char *path)
 	struct svg *svg = xcalloc(1, sizeof(*svg));
 
 	svg->sink.ops = &svg_ops;
+	svg->sink.wants_sockets = WANT_ALWAYS;
 	svg->path = path;
 	return &svg->sink;
 }
