@@ -2,6 +2,7 @@
 /* Opening, reopening and writing the output. */
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "lib/stream.h"
@@ -92,4 +93,12 @@ int stream_close(struct stream *stream)
 	stream->fd = -1;
 	buf_free(&stream->buf);
 	return ret;
+}
+
+int terminal_columns(int fd)
+{
+	struct winsize size;
+
+	/* A serial line does not know its size. */
+	return ioctl(fd, TIOCGWINSZ, &size) ? 0 : size.ws_col ?: 80;
 }

@@ -28,4 +28,7 @@ int stream_reopen(struct stream *stream);
 int stream_flush(struct stream *stream);
 int stream_close(struct stream *stream);
 
+/* The columns of the terminal that is open as @fd; 0 if it is none. */
+int terminal_columns(int fd);
+
 #endif

@@ -30,6 +30,14 @@ static struct column *column_for(struct columns *columns, const struct binding *
 	return column;
 }
 
+bool columns_have(const struct columns *columns, const struct binding *binding)
+{
+	for (int i = 0; binding && i < columns->nr; i++)
+		if (!strcmp(columns->list[i].named->id, binding->id))
+			return true;
+	return false;
+}
+
 static void find_special(struct columns *columns, const struct view *view)
 {
 	const struct run *run = view->run;
@@ -42,7 +50,8 @@ static void find_special(struct columns *columns, const struct view *view)
 		columns->cgroup_width = MAX(MAX(columns->cgroup_width, (int)strlen("cgroup")),
 					    text_width(run->cgroups.list[i]));
 	columns->has_basis = metrics_find(&view->metrics, TRAFFIC_METRIC) && run->split;
-	columns->is_special = columns->printed.len || columns->has_basis ||
+	columns->has_peak = columns_have(columns, metrics_find(&view->metrics, "percent_of_peak"));
+	columns->is_special = columns->printed.len || columns->has_basis || columns->has_peak ||
 			      scopes_have_cgroups(&view->scopes, run);
 }
 
@@ -57,7 +66,41 @@ static bool is_in_table(const struct view *view, const struct binding *binding)
 	return !(binding->metric->flags & METRIC_NOT_IN_TABLE);
 }
 
-void columns_init(struct columns *columns, const struct view *view, bool text)
+static int by_place(const void *a, const void *b)
+{
+	const struct binding *x = ((const struct column *)a)->named;
+	const struct binding *y = ((const struct column *)b)->named;
+
+	return brief_place(x) - brief_place(y) ?: (int)(x - y);
+}
+
+/* Whether a figure of the socket would stand beside those of only a part of it. */
+static bool needs_own_row(const struct columns *columns, const struct view *view,
+			  const struct binding *binding)
+{
+	const struct scopes *scopes = &view->scopes;
+	bool needs = columns->pmus.nr || scopes->aggr == AGGR_CORE || scopes->aggr == AGGR_CPU;
+
+	if (!binding_is_of_socket(&view->metrics, binding) || view->run->follows ||
+	    scopes->aggr >= AGGR_OWNER)
+		return false;
+	for (int i = 0; scopes->aggr != AGGR_SOCKET && i < scopes->nr; i++)
+		needs |= !scopes->list[i].cpus[binding->event];
+	return needs;
+}
+
+static void arrange_for_terminal(struct columns *columns, const struct view *view)
+{
+	if (!view->metrics.selective && !view->scopes.by)
+		qsort(columns->list, columns->nr, sizeof(*columns->list), by_place);
+	for (struct column *column = columns->list; column < columns->list + columns->nr; column++) {
+		column->apart = !(column->named->metric->flags & (METRIC_USERS | METRIC_VENDORS)) &&
+				needs_own_row(columns, view, column->named);
+		columns->has_sockets |= column->apart;
+	}
+}
+
+void columns_init(struct columns *columns, const struct view *view, bool text, bool terminal)
 {
 	const struct metrics *metrics = &view->metrics;
 
@@ -77,7 +120,11 @@ void columns_init(struct columns *columns, const struct view *view, bool text)
 		const struct pmu *pmu = cores_find(&columns->pmus, pmu_label(binding->pmu));
 		struct column *column;
 
-		if (text && !is_in_table(view, binding))
+		if (text && (!is_in_table(view, binding) ||
+			     (terminal && binding_gives_way(metrics, binding))))
+			continue;
+		/* Nothing tells how a socket's peak is shared by its channels. */
+		if (view->scopes.aggr == AGGR_CHANNEL && binding->extra & EXTRA_PEAK)
 			continue;
 		column = column_for(columns, binding);
 		own = binding->pmu->hybrid ? &column->of_pmu[pmu - columns->pmus.list] :
@@ -86,6 +133,8 @@ void columns_init(struct columns *columns, const struct view *view, bool text)
 		*own = *own ?: binding;
 		column->printed |= binding_is_printed(metrics, binding);
 	}
+	if (terminal)
+		arrange_for_terminal(columns, view);
 	find_special(columns, view);
 }
 
@@ -112,10 +161,11 @@ static bool scope_has_pmu(const struct printer *printer, int scope, int pmu)
 	return false;
 }
 
+static const struct figure unknown = { .value = NAN };
+
 /* @pmu is -1 for none. A figure that belongs to no PMU goes only in a scope's @first record. */
 static void fill_record(const struct printer *printer, struct record *record, int pmu, bool first)
 {
-	static const struct figure unknown = { .value = NAN };
 	int nr = printer->columns.nr;
 	bool doubtful = false;
 
@@ -124,7 +174,7 @@ static void fill_record(const struct printer *printer, struct record *record, in
 		const struct column *column = &printer->columns.list[i];
 		const struct binding *binding = pmu < 0 ? NULL : column->of_pmu[pmu];
 
-		if (!binding && first)
+		if (!binding && first && !column->apart)
 			binding = column->shared;
 		record->cells[i] = binding ? result_figure(printer->view, record->result,
 							   record->scope, binding) :
@@ -134,15 +184,53 @@ static void fill_record(const struct printer *printer, struct record *record, in
 	record->doubtful = doubtful;
 }
 
+const struct figure *record_figures(const struct printer *printer, const struct record *record)
+{
+	return (record->of_socket ? record->result->socket_figures : record->result->figures) +
+	       (size_t)record->scope * printer->view->metrics.nr;
+}
+
+/* Before scope @next, the sockets up to its own that are not yet done. Returns how many then are. */
+static noinline int walk_sockets(struct printer *printer, const struct result *result, int done,
+				 const struct scope *next,
+				 void (*print)(struct printer *printer, const struct record *record))
+{
+	const struct scopes *sockets = &printer->view->sockets->scopes;
+	const struct columns *columns = &printer->columns;
+	struct record record = {
+		.result = result, .scope = done, .of_socket = true, .pmu = "", .cells = columns->cells,
+	};
+
+	for (; result->socket_figures && record.scope < sockets->nr; record.scope++) {
+		if (next && sockets->list[record.scope].id.socket > next->id.socket)
+			break;
+		record.doubtful = false;
+		for (int i = 0; i < columns->nr; i++) {
+			int index = binding_index(&printer->view->metrics, columns->list[i].named);
+
+			record.cells[i] = columns->list[i].apart ?
+					  &record_figures(printer, &record)[index] : &unknown;
+			record.doubtful |= record.cells[i]->doubtful;
+		}
+		print(printer, &record);
+	}
+	return record.scope;
+}
+
 void columns_walk(struct printer *printer, const struct result *result,
 		  void (*print)(struct printer *printer, const struct record *record))
 {
 	struct record record = { .result = result, .cells = printer->columns.cells };
+	const struct scopes *scopes = &printer->view->scopes;
+	int sockets_done = 0;
 
-	for (; record.scope < printer->view->scopes.nr; record.scope++) {
-		const struct scope *scope = &printer->view->scopes.list[record.scope];
+	for (; record.scope < scopes->nr; record.scope++) {
+		const struct scope *scope = &scopes->list[record.scope];
 		bool first = true, nobody = scope->owner.kind == OWNER_NOBODY;
 
+		if (printer->columns.has_sockets)
+			sockets_done = walk_sockets(printer, result, sockets_done,
+						    scopes->aggr > AGGR_NODE ? scope : NULL, print);
 		/* It has no figure but its traffic. */
 		if (nobody && !scope->basis)
 			continue;
@@ -160,8 +248,19 @@ void columns_walk(struct printer *printer, const struct result *result,
 	}
 }
 
+const char *record_name(const struct printer *printer, const struct record *record)
+{
+	const struct view *view = record->of_socket ? printer->view->sockets : printer->view;
+
+	if (record->of_socket && view->scopes.aggr == AGGR_GLOBAL)
+		return scopes_count_sockets(view->run) == 1 ? "socket" : "all";
+	return view->scopes.list[record->scope].name;
+}
+
 const char *record_cgroup(const struct printer *printer, const struct record *record)
 {
+	if (record->of_socket)
+		return NULL;
 	return scope_cgroup(&printer->view->scopes, printer->view->run, record->scope);
 }
 

@@ -12,6 +12,7 @@ struct column {
 	const struct binding **of_pmu;	/* for each of columns.pmus, or NULL */
 	bool printed;			/* on some PMU it is taken as perf printed it */
 	/* In text: */
+	bool apart;			/* it is a socket's, and goes in a record of that socket */
 	int width;
 	int decimals;
 	char suffix;
@@ -28,12 +29,15 @@ struct columns {
 	struct buf printed;	/* the ids of the printed columns, with blanks between */
 	int cgroup_width;	/* of the longest cgroup's name; 0 if there is none */
 	bool has_basis;		/* owners' traffic is among them */
-	bool is_special;	/* there are printed columns, cgroups or a basis */
+	bool has_peak;		/* percent_of_peak is */
+	bool has_sockets;	/* some are apart */
+	bool is_special;	/* there are printed columns, cgroups, a basis or a peak */
 };
 
 struct record {
 	const struct result *result;
-	int scope;
+	int scope;			/* with @of_socket, one of view->sockets */
+	bool of_socket;
 	const char *pmu;
 	const struct figure **cells;	/* per column */
 	bool doubtful;			/* any of them */
@@ -41,13 +45,19 @@ struct record {
 
 struct printer;
 
-void columns_init(struct columns *columns, const struct view *view, bool text);
+/* For a terminal, rates take the place of amounts, and the order is that of brief_place(). */
+void columns_init(struct columns *columns, const struct view *view, bool text, bool terminal);
+bool columns_have(const struct columns *columns, const struct binding *binding);
 void columns_free(struct columns *columns);
 void columns_walk(struct printer *printer, const struct result *result,
 		  void (*print)(struct printer *printer, const struct record *record));
 
 /* A cell's spread over runs, or NAN if it has none. */
 double record_noise(const struct printer *printer, const struct record *record, int column);
+/* Those of all bindings, for the record's scope. */
+const struct figure *record_figures(const struct printer *printer, const struct record *record);
+/* That of its scope. It is empty for the machine, unless the record is of sockets. */
+const char *record_name(const struct printer *printer, const struct record *record);
 /* NULL in a run that has no cgroups. */
 const char *record_cgroup(const struct printer *printer, const struct record *record);
 

@@ -8,7 +8,7 @@
 
 static const int scope_widths[] = {
 	[AGGR_NODE] = 6, [AGGR_SOCKET] = 6, [AGGR_DIE] = 6, [AGGR_CORE] = 10, [AGGR_CPU] = 6,
-	[AGGR_OWNER] = 23,
+	[AGGR_OWNER] = 23, [AGGR_CHANNEL] = 16,
 };
 
 static void put_word(struct buf *out, const char *word, int width)
@@ -17,27 +17,12 @@ static void put_word(struct buf *out, const char *word, int width)
 	buf_word(out, word, width);
 }
 
-static void name_printed(struct printer *printer)
-{
-	const char *lead = "# Taken as perf printed them, not computed from counts: ";
-
-	for (int i = 0; i < printer->columns.nr; i++) {
-		if (!printer->columns.list[i].printed)
-			continue;
-		buf_text(printer->out, lead);
-		buf_label(printer->out, printer->columns.list[i].named->title, 0);
-		lead = ", ";
-	}
-	buf_char(printer->out, '\n');
-}
-
 static void table_header(struct printer *printer)
 {
 	const struct scopes *scopes = &printer->view->scopes;
 	struct buf *out = printer->out;
 
-	if (printer->columns.printed.len)
-		name_printed(printer);
+	print_printed_legend(printer);
 	print_header_start(printer);
 	buf_printf(out, "%*s", TABLE_TIME_WIDTH - 1, "time");
 	if (scopes->aggr != AGGR_GLOBAL)

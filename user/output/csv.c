@@ -214,6 +214,10 @@ static void print_headings(struct printer *printer)
 		put_heading(printer, TRAFFIC_BASIS, "");
 	if (columns->printed.len)
 		put_heading(printer, "printed", "");
+	if (columns->has_peak) {
+		put_heading(printer, PEAK_KEY, "");
+		put_heading(printer, PEAK_BASIS_KEY, "");
+	}
 	buf_char(printer->out, '\n');
 }
 
@@ -249,6 +253,11 @@ static noinline void end_special_record(struct printer *printer, const struct re
 		separate(printer);
 		buf_csv(printer->out, buf_string(&printer->columns.printed),
 			printer->style.separator);
+	}
+	if (printer->columns.has_peak) {
+		separate(printer);
+		put_number(printer, printer->view->scopes.list[record->scope].peak);
+		put_field(printer, peak_basis_words[printer->view->run->peak.basis]);
 	}
 	buf_char(printer->out, '\n');
 }

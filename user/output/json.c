@@ -169,6 +169,16 @@ static void put_number(struct buf *out, const struct column *column, const char 
 	buf_text(out, ", ");
 }
 
+static void put_peak(struct buf *out, double peak, enum peak_basis basis)
+{
+	buf_text(out, ", \"" PEAK_KEY "\" : ");
+	if (isnan(peak))
+		buf_text(out, "null");
+	else
+		buf_fixed(out, peak, DATA_DECIMALS, 0, NULL);
+	buf_printf(out, ", \"" PEAK_BASIS_KEY "\" : \"%s\"", peak_basis_words[basis]);
+}
+
 static noinline void put_special(struct printer *printer, const struct record *record)
 {
 	const char *basis = basis_word(printer->view->scopes.list[record->scope].basis);
@@ -186,6 +196,9 @@ static noinline void put_special(struct printer *printer, const struct record *r
 		buf_text(printer->out, ", \"printed\" : ");
 		buf_json(printer->out, buf_string(&printer->columns.printed));
 	}
+	if (printer->columns.has_peak)
+		put_peak(printer->out, printer->view->scopes.list[record->scope].peak,
+			 printer->view->run->peak.basis);
 }
 
 static void print_record(struct printer *printer, const struct record *record)

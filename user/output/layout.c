@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/fold.h"
 #include "output/printer.h"
 #include "pipeline/roster.h"
 
@@ -55,6 +56,7 @@ static int check_same_columns(const struct printer *printer)
 
 static void make_header(struct printer *printer)
 {
+	printer->header.len = 0;
 	printer->out = &printer->header;
 	if (printer->ops->header)
 		printer->ops->header(printer);
@@ -74,7 +76,7 @@ static bool has_tree_in_totals(const struct printer *printer, bool columns)
 		if (metrics->shown[i]->metric->flags & METRIC_VENDORS && metrics->shown[i]->asked)
 			return true;
 	return tree_is_deep(metrics) ||
-	       (columns && metrics_depth(metrics) > 1 && isatty(printer->stream.fd));
+	       (columns && metrics_depth(metrics) > 1 && printer->width);
 }
 
 static const struct view *choose_view(struct printer *printer, const struct view *machine)
@@ -84,8 +86,7 @@ static const struct view *choose_view(struct printer *printer, const struct view
 	printer->roster = machine->rosters[machine->by];
 	printer->limit = printer->roster->order.limit;
 	if (!printer->limit)
-		printer->limit = style_is_text(&printer->style) && isatty(printer->stream.fd) ?
-				 TERMINAL_LIMIT : DEFAULT_LIMIT;
+		printer->limit = printer->width ? TERMINAL_LIMIT : DEFAULT_LIMIT;
 	return &printer->roster->view;
 }
 
@@ -98,7 +99,7 @@ static int layout_begin(struct sink *sink, const struct view *view)
 	view = choose_view(printer, view);
 	printer->view = view;
 	printer->colour = style_wants_colour(style, printer->stream.fd);
-	printer->header_every = printer->roster && isatty(printer->stream.fd) ? 1 : HEADER_EVERY;
+	printer->header_every = printer->roster && printer->width ? 1 : HEADER_EVERY;
 	printer->has_header = printer->stream.continued;
 	/* Ungrouped digits keep the table narrow. */
 	if (style_is_text(style))
@@ -106,20 +107,22 @@ static int layout_begin(struct sink *sink, const struct view *view)
 			      !columns : style->big_num == TOGGLE_ON);
 	printer->tree_in_totals = has_tree_in_totals(printer, columns);
 	if (!columns && printer->tree_in_totals)
-		columns_init(&printer->columns, view, true);
+		columns_init(&printer->columns, view, true, printer->width);
 	if (!columns) {
 		printer->ops = style->json ? &rows_json : style->separator ? &rows_csv : &rows_text;
 		sink->prints_rows = true;
-		rows_init(&printer->rows, view, style);
+		rows_init(&printer->rows, view, style, printer->width);
 		make_header(printer);
 		return 0;
 	}
 	printer->ops = style->json ? &columns_json : style->separator ? &columns_csv : &columns_text;
+	if (printer->width)
+		printer->ops = &terminal_text;
 	if (printer->roster && style_is_text(style))
 		printer->ops = &owners_text;
 	if (printer->tree_in_totals && tree_is_deep(&view->metrics))
 		printer->ops = &tree_text;
-	columns_init(&printer->columns, view, style_is_text(style));
+	columns_init(&printer->columns, view, style_is_text(style), printer->width);
 	if (!printer->columns.nr)
 		return fail("these events give no metric to print: use --no-metric-only for their counts");
 	make_header(printer);
@@ -147,12 +150,27 @@ static int layout_flush(struct sink *sink)
 	return stream_flush(&to_printer(sink)->stream);
 }
 
+/* The terminal may have got another size since the last interval. */
+static noinline void follow_terminal(struct printer *printer)
+{
+	int width = terminal_columns(printer->stream.fd);
+
+	if (!width || width == printer->width)
+		return;
+	printer->width = width;
+	make_header(printer);
+	printer->has_header = false;
+}
+
 static int layout_interval(struct sink *sink, const struct result *result)
 {
 	struct printer *printer = to_printer(sink);
+	size_t start = printer->out->len;
 
 	if (!printer->style.intervals)
 		return 0;
+	if (printer->width)
+		follow_terminal(printer);
 	if (printer->roster)
 		result = roster_rank(printer->roster, NULL, printer->limit);
 	if (printer->style.clears)
@@ -162,6 +180,8 @@ static int layout_interval(struct sink *sink, const struct result *result)
 		print_header(printer);
 	printer->since_header++;
 	printer->ops->print(printer, result);
+	if (printer->width)
+		fold_lines(printer->out, start, printer->width);
 	return printer->out->len >= FLUSH_SIZE ? layout_flush(sink) : 0;
 }
 
@@ -169,9 +189,12 @@ static int layout_summary(struct sink *sink, const struct result *result)
 {
 	struct printer *printer = to_printer(sink);
 	bool text = style_is_text(&printer->style);
+	size_t start = printer->out->len;
 
 	if (!style_has_summary(&printer->style, result->nr_runs))
 		return 0;
+	if (printer->width)
+		follow_terminal(printer);
 	if (printer->roster)
 		result = roster_rank(printer->roster, result, printer->limit);
 	if (text)
@@ -188,6 +211,10 @@ static int layout_summary(struct sink *sink, const struct result *result)
 		print_footer(printer, result);
 		print_verdict(printer, result);
 	}
+	if (text && printer->view->scopes.aggr == AGGR_CHANNEL)
+		print_balance(printer, result);
+	if (printer->width)
+		fold_lines(printer->out, start, printer->width);
 	return 0;
 }
 
@@ -199,6 +226,7 @@ static int layout_close(struct sink *sink)
 	buf_free(&printer->header);
 	rows_free(&printer->rows);
 	columns_free(&printer->columns);
+	free(printer->fit.list);
 	free(printer);
 	return ret;
 }
@@ -228,5 +256,10 @@ struct sink *layout_sink(const struct style *style, const struct stream *stream)
 	printer->sink.ops = &layout_ops;
 	printer->style = *style;
 	printer->stream = *stream;
+	if (style_is_text(style)) {
+		printer->width = terminal_columns(stream->fd);
+		/* A terminal gives a socket a row of its own, and the verdict may give it a line. */
+		printer->sink.wants_sockets = printer->width ? WANT_ALWAYS : WANT_IN_SUMMARY;
+	}
 	return &printer->sink;
 }

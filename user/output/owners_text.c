@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table for --by: a line per owner, with the name last, since it may be of any length. */
-#include "output/brief.h"
+#include "lib/fold.h"
 #include "output/printer.h"
 #include "pipeline/roster.h"
 
 #define ID_WIDTH	7
+#define NAME_WIDTH	15	/* that is kept free on a terminal: a task's name at its longest */
 
 static void print_legend(struct printer *printer)
 {
@@ -17,25 +18,32 @@ static void print_header(struct printer *printer)
 	const struct columns *columns = &printer->columns;
 	enum owner_kind by = printer->view->scopes.by;
 	struct buf *out = printer->out;
+	size_t start;
 
 	if (columns->has_basis)
 		print_legend(printer);
+	start = out->len;
 	print_header_start(printer);
 	buf_printf(out, "%*s ", TABLE_TIME_WIDTH - 1, "time");
 	if (columns->pmus.nr)
 		buf_word(out, " PMU", 1 + columns->pmu_width);
-	for (int i = 0; i < columns->nr; i++) {
-		struct brief brief = brief_of(columns->list[i].named);
-
-		buf_char(out, ' ');
-		brief_put_title(out, &brief);
-	}
+	fit_table(printer, (struct margins){
+		.left = (int)(out->len - start),
+		.right = (by == OWNER_CGROUP ? 0 : ID_WIDTH) + 1 + NAME_WIDTH,
+		.least = BREVITY_TITLES,
+	});
+	fit_put_titles(printer, 0);
 	if (by != OWNER_CGROUP)
 		buf_printf(out, "%*s ", ID_WIDTH, by == OWNER_THREAD ? "TID" : "PID");
 	buf_printf(out, "%s%s\n", by == OWNER_CGROUP ? " " : "", owner_words[by]);
+	for (int line = 1; line < printer->fit.nr_lines; line++) {
+		fit_put_titles(printer, line);
+		end_line(out);
+	}
 }
 
-static void print_owner(struct printer *printer, const struct owner *owner)
+/* The line began at @start. */
+static void print_owner(struct printer *printer, const struct owner *owner, size_t start)
 {
 	struct buf *out = printer->out;
 
@@ -44,7 +52,10 @@ static void print_owner(struct printer *printer, const struct owner *owner)
 	else if (printer->view->scopes.by != OWNER_CGROUP)
 		buf_spaces(out, ID_WIDTH);
 	buf_char(out, ' ');
-	buf_label(out, owner_name(owner), 0);
+	if (printer->width)
+		buf_label_end(out, owner_name(owner), printer->width - fold_width(buf_string(out) + start));
+	else
+		buf_label(out, owner_name(owner), 0);
 }
 
 static void print_record(struct printer *printer, const struct record *record)
@@ -52,6 +63,7 @@ static void print_record(struct printer *printer, const struct record *record)
 	const struct scope *scope = &printer->view->scopes.list[record->scope];
 	const struct columns *columns = &printer->columns;
 	struct buf *out = printer->out;
+	size_t start = out->len;
 
 	print_timestamp(printer, record->result->interval);
 	print_time(printer, record->result);
@@ -60,21 +72,16 @@ static void print_record(struct printer *printer, const struct record *record)
 		buf_char(out, ' ');
 		buf_word(out, record->pmu, columns->pmu_width);
 	}
-	for (int i = 0; i < columns->nr; i++) {
-		struct brief brief = brief_of(columns->list[i].named);
-		enum colour colour = record->cells[i]->colour;
-
-		buf_char(out, ' ');
-		begin_colour(printer, colour);
-		brief_put_figure(out, &brief, record->cells[i], scope, &printer->numerals);
-		end_colour(printer, colour);
-	}
-	print_owner(printer, &scope->owner);
-	if (record->doubtful)
-		buf_text(out, "  (doubtful)");
+	fit_put_figures(printer, record, 0, false);
+	print_owner(printer, &scope->owner, start);
+	print_doubt(printer, record, start);
 	if (record->result->interval->gap)
 		buf_text(out, "  (gap)");
 	buf_char(out, '\n');
+	for (int line = 1; scope->owner.kind != OWNER_NOBODY && line < printer->fit.nr_lines; line++) {
+		fit_put_figures(printer, record, line, false);
+		end_line(out);
+	}
 }
 
 static void print_owners(struct printer *printer, const struct result *result)

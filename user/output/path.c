@@ -67,3 +67,22 @@ struct path path_find(const struct metrics *metrics, const struct figure *figure
 		path.nodes[path.nr++] = node;
 	return path;
 }
+
+const struct binding *busiest_share(const struct metrics *metrics, const struct figure *figures,
+				    const struct pmu *pmu)
+{
+	const struct binding *busiest = NULL;
+	double most = 0;
+
+	for (int i = 0; i < metrics->nr_shown; i++) {
+		const struct binding *share = metrics->shown[i];
+		double slots = figures[binding_index(metrics, share)].slots;
+
+		if (share->metric->level == 1 && share->metric->flags & METRIC_GOOD && slots > most &&
+		    (!pmu || !strcmp(pmu_label(pmu), pmu_label(share->pmu)))) {
+			most = slots;
+			busiest = share;
+		}
+	}
+	return busiest;
+}

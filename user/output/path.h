@@ -24,4 +24,11 @@ const struct binding *largest_part(const struct metrics *metrics, const struct f
  */
 struct path path_find(const struct metrics *metrics, const struct figure *figures, int context);
 
+/*
+ * The share of useful work on the PMU that had the most slots, or on @pmu if that is given. NULL
+ * if there were none.
+ */
+const struct binding *busiest_share(const struct metrics *metrics, const struct figure *figures,
+				    const struct pmu *pmu);
+
 #endif

@@ -3,14 +3,14 @@
 #ifndef PSTAT_OUTPUT_PRINTER_H
 #define PSTAT_OUTPUT_PRINTER_H
 
-#include "output/columns.h"
+#include "output/fit.h"
 #include "output/layout.h"
 #include "output/rows.h"
 
 struct printer;
 
 struct printer_ops {
-	void (*header)(struct printer *printer);	/* or NULL; called once */
+	void (*header)(struct printer *printer);	/* or NULL; called once for each width */
 	void (*print)(struct printer *printer, const struct result *result);
 };
 
@@ -25,6 +25,7 @@ struct printer {
 	struct buf *out;
 	struct buf header;
 	struct numerals numerals;
+	int width;		/* of the terminal that text goes to, or 0 */
 	bool colour;
 	bool has_header;	/* this file already has one */
 	int since_header, header_every;	/* intervals */
@@ -32,11 +33,13 @@ struct printer {
 	int nr_blocks;		/* of trees, which have a blank line between them */
 	struct rows rows;
 	struct columns columns;
+	struct fit fit;
+	int field_widths[3];	/* on a terminal: of the scope, the cgroup and the PMU */
 };
 
 extern const struct printer_ops rows_text, rows_csv, rows_json;
 extern const struct printer_ops columns_text, columns_csv, columns_json;
-extern const struct printer_ops tree_text, owners_text;
+extern const struct printer_ops tree_text, owners_text, terminal_text;
 
 #define DATA_DECIMALS		6
 #define NOISE_SUFFIX		"_stddev"
@@ -49,10 +52,21 @@ void print_timestamp(struct printer *printer, const struct interval *interval);
 void print_banner(struct printer *printer, const struct result *result);
 void print_footer(struct printer *printer, const struct result *result);
 void print_verdict(struct printer *printer, const struct result *result);
+/* After the totals of --per-channel. */
+void print_balance(struct printer *printer, const struct result *result);
+/* Above a table, if any of its columns is taken as perf printed it. */
+void print_printed_legend(struct printer *printer);
 /* It needs printer->columns. After rows, it leaves out the figures that are no shares. */
 void print_tree(struct printer *printer, const struct result *result);
 /* Whether a tree with more than two levels is shown. */
 bool tree_is_deep(const struct metrics *metrics);
+
+static inline void end_line(struct buf *out)
+{
+	while (out->data[out->len - 1] == ' ')
+		out->len--;
+	buf_char(out, '\n');
+}
 
 static inline void begin_colour(struct printer *printer, enum colour colour)
 {

@@ -18,6 +18,8 @@ struct prometheus {
 	struct series_set series;
 	struct seats *seats;	/* with --by */
 	u64 doubtful[NR_EXPORTS];	/* ns */
+	const struct binding *of_peak;	/* or NULL */
+	double *percents;	/* of the peak, per scope, in the last interval; NAN if doubtful */
 	u64 wall;
 	bool changed;
 	struct buf text;
@@ -93,6 +95,11 @@ static int prometheus_begin(struct sink *sink, const struct view *view)
 	series_init(&prom->series, view, view->scopes.nr);
 	for (int scope = 0; scope < view->scopes.nr; scope++)
 		label_scope(&prom->series, scope);
+	prom->of_peak = metrics_find(&view->metrics, "percent_of_peak");
+	/* The file is the same whether or not a terminal is printed to as well. */
+	if (prom->of_peak && !prom->of_peak->asked && !prom->of_peak->flagged)
+		prom->of_peak = NULL;
+	prom->percents = xcalloc(view->scopes.nr, sizeof(*prom->percents));
 	if (view->by)
 		prom->seats = seats_new(view->rosters[view->by]);
 	return 0;
@@ -108,11 +115,42 @@ static int prometheus_interval(struct sink *sink, const struct result *result)
 	for (int id = 0; id < NR_EXPORTS; id++)
 		if (unsound & BIT(id))
 			prom->doubtful[id] += result->interval->duration;
+	for (int scope = 0; prom->of_peak && scope < prom->series.nr_slots; scope++) {
+		const struct figure *figure =
+			result_figure(prom->series.view, result, scope, prom->of_peak);
+
+		prom->percents[scope] = figure->doubtful ? NAN : figure->value;
+	}
 	if (prom->seats)
 		seats_count(prom->seats);
 	prom->wall = result->interval->wall;
 	prom->changed = true;
 	return 0;
+}
+
+static void print_gauge(struct prometheus *prom, const char *name, int scope, double value)
+{
+	const char *labels = prom->series.slots[scope];
+
+	if (!isnan(value))
+		buf_printf(&prom->text, "%s{basis=\"%s\"%s%s} %.3f\n", name,
+			   peak_basis_words[prom->series.view->run->peak.basis], *labels ? "," : "",
+			   labels, value);
+}
+
+static void print_peak(struct prometheus *prom)
+{
+	static const char peak[] = "pstat_memory_peak_bytes_per_second";
+	static const char percent[] = "pstat_memory_percent_of_peak";
+	const struct scopes *scopes = &prom->series.view->scopes;
+
+	export_print_heading(&prom->text, peak, "gauge", "The most that DRAM can move.");
+	for (int i = 0; i < scopes->nr; i++)
+		print_gauge(prom, peak, i, scopes->list[i].peak * BYTES_PER_MIB);
+	export_print_heading(&prom->text, percent, "gauge",
+			     "DRAM traffic in the last interval, unless it or the peak is doubtful.");
+	for (int i = 0; i < scopes->nr; i++)
+		print_gauge(prom, percent, i, prom->percents[i]);
 }
 
 static void print_totals(struct prometheus *prom)
@@ -135,6 +173,8 @@ static void print_totals(struct prometheus *prom)
 		buf_printf(text, "%s{metric=\"%s\"} %.9f\n", doubtful, export_name(id),
 			   (double)prom->doubtful[id] / 1e9);
 	}
+	if (prom->of_peak)
+		print_peak(prom);
 	if (prom->seats)
 		seats_print(prom->seats, text);
 	export_print_heading(text, updated, "gauge", "When the counters were last read.");
@@ -163,6 +203,7 @@ static int prometheus_close(struct sink *sink)
 	if (prom->ours && unlink(prom->path) && errno != ENOENT)
 		err = fail("cannot remove %s: %s", prom->path, strerror(errno));
 	seats_free(prom->seats);
+	free(prom->percents);
 	series_free(&prom->series);
 	buf_free(&prom->text);
 	free(prom);

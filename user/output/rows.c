@@ -10,6 +10,8 @@
 #define UNIT_WIDTH	4
 #define NAME_WIDTH	32
 #define CGROUP_WIDTH	16
+#define PERF_WIDTH	120	/* of perf's columns, with a time and a share of it */
+#define NARROW_NAME	24
 
 static void put_json_names(struct buf *label, const struct event *event, const char *cgroup)
 {
@@ -55,7 +57,7 @@ static void make_label(struct rows *rows, int index, const struct style *style, 
 		buf_char(label, ' ');
 		buf_label(label, event->unit, rows->unit_width);
 		buf_char(label, ' ');
-		buf_label(label, name, NAME_WIDTH);
+		buf_label(label, name, rows->name_width);
 		if (cgroup) {
 			buf_char(label, ' ');
 			buf_label(label, cgroup, rows->cgroup_width);
@@ -93,9 +95,17 @@ static void init_plain_kinds(struct remark_kind *kinds, const struct style *styl
 		init_kind(&kinds[KIND_PER_SECOND + i], rates[i], 3, style);
 }
 
-static bool is_added(const struct metric *metric)
+static bool is_added(const struct binding *binding)
 {
-	return metric->flags & (METRIC_USERS | METRIC_RESTATES);
+	return binding->metric->flags & (METRIC_USERS | METRIC_RESTATES);
+}
+
+/* Scripts find what they have asked for by its id. */
+static const char *unit_of(const struct binding *binding)
+{
+	if (is_added(binding) && (binding->asked || binding->flagged))
+		return binding->id;
+	return binding->metric->unit ?: metric_title(binding->metric);
 }
 
 static void add_binding(struct rows *rows, const struct binding *binding, const struct style *style)
@@ -105,10 +115,9 @@ static void add_binding(struct rows *rows, const struct binding *binding, const 
 	struct row_plan *plan = &rows->plans[binding->event];
 	const struct metric *metric = binding->metric;
 
-	init_kind(kind, is_added(metric) ? binding->id : metric->unit ?: metric_title(metric),
-		  metric->decimals, style);
+	init_kind(kind, unit_of(binding), metric->decimals, style);
 	kind->percent = metric->flags & METRIC_PERCENT;
-	kind->added = is_added(metric);
+	kind->added = is_added(binding);
 	/* The rows of printed figures come after all others, and do not change those. */
 	rows->has_shares |= kind->percent && !binding_is_printed(&rows->view->metrics, binding);
 	rows->is_special |= binding_is_printed(&rows->view->metrics, binding);
@@ -133,7 +142,17 @@ static void plan_event(struct rows *rows, int index, const struct style *style)
 		plan->multiplier = (u64)event->scale;
 }
 
-void rows_init(struct rows *rows, const struct view *view, const struct style *style)
+static int longest_name(const struct view *view)
+{
+	int width = 0;
+
+	for (int i = 0; i < view->run->nr_events; i++)
+		if (view->metrics.event_shown[i])
+			width = MAX(width, text_width(view->run->events[i].name));
+	return width;
+}
+
+void rows_init(struct rows *rows, const struct view *view, const struct style *style, int width)
 {
 	const struct metrics *metrics = &view->metrics;
 	const struct run *run = view->run;
@@ -148,10 +167,12 @@ void rows_init(struct rows *rows, const struct view *view, const struct style *s
 		.remarks = xcalloc(1 + metrics->nr, sizeof(*rows->remarks)),
 		.plain_separator = is_plain(style->separator),
 		.is_special = cgroups,
+		.narrow = width && width < PERF_WIDTH,
 		.unit_width = UNIT_WIDTH,
 		.cgroup_width = CGROUP_WIDTH,
 		.empty_fields = 5 + run_repeated(run) + cgroups,
 	};
+	rows->name_width = rows->narrow ? MIN(longest_name(view), NARROW_NAME) : NAME_WIDTH;
 	init_plain_kinds(rows->kinds, style);
 	if (style->separator)
 		buf_printf(&rows->always, "%s100.00%s", style->separator, style->separator);
@@ -168,7 +189,7 @@ void rows_init(struct rows *rows, const struct view *view, const struct style *s
 	for (int added = 0; added <= 1; added++)
 		for (int i = 0; i < metrics->nr_shown; i++)
 			if (binding_in_rows(metrics->shown[i]) &&
-			    is_added(metrics->shown[i]->metric) == added)
+			    is_added(metrics->shown[i]) == added)
 				add_binding(rows, metrics->shown[i], style);
 }
 

@@ -64,7 +64,9 @@ struct rows {
 	struct remark *remarks;		/* scratch, for one row */
 	bool has_shares;
 	bool is_special;	/* there are cgroups, or figures that perf printed */
+	bool narrow;		/* the terminal has no room for perf's columns */
 	int unit_width;
+	int name_width;
 	int cgroup_width;
 	int empty_fields;	/* CSV: before the figure, in a row without a count */
 	bool plain_separator;	/* it occurs in none of our own words */
@@ -74,7 +76,8 @@ struct rows {
 
 struct printer;
 
-void rows_init(struct rows *rows, const struct view *view, const struct style *style);
+/* @width is that of the terminal that text goes to, or 0. */
+void rows_init(struct rows *rows, const struct view *view, const struct style *style, int width);
 void rows_free(struct rows *rows);
 /*
  * Call @print for each row with a count. Then call @print_figure for each figure that is taken

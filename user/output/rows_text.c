@@ -1,17 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Rows as text, in perf stat's columns. */
+#include <stdio.h>
+#include <sys/param.h>
+
 #include "output/printer.h"
 
-#define TIME_WIDTH	16
-#define COUNT_WIDTH	18
 #define VALUE_WIDTH	8
 #define MOST_ON_A_LINE	2	/* remarks */
-#define REMARK_WIDTH	35	/* " # ", the value and its unit */
 
 static const int scope_widths[] = {
 	[AGGR_NODE] = 6, [AGGR_SOCKET] = 6, [AGGR_DIE] = 8, [AGGR_CORE] = 15, [AGGR_CPU] = 10,
-	[AGGR_OWNER] = 23,
+	[AGGR_OWNER] = 23, [AGGR_CHANNEL] = 16,
 };
+
+/* perf's, and those for a terminal that has no room for them. A remark has its " # " in it. */
+static const struct measures {
+	int time, time_decimals, count, remark, running_decimals;
+} all_measures[] = { { 16, 9, 18, 35, 2 }, { 8, 3, 15, 26, 0 } };
+
+static const struct measures *measures_of(const struct printer *printer)
+{
+	return &all_measures[printer->rows.narrow];
+}
+
+static int scope_width(const struct printer *printer)
+{
+	const struct scopes *scopes = &printer->view->scopes;
+	int width = (int)strlen(scope_heading(scopes));
+
+	if (!printer->rows.narrow)
+		return scope_widths[scopes->aggr];
+	/* The last has the longest numbers. */
+	return MAX(width, scopes->aggr < AGGR_OWNER ? (int)strlen(scopes->list[scopes->nr - 1].name) :
+						      scope_widths[scopes->aggr]);
+}
 
 static void text_header(struct printer *printer)
 {
@@ -19,24 +41,33 @@ static void text_header(struct printer *printer)
 	struct buf *out = printer->out;
 
 	print_header_start(printer);
-	buf_printf(out, "%*s ", TIME_WIDTH - 1, "time");
+	buf_printf(out, "%*s ", measures_of(printer)->time - 1, "time");
 	if (scopes_are_named(scopes))
-		buf_printf(out, "%-*s %s", scope_widths[scopes->aggr], scope_heading(scopes),
+		buf_printf(out, "%-*s %s", scope_width(printer), scope_heading(scopes),
 			   counts_cpus(scopes) ? "cpus " : "");
-	buf_printf(out, "%*s unit events\n", COUNT_WIDTH, "counts");
+	buf_printf(out, "%*s unit events\n", measures_of(printer)->count, "counts");
 }
 
 static void print_scope(struct printer *printer, const struct row *row)
 {
 	const struct scopes *scopes = &printer->view->scopes;
-	const char *name = scopes->list[row->scope].name;
+	const struct scope *scope = &scopes->list[row->scope];
+	const char *name = scope->name;
+	enum pmu_kind kind = row->event->id.kind;
+	char socket[16];
 
 	if (!scopes_are_named(scopes))
 		return;
+	/* That CPU is only where the socket's device is read. */
+	if (printer->width && (kind == PMU_MEMORY || kind == PMU_POWER) && scope->id.socket >= 0 &&
+	    (scopes->aggr == AGGR_CORE || scopes->aggr == AGGR_CPU)) {
+		snprintf(socket, sizeof(socket), "S%d", scope->id.socket);
+		name = socket;
+	}
 	if (scopes->aggr == AGGR_OWNER)
 		buf_label(printer->out, name, scope_widths[AGGR_OWNER]);
 	else
-		buf_word(printer->out, name, scope_widths[scopes->aggr]);
+		buf_word(printer->out, name, scope_width(printer));
 	buf_char(printer->out, ' ');
 	if (counts_cpus(scopes)) {
 		buf_decimal(printer->out, row_cpus(printer, row), 0, 4, NULL);
@@ -56,7 +87,7 @@ static void print_remark(struct printer *printer, const struct remark *remark)
 	print_coloured(printer, remark->colour, remark->value, kind->decimals, width, suffix);
 	buf_char(printer->out, ' ');
 	buf_append(printer->out, &kind->label);
-	buf_spaces(printer->out, REMARK_WIDTH - used);
+	buf_spaces(printer->out, measures_of(printer)->remark - used);
 }
 
 /*
@@ -76,7 +107,8 @@ static void print_notes(struct printer *printer, const struct row *row, int nr_r
 	}
 	if (value->running < value->enabled) {
 		buf_text(out, "  (");
-		buf_fixed(out, value_percent_running(value), 2, 0, &printer->numerals);
+		buf_fixed(out, value_percent_running(value),
+			  measures_of(printer)->running_decimals, 0, &printer->numerals);
 		buf_text(out, "%)");
 	}
 	for (int i = 0; i < nr_remarks; i++)
@@ -91,17 +123,14 @@ static void begin_line(struct printer *printer, const struct row *row)
 {
 	print_timestamp(printer, row->result->interval);
 	if (!row->result->nr_runs) {
-		buf_decimal(printer->out, row->result->interval->time, 9, TIME_WIDTH, NULL);
+		const struct measures *measures = measures_of(printer);
+		u64 time = row->result->interval->time;
+
+		buf_decimal(printer->out, printer->rows.narrow ? time / NSEC_PER_MSEC : time,
+			    measures->time_decimals, measures->time, NULL);
 		buf_char(printer->out, ' ');
 	}
 	print_scope(printer, row);
-}
-
-static void end_line(struct buf *out)
-{
-	while (out->data[out->len - 1] == ' ')
-		out->len--;
-	buf_char(out, '\n');
 }
 
 /* As in perf, a further remark has a line of its own, with blanks for the count and the event. */
@@ -109,7 +138,7 @@ static void print_further_remark(struct printer *printer, const struct row *row,
 				 const struct remark *remark)
 {
 	begin_line(printer, row);
-	buf_spaces(printer->out, COUNT_WIDTH + row->plan->label_width);
+	buf_spaces(printer->out, measures_of(printer)->count + row->plan->label_width);
 	print_remark(printer, remark);
 	if (remark->doubtful)
 		buf_text(printer->out, "  (doubtful)");
@@ -124,14 +153,15 @@ static void print_row(struct printer *printer, const struct row *row)
 
 	begin_line(printer, row);
 	if (absence)
-		buf_printf(out, "%*s", COUNT_WIDTH, absence);
+		buf_printf(out, "%*s", measures_of(printer)->count, absence);
 	else
-		row_put_count(out, row, 2, COUNT_WIDTH, &printer->numerals);
+		row_put_count(out, row, 2, measures_of(printer)->count, &printer->numerals);
 	buf_append(out, &row->plan->label);
-	while (nr < row->nr_remarks && nr < MOST_ON_A_LINE && !(nr && row->remarks[nr].kind->added))
+	while (nr < row->nr_remarks && nr < (printer->width ? 1 : MOST_ON_A_LINE) &&
+	       !(nr && row->remarks[nr].kind->added))
 		print_remark(printer, &row->remarks[nr++]);
 	if (!nr)
-		buf_spaces(out, REMARK_WIDTH);
+		buf_spaces(out, measures_of(printer)->remark);
 	print_notes(printer, row, nr);
 	end_line(out);
 	for (; nr < row->nr_remarks; nr++)
@@ -141,7 +171,7 @@ static void print_row(struct printer *printer, const struct row *row)
 static void print_figure(struct printer *printer, const struct row *row)
 {
 	begin_line(printer, row);
-	buf_spaces(printer->out, COUNT_WIDTH);
+	buf_spaces(printer->out, measures_of(printer)->count);
 	buf_append(printer->out, &row->plan->label);
 	print_remark(printer, row->remarks);
 	if (row->remarks->doubtful)

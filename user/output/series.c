@@ -156,9 +156,12 @@ static void choose_series(struct series_set *set)
 			add_series(set, X_MEMORY, index, BYTES_PER_MIB, "direction=\"read\"");
 		else if (!strcmp(binding->id, "write_mib"))
 			add_series(set, X_MEMORY, index, BYTES_PER_MIB, "direction=\"write\"");
+		else if (!strcmp(binding->id, "total_mib") &&
+			 run->events[binding->event].id.memory.flow == FLOW_BOTH)
+			add_series(set, X_MEMORY, index, BYTES_PER_MIB, "direction=\"both\"");
 		else if (binding->metric->level && binding->metric->level <= 2)
 			add_category(set, binding->metric->level == 1 ? X_LEVEL1 : X_LEVEL2, index);
-		else if (binding->asked && !set->view->by &&
+		else if (binding->asked && !set->view->by && !(binding->extra & EXTRA_PEAK) &&
 			 metrics_find(metrics, binding->metric->id) == binding)
 			note("--prometheus exports only counters, so not %s: compute it in a query, from its events",
 			     binding->metric->id);

@@ -9,6 +9,22 @@ void print_header_start(struct printer *printer)
 		buf_label(printer->out, " timestamp", TIMESTAMP_WIDTH);
 }
 
+void print_printed_legend(struct printer *printer)
+{
+	const char *lead = "# Taken as perf printed them, not computed from counts: ";
+
+	if (!printer->columns.printed.len)
+		return;
+	for (int i = 0; i < printer->columns.nr; i++) {
+		if (!printer->columns.list[i].printed)
+			continue;
+		buf_text(printer->out, lead);
+		buf_label(printer->out, printer->columns.list[i].named->title, 0);
+		lead = ", ";
+	}
+	buf_char(printer->out, '\n');
+}
+
 void print_timestamp(struct printer *printer, const struct interval *interval)
 {
 	if (!printer->style.timestamp)
@@ -77,12 +93,51 @@ static void print_runs(struct printer *printer, const struct result *result)
 	buf_text(out, "\n           # Final result:\n");
 }
 
+/* What a table leaves out of its columns, over all of its scopes. */
+static void print_amounts(struct printer *printer, const struct result *result)
+{
+	static const struct {
+		const char *id, *words;
+	} amounts[] = {
+		{ "read_mib", "MiB read" }, { "write_mib", "MiB written" },
+		{ "package_joules", "Joules in the package" }, { "dram_joules", "Joules in DRAM" },
+	};
+	const struct view *view = printer->view;
+	size_t start = printer->out->len;
+
+	for (size_t i = 0; i < ARRAY_SIZE(amounts); i++) {
+		const struct binding *binding = metrics_find(&view->metrics, amounts[i].id);
+		bool doubtful = false, known = false;
+		double sum = 0;
+
+		if (!binding || columns_have(&printer->columns, binding))
+			continue;
+		for (int scope = 0; scope < view->scopes.nr; scope++) {
+			const struct figure *figure = result_figure(view, result, scope, binding);
+
+			if (!view->scopes.list[scope].cpus[binding->event])
+				continue;
+			sum += fmax(figure->value, 0);
+			known |= !isnan(figure->value);
+			doubtful |= figure->doubtful || isnan(figure->value);
+		}
+		if (!known)
+			continue;
+		buf_fixed(printer->out, sum, 2, 18, &printer->numerals);
+		buf_printf(printer->out, " %s%s\n", amounts[i].words, doubtful ? "  (doubtful)" : "");
+	}
+	if (printer->out->len > start)
+		buf_char(printer->out, '\n');
+}
+
 void print_footer(struct printer *printer, const struct result *result)
 {
 	u64 elapsed = result->interval->duration;
 	struct buf *out = printer->out;
 
 	buf_char(out, '\n');
+	if (!printer->sink.prints_rows)
+		print_amounts(printer, result);
 	if (elapsed && printer->style.lists_runs && result->durations)
 		print_runs(printer, result);
 	if (elapsed && result->nr_runs > 1) {

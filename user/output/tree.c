@@ -33,6 +33,15 @@ static bool is_in_block(const struct block *block, const struct binding *binding
 	return false;
 }
 
+/* NULL if the record has nothing for that column. */
+static const struct binding *binding_in_cell(const struct block *block, int column)
+{
+	for (int i = 0; i < block->metrics->nr_shown; i++)
+		if (block->record->cells[column] == figure_of(block, block->metrics->shown[i]))
+			return block->metrics->shown[i];
+	return NULL;
+}
+
 /* Whether the share is shown below all of its ancestors. */
 static bool is_in_tree(const struct metrics *metrics, const struct binding *share)
 {
@@ -65,7 +74,7 @@ static void print_line(const struct block *block, const struct binding *binding,
 	const struct figure *figure = figure_of(block, binding);
 	const struct metric *metric = binding->metric;
 	struct printer *printer = block->printer;
-	enum basis basis = printer->view->scopes.list[block->record->scope].basis;
+	enum basis basis = printer->roster ? printer->view->scopes.list[block->record->scope].basis : 0;
 	bool percent = metric->flags & METRIC_PERCENT;
 	struct buf *out = printer->out;
 	int level = metric->level;
@@ -136,7 +145,7 @@ static void print_parts(struct block *block, int context, const struct binding *
 static void print_heading(struct printer *printer, const struct record *record)
 {
 	const struct interval *interval = record->result->interval;
-	const char * const parts[] = { printer->view->scopes.list[record->scope].name,
+	const char * const parts[] = { record_name(printer, record),
 				      record_cgroup(printer, record), record->pmu,
 				      interval->gap ? "(gap)" : NULL };
 	struct buf *out = printer->out;
@@ -181,20 +190,21 @@ static void print_block(struct printer *printer, const struct record *record)
 		.printer = printer,
 		.record = record,
 		.metrics = metrics,
-		.figures = result_figure(printer->view, record->result, record->scope,
-					 metrics->bindings),
+		.figures = record_figures(printer, record),
 	};
 	bool apart = false;
 
+	/* After rows, only shares are left to show. */
+	if (record->of_socket && printer->sink.prints_rows)
+		return;
 	measure(&block);
 	if (printer->nr_blocks++)
 		buf_char(printer->out, '\n');
 	print_heading(printer, record);
-	for (int i = 0; i < metrics->nr_shown; i++) {
-		const struct binding *binding = metrics->shown[i];
+	for (int i = 0; i < printer->columns.nr && !printer->sink.prints_rows; i++) {
+		const struct binding *binding = binding_in_cell(&block, i);
 
-		if (!is_in_tree(metrics, binding) && is_in_block(&block, binding) &&
-		    !printer->sink.prints_rows) {
+		if (binding && !is_in_tree(metrics, binding)) {
 			print_line(&block, binding, 0);
 			apart = true;
 		}

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The sentence that ends a summary in text. It speaks for all that was counted. */
+/*
+ * The sentences that end a summary in text. The first speaks for all that was counted, and a
+ * socket or a kind of core gets its own where that would say something else.
+ */
 #include <math.h>
 #include <stdlib.h>
 
 #include "catalog/catalog.h"
 #include "output/path.h"
-#include "output/printer.h"
+#include "output/saturation.h"
 
 /* A tenth of one CPU that issues four slots a cycle at 2 GHz. */
 #define IDLE_SLOTS_PER_SECOND	8e8
@@ -13,8 +16,9 @@
 struct verdict {
 	struct printer *printer;
 	const struct metrics *metrics;
-	struct figure *figures;
-	const struct binding *useful;	/* the share of useful work, on the busiest PMU */
+	const struct figure *figures;
+	double seconds;
+	const struct binding *useful;	/* the share of useful work, on the PMU that it is for */
 };
 
 static const struct figure *figure_of(const struct verdict *verdict, const struct binding *binding)
@@ -22,36 +26,35 @@ static const struct figure *figure_of(const struct verdict *verdict, const struc
 	return &verdict->figures[binding_index(verdict->metrics, binding)];
 }
 
-static void compute_whole(struct verdict *verdict, const struct interval *interval)
+/* To be freed. */
+static struct figure *compute_whole(const struct view *view, const struct interval *interval)
 {
-	const struct run *run = verdict->printer->view->run;
+	struct figure *figures = xcalloc(view->metrics.nr, sizeof(*figures));
+	const struct run *run = view->run;
 	struct value *sums = xcalloc(run->nr_events, sizeof(*sums));
 	struct scopes whole;
 
 	scopes_init(&whole, run, AGGR_GLOBAL);
 	for (int i = 0; i < interval->nr_values; i++)
 		value_add(&sums[i % run->nr_events], &interval->values[i]);
-	metrics_compute(verdict->metrics, whole.list, sums, interval->duration, false,
-			verdict->figures);
+	metrics_compute(&view->metrics, whole.list, sums, interval->duration, false, figures);
 	scopes_free(&whole);
 	free(sums);
+	return figures;
 }
 
-/* Sets verdict->useful, and returns that PMU's slots. */
-static double find_busiest(struct verdict *verdict)
+static bool is_idle(const struct verdict *verdict)
 {
-	double most = 0;
+	const struct figure *useful = figure_of(verdict, verdict->useful);
 
-	for (int i = 0; i < verdict->metrics->nr_shown; i++) {
-		const struct binding *share = verdict->metrics->shown[i];
+	return useful->slots < IDLE_SLOTS_PER_SECOND * verdict->seconds && !useful->doubtful;
+}
 
-		if (share->metric->level == 1 && share->metric->flags & METRIC_GOOD &&
-		    figure_of(verdict, share)->slots > most) {
-			most = figure_of(verdict, share)->slots;
-			verdict->useful = share;
-		}
-	}
-	return most;
+/* The same verdict for @pmu, or else for the busiest one. It has no share if that has no slots. */
+static struct verdict for_pmu(struct verdict verdict, const struct pmu *pmu)
+{
+	verdict.useful = busiest_share(verdict.metrics, verdict.figures, pmu);
+	return verdict;
 }
 
 /* Below level 2, some nodes are parts of the slots and others of the cycles. */
@@ -144,26 +147,145 @@ static void name_cause(const struct verdict *verdict)
 		buf_text(out, "; --td-level 2 narrows it down, on CPUs that have level 2");
 }
 
+/* The share that it blames; NULL if there is no verdict, or no kind of stall stands out. */
+static const struct binding *culprit_of(const struct verdict *verdict, struct path *path)
+{
+	if (!verdict->useful || is_idle(verdict) || figure_of(verdict, verdict->useful)->doubtful)
+		return NULL;
+	*path = path_find(verdict->metrics, verdict->figures, verdict->useful->context);
+	return path->nr && path->nodes[0] != verdict->useful ? path->nodes[path->nr - 1] : NULL;
+}
+
+static enum stalls stalls_of(const struct verdict *verdict)
+{
+	struct path path;
+
+	if (!culprit_of(verdict, &path) || strcmp(path.nodes[0]->metric->id, "backend_bound") != 0)
+		return STALLS_ELSEWHERE;
+	if (path.nr == 1)
+		return largest_part(verdict->metrics, verdict->figures, path.nodes[0]) ?
+		       STALLS_ELSEWHERE : STALLS_BACK_END;
+	if (!leads_to_memory(&path))
+		return STALLS_ELSEWHERE;
+	return path.nr == 2 ? STALLS_MEMORY : STALLS_DRAM;
+}
+
+/* A kind of core that has only level 1 agrees with one that goes on from the same share. */
+static bool differs(const struct verdict *part, const struct verdict *whole)
+{
+	struct path own, other;
+	bool blames = culprit_of(part, &own), blamed = culprit_of(whole, &other);
+
+	if (!part->useful || is_idle(part) || figure_of(part, part->useful)->doubtful)
+		return false;
+	for (int i = 0; blames && blamed && i < own.nr && i < other.nr; i++)
+		if (strcmp(own.nodes[i]->metric->id, other.nodes[i]->metric->id) != 0)
+			return true;
+	return blames != blamed;
+}
+
+static void print_sentence(const struct verdict *verdict)
+{
+	struct printer *printer = verdict->printer;
+
+	buf_char(printer->out, ' ');
+	if (is_idle(verdict))
+		buf_printf(printer->out, "No verdict: %s nearly idle",
+			   printer->view->run->follows ? "what was counted was" : "the CPUs were");
+	else
+		name_cause(verdict);
+	buf_char(printer->out, '.');
+}
+
+/* A line for the busiest PMU and for memory, and one for each PMU that has another bottleneck. */
+static void print_lines(const struct verdict *verdict, const char *label,
+			struct saturation saturation, bool room_elsewhere)
+{
+	const struct metrics *metrics = verdict->metrics;
+	struct buf *out = verdict->printer->out;
+	size_t start = out->len, text;
+
+	if (*label)
+		buf_printf(out, " %s:", label);
+	text = out->len;
+	if (verdict->useful)
+		print_sentence(verdict);
+	print_saturation(verdict->printer, saturation, stalls_of(verdict), room_elsewhere);
+	if (out->len == text)
+		out->len = start;
+	else
+		buf_char(out, '\n');
+	for (int i = 0; verdict->useful && i < metrics->nr_shown; i++) {
+		const struct binding *share = metrics->shown[i];
+		struct verdict other = for_pmu(*verdict, share->pmu);
+
+		if (share != other.useful || !differs(&other, verdict))
+			continue;
+		if (*label)
+			buf_printf(out, " %s:", label);
+		print_sentence(&other);
+		buf_char(out, '\n');
+	}
+}
+
+static struct verdict for_socket(struct verdict verdict, const struct result *result, size_t socket)
+{
+	verdict.metrics = &verdict.printer->view->sockets->metrics;
+	verdict.figures = &result->socket_figures[socket * verdict.metrics->nr];
+	return for_pmu(verdict, NULL);
+}
+
+/* Returns whether any socket differs from the @whole, and sets the @loads that they have, as bits. */
+static bool sockets_differ(const struct verdict *whole, const struct result *result,
+			   unsigned int *loads)
+{
+	const struct scopes *sockets = &whole->printer->view->sockets->scopes;
+	bool any = false;
+
+	for (int i = 0; result->socket_figures && sockets->aggr == AGGR_SOCKET && i < sockets->nr; i++) {
+		struct verdict socket = for_socket(*whole, result, i);
+
+		any |= differs(&socket, whole);
+		*loads |= BIT(saturation_of(socket.metrics, socket.figures).load);
+	}
+	*loads &= ~BIT(LOAD_UNKNOWN);
+	return any || __builtin_popcount(*loads) > 1;
+}
+
+static void print_whole_and_sockets(const struct verdict *whole, const struct result *result)
+{
+	const struct scopes *sockets = &whole->printer->view->sockets->scopes;
+	unsigned int loads = 0;
+
+	if (!sockets_differ(whole, result, &loads)) {
+		print_lines(whole, "", saturation_of(whole->metrics, whole->figures), false);
+		return;
+	}
+	/* The mean of the sockets' memory says nothing of either. */
+	print_lines(whole, "", (struct saturation){ .mib_per_s = NAN }, false);
+	for (int i = 0; i < sockets->nr; i++) {
+		struct verdict socket = for_socket(*whole, result, i);
+
+		print_lines(&socket, sockets->list[i].name,
+			    saturation_of(socket.metrics, socket.figures), loads & BIT(LOAD_LIGHT));
+	}
+}
+
 void print_verdict(struct printer *printer, const struct result *result)
 {
-	struct verdict verdict = { .printer = printer, .metrics = &printer->view->metrics };
-	double seconds = (double)result->interval->duration / NSEC_PER_SEC, slots;
+	struct verdict whole = {
+		.printer = printer,
+		.metrics = &printer->view->metrics,
+		.seconds = (double)result->interval->duration / NSEC_PER_SEC,
+	};
+	struct figure *figures;
 
 	/* Cgroups may overlap, and owners have each their own bottleneck. */
 	if (printer->view->run->cgroups.nr > 1 || printer->roster)
 		return;
-	verdict.figures = xcalloc(verdict.metrics->nr, sizeof(*verdict.figures));
-	compute_whole(&verdict, result->interval);
-	slots = find_busiest(&verdict);
-	if (verdict.useful) {
-		buf_char(printer->out, ' ');
-		if (slots < IDLE_SLOTS_PER_SECOND * seconds &&
-		    !figure_of(&verdict, verdict.useful)->doubtful)
-			buf_printf(printer->out, "No verdict: %s nearly idle",
-				   printer->view->run->follows ? "what was counted was" : "the CPUs were");
-		else
-			name_cause(&verdict);
-		buf_text(printer->out, ".\n");
-	}
-	free(verdict.figures);
+	figures = compute_whole(printer->view, result->interval);
+	whole.figures = figures;
+	whole = for_pmu(whole, NULL);
+	print_whole_and_sockets(&whole, result);
+	free(figures);
 }

@@ -3,12 +3,14 @@
 #include <sys/param.h>
 
 #include "lib/buffer.h"
+#include "output/path.h"
 #include "pipeline/roster.h"
 #include "screen/gauges.h"
 #include "screen/terminal.h"
 
 #define HISTORY_COLUMN	20
 #define SHARES_WIDTH	31
+#define LIMIT_WIDTH	15	/* of the share of the peak, and of the watts below it */
 #define NR_BARS		8
 
 static const struct {
@@ -17,24 +19,6 @@ static const struct {
 	{ "retiring", "Ret" }, { "bad_speculation", "Bad" }, { "frontend_bound", "FE" },
 	{ "backend_bound", "BE" },
 };
-
-/* Of a hybrid part, the kind of core that had the most slots. */
-static const char *busiest_pmu(const struct view *view, const struct result *result)
-{
-	const char *pmu = "";
-	double most = 0;
-
-	for (int i = 0; i < view->metrics.nr_shown; i++) {
-		const struct binding *share = view->metrics.shown[i];
-		double slots = result_figure(view, result, 0, share)->slots;
-
-		if (share->metric->level == 1 && slots > most) {
-			most = slots;
-			pmu = pmu_label(share->pmu);
-		}
-	}
-	return pmu;
-}
 
 static struct figure find_figure(const struct view *view, const struct result *result,
 				 const char *id, const char *pmu)
@@ -57,8 +41,13 @@ static void remember(double *history, double value)
 void gauges_take(struct gauges *gauges, const struct view *view, const struct result *result)
 {
 	struct roster *cpus = view->rosters[OWNER_CPU];
+	const struct binding *busiest = busiest_share(&view->metrics, result->figures, NULL);
 
-	gauges->pmu = busiest_pmu(view, result);
+	gauges->pmu = busiest ? pmu_label(busiest->pmu) : "";
+	gauges->of_peak = find_figure(view, result, "percent_of_peak", "");
+	gauges->peak = isnan(gauges->of_peak.value) ? 0 : view->scopes.list->peak;
+	gauges->package_watts = find_figure(view, result, "package_watts", "");
+	gauges->dram_watts = find_figure(view, result, "dram_watts", "");
 	gauges->bandwidth = find_figure(view, result, "mib_per_s", "");
 	gauges->ipc = find_figure(view, result, "ipc", gauges->pmu);
 	for (int i = 0; i < NR_SHARES; i++)
@@ -72,12 +61,12 @@ void gauges_take(struct gauges *gauges, const struct view *view, const struct re
 }
 
 /* The highest bar stands for @full, or for the largest value if that is more. */
-static void draw_history(int line, const double *history, int nr, double full)
+static void draw_history(int line, const double *history, int nr, double full, int end)
 {
 	static const char * const blocks[NR_BARS] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
 	static const char * const plain[NR_BARS] = { "_", ".", ":", "-", "=", "+", "*", "#" };
 	const char * const *bars = terminal_has_utf8() ? blocks : plain;
-	int first = HISTORY - MIN(nr, COLS - HISTORY_COLUMN - SHARES_WIDTH - 2);
+	int first = HISTORY - MIN(nr, end - HISTORY_COLUMN - 2);
 
 	for (int i = first; i < HISTORY; i++)
 		full = fmax(full, history[i]);
@@ -109,9 +98,30 @@ static void draw_amount(int line, const char *title, struct buf *amount)
 	amount->len = 0;
 }
 
+static void draw_limits(const struct gauges *gauges, int column)
+{
+	const struct figure *package = &gauges->package_watts, *dram = &gauges->dram_watts;
+	struct buf text = {};
+
+	if (!isnan(gauges->of_peak.value))
+		buf_printf(&text, "%.0f%%%s of peak", gauges->of_peak.value,
+			   gauges->of_peak.doubtful ? "?" : "");
+	terminal_put(0, column, LIMIT_WIDTH, buf_string(&text), A_NORMAL, false);
+	text.len = 0;
+	if (!isnan(package->value))
+		buf_printf(&text, "%.0f%s W", package->value, package->doubtful ? "?" : "");
+	if (!isnan(package->value) && !isnan(dram->value))
+		buf_printf(&text, ", RAM %.0f%s", dram->value, dram->doubtful ? "?" : "");
+	terminal_put(1, column, LIMIT_WIDTH, buf_string(&text), A_NORMAL, false);
+	buf_free(&text);
+}
+
 void gauges_draw(const struct gauges *gauges)
 {
 	int right = MAX(COLS - SHARES_WIDTH, HISTORY_COLUMN), column = right;
+	bool has_limits = (gauges->peak > 0 || !isnan(gauges->package_watts.value)) &&
+			  right - LIMIT_WIDTH >= HISTORY_COLUMN;
+	int end = has_limits ? right - LIMIT_WIDTH : COLS - SHARES_WIDTH;
 	double mib = gauges->bandwidth.value;
 	struct buf text = {};
 
@@ -121,13 +131,15 @@ void gauges_draw(const struct gauges *gauges)
 		buf_printf(&text, "%.1f %s%s", mib < 1024 ? mib : mib / 1024,
 			   mib < 1024 ? "MiB/s" : "GiB/s", gauges->bandwidth.doubtful ? "?" : "");
 	draw_amount(0, "DRAM", &text);
-	draw_history(0, gauges->bandwidths, gauges->nr, 1);
+	draw_history(0, gauges->bandwidths, gauges->nr, fmax(gauges->peak, 1), end);
+	if (has_limits)
+		draw_limits(gauges, end);
 	for (int i = 0; i < NR_SHARES; i++)
 		column = draw_figure(0, column, shares[i].title, &gauges->shares[i], 0);
 
 	buf_printf(&text, "%.2f of %d", gauges->loads[HISTORY - 1], gauges->nr_cpus);
 	draw_amount(1, "CPUs", &text);
-	draw_history(1, gauges->loads, gauges->nr, MAX(gauges->nr_cpus, 1));
+	draw_history(1, gauges->loads, gauges->nr, MAX(gauges->nr_cpus, 1), end);
 	column = draw_figure(1, right, "IPC", &gauges->ipc, 2);
 	terminal_put(1, column, COLS, gauges->pmu, A_NORMAL, false);
 	buf_free(&text);

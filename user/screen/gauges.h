@@ -10,8 +10,9 @@
 #define NR_SHARES	4
 
 struct gauges {
-	struct figure bandwidth, ipc, shares[NR_SHARES];
+	struct figure bandwidth, of_peak, package_watts, dram_watts, ipc, shares[NR_SHARES];
 	const char *pmu;	/* of the shares; empty unless the cores are of several kinds */
+	double peak;		/* MiB/s, or 0 */
 	int nr_cpus;
 	double bandwidths[HISTORY], loads[HISTORY];	/* the last is the newest */
 	int nr;

@@ -34,7 +34,7 @@ static void list_columns(struct sheet *sheet, const struct metrics *metrics)
 	sheet->columns = xcalloc(metrics->nr_shown, sizeof(*sheet->columns));
 	for (int i = 0; i < metrics->nr_shown; i++)
 		if (find_column(sheet, metrics->shown[i]->id) < 0)
-			sheet->columns[sheet->nr++] = brief_of(metrics->shown[i]);
+			sheet->columns[sheet->nr++] = brief_of(metrics->shown[i], BREVITY_TITLES);
 }
 
 const char *owners_next_sort(const struct roster *roster, int step)
