@@ -43,6 +43,8 @@ const struct flag flags[] = {
 	{ FLAG_RESCTRL, LIVE, "resctrl", NULL, "with --by, measure traffic where the CPU can" },
 	{ FLAG_TOP, CMD_STAT, "top", NULL, "a full-screen view of who causes the traffic" },
 
+	{ FLAG_PEAK, SHOW, "peak", "MIB_PER_S", "hold the traffic against this, or 'auto'" },
+	{ FLAG_POWER, SHOW, "power", NULL, "add the watts of the package and of DRAM" },
 	{ FLAG_CALIBRATE, CMD_STAT, "calibrate", NULL, "measure what memory can move, and keep that" },
 	{ FLAG_NO_SAVE, CMD_STAT, "no-save", NULL, "with --calibrate, keep nothing" },
 
@@ -65,6 +67,7 @@ const struct flag flags[] = {
 	{ FLAG_PER_SOCKET, SHOW, "per-socket", NULL, "figures per socket" },
 	{ FLAG_PER_NODE, SHOW, "per-node", NULL, "figures per NUMA node" },
 	{ FLAG_PER_THREAD, SHOW, "per-thread", NULL, "figures per thread of -p, -t or -a" },
+	{ FLAG_PER_CHANNEL, SHOW, "per-channel", NULL, "traffic per memory controller" },
 	{ FLAG_NO_MERGE, SHOW, "no-merge", NULL, "a row for each PMU of an event" },
 
 	{ 'x', SHOW, "field-separator", "SEP", "CSV, in perf stat's column order" },

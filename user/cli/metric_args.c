@@ -44,7 +44,7 @@ static bool is_key(const char *id)
 	static const char * const keys[] = {
 		"time", "duration", "cpu", "core", "die", "socket", "node", "cpus", "pmu",
 		"doubtful", "gap", "timestamp", "pid", "tid", "comm", "cgroup", "channel", "phase",
-		TRAFFIC_BASIS,
+		TRAFFIC_BASIS, PEAK_KEY, PEAK_BASIS_KEY,
 	};
 	const char *suffix = strrchr(id, '_');
 

@@ -8,6 +8,7 @@
 #include "catalog/nodes.h"
 #include "cli/args.h"
 #include "cli/flags.h"
+#include "cli/limits.h"
 #include "cli/metric_args.h"
 #include "cli/targets.h"
 #include "pstat_version.h"
@@ -45,7 +46,7 @@ static int take_word(const char *flag, const char *text, const char * const word
 static int take_aggr(struct options *options, enum aggr aggr)
 {
 	if (options->has_aggr && options->selection.aggr != aggr)
-		return fail("choose one of -A, --per-core, --per-die, --per-socket, --per-node and --per-thread");
+		return fail("choose one of -A, --per-core, --per-die, --per-socket, --per-node, --per-thread and --per-channel");
 	options->has_aggr = true;
 	options->selection.aggr = aggr;
 	return 0;
@@ -113,6 +114,8 @@ static int take_counting_flag(struct options *options, int id)
 		return take_aggr(options, AGGR_NODE);
 	case FLAG_PER_THREAD:
 		return take_aggr(options, AGGR_OWNER);
+	case FLAG_PER_CHANNEL:
+		return take_aggr(options, AGGR_CHANNEL);
 	default:
 		return 1;
 	}
@@ -149,12 +152,6 @@ static int take_planning_flag(struct options *options, int id)
 		return 0;
 	case FLAG_NO_MULTIPLEX:
 		options->no_multiplex = true;
-		return 0;
-	case FLAG_CALIBRATE:
-		options->calibrate = true;
-		return 0;
-	case FLAG_NO_SAVE:
-		options->no_save = true;
 		return 0;
 	case FLAG_PRE:
 		options->pre = optarg;
@@ -253,6 +250,8 @@ static int take_flag(struct options *options, unsigned int command, int id)
 	if (ret > 0)
 		ret = targets_take_flag(options, command, id);
 	if (ret > 0)
+		ret = limits_take_flag(options, id);
+	if (ret > 0)
 		ret = take_planning_flag(options, id);
 	if (ret > 0)
 		ret = take_style_flag(&options->style, id);
@@ -307,26 +306,6 @@ static int take_operands(struct options *options, unsigned int command, char **o
 	return 0;
 }
 
-/* It takes only the flags that say how to print. */
-static int check_calibration(const struct options *options, int counting_flag)
-{
-	const struct flag *flag = flags;
-
-	if (options->command)
-		return fail("--calibrate runs a load of its own: drop '%s'", *options->command);
-	if (!counting_flag)
-		return 0;
-	while (flag->id != counting_flag || !(flag->commands & CMD_STAT))
-		flag++;
-	return fail("--calibrate counts nothing: drop --%s, or use it in a second run", flag->name);
-}
-
-static bool suits_calibration(int id)
-{
-	return id == FLAG_CALIBRATE || id == FLAG_NO_SAVE || id == 'x' || id == 'j' || id == 'q' ||
-	       id == 'v' || id == 'a' || id == FLAG_PER_NODE;
-}
-
 static int check_counting(const struct options *options)
 {
 	const struct metric_choice *choice = &options->selection.metrics;
@@ -356,8 +335,6 @@ static int check_combination(const struct options *options, unsigned int command
 {
 	bool live = command & CMD_LIVE;
 
-	if (options->no_save && !options->calibrate)
-		return fail("--no-save is for --calibrate");
 	if (options->style.json && options->style.separator)
 		return fail("choose one of -x and -j");
 	if (!style_is_text(&options->style) && (options->style.lists_runs || options->style.clears))
@@ -371,6 +348,8 @@ static int check_combination(const struct options *options, unsigned int command
 		return fail("--interval-count counts the intervals of -I: add -I MS");
 	if (options->nr_runs > 1 && !options->command)
 		return fail("-r repeats a workload: add -- COMMAND");
+	if (options->selection.aggr == AGGR_CHANNEL && options->storage.store != AGGR_CPU)
+		return fail("--store adds the memory controllers up: drop it, or --per-channel");
 	if (options->selection.aggr == AGGR_OWNER && options->storage.store != AGGR_CPU)
 		return fail("--store adds the threads up: drop it, or --per-thread");
 	if (options->selection.aggr > options->storage.store && options->storage.store != AGGR_CPU)
@@ -412,12 +391,12 @@ int options_parse(struct options *options, unsigned int command, int argc, char 
 		}
 		if (ret)
 			return EXIT_USAGE;
-		if (!suits_calibration(id))
+		if (!limits_suits_calibration(id))
 			counting_flag = id;
 	}
 	if (take_operands(options, command, argv + optind) ||
-	    (options->calibrate && check_calibration(options, counting_flag)) ||
-	    targets_settle(options, command) || check_combination(options, command))
+	    limits_check(options, counting_flag) || targets_settle(options, command) ||
+	    check_combination(options, command))
 		return EXIT_USAGE;
 	return -1;
 }
@@ -429,6 +408,23 @@ void options_free(struct options *options)
 	free(options->pids);
 	free(options->tids);
 	free(options->events);
+}
+
+unsigned int options_extras(const struct options *options)
+{
+	bool peak = options->peak > 0 || options->auto_peak;
+
+	return (peak ? EXTRA_PEAK : 0) | (options->power ? EXTRA_POWER : 0) |
+	       (peak || options->selection.aggr == AGGR_CHANNEL ? EXTRA_RATES : 0);
+}
+
+bool options_print_to_terminal(const struct options *options, const char *path, int fd)
+{
+	if (path)
+		fd = strcmp(path, "-") ? path_descriptor(path) : STDOUT_FILENO;
+	else if (options->log_fd >= 0)
+		fd = options->log_fd;
+	return style_is_text(&options->style) && !options->quiet && isatty(fd);
 }
 
 struct sink *options_layout(const struct options *options, const char *path, int fd)

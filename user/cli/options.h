@@ -41,8 +41,12 @@ struct options {
 	bool forced_task;	/* @task was not asked for, but more is not permitted */
 	bool forced_mode;	/* the same for @mode */
 
+	/* Memory's limit */
 	bool calibrate;
 	bool no_save;
+	bool power;
+	bool auto_peak;
+	double peak;		/* MiB/s; 0 if none was given */
 
 	/* When, in ns; 0 if not given */
 	u64 interval;
@@ -82,6 +86,11 @@ static inline bool options_name_a_target(const struct options *options)
 	return options->all_cpus || options->cpu_list || options_follow_tasks(options) ||
 	       options_name_cgroups(options) || options->selection.order.by;
 }
+
+/* The EXTRA_* that the flags ask for. */
+unsigned int options_extras(const struct options *options);
+/* Whether the figures go as text to a terminal, if they go to @path, else to --log-fd, else to @fd. */
+bool options_print_to_terminal(const struct options *options, const char *path, int fd);
 
 /*
  * Returns -1 to go on, or the status to exit with. Free @options either way. For --help,

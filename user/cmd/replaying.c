@@ -17,7 +17,7 @@ static bool allows_profile(const struct options *options)
 	       !selection->order.by && !selection->order.limit && !selection->order.sort &&
 	       !options->cgroups.nr && !selection->count && !selection->from && !selection->to &&
 	       !selection->metrics.selected.nr && !selection->metrics.defined.nr &&
-	       !options->output && options->log_fd < 0 && !options->svg;
+	       !options_extras(options) && !options->output && options->log_fd < 0 && !options->svg;
 }
 
 static int list_profile(const struct options *options, struct input *in)

@@ -139,7 +139,7 @@ static int select_scope(struct options *options, const struct replay *replay)
 	if (run->from_perf_stat && !options->has_aggr && !options->all_cpus && !options->svg &&
 	    run->grain != AGGR_NODE)
 		*aggr = run->grain;
-	if (*aggr > run->grain && run->prescaled && !run->from_perf_stat)
+	if (*aggr > run->grain && *aggr != AGGR_CHANNEL && run->prescaled && !run->from_perf_stat)
 		return fail("%s was recorded with --store %s, so it has no figures per %s: those take 'record --store %s'",
 			    replay->in->name, aggr_names[run->grain], aggr_names[*aggr],
 			    aggr_names[*aggr]);
@@ -162,16 +162,50 @@ static int select_intervals(struct options *options, const struct replay *replay
 	return 0;
 }
 
+/* The file may be from another machine, so this one's peak is never taken for it. */
+static void select_extras(struct options *options, struct run *run)
+{
+	if (options->peak > 0)
+		run_peak_set(run, &(struct peak){ .basis = PEAK_GIVEN, .mib_per_s = options->peak });
+	/* With a choice of events or metrics, the recording's own flags no longer hold. */
+	if (options->nr_events || options->selection.metrics.selected.nr)
+		run->extras = 0;
+	run->extras |= options_extras(options);
+	if (options->svg)
+		options->selection.metrics.offered = EXTRA_PEAK;
+	else if (options_print_to_terminal(options, options->output, STDOUT_FILENO))
+		options->selection.metrics.offered = EXTRA_RATES | EXTRA_PEAK |
+						     (run->follows || run->per_task ? 0 : EXTRA_BUSY);
+}
+
+static void note_extras(const struct options *options, const struct replay *replay,
+			const struct metrics *metrics)
+{
+	const struct run_peak *peak = &replay->run.peak;
+
+	if (options->auto_peak && !peak->basis)
+		note("left out: percent_of_peak (%s has no peak: give --peak MIB_PER_S)", replay->in->name);
+	else if (options_extras(options) & EXTRA_PEAK && !metrics_find(metrics, "percent_of_peak"))
+		note("left out: percent_of_peak (%s lacks the memory traffic)", replay->in->name);
+	else if (options->auto_peak)
+		note("%s has the %s peak of %.0f MiB/s", replay->in->name, peak_adjective(peak->basis),
+		     peak->mib_per_s);
+	if (options->power && !metrics_find(metrics, "package_watts") &&
+	    !metrics_find(metrics, "dram_watts"))
+		note("left out: power (%s lacks its events: record with --power)", replay->in->name);
+}
+
 static int check_outputs(const struct options *options, const struct input *in)
 {
 	int fd = options->log_fd >= 0 ? options->log_fd : STDOUT_FILENO;
+	bool finer = options->has_aggr && options->selection.aggr != AGGR_SOCKET;
 	char *redirected = xasprintf("/dev/fd/%d", fd);
 	int err = refuse_overwrite(options->svg ?: options->output ?: redirected, &in->stat);
 
 	free(redirected);
-	if (!err && options->svg && (options->has_aggr || options->output))
+	if (!err && options->svg && (finer || options->output))
 		return refuse_usage("--svg plots the whole machine and prints nothing: drop %s",
-				    options->has_aggr ? "the aggregation flag" : "-o");
+				    finer ? "the aggregation flag" : "-o");
 	return err;
 }
 
@@ -181,10 +215,10 @@ static void note_unplotted(const struct options *options)
 	const struct metric_choice *choice = &options->selection.metrics;
 	const struct style *style = &options->style;
 
-	if (choice->level > 1 || (options->has_level && !choice->level))
-		note("--svg plots topdown level 1 only; without --svg, --td-level prints level 2");
-	if (choice->selected.nr || choice->defined.nr)
-		note("--svg plots no metrics but read_mib, write_mib and the shares of topdown level 1");
+	if (choice->level > LAST_BUILT_IN_LEVEL)
+		note("--svg plots topdown down to level 2; without --svg, --td-level prints the rest");
+	if (choice->selected.nr || choice->defined.nr || options->power)
+		note("--svg plots no metrics but the traffic and the shares of topdown levels 1 and 2");
 	if (!style_is_text(style) || style->metric_only || style->big_num || style->colour ||
 	    style->summary || style->timestamp || options->log_fd >= 0)
 		note("--svg prints nothing, so the flags for printed output have no effect");
@@ -198,9 +232,10 @@ static int show(const struct options *options, struct replay *replay, struct pip
 
 	if (metrics_note_unmet(&pipe->view.metrics, choice, replay->in->name))
 		return -1;
+	note_extras(options, replay, &pipe->view.metrics);
 	if (options->svg)
 		note_unplotted(options);
-	else if (choice->topdown && missing)
+	if ((!options->svg || choice->level == LAST_BUILT_IN_LEVEL) && choice->topdown && missing)
 		note("left out: %s (%s lacks its events)", missing, replay->in->name);
 	sink = options->svg ? svg_sink(options->svg) :
 			      options_layout(options, options->output, STDOUT_FILENO);
@@ -215,6 +250,7 @@ static int report(struct options *options, struct replay *replay)
 
 	if (options->no_merge)
 		run_unmerge(&replay->run);
+	select_extras(options, &replay->run);
 	err = check_outputs(options, replay->in) ?: select_events(options, replay, hidden) ?:
 	      select_intervals(options, replay) ?: select_cgroup(options, replay) ?:
 	      select_owners(options, replay) ?: select_scope(options, replay) ?:

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Deciding what a live run counts, and saying what it cannot. */
 #include "live/describe.h"
+#include "live/extras.h"
 #include "live/workload.h"
 #include "metrics/adopt.h"
 #include "platform/cgroups.h"
@@ -73,8 +74,11 @@ static int plan_default(struct run *run, const struct options *options, int leve
 		    !run->split;
 	bool followed = run->per_task || options_name_cgroups(options);
 	int adopted = run->adopted.nr;
-	int err = rows ? plan_software(run) : 0;
+	int err;
 
+	if (options->selection.aggr == AGGR_CHANNEL)
+		return optional(plan_bandwidth(run, &shortfall->bandwidth));
+	err = rows ? plan_software(run) : 0;
 	if (!err && followed)
 		err = plan_clock(run);
 	err = err ?: resolve_events(run, "cycles,instructions");
@@ -156,7 +160,7 @@ int describe_run(struct run *run, const struct options *options, bool recording,
 	for (int i = 0; !err && i < options->nr_events; i++)
 		err = resolve_events(run, options->events[i]);
 	*nr_named = run->nr_events;
-	err = err ?: adopt_named(run, choice);
+	err = err ?: extras_find_peak(run, options, recording, shortfall) ?: adopt_named(run, choice);
 	if (!err && !options->nr_events && !choice->selected.nr)
 		err = plan_default(run, options, level, shortfall);
 	else if (!err && choice->topdown)
@@ -164,7 +168,7 @@ int describe_run(struct run *run, const struct options *options, bool recording,
 	if (!err && run->split)
 		err = plan_split(run, options, shortfall);
 	err = err ?: plan_details(run, options->details) ?: plan_metrics(run, choice) ?:
-	      plan_slots_groups(run);
+	      extras_plan(run, options, shortfall) ?: plan_slots_groups(run);
 	/* In the places of -G, an event that is named twice is counted twice. */
 	if (!err && run->adopted.nr && options->cgroups.nr <= 1)
 		plan_twins(run);
@@ -236,12 +240,25 @@ void note_shortfall(const struct view *view, const struct options *options,
 	const struct metric_choice *choice = &options->selection.metrics;
 	const char *level = metrics_missing_level(metrics, choice->level);
 	enum request request = view->run->request;
-	bool defaults = request == REQUEST_DEFAULT || request == REQUEST_TOPDOWN;
+	bool channels = view->scopes.aggr == AGGR_CHANNEL;
+	bool defaults = (request == REQUEST_DEFAULT || request == REQUEST_TOPDOWN) && !channels;
+	unsigned int extras = view->run->extras;
 	struct buf line = {};
 
-	if (defaults && !metrics_find(metrics, "mib_per_s") && !view->run->follows)
+	if ((defaults && !metrics_find(metrics, "mib_per_s") && !view->run->follows) ||
+	    (extras & EXTRA_RATES && *shortfall->bandwidth.text))
 		add_missing(&line, view->run->split ? "the machine's traffic" : "memory bandwidth",
 			    &shortfall->bandwidth);
+	if (extras & EXTRA_PEAK && !view->run->peak.basis)
+		add_missing(&line, "percent_of_peak", &shortfall->peak);
+	if (extras & EXTRA_POWER && !metrics_find(metrics, "package_watts"))
+		add_missing(&line, "power", &shortfall->power);
+	for (int i = 0; channels && i < view->run->nr_events; i++) {
+		if (!view->run->events[i].id.memory.driver) {
+			add_missing(&line, "other events than traffic", &(struct reason){ "they have no channel" });
+			break;
+		}
+	}
 	if (*shortfall->traffic.text)
 		add_missing(&line, "the estimate of traffic", &shortfall->traffic);
 	if (defaults && !metrics_find(metrics, "ipc") && metrics_find(metrics, "ghz"))

@@ -9,6 +9,8 @@
 struct shortfall {
 	struct reason bandwidth;
 	struct reason topdown;
+	struct reason peak;
+	struct reason power;
 	struct reason traffic;	/* of --by */
 };
 

@@ -6,6 +6,7 @@
 #include "lib/path.h"
 #include "live/choice.h"
 #include "live/describe.h"
+#include "live/extras.h"
 #include "live/permission.h"
 #include "live/repeat.h"
 #include "live/signals.h"
@@ -14,6 +15,33 @@
 
 #define DEFAULT_INTERVAL	NSEC_PER_SEC
 #define PROMETHEUS_INTERVAL	(10 * NSEC_PER_SEC)
+
+/* Where the figures are printed, unless a flag says otherwise. */
+static int usual_fd(const struct options *options, const char *recording)
+{
+	bool stdout_taken = options->command ||
+			    (recording && (!strcmp(recording, "-") ||
+					   path_descriptor(recording) == STDOUT_FILENO));
+
+	return stdout_taken ? STDERR_FILENO : STDOUT_FILENO;
+}
+
+/*
+ * A recording gets no event that a pipe would not, since scripts read it too. For a task, GHz is
+ * already that of its busy time.
+ */
+static unsigned int offered_extras(const struct options *options, const char *recording)
+{
+	bool busy = !recording && !options->mode && !options->selection.order.by &&
+		    !options_follow_tasks(options) && !options_name_cgroups(options);
+
+	if (options->top)
+		return EXTRA_PEAK | EXTRA_POWER;
+	if (!options_print_to_terminal(options, recording ? NULL : options->output,
+				       usual_fd(options, recording)))
+		return 0;
+	return EXTRA_RATES | EXTRA_PEAK | (busy ? EXTRA_BUSY : 0);
+}
 
 static void settle_defaults(struct options *options, bool recording)
 {
@@ -54,10 +82,8 @@ static int check_apart(const struct options *options, const char *recording, int
 static int open_layout(struct live *live, const char *recording, struct sink **sink)
 {
 	const struct options *options = live->options;
-	bool to_stderr = options->command ||
-			 (recording && (!strcmp(recording, "-") ||
-					path_descriptor(recording) == STDOUT_FILENO));
-	int fd = options->log_fd >= 0 ? options->log_fd : to_stderr ? STDERR_FILENO : STDOUT_FILENO;
+	bool to_stderr = usual_fd(options, recording) == STDERR_FILENO;
+	int fd = options->log_fd >= 0 ? options->log_fd : usual_fd(options, recording);
 	const char *path = recording ? NULL : options->output;
 
 	live->may_advise = options->verbose || style_is_text(&options->style) || path ||
@@ -133,8 +159,10 @@ static int count(struct live *live, const char *recording, const struct sums *su
 	if (live->source && !check_countable(&live->run, shortfall) && !watch_exits(live) &&
 	    !open_outputs(live, recording, &recorder)) {
 		note_subject(options);
-		if (live->may_advise)
+		if (live->may_advise) {
+			extras_note_peak(&live->run, options);
 			note_shortfall(&live->pipe.view, options, shortfall);
+		}
 		status = live_repeat(live, choice, sums);
 	}
 	exits_close(&live->exits);
@@ -150,17 +178,28 @@ static int count(struct live *live, const char *recording, const struct sums *su
 	return status;
 }
 
+/* Text may have a row or a verdict for each socket. Only the machine's sum takes in a new CPU. */
+static enum aggr summed_by(const struct live *live)
+{
+	const struct options *options = live->options;
+	bool sockets = options->selection.aggr == AGGR_GLOBAL && style_is_text(&options->style) &&
+		       !options->quiet && !live->run.nr_spare_cpus && scopes_count_sockets(&live->run) > 1;
+
+	return sockets ? AGGR_SOCKET : options->selection.aggr;
+}
+
 static int plan_and_count(struct live *live, const char *recording)
 {
 	const struct options *options = live->options;
 	struct shortfall shortfall = {};
 	/*
 	 * The module adds the CPUs up to the scope that is shown or, when recording, to the
-	 * one that is stored. It knows no NUMA nodes.
+	 * one that is stored. It knows no NUMA nodes or channels.
 	 */
 	enum aggr aggr = recording ? options->storage.store : options->selection.aggr;
-	bool raw = aggr == (recording ? AGGR_CPU : AGGR_NODE) || options_follow_tasks(options) ||
-		   options_name_cgroups(options) || options->selection.order.by;
+	bool raw = aggr == (recording ? AGGR_CPU : AGGR_NODE) || aggr == AGGR_CHANNEL ||
+		   options_follow_tasks(options) || options_name_cgroups(options) ||
+		   options->selection.order.by;
 	struct sums sums = {};
 	int status;
 
@@ -169,7 +208,7 @@ static int plan_and_count(struct live *live, const char *recording)
 	live->newcomers = (struct newcomers){};
 	run_init(&live->run);
 	status = describe_run(&live->run, options, recording, &shortfall, &live->nr_named) ?:
-		 (raw ? 0 : sums_init(&sums, &live->run, aggr, false)) ?:
+		 (raw ? 0 : sums_init(&sums, &live->run, recording ? aggr : summed_by(live), false)) ?:
 		 count(live, recording, raw ? NULL : &sums, &shortfall);
 	sums_free(&sums);
 	run_free(&live->run);
@@ -193,6 +232,7 @@ int live_count(struct options *options, const char *recording)
 			     !options_follow_tasks(options) &&
 			     (options->quiet || (style_is_text(&options->style) && !options->output));
 	for (;;) {
+		options->selection.metrics.offered = offered_extras(options, recording);
 		status = plan_and_count(&live, recording);
 		if (live.asks_for_less)
 			continue;

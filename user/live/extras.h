@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a live run counts for --peak, --power and --per-channel, and unasked for a terminal. */
+#ifndef PSTAT_LIVE_EXTRAS_H
+#define PSTAT_LIVE_EXTRAS_H
+
+#include "live/describe.h"
+
+/* Before any metric is planned. Returns -1 after printing an error. */
+int extras_find_peak(struct run *run, const struct options *options, bool recording,
+		     struct shortfall *shortfall);
+/* After all others. Returns as resolve_events() does. */
+int extras_plan(struct run *run, const struct options *options, struct shortfall *shortfall);
+/* With --peak auto, say which peak that is. */
+void extras_note_peak(const struct run *run, const struct options *options);
+
+#endif
