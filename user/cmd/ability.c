@@ -74,6 +74,8 @@ static int find(struct run *run, enum ability_id id, struct reason *why)
 		if (!run->cores.nr)
 			return refuse(why, -ENODEV, NO_CORE_PMU);
 		return resolve_events(run, "cycles,instructions") ? -1 : 0;
+	case ABILITY_POWER:
+		return plan_power(run, why);
 	case ABILITY_SOFTWARE:
 		return resolve_events(run, "cpu-clock,context-switches,page-faults") ? -1 : 0;
 	default:

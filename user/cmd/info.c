@@ -3,6 +3,7 @@
 #include <json.h>
 #include <limits.h>
 #include <linux/capability.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -13,7 +14,10 @@
 #include "cmd/commands.h"
 #include "cmd/survey.h"
 #include "lib/buffer.h"
+#include "model/run_peak.h"
+#include "peak/peak.h"
 #include "platform/machine.h"
+#include "platform/memory.h"
 #include "platform/pmu.h"
 #include "pstat.h"
 #include "pstat_version.h"
@@ -31,6 +35,7 @@ static const struct name ability_names[NR_ABILITIES] = {
 	[ABILITY_LEVEL1]	= { "topdown_level1", "Topdown level 1" },
 	[ABILITY_LEVEL2]	= { "topdown_level2", "Topdown level 2" },
 	[ABILITY_SOFTWARE]	= { "software_events", "Software events" },
+	[ABILITY_POWER]		= { "power", "Power" },
 };
 
 static const struct name obstacle_names[] = {
@@ -49,6 +54,10 @@ struct info {
 	bool sys_admin;
 	long paranoid;		/* LONG_MIN in a kernel without perf events */
 	struct ability abilities[NR_ABILITIES];
+	const struct memory_driver *drivers[2];	/* of main memory, and of any beside it; or NULL */
+	struct names unconverted;
+	struct peak peak;
+	struct reason no_peak;
 };
 
 static const char usage[] =
@@ -89,15 +98,39 @@ static void print_wrapped(const char *label, const char *text)
 	putchar('\n');
 }
 
+static void print_names(const char *label, const char *lead, const struct names *names)
+{
+	struct buf text = {};
+
+	buf_text(&text, lead);
+	for (int i = 0; i < names->nr; i++)
+		buf_printf(&text, "%s ", names->list[i]);
+	print_wrapped(label, text.len ? buf_string(&text) : "none");
+	buf_free(&text);
+}
+
+static void print_memory(const struct info *info)
+{
+	const struct memory_driver *driver = info->drivers[0], *more = info->drivers[1];
+
+	putchar('\n');
+	if (driver)
+		printf(SURVEY_LABEL "%s%s%s%s\n", "Controllers", driver->pmu, more ? " and " : "",
+		       more ? more->pmu : "",
+		       driver->events[FLOW_BOTH][0] ? ", which counts reads and writes as one" : "");
+	if (info->unconverted.nr)
+		print_names("Not read", "for want of their bytes to a count: ", &info->unconverted);
+	if (info->peak.basis)
+		printf(SURVEY_LABEL "%.0f MiB/s, %s\n", "Peak", info->peak.mib_per_s,
+		       info->peak.basis == PEAK_DIMMS ? "from the DIMMs' speed" : "calibrated");
+	else
+		print_wrapped("No peak", info->no_peak.text);
+}
+
 static void print_text(const struct info *info)
 {
-	struct buf pmus = {};
-
 	survey_print(&info->survey);
-	for (int i = 0; i < info->pmus.nr; i++)
-		buf_printf(&pmus, "%s ", info->pmus.list[i]);
-	print_wrapped("PMUs", pmus.len ? buf_string(&pmus) : "none");
-	buf_free(&pmus);
+	print_names("PMUs", "", &info->pmus);
 	printf(SURVEY_LABEL "CAP_PERFMON %s, CAP_SYS_ADMIN %s", "Permissions",
 	       info->perfmon ? "yes" : "no", info->sys_admin ? "yes" : "no");
 	if (info->paranoid != LONG_MIN)
@@ -117,6 +150,7 @@ static void print_text(const struct info *info)
 		    (id + 1 == NR_ABILITIES || strcmp(ability->why.text, ability[1].why.text) != 0))
 			printf("  %s\n", ability->why.text);
 	}
+	print_memory(info);
 }
 
 static void put_text(struct json_object *object, const char *key, const char *text)
@@ -195,14 +229,33 @@ static void put_survey(struct json_object *root, const struct survey *survey)
 	put_flag(part, "inferred", bridge->inferred);
 }
 
+static void put_names(struct json_object *object, const char *key, const struct names *names)
+{
+	struct json_object *list = json_object_new_array();
+
+	for (int i = 0; i < names->nr; i++)
+		json_object_array_add(list, json_object_new_string(names->list[i]));
+	json_object_object_add(object, key, list);
+}
+
+static void put_memory(struct json_object *memory, const struct info *info)
+{
+	enum peak_basis basis = info->peak.basis;
+
+	put_text(memory, "driver", info->drivers[0] ? info->drivers[0]->pmu : NULL);
+	put_text(memory, "additional_driver", info->drivers[1] ? info->drivers[1]->pmu : NULL);
+	put_names(memory, "unconverted", &info->unconverted);
+	put_number(memory, PEAK_KEY, lround(info->peak.mib_per_s), basis);
+	put_text(memory, PEAK_BASIS_KEY, basis ? peak_basis_words[basis] : NULL);
+	put_text(memory, "no_peak_reason", basis ? NULL : info->no_peak.text);
+}
+
 static void print_json(const struct info *info)
 {
-	struct json_object *root = json_object_new_object(), *part = json_object_new_array();
+	struct json_object *root = json_object_new_object(), *part;
 
 	put_survey(root, &info->survey);
-	for (int i = 0; i < info->pmus.nr; i++)
-		json_object_array_add(part, json_object_new_string(info->pmus.list[i]));
-	json_object_object_add(root, "pmus", part);
+	put_names(root, "pmus", &info->pmus);
 
 	part = put_object(root, "permissions");
 	put_flag(part, "cap_perfmon", info->perfmon);
@@ -218,6 +271,7 @@ static void print_json(const struct info *info)
 		put_text(entry, "source", ability->obstacle ? NULL : source_name(ability));
 		put_text(entry, "reason", ability->obstacle ? ability->why.text : NULL);
 	}
+	put_memory(put_object(root, "memory"), info);
 	puts(json_object_to_json_string_ext(root, JSON_C_TO_STRING_SPACED |
 					    JSON_C_TO_STRING_NOSLASHESCAPE));
 	json_object_put(root);
@@ -234,12 +288,18 @@ static int show(bool json)
 	if (survey_take(&info.survey))
 		return EXIT_FAILURE;
 	pmu_list(&info.pmus);
+	info.drivers[0] = memory_driver_find();
+	info.drivers[1] = memory_driver_find_additional();
+	memory_list_unconverted(&info.unconverted);
+	if (peak_find(&info.peak, &info.no_peak))
+		info.peak = (struct peak){};
 	for (int id = 0; id < NR_ABILITIES; id++)
 		ability_probe(&info.abilities[id], id);
 	if (json)
 		print_json(&info);
 	else
 		print_text(&info);
+	names_free(&info.unconverted);
 	names_free(&info.pmus);
 	return finish_stdout();
 }

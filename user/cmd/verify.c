@@ -46,6 +46,7 @@ static const struct check {
 	{ READING, MEMORY_READS,  true,  "reads while reading" },
 	{ READING, MEMORY_WRITES, false, "writes while reading" },
 	{ WRITING, MEMORY_WRITES, true,  "writes while writing" },
+	{ READING, MEMORY_TRAFFIC, true, "traffic while reading" },
 };
 
 struct trial {
@@ -73,12 +74,13 @@ static const char usage[] =
 	"\n"
 	"Exit status: 0 pass, 1 fail, 2 usage, 4 nothing could be checked.\n";
 
+/* AMD's fabric takes turns on its counters, so it is too rough to be held against the UMCs. */
 static int plan_drivers(struct run *run)
 {
 	int err = machine_describe(run, NULL);
 
 	for (const struct memory_driver *d = memory_drivers; d->pmu && !err; d++)
-		if (memory_driver_present(d))
+		if (d->bytes ? d == memory_driver_find() : memory_driver_present(d))
 			err = plan_memory(run, d);
 	return err;
 }
@@ -125,13 +127,31 @@ static double seconds(const struct trial *trial, enum phase phase)
 }
 
 /* NAN if the event was not counted. */
-static double mib(const struct trial *trial, enum phase phase, int event)
+static double own_mib(const struct trial *trial, enum phase phase, int event)
 {
 	const struct value *value = &trial->phases[phase].values[event];
 
 	if (!value_counted(value) || (value->flags & READING_DEAD))
 		return NAN;
 	return value_amount(value, &trial->run.events[event]);
+}
+
+static bool is_additional(const struct event *event)
+{
+	return event->id.memory.driver->additional;
+}
+
+/* With HBM, the buffer may be in either kind of memory. */
+static double mib(const struct trial *trial, enum phase phase, int event)
+{
+	const struct event *events = trial->run.events;
+	double sum = own_mib(trial, phase, event);
+
+	for (int i = 0; i < trial->run.nr_events; i++)
+		if (events[i].head == i && is_additional(&events[i]) &&
+		    events[i].id.memory.flow == events[event].id.memory.flow)
+			sum += own_mib(trial, phase, i);
+	return sum;
 }
 
 /* What the rest of the machine would move during @phase, at its rate in @rest. */
@@ -174,14 +194,15 @@ static int run_check(struct trial *trial, const struct check *check)
 {
 	int reference = -1, nr = 0;
 
-	puts(check->title);
 	for (int i = 0; i < trial->run.nr_events; i++) {
 		const struct event *event = &trial->run.events[i];
 
-		if (!event_id_is(&event->id, check->event) || event->head != i)
+		if (!event_id_is(&event->id, check->event) || event->head != i || is_additional(event))
 			continue;
-		if (!nr++)
+		if (!nr++) {
+			puts(check->title);
 			reference = i;
+		}
 		check_event(trial, check, i, reference);
 	}
 	return nr;
@@ -203,7 +224,7 @@ static int judge(struct trial *trial)
 	       seconds(trial, READING), seconds(trial, WRITING));
 	printf("%-40s %9s %9s %10s %7s\n", "MiB", "expected", "counted", "background", "error");
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++)
-		nr_drivers = run_check(trial, &checks[i]);
+		nr_drivers = run_check(trial, &checks[i]) ?: nr_drivers;
 
 	if (trial->uncounted)
 		return conclude(EXIT_FAILURE, "a counter did not answer; see dmesg");

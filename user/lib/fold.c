@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "lib/fold.h"
+#include "lib/span.h"
 
 #define INDENT		4	/* of a field that goes on in the next line */
 #define LEAST_ROOM	30	/* for words to hang under the start of their field */
@@ -63,10 +64,14 @@ static int put_words(struct buf *out, const char *text, const char *end, int col
 	while (text < end) {
 		int blanks = (int)strspn(text, " ");
 		const char *word = text + blanks, *after = word + strcspn(word, " ");
-		int width = visible_width(word, after);
+		int width;
 
+		/* A flag keeps its number, as in "-I 100". */
+		if (*word == '-' && after < end && is_digit(after[1]))
+			after += 1 + strcspn(after + 1, " ");
+		width = visible_width(word, after);
 		if (column > indent && column + blanks + width > columns) {
-			column = new_line(out, indent);
+			column = new_line(out, MAX(MIN(indent, columns - width), 0));
 			blanks = 0;
 		}
 		buf_add(out, word - blanks, after - word + blanks);
@@ -81,14 +86,15 @@ static void fold_line(struct buf *out, const char *line, int columns)
 	int column = 0;
 
 	for (const char *end; line[strspn(line, " ")]; line = end) {
-		int blanks = (int)strspn(line, " "), width, rest;
+		int blanks = (int)strspn(line, " "), width, first, rest;
 
 		line += blanks;
 		end = field_end(line);
 		width = visible_width(line, end);
+		first = visible_width(line, line + strcspn(line, " "));
 		rest = columns - fold_width(line);
 		if (column + blanks + width <= columns ||
-		    (width > LEAST_ROOM && column + blanks + LEAST_ROOM <= columns)) {
+		    (width > LEAST_ROOM && column + blanks + MAX(first, LEAST_ROOM) <= columns)) {
 			buf_spaces(out, blanks);
 			column += blanks;
 		} else if (column) {

@@ -182,7 +182,7 @@ int metrics_select(struct metrics *metrics, const struct metric_choice *choice)
 				  (own || !choice->level || level <= choice->level)) ||
 				 metric_list_find(&choice->defined, binding->metric->id) ||
 				 (choice->sort && !strcasecmp(binding->id, choice->sort));
-		binding->flagged = binding->extra & run->extras;
+		binding->flagged = binding->extra & run->extras & ~(metrics->selective ? EXTRA_RATES : 0);
 		binding->shown = binding->asked || binding->flagged ||
 				 is_offered(metrics, binding, choice) ||
 				 (is_usually_shown(metrics, binding, choice->level) &&

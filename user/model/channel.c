@@ -41,16 +41,16 @@ int channel_counters(const struct run *run, struct channel_counter **list)
 	return nr;
 }
 
-static bool has_dies(const struct run *run)
+bool channels_span_dies(const struct channel_counter *list, int nr)
 {
-	for (int i = 0; i < run->nr_targets; i++)
-		for_each_counter(counter, &run->targets[i])
-			if (run->targets[i].id.die > 0 && run->events[counter->event].id.memory.driver)
-				return true;
+	for (int i = 1; i < nr; i++)
+		if (list[i].target->id.socket == list[i - 1].target->id.socket &&
+		    list[i].target->id.die != list[i - 1].target->id.die)
+			return true;
 	return false;
 }
 
-void channel_name(char *name, size_t size, const struct run *run, const struct channel_counter *of)
+void channel_name(char *name, size_t size, const struct channel_counter *of, bool with_die)
 {
 	const struct event_id *id = &of->event->id;
 	const char *pmu = id->pmu.name;
@@ -58,7 +58,7 @@ void channel_name(char *name, size_t size, const struct run *run, const struct c
 
 	if (of->target->id.socket >= 0)
 		buf_printf(&text, "S%d-", of->target->id.socket);
-	if (has_dies(run))
+	if (with_die)
 		buf_printf(&text, "D%d-", of->target->id.die);
 	/* The client's free-running counters are the only ones of their controllers in a run. */
 	if (skip_prefix(pmu, "uncore_imc_free_running"))

@@ -19,7 +19,9 @@ struct channel_counter {
 int channel_counters(const struct run *run, struct channel_counter **list);
 /* 0 if the two are of one channel. */
 int channel_compare(const void *a, const void *b);
-/* "S1-imc_3", with the die too if the run has several to a socket. */
-void channel_name(char *name, size_t size, const struct run *run, const struct channel_counter *of);
+/* Whether some socket has controllers on several dies. */
+bool channels_span_dies(const struct channel_counter *list, int nr);
+/* "S1-imc_3", or "S1-D0-imc_3". */
+void channel_name(char *name, size_t size, const struct channel_counter *of, bool with_die);
 
 #endif

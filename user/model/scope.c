@@ -181,6 +181,7 @@ static int add_channels(struct scopes *scopes, const struct run *run)
 {
 	struct channel_counter *list;
 	int nr = channel_counters(run, &list);
+	bool with_die = channels_span_dies(list, nr);
 	struct scope *scope = NULL;
 
 	scopes->of_reading = xcalloc(run->nr_readings, sizeof(*scopes->of_reading));
@@ -192,7 +193,7 @@ static int add_channels(struct scopes *scopes, const struct run *run)
 			scope = add_scope(scopes, run, list[i].target->id);
 			scope->controller = list[i].event;
 			scope->nr_cpus = 1;
-			channel_name(scope->name, sizeof(scope->name), run, &list[i]);
+			channel_name(scope->name, sizeof(scope->name), &list[i], with_die);
 		}
 		scopes->of_reading[counter->reading] = scopes->nr - 1;
 		scope->cpus[counter->event] += counter->cpus;

@@ -107,6 +107,8 @@ static void squeeze(struct buf *text, double value, int most_decimals, int width
 		    const struct numerals *numerals)
 {
 	for (const char *prefix = " kMGTPE"; *prefix; prefix++, value /= 1000, most_decimals = 2) {
+		if (*prefix != ' ' && prefix[1] && fabs(value) >= 1000)
+			continue;
 		for (int decimals = most_decimals; decimals >= 0; decimals--) {
 			text->len = 0;
 			buf_fixed(text, value, decimals, 0, numerals);

@@ -21,11 +21,10 @@ static void name_mean_clock(struct brief *brief, enum brevity brevity)
 	brief->width = (int)strlen(brief->title);
 }
 
-static int choose_briefs(struct printer *printer, enum brevity brevity)
+static void choose_briefs(struct printer *printer, enum brevity brevity)
 {
 	const struct columns *columns = &printer->columns;
 	struct fit *fit = &printer->fit;
-	int room = 0;
 
 	fit->nr = 0;
 	for (int i = 0; i < columns->nr; i++) {
@@ -38,10 +37,8 @@ static int choose_briefs(struct printer *printer, enum brevity brevity)
 		fitted->brief.squeezes = printer->width;
 		if (!strcmp(binding->id, "ghz") && !printer->view->run->follows && !printer->roster)
 			name_mean_clock(&fitted->brief, brevity);
-		room += room_for(fitted);
 		fit->nr++;
 	}
-	return room;
 }
 
 static bool is_deeper(const struct printer *printer, int nth)
@@ -49,22 +46,34 @@ static bool is_deeper(const struct printer *printer, int nth)
 	return printer->columns.list[printer->fit.list[nth].column].named->metric->level > 1;
 }
 
-/* Where one line is not enough, topdown's deeper shares begin one of their own. */
-static void break_lines(struct printer *printer, int needed, int room)
+static int room_from(const struct fit *fit, int first)
+{
+	int room = 0;
+
+	for (int i = first; i < fit->nr; i++)
+		room += room_for(&fit->list[i]);
+	return room;
+}
+
+/* Topdown's deeper shares begin a line, unless all of them fit. Returns the columns on the first. */
+static int break_lines(struct printer *printer, int room)
 {
 	struct fit *fit = &printer->fit;
-	bool several = needed > room;
+	int on_first = 0;
 
 	fit->nr_lines = 1;
 	for (int i = 0; i < fit->nr; i++) {
-		if (i && (room_for(&fit->list[i]) > room ||
-			  (several && is_deeper(printer, i) && !is_deeper(printer, i - 1)))) {
+		bool deeper = i && is_deeper(printer, i) && !is_deeper(printer, i - 1);
+
+		if (i && (deeper ? room_from(fit, i) : room_for(&fit->list[i])) > room) {
 			fit->nr_lines++;
 			room = printer->width - fit->indent;
 		}
 		fit->list[i].line = fit->nr_lines - 1;
 		room -= room_for(&fit->list[i]);
+		on_first += fit->nr_lines == 1;
 	}
+	return on_first;
 }
 
 void fit_table(struct printer *printer, struct margins margins)
@@ -72,17 +81,23 @@ void fit_table(struct printer *printer, struct margins margins)
 	int room = printer->width ? printer->width - margins.left - margins.right : INT_MAX;
 	struct fit *fit = &printer->fit;
 	enum brevity best = margins.least;
-	int fewest = INT_MAX;
+	int fewest_lines = INT_MAX, most_on_first = 0;
 
 	fit->list = xreallocarray(fit->list, printer->columns.nr, sizeof(*fit->list));
 	fit->indent = MIN(margins.left, MOST_INDENT);
 	for (enum brevity brevity = margins.least; brevity < NR_BREVITIES; brevity++) {
-		break_lines(printer, choose_briefs(printer, brevity), room);
-		if (fit->nr_lines < fewest)
+		int on_first;
+
+		choose_briefs(printer, brevity);
+		on_first = break_lines(printer, room);
+		if (fit->nr_lines < fewest_lines || (fit->nr_lines == fewest_lines && on_first > most_on_first)) {
 			best = brevity;
-		fewest = MIN(fewest, fit->nr_lines);
+			fewest_lines = fit->nr_lines;
+			most_on_first = on_first;
+		}
 	}
-	break_lines(printer, choose_briefs(printer, best), room);
+	choose_briefs(printer, best);
+	break_lines(printer, room);
 }
 
 void fit_put_titles(struct printer *printer, int line)

@@ -121,7 +121,7 @@ static void add_binding(struct rows *rows, const struct binding *binding, const 
 	/* The rows of printed figures come after all others, and do not change those. */
 	rows->has_shares |= kind->percent && !binding_is_printed(&rows->view->metrics, binding);
 	rows->is_special |= binding_is_printed(&rows->view->metrics, binding);
-	plan->has_rate &= kind->added;
+	plan->has_rate &= kind->added && !(binding->flagged && binding->extra & EXTRA_POWER);
 	plan->bindings = xreallocarray(plan->bindings, plan->nr_bindings + 1, sizeof(index));
 	plan->bindings[plan->nr_bindings++] = index;
 }

@@ -86,7 +86,7 @@ void print_saturation(struct printer *printer, struct saturation saturation, enu
 		print_percent(printer, " Memory is saturated: ", saturation.percent);
 		buf_text(out, room_elsewhere ?
 			 ". Another socket has room: try 'numactl --interleave=all', or move work there." :
-			 ". More threads will not help: try to move less data. --by process shows who causes the traffic.");
+			 ". More threads will not help. Try to move less data, and see who causes the traffic with --by process.");
 	} else if (!stalls) {
 		print_percent(printer, " Memory traffic is ", saturation.percent);
 		buf_char(out, '.');

@@ -92,7 +92,7 @@ static bool is_in_stack(const struct binding *share, const struct binding *lead,
 	return share->metric->level == level && share->context == lead->context;
 }
 
-/* The parts of each share of level 1 lie where that share does in the panel above. */
+/* The parts of each share of level 1 lie where that share does in its own panel. */
 static void add_parts(struct svg *svg, struct panel *panel, const struct metrics *metrics,
 		      const struct binding *share)
 {
@@ -151,15 +151,13 @@ static void add_scope(struct svg *svg, const struct origin *origin)
 	const struct metrics *metrics = &origin->view->metrics;
 
 	add_bandwidth(svg, origin);
+	for (int level = 1; level <= 2; level++)
+		for (int i = 0; i < metrics->nr_shown; i++)
+			if (metrics_leads_level1(metrics, i) &&
+			    (level == 1 || has_level2(metrics, metrics->shown[i])))
+				add_topdown(svg, origin, metrics->shown[i], level);
 	for (int i = 0; sockets != origin->view && i < sockets->scopes.nr; i++)
 		add_bandwidth(svg, &(struct origin){ sockets, i, true });
-	for (int i = 0; i < metrics->nr_shown; i++) {
-		if (!metrics_leads_level1(metrics, i))
-			continue;
-		add_topdown(svg, origin, metrics->shown[i], 1);
-		if (has_level2(metrics, metrics->shown[i]))
-			add_topdown(svg, origin, metrics->shown[i], 2);
-	}
 }
 
 static int svg_begin(struct sink *sink, const struct view *view)

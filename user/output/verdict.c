@@ -210,6 +210,12 @@ static void print_lines(const struct verdict *verdict, const char *label,
 	text = out->len;
 	if (verdict->useful)
 		print_sentence(verdict);
+	/* Scripts know the machine's first line as it is. */
+	if (verdict->useful && !*label) {
+		buf_char(out, '\n');
+		start = out->len;
+		text = start;
+	}
 	print_saturation(verdict->printer, saturation, stalls_of(verdict), room_elsewhere);
 	if (out->len == text)
 		out->len = start;
