@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Prometheus's alerts on what "pstat-read --prometheus FILE --by cgroup" exports.
+# Prometheus's alerts on what "pstat-read --prometheus FILE --by cgroup --peak auto" exports.
 # The limits are starting points: set them from what is usual on your machines.
 groups:
   - name: pstat
@@ -21,6 +21,20 @@ groups:
         annotations:
           summary: The memory traffic of {{ $labels.instance }} cannot be relied on.
           description: Run "pstat-read info" and "pstat-read verify" on that machine.
+
+      - alert: PstatMemorySaturated
+        expr: >-
+          sum by (instance, socket) (rate(pstat_memory_bytes_total[5m]))
+          / sum by (instance, socket) (pstat_memory_peak_bytes_per_second)
+          > 0.8
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            The memory of {{ $labels.instance }} {{ $labels.socket }} runs at
+            {{ $value | humanizePercentage }} of its peak.
+          description: Run "pstat-read --top" on that machine to see who causes the traffic.
 
       - alert: PstatCgroupDominatesMemory
         expr: >-
