@@ -196,19 +196,60 @@ free_running()
 	memory_event data_write 0xff 0x30 25
 }
 
+# device NAME CPUMASK [FORMAT=BITS...]: a PMU that has no events/ folder.
+device()
+{
+	local format
+
+	pmu "$1"
+	rmdir "$pmu/events"
+	put "$pmu/cpumask" "$2"
+	for format in "${@:3}"; do
+		put "$pmu/format/${format%=*}" "${format#*=}"
+	done
+}
+
+# umc NUMBER CPU READ_MIB_PER_SECOND WRITE_MIB_PER_SECOND
+umc()
+{
+	device "amd_umc_$1" "$2" rdwrmask=config:8-9
+	rate 0x10a $(($3 * 16384))
+	rate 0x20a $(($4 * 16384))
+}
+
+# rapl CPUMASK PACKAGE_WATTS [DRAM_WATTS]
+rapl()
+{
+	local name code=2 watts=("${@:2}")
+
+	pmu power
+	put "$pmu/cpumask" "$1"
+	for name in pkg ${3:+ram}; do
+		event "energy-$name" $code 0 $((watts[code - 2] << 32))
+		put "$pmu/events/energy-$name.scale" 2.3283064365386962890625e-10
+		put "$pmu/events/energy-$name.unit" Joules
+		code=3
+	done
+}
+
+# Every CPU is busy for a quarter of the time, at 8 GHz, with a TSC of 2.4 GHz.
+reference_cycles()
+{
+	local name
+
+	for name; do
+		put "$pmus/$name/events/ref-cycles" event=0x00,umask=0x03
+		rate $((${2:+$(<"$pmus/$name/type") << 32 |} 9)) 600000000 0
+	done
+	pmu msr
+	event tsc 0 0 2400000000
+}
+
 # figures IDS [FLAG...]: count with --topdown, and print those columns of each record.
 figures()
 {
 	"${reader[@]}" -a --topdown -x, --metric-only --log-fd 1 "${@:2}" true 2>"$tmp/notes" |
-		awk -F, -v ids="$1" '
-			NR == 1 { n = split(ids, id, " "); for (i = 1; i <= NF; i++) at[$i] = i; next }
-			{
-				for (i = 1; i <= n; i++) {
-					value = id[i] in at ? $at[id[i]] : "absent"
-					printf("%s%s", (i > 1 ? " " : NR > 2 ? "; " : ""),
-						value == "" ? "-" : value ~ /^[0-9]/ ? value + 0 : value)
-				}
-			}'
+		pick_columns "$1"
 }
 
 # What info says of bandwidth, GHz and IPC, level 1 and level 2.

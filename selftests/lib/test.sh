@@ -118,6 +118,20 @@ sum()
 	awk '{ total += $1 } END { if (NR) printf "%.15g\n", total }'
 }
 
+# pick_columns IDS: those columns of "-x, --metric-only" on stdin, with "; " between the records.
+pick_columns()
+{
+	awk -F, -v ids="$1" '
+		NR == 1 { n = split(ids, id, " "); for (i = 1; i <= NF; i++) at[$i] = i; next }
+		{
+			for (i = 1; i <= n; i++) {
+				value = id[i] in at ? $at[id[i]] : "absent"
+				printf("%s%s", (i > 1 ? " " : NR > 2 ? "; " : ""),
+					value == "" ? "-" : value ~ /^[0-9]/ ? value + 0 : value)
+			}
+		}'
+}
+
 # wait_for COMMAND...: poll until it succeeds, for a minute at most.
 wait_for()
 {

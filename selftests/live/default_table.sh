@@ -17,26 +17,18 @@ uncore_load
 
 ipc=1.1 bandwidth=8000
 ! has_smt || ipc=0.55
-case $PSTAT_BOARD in
-sapphirerapids) bandwidth=16000 ;;
-zen*) bandwidth= ;;
-esac
+[ "$PSTAT_BOARD" != sapphirerapids ] || bandwidth=16000
 
 for source in auto module direct; do
 	run "$PSTAT_READ" --source "$source" -I 2000 --interval-count 1 -x, --metric-only
 	check_eq "$source: exit status" 0 "$status"
 	check_near "$source: GHz and IPC" "1 $ipc" "$(columns "ghz ipc" <<<"$out")" 10%
-	if [ -n "$bandwidth" ]; then
-		check_near "$source: MiB/s, of all sockets" "$bandwidth" "$(columns mib_per_s <<<"$out")" 10%
-	else
-		check_eq "$source: no bandwidth column" absent "$(columns mib_per_s <<<"$out")"
-		check_match "$source: and the reason" 'bandwidth' "$err"
-	fi
+	check_near "$source: MiB/s, of all sockets" "$bandwidth" "$(columns mib_per_s <<<"$out")" 10%
 	if [ $source = module ] && [ -e /sys/bus/event_source/devices/cpu/events/slots ]; then
 		check_match "$source: the slots group is left out" 'left out: topdown .*--source direct' "$err"
 		continue
 	fi
 	check_near "$source: level 1" "$level1_shares" "$(columns "$level1_ids" <<<"$out")" 1
-	[ -z "$bandwidth" ] || check_eq "$source: nothing is missing" "" "$err"
+	check_eq "$source: nothing is missing" "" "$err"
 done
 finish

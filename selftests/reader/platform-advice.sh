@@ -17,7 +17,7 @@ check_advice()
 		# shellcheck disable=SC2086 # several flags
 		run "${reader[@]}" $flags
 		check_match "$1, $flags" "not loaded: .*$2" "$out$err"
-		check_lacks "and nothing else" "$3" "$out$err"
+		check_lacks "and nothing else" "$3" "$(grep -v rapl <<<"$out$err")"
 	done
 }
 

@@ -53,7 +53,7 @@ on_terminal()
 {
 	script -qec "$1 ${PSTAT_READ@Q} report ${2:-} slots" /dev/null </dev/null | grep -c $'\e\\[31m'
 }
-check_eq "colour on a terminal, unless NO_COLOR or --color=never" "6 0 0" \
+check_eq "colour on a terminal, unless NO_COLOR or --color=never" "9 0 0" \
 	"$(on_terminal 'TERM=xterm NO_COLOR=') $(on_terminal 'TERM=xterm NO_COLOR=1') $(on_terminal TERM=xterm --color=never)"
 
 shares 72 8 10 10 11 1 1 1

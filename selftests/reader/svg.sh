@@ -72,7 +72,7 @@ check "standard input gives the same picture" cmp "$svg" "$tmp/first.svg"
 check_near "--time keeps the recording's clock" "0.5 1" "$(plot spans read_mib)" 0.01
 
 run "$PSTAT_READ" report --svg "$svg" --td-level 2 "$tmp/run.csv"
-check_match "level 2 is not left out in silence" '^0 .*level 1 only' "$status $err"
+check_match "level 2 is not left out in silence" '^0 .*left out: topdown level 2' "$status $err"
 run "$PSTAT_READ" report --svg "$svg" -j "$tmp/run.csv"
 check_match "nor is a format" '^0 .*no effect' "$status $err"
 

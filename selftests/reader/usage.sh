@@ -84,5 +84,5 @@ run "$PSTAT_READ" list
 check_match "list has events" '^context-switches +software +or cs' "$out"
 check_match "and metrics" '^backend_bound +metric +Backend Bound' "$out"
 run "$PSTAT_READ" list --catalog /none MIB_PER
-check_eq "list filters" "NAME mib_per_s" "$(cut -d ' ' -f 1 <<<"$out" | xargs)"
+check_eq "list filters" "NAME mib_per_s read_mib_per_s write_mib_per_s" "$(cut -d ' ' -f 1 <<<"$out" | xargs)"
 finish
