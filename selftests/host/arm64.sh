@@ -78,6 +78,8 @@ check_eq "it depends on each library that it links" \
 mkdir "$share"
 must aarch64-linux-gnu-gcc -static -nostdlib -DROUNDS=$short_rounds -o "$share/loop1" helpers/arm64_loop.S
 must aarch64-linux-gnu-gcc -static -nostdlib -DROUNDS=$long_rounds -o "$share/loop2" helpers/arm64_loop.S
+must aarch64-linux-gnu-gcc -static -O2 -D_GNU_SOURCE -I"$PSTAT_TOP/user" -I"$KSRC/tools/testing/selftests" \
+	-o "$share/sweeps" "$PSTAT_TOP"/{selftests/reader/sweeps.c,user/peak/sweep.c}
 must cp -R "$PSTAT_TOP"/selftests/reader/data/{released/recordings,perf} "$share"
 # shellcheck disable=SC2016 # for either machine's shell
 replays='for file in recordings/*.data perf/whole.json perf/intervals.csv; do
@@ -173,6 +175,7 @@ check_lacks "and none is scaled" ',[0-9]{1,2}\.[0-9]{2},[^,]*,[^,]*$' "$err"
 # package, the reader is the one that scripts/cross builds.
 queue info 'pstat-read info'
 queue default 'pstat-read -I 100 --interval-count 1'
+queue sweeps ./sweeps
 boot "a pair of Cortex-A72" --cpu cortex-a72 --cpus 2
 
 result info
@@ -181,4 +184,7 @@ check_match "and finds what still counts" '^GHz and IPC +GHz only' "$out"
 result default
 check_match "the default run has GHz" '^#.* GHz$' "$out"
 check_match "and says why it has no IPC" 'left out: .*; IPC \(the kernel cannot count instructions\)' "$err"
+result sweeps
+check_eq "the sweeps of --calibrate touch each byte with NEON, and do not try SVE" "0 NEON" \
+	"$status $(grep -oP 'trying \K.*' <<<"$out$err")"
 finish

@@ -67,8 +67,7 @@ static const struct board {
 	{ "Controller0-ChannelA,Controller0-ChannelB", DDR5, 64, 4800, .why = NO_WIDTH },
 	{ "DIMM 0/P0 CHANNEL A,DIMM 0/P0 CHANNEL B", DDR5, 32, 4800, .why = NO_WIDTH },
 	{ "/CHANNEL A,/CHANNEL B,/CHANNEL C,/CHANNEL D", LPDDR5, 32, 7500, .total_bits = 4 * 32 },
-	{ "Controller0-ChA,Controller0-ChB,Controller0-ChC,Controller0-ChD,"
-	  "Controller1-ChA,Controller1-ChB,Controller1-ChC,Controller1-ChD",
+	{ "Controller0-ChA,Controller0-ChB,Controller0-ChC,Controller0-ChD,Controller1-ChA,Controller1-ChB,Controller1-ChC,Controller1-ChD",
 	  LPDDR4, 16, 4267, .total_bits = 8 * 16 },
 	{ "/CHANNEL A,/CHANNEL B", LPDDR4, 32, 4266, .why = NO_WIDTH },
 	{ "/CHANNEL A,/CHANNEL B,/CHANNEL C,/CHANNEL D", LPDDR5, 64, 6400, .why = NO_WIDTH },

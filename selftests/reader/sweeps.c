@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each sweep that this CPU can run touches every byte that it is given, and no other. */
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include "kselftest_harness.h"
@@ -10,9 +11,10 @@
 
 static const size_t lengths[] = { SWEEP_ALIGN, 2 * SWEEP_ALIGN, 3 * SWEEP_ALIGN, 17 * SWEEP_ALIGN };
 
-#define for_each_usable(sweeper) \
-	for (const struct sweeper *sweeper = sweepers; sweeper->name; sweeper++) \
-		if (!sweeper->usable || sweeper->usable())
+static bool usable(const struct sweeper *sweeper)
+{
+	return !sweeper->usable || sweeper->usable();
+}
 
 /* SIZE bytes of zeros, between pages that cannot be touched. */
 static unsigned char *fenced(void)
@@ -54,7 +56,9 @@ TEST(each_byte)
 {
 	unsigned char *all = fenced();
 
-	for_each_usable(sweeper) {
+	for (const struct sweeper *sweeper = sweepers; sweeper->name; sweeper++) {
+		if (!usable(sweeper))
+			continue;
 		TH_LOG("trying %s", sweeper->name);
 		for (size_t i = 0; i < ARRAY_SIZE(lengths); i++) {
 			size_t len = lengths[i];
@@ -69,12 +73,13 @@ TEST(each_byte)
 
 TEST(the_widest_is_chosen)
 {
-	const struct sweeper *first = NULL;
-
-	for_each_usable(sweeper)
-		first = first ?: sweeper;
-	ASSERT_NE(NULL, first);
-	EXPECT_EQ(first, sweeper_best());
+#if defined(__x86_64__)
+	EXPECT_STREQ(__builtin_cpu_supports("avx512f") ? "AVX-512" :
+		     __builtin_cpu_supports("avx") ? "AVX" : "SSE2", sweeper_best()->name);
+#elif defined(__aarch64__)
+	EXPECT_STREQ(getauxval(AT_HWCAP) & HWCAP_SVE ? "SVE" : "NEON", sweeper_best()->name);
+#endif
+	EXPECT_TRUE(usable(sweeper_best()));
 }
 
 TEST_HARNESS_MAIN

@@ -7,9 +7,9 @@
 #include "peak/crew.h"
 
 /*
- * Takes about ten seconds, and calls @progress, unless it is NULL, before each step and at the
- * end, with no @step.
- * Notes what may have lowered the figures. Returns 0, or -1 after printing an error.
+ * Takes about ten seconds. @progress, unless it is NULL, is called before each step, and at the
+ * end with no @step. Notes what may have lowered the figures. Returns 0, or -1 after printing
+ * an error.
  */
 int measure_memory(const struct crew *crew, struct calibration *calibration,
 		   void (*progress)(int percent, const char *step));

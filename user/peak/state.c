@@ -84,11 +84,11 @@ static int read_small(int fd, char **text)
 	struct stat st;
 
 	if (fstat(fd, &st))
-		return errno;
+		return -errno;
 	if (!S_ISREG(st.st_mode) || st.st_size > MAX_STATE_SIZE)
-		return EINVAL;
+		return -EINVAL;
 	*text = xcalloc(st.st_size + 1, 1);
-	return read(fd, *text, st.st_size) < 0 ? errno : 0;
+	return read(fd, *text, st.st_size) < 0 ? -errno : 0;
 }
 
 char *state_read(const char *path)
@@ -98,14 +98,14 @@ char *state_read(const char *path)
 
 	act_as_owner(path);
 	fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-	err = fd < 0 ? errno : read_small(fd, &text);
+	err = fd < 0 ? -errno : read_small(fd, &text);
 	if (fd >= 0)
 		close(fd);
 	act_as_self();
 	if (!err)
 		return text;
 	free(text);
-	errno = err;
+	errno = -err;
 	return NULL;
 }
 

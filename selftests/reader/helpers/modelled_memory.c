@@ -16,6 +16,7 @@
  */
 #include <assert.h>
 #include <linux/mempolicy.h>
+#include <math.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -126,7 +127,7 @@ long syscall(long sysno, ...)
 static void sweep(const char *start, size_t len, long percent)
 {
 	double mib_per_s = (this_cpu - cpus + 1) * 1000.0 * percent / 100;
-	u64 ns = (double)(len >> 20) / mib_per_s * NSEC_PER_SEC + 0.5;
+	u64 ns = lround((double)(len >> 20) / mib_per_s * NSEC_PER_SEC);
 
 	assert(start == this_cpu->next && start + len <= this_cpu->buffer + this_cpu->size);
 	this_cpu->next = this_cpu->buffer + (start + len - this_cpu->buffer) % this_cpu->size;
