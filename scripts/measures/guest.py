@@ -26,6 +26,7 @@ class Row(NamedTuple):
     perf: float
     digits: int = 0
     target: float | None = None
+    at_least: bool = False  # the ratio is to reach its target, not to stay below it
 
 
 class Guest:
