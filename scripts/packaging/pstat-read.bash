@@ -37,6 +37,7 @@ _pstat_read_value()
 	--by) _pstat_read_offer 'process thread cgroup' ;;
 	--sort) _pstat_read_listed "$1" 1 ;;
 	-p | --pid | -t | --tid) _pids ;;
+	--peak) _pstat_read_offer auto ;;
 	--source) _pstat_read_offer 'auto module direct' ;;
 	--td-level) _pstat_read_offer '0 1 2 3 4 5 6' ;;
 	-c | --compute) _pstat_read_offer 'delta ratio +delta +ratio' ;;

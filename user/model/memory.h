@@ -32,7 +32,7 @@ enum flow flow_of(const char *name);
  * client and a server with 16 sockets.
  */
 #define CLIENT_CEILING	PSTAT_MAX_IMC_MIB_PER_S
-#define LPDDR5_CEILING	(1 << 20)
+#define LPDDR5_CEILING	PSTAT_MAX_WIDE_IMC_MIB_PER_S
 #define SERVER_CEILING	(16 << 20)
 
 /* A driver of memory controllers; @pmu may have instances, @pmu_0 and so on. */
