@@ -232,14 +232,15 @@ rapl()
 	done
 }
 
-# Every CPU is busy for a quarter of the time, at 8 GHz, with a TSC of 2.4 GHz.
+# reference_cycles CORE_PMU...: each CPU is busy for a quarter of the time, with a TSC of 2.4 GHz.
 reference_cycles()
 {
-	local name
+	local name extended=0
 
 	for name; do
+		[ $# = 1 ] || extended=$(($(<"$pmus/$name/type") << 32))
 		put "$pmus/$name/events/ref-cycles" event=0x00,umask=0x03
-		rate $((${2:+$(<"$pmus/$name/type") << 32 |} 9)) 600000000 0
+		rate $((extended | 9)) 600000000 0
 	done
 	pmu msr
 	event tsc 0 0 2400000000

@@ -5,6 +5,8 @@
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"
+# shellcheck source=selftests/lib/screen.sh
+. "$selftests/lib/screen.sh"
 
 need_board
 cp /proc/cpuinfo "$tmp/cpuinfo"
@@ -41,6 +43,16 @@ for source in module direct; do
 		"$(sed -n 's/.*"counter-value" : "\([^"]*\)".*power\/.*"event-runtime" : \([0-9]*\).*/\1 \2/p' <<<"$err" |
 			awk '{ print $1 / $2 * 1e9 }')" 0.01%
 done
+
+# 16,000 MiB/s in all, and 130 W.
+machine GenuineIntel 6 0x8f cas
+keys "$PSTAT_READ --top --peak 32000" Enter
+expect "--top has the share of the peak" '^DRAM .* (4[5-9]|5[0-5])%\?? of peak '
+expect "and the watts below it" '^CPUs .* 1[23][0-9]\?? W, RAM 2[0-9]'
+keys q
+keys "clear; $PSTAT_READ --by process --td-level 2 --limit 2 -I 500 --interval-count 1" Enter
+expect "--by keeps the traffic on its first line" '~[0-9.k]+\?? +\(unattributed\)'
+check_match "and has level 2 on a second" '^# +Heavy% .* Core%$' "$screen"
 
 machine AuthenticAMD 0x19 0x11 umc,df4
 imc_stop

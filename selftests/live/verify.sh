@@ -58,6 +58,18 @@ imc_stop
 verify "a server's controllers are added up, with no module" 0 ^PASS
 check_match "into one row" 'cas_count_read/ +1024.0 +1024.0 ' "$out"
 
+board_load memory=umc
+imc_stop
+board_set device 14d8
+verify "so are AMD's" 0 ^PASS
+board_load memory=cas,hbm
+imc_stop
+sed 's/^model\t.*/model\t\t: 143/' /proc/cpuinfo >"$tmp/cpuinfo"
+must mount --bind "$tmp/cpuinfo" /proc/cpuinfo
+verify "HBM's counts are added, and here it has seen the stream twice more" 1 '^FAIL.*do not match'
+check_match "in the same row" 'data_reads +1024.0 +3072.0 ' "$out"
+must umount /proc/cpuinfo
+
 run "$PSTAT_READ" verify --size 8
 check_match "a buffer that the cache could hold is refused" 'SKIP.*--size [0-9]+ or more' "$out"
 run "$PSTAT_READ" verify --size 1000000

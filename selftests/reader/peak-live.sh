@@ -35,6 +35,8 @@ check_eq "which any other recording has" "S0-imc_0 125; S0-imc_1 125; S1-imc_0 1
 	"$("$PSTAT_READ" report --per-channel -x, --metric-only run.data | pick_columns "channel mib_per_s")"
 check_match "JSON has the key" '^\{"time".*"channel" : "S1-imc_1", "read_mib" : 100.0' \
 	"$("$PSTAT_READ" report --per-channel -j --metric-only run.data)"
+run "$PSTAT_READ" report -x, --metric-only - < <("$PSTAT_READ" report --per-channel -j run.data)
+check_eq "read back, one channel's row does not pass for the machine's" "1 " "$status $out"
 
 machine GenuineIntel 6 0x97 8086:4660 1
 slots_core 2 cpu_core 0-1

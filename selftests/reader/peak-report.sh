@@ -17,16 +17,19 @@ on_memory='31 7 17 45 6 6 11 30' on_core='31 7 17 45 6 6 11 5' on_fetch='20 5 65
 # "MIB_PER_S SHARES..." for each socket. A fifth of the traffic is writes.
 make_file()
 {
-	local seq=0 counts=() words i
+	local seq=0 counts fields field at
 
-	while read -ra words; do
-		for i in "${!words[@]}"; do
-			if ((i % 9)); then
-				((counts[i / 9 * 10 + i % 9 + 1] += words[i] * 10000000))
+	while read -ra fields; do
+		at=0
+		for field in "${fields[@]}"; do
+			if ((at % 10)); then
+				counts[at]=$((${counts[at]:-0} + field * 10000000))
 			else
-				((counts[i / 9 * 10] += words[i] * 16384 * 8 / 100))
-				((counts[i / 9 * 10 + 1] += words[i] * 16384 * 2 / 100))
+				counts[at]=$((${counts[at]:-0} + field * 16384 * 8 / 100))
+				at=$((at + 1))
+				counts[at]=$((${counts[at]:-0} + field * 16384 * 2 / 100))
 			fi
+			at=$((at + 1))
 		done
 		steady $((++seq)) "${counts[@]}"
 	done | seal "$(header "${events[@]}" |
@@ -120,9 +123,9 @@ check_near "the plot has the machine's traffic, and each socket's" "10000 9000 1
 	"$(for panel in 0 3 4; do plot at $panel/total_mib 0.05; done)" 20
 check_near "each under its peak" "15000 10000 5000" "$(for panel in 0 3 4; do plot at $panel/peak 0.05; done)" 20
 check_near "and level 2" "6 25 6 1 11 6 30 15" "$(for share in {heavy,light}_operations branch_mispredict \
-	machine_clears fetch_{latency,bandwidth} {memory,core}_bound; do plot at 2/$share 0.05; done)" 0.2
+	machine_clears fetch_{latency,bandwidth} {memory,core}_bound; do plot at "2/$share" 0.05; done)" 0.2
 check_match "it says which peak" '^The calibrated peak, 5000 MiB/s$' "$(plot text)"
-check_match "and how near the traffic came" '^Total, up to 9000.0 MiB/s \(90% of peak\)$' "$(plot text)"
+check_match "and how near the traffic came" '^Total, up to 9000 MiB/s \(90% of peak\)$' "$(plot text)"
 "$PSTAT_READ" report --svg plot.svg --td-level 1 --peak 5000 uneven
 check_lacks "--td-level 1 leaves level 2 out" 'level 2' "$(plot text)"
 check_match "an exceeded peak is marked" 'given peak, 5000 MiB/s, is doubtful' "$(plot text)"

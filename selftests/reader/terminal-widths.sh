@@ -2,8 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each layout fits a terminal of 80 and of 120 columns, with every figure whole.
 
-# shellcheck source=selftests/lib/sysfs.sh
-. "$(dirname "$0")/../lib/sysfs.sh"
+# shellcheck source=selftests/lib/catalog.sh
+. "$(dirname "$0")/../lib/catalog.sh"
+# shellcheck source=selftests/lib/screen.sh
+. "$selftests/lib/screen.sh"
 
 need_command script
 rm "$counters/still"
@@ -72,6 +74,13 @@ check_eq "a wide terminal has whole titles, with rates and busy time" \
 live 80
 check_eq "a narrow one has short titles" "# time Read/s Write/s MiB/s Busy% BzyGHz IPC Ret% Bad% FE% BE%" "$(shown 1)"
 
+must "${tmux[@]}" resize-window -x 160
+keys "${reader[*]@Q} -I 100" Enter
+expect "in a wide window" 'Frontend Bound'
+must "${tmux[@]}" resize-window -x 80
+expect "the table follows a window that shrinks" '^# +time +Read/s .* BE%$'
+keys C-c
+
 # From here on the figures are exact, since they are a recording's.
 touch "$counters/still"
 "${reader[@]}" record -q -o xeon.data -a --td-level 2 --peak 1000 true
@@ -131,4 +140,7 @@ fits "Zen 4" --per-socket --peak 1000
 machine AuthenticAMD 0x17 0x31 1022:1480 1
 zen_core 6
 fits "Zen 2, with software events for topdown,"
+otter
+fits "A vendor's tree" --td-level 3
+check_match "keeps what its bottleneck means" 'DRAM Bound .* <' "$screen"
 finish

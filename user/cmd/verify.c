@@ -39,14 +39,14 @@ enum phase {
 /* Reads are not checked while writing: a store may or may not fetch its line first. */
 static const struct check {
 	enum phase phase;
-	const char *event;
 	bool streamed;
+	const char *event;
 	const char *title;
 } checks[] = {
-	{ READING, MEMORY_READS,  true,  "reads while reading" },
-	{ READING, MEMORY_WRITES, false, "writes while reading" },
-	{ WRITING, MEMORY_WRITES, true,  "writes while writing" },
-	{ READING, MEMORY_TRAFFIC, true, "traffic while reading" },
+	{ READING, true,  MEMORY_READS,   "reads while reading" },
+	{ READING, false, MEMORY_WRITES,  "writes while reading" },
+	{ WRITING, true,  MEMORY_WRITES,  "writes while writing" },
+	{ READING, true,  MEMORY_TRAFFIC, "traffic while reading" },
 };
 
 struct trial {

@@ -24,6 +24,8 @@ enum place {
 	{ .title = (title_), .width = (width_), .decimals = (decimals_) }
 #define GIB(title_, width_) \
 	{ .title = (title_), .width = (width_), .decimals = 2, .in_gib = true }
+#define TRAFFIC(width_) \
+	{ .title = "MiB/s", .width = (width_), .is_traffic = true }
 
 /* The second form is for BREVITY_UNITS, where it differs. */
 static const struct known {
@@ -35,7 +37,7 @@ static const struct known {
 	{ "write_mib_per_s",	PLACE_WRITES,	{ SHORT("Write/s", 7, 0), GIB("Wr/s", 4) } },
 	{ "mib_per_s",		PLACE_TRAFFIC,	{ SHORT("MiB/s", 6, 0), GIB("GiB/s", 5) } },
 	{ "percent_of_peak",	PLACE_PEAK,	{ SHORT("Peak%", 5, 1), SHORT("Pk%", 3, 0) } },
-	{ CPU_METRIC,		PLACE_SOFTWARE,	{ SHORT("CPUs", 6, 2) } },
+	{ CPU_METRIC,		PLACE_SOFTWARE,	{ SHORT("CPUs", 6, 2), SHORT("CPUs", 4, 2) } },
 	{ "context_switches_per_s", PLACE_SOFTWARE, { SHORT("Switch/s", 8, 0), SHORT("Sw/s", 5, 0) } },
 	{ "cpu_migrations_per_s", PLACE_SOFTWARE, { SHORT("Migr/s", 6, 0), SHORT("Mig/s", 5, 0) } },
 	{ "page_faults_per_s",	PLACE_SOFTWARE,	{ SHORT("Fault/s", 8, 0), SHORT("Flt/s", 5, 0) } },
@@ -58,7 +60,7 @@ static const struct known {
 	{ "fetch_bandwidth",	PLACE_DEEPER,	{ SHORT("FBW%", 4, 1) } },
 	{ "memory_bound",	PLACE_DEEPER,	{ SHORT("Mem%", 4, 1) } },
 	{ "core_bound",		PLACE_DEEPER,	{ SHORT("Core%", 5, 1) } },
-	{ TRAFFIC_METRIC,	PLACE_OTHER,	{ { .title = "MiB/s", .width = 7, .is_traffic = true } } },
+	{ TRAFFIC_METRIC,	PLACE_OTHER,	{ TRAFFIC(7), TRAFFIC(6) } },
 };
 
 static const struct known *find_known(const char *id)

@@ -46,12 +46,18 @@ static bool is_deeper(const struct printer *printer, int nth)
 	return printer->columns.list[printer->fit.list[nth].column].named->metric->level > 1;
 }
 
+/* An owner's traffic is what its line is about, and all that "(unattributed)" has. */
+static bool stays_first(const struct fitted *fitted)
+{
+	return fitted->brief.is_traffic;
+}
+
 static int room_from(const struct fit *fit, int first)
 {
 	int room = 0;
 
 	for (int i = first; i < fit->nr; i++)
-		room += room_for(&fit->list[i]);
+		room += stays_first(&fit->list[i]) ? 0 : room_for(&fit->list[i]);
 	return room;
 }
 
@@ -62,9 +68,13 @@ static int break_lines(struct printer *printer, int room)
 	int on_first = 0;
 
 	fit->nr_lines = 1;
+	for (int i = 0; i < fit->nr; i++)
+		room -= stays_first(&fit->list[i]) ? room_for(&fit->list[i]) : 0;
 	for (int i = 0; i < fit->nr; i++) {
 		bool deeper = i && is_deeper(printer, i) && !is_deeper(printer, i - 1);
 
+		if (stays_first(&fit->list[i]))
+			continue;
 		if (i && (deeper ? room_from(fit, i) : room_for(&fit->list[i])) > room) {
 			fit->nr_lines++;
 			room = printer->width - fit->indent;

@@ -1,16 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table for --by: a line per owner, with the name last, since it may be of any length. */
+#include <sys/param.h>
+
 #include "lib/fold.h"
 #include "output/printer.h"
 #include "pipeline/roster.h"
 
 #define ID_WIDTH	7
-#define NAME_WIDTH	15	/* that is kept free on a terminal: a task's name at its longest */
+#define NAME_WIDTH	13	/* the least that is kept free on a terminal */
 
 static void print_legend(struct printer *printer)
 {
 	buf_printf(printer->out, "# MiB/s: %s" ESTIMATE_LEGEND "\n",
 		   printer->roster->ledger.measured >= 0 ? "measured by resctrl; " : "");
+}
+
+/* A terminal has room only for "core" and "atom". */
+static const char *pmu_word(const struct printer *printer, const char *pmu)
+{
+	return printer->width && skip_prefix(pmu, "cpu_") ? skip_prefix(pmu, "cpu_") : pmu;
+}
+
+static void put_pmu(struct printer *printer, const char *pmu)
+{
+	const struct cores *pmus = &printer->columns.pmus;
+	int width = 0;
+
+	for (int i = 0; i < pmus->nr; i++)
+		width = MAX(width, (int)strlen(pmu_word(printer, pmus->list[i].name)));
+	if (!width)
+		return;
+	buf_char(printer->out, ' ');
+	buf_word(printer->out, pmu_word(printer, pmu), width);
 }
 
 static void print_header(struct printer *printer)
@@ -25,8 +46,7 @@ static void print_header(struct printer *printer)
 	start = out->len;
 	print_header_start(printer);
 	buf_printf(out, "%*s ", TABLE_TIME_WIDTH - 1, "time");
-	if (columns->pmus.nr)
-		buf_word(out, " PMU", 1 + columns->pmu_width);
+	put_pmu(printer, "PMU");
 	fit_table(printer, (struct margins){
 		.left = (int)(out->len - start),
 		.right = (by == OWNER_CGROUP ? 0 : ID_WIDTH) + 1 + NAME_WIDTH,
@@ -61,17 +81,13 @@ static void print_owner(struct printer *printer, const struct owner *owner, size
 static void print_record(struct printer *printer, const struct record *record)
 {
 	const struct scope *scope = &printer->view->scopes.list[record->scope];
-	const struct columns *columns = &printer->columns;
 	struct buf *out = printer->out;
 	size_t start = out->len;
 
 	print_timestamp(printer, record->result->interval);
 	print_time(printer, record->result);
 	buf_char(out, ' ');
-	if (columns->pmus.nr) {
-		buf_char(out, ' ');
-		buf_word(out, record->pmu, columns->pmu_width);
-	}
+	put_pmu(printer, record->pmu);
 	fit_put_figures(printer, record, 0, false);
 	print_owner(printer, &scope->owner, start);
 	print_doubt(printer, record, start);

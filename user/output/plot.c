@@ -326,7 +326,7 @@ static void name_rate(const struct canvas *canvas, int track, struct buf *title)
 
 	buf_text(title, look_of(metric)->legend ?: metric_title(metric));
 	if (!isnan(highest))
-		buf_printf(title, ", %s %.1f MiB/s", isnan(peak) ? "peak" : "up to", highest);
+		buf_printf(title, ", %s %.*f MiB/s", isnan(peak) ? "peak" : "up to", !!isnan(peak), highest);
 	if (!isnan(highest / peak) && !strcmp(metric->id, "total_mib"))
 		buf_printf(title, " (%.0f%% of peak)", 100 * highest / peak);
 }
@@ -397,10 +397,10 @@ static void draw_time_axis(const struct canvas *canvas, bool labelled)
 			   unit == 1 ? "s" : unit == 60 ? "min" : "h");
 }
 
-/* With level 2, or with a total and the marks, the keys may take a second line. */
+/* The keys of level 2 take a second line. */
 static int legend_height(const struct panel *panel)
 {
-	return LEGEND + (panel->level > 1 || !isnan(panel->peak) ? LEGEND_LINE : 0);
+	return LEGEND + (panel->level > 1 ? LEGEND_LINE : 0);
 }
 
 /* Where the panel's legend begins. */

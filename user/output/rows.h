@@ -71,6 +71,7 @@ struct rows {
 	int empty_fields;	/* CSV: before the figure, in a row without a count */
 	bool plain_separator;	/* it occurs in none of our own words */
 	struct buf always;	/* CSV: 100% running, between its separators */
+	struct buf notes;	/* scratch: what a line of text ends with */
 	struct buf prefix;	/* scratch: what the rows of one interval begin with */
 };
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Rows as text, in perf stat's columns. */
+#include <limits.h>
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "lib/fold.h"
 #include "output/printer.h"
 
 #define VALUE_WIDTH	8
@@ -90,16 +92,40 @@ static void print_remark(struct printer *printer, const struct remark *remark)
 	buf_spaces(printer->out, measures_of(printer)->remark - used);
 }
 
+/* On a terminal, notes move left into the remark's padding, and "?" stands for "(doubtful)". */
+static void end_with_notes(struct printer *printer, size_t start, struct buf *notes, bool doubtful,
+			   bool gap)
+{
+	static const char words[] = "  (doubtful)";
+	struct buf *out = printer->out;
+	size_t padded = out->len;
+	int room = INT_MAX;
+
+	if (printer->width) {
+		while (out->data[out->len - 1] == ' ')
+			out->len--;
+		room = printer->width - fold_width(buf_string(out) + start);
+	}
+	if (doubtful)
+		buf_text(notes, (int)(notes->len + strlen(words)) <= room ? words : " ?");
+	if (gap)
+		buf_text(notes, "  (gap)");
+	buf_spaces(out, MIN((int)(padded - out->len), room - (int)notes->len));
+	buf_append(out, notes);
+	end_line(out);
+}
+
 /*
  * Print the noise, the share of time and the marks: those of the count, and of its first
  * @nr_remarks remarks.
  */
-static void print_notes(struct printer *printer, const struct row *row, int nr_remarks)
+static void print_notes(struct printer *printer, const struct row *row, int nr_remarks, size_t start)
 {
 	const struct value *value = row->value;
 	bool doubtful = value_doubtful(value);
-	struct buf *out = printer->out;
+	struct buf *out = &printer->rows.notes;
 
+	out->len = 0;
 	if (row->result->nr_runs > 1 && value->count) {
 		buf_text(out, "  ( +-");
 		buf_fixed(out, value->noise, 2, 6, &printer->numerals);
@@ -113,10 +139,7 @@ static void print_notes(struct printer *printer, const struct row *row, int nr_r
 	}
 	for (int i = 0; i < nr_remarks; i++)
 		doubtful |= row->remarks[i].doubtful;
-	if (doubtful)
-		buf_text(out, "  (doubtful)");
-	if (row->result->interval->gap)
-		buf_text(out, "  (gap)");
+	end_with_notes(printer, start, out, doubtful, row->result->interval->gap);
 }
 
 static void begin_line(struct printer *printer, const struct row *row)
@@ -137,18 +160,20 @@ static void begin_line(struct printer *printer, const struct row *row)
 static void print_further_remark(struct printer *printer, const struct row *row,
 				 const struct remark *remark)
 {
+	size_t start = printer->out->len;
+
 	begin_line(printer, row);
 	buf_spaces(printer->out, measures_of(printer)->count + row->plan->label_width);
 	print_remark(printer, remark);
-	if (remark->doubtful)
-		buf_text(printer->out, "  (doubtful)");
-	end_line(printer->out);
+	printer->rows.notes.len = 0;
+	end_with_notes(printer, start, &printer->rows.notes, remark->doubtful, false);
 }
 
 static void print_row(struct printer *printer, const struct row *row)
 {
 	const char *absence = row_absence(row);
 	struct buf *out = printer->out;
+	size_t start = out->len;
 	int nr = 0;
 
 	begin_line(printer, row);
@@ -162,8 +187,7 @@ static void print_row(struct printer *printer, const struct row *row)
 		print_remark(printer, &row->remarks[nr++]);
 	if (!nr)
 		buf_spaces(out, measures_of(printer)->remark);
-	print_notes(printer, row, nr);
-	end_line(out);
+	print_notes(printer, row, nr, start);
 	for (; nr < row->nr_remarks; nr++)
 		print_further_remark(printer, row, &row->remarks[nr]);
 }

@@ -55,6 +55,9 @@ static bool read_target(struct json_object *object, struct perf_row *row)
 	struct span cpus = member(object, "aggregate-number");
 	char label[sizeof(row->label)] = "CPU";
 
+	/* One of our own rows for a memory controller would pass for the machine's. */
+	if (member(object, "channel").len)
+		return false;
 	if (thread.len)
 		return row_set_thread(row, thread);
 	if (cpu.len) {
