@@ -13,26 +13,26 @@ paranoid=/proc/sys/kernel/perf_event_paranoid
 at_exit "echo $(<$paranoid) >$paranoid"
 echo 2 >$paranoid
 
-# expect NAME "BANDWIDTH CYCLES LEVEL1 LEVEL2 SOFTWARE" [PREFIX...]: each a source or an obstacle.
+# expect NAME "BANDWIDTH CYCLES LEVEL1 LEVEL2 SOFTWARE POWER" [PREFIX...]: each a source or an obstacle.
 expect()
 {
 	run "${@:3}" "$PSTAT_READ" info -j
 	check_eq "$1" "0 $2" "$status $(grep -oP '"(status": "\Kno_|status": "\K(error|unsupported)|source": "\K)\w*' <<<"$out" | xargs)$err"
 }
 
-expect "without the module, only bandwidth is missing" "no_driver direct direct direct direct"
+expect "without the module, only bandwidth is missing" "no_driver direct direct direct direct direct"
 check_match "and insmod is the fix" insmod "$out"
 check_match "the module has no version yet" '"loaded": false, "version": null, "protocol": null' "$out"
 expect "a user learns the same of the driver" \
-	"no_driver no_permission no_permission no_permission no_permission" "${nobody[@]}"
+	"no_driver no_permission no_permission no_permission no_permission no_permission" "${nobody[@]}"
 
 uncore_load
-expect "with the module, it serves everything" "module module module module module"
+expect "with the module, it serves everything" "module module module module module module"
 check_lacks "and there is no word of insmod" 'insmod|modprobe' "$out"
-expect "CAP_PERFMON is enough" "module module module module module" "${perfmon[@]}"
+expect "CAP_PERFMON is enough" "module module module module module module" "${perfmon[@]}"
 check_match "and is seen" '"cap_perfmon": true, "cap_sys_admin": false, "perf_event_paranoid": 2' "$out"
 expect "without it, permission is all that is missing" \
-	"no_permission no_permission no_permission no_permission no_permission" "${nobody[@]}"
+	"no_permission no_permission no_permission no_permission no_permission no_permission" "${nobody[@]}"
 
 run "${nobody[@]}" "$PSTAT_READ" info
 note "$out"
@@ -45,7 +45,7 @@ check_match "and the fix" '^  no permission.*CAP_PERFMON' "$out"
 
 board_set dead 1
 "$PSTAT_READ" -I 10 --interval-count 2 >/dev/null 2>&1
-expect "a dead controller is no hardware" "no_hardware module module module module"
+expect "a dead controller is no hardware" "no_hardware module module module module module"
 board_set dead 0
 
 uncore_unload
@@ -55,23 +55,23 @@ check_match "an inferred bridge is marked" '^Bridge +8086:0d04, Haswell \(suppor
 
 board_set mchbar 0x10000000
 uncore_load
-expect "a disabled MCHBAR is no hardware" "no_hardware module module module module"
+expect "a disabled MCHBAR is no hardware" "no_hardware module module module module module"
 check_match "and is named" 'firmware has disabled.*MCHBAR' "$out"
 check_lacks "and insmod would not help" 'insmod|modprobe' "$out"
 
 board_load
 must modprobe intel-uncore
-expect "the kernel's own driver serves bandwidth" "direct direct direct direct direct"
+expect "the kernel's own driver serves bandwidth" "direct direct direct direct direct direct"
 check_lacks "so insmod is not needed" 'insmod|modprobe' "$out"
 
 board_load board=icelake
 board_set vendor 0x1022
 board_set device 0x14d8
 PSTAT_CATALOG=/none expect "a foreign bridge, and a CPU with one level" \
-	"no_hardware direct direct unsupported direct"
+	"no_hardware direct direct unsupported direct direct"
 check_lacks "are nothing that insmod would mend" 'insmod|modprobe' "$out"
 
 board_unload
 expect "with no counters, a user is not sent for permissions" \
-	"no_driver no_hardware no_hardware no_hardware no_permission" "${nobody[@]}"
+	"no_driver no_hardware no_hardware no_hardware no_permission no_driver" "${nobody[@]}"
 finish

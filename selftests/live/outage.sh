@@ -6,7 +6,6 @@
 . "$(dirname "$0")/lib/live.sh"
 
 need_board
-board_load free_running=1
 uncore_load
 must cd "$tmp"
 
@@ -36,7 +35,13 @@ for source in module direct; do
 	run "$PSTAT_READ" --source "$source" -a -x, -e data_reads sh -c "sleep 1; $reset"
 	check_eq "$source: and in a run without intervals" "65536.00 ?" \
 		"$(counts data_reads <<<"$err") $(marks data_reads <<<"$err")"
+done
 
+board_load free_running=1
+uncore_load
+imc_stop
+for source in module direct; do
+	recording=(record -o run --source "$source" -a "-x," -I 100)
 	board_set origin $((1 << 40))
 	run "$PSTAT_READ" "${recording[@]}" -e uncore_imc_free_running/data_read/ \
 		sh -c "echo 0 >$board/origin; sleep 0.3; echo 16384 >$board/data_reads/step"

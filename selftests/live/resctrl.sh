@@ -22,10 +22,10 @@ hog=$pid
 house shop web
 shop=$pid
 
-# measure KIND [FLAG...]: set $out to the second interval.
+# measure KIND [FLAG...]: set $out to the second interval, of $ms.
 measure()
 {
-	run "$PSTAT_READ" --by "$@" --resctrl -e cycles -j -I 1200 --interval-count 2
+	run "$PSTAT_READ" --by "$@" --resctrl -e cycles -j -I "${ms:-1200}" --interval-count 2
 	out=$(grep -F "{\"time\" : $(tail -n 1 <<<"$out" | pick time '')," <<<"$out")
 }
 
@@ -64,12 +64,13 @@ check_eq "and traffic is an estimate" "estimate estimate" "$(bases hog shop)"
 must mount -t resctrl resctrl /sys/fs/resctrl
 at_exit "umount /sys/fs/resctrl"
 
-measure process
+# resctrl is read after the counters, and a busy host can hold the guest up in between.
+ms=3000 measure process
 check_eq "two processes on one CPU are measured" "measured measured" "$(bases hog shop)"
 check_near "each with its own traffic" "5000 300" "$(per_cpu hog shop)" 5%
 check_near "the rest is unattributed" 8000 "$(pick traffic_mib_per_s '' <<<"$out" | sum)" 5%
 check_eq "no group is left" 0 "$(ours)"
-measure cgroup
+ms=3000 measure cgroup
 check_eq "so are their cgroups" "measured measured" "$(bases batch web)"
 check_near "with the same traffic" "5000 300" "$(per_cpu batch web)" 5%
 

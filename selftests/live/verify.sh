@@ -60,7 +60,6 @@ check_match "into one row" 'cas_count_read/ +1024.0 +1024.0 ' "$out"
 
 board_load memory=umc
 imc_stop
-board_set device 14d8
 verify "so are AMD's" 0 ^PASS
 board_load memory=cas,hbm
 imc_stop

@@ -13,7 +13,8 @@
 #include "cmd/ability.h"
 #include "cmd/commands.h"
 #include "cmd/survey.h"
-#include "lib/buffer.h"
+#include "lib/fold.h"
+#include "lib/stream.h"
 #include "model/run_peak.h"
 #include "peak/peak.h"
 #include "platform/machine.h"
@@ -109,6 +110,18 @@ static void print_names(const char *label, const char *lead, const struct names 
 	buf_free(&text);
 }
 
+static void print_reason(const struct reason *why)
+{
+	int columns = terminal_columns(STDOUT_FILENO);
+	struct buf line = {};
+
+	buf_printf(&line, "  %s", why->text);
+	if (columns)
+		fold_lines(&line, 0, columns);
+	puts(buf_string(&line));
+	buf_free(&line);
+}
+
 static void print_memory(const struct info *info)
 {
 	const struct memory_driver *driver = info->drivers[0], *more = info->drivers[1];
@@ -148,7 +161,7 @@ static void print_text(const struct info *info)
 		/* One explanation serves all the lines above it that share it. */
 		if (ability->obstacle &&
 		    (id + 1 == NR_ABILITIES || strcmp(ability->why.text, ability[1].why.text) != 0))
-			printf("  %s\n", ability->why.text);
+			print_reason(&ability->why);
 	}
 	print_memory(info);
 }

@@ -3,11 +3,10 @@
 #include <libsmartcols.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "cmd/listing.h"
-#include "lib/buffer.h"
+#include "lib/stream.h"
 
 #define INDENT	8
 
@@ -82,7 +81,6 @@ void listing_add(struct listing *listing, struct listed line)
 {
 	const char * const cells[] = { line.name, line.kind, line.detail ?: "" };
 	struct libscols_line *row;
-	struct winsize size;
 
 	if (!listing_wants(listing, &line))
 		return;
@@ -91,8 +89,8 @@ void listing_add(struct listing *listing, struct listed line)
 		print_json(&line);
 		return;
 	}
-	if (listing->flushed && !ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) && size.ws_col) {
-		print_paragraph(&line, size.ws_col);
+	if (listing->flushed && terminal_columns(STDOUT_FILENO)) {
+		print_paragraph(&line, terminal_columns(STDOUT_FILENO));
 		return;
 	}
 	row = scols_table_new_line(table_of(listing), NULL);

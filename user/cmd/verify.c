@@ -13,6 +13,7 @@
 #include "cli/args.h"
 #include "cmd/commands.h"
 #include "cmd/survey.h"
+#include "lib/stream.h"
 #include "live/choice.h"
 #include "model/meter.h"
 #include "peak/exercise.h"
@@ -23,6 +24,7 @@
 #define EXIT_SKIP	4	/* kselftest's */
 #define MAX_SIZE_MIB	(1024 * 1024)
 #define REST_US		500000
+#define FULL_WIDTH	90	/* of the table */
 
 /* How far a count may be off, in percent of the bytes that were streamed. */
 #define TOLERANCE	10	/* for what the caches keep, and for other programs */
@@ -160,6 +162,23 @@ static double background(const struct trial *trial, enum phase rest, enum phase 
 	return mib(trial, rest, event) / seconds(trial, rest) * seconds(trial, phase);
 }
 
+static bool is_narrow(void)
+{
+	int columns = terminal_columns(STDOUT_FILENO);
+
+	return columns && columns < FULL_WIDTH;
+}
+
+static int name_width(void)
+{
+	return is_narrow() ? 28 : 38;
+}
+
+static const char *shown_name(const struct event *event)
+{
+	return (is_narrow() ? skip_prefix(event->name, "uncore_") : NULL) ?: event->name;
+}
+
 /* @reference is the same quantity from the first driver. */
 static void check_event(struct trial *trial, const struct check *check, int event, int reference)
 {
@@ -171,7 +190,7 @@ static void check_event(struct trial *trial, const struct check *check, int even
 	bool busy = others > trial->streamed / 2 || fabs(before - after) > TOLERANCE * percent;
 	const char *verdict = "ok";
 
-	printf("  %-38s %9.1f", trial->run.events[event].name, expected);
+	printf("  %-*s %9.1f", name_width(), shown_name(&trial->run.events[event]), expected);
 	if (isnan(error)) {
 		trial->uncounted = true;
 		puts("  not counted");
@@ -222,7 +241,8 @@ static int judge(struct trial *trial)
 	       "Buffer", trial->exercise.mib, EXERCISE_PASSES, trial->exercise.cache_mib);
 	printf(SURVEY_LABEL "read in %.3f s, written in %.3f s\n\n", "Streamed",
 	       seconds(trial, READING), seconds(trial, WRITING));
-	printf("%-40s %9s %9s %10s %7s\n", "MiB", "expected", "counted", "background", "error");
+	printf("%-*s %9s %9s %10s %7s\n", 2 + name_width(), "MiB", "expected", "counted",
+	       "background", "error");
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++)
 		nr_drivers = run_check(trial, &checks[i]) ?: nr_drivers;
 

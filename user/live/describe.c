@@ -253,6 +253,9 @@ void note_shortfall(const struct view *view, const struct options *options,
 		add_missing(&line, "percent_of_peak", &shortfall->peak);
 	if (extras & EXTRA_POWER && !metrics_find(metrics, "package_watts"))
 		add_missing(&line, "power", &shortfall->power);
+	if (extras && view->by && !options->top && !options->prometheus)
+		add_missing(&line, "the machine's peak and power",
+			    &(struct reason){ "--by has no line for those: use --top, or record and 'report -a'" });
 	for (int i = 0; channels && i < view->run->nr_events; i++) {
 		if (!view->run->events[i].id.memory.driver) {
 			add_missing(&line, "other events than traffic", &(struct reason){ "they have no channel" });
