@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # A live run holds its traffic against the peak, and hands that to recordings and to Prometheus.
 
-# shellcheck source=selftests/lib/sysfs.sh
-. "$(dirname "$0")/../lib/sysfs.sh"
+# shellcheck source=selftests/lib/calibration.sh
+. "$(dirname "$0")/../lib/calibration.sh"
 
 # Each socket moves 250 MiB/s.
 machine GenuineIntel 6 0x8f 8086:09a2 2
@@ -37,6 +37,24 @@ check_match "JSON has the key" '^\{"time".*"channel" : "S1-imc_1", "read_mib" : 
 	"$("$PSTAT_READ" report --per-channel -j --metric-only run.data)"
 run "$PSTAT_READ" report -x, --metric-only - < <("$PSTAT_READ" report --per-channel -j run.data)
 check_eq "read back, one channel's row does not pass for the machine's" "1 " "$status $out"
+
+# The first socket's CPUs read 6,000 MiB/s, and the second's 15,000.
+two_nodes
+slots_core 2
+controllers uncore_imc 2 0,3 cas 0x05 0xcf 0xf0
+calibrate
+check_eq "--peak auto takes the calibration" "21000 calibrated" "$(figures "peak_mib_per_s peak_basis" --peak auto)"
+run "${reader[@]}" -a --topdown --peak auto true
+check_match "and says so" 'the peak is 21000 MiB/s, as calibrated' "$err"
+check_eq "each socket has its nodes' part" "S0 6000; S1 15000" "$(figures "socket peak_mib_per_s" --peak auto --per-socket)"
+check_eq "also under -C" 15000 "$(figures peak_mib_per_s --peak auto -C 4)"
+check_eq "a pipe gets none of it unasked" absent "$(figures percent_of_peak)"
+check_match "info has it" '^Peak +21000 MiB/s, calibrated$' "$("${reader[@]}" info)"
+"${reader[@]}" record -q -o run.data --store socket -a true
+rm -r "$XDG_STATE_HOME"
+check_eq "a recording keeps it even so" "S0 6000; S1 15000" \
+	"$("$PSTAT_READ" report --peak auto --per-socket -x, --metric-only run.data 2>/dev/null |
+		pick_columns "socket peak_mib_per_s")"
 
 machine GenuineIntel 6 0x97 8086:4660 1
 slots_core 2 cpu_core 0-1

@@ -103,10 +103,10 @@ bool catalog_is_general(const char *id)
 	return find_row(general_metrics, id) || catalog_extra_of(id);
 }
 
-static void add_extras(struct metric_list *metrics)
+static void add_extras(struct metric_list *metrics, unsigned int unless)
 {
 	for (const struct extra_metric *metric = extra_metrics; metric->extra; metric++)
-		if (!metric_list_find(metrics, metric->row.id))
+		if (!(metric->row.flags & unless) && !metric_list_find(metrics, metric->row.id))
 			metric_list_add(metrics, &metric->row);
 }
 
@@ -162,7 +162,7 @@ void catalog_metrics_for(struct metric_list *metrics, const struct run *run,
 		    (!defined || !metric_list_find(defined, row->id)))
 			metric_list_add(metrics, row);
 	}
-	add_extras(metrics);
+	add_extras(metrics, 0);
 	for (int i = 0; defined && i < defined->nr; i++)
 		metric_list_add(metrics, &defined->list[i]);
 }
@@ -183,5 +183,5 @@ void catalog_all_metrics(struct metric_list *metrics)
 	add_new_ids(metrics, slots_level2);
 	for (const struct family *family = families; family->name; family++)
 		add_new_ids(metrics, family->level2);
-	add_extras(metrics);
+	add_extras(metrics, METRIC_HELPER);
 }

@@ -78,9 +78,9 @@ const struct metric general_metrics[] = {
  * a core PMU's event, and so tells the kinds of core apart.
  */
 #define BY_MSRS		"has_event(msr@mperf@) & has_event(msr@aperf@) & (1 - #hybrid)"
-#define TSC_GHZ		"(msr@tsc@ / enabled_ns(msr@tsc@) if has_event(msr@tsc@) else #system_tsc_freq / 1e9)"
-#define BUSY		"(msr@mperf@ / enabled_ns(msr@mperf@) if " BY_MSRS				\
-			" else ref\\-cycles / enabled_ns(ref\\-cycles)) / " TSC_GHZ
+
+#define HELPER(id_, formula_) \
+	{ .id = (id_), .formula = (formula_), .flags = METRIC_HELPER | METRIC_ON_REQUEST }
 
 const struct extra_metric extra_metrics[] = {
 	{ EXTRA_RATES, RATE("read_mib_per_s", "Read MiB/s", "read_mib", 7, 1) },
@@ -88,14 +88,18 @@ const struct extra_metric extra_metrics[] = {
 	{ EXTRA_PEAK, { .id = "percent_of_peak", .title = "Of peak", .unit = "of peak", .decimals = 1,
 			.formula = "100 * mib_per_s / #peak_mib_per_s",
 			.flags = EXTRA_FLAGS | METRIC_PERCENT | METRIC_OF_PEAK } },
+	{ EXTRA_BUSY, HELPER("tsc_ticks_per_ns",
+			     "msr@tsc@ / enabled_ns(msr@tsc@) if has_event(msr@tsc@) else #system_tsc_freq / 1e9") },
+	{ EXTRA_BUSY, HELPER("unhalted_share", "(msr@mperf@ / enabled_ns(msr@mperf@) if " BY_MSRS
+			     " else ref\\-cycles / enabled_ns(ref\\-cycles)) / tsc_ticks_per_ns") },
 	/* The two counts are not read in the same instant. */
 	{ EXTRA_BUSY, { .id = "busy_percent", .title = "Busy", .unit = "busy",
-			.formula = "100 * (min(" BUSY ", 1) if " BUSY " < 1.02 else " BUSY ")",
+			.formula = "100 * (min(unhalted_share, 1) if unhalted_share < 1.02 else unhalted_share)",
 			.beside = "cycles", .decimals = 1, .digits = 6,
 			.flags = EXTRA_FLAGS | METRIC_PERCENT } },
 	{ EXTRA_BUSY, { .id = "busy_ghz", .title = "Busy GHz", .unit = "GHz while busy",
 			.formula = "(msr@aperf@ / msr@mperf@ if " BY_MSRS
-				   " else cycles / ref\\-cycles) * " TSC_GHZ,
+				   " else cycles / ref\\-cycles) * tsc_ticks_per_ns",
 			.beside = "cycles", .decimals = 3, .flags = EXTRA_FLAGS } },
 	{ EXTRA_POWER, RATE("package_watts", "Package W", "package_joules", 0, 2) },
 	{ EXTRA_POWER, RATE("dram_watts", "DRAM W", "dram_joules", 0, 2) },

@@ -63,7 +63,7 @@ static const char *owner_of(const struct metric_choice *choice, const char *id)
 	bool built_in;
 
 	catalog_all_metrics(&all);
-	built_in = metric_list_find(&all, id) || !strcasecmp(id, "pipeline_slots");
+	built_in = metric_list_find(&all, id) || catalog_extra_of(id) || !strcasecmp(id, "pipeline_slots");
 	metric_list_free(&all);
 	event_identify(&event, id, NULL);
 	if (built_in)
