@@ -143,4 +143,8 @@ fits "Zen 2, with software events for topdown,"
 otter
 fits "A vendor's tree" --td-level 3
 check_match "keeps what its bottleneck means" 'DRAM Bound .* <' "$screen"
+controllers uncore_imc 2 0,3 cas 0x05 0xcf 0xf0
+touch "$counters/still"
+on_terminal 200 "${reader[@]}" -a --log-fd 1 --td-level 3 --peak 10000 true
+check_match "and below DRAM Bound, little traffic is latency" 'only 5.0% .* from latency, not from bandwidth. Try huge' "$screen"
 finish

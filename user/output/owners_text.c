@@ -7,7 +7,7 @@
 #include "pipeline/roster.h"
 
 #define ID_WIDTH	7
-#define NAME_WIDTH	13	/* the least that is kept free on a terminal */
+#define NAME_WIDTH	14	/* the least that is kept free on a terminal */
 
 static void print_legend(struct printer *printer)
 {

@@ -53,6 +53,8 @@ static void blame_latency(struct buf *out, enum stalls stalls)
 		buf_text(out, ", so bandwidth is not the cause: any stalls on memory come from latency or the caches.");
 	else if (stalls == STALLS_MEMORY)
 		buf_text(out, ", so the stalls come from latency or the caches, not from bandwidth. Try --td-level 3, which tells those apart on Intel.");
+	else if (stalls == STALLS_CACHES)
+		buf_text(out, ", so the stalls come from latency or the caches, not from bandwidth. Try a smaller working set, or a more regular order of access.");
 	else
 		buf_text(out, ", so the stalls come from latency, not from bandwidth. Try huge pages, prefetching, or memory on the local node.");
 }

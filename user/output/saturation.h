@@ -17,7 +17,8 @@ enum load {
 enum stalls {
 	STALLS_ELSEWHERE,
 	STALLS_BACK_END,	/* and there is no level 2 to say more */
-	STALLS_MEMORY,
+	STALLS_MEMORY,		/* and there is no level 3 */
+	STALLS_CACHES,
 	STALLS_DRAM,
 };
 

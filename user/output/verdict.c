@@ -165,9 +165,11 @@ static enum stalls stalls_of(const struct verdict *verdict)
 	if (path.nr == 1)
 		return largest_part(verdict->metrics, verdict->figures, path.nodes[0]) ?
 		       STALLS_ELSEWHERE : STALLS_BACK_END;
-	if (!leads_to_memory(&path))
+	if (strcmp(path.nodes[1]->metric->id, "memory_bound") != 0)
 		return STALLS_ELSEWHERE;
-	return path.nr == 2 ? STALLS_MEMORY : STALLS_DRAM;
+	if (metrics_depth(verdict->metrics) <= LAST_BUILT_IN_LEVEL)
+		return STALLS_MEMORY;
+	return path.nr > 2 && leads_to_memory(&path) ? STALLS_DRAM : STALLS_CACHES;
 }
 
 /* A kind of core that has only level 1 agrees with one that goes on from the same share. */
