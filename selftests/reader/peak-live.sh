@@ -42,7 +42,7 @@ check_eq "read back, one channel's row does not pass for the machine's" "1 " "$s
 two_nodes
 slots_core 2
 controllers uncore_imc 2 0,3 cas 0x05 0xcf 0xf0
-calibrate
+calibrate --
 check_eq "--peak auto takes the calibration" "21000 calibrated" "$(figures "peak_mib_per_s peak_basis" --peak auto)"
 run "${reader[@]}" -a --topdown --peak auto true
 check_match "and says so" 'the peak is 21000 MiB/s, as calibrated' "$err"
