@@ -26,6 +26,7 @@
  *    PSTAT_A_PMU_TYPE: u32, perf's type for pstat_uncore, if it is registered
  *    PSTAT_A_SESSIONS: u32, how many are open
  *    PSTAT_A_LIMITS: nested, every PSTAT_A_LIMIT_* as u64
+ *    PSTAT_A_CAN_ATTACH: flag, the module knows PSTAT_CMD_ATTACH
  *
  * PSTAT_CMD_OPEN
  * --------------
@@ -38,6 +39,8 @@
  *        PSTAT_A_EVENT_CPUS: bitmap in which CPU n is bit n % 8 of byte n / 8,
  *            default every present CPU. An offline CPU counts once it is back.
  *            For an uncore event, give the CPUs in its PMU's cpumask file.
+ *        PSTAT_A_EVENT_ATTACHED: flag, in place of TYPE, CONFIG and EXCLUDE:
+ *            the client opens the counters and sends them with ATTACH
  *    PSTAT_A_SCOPE: u32, enum pstat_scope, default GLOBAL
  *    PSTAT_A_INTERVAL: u64; without it, only READ and MARK make records
  *    PSTAT_A_LATENCY: u64, how long PSTAT_CMD_READY may be held back so that
@@ -56,8 +59,29 @@
  * counters; ERANGE, the interval; EBUSY, too many sessions or reads a second on
  * this machine, or it is suspending; EOPNOTSUPP, a PMU that traces.
  *
- * The remaining commands take no attributes, and fail with ENOTCONN if the
- * socket has no session.
+ * The remaining commands fail with ENOTCONN if the socket has no session. Only
+ * ATTACH takes attributes.
+ *
+ * PSTAT_CMD_ATTACH
+ * ----------------
+ * Gives ATTACHED events their counters on one CPU, at any time. This is the way
+ * to count groups, pinned events, config1 and whatever else perf_event_open()
+ * allows. The client enables them. The module takes its own references, so the
+ * client may close its descriptors. A group is read in one go if its members'
+ * events follow their leader's. The request has:
+ *
+ *    PSTAT_A_CPU: u32
+ *    PSTAT_A_FDS: s32 for each event of the session, a descriptor of the
+ *        sending task or PSTAT_NO_FD. Without it, the request only asks.
+ *
+ * The reply has:
+ *
+ *    PSTAT_A_VACANT_EVENTS: bitmap, the events that still want a counter there
+ *
+ * A place is vacant from OPEN on, and again after its CPU was offline or the
+ * machine has slept. Errors: EBADF, not a perf event; EINVAL, one that samples,
+ * or counts for a task, a cgroup or another CPU, or no such place; EEXIST, the
+ * place is taken; EBUSY, the machine is suspending.
  *
  * PSTAT_CMD_START
  * ---------------
@@ -78,6 +102,7 @@
  *        PSTAT_A_SAMPLE_VALUES: struct pstat_value for each event, aligned
  *            only to 4 bytes
  *    PSTAT_A_MORE: flag, pull again without waiting for PSTAT_CMD_READY
+ *    PSTAT_A_VACANT_CPUS: bitmap, for as long as any wait for ATTACH
  *
  * Samples leave the queue only once their reply is in the socket. While the
  * queue is full, counting goes on and no records are made.
@@ -104,7 +129,8 @@
  * ---------------
  * Sent by the kernel, with sequence number 0 and no attributes: there are
  * records to pull. It is not sent again until a reply has come without MORE.
- * It can arrive ahead of the ack of START.
+ * It can arrive ahead of the ack of START. Besides, it is sent when hotplug or
+ * a resume leaves places vacant, even in a session without an interval.
  */
 #ifndef _UAPI_PSTAT_H
 #define _UAPI_PSTAT_H
@@ -116,6 +142,7 @@
 #define PSTAT_PMU_NAME		"pstat_uncore"
 
 #define PSTAT_MAX_MESSAGE	32000
+#define PSTAT_NO_FD		(-1)
 
 /* Limits on one session. A loaded module gives its own in PSTAT_A_LIMITS. */
 #define PSTAT_MAX_EVENTS	256
@@ -198,8 +225,8 @@ enum pstat_sample_flags {
 	PSTAT_SAMPLE_MERGED	= 1 << 2,
 	/*
 	 * A CPU of the bucket lacked counters for a time: the machine was
-	 * suspending, or they could not be made when the CPU came back. Or one
-	 * of them was reset, and what it had counted is lost.
+	 * suspending, they could not be made when the CPU came back, or they had
+	 * not been attached. Or one was reset, and what it had counted is lost.
 	 */
 	PSTAT_SAMPLE_PARTIAL	= 1 << 3,
 	/*
@@ -210,7 +237,7 @@ enum pstat_sample_flags {
 	 * one of the controllers has stopped answering.
 	 */
 	PSTAT_SAMPLE_JUMPED	= 1 << 4,
-	/* A CPU of the bucket is back, and ran for a moment before it had counters again. */
+	/* A CPU of the bucket is back, and has run for a time without its counters. */
 	PSTAT_SAMPLE_REJOINED	= 1 << 5,
 	/* PSTAT_CMD_MARK made the record, which ends no interval. */
 	PSTAT_SAMPLE_MARK	= 1 << 6,
@@ -225,6 +252,7 @@ enum pstat_cmd {
 	PSTAT_CMD_CLOSE,
 	PSTAT_CMD_READY,
 	PSTAT_CMD_MARK,
+	PSTAT_CMD_ATTACH,
 
 	__PSTAT_CMD_MAX,
 	PSTAT_CMD_MAX = __PSTAT_CMD_MAX - 1
@@ -251,6 +279,11 @@ enum pstat_attr {
 	PSTAT_A_PMU_TYPE,
 	PSTAT_A_SESSIONS,
 	PSTAT_A_LIMITS,
+	PSTAT_A_CAN_ATTACH,
+	PSTAT_A_CPU,
+	PSTAT_A_FDS,
+	PSTAT_A_VACANT_EVENTS,
+	PSTAT_A_VACANT_CPUS,
 
 	__PSTAT_A_MAX,
 	PSTAT_A_MAX = __PSTAT_A_MAX - 1
@@ -261,6 +294,7 @@ enum pstat_event_attr {
 	PSTAT_A_EVENT_CONFIG,
 	PSTAT_A_EVENT_EXCLUDE,
 	PSTAT_A_EVENT_CPUS,
+	PSTAT_A_EVENT_ATTACHED,
 
 	__PSTAT_A_EVENT_MAX,
 	PSTAT_A_EVENT_MAX = __PSTAT_A_EVENT_MAX - 1

@@ -1,20 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One kernel perf counter, and the scaling of its differences. */
-#include <linux/math64.h>
+/* Getting and releasing one perf counter: a kernel counter, or one that the client opened. */
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/magic.h>
 
 #include "counter.h"
 #include "pmu.h"
-
-/* Our own events never wait for a counter, so they can skip perf's locks and its trip to CPU 0. */
-static inline u64 read_event(const struct pstat_counter *counter, u64 *enabled, u64 *running)
-{
-	if (!counter->is_imc)
-		return perf_event_read_value(counter->event, enabled, running);
-
-	*enabled = ktime_get_ns();
-	*running = *enabled;
-	return pstat_pmu_read(counter->event);
-}
 
 /*
  * Kernel counters skip the checks of perf_event_open(), so nothing but type,
@@ -53,13 +44,87 @@ int pstat_counter_open(struct pstat_counter *counter, const struct pstat_event *
 
 	perf_event_enable(made);
 	*counter = (struct pstat_counter){ .event = made, .is_imc = pstat_pmu_owns(made) };
-	counter->count = read_event(counter, &counter->enabled, &counter->running);
+	return 0;
+}
+
+/*
+ * perf's file operations are private, and perf_event_get() is not exported. But only the
+ * kernel names a file of anon_inodefs, which has no directory to rename it in and cannot
+ * be opened again. fget() has already refused an O_PATH descriptor of such a file.
+ */
+static bool is_perf_file(const struct file *file)
+{
+	const struct dentry *dentry = file->f_path.dentry;
+
+	return dentry->d_sb->s_magic == ANON_INODE_FS_MAGIC && !file->f_op->owner &&
+	       !strcmp(dentry->d_name.name, "[perf_event]");
+}
+
+static bool follows_cgroup(const struct perf_event *event)
+{
+#ifdef CONFIG_CGROUP_PERF
+	return event->cgrp;
+#else
+	return false;
+#endif
+}
+
+static int check_adopted(const struct file *file, unsigned int cpu, struct netlink_ext_ack *extack)
+{
+	const struct perf_event *event = file->private_data;
+
+	if (!is_perf_file(file)) {
+		NL_SET_ERR_MSG(extack, "a descriptor is not a perf event");
+		return -EBADF;
+	}
+	if (READ_ONCE(event->attach_state) & PERF_ATTACH_TASK || follows_cgroup(event)) {
+		NL_SET_ERR_MSG(extack, "an event follows a task or a cgroup, not a whole CPU");
+		return -EINVAL;
+	}
+	if (event->attr.sample_period) {
+		NL_SET_ERR_MSG(extack, "an event samples, and the module only counts");
+		return -EINVAL;
+	}
+	/* The driver of any other type may choose the CPU that counts for a whole socket. */
+	if (event->attr.type < PERF_TYPE_MAX && READ_ONCE(event->cpu) != cpu) {
+		NL_SET_ERR_MSG(extack, "an event counts on another CPU than the request names");
+		return -EINVAL;
+	}
+	return 0;
+}
+
+/* Take a reference to the caller's @fd, so that it does not matter what the caller does next. */
+int pstat_counter_adopt(struct pstat_counter *counter, int fd, unsigned int cpu,
+			struct netlink_ext_ack *extack)
+{
+	struct file *file = fget(fd);
+	int err;
+
+	if (!file) {
+		NL_SET_ERR_MSG(extack, "a descriptor is not open");
+		return -EBADF;
+	}
+	err = check_adopted(file, cpu, extack);
+	if (err) {
+		fput(file);
+		return err;
+	}
+
+	*counter = (struct pstat_counter){
+		.event = file->private_data,
+		.file = file,
+		.is_imc = pstat_pmu_owns(file->private_data),
+	};
 	return 0;
 }
 
 void pstat_counter_close(struct pstat_counter *counter)
 {
-	if (counter->event)
+	if (!counter->event)
+		return;
+	if (counter->file)
+		fput(counter->file);
+	else
 		perf_event_release_kernel(counter->event);
 	counter->event = NULL;
 }
@@ -72,63 +137,4 @@ void pstat_counter_close(struct pstat_counter *counter)
 bool pstat_counter_has_stopped(const struct pstat_counter *counter)
 {
 	return !(READ_ONCE(counter->event->attach_state) & PERF_ATTACH_CONTEXT);
-}
-
-static u64 scale(u64 count, u64 enabled, u64 running)
-{
-	if (!running)
-		return 0;
-	if (running >= enabled)
-		return count;
-	/* x86 traps on a quotient that needs more than 64 bits. */
-	if (mul_u64_u64_shr(count, enabled, 64) >= running)
-		return U64_MAX;
-	return mul_u64_u64_div_u64(count, enabled, running);
-}
-
-/* What happened since the counter's last reading. Clears @whole if the counter was reset. */
-static struct pstat_value read_delta(struct pstat_counter *counter, bool defer, bool *whole)
-{
-	struct pstat_value delta;
-	u64 enabled, running;
-
-	delta.count = read_event(counter, &enabled, &running) - counter->count;
-	/* A waiting counter is timed by the reading CPU, whose clock may lag its own. */
-	delta.enabled = max_t(s64, enabled - counter->enabled, 0);
-	delta.running = max_t(s64, running - counter->running, 0);
-	if (!delta.running && defer)
-		return (struct pstat_value){ };
-
-	counter->count += delta.count;
-	counter->enabled += delta.enabled;
-	counter->running += delta.running;
-
-	if (unlikely((s64)delta.count < 0)) {
-		delta.count = 0;
-		delta.running = 0;
-		*whole = false;
-	}
-	delta.scaled = scale(delta.count, delta.enabled, delta.running);
-	delta.starved = delta.running ? 0 : delta.enabled;
-	return delta;
-}
-
-/*
- * Read those of @nr counters that are open, and carry their sums from @last on to
- * @next. Returns false if one went backwards, which adds nothing to its sums but time.
- * With @defer, one that has not run since its last reading is left for its next.
- */
-bool pstat_counters_read(struct pstat_counter *counters, unsigned int nr,
-			 const struct pstat_value *last, struct pstat_value *next, bool defer)
-{
-	bool whole = true;
-
-	for (; nr; nr--, counters++, last++, next++) {
-		struct pstat_value delta = { };
-
-		if (counters->event)
-			delta = read_delta(counters, defer, &whole);
-		*next = pstat_value_add(last, &delta);
-	}
-	return whole;
 }

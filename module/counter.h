@@ -3,6 +3,7 @@
 #define PSTAT_COUNTER_H
 
 #include <linux/cpumask.h>
+#include <linux/netlink.h>
 #include <linux/perf_event.h>
 
 #include "pstat.h"
@@ -12,6 +13,7 @@ struct pstat_event {
 	u64 config;
 	u32 type;
 	u32 exclude;
+	bool attached;		/* the client opens its counters, and the above are unused */
 	cpumask_var_t cpus;
 	int error;		/* with which perf rejected it at OPEN */
 };
@@ -19,6 +21,7 @@ struct pstat_event {
 /* One event on one CPU, and its last reading. */
 struct pstat_counter {
 	struct perf_event *event;	/* NULL while closed */
+	struct file *file;		/* holds an event that the client opened */
 	bool is_imc;
 	u64 count;
 	u64 enabled;
@@ -30,21 +33,9 @@ struct pstat_counter {
 
 int pstat_counter_open(struct pstat_counter *counter, const struct pstat_event *event,
 		       unsigned int cpu);
+int pstat_counter_adopt(struct pstat_counter *counter, int fd, unsigned int cpu,
+			struct netlink_ext_ack *extack);
 void pstat_counter_close(struct pstat_counter *counter);
 bool pstat_counter_has_stopped(const struct pstat_counter *counter);
-bool pstat_counters_read(struct pstat_counter *counters, unsigned int nr,
-			 const struct pstat_value *last, struct pstat_value *next, bool defer);
-
-static inline struct pstat_value pstat_value_add(const struct pstat_value *a,
-						 const struct pstat_value *b)
-{
-	return (struct pstat_value){
-		.count = a->count + b->count,
-		.scaled = a->scaled + b->scaled,
-		.enabled = a->enabled + b->enabled,
-		.running = a->running + b->running,
-		.starved = a->starved + b->starved,
-	};
-}
 
 #endif

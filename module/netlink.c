@@ -45,9 +45,9 @@ static int send_reply(struct sk_buff *msg, struct genl_info *info, int err)
  * The only message that is not a reply. It holds no counts, because a closing
  * socket gives up its port ID a moment before its session hears of it.
  */
-static int send_ready(struct net *net, u32 portid)
+static int send_ready(struct net *net, u32 portid, gfp_t gfp)
 {
-	struct sk_buff *msg = new_message(0, 0, 0, PSTAT_CMD_READY, GFP_KERNEL);
+	struct sk_buff *msg = new_message(0, 0, 0, PSTAT_CMD_READY, gfp | __GFP_NOWARN);
 
 	return msg ? genlmsg_unicast(net, msg, portid) : -ENOMEM;
 }
@@ -101,7 +101,8 @@ static int put_description(struct sk_buff *msg)
 {
 	if (nla_put_u32(msg, PSTAT_A_PROTOCOL, PSTAT_GENL_VERSION) ||
 	    nla_put_string(msg, PSTAT_A_MODULE_VERSION, PSTAT_VERSION) ||
-	    nla_put_u32(msg, PSTAT_A_SESSIONS, pstat_registry_count()))
+	    nla_put_u32(msg, PSTAT_A_SESSIONS, pstat_registry_count()) ||
+	    nla_put_flag(msg, PSTAT_A_CAN_ATTACH))
 		return -EMSGSIZE;
 	return put_bridge(msg) ?: put_limits(msg);
 }
@@ -170,6 +171,30 @@ static int open_session(struct sock *sk, struct genl_info *info)
 	return err;
 }
 
+/* x86 is little-endian, so the kernel's bitmaps are those of the protocol. */
+static int attach(struct pstat_session *session, struct genl_info *info)
+{
+	const struct nlattr *cpu = info->attrs[PSTAT_A_CPU], *fds = info->attrs[PSTAT_A_FDS];
+	unsigned int nr_events = session->timeline.nr_events;
+	DECLARE_BITMAP(vacant, PSTAT_MAX_EVENTS) = { };
+	struct sk_buff *msg;
+	int err;
+
+	if (!cpu || (fds && nla_len(fds) != nr_events * sizeof(s32))) {
+		GENL_SET_ERR_MSG(info, "attaching needs a CPU, and a descriptor or -1 for each event");
+		return -EINVAL;
+	}
+
+	/* First, so that a lack of memory changes nothing. */
+	msg = new_reply(info, nla_total_size(sizeof(vacant)));
+	if (!msg)
+		return -ENOMEM;
+	err = pstat_session_attach(session, nla_get_u32(cpu), fds ? nla_data(fds) : NULL, vacant,
+				   info->extack) ?:
+	      nla_put(msg, PSTAT_A_VACANT_EVENTS, BITS_TO_BYTES(nr_events), vacant);
+	return send_reply(msg, info, err);
+}
+
 static size_t sample_attr_size(size_t values_size)
 {
 	return nla_total_size(2 * nla_total_size_64bit(sizeof(u64)) +
@@ -191,8 +216,11 @@ static int put_sample(struct sk_buff *msg, const struct pstat_sample *sample, si
 	return 0;
 }
 
-static int reply_samples(struct pstat_timeline *timeline, struct genl_info *info)
+static int reply_samples(struct pstat_session *session, struct genl_info *info)
 {
+	size_t vacant_size = cpumask_empty(session->vacant) ? 0 : BITS_TO_BYTES(nr_cpu_ids);
+	size_t other_size = nla_total_size(0) + (vacant_size ? nla_total_size(vacant_size) : 0);
+	struct pstat_timeline *timeline = &session->timeline;
 	size_t values_size = timeline->nr_events * sizeof(struct pstat_value);
 	size_t attr_size = sample_attr_size(values_size);
 	const struct pstat_queue *queue = &timeline->queue;
@@ -200,8 +228,8 @@ static int reply_samples(struct pstat_timeline *timeline, struct genl_info *info
 	struct sk_buff *msg;
 	int err = 0;
 
-	nr = min_t(u64, queued, (MAX_PAYLOAD - nla_total_size(0)) / attr_size);
-	msg = new_reply(info, nr * attr_size + nla_total_size(0));
+	nr = min_t(u64, queued, (MAX_PAYLOAD - other_size) / attr_size);
+	msg = new_reply(info, nr * attr_size + other_size);
 	if (!msg)
 		return -ENOMEM;
 
@@ -209,6 +237,8 @@ static int reply_samples(struct pstat_timeline *timeline, struct genl_info *info
 		err = put_sample(msg, pstat_queue_at(queue, queue->head + i), values_size);
 	if (!err && nr < queued)
 		err = nla_put_flag(msg, PSTAT_A_MORE);
+	if (!err && vacant_size)
+		err = nla_put(msg, PSTAT_A_VACANT_CPUS, vacant_size, cpumask_bits(session->vacant));
 
 	err = send_reply(msg, info, err);
 	if (!err)
@@ -231,15 +261,18 @@ static int command_session(struct sock *sk, struct genl_info *info)
 		pstat_session_start(session);
 		break;
 	case PSTAT_CMD_PULL:
-		err = reply_samples(&session->timeline, info);
+		err = reply_samples(session, info);
 		break;
 	case PSTAT_CMD_READ:
 		err = pstat_session_read(session, info->extack) ?:
-		      reply_samples(&session->timeline, info);
+		      reply_samples(session, info);
 		break;
 	case PSTAT_CMD_MARK:
 		err = pstat_session_mark(session, info->extack) ?:
-		      reply_samples(&session->timeline, info);
+		      reply_samples(session, info);
+		break;
+	case PSTAT_CMD_ATTACH:
+		err = attach(session, info);
 		break;
 	case PSTAT_CMD_CLOSE:
 		pstat_registry_close(session);
@@ -276,6 +309,11 @@ static int doit(struct sk_buff *skb, struct genl_info *info)
 
 static const struct nla_policy no_attrs[PSTAT_A_PAD + 1];
 
+static const struct nla_policy attach_policy[PSTAT_A_FDS + 1] = {
+	[PSTAT_A_CPU] = { .type = NLA_U32 },
+	[PSTAT_A_FDS] = { .type = NLA_BINARY, .len = PSTAT_MAX_EVENTS * sizeof(s32) },
+};
+
 static const struct genl_ops ops[] = {
 	{ .cmd = PSTAT_CMD_DESCRIBE, .doit = doit },
 	{
@@ -289,6 +327,12 @@ static const struct genl_ops ops[] = {
 	{ .cmd = PSTAT_CMD_READ, .doit = doit },
 	{ .cmd = PSTAT_CMD_CLOSE, .doit = doit },
 	{ .cmd = PSTAT_CMD_MARK, .doit = doit },
+	{
+		.cmd = PSTAT_CMD_ATTACH,
+		.doit = doit,
+		.policy = attach_policy,
+		.maxattr = ARRAY_SIZE(attach_policy) - 1,
+	},
 };
 
 static struct genl_family family __ro_after_init = {

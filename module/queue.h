@@ -6,6 +6,18 @@
 
 #include "pstat.h"
 
+static inline struct pstat_value pstat_value_add(const struct pstat_value *a,
+						 const struct pstat_value *b)
+{
+	return (struct pstat_value){
+		.count = a->count + b->count,
+		.scaled = a->scaled + b->scaled,
+		.enabled = a->enabled + b->enabled,
+		.running = a->running + b->running,
+		.starved = a->starved + b->starved,
+	};
+}
+
 /* One bucket of one record. */
 struct pstat_sample {
 	u64 seq;

@@ -15,6 +15,7 @@ static const struct nla_policy event_policy[PSTAT_A_EVENT_MAX + 1] = {
 	[PSTAT_A_EVENT_CONFIG] = { .type = NLA_U64 },
 	[PSTAT_A_EVENT_EXCLUDE] = NLA_POLICY_MASK(NLA_U32, EXCLUDE_MASK),
 	[PSTAT_A_EVENT_CPUS] = { .type = NLA_BINARY, .len = MAX_BITMAP_BYTES },
+	[PSTAT_A_EVENT_ATTACHED] = { .type = NLA_FLAG },
 };
 
 const struct nla_policy pstat_request_policy[PSTAT_A_LATENCY + 1] = {
@@ -47,6 +48,30 @@ static int parse_cpus(struct cpumask *cpus, const struct nlattr *attr,
 	return 0;
 }
 
+static int parse_encoding(struct pstat_event *event, struct nlattr **attrs,
+			  const struct nlattr *nest, struct netlink_ext_ack *extack)
+{
+	const struct nlattr *type = attrs[PSTAT_A_EVENT_TYPE], *config = attrs[PSTAT_A_EVENT_CONFIG];
+	const struct nlattr *exclude = attrs[PSTAT_A_EVENT_EXCLUDE];
+
+	event->attached = nla_get_flag(attrs[PSTAT_A_EVENT_ATTACHED]);
+	if (event->attached && (type || config || exclude)) {
+		NL_SET_ERR_MSG_ATTR(extack, nest, "an attached event takes only its CPUs");
+		return -EINVAL;
+	}
+	if (event->attached)
+		return 0;
+	if (!type || !config) {
+		NL_SET_ERR_MSG_ATTR(extack, nest, "an event needs a type and a config");
+		return -EINVAL;
+	}
+
+	event->type = nla_get_u32(type);
+	event->config = nla_get_u64(config);
+	event->exclude = exclude ? nla_get_u32(exclude) : 0;
+	return 0;
+}
+
 static int parse_event(struct pstat_event *event, const struct nlattr *nest,
 		       struct netlink_ext_ack *extack)
 {
@@ -56,15 +81,9 @@ static int parse_event(struct pstat_event *event, const struct nlattr *nest,
 	err = nla_parse_nested(attrs, PSTAT_A_EVENT_MAX, nest, event_policy, extack);
 	if (err)
 		return err;
-	if (!attrs[PSTAT_A_EVENT_TYPE] || !attrs[PSTAT_A_EVENT_CONFIG]) {
-		NL_SET_ERR_MSG_ATTR(extack, nest, "an event needs a type and a config");
-		return -EINVAL;
-	}
-
-	event->type = nla_get_u32(attrs[PSTAT_A_EVENT_TYPE]);
-	event->config = nla_get_u64(attrs[PSTAT_A_EVENT_CONFIG]);
-	if (attrs[PSTAT_A_EVENT_EXCLUDE])
-		event->exclude = nla_get_u32(attrs[PSTAT_A_EVENT_EXCLUDE]);
+	err = parse_encoding(event, attrs, nest, extack);
+	if (err)
+		return err;
 
 	if (!zalloc_cpumask_var(&event->cpus, GFP_KERNEL_ACCOUNT))
 		return -ENOMEM;

@@ -1,46 +1,60 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A session's counters on one CPU, and the thread that reads them there.
+ * Reading a session's counters on one CPU.
  *
- * Only perf_event_read_value() brings a counter's times up to date, and it
- * sleeps, so a timer alone will not do. It works from any CPU at the price of an
- * interrupt, which is how all other readings are taken.
+ * At each deadline a timer on that CPU reads them in its interrupt. Where it cannot,
+ * as when one of them is waiting for its turn, it wakes a thread there, which may sleep.
+ * All other readings are taken from the caller's CPU, at the price of an interrupt.
  *
  * Locks nest as session, sampler, then perf's or the timeline's. Making and
  * releasing a counter can take the CPU hotplug lock, so that comes inside too.
  */
-#include <linux/cpu.h>
-#include <linux/hrtimer.h>
 #include <linux/kthread.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
+#include <linux/smp.h>
 
 #include "imc.h"
+#include "readout.h"
 #include "sampler.h"
 
-static unsigned int nr_events(const struct pstat_sampler *sampler)
+/* Wait for the timer to finish its reading, or keep it from beginning one. */
+static void set_locked(struct pstat_sampler *sampler, bool locked)
 {
-	return sampler->timeline->nr_events;
+	raw_spin_lock_irq(&sampler->timer_lock);
+	sampler->locked = locked;
+	raw_spin_unlock_irq(&sampler->timer_lock);
+}
+
+static void lock_sampler(struct pstat_sampler *sampler)
+{
+	mutex_lock(&sampler->lock);
+	set_locked(sampler, true);
+}
+
+static void unlock_sampler(struct pstat_sampler *sampler)
+{
+	set_locked(sampler, false);
+	mutex_unlock(&sampler->lock);
 }
 
 /* Only this sampler changes which set its lane has, so the other is free to write. */
 static struct pstat_value *spare_sums(const struct pstat_sampler *sampler)
 {
-	return sampler->sums + (sampler->lane->values == sampler->sums ? nr_events(sampler) : 0);
+	return sampler->sums +
+	       (sampler->lane->values == sampler->sums ? pstat_sampler_nr_events(sampler) : 0);
 }
 
-static struct pstat_reading read_counters(struct pstat_sampler *sampler, bool defer)
+/* Make a reading of the readout that the spare sums hold, which was taken at @time. */
+static struct pstat_reading finish_reading(struct pstat_sampler *sampler, ktime_t time, bool defer)
 {
 	struct pstat_value *sums = spare_sums(sampler);
-	struct pstat_reading reading = { .values = sums, .flags = sampler->flags };
+	struct pstat_reading reading = { .values = sums, .time = time, .flags = sampler->flags };
 	unsigned int outages, jumps;
 
-	lockdep_assert_held(&sampler->lock);
-
-	if (!pstat_counters_read(sampler->counters, nr_events(sampler), sampler->lane->values, sums,
-				 defer))
+	if (!pstat_readout_to_sums(sampler->counters, pstat_sampler_nr_events(sampler),
+				   sampler->lane->values, sums, defer))
 		reading.flags |= PSTAT_SAMPLE_PARTIAL;
-	reading.time = ktime_get();
 	sampler->flags = 0;
 
 	outages = pstat_imc_outages();
@@ -54,15 +68,109 @@ static struct pstat_reading read_counters(struct pstat_sampler *sampler, bool de
 	return reading;
 }
 
-/* The thread and the watchdog can both come for one deadline. The first moves it on. */
+static bool read_out_here(struct pstat_sampler *sampler)
+{
+	return pstat_readout_here(sampler->counters, pstat_sampler_nr_events(sampler),
+				  spare_sums(sampler));
+}
+
+struct visit {
+	struct pstat_sampler *sampler;
+	ktime_t time;		/* 0 unless every counter was read */
+};
+
+static void pay_visit(void *data)
+{
+	struct visit *visit = data;
+
+	if (read_out_here(visit->sampler))
+		visit->time = ktime_get();
+}
+
+/* From any CPU. One interrupt serves for all counters, if they are all counting. */
+static struct pstat_reading read_counters(struct pstat_sampler *sampler, bool defer)
+{
+	struct visit visit = { .sampler = sampler };
+
+	lockdep_assert_held(&sampler->lock);
+
+	if (sampler->cpu != raw_smp_processor_id())
+		smp_call_function_single(sampler->cpu, pay_visit, &visit, true);
+	if (!visit.time) {
+		pstat_readout(sampler->counters, pstat_sampler_nr_events(sampler),
+			      spare_sums(sampler));
+		visit.time = ktime_get();
+	}
+	return finish_reading(sampler, visit.time, defer);
+}
+
+/* Timer, thread and watchdog can all come for one deadline. The first moves it on. */
+static bool is_due(const struct pstat_sampler *sampler, ktime_t due)
+{
+	return READ_ONCE(sampler->lane->deadline) <= due;
+}
+
 static void sample_if_due(struct pstat_sampler *sampler, ktime_t due)
 {
 	struct pstat_reading reading;
 
-	if (READ_ONCE(sampler->lane->deadline) > due)
+	if (!is_due(sampler, due))
 		return;
 	reading = read_counters(sampler, false);
 	pstat_timeline_arrive(sampler->timeline, sampler->lane, &reading);
+}
+
+static bool sample_in_irq(struct pstat_sampler *sampler)
+{
+	struct pstat_reading reading;
+	bool done;
+
+	raw_spin_lock(&sampler->timer_lock);
+	done = !sampler->locked && read_out_here(sampler);
+	if (done) {
+		reading = finish_reading(sampler, ktime_get(), false);
+		pstat_timeline_arrive_in_irq(sampler->timeline, sampler->lane, &reading);
+	}
+	raw_spin_unlock(&sampler->timer_lock);
+	return done;
+}
+
+/* Only the timer moves itself on, so nothing starts it while it runs. */
+static enum hrtimer_restart sampler_timer(struct hrtimer *timer)
+{
+	struct pstat_sampler *sampler = container_of(timer, struct pstat_sampler, timer);
+	ktime_t expired = hrtimer_get_expires(timer), next;
+
+	if (is_due(sampler, expired) && !sample_in_irq(sampler) && sampler->thread) {
+		WRITE_ONCE(sampler->thread_wanted, true);
+		wake_up_process(sampler->thread);
+	}
+
+	next = READ_ONCE(sampler->lane->deadline);
+	if (next == KTIME_MAX)
+		return HRTIMER_NORESTART;
+	if (next > expired)
+		hrtimer_set_expires(timer, next);
+	else
+		hrtimer_forward_now(timer, sampler->timeline->interval);
+	return HRTIMER_RESTART;
+}
+
+static void start_timer(void *data)
+{
+	struct pstat_sampler *sampler = data;
+
+	hrtimer_start(&sampler->timer, READ_ONCE(sampler->lane->deadline),
+		      HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
+/* Set the timer to the lane's deadline. While its CPU is away, any other will do. */
+void pstat_sampler_arm(struct pstat_sampler *sampler)
+{
+	hrtimer_cancel(&sampler->timer);
+	if (READ_ONCE(sampler->lane->deadline) != KTIME_MAX &&
+	    smp_call_function_single(sampler->cpu, start_timer, sampler, true))
+		start_timer(sampler);
 }
 
 static int sampler_thread(void *data)
@@ -70,20 +178,18 @@ static int sampler_thread(void *data)
 	struct pstat_sampler *sampler = data;
 
 	for (;;) {
-		ktime_t deadline;
-
 		set_current_state(TASK_INTERRUPTIBLE);
 		if (kthread_should_stop())
 			break;
-
-		deadline = READ_ONCE(sampler->lane->deadline);
-		if (schedule_hrtimeout_range(deadline == KTIME_MAX ? NULL : &deadline, 0,
-					     HRTIMER_MODE_ABS_PINNED))
+		if (!xchg(&sampler->thread_wanted, false)) {
+			schedule();
 			continue;
+		}
+		__set_current_state(TASK_RUNNING);
 
-		mutex_lock(&sampler->lock);
-		sample_if_due(sampler, deadline);
-		mutex_unlock(&sampler->lock);
+		lock_sampler(sampler);
+		sample_if_due(sampler, ktime_get());
+		unlock_sampler(sampler);
 	}
 	__set_current_state(TASK_RUNNING);
 	return 0;
@@ -92,17 +198,11 @@ static int sampler_thread(void *data)
 /* Stand in for a thread that its CPU does not run. One that is reading needs no help. */
 void pstat_sampler_rescue(struct pstat_sampler *sampler, ktime_t due)
 {
-	if (READ_ONCE(sampler->lane->deadline) > due || !mutex_trylock(&sampler->lock))
+	if (!is_due(sampler, due) || !mutex_trylock(&sampler->lock))
 		return;
+	set_locked(sampler, true);
 	sample_if_due(sampler, due);
-	mutex_unlock(&sampler->lock);
-}
-
-/* Have the thread look at its lane's new deadline. */
-void pstat_sampler_kick(struct pstat_sampler *sampler)
-{
-	if (sampler->thread)
-		wake_up_process(sampler->thread);
+	unlock_sampler(sampler);
 }
 
 static int spawn_thread(struct pstat_sampler *sampler)
@@ -117,6 +217,8 @@ static int spawn_thread(struct pstat_sampler *sampler)
 	/* Ahead of the workload, and behind every other real-time task. */
 	sched_set_fifo_low(thread);
 	sampler->thread = thread;
+	/* Until it first runs, it would count as blocked. */
+	wake_up_process(thread);
 	return 0;
 }
 
@@ -135,10 +237,10 @@ static ktime_t read_and_post(struct pstat_sampler *sampler, bool defer)
 {
 	struct pstat_reading reading;
 
-	mutex_lock(&sampler->lock);
+	lock_sampler(sampler);
 	reading = read_counters(sampler, defer);
 	pstat_timeline_post(sampler->timeline, sampler->lane, &reading);
-	mutex_unlock(&sampler->lock);
+	unlock_sampler(sampler);
 	return reading.time;
 }
 
@@ -159,49 +261,26 @@ ktime_t pstat_sampler_zero(struct pstat_sampler *sampler)
 {
 	struct pstat_reading reading;
 
-	mutex_lock(&sampler->lock);
+	lock_sampler(sampler);
 	reading = read_counters(sampler, false);
-	memset(spare_sums(sampler), 0, nr_events(sampler) * sizeof(*sampler->sums));
+	memset(spare_sums(sampler), 0, pstat_sampler_nr_events(sampler) * sizeof(*sampler->sums));
 	pstat_timeline_post(sampler->timeline, sampler->lane, &reading);
-	mutex_unlock(&sampler->lock);
+	unlock_sampler(sampler);
 	return reading.time;
 }
 
-/* Waits for a CPU that is coming or going, which may yet turn back unannounced. */
-static bool is_online(unsigned int cpu)
+/* Take @counter over for event @index, which has none here. */
+void pstat_sampler_install(struct pstat_sampler *sampler, unsigned int index,
+			   struct pstat_counter *counter)
 {
-	bool online;
+	pstat_readout_baseline(counter);
 
-	cpus_read_lock();
-	online = cpu_online(cpu);
-	cpus_read_unlock();
-	return online;
-}
-
-/* Make the counter for events[@index], if it belongs here and the CPU is up. */
-int pstat_sampler_open(struct pstat_sampler *sampler, const struct pstat_event *events,
-		       unsigned int index)
-{
-	const struct pstat_event *event = &events[index];
-	struct pstat_counter counter;
-	int err;
-
-	if (sampler->counters[index].event || event->error ||
-	    !cpumask_test_cpu(sampler->cpu, event->cpus) || !is_online(sampler->cpu))
-		return 0;
-
-	/* If the CPU is just leaving, the session will be refreshed when it returns. */
-	err = pstat_counter_open(&counter, event, sampler->cpu);
-	if (err)
-		return is_online(sampler->cpu) ? err : 0;
-
-	mutex_lock(&sampler->lock);
-	sampler->counters[index] = counter;
-	sampler->reads_imc |= counter.is_imc;
-	/* START discards this for the counters that OPEN makes. */
+	lock_sampler(sampler);
+	sampler->counters[index] = *counter;
+	sampler->reads_imc |= counter->is_imc;
+	/* START discards this for the counters that come before it. */
 	sampler->flags |= PSTAT_SAMPLE_REJOINED;
-	mutex_unlock(&sampler->lock);
-	return 0;
+	unlock_sampler(sampler);
 }
 
 /* Drops whatever the counter has counted since it was last read. */
@@ -209,10 +288,10 @@ void pstat_sampler_close(struct pstat_sampler *sampler, unsigned int index)
 {
 	struct pstat_counter counter;
 
-	mutex_lock(&sampler->lock);
+	lock_sampler(sampler);
 	counter = sampler->counters[index];
 	sampler->counters[index].event = NULL;
-	mutex_unlock(&sampler->lock);
+	unlock_sampler(sampler);
 
 	pstat_counter_close(&counter);
 }
@@ -221,81 +300,33 @@ static bool has_counters(const struct pstat_sampler *sampler)
 {
 	unsigned int i;
 
-	for (i = 0; i < nr_events(sampler); i++)
+	for (i = 0; i < pstat_sampler_nr_events(sampler); i++)
 		if (sampler->counters[i].event)
 			return true;
 	return false;
 }
 
-/* Bring the lane and the thread in line with the counters that there now are. */
-int pstat_sampler_settle(struct pstat_sampler *sampler, bool partial)
+/* Bring the lane, the timer and the thread in line with the counters that there now are. */
+int pstat_sampler_settle(struct pstat_sampler *sampler, u32 lacking)
 {
 	bool active = has_counters(sampler);
 	int err = 0;
 
-	pstat_timeline_set_lane(sampler->timeline, sampler->lane, active, partial);
+	pstat_timeline_set_lane(sampler->timeline, sampler->lane, active, lacking);
 
-	if (!active || !sampler->timeline->interval)
+	if (!active || !sampler->timeline->interval) {
+		hrtimer_cancel(&sampler->timer);
 		stop_thread(sampler);
-	else if (!sampler->thread)
+	} else if (!sampler->thread) {
+		hrtimer_cancel(&sampler->timer);
 		err = spawn_thread(sampler);
-	else	/* Hotplug unbinds a thread. While its CPU is away, this fails and any CPU will do. */
+	} else {
+		/* Hotplug unbinds a thread. While its CPU is away, this fails and any CPU will do. */
 		set_cpus_allowed_ptr(sampler->thread, cpumask_of(sampler->cpu));
+	}
 
-	pstat_sampler_kick(sampler);
+	pstat_sampler_arm(sampler);
 	return err;
-}
-
-static void close_stopped_counters(struct pstat_sampler *sampler)
-{
-	DECLARE_BITMAP(stopped, PSTAT_MAX_EVENTS) = { };
-	unsigned int i;
-
-	cpus_read_lock();
-	for (i = 0; i < nr_events(sampler); i++)
-		if (sampler->counters[i].event && pstat_counter_has_stopped(&sampler->counters[i]))
-			__set_bit(i, stopped);
-	cpus_read_unlock();
-
-	if (bitmap_empty(stopped, PSTAT_MAX_EVENTS))
-		return;
-
-	pstat_sampler_read(sampler);
-	for_each_set_bit(i, stopped, PSTAT_MAX_EVENTS)
-		pstat_sampler_close(sampler, i);
-}
-
-/* Catch up with hotplug or a resume. An uncore counter that moved is left alone. */
-void pstat_sampler_refresh(struct pstat_sampler *sampler, const struct pstat_event *events)
-{
-	bool partial = false;
-	unsigned int i;
-
-	close_stopped_counters(sampler);
-	for (i = 0; i < nr_events(sampler); i++)
-		if (pstat_sampler_open(sampler, events, i))
-			partial = true;
-
-	/* If no thread can be had, the watchdog does its work. */
-	pstat_sampler_settle(sampler, partial);
-}
-
-static void close_all(struct pstat_sampler *sampler)
-{
-	unsigned int i;
-
-	for (i = 0; i < nr_events(sampler); i++)
-		pstat_sampler_close(sampler, i);
-}
-
-/* Sleep resets hardware counters behind perf's back, so none is kept across it. */
-void pstat_sampler_suspend(struct pstat_sampler *sampler)
-{
-	bool partial = has_counters(sampler) || sampler->lane->partial;
-
-	pstat_sampler_read(sampler);
-	close_all(sampler);
-	pstat_sampler_settle(sampler, partial);
 }
 
 struct pstat_sampler *pstat_sampler_create(struct pstat_timeline *timeline,
@@ -319,6 +350,8 @@ struct pstat_sampler *pstat_sampler_create(struct pstat_timeline *timeline,
 	sampler->timeline = timeline;
 	sampler->lane = lane;
 	mutex_init(&sampler->lock);
+	raw_spin_lock_init(&sampler->timer_lock);
+	hrtimer_setup(&sampler->timer, sampler_timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
 	lane->values = sampler->sums;
 	lane->deadline = KTIME_MAX;
 	return sampler;
@@ -327,11 +360,15 @@ struct pstat_sampler *pstat_sampler_create(struct pstat_timeline *timeline,
 /* The timeline must be stopped. */
 void pstat_sampler_destroy(struct pstat_sampler *sampler)
 {
+	unsigned int i;
+
 	if (!sampler)
 		return;
 
+	hrtimer_cancel(&sampler->timer);
 	stop_thread(sampler);
-	close_all(sampler);
+	for (i = 0; i < pstat_sampler_nr_events(sampler); i++)
+		pstat_counter_close(&sampler->counters[i]);
 	mutex_destroy(&sampler->lock);
 	kfree(sampler->sums);
 	kfree(sampler);

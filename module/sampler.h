@@ -2,6 +2,7 @@
 #ifndef PSTAT_SAMPLER_H
 #define PSTAT_SAMPLER_H
 
+#include <linux/hrtimer.h>
 #include <linux/mutex.h>
 
 #include "counter.h"
@@ -12,9 +13,14 @@ struct pstat_sampler {
 	unsigned int cpu;
 	struct pstat_timeline *timeline;
 	struct pstat_lane *lane;
-	struct task_struct *thread;	/* guarded by the session's lock */
+	struct hrtimer timer;		/* started and cancelled under the session's lock */
+	struct task_struct *thread;	/* changed under that too, while the timer is off */
+	bool thread_wanted;
 
-	struct mutex lock;		/* guards the rest */
+	struct mutex lock;		/* among tasks; see lock_sampler() */
+	raw_spinlock_t timer_lock;	/* guards locked, and the timer's use of the rest */
+	bool locked;
+
 	struct pstat_value *sums;	/* two sets: the lane's, and the next */
 	u32 flags;			/* for the next reading */
 	bool reads_imc;
@@ -23,22 +29,25 @@ struct pstat_sampler {
 	struct pstat_counter counters[];	/* changed only under the session's lock too */
 };
 
+static inline unsigned int pstat_sampler_nr_events(const struct pstat_sampler *sampler)
+{
+	return sampler->timeline->nr_events;
+}
+
 /* The session's lock must be held for all but pstat_sampler_rescue(). */
 struct pstat_sampler *pstat_sampler_create(struct pstat_timeline *timeline,
 					   struct pstat_lane *lane, unsigned int cpu);
 void pstat_sampler_destroy(struct pstat_sampler *sampler);
 
-int pstat_sampler_open(struct pstat_sampler *sampler, const struct pstat_event *events,
-		       unsigned int index);
+void pstat_sampler_install(struct pstat_sampler *sampler, unsigned int index,
+			   struct pstat_counter *counter);
 void pstat_sampler_close(struct pstat_sampler *sampler, unsigned int index);
-int pstat_sampler_settle(struct pstat_sampler *sampler, bool partial);
-void pstat_sampler_refresh(struct pstat_sampler *sampler, const struct pstat_event *events);
-void pstat_sampler_suspend(struct pstat_sampler *sampler);
+int pstat_sampler_settle(struct pstat_sampler *sampler, u32 lacking);
 
 ktime_t pstat_sampler_zero(struct pstat_sampler *sampler);
 ktime_t pstat_sampler_read(struct pstat_sampler *sampler);
 ktime_t pstat_sampler_mark(struct pstat_sampler *sampler);
-void pstat_sampler_kick(struct pstat_sampler *sampler);
+void pstat_sampler_arm(struct pstat_sampler *sampler);
 void pstat_sampler_rescue(struct pstat_sampler *sampler, ktime_t due);
 
 #endif

@@ -8,6 +8,7 @@
 #include <net/sock.h>
 
 #include "session.h"
+#include "upkeep.h"
 
 static unsigned int nr_samplers(const struct pstat_session *session)
 {
@@ -73,7 +74,7 @@ static int open_event(struct pstat_session *session, unsigned int index,
 	for (i = 0; i < nr_samplers(session) && !err; i++) {
 		if (fatal_signal_pending(current))
 			return -EINTR;
-		err = pstat_sampler_open(session->samplers[i], events, index);
+		err = pstat_upkeep_open(session->samplers[i], events, index);
 		cond_resched();
 	}
 
@@ -90,6 +91,15 @@ static int open_event(struct pstat_session *session, unsigned int index,
 	return 0;
 }
 
+static int settle_first(struct pstat_session *session, struct pstat_sampler *sampler)
+{
+	bool vacant = pstat_upkeep_find_vacant(sampler, session->request->events, NULL);
+
+	if (vacant)
+		cpumask_set_cpu(sampler->cpu, session->vacant);
+	return pstat_sampler_settle(sampler, vacant ? PSTAT_SAMPLE_PARTIAL : 0);
+}
+
 /* On failure, the caller closes the session. */
 int pstat_session_open(struct pstat_session *session, struct netlink_ext_ack *extack)
 {
@@ -102,7 +112,7 @@ int pstat_session_open(struct pstat_session *session, struct netlink_ext_ack *ex
 	for (i = 0; i < session->request->nr_events && !err; i++)
 		err = open_event(session, i, extack);
 	for (i = 0; i < nr_samplers(session) && !err; i++)
-		err = pstat_sampler_settle(session->samplers[i], false);
+		err = settle_first(session, session->samplers[i]);
 	return err;
 }
 
@@ -121,6 +131,50 @@ void pstat_session_close(struct pstat_session *session)
 	kvfree(session->samplers);
 }
 
+static void refresh_sampler(struct pstat_session *session, struct pstat_sampler *sampler)
+{
+	cpumask_clear_cpu(sampler->cpu, session->vacant);
+	if (session->suspended)
+		pstat_upkeep_suspend(sampler);
+	else if (pstat_upkeep_refresh(sampler, session->request->events))
+		cpumask_set_cpu(sampler->cpu, session->vacant);
+}
+
+static struct pstat_sampler *find_sampler(const struct pstat_session *session, unsigned int cpu)
+{
+	unsigned int i;
+
+	for (i = 0; i < nr_samplers(session); i++)
+		if (session->samplers[i]->cpu == cpu)
+			return session->samplers[i];
+	return NULL;
+}
+
+/* Take over @fds, unless that is NULL, and set the bits of the events still @vacant on @cpu. */
+int pstat_session_attach(struct pstat_session *session, unsigned int cpu, const s32 *fds,
+			 unsigned long *vacant, struct netlink_ext_ack *extack)
+{
+	struct pstat_sampler *sampler = find_sampler(session, cpu);
+	int err;
+
+	if (!sampler) {
+		NL_SET_ERR_MSG(extack, "the session does not count on this CPU");
+		return -EINVAL;
+	}
+	if (session->suspended) {
+		NL_SET_ERR_MSG(extack, "the machine is suspending");
+		return -EBUSY;
+	}
+	if (fds) {
+		err = pstat_upkeep_attach(sampler, session->request->events, fds, extack);
+		if (err)
+			return err;
+		refresh_sampler(session, sampler);
+	}
+	pstat_upkeep_find_vacant(sampler, session->request->events, vacant);
+	return 0;
+}
+
 /* Take a reading on every CPU. As for a tick, the lowest CPU gives the time. */
 static ktime_t read_all(struct pstat_session *session, ktime_t (*read)(struct pstat_sampler *))
 {
@@ -134,7 +188,7 @@ static ktime_t read_all(struct pstat_session *session, ktime_t (*read)(struct ps
 	return time;
 }
 
-/* The counters have run since OPEN, so starting takes no longer than a reading. */
+/* The counters are running already, so starting takes no longer than a reading. */
 void pstat_session_start(struct pstat_session *session)
 {
 	unsigned int i;
@@ -142,7 +196,7 @@ void pstat_session_start(struct pstat_session *session)
 	pstat_timeline_stop(&session->timeline);
 	pstat_timeline_start(&session->timeline, read_all(session, pstat_sampler_zero));
 	for (i = 0; i < nr_samplers(session); i++)
-		pstat_sampler_kick(session->samplers[i]);
+		pstat_sampler_arm(session->samplers[i]);
 	session->started = true;
 }
 
@@ -186,13 +240,14 @@ void pstat_session_refresh(struct pstat_session *session, bool suspended)
 {
 	unsigned int i;
 
+	session->suspended = suspended;
 	for (i = 0; i < nr_samplers(session); i++) {
-		if (suspended)
-			pstat_sampler_suspend(session->samplers[i]);
-		else
-			pstat_sampler_refresh(session->samplers[i], session->request->events);
+		refresh_sampler(session, session->samplers[i]);
 		cond_resched();
 	}
+	/* If this is lost, the client learns of them from its next pull. */
+	if (!cpumask_empty(session->vacant))
+		session->send_ready(sock_net(session->sk), session->portid, GFP_KERNEL);
 }
 
 static void rescue(struct pstat_timeline *timeline, ktime_t due)
@@ -204,11 +259,11 @@ static void rescue(struct pstat_timeline *timeline, ktime_t due)
 		pstat_sampler_rescue(session->samplers[i], due);
 }
 
-static int wake(struct pstat_timeline *timeline)
+static int wake(struct pstat_timeline *timeline, gfp_t gfp)
 {
 	struct pstat_session *session = container_of(timeline, struct pstat_session, timeline);
 
-	return session->send_ready(sock_net(session->sk), session->portid);
+	return session->send_ready(sock_net(session->sk), session->portid, gfp);
 }
 
 static const struct pstat_timeline_ops timeline_ops = {
@@ -218,7 +273,7 @@ static const struct pstat_timeline_ops timeline_ops = {
 
 /* Takes @request over if it succeeds. */
 struct pstat_session *pstat_session_create(struct pstat_request *request, struct sock *sk,
-					   u32 portid, int (*send_ready)(struct net *, u32))
+					   u32 portid, pstat_send_ready_t *send_ready)
 {
 	struct pstat_session *session;
 	int err = -ENOMEM;
@@ -230,6 +285,8 @@ struct pstat_session *pstat_session_create(struct pstat_request *request, struct
 	session = kzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
 	if (!session)
 		goto err_module;
+	if (!zalloc_cpumask_var(&session->vacant, GFP_KERNEL_ACCOUNT))
+		goto err_session;
 
 	session->timeline.ops = &timeline_ops;
 	session->timeline.nr_events = request->nr_events;
@@ -238,7 +295,7 @@ struct pstat_session *pstat_session_create(struct pstat_request *request, struct
 	session->timeline.latency = request->latency;
 	err = pstat_timeline_init(&session->timeline);
 	if (err)
-		goto err_session;
+		goto err_vacant;
 
 	kref_init(&session->ref);
 	mutex_init(&session->lock);
@@ -249,6 +306,8 @@ struct pstat_session *pstat_session_create(struct pstat_request *request, struct
 	session->request = request;
 	return session;
 
+err_vacant:
+	free_cpumask_var(session->vacant);
 err_session:
 	kfree(session);
 err_module:
@@ -266,6 +325,7 @@ static void release(struct kref *ref)
 
 	pstat_timeline_uninit(&session->timeline);
 	pstat_request_free(session->request);
+	free_cpumask_var(session->vacant);
 	sock_put(session->sk);
 	mutex_destroy(&session->lock);
 	kfree(session);

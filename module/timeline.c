@@ -10,7 +10,6 @@
  */
 #include <linux/slab.h>
 
-#include "counter.h"
 #include "timeline.h"
 #include "work.h"
 
@@ -64,7 +63,7 @@ static void enqueue(struct pstat_timeline *timeline, u64 seq, ktime_t time, u32 
 	for (i = 0; i < timeline->nr_lanes; i++) {
 		struct pstat_lane *lane = &timeline->lanes[i];
 		struct pstat_sample *sample = pstat_queue_at(queue, queue->tail + lane->bucket);
-		u32 lasting = lane->partial ? PSTAT_SAMPLE_PARTIAL : 0;
+		u32 lasting = lane->lacking;
 
 		add_values(sample->values, lane->values, timeline->nr_events,
 			   lane->bucket == buckets);
@@ -127,21 +126,39 @@ static bool batch_is_due(const struct pstat_timeline *timeline)
 	return ticks * timeline->interval > timeline->latency || ticks >= queue->depth / 2;
 }
 
+/* Whether it falls to the caller to wake the client. */
+static bool take_waking(struct pstat_timeline *timeline)
+{
+	if (!timeline->ticking || timeline->woken || !batch_is_due(timeline))
+		return false;
+	timeline->woken = true;
+	return true;
+}
+
+static void wake_client(struct pstat_timeline *timeline, gfp_t gfp)
+{
+	if (!timeline->ops->wake(timeline, gfp))
+		return;
+	/* The next reading tries again. */
+	raw_spin_lock_irq(&timeline->lock);
+	timeline->woken = false;
+	raw_spin_unlock_irq(&timeline->lock);
+}
+
+/* An interrupt may not send to a socket, and a work item would cost two context switches. */
+static void waker_tasklet(struct tasklet_struct *tasklet)
+{
+	wake_client(container_of(tasklet, struct pstat_timeline, waker), GFP_ATOMIC);
+}
+
 static void unlock_and_wake(struct pstat_timeline *timeline)
 	__releases(&timeline->lock)
 {
-	bool wake = timeline->ticking && !timeline->woken && batch_is_due(timeline);
+	bool wake = take_waking(timeline);
 
+	raw_spin_unlock_irq(&timeline->lock);
 	if (wake)
-		timeline->woken = true;
-	spin_unlock(&timeline->lock);
-
-	if (wake && timeline->ops->wake(timeline)) {
-		/* The next reading tries again. */
-		spin_lock(&timeline->lock);
-		timeline->woken = false;
-		spin_unlock(&timeline->lock);
-	}
+		wake_client(timeline, GFP_KERNEL);
 }
 
 static ktime_t overdue_at(const struct pstat_timeline *timeline)
@@ -173,7 +190,7 @@ static void watchdog_work(struct work_struct *work)
 
 	timeline->ops->rescue(timeline, due);
 
-	spin_lock(&timeline->lock);
+	raw_spin_lock_irq(&timeline->lock);
 	if (timeline->ticking) {
 		u64 overdue = tick_at(timeline, due);
 
@@ -196,9 +213,9 @@ static void take_reading(struct pstat_lane *lane, const struct pstat_reading *re
 void pstat_timeline_post(struct pstat_timeline *timeline, struct pstat_lane *lane,
 			 const struct pstat_reading *reading)
 {
-	spin_lock(&timeline->lock);
+	raw_spin_lock_irq(&timeline->lock);
 	take_reading(lane, reading);
-	spin_unlock(&timeline->lock);
+	raw_spin_unlock_irq(&timeline->lock);
 }
 
 static void arrive_for_tick(struct pstat_timeline *timeline, struct pstat_lane *lane, u64 tick,
@@ -215,19 +232,35 @@ static void arrive_for_tick(struct pstat_timeline *timeline, struct pstat_lane *
 	}
 }
 
-/* Hand in the reading for the latest tick, however many the lane has missed. */
-void pstat_timeline_arrive(struct pstat_timeline *timeline, struct pstat_lane *lane,
-			   const struct pstat_reading *reading)
+static void arrive(struct pstat_timeline *timeline, struct pstat_lane *lane,
+		   const struct pstat_reading *reading)
 {
-	u64 tick;
+	u64 tick = timeline->ticking ? tick_at(timeline, reading->time) : 0;
 
-	spin_lock(&timeline->lock);
-	tick = timeline->ticking ? tick_at(timeline, reading->time) : 0;
 	skip_to_tick(timeline, tick, reading->time);
 	take_reading(lane, reading);
 	if (tick > lane->tick)
 		arrive_for_tick(timeline, lane, tick, reading->time);
+}
+
+/* Hand in the reading for the latest tick, however many the lane has missed. May sleep. */
+void pstat_timeline_arrive(struct pstat_timeline *timeline, struct pstat_lane *lane,
+			   const struct pstat_reading *reading)
+{
+	raw_spin_lock_irq(&timeline->lock);
+	arrive(timeline, lane, reading);
 	unlock_and_wake(timeline);
+}
+
+void pstat_timeline_arrive_in_irq(struct pstat_timeline *timeline, struct pstat_lane *lane,
+				  const struct pstat_reading *reading)
+{
+	raw_spin_lock(&timeline->lock);
+	arrive(timeline, lane, reading);
+	/* Under the lock, so that none is scheduled behind pstat_timeline_stop(). */
+	if (take_waking(timeline))
+		tasklet_hi_schedule(&timeline->waker);
+	raw_spin_unlock(&timeline->lock);
 }
 
 /*
@@ -235,19 +268,18 @@ void pstat_timeline_arrive(struct pstat_timeline *timeline, struct pstat_lane *l
  * arrivals short. The watchdog or the next tick then finishes the record.
  */
 void pstat_timeline_set_lane(struct pstat_timeline *timeline, struct pstat_lane *lane,
-			     bool active, bool partial)
+			     bool active, u32 lacking)
 {
-	spin_lock(&timeline->lock);
-	lane->partial = partial;
-	if (partial)
-		lane->flags |= PSTAT_SAMPLE_PARTIAL;
+	raw_spin_lock_irq(&timeline->lock);
+	lane->lacking = lacking;
+	lane->flags |= lacking;
 	if (active != lane->active) {
 		timeline->active += active ? 1 : -1;
 		lane->active = active;
 		set_lane_tick(timeline, lane,
 			      timeline->ticking ? tick_at(timeline, ktime_get()) : 0);
 	}
-	spin_unlock(&timeline->lock);
+	raw_spin_unlock_irq(&timeline->lock);
 }
 
 /* The timeline must be stopped, and every lane must have posted zeroes. */
@@ -255,7 +287,7 @@ void pstat_timeline_start(struct pstat_timeline *timeline, ktime_t start)
 {
 	unsigned int i;
 
-	spin_lock(&timeline->lock);
+	raw_spin_lock_irq(&timeline->lock);
 	timeline->ticking = timeline->interval;
 	timeline->start = start;
 	timeline->tick = 1;
@@ -271,48 +303,49 @@ void pstat_timeline_start(struct pstat_timeline *timeline, ktime_t start)
 	}
 	if (timeline->ticking)
 		watch_until(timeline, overdue_at(timeline), ktime_get());
-	spin_unlock(&timeline->lock);
+	raw_spin_unlock_irq(&timeline->lock);
 }
 
 void pstat_timeline_stop(struct pstat_timeline *timeline)
 {
 	unsigned int i;
 
-	spin_lock(&timeline->lock);
+	raw_spin_lock_irq(&timeline->lock);
 	if (timeline->ticking) {
 		timeline->ticking = false;
 		for (i = 0; i < timeline->nr_lanes; i++)
 			set_lane_tick(timeline, &timeline->lanes[i], 0);
 	}
-	spin_unlock(&timeline->lock);
+	raw_spin_unlock_irq(&timeline->lock);
 
 	cancel_delayed_work_sync(&timeline->watchdog);
+	tasklet_kill(&timeline->waker);
 }
 
 bool pstat_timeline_is_full(struct pstat_timeline *timeline)
 {
 	bool full;
 
-	spin_lock(&timeline->lock);
+	raw_spin_lock_irq(&timeline->lock);
 	full = pstat_queue_records(&timeline->queue) == timeline->queue.depth;
-	spin_unlock(&timeline->lock);
+	raw_spin_unlock_irq(&timeline->lock);
 	return full;
 }
 
 /* Queue a record of what the lanes have posted. The timeline must be stopped, and not full. */
 void pstat_timeline_record(struct pstat_timeline *timeline, ktime_t time)
 {
-	spin_lock(&timeline->lock);
+	raw_spin_lock_irq(&timeline->lock);
 	enqueue(timeline, timeline->tick++, time, 0);
-	spin_unlock(&timeline->lock);
+	raw_spin_unlock_irq(&timeline->lock);
 }
 
 /* The same between two ticks, which go on. */
 void pstat_timeline_mark(struct pstat_timeline *timeline, ktime_t time)
 {
-	spin_lock(&timeline->lock);
+	raw_spin_lock_irq(&timeline->lock);
 	enqueue(timeline, timeline->last_seq, time, PSTAT_SAMPLE_MARK);
-	spin_unlock(&timeline->lock);
+	raw_spin_unlock_irq(&timeline->lock);
 }
 
 /* How many samples, from the queue's head on, the caller may read. */
@@ -320,16 +353,16 @@ u64 pstat_timeline_queued(struct pstat_timeline *timeline)
 {
 	u64 samples;
 
-	spin_lock(&timeline->lock);
+	raw_spin_lock_irq(&timeline->lock);
 	samples = timeline->queue.tail - timeline->queue.head;
-	spin_unlock(&timeline->lock);
+	raw_spin_unlock_irq(&timeline->lock);
 	return samples;
 }
 
 /* The client has been sent @samples, and told whether there are @more. */
 void pstat_timeline_dequeue(struct pstat_timeline *timeline, u64 samples, bool more)
 {
-	spin_lock(&timeline->lock);
+	raw_spin_lock_irq(&timeline->lock);
 	timeline->queue.head += samples;
 	timeline->woken = more;
 	unlock_and_wake(timeline);
@@ -337,7 +370,8 @@ void pstat_timeline_dequeue(struct pstat_timeline *timeline, u64 samples, bool m
 
 int pstat_timeline_init(struct pstat_timeline *timeline)
 {
-	spin_lock_init(&timeline->lock);
+	raw_spin_lock_init(&timeline->lock);
+	tasklet_setup(&timeline->waker, waker_tasklet);
 	INIT_DELAYED_WORK(&timeline->watchdog, watchdog_work);
 	timeline->lanes = kvcalloc(timeline->nr_lanes, sizeof(*timeline->lanes),
 				   GFP_KERNEL_ACCOUNT);

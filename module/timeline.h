@@ -2,6 +2,7 @@
 #ifndef PSTAT_TIMELINE_H
 #define PSTAT_TIMELINE_H
 
+#include <linux/interrupt.h>
 #include <linux/ktime.h>
 #include <linux/spinlock.h>
 #include <linux/workqueue.h>
@@ -13,7 +14,7 @@ struct pstat_lane {
 	const struct pstat_value *values;	/* its latest sums */
 	unsigned int bucket;
 	bool active;		/* it has counters, so records wait for it */
-	bool partial;		/* it lacks counters that it should have */
+	u32 lacking;		/* the flag for each record while it lacks counters, or 0 */
 	u32 flags;		/* for the next record */
 	u64 tick;		/* the last one that it was read for */
 	ktime_t time;		/* of that reading */
@@ -29,12 +30,12 @@ struct pstat_reading {
 
 struct pstat_timeline;
 
-/* Both are called without the lock, and may sleep. */
+/* Both are called without the lock. */
 struct pstat_timeline_ops {
-	/* Read, from this CPU, every lane whose deadline is not after @due. */
+	/* Read, from this CPU, every lane whose deadline is not after @due. May sleep. */
 	void (*rescue)(struct pstat_timeline *timeline, ktime_t due);
 	/* Tell the client that there are records to pull. */
-	int (*wake)(struct pstat_timeline *timeline);
+	int (*wake)(struct pstat_timeline *timeline, gfp_t gfp);
 };
 
 struct pstat_timeline {
@@ -47,8 +48,9 @@ struct pstat_timeline {
 
 	struct pstat_lane *lanes;
 	struct delayed_work watchdog;
+	struct tasklet_struct waker;
 
-	spinlock_t lock;	/* guards the lanes and the rest */
+	raw_spinlock_t lock;	/* guards the lanes and the rest */
 	struct pstat_queue queue;
 	bool ticking;
 	bool woken;		/* the client knows that it should pull */
@@ -76,10 +78,12 @@ void pstat_timeline_dequeue(struct pstat_timeline *timeline, u64 samples, bool m
 
 /* For a lane's sampler. */
 void pstat_timeline_set_lane(struct pstat_timeline *timeline, struct pstat_lane *lane,
-			     bool active, bool partial);
+			     bool active, u32 lacking);
 void pstat_timeline_post(struct pstat_timeline *timeline, struct pstat_lane *lane,
 			 const struct pstat_reading *reading);
 void pstat_timeline_arrive(struct pstat_timeline *timeline, struct pstat_lane *lane,
 			   const struct pstat_reading *reading);
+void pstat_timeline_arrive_in_irq(struct pstat_timeline *timeline, struct pstat_lane *lane,
+				  const struct pstat_reading *reading);
 
 #endif

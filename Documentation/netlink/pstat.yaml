@@ -112,6 +112,28 @@ attribute-sets:
         name: limits
         type: nest
         nested-attributes: limit
+      -
+        name: can-attach
+        type: flag
+        doc: The module knows attach.
+      -
+        name: cpu
+        type: u32
+      -
+        name: fds
+        type: binary
+        sub-type: s32
+        doc: For each event, a descriptor from perf_event_open(), or -1.
+        checks:
+          max-len: 1024
+      -
+        name: vacant-events
+        type: binary
+        doc: A bitmap of the events that want a counter on the CPU.
+      -
+        name: vacant-cpus
+        type: binary
+        doc: A bitmap of the CPUs that wait for attach.
   -
     name: event
     name-prefix: pstat-a-event-
@@ -132,6 +154,10 @@ attribute-sets:
         doc: CPU n is bit n % 8 of byte n / 8. By default, every present CPU.
         checks:
           max-len: 1024
+      -
+        name: attached
+        type: flag
+        doc: In place of type, config and exclude. The client attaches the counters.
   -
     name: sample
     name-prefix: pstat-a-sample-
@@ -202,7 +228,7 @@ operations:
       do:
         reply:
           attributes: [protocol, module-version, bridge-state, bridge-vendor, bridge-device,
-                       bridge-family, bridge-inferred, pmu-type, sessions, limits]
+                       bridge-family, bridge-inferred, pmu-type, sessions, limits, can-attach]
     -
       name: open
       doc: Make the socket's session and its counters.
@@ -225,7 +251,7 @@ operations:
       attribute-set: pstat
       do: &samples
         reply:
-          attributes: [sample, more]
+          attributes: [sample, more, vacant-cpus]
     -
       name: read
       doc: End sampling by interval, queue a record of this moment, and pull.
@@ -240,7 +266,7 @@ operations:
           attributes: []
     -
       name: ready
-      doc: There are records to pull. Unicast to the session's socket.
+      doc: There are records to pull, or vacant CPUs. Unicast to the session's socket.
       attribute-set: pstat
       event:
         attributes: []
@@ -249,3 +275,12 @@ operations:
       doc: Queue a record of this moment, and pull. Sampling by interval goes on.
       attribute-set: pstat
       do: *samples
+    -
+      name: attach
+      doc: Give attached events their counters on one CPU, and tell which still want one.
+      attribute-set: pstat
+      do:
+        request:
+          attributes: [cpu, fds]
+        reply:
+          attributes: [vacant-events]
