@@ -1,43 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Choosing between the module and the direct source. */
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <stdlib.h>
 
 #include "live/choice.h"
 #include "live/permission.h"
 #include "platform/packing.h"
 #include "platform/turns.h"
+#include "source/module/handover.h"
 #include "source/module/module.h"
 #include "source/perf/attr.h"
 #include "source/perf/direct.h"
 #include "source/split/split.h"
 
-/* What the event needs that kernel counters or the protocol cannot give, or NULL. */
-static const char *beyond_the_module(const struct encoding *encoding)
-{
-	if (encoding->leader >= 0)
-		return "a group";
-	if (encoding->config[1] || encoding->config[2])
-		return "config1 or config2";
-	if (encoding->pinned || encoding->turn)
-		return "a counter of its own";
-	if (encoding->type == PERF_TYPE_TRACEPOINT)
-		return "a tracepoint";
-	return encoding->type == TYPE_TIMER ? "the reader's own clock" : NULL;
-}
-
 static int check_module_can_serve(const struct run *run, struct reason *why)
 {
 	if (run->follows || run->split)
 		return refuse(why, -EOPNOTSUPP, "the module counts only whole CPUs: tasks and cgroups take --source direct");
-	for (int i = 0; i < run->nr_events; i++) {
-		const char *need = beyond_the_module(&run->events[i].encoding);
-
-		if (need)
-			return refuse(why, -EOPNOTSUPP, "the module cannot count %s, which needs %s: that takes --source direct",
-				      run->events[i].name, need);
-	}
+	/* A record may be fetched well after its time, and /proc tells only the present. */
+	for (const struct event *event = run->events; event < run->events + run->nr_events; event++)
+		if (event->encoding.type == TYPE_TIMER && event->encoding.config[0] != TIMER_DURATION)
+			return refuse(why, -EOPNOTSUPP, "the module cannot count %s, which needs the reader's own clock: that takes --source direct",
+				      event->name);
 	return 0;
 }
 
@@ -50,6 +34,9 @@ int source_try(struct source **source, enum source_choice *choice, struct run *r
 	if (*choice != SOURCE_DIRECT) {
 		err = check_module_can_serve(run, why) ?:
 		      source_open_module(source, run, sums, why);
+		/* The module's own refusal is -EPERM, and comes with its advice. */
+		if (*choice == SOURCE_MODULE && err == -EACCES)
+			permission_advise(run, err, why);
 		if (*choice == SOURCE_AUTO && !err)
 			reason_set(why, "it is loaded, and can serve every event");
 		if (*choice == SOURCE_AUTO)
@@ -102,7 +89,8 @@ struct source *source_open(enum source_choice *choice, struct run *run, const st
 	/* The source of --by finds out for itself which events must take turns. */
 	bool in_turns = options && !run->split &&
 			(options->no_multiplex ||
-			 (run->adopted.nr && !options->no_groups && *choice != SOURCE_MODULE));
+			 (run->adopted.nr && !options->no_groups &&
+			  (*choice != SOURCE_MODULE || handover_is_possible())));
 	struct source *source = NULL;
 	struct reason why;
 	int err = in_turns ? try_in_turns(&source, choice, run, sums, options, &why) :

@@ -195,12 +195,13 @@ static int plan_and_count(struct live *live, const char *recording)
 	struct shortfall shortfall = {};
 	/*
 	 * The module adds the CPUs up to the scope that is shown or, when recording, to the
-	 * one that is stored. It knows no NUMA nodes or channels.
+	 * one that is stored. It knows no NUMA nodes or channels, and the runs of --no-multiplex
+	 * are put together CPU by CPU.
 	 */
 	enum aggr aggr = recording ? options->storage.store : options->selection.aggr;
 	bool raw = aggr == (recording ? AGGR_CPU : AGGR_NODE) || aggr == AGGR_CHANNEL ||
 		   options_follow_tasks(options) || options_name_cgroups(options) ||
-		   options->selection.order.by;
+		   options->selection.order.by || options->no_multiplex;
 	struct sums sums = {};
 	int status;
 

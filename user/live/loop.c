@@ -240,7 +240,7 @@ static int drain(struct loop *loop)
 			check_newcomers(loop);
 		loop->last_time = source->snapshot.time;
 		if (loop->timers.any)
-			timers_read(&loop->timers, &live->run, &loop->workload, &source->snapshot);
+			timers_read(&loop->timers, source->run, &loop->workload, &source->snapshot);
 		if (live->run.controlled || live->steering.awaits_cut ?
 		    hand_on_steered(live, &source->snapshot) : hand_on(live, &source->snapshot))
 			return -1;

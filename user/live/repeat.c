@@ -44,7 +44,8 @@ static void show_progress(const struct live *live, int done)
 		fputs("\033[K", stderr);
 }
 
-static int measure_in_passes(struct live *live, int done, struct outcome *outcome)
+static int measure_in_passes(struct live *live, enum source_choice choice, int done,
+			     struct outcome *outcome)
 {
 	struct run *run = &live->run;
 	int first_paced = metrics_depth(&live->pipe.view.metrics) ? live->nr_named : run->nr_events;
@@ -57,7 +58,7 @@ static int measure_in_passes(struct live *live, int done, struct outcome *outcom
 	do {
 		run->turn = parts.whole.nr + 1;
 		show_progress(live, done);
-		err = reopen(live, SOURCE_DIRECT, NULL) ?: live_measure(live, outcome);
+		err = reopen(live, choice, NULL) ?: live_measure(live, outcome);
 		parts_end_one(&parts, outcome);
 	} while (!err && parts.whole.nr < run->nr_turns && !outcome_failure(outcome) &&
 		 !live->interrupted);
@@ -75,14 +76,15 @@ static int measure_in_passes(struct live *live, int done, struct outcome *outcom
 }
 
 /* Returns the workload's status, or -1. */
-static int run_once(struct live *live, int done)
+static int run_once(struct live *live, enum source_choice choice, int done)
 {
 	bool in_passes = live->options->no_multiplex && live->run.nr_turns > 1;
 	struct outcome outcome = {};
 
 	if (live->recorder)
 		recorder_begin_run(live->recorder, clock_ns(CLOCK_REALTIME));
-	if (in_passes ? measure_in_passes(live, done, &outcome) : live_measure(live, &outcome))
+	if (in_passes ? measure_in_passes(live, choice, done, &outcome) :
+			live_measure(live, &outcome))
 		return -1;
 	live->failed = outcome_failure(&outcome);
 	/* Nothing was counted, so the output files keep what they held. */
@@ -102,7 +104,7 @@ static int repeat_paced(struct live *live, enum source_choice choice, const stru
 		live_close_source(live);
 		if (!await_next_run(live, status) || done == live->run.nr_runs)
 			break;
-		status = reopen(live, choice, sums) ?: run_once(live, done);
+		status = reopen(live, choice, sums) ?: run_once(live, choice, done);
 		if (status < 0)
 			return status;
 	}
@@ -116,7 +118,7 @@ int live_repeat(struct live *live, enum source_choice choice, const struct sums 
 
 	if (await_next_run)
 		return repeat_paced(live, choice, sums);
-	status = run_once(live, 0);
+	status = run_once(live, choice, 0);
 	for (int done = 1; done < live->run.nr_runs && status >= 0; done++) {
 		if (live->failed && live->may_advise)
 			note("run %d of %d ended with status %d, so it was the last", done,
@@ -124,7 +126,7 @@ int live_repeat(struct live *live, enum source_choice choice, const struct sums 
 		live->ended_early |= live->interrupted;
 		if (live->failed || live->interrupted || live->pipe.closed)
 			break;
-		status = reopen(live, choice, sums) ?: run_once(live, done) ?: status;
+		status = reopen(live, choice, sums) ?: run_once(live, choice, done) ?: status;
 	}
 	return status;
 }

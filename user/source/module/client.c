@@ -187,6 +187,9 @@ static void read_description(struct module_description *to, struct nlattr *attr)
 	case PSTAT_A_SESSIONS:
 		to->sessions = nla_get_u32(attr);
 		break;
+	case PSTAT_A_CAN_ATTACH:
+		to->can_attach = true;
+		break;
 	case PSTAT_A_LIMITS:
 		read_limits(to->limits, attr);
 		break;

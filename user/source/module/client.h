@@ -30,6 +30,7 @@ struct module_description {
 	bool bridge_inferred;
 	int pmu_type;			/* -1 without a PMU */
 	u32 sessions;
+	bool can_attach;
 	u64 limits[PSTAT_A_LIMIT_MAX + 1];
 };
 
