@@ -5,7 +5,8 @@
  * perf_event_read_value() sleeps, and perf_event_read_local() is not exported. But an
  * event that is counting on this CPU cannot be moved while interrupts are off. Its PMU
  * may then be asked for the count, and both of its times have grown by as much as its
- * context's clock has since perf last noted them.
+ * context's clock has since perf last noted them. As in perf, that is done under the
+ * context's lock, since other CPUs may read an event that counts for a whole socket.
  */
 #include <linux/math64.h>
 #include <linux/sched/clock.h>
@@ -14,17 +15,22 @@
 #include "queue.h"
 #include "readout.h"
 
+/* These bring a running clock up to date, which leaves its offset from local_clock() as it is. */
 #ifdef PERF_PMU_CAP_MEDIATED_VPMU
-/* Once a guest has had the PMU, only perf knows whose times leave the guest's out. */
-static inline bool read_clock(const struct perf_event *event, u64 *now)
+static inline bool advance_clock(struct perf_event_context *ctx, u64 *now)
 {
-	*now = local_clock() + READ_ONCE(event->ctx->time.offset);
-	return !READ_ONCE(event->ctx->timeguest.time);
+	ctx->time.stamp = local_clock();
+	*now = ctx->time.stamp + ctx->time.offset;
+	WRITE_ONCE(ctx->time.time, *now);
+	/* Once a guest has had the PMU, only perf knows whose times leave the guest's out. */
+	return !ctx->timeguest.time;
 }
 #else
-static inline bool read_clock(const struct perf_event *event, u64 *now)
+static inline bool advance_clock(struct perf_event_context *ctx, u64 *now)
 {
-	*now = local_clock() + READ_ONCE(event->ctx->timeoffset);
+	ctx->timestamp = local_clock();
+	*now = ctx->timestamp + ctx->timeoffset;
+	ctx->time = *now;
 	return true;
 }
 #endif
@@ -50,43 +56,58 @@ static noinline bool update_group(struct perf_event *leader)
 }
 
 /*
- * Read the open counter at @first, with those behind it that it leads. Returns how many
- * that makes, or 0 if only perf can read it. Interrupts must be off.
+ * Read @first, which is counting on this @cpu, and those behind it that are too and share its
+ * context. They all get the same time. Returns how many counters that has dealt with.
  */
-static __always_inline unsigned int read_here(const struct pstat_counter *first,
-					      const struct pstat_counter *end,
-					      struct pstat_value *raw, int cpu)
+static unsigned int read_context(const struct pstat_counter *first, const struct pstat_counter *end,
+				 struct pstat_value *raw, int cpu)
 {
+	struct perf_event_context *ctx = first->event->ctx;
 	const struct pstat_counter *counter = first;
-	struct perf_event *event = first->event;
+	const struct perf_event *leader = NULL;
 	u64 now;
 
-	/* Our own events never wait for a counter, and any CPU can read them. */
-	if (first->is_imc) {
-		raw->enabled = ktime_get_ns();
-		raw->running = raw->enabled;
-		raw->count = pstat_pmu_read(event);
-		return 1;
-	}
+	raw_spin_lock(&ctx->lock);
+	if (!advance_clock(ctx, &now))
+		end = first;
+	for (; counter < end; counter++, raw++) {
+		struct perf_event *event = counter->event;
 
-	if (!is_counting_here(event, cpu) || !read_clock(event, &now))
-		return 0;
-	if (!event->nr_siblings)
-		event->pmu->read(event);
-	else if (!update_group(event))
-		return 0;
-
-	do {
+		if (!event)
+			continue;
+		if (counter->is_imc || !is_counting_here(event, cpu) || event->ctx != ctx)
+			break;
+		if (event->nr_siblings) {
+			if (!update_group(event))
+				break;
+			leader = event;
+		} else if (event->group_leader != leader) {
+			event->pmu->read(event);
+		}
 		raw->count = local64_read(&event->count);
 		raw->enabled = event->total_time_enabled + (now - event->tstamp);
 		raw->running = event->total_time_running + (now - event->tstamp);
-		raw++;
-		if (++counter == end || !first->event->nr_siblings)
-			break;
-		event = counter->event;
-	} while (event && !counter->is_imc && is_counting_here(event, cpu) &&
-		 event->group_leader == first->event);
+	}
+	raw_spin_unlock(&ctx->lock);
 	return counter - first;
+}
+
+/* With interrupts off, deal with one counter or more. Returns 0 if only perf can read @first. */
+static inline unsigned int read_here(const struct pstat_counter *first,
+				     const struct pstat_counter *end, struct pstat_value *raw)
+{
+	int cpu = smp_processor_id();
+
+	if (!first->event)
+		return 1;
+	if (!first->is_imc)
+		return is_counting_here(first->event, cpu) ? read_context(first, end, raw, cpu) : 0;
+
+	/* Our own events never wait for a counter, and any CPU can read them. */
+	raw->enabled = ktime_get_ns();
+	raw->running = raw->enabled;
+	raw->count = pstat_pmu_read(first->event);
+	return 1;
 }
 
 /* With interrupts off. Returns false, and no count is lost, if one of them is beyond that. */
@@ -94,16 +115,12 @@ bool pstat_readout_here(const struct pstat_counter *counters, unsigned int nr,
 			struct pstat_value *raw)
 {
 	const struct pstat_counter *end = counters + nr;
-	int cpu = smp_processor_id();
 
 	lockdep_assert_irqs_disabled();
 
-	for (; counters < end; counters += nr, raw += nr) {
-		nr = counters->event ? read_here(counters, end, raw, cpu) : 1;
-		if (!nr)
-			return false;
-	}
-	return true;
+	for (; nr && counters < end; counters += nr, raw += nr)
+		nr = read_here(counters, end, raw);
+	return counters == end;
 }
 
 /* May sleep, and interrupts another CPU for each counter that is counting there. */
@@ -113,24 +130,13 @@ void pstat_readout(const struct pstat_counter *counters, unsigned int nr, struct
 
 	for (; counters < end; counters += nr, raw += nr) {
 		local_irq_disable();
-		nr = counters->event ? read_here(counters, end, raw, smp_processor_id()) : 1;
+		nr = read_here(counters, end, raw);
 		local_irq_enable();
 		if (nr)
 			continue;
 		raw->count = perf_event_read_value(counters->event, &raw->enabled, &raw->running);
 		nr = 1;
 	}
-}
-
-/* Count from now on. May sleep. */
-void pstat_readout_baseline(struct pstat_counter *counter)
-{
-	struct pstat_value raw = { };
-
-	pstat_readout(counter, 1, &raw);
-	counter->count = raw.count;
-	counter->enabled = raw.enabled;
-	counter->running = raw.running;
 }
 
 static u64 scale(u64 count, u64 enabled, u64 running)

@@ -9,7 +9,6 @@ bool pstat_readout_here(const struct pstat_counter *counters, unsigned int nr,
 			struct pstat_value *raw);
 void pstat_readout(const struct pstat_counter *counters, unsigned int nr, struct pstat_value *raw);
 
-void pstat_readout_baseline(struct pstat_counter *counter);
 bool pstat_readout_to_sums(struct pstat_counter *counters, unsigned int nr,
 			   const struct pstat_value *last, struct pstat_value *raw, bool defer);
 

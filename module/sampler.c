@@ -68,14 +68,10 @@ static struct pstat_reading finish_reading(struct pstat_sampler *sampler, ktime_
 	return reading;
 }
 
-static bool read_out_here(struct pstat_sampler *sampler)
-{
-	return pstat_readout_here(sampler->counters, pstat_sampler_nr_events(sampler),
-				  spare_sums(sampler));
-}
-
 struct visit {
-	struct pstat_sampler *sampler;
+	const struct pstat_counter *counters;
+	unsigned int nr;
+	struct pstat_value *raw;
 	ktime_t time;		/* 0 unless every counter was read */
 };
 
@@ -83,25 +79,34 @@ static void pay_visit(void *data)
 {
 	struct visit *visit = data;
 
-	if (read_out_here(visit->sampler))
+	if (pstat_readout_here(visit->counters, visit->nr, visit->raw))
 		visit->time = ktime_get();
 }
 
-/* From any CPU. One interrupt serves for all counters, if they are all counting. */
-static struct pstat_reading read_counters(struct pstat_sampler *sampler, bool defer)
+/*
+ * Read out into the spare sums, from any CPU, and return the time. One interrupt
+ * serves for all the counters, if they are all counting.
+ */
+static ktime_t read_out(struct pstat_sampler *sampler, const struct pstat_counter *counters,
+			unsigned int nr)
 {
-	struct visit visit = { .sampler = sampler };
+	struct visit visit = { .counters = counters, .nr = nr, .raw = spare_sums(sampler) };
 
 	lockdep_assert_held(&sampler->lock);
 
 	if (sampler->cpu != raw_smp_processor_id())
 		smp_call_function_single(sampler->cpu, pay_visit, &visit, true);
-	if (!visit.time) {
-		pstat_readout(sampler->counters, pstat_sampler_nr_events(sampler),
-			      spare_sums(sampler));
-		visit.time = ktime_get();
-	}
-	return finish_reading(sampler, visit.time, defer);
+	if (visit.time)
+		return visit.time;
+	pstat_readout(counters, nr, visit.raw);
+	return ktime_get();
+}
+
+static struct pstat_reading read_counters(struct pstat_sampler *sampler, bool defer)
+{
+	ktime_t time = read_out(sampler, sampler->counters, pstat_sampler_nr_events(sampler));
+
+	return finish_reading(sampler, time, defer);
 }
 
 /* Timer, thread and watchdog can all come for one deadline. The first moves it on. */
@@ -126,7 +131,9 @@ static bool sample_in_irq(struct pstat_sampler *sampler)
 	bool done;
 
 	raw_spin_lock(&sampler->timer_lock);
-	done = !sampler->locked && read_out_here(sampler);
+	done = !sampler->locked &&
+	       pstat_readout_here(sampler->counters, pstat_sampler_nr_events(sampler),
+				  spare_sums(sampler));
 	if (done) {
 		reading = finish_reading(sampler, ktime_get(), false);
 		pstat_timeline_arrive_in_irq(sampler->timeline, sampler->lane, &reading);
@@ -269,17 +276,28 @@ ktime_t pstat_sampler_zero(struct pstat_sampler *sampler)
 	return reading.time;
 }
 
-/* Take @counter over for event @index, which has none here. */
-void pstat_sampler_install(struct pstat_sampler *sampler, unsigned int index,
-			   struct pstat_counter *counter)
+/* Take over those of @nr @counters that are open, for the events from @first on. */
+void pstat_sampler_install(struct pstat_sampler *sampler, unsigned int first,
+			   struct pstat_counter *counters, unsigned int nr)
 {
-	pstat_readout_baseline(counter);
+	unsigned int i;
 
 	lock_sampler(sampler);
-	sampler->counters[index] = *counter;
-	sampler->reads_imc |= counter->is_imc;
-	/* START discards this for the counters that come before it. */
-	sampler->flags |= PSTAT_SAMPLE_REJOINED;
+	/* Together, so that a group's members begin at the same moment. */
+	read_out(sampler, counters, nr);
+	for (i = 0; i < nr; i++) {
+		const struct pstat_value *baseline = &spare_sums(sampler)[i];
+
+		if (!counters[i].event)
+			continue;
+		counters[i].count = baseline->count;
+		counters[i].enabled = baseline->enabled;
+		counters[i].running = baseline->running;
+		sampler->counters[first + i] = counters[i];
+		sampler->reads_imc |= counters[i].is_imc;
+		/* START discards this for the counters that come before it. */
+		sampler->flags |= PSTAT_SAMPLE_REJOINED;
+	}
 	unlock_sampler(sampler);
 }
 

@@ -39,8 +39,8 @@ struct pstat_sampler *pstat_sampler_create(struct pstat_timeline *timeline,
 					   struct pstat_lane *lane, unsigned int cpu);
 void pstat_sampler_destroy(struct pstat_sampler *sampler);
 
-void pstat_sampler_install(struct pstat_sampler *sampler, unsigned int index,
-			   struct pstat_counter *counter);
+void pstat_sampler_install(struct pstat_sampler *sampler, unsigned int first,
+			   struct pstat_counter *counters, unsigned int nr);
 void pstat_sampler_close(struct pstat_sampler *sampler, unsigned int index);
 int pstat_sampler_settle(struct pstat_sampler *sampler, u32 lacking);
 

@@ -43,7 +43,7 @@ int pstat_upkeep_open(struct pstat_sampler *sampler, const struct pstat_event *e
 	if (err)
 		return is_online(sampler->cpu) ? err : 0;
 
-	pstat_sampler_install(sampler, index, &counter);
+	pstat_sampler_install(sampler, index, &counter, 1);
 	return 0;
 }
 
@@ -78,12 +78,10 @@ int pstat_upkeep_attach(struct pstat_sampler *sampler, const struct pstat_event 
 			err = check_place(sampler, events, i, extack) ?:
 			      pstat_counter_adopt(&counters[i], fds[i], sampler->cpu, extack);
 
-	for (i = 0; i < nr; i++) {
-		if (err)
-			pstat_counter_close(&counters[i]);
-		else if (counters[i].event)
-			pstat_sampler_install(sampler, i, &counters[i]);
-	}
+	if (!err)
+		pstat_sampler_install(sampler, 0, counters, nr);
+	for (i = 0; err && i < nr; i++)
+		pstat_counter_close(&counters[i]);
 	kfree(counters);
 	return err;
 }

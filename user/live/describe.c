@@ -49,17 +49,12 @@ static int plan_software(struct run *run)
 	return plan_clock(run) ?: resolve_events(run, SOFTWARE_EVENTS);
 }
 
-static bool asks_module_for_group(const struct run *run, const struct options *options)
-{
-	return options->source == SOURCE_MODULE && !options->selection.metrics.topdown &&
-	       plan_topdown_needs_group(run);
-}
-
 /* Topdown that nobody asked for is left out if --source module could not count it. */
 static int plan_default_topdown(struct run *run, const struct options *options, int level,
 				struct reason *why)
 {
-	if (asks_module_for_group(run, options) && !handover_is_possible())
+	if (options->source == SOURCE_MODULE && !options->selection.metrics.topdown &&
+	    plan_topdown_needs_group(run) && !handover_is_possible())
 		return refuse(why, -EOPNOTSUPP,
 			      "it needs a group on this CPU, which takes a newer module and the right to call perf_event_open()");
 	return plan_topdown(run, level, why);
@@ -70,7 +65,6 @@ static int plan_default_topdown(struct run *run, const struct options *options, 
  * scripts find theirs; the two branch events come only without -I, since they force
  * multiplexing on four counters, which only a whole run averages out. The table gets software
  * events only if it has no topdown of our own to show, so that a catalogue takes no column away.
- * Nor does a module that can count groups, from a script that names it as the source.
  * A task or a cgroup has no bandwidth, and gets the CPU time that it used.
  */
 static int plan_default(struct run *run, const struct options *options, int level,
@@ -94,8 +88,7 @@ static int plan_default(struct run *run, const struct options *options, int leve
 	if (!err && !followed)
 		err = optional(plan_bandwidth(run, &shortfall->bandwidth));
 	err = err ?: plan_default_topdown(run, options, level, &shortfall->topdown);
-	if (!rows && !topdown &&
-	    (err ? plan_lacks(err) : run->adopted.nr > adopted || asks_module_for_group(run, options)))
+	if ((plan_lacks(err) || (!err && run->adopted.nr > adopted)) && !rows && !topdown)
 		return plan_software(run);
 	return optional(err);
 }
