@@ -45,6 +45,16 @@ set_online()
 	echo "$2" >"/sys/devices/system/cpu/cpu$1/online" || bail_out "CPU $1 does not go to $2"
 }
 
+# Make a write of "mem" to /sys/power/state do all of a suspend but the sleep.
+prepare_suspend()
+{
+	at_exit "echo none >/sys/power/pm_test"
+	echo 0 >/sys/module/suspend/parameters/pm_test_delay
+	echo 0 >/sys/power/sync_on_suspend
+	echo deep >/sys/power/mem_sleep
+	echo processors >/sys/power/pm_test
+}
+
 # Leave a kernel that has no counters at all.
 board_unload()
 {

@@ -9,20 +9,18 @@ need_board
 uncore_load
 board_set counters all 2
 
-run "$PSTAT_READ" -v -a -x, -o "$tmp/rows" -e '{branches,branch-misses},r10e,r2c2,r19c' sleep 1
-check_eq "exit status" 0 "$status"
-check_match "a group needs the direct source" direct "$err"
-check_match "it was multiplexed" '^[1-8]?[0-9]\.' "$(field branches 2 <"$tmp/rows")"
-check_near "its events ran for the same time" "$(field branches 1 <"$tmp/rows")" \
-	"$(field branch-misses 1 <"$tmp/rows")" 0.1%
-check_near "and keep their ratio" 0.03 \
-	"$(quotients "$(counts branch-misses <"$tmp/rows")" "$(counts branches <"$tmp/rows")")" 0.1%
+for source in module direct; do
+	run "$PSTAT_READ" --source $source -a -x, -o "$tmp/rows" \
+		-e '{branches,branch-misses},r10e,r2c2,r19c' sleep 1
+	check_eq "$source: exit status" 0 "$status"
+	check_match "it was multiplexed" '^[1-8]?[0-9]\.' "$(field branches 2 <"$tmp/rows")"
+	check_near "its events ran for the same time" "$(field branches 1 <"$tmp/rows")" \
+		"$(field branch-misses 1 <"$tmp/rows")" 0.1%
+	check_near "and keep their ratio" 0.03 \
+		"$(quotients "$(counts branch-misses <"$tmp/rows")" "$(counts branches <"$tmp/rows")")" 0.1%
 
-run "$PSTAT_READ" --source module -a -e '{branches,branch-misses}' true
-check "the module is refused" [ "$status" != 0 ]
-check_match "by name" group "$err"
-
-run "$PSTAT_READ" -a -x, -e '{r10e,r2c2,r19c,r3079,r8a2}' true
-check_no_match "a group too big for the PMU gets no made-up count" '^[0-9]+,,r8a2' "$err"
-check_match "and says so" 'group|not supported' "$err"
+	run "$PSTAT_READ" --source $source -a -x, -e '{r10e,r2c2,r19c,r3079,r8a2}' true
+	check_no_match "a group too big for the PMU gets no made-up count" '^[0-9]+,,r8a2' "$err"
+	check_match "and says so" 'group|not supported' "$err"
+done
 finish

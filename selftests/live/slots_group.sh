@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The slots group, which only the direct source can open, gives the shares that perf gives.
+# The slots group gives the shares that perf gives, from either source and after hotplug or a sleep.
 # guest: --board sapphirerapids --cpus 4 --sockets 2
 
 # shellcheck source=selftests/live/lib/live.sh
@@ -12,13 +12,47 @@ uncore_load
 
 run perf stat -a --topdown --td-level 2 sleep 1
 theirs=$(grep -m 1 % <<<"$err" | grep -oE '[0-9.]+%' | tr -d %)
-run "$PSTAT_READ" -a --td-level 2 -x, --metric-only sleep 1
-# The board's slots are 2% more than the four counts' sum: Backend Bound would be 44.1.
-check_near "all twelve" "$theirs" "$(columns "$level1_ids $level2_ids" <<<"$err")" 0.2
+for source in module direct; do
+	run "$PSTAT_READ" --source $source -a --td-level 2 -x, --metric-only sleep 1
+	# The board's slots are 2% more than the four counts' sum: Backend Bound would be 44.1.
+	check_near "$source: all twelve" "$theirs" "$(columns "$level1_ids $level2_ids" <<<"$err")" 0.2
+done
 
-run "$PSTAT_READ" -v --topdown -I 100 --interval-count 1
-check_match "-v says why the source is direct" 'direct.*group|group.*direct' "$err"
+run "$PSTAT_READ" -v -I 100 --interval-count 1
+check_match "the default run takes the module" 'source: module' "$err"
+run "$PSTAT_READ" --source module -x, --metric-only -I 100 --interval-count 1
+check_near "and has topdown when the module is named" "$level1_shares" "$(columns "$level1_ids" <<<"$out")" 0.2
 
-run "$PSTAT_READ" --source module --topdown -I 100 --interval-count 1
-check_match "--source module says why it cannot" group "$err"
+# A CPU counts 1.55 retiring slots a nanosecond, while it has its group.
+counted_cpus()
+{
+	tail -n 8 "$tmp/rows" | awk -F, '$4 == "topdown-retiring" && $5 > 0 {
+		ratio = $2 / $5
+		cpus = sprintf("%.0f", $5 / ($1 - time) / 1e9)
+	} $4 == "topdown-retiring" { time = $1 } END { print (ratio > 1.54 && ratio < 1.56 ? cpus : 0) }'
+}
+
+# shellcheck disable=SC2317 # wait_for calls it
+counts_all_cpus()
+{
+	[ "$(counted_cpus)" = 4 ]
+}
+
+set_online 3 0
+at_exit "set_online 3 1"
+in_background --source module -I 200 -x, -o "$tmp/rows" -e '{slots,topdown-retiring}'
+at_exit "kill $reader 2>/dev/null"
+must wait_for has_lines 4 "$tmp/rows"
+set_online 3 1
+check "a CPU that was offline at the start gets its group" wait_for counts_all_cpus
+set_online 1 0
+set_online 1 1
+: >"$tmp/rows"
+check "so does one that returns" wait_for counts_all_cpus
+prepare_suspend
+echo mem >/sys/power/state
+: >"$tmp/rows"
+check "and all of them after a sleep" wait_for counts_all_cpus
+stop_reader TERM
+check_eq "exit status" 0 "$status"
 finish

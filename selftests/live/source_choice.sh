@@ -20,7 +20,20 @@ run "$PSTAT_READ" "${once[@]}" -e cycles
 check_match "with it, the module" 'module' "$err"
 check_no_match "and not direct" 'direct' "$err"
 
-run "$PSTAT_READ" "${once[@]}" -e cycles,cpu/event=0xb7,umask=1,offcore_rsp=0x10001/
-check_eq "an event that needs config1 is counted" 0 "$status"
-check_match "by the direct source" 'direct.*config1' "$err"
+board_set rate all 1b7:10001 30
+board_set rate all 1b7:10002 70
+run "$PSTAT_READ" -v -a -x, -o "$tmp/rows" -e cpu/event=0xb7,umask=1,offcore_rsp=0x10001,name=one/ \
+	-e cpu/event=0xb7,umask=1,offcore_rsp=0x10002,name=two/ sleep 1
+check_match "events that need config1 take the module too" 'source: module' "$err"
+check_near "and each counts by its own" "0.03 0.07" \
+	"$(for event in one two; do quotients "$(counts $event <"$tmp/rows")" "$(field $event 1 <"$tmp/rows")"; done)" 0.1%
+
+mountpoint -q /sys/kernel/tracing || must mount -t tracefs tracefs /sys/kernel/tracing
+run "$PSTAT_READ" -v -a -x, -e syscalls:sys_enter_sync,cycles:D,duration_time -- sh -c 'sync /; sync; sync'
+check_match "so do a tracepoint, a pinned event and the duration" 'source: module' "$err"
+check_eq "the tracepoint's count" 2 "$(counts syscalls:sys_enter_sync <<<"$err")"
+check_match "the duration" '^[1-9][0-9]{5,}$' "$(counts duration_time <<<"$err")"
+
+run "$PSTAT_READ" "${once[@]}" -e cycles,user_time
+check_match "a time from /proc does not" 'direct.*own clock' "$err"
 finish

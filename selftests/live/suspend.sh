@@ -8,11 +8,7 @@
 need_board
 uncore_load
 must cd "$tmp"
-at_exit "echo none >/sys/power/pm_test"
-echo 0 >/sys/module/suspend/parameters/pm_test_delay
-echo 0 >/sys/power/sync_on_suspend
-echo deep >/sys/power/mem_sleep
-echo processors >/sys/power/pm_test
+prepare_suspend
 
 for source in module direct; do
 	run "$PSTAT_READ" record -o run --source "$source" -a -x, -e r7777,data_reads -- \

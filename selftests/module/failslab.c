@@ -5,6 +5,7 @@
  * guest: --kernel debug
  */
 #include <fcntl.h>
+#include <poll.h>
 
 #include "lib/fixtures.h"
 
@@ -105,6 +106,61 @@ TEST_F_TIMEOUT(board, other_commands, SLOW)
 		}
 		EXPECT_GT(nth, 2);
 	}
+}
+
+/* Only the reply can fail once the counters are taken, and the next request then tells. */
+TEST_F_TIMEOUT(board, attach, SLOW)
+{
+	struct event_spec event = data_reads();
+	struct session *session = &self->session;
+	bool injected = true;
+	int nth;
+
+	event.attached = true;
+	IS_OK(prepare());
+	for (nth = 1; injected; nth++) {
+		int err, fd = open_counter(&event, 0, -1);
+
+		IS_OK(session_open(session, &(struct session_spec){
+			.events = &event, .nr_events = 1, .interval = MSEC(50) }));
+		arm(nth);
+		err = session_attach(session, 0, &fd);
+		injected = disarm();
+		ASSERT_TRUE(!err || (injected && is_clean_failure(err))) TH_LOG("%d: %d", nth, err);
+
+		IS_OK(session_attach(session, 0, NULL));
+		if (session->vacant_events)
+			IS_OK(err ? session_attach(session, 0, &fd) : -EPROTO);
+		close(fd);
+		IS_OK(session_start(session));
+		STEP("data_reads", 77);
+		IS_OK(session_catch_up(session));
+		EXPECT_EQ(77, session_value(session, 0, 0)->count);
+		session_disconnect(session);
+		ASSERT_EQ(0, read_number("/sys/module/pstat_uncore/refcnt"));
+	}
+	/* The request, the reply, the list of counters and the thread. */
+	EXPECT_GT(nth, 4);
+}
+
+/* READY is made after the timer's interrupt, where nothing may wait for memory. */
+TEST_F_TIMEOUT(board, ready_is_tried_again, SLOW)
+{
+	struct session *session = &self->session;
+	struct pollfd ready = { .events = POLLIN };
+	int woken;
+
+	IS_OK(prepare() ?: write_text("Y", FAILSLAB "ignore-gfp-wait"));
+	IS_OK(session_open(session, &(struct session_spec){
+		.events = &instructions, .nr_events = 1, .interval = MSEC(500) }));
+	ready.fd = nl_socket_get_fd(session->client.sock);
+	IS_OK(write_text("-1", FAILSLAB "times") ?: write_text("100", FAILSLAB "probability"));
+	woken = session_start(session) ?: poll(&ready, 1, 1200);
+	IS_OK(write_text("0", FAILSLAB "probability"));
+	EXPECT_EQ(0, woken);
+
+	IS_OK(session_next(session));
+	EXPECT_EQ(1, session->seq);
 }
 
 /* Loading allocates only through the kernel's own functions, many times in each. Ours run last. */

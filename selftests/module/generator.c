@@ -10,6 +10,8 @@
 
 static struct session clients[SOCKETS];
 static unsigned int imc_type;
+/* Perf events on CPUs 0 and 1. */
+static int counters[2];
 
 struct tally {
 	unsigned long sent, refused, served[PSTAT_CMD_MAX + 1];
@@ -47,10 +49,13 @@ static void put_event(struct nl_msg *msg)
 {
 	struct nlattr *nest = nla_nest_start(msg, NLA_F_NESTED | PSTAT_A_EVENT);
 	u64 cpus = or_wild(below(4));
+	bool attached = one_in(3);
 
-	if (!one_in(30))
+	if (attached)
+		nla_put_flag(msg, PSTAT_A_EVENT_ATTACHED);
+	if (one_in(30) == attached)
 		nla_put_u32(msg, PSTAT_A_EVENT_TYPE, or_wild(one_in(4) ? imc_type : below(12)));
-	if (!one_in(30))
+	if (one_in(30) == attached)
 		nla_put_u64(msg, PSTAT_A_EVENT_CONFIG, or_wild(below(12)));
 	if (one_in(4))
 		nla_put_u32(msg, PSTAT_A_EVENT_EXCLUDE, or_wild(below(64)));
@@ -71,6 +76,20 @@ static void put_open(struct nl_msg *msg, unsigned int nr_events)
 		nla_put_u64(msg, PSTAT_A_INTERVAL, or_wild(MSEC(20 * below(10))));
 	if (one_in(2))
 		nla_put_u64(msg, PSTAT_A_LATENCY, or_wild(MSEC(below(100))));
+}
+
+/* The low descriptors are the test's own files and sockets. */
+static void put_attach(struct nl_msg *msg)
+{
+	unsigned int cpu = below(2);
+	int fds[3];
+
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
+		fds[i] = one_in(3) ? PSTAT_NO_FD : one_in(4) ? (int)or_wild(below(16)) : counters[cpu];
+	if (!one_in(30))
+		nla_put_u32(msg, PSTAT_A_CPU, or_wild(cpu));
+	if (!one_in(8))
+		nla_put(msg, PSTAT_A_FDS, (int)(one_in(8) ? below(sizeof(fds)) : 4 + 4 * below(3)), fds);
 }
 
 /* Anything but the netlink type, which would take the message to another family. */
@@ -96,6 +115,7 @@ static unsigned int choose_command(void)
 {
 	static const enum pstat_cmd cheap[] = {
 		PSTAT_CMD_OPEN, PSTAT_CMD_OPEN, PSTAT_CMD_OPEN, PSTAT_CMD_DESCRIBE, PSTAT_CMD_PULL,
+		PSTAT_CMD_ATTACH,
 	};
 
 	if (one_in(300))
@@ -115,6 +135,8 @@ static struct nl_msg *generate(struct client *client)
 	nlmsg_hdr(msg)->nlmsg_flags |= NLM_F_ACK;
 	if (cmd == PSTAT_CMD_OPEN || one_in(10))
 		put_open(msg, nr_events);
+	if (cmd == PSTAT_CMD_ATTACH)
+		put_attach(msg);
 	if (one_in(10))
 		put_junk(msg);
 	if (one_in(3))
@@ -168,6 +190,10 @@ TEST_F_TIMEOUT(board, survives, 10 * SLOW)
 	struct tally tally = { 0 };
 
 	imc_type = events[0].type;
+	for (int cpu = 0; cpu < 2; cpu++) {
+		counters[cpu] = open_counter(&instructions, cpu, -1);
+		ASSERT_GE(counters[cpu], 0);
+	}
 	srandom(setting("PSTAT_SEED", 1));
 	IS_OK(session_begin(witness, &(struct session_spec){
 		.events = events, .nr_events = 2, .interval = MSEC(500) }));
@@ -192,6 +218,8 @@ TEST_F_TIMEOUT(board, survives, 10 * SLOW)
 
 	for (int i = 0; i < SOCKETS; i++)
 		session_disconnect(&clients[i]);
+	close(counters[0]);
+	close(counters[1]);
 	EXPECT_EQ(1, open_sessions());
 	IS_OK(session_read(witness));
 	EXPECT_EQ(messages / 1000, session_value(witness, 0, 0)->count);

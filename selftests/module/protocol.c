@@ -17,6 +17,7 @@ TEST_F(module, describe_gives_versions_and_limits)
 	IS_OK(describe(&description));
 	EXPECT_EQ(1, description.protocol);
 	EXPECT_STREQ(PSTAT_VERSION, description.version);
+	EXPECT_TRUE(description.can_attach);
 	EXPECT_EQ(256, description.limits[PSTAT_A_LIMIT_EVENTS]);
 	EXPECT_EQ(64, description.limits[PSTAT_A_LIMIT_SESSIONS]);
 	EXPECT_EQ(MSEC(1), description.limits[PSTAT_A_LIMIT_MIN_INTERVAL]);

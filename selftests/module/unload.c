@@ -61,6 +61,23 @@ TEST_F(board, not_under_a_perf_event)
 	IS_OK(rmmod());
 }
 
+TEST_F(board, not_under_an_attached_event_of_its_own)
+{
+	struct session *session = &self->session;
+	struct event_spec event = data_reads();
+
+	event.attached = true;
+	IS_OK(session_open(session, &(struct session_spec){
+		.events = &event, .nr_events = 1, .interval = MSEC(10) }));
+	IS_OK(session_attach_group(session, 0, &event, BIT(0)) ?: session_start(session));
+	EXPECT_EQ(-EWOULDBLOCK, rmmod());
+	STEP("data_reads", 42);
+	IS_OK(session_catch_up(session));
+	EXPECT_EQ(42, session_value(session, 0, 0)->count);
+	session_disconnect(session);
+	IS_OK(rmmod());
+}
+
 TEST_F(board, after_sigkill)
 {
 	pid_t child = fork();

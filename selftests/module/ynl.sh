@@ -19,10 +19,16 @@ run /usr/bin/python3 "$ynl/cli.py" --no-schema --spec "$spec" --output-json --mu
 	--multi start {} --multi read {} --multi close {}
 check_eq "cli.py succeeds" "0 " "$status $err"
 check_match "describe" '"bridge-state": "ok", .*"bridge-family": "Haswell"' "$out"
+check_match "it can attach" '"can-attach": true' "$out"
 check_match "open" '"event-errors": \[0\], "bucket-cpus": \[1\]' "$out"
 read -r count _ enabled _ < <(sed 's/.*"values": \[//; s/,//g' <<<"$out")
 check "something was counted" test "$count" -gt 1000
 check_near "the board's instructions" $((enabled * 11 / 10)) "$count" 2
+
+run /usr/bin/python3 "$ynl/cli.py" --no-schema --spec "$spec" --output-json \
+	--multi open '{"event": [{"attached": true, "cpus": "02"}]}' \
+	--multi attach '{"cpu": 1, "fds": "ffffffff"}' --multi pull {}
+check_match "attach" '"vacant-events": "01".*"vacant-cpus": "02"' "$out"
 
 run "$PSTAT_READ" -a -x, -e pstat_uncore/event=1/ -- \
 	helpers/ynl_session.py "$ynl" "$spec" "$board/data_reads/step" 123456789

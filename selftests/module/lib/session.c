@@ -7,6 +7,7 @@
 
 #include "machine.h"
 #include "session.h"
+#include "source/perf/attr.h"
 
 #define PATIENCE_MS	30000
 
@@ -52,8 +53,12 @@ static void put_event(struct nl_msg *request, const struct event_spec *event)
 {
 	struct nlattr *nest = nla_nest_start(request, NLA_F_NESTED | PSTAT_A_EVENT);
 
-	nla_put_u32(request, PSTAT_A_EVENT_TYPE, event->type);
-	nla_put_u64(request, PSTAT_A_EVENT_CONFIG, event->config);
+	if (event->attached) {
+		nla_put_flag(request, PSTAT_A_EVENT_ATTACHED);
+	} else {
+		nla_put_u32(request, PSTAT_A_EVENT_TYPE, event->type);
+		nla_put_u64(request, PSTAT_A_EVENT_CONFIG, event->config);
+	}
 	if (event->exclude)
 		nla_put_u32(request, PSTAT_A_EVENT_EXCLUDE, event->exclude);
 	if (event->cpus)
@@ -110,6 +115,68 @@ int session_open(struct session *session, const struct session_spec *spec)
 	return 0;
 }
 
+int open_counter(const struct event_spec *event, int cpu, int leader)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr), .type = event->type, .config = event->config
+	};
+
+	return attr_open(&attr, -1, cpu, leader, 0);
+}
+
+static u64 bitmap_in_reply(struct session *session, int type)
+{
+	struct nlattr *attr = nlmsg_find_attr(&session->reply.header, GENL_HDRLEN, type);
+	u64 bits = 0;
+
+	nla_memcpy(&bits, attr, sizeof(bits));
+	return bits;
+}
+
+/* What is left of the last reply would be overwritten by the next. */
+static int use_up_reply(struct session *session)
+{
+	while (nla_ok(session->attr, session->left) && nla_type(session->attr) == PSTAT_A_SAMPLE)
+		if (session_next(session))
+			return -EPROTO;
+	return 0;
+}
+
+int session_attach(struct session *session, int cpu, const int *fds)
+{
+	struct nl_msg *request = client_request(&session->client, PSTAT_CMD_ATTACH, 2048);
+	int err = use_up_reply(session);
+
+	nla_put_u32(request, PSTAT_A_CPU, cpu);
+	if (fds)
+		nla_put(request, PSTAT_A_FDS, session->nr_events * (int)sizeof(*fds), fds);
+	err = session_call(session, request) ?: err;
+	session->left = 0;
+	session->more |= session->client.passed_ready;
+	if (!err)
+		session->vacant_events = bitmap_in_reply(session, PSTAT_A_VACANT_EVENTS);
+	return err;
+}
+
+int session_attach_group(struct session *session, int cpu, const struct event_spec *events,
+			 u64 which)
+{
+	int fds[64] = {}, leader = -1, nr = session->nr_events, err = 0;
+
+	for (int i = 0; i < nr; i++) {
+		fds[i] = which >> i & 1 ? open_counter(&events[i], cpu, leader) : PSTAT_NO_FD;
+		if (which >> i & 1 && fds[i] < 0)
+			err = fds[i];
+		if (leader < 0)
+			leader = fds[i];
+	}
+	err = err ?: session_attach(session, cpu, fds);
+	for (int i = 0; i < nr; i++)
+		if (fds[i] >= 0)
+			close(fds[i]);
+	return err;
+}
+
 int session_start(struct session *session)
 {
 	int err;
@@ -141,6 +208,7 @@ static int fetch(struct session *session, enum pstat_cmd cmd)
 	session->attr = nlmsg_attrdata(reply, GENL_HDRLEN);
 	session->left = nlmsg_attrlen(reply, GENL_HDRLEN);
 	session->more = nlmsg_find_attr(reply, GENL_HDRLEN, PSTAT_A_MORE);
+	session->vacant_cpus = bitmap_in_reply(session, PSTAT_A_VACANT_CPUS);
 	session->replies += session->left > 0;
 	return 0;
 }
@@ -217,15 +285,6 @@ int session_catch_up(struct session *session)
 	while (!err && session->time <= now)
 		err = session_next(session);
 	return err ?: session_next(session);
-}
-
-/* What is left of the last reply would be overwritten by the next. */
-static int use_up_reply(struct session *session)
-{
-	while (nla_ok(session->attr, session->left) && nla_type(session->attr) == PSTAT_A_SAMPLE)
-		if (session_next(session))
-			return -EPROTO;
-	return 0;
 }
 
 int session_stop(struct session *session)

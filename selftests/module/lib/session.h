@@ -14,6 +14,7 @@ struct event_spec {
 	u32 exclude;
 	u64 config;
 	u64 cpus;	/* a mask; 0 for the default */
+	bool attached;	/* the test opens it, with open_counter() */
 };
 
 extern const struct event_spec cpu_clock, context_switches, instructions;
@@ -48,6 +49,8 @@ struct session {
 	struct pstat_value *values;
 	u32 flags_seen;		/* in any sample since the start */
 	int replies;		/* that held samples, since the start */
+	u64 vacant_cpus;	/* as the last pull gave them */
+	u64 vacant_events;	/* as the last ATTACH gave them */
 
 	union reply reply;
 	struct nlattr *attr;
@@ -68,6 +71,14 @@ int session_start(struct session *session);
 /* Open and start. */
 int session_begin(struct session *session, const struct session_spec *spec);
 void session_disconnect(struct session *session);
+
+/* A descriptor that counts @event on @cpu, in the group of @leader unless that is -1. */
+int open_counter(const struct event_spec *event, int cpu, int leader);
+/* @fds has one for each event, or is NULL to ask only. */
+int session_attach(struct session *session, int cpu, const int *fds);
+/* Open the events in the mask @which on @cpu as one group, attach them, and close them. */
+int session_attach_group(struct session *session, int cpu, const struct event_spec *events,
+			 u64 which);
 
 /* Wait for the next record. */
 int session_next(struct session *session);
