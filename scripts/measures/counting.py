@@ -6,13 +6,18 @@ from collections.abc import Iterator
 from .guest import OUTPUT, Guest, Row
 
 MEMORY = "pstat_uncore/data_reads/,pstat_uncore/data_writes/"
-EIGHT = f"{MEMORY},cycles,instructions,branches,branch-misses,cache-references,cache-misses"
+CORE = "cycles,instructions,branches,branch-misses,cache-references,cache-misses"
+EIGHT = f"{MEMORY},{CORE}"
+EIGHT_ON = {"haswell": EIGHT,
+            "sapphirerapids": f"uncore_imc/cas_count_read/,uncore_imc/cas_count_write/,{CORE}"}
 EIGHTY = ",".join([EIGHT] + [f"r{umask:x}d0" for umask in range(1, 73)])
 # What the default table counts on the Haswell board.
 TABLE = (f"{MEMORY},cycles,instructions,topdown-slots-issued,topdown-slots-retired,"
          "topdown-fetch-bubbles,topdown-recovery-bubbles")
 
 PERF = "perf stat -a"
+# Each way in which perf prints every count to a file.
+PERF_OUTPUTS = {"CSV": "-x,", "text": "", "text without commas": "--no-big-num", "JSON": "-j"}
 MODULE = "pstat-read --source module"
 DIRECT = "pstat-read --source direct"
 # The kernel's housekeeping adds up to a million instructions to one run and not
@@ -28,26 +33,35 @@ def counted(command: str, intervals: int) -> str:
     return f"{command} --interval-count {intervals}"
 
 
-def instructions(guest: Guest, commands: list[str]) -> list[int]:
+def instructions(guest: Guest, commands: list[str], board: str = "haswell") -> list[int]:
     programs = dict.fromkeys(c.split(" --interval-count")[0] for c in commands)
-    return guest.instructions(commands, [counted(program, 1) for program in programs])
+    return guest.instructions(commands, [counted(program, 1) for program in programs], board)
 
 
-def per_interval(guest: Guest, commands: list[str]) -> list[float]:
+def per_interval(guest: Guest, commands: list[str], board: str = "haswell") -> list[float]:
     """Instructions per interval: a long run less a short one, which cancels start-up."""
-    counts = instructions(guest, [counted(c, n) for c in commands for n in (SHORT, LONG)])
+    counts = instructions(guest, [counted(c, n) for c in commands for n in (SHORT, LONG)], board)
     return [(long - short) / (LONG - SHORT) for short, long in zip(counts[::2], counts[1::2])]
 
 
 def cost(guest: Guest) -> Iterator[Row]:
-    """instructions per interval: 8 events as CSV, and the default table"""
-    ours, perf, table, text, buffered = per_interval(guest, [
-        csv(MODULE), csv(PERF),
+    """instructions per interval: 8 events as CSV, against perf's cheapest output"""
+    for board, events in EIGHT_ON.items():
+        ours, *theirs = per_interval(guest, [csv(MODULE, events)] + [
+            f"{PERF} -I 10 {flag} -o {OUTPUT} -e {events}" for flag in PERF_OUTPUTS.values()
+        ], board)
+        yield Row(f"instructions per interval, 8 events, {board}", ours, min(theirs), target=0.20)
+        for name, perf in zip(PERF_OUTPUTS, theirs):
+            yield Row(f"  against perf's {name}", ours, perf)
+
+
+def table(guest: Guest) -> Iterator[Row]:
+    """the same for the default table"""
+    ours, text, buffered = per_interval(guest, [
         f"{MODULE} -I 10 >{OUTPUT}", f"{PERF} -I 10 -e {TABLE} 2>{OUTPUT}",
         f"{PERF} -I 10 -e {TABLE} -o {OUTPUT}"])
-    yield Row("instructions per interval, 8 events, CSV", ours, perf, target=0.25)
-    yield Row("instructions per interval, default table", table, text, target=0.25)
-    yield Row("  with perf's text buffered by -o", table, buffered)
+    yield Row("instructions per interval, default table", ours, text, target=0.25)
+    yield Row("  with perf's text buffered by -o", ours, buffered)
 
 
 def scaling(guest: Guest) -> Iterator[Row]:
@@ -73,12 +87,13 @@ def wakeups(guest: Guest) -> Iterator[Row]:
     tools = (MODULE, DIRECT, PERF)
     lines = guest.output(["--cpus", "4"], [
         f"{counted(csv(tool), n)}; {tally}" for tool in tools for n in (1, 20, 1020)])
-    for column, name in enumerate(("cross-CPU interrupts", "context switches")):
+    targets = {"cross-CPU interrupts": (None, 1.0), "context switches": (0.2, None)}
+    for column, (name, (of_module, of_direct)) in enumerate(targets.items()):
         totals = [int(line.split()[column]) for line in lines]
         module, direct, perf = (((long - short) - (short - warm)) / 1000 for warm, short, long
                                 in zip(totals[::3], totals[1::3], totals[2::3]))
-        yield Row(f"{name} per interval, 4 vCPUs", module, perf, 2)
-        yield Row("  with the direct source", direct, perf, 2)
+        yield Row(f"{name} per interval, 4 vCPUs", module, perf, 2, of_module)
+        yield Row("  with the direct source", direct, perf, 2, of_direct)
 
 
 def drift(guest: Guest) -> Iterator[Row]:
