@@ -19,7 +19,8 @@ endif
 kselftest := $(kernel_source)/tools/testing/selftests
 
 libraries := libnl-genl-3.0 json-c smartcols libzstd ncursesw
-CFLAGS ?= -O2 -g
+# A sanitizer's report needs only the line tables, which are quicker to make.
+CFLAGS ?= -O2 $(if $(SANITIZE),-g1,-g)
 flags := -Wall -Wextra -Werror -Wno-unused-parameter -D_GNU_SOURCE -pthread \
 	-I$(top)/user -I$(top)/include -I$(CURDIR) -isystem $(kselftest) \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(libraries))) \
@@ -44,7 +45,7 @@ all: $(programs) $(preloads) $(O)/lib/helpers/tenant
 all $(programs): | build-reader
 $(reader)/libpstat.a: build-reader ;
 build-reader:
-	@$(MAKE) --no-print-directory -C $(top)/user $(if $(SANITIZE),O=$(reader),O=.)
+	@$(MAKE) --no-print-directory -C $(top)/user $(if $(SANITIZE),O=$(reader) CFLAGS='$(CFLAGS)',O=.)
 
 $(O)/%.o: %.c
 	@mkdir -p $(@D)
