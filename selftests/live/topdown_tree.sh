@@ -65,20 +65,26 @@ if [ -n "$wrong" ]; then
 	check_nodes "and is wrong only in the known ways" "$wrong" "$tmp/as_perf" "$tmp/perf" 2%
 fi
 
-for level in "${levels[@]}"; do
+# The module counts the deepest level, and the direct source the first. With --all, both count both.
+runs=("direct ${levels[0]}" "module $deepest")
+[[ -z ${PSTAT_LONG:-} || $deepest = "${levels[0]}" ]] || runs+=("direct $deepest" "module ${levels[0]}")
+uncore_load
+for pair in "${runs[@]}"; do
+	read -r source level <<<"$pair"
 	# AMD's tree ends at level 2, but it takes level 3 to ask for the vendor's formulas.
-	run "$PSTAT_READ" -a --td-level $((level < 3 ? 3 : level)) -j --metric-only sleep "$seconds"
-	check_eq "level $level: exit status" 0 "$status"
+	run "$PSTAT_READ" --source "$source" -a --td-level $((level < 3 ? 3 : level)) -j --metric-only \
+		sleep "$seconds"
+	check_eq "$source, level $level: exit status" 0 "$status"
 	[ "$status" = 0 ] || note "$err"
 	reader_nodes <<<"$err" >"$tmp/reader"
 
-	check_eq "level $level: the same nodes as perf" "$(nodes "$level" 1)" \
+	check_eq "$source, level $level: the same nodes as perf" "$(nodes "$level" 1)" \
 		"$(cut -d ' ' -f 1 "$tmp/reader" | sort)"
-	check_nodes "level $level: they agree with perf" "$(nodes "$level" 'right == perf')" \
+	check_nodes "$source, level $level: they agree with perf" "$(nodes "$level" 'right == perf')" \
 		"$tmp/perf" "$tmp/reader" 0.1
-	check_nodes "level $level: and with the arithmetic, also where perf is wrong" \
+	check_nodes "$source, level $level: and with the arithmetic, also where perf is wrong" \
 		"$(nodes "$level" 1)" "$tmp/right" "$tmp/reader" 0.1
-	check "level $level: nine in ten are between 0.5 and 100%" test \
+	check "$source, level $level: nine in ten are between 0.5 and 100%" test \
 		$((10 * $(awk '$2 > 0.5 && $2 < 100' "$tmp/reader" | wc -l))) -ge \
 		$((9 * $(nodes "$level" 1 | wc -l)))
 done
