@@ -81,7 +81,8 @@
  * A place is vacant from OPEN on, and again after its CPU was offline or the
  * machine has slept. Errors: EBADF, not a perf event; EINVAL, one that samples,
  * or counts for a task, a cgroup or another CPU, or no such place; EEXIST, the
- * place is taken; EBUSY, the machine is suspending.
+ * place is taken; EBUSY, the machine is suspending. If only the reply fails,
+ * the counters stay attached.
  *
  * PSTAT_CMD_START
  * ---------------

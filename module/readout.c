@@ -19,8 +19,10 @@
 #ifdef PERF_PMU_CAP_MEDIATED_VPMU
 static inline bool advance_clock(struct perf_event_context *ctx, u64 *now)
 {
-	ctx->time.stamp = local_clock();
-	*now = ctx->time.stamp + ctx->time.offset;
+	u64 stamp = local_clock();
+
+	*now = ctx->time.time + (stamp - ctx->time.stamp);
+	ctx->time.stamp = stamp;
 	WRITE_ONCE(ctx->time.time, *now);
 	/* Once a guest has had the PMU, only perf knows whose times leave the guest's out. */
 	return !ctx->timeguest.time;
@@ -28,8 +30,10 @@ static inline bool advance_clock(struct perf_event_context *ctx, u64 *now)
 #else
 static inline bool advance_clock(struct perf_event_context *ctx, u64 *now)
 {
-	ctx->timestamp = local_clock();
-	*now = ctx->timestamp + ctx->timeoffset;
+	u64 stamp = local_clock();
+
+	*now = ctx->time + (stamp - ctx->timestamp);
+	ctx->timestamp = stamp;
 	ctx->time = *now;
 	return true;
 }
