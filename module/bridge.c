@@ -49,9 +49,9 @@ static enum pstat_bridge_state read_mchbar(struct pci_dev *pdev, u64 mask, u64 *
 	u32 low, high;
 	u64 mchbar;
 
+	/* A device that does not answer reads as all ones. */
 	if (pci_read_config_dword(pdev, MCHBAR_LOW, &low) ||
-	    pci_read_config_dword(pdev, MCHBAR_HIGH, &high) || PCI_POSSIBLE_ERROR(low) ||
-	    PCI_POSSIBLE_ERROR(high))
+	    pci_read_config_dword(pdev, MCHBAR_HIGH, &high) || low == U32_MAX || high == U32_MAX)
 		return PSTAT_BRIDGE_MCHBAR_INVALID;
 
 	mchbar = (u64)high << 32 | low;
