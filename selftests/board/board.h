@@ -7,6 +7,8 @@
 #include <linux/perf_event.h>
 #include <linux/sched/clock.h>
 
+#include "compat.h"
+
 /* RAM that scripts/vm sets aside with memmap=. */
 #define BOARD_MCHBAR		0x10000000
 #define BOARD_MCHBAR_SIZE	0x20000
@@ -29,7 +31,9 @@ static inline u64 board_event_time(struct perf_event *event)
 {
 	struct perf_event_context *ctx = event->ctx;
 
-	return raw_spin_is_locked(&ctx->lock) ? ctx->time : local_clock() + ctx->timeoffset;
+	if (raw_spin_is_locked(&ctx->lock))
+		return context_time(ctx);
+	return local_clock() + context_offset(ctx);
 }
 
 int board_bridge_init(struct dentry *dir, u16 vendor, u16 device);

@@ -116,7 +116,7 @@ static void count(struct perf_event *event, u64 ns, u64 rate)
 static noinline void count_bursts(struct perf_event *event, u64 now)
 {
 	struct model_event *state = to_event(event);
-	u64 offset = event->ctx->timeoffset, ns[BOARD_PHASES];
+	u64 offset = context_offset(event->ctx), ns[BOARD_PHASES];
 
 	board_bursts_between(state->counted_until - offset, now - offset, ns);
 	for (int phase = 0; phase < BOARD_PHASES; phase++)
@@ -153,7 +153,7 @@ void board_core_catch_up(void)
 	struct perf_event *event;
 
 	list_for_each_entry(event, &cpu->active, active_entry)
-		count_until(event, now + event->ctx->timeoffset);
+		count_until(event, now + context_offset(event->ctx));
 }
 
 /* Like the real driver, this knows nothing of what others, such as the watchdog, hold. */
@@ -228,7 +228,7 @@ static void core_read(struct perf_event *event)
 
 static void core_start(struct perf_event *event, int flags)
 {
-	to_event(event)->counted_until = event->ctx->time;
+	to_event(event)->counted_until = context_time(event->ctx);
 }
 
 static void core_stop(struct perf_event *event, int flags)
@@ -388,7 +388,11 @@ static ssize_t knob_write(struct file *file, const char __user *text, size_t siz
 	cpus = kzalloc(cpumask_size(), GFP_KERNEL);
 	if (!cpus)
 		return -ENOMEM;
-	setting.err = cpulist_parse(list, cpus);
+	/* Linux 5.10's parser does not know this word. */
+	if (!strcmp(list, "all"))
+		cpumask_copy(cpus, cpu_possible_mask);
+	else
+		setting.err = cpulist_parse(list, cpus);
 	if (!setting.err)
 		on_each_cpu_mask(cpus, apply_setting, &setting, true);
 	kfree(cpus);
@@ -403,7 +407,7 @@ static const struct file_operations knob_fops = {
 
 static ssize_t cpus_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return cpumap_print_to_pagebuf(true, buf, &to_model(dev_get_drvdata(dev))->cpus);
+	return sysfs_emit(buf, "%*pbl\n", cpumask_pr_args(&to_model(dev_get_drvdata(dev))->cpus));
 }
 static DEVICE_ATTR_RO(cpus);
 
@@ -495,7 +499,7 @@ static int add_pmu(const struct board_core_model *model, unsigned int first, uns
 		.read = core_read,
 	};
 #ifdef PERF_PMU_CAP_HETEROGENEOUS_CPUS
-	/* 6.1 has one hardware context: it warns of a second user, even after an unload. */
+	/* Up to 6.1, perf warns of a second user of the hardware context, even after an unload. */
 	pmu->pmu.capabilities |= PERF_PMU_CAP_HETEROGENEOUS_CPUS;
 	if (hybrid)
 		pmu->pmu.task_ctx_nr = perf_invalid_context;

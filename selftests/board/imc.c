@@ -289,8 +289,7 @@ int board_imc_init(struct dentry *dir, u16 device)
 
 	advanced_at = ktime_get_ns();
 	board_imc_plug(device);
-	hrtimer_init(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
-	timer.function = tick;
+	hrtimer_setup(&timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
 	update_timer();
 	register_pm_notifier(&suspend_notifier);
 

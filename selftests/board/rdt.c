@@ -24,6 +24,13 @@
 #define RMID_ARGUMENT	2
 #endif
 
+/* Later it gained another, between the event and the result. */
+#ifdef HAVE_RESCTRL_ARCH_PRIV
+#define BYTES_ARGUMENT	(RMID_ARGUMENT + 3)
+#else
+#define BYTES_ARGUMENT	(RMID_ARGUMENT + 2)
+#endif
+
 struct stint {
 	struct task_struct *task;	/* NULL until the CPU's first switch */
 	u64 since;
@@ -57,8 +64,7 @@ static void settle(struct stint *stint, u64 now)
 	stint->since = now;
 }
 
-static void on_switch(void *unused, bool preempt, struct task_struct *prev,
-		      struct task_struct *next, unsigned int prev_state)
+static void on_switch(SWITCH_PARAMETERS)
 {
 	struct stint *stint = this_cpu_ptr(&stints);
 
@@ -73,7 +79,7 @@ static int on_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 	*(struct request *)call->data = (struct request) {
 		.rmid = regs_get_kernel_argument(regs, RMID_ARGUMENT),
 		.event = regs_get_kernel_argument(regs, RMID_ARGUMENT + 1),
-		.bytes = (u64 *)regs_get_kernel_argument(regs, RMID_ARGUMENT + 2),
+		.bytes = (u64 *)regs_get_kernel_argument(regs, BYTES_ARGUMENT),
 	};
 	return 0;
 }

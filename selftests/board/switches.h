@@ -6,8 +6,17 @@
 #include <linux/sched.h>
 #include <linux/tracepoint.h>
 
-typedef void switch_hook(void *unused, bool preempt, struct task_struct *prev,
-			 struct task_struct *next, unsigned int prev_state);
+/* Kbuild looks whether the tracepoint has the last of these, which came in Linux 5.18. */
+#ifdef HAVE_PREV_STATE
+#define SWITCH_PARAMETERS \
+	void *unused, bool preempt, struct task_struct *prev, struct task_struct *next, \
+	unsigned int prev_state
+#else
+#define SWITCH_PARAMETERS \
+	void *unused, bool preempt, struct task_struct *prev, struct task_struct *next
+#endif
+
+typedef void switch_hook(SWITCH_PARAMETERS);
 
 static inline void note_if_switches(struct tracepoint *point, void *found)
 {

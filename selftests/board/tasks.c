@@ -31,8 +31,7 @@ void board_task_rate(u64 config, u64 *per_ms)
 	}
 }
 
-static void on_switch(void *unused, bool preempt, struct task_struct *prev,
-		      struct task_struct *next, unsigned int prev_state)
+static void on_switch(SWITCH_PARAMETERS)
 {
 	board_core_catch_up();
 }

@@ -30,7 +30,9 @@ static struct uncore_pmu *to_uncore(struct pmu *pmu)
 
 static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return cpumap_print_to_pagebuf(true, buf, &to_uncore(dev_get_drvdata(dev))->readers);
+	struct uncore_pmu *uncore = to_uncore(dev_get_drvdata(dev));
+
+	return sysfs_emit(buf, "%*pbl\n", cpumask_pr_args(&uncore->readers));
 }
 static DEVICE_ATTR_RO(cpumask);
 
