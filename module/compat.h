@@ -7,12 +7,6 @@
 #ifndef PSTAT_COMPAT_H
 #define PSTAT_COMPAT_H
 
-#include <linux/version.h>
-
-#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 10, 0)
-#error "pstat_uncore needs Linux 5.10 or later"
-#endif
-
 #ifndef CONFIG_X86_64
 #error "pstat_uncore needs an x86-64 kernel"
 #endif
@@ -24,6 +18,12 @@
 #include <linux/hrtimer.h>
 /* Before Linux 5.16, kvmalloc() and its kin are declared here and not in slab.h. */
 #include <linux/mm.h>
+#include <net/netlink.h>
+
+/* This came in the same release as generic netlink's policy for each command. */
+#ifndef NLA_POLICY_MASK
+#error "pstat_uncore needs Linux 5.10 or later"
+#endif
 
 /* hrtimer_setup() came in Linux 6.13. Kbuild defines this where hrtimer.h does not have it. */
 #ifdef PSTAT_LACKS_HRTIMER_SETUP

@@ -46,7 +46,7 @@ relocate_headers()
 # unpack_suite_kernel SUITE RELEASE: after private_apt, fill this folder.
 unpack_suite_kernel()
 {
-	local packages image=boot/vmlinuz-$2
+	local packages bzimage=boot/vmlinuz-$2
 
 	say "fetching Linux $2 and its compiler from $1"
 	packages=$(suite_packages "$@")
@@ -60,8 +60,8 @@ unpack_suite_kernel()
 	# gcc calls the assembler by this name, which only the package binutils provides.
 	ln -sf x86_64-linux-gnu-as usr/bin/as
 	# Debian's later kernels keep the image beside the modules.
-	[ -e "$image" ] || image=lib/modules/$2/vmlinuz
-	extract_elf "$image" >image
+	[ -e "$bzimage" ] || bzimage=lib/modules/$2/vmlinuz
+	extract_elf "$bzimage" >image
 	depmod -b . "$2"
 }
 
@@ -85,6 +85,8 @@ suite_kernel()
 {
 	local link=$PSTAT_CACHE/linux-$1
 
-	[ -z "$update" ] && [ -e "$link/.complete" ] || update_suite_kernel "$@"
+	if [ -n "$update" ] || [ ! -e "$link/.complete" ]; then
+		update_suite_kernel "$@"
+	fi
 	echo "$PSTAT_CACHE/$(readlink "$link")"
 }
