@@ -1,8 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # insmod, then pstat-read -I 500: a line per interval, over netlink.
+# guest: --kernel 5.10
 # guest: --kernel 6.1
 # guest: --kernel 6.12
+# guest: --kernel newest
 # guest: --kernel debug
 
 # shellcheck source=selftests/live/lib/live.sh
