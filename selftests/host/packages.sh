@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # The Debian packages install, build through DKMS, run in a guest that cannot see
 # the checkout, and purge without a trace. All of it happens in an overlay of
-# this machine's root, in a mount namespace that ends with the test.
+# this machine's root, in a mount namespace that ends with the test. With $PSTAT_LONG,
+# DKMS also builds the module for the oldest and the newest kernel.
 
 as_root=()
 [ "$EUID" = 0 ] || as_root=(sudo -n --preserve-env)
@@ -71,6 +72,34 @@ new_paths()
 		done
 }
 
+# dkms_takes RELEASE: print whether DKMS starts a build for a kernel of that name, or passes it over.
+dkms_takes()
+{
+	run in_root dkms build "$module" -k "$1" --kernelsourcedir /run/headers
+	case $out$err in
+	*BUILD_EXCLUSIVE*) echo no ;;
+	*"Building module"*) echo yes ;;
+	*) echo "$out$err" ;;
+	esac
+}
+
+# dkms_builds KERNEL: for a kernel of scripts/kernel, whose programs work only at their own path.
+dkms_builds()
+{
+	local dir release
+
+	succeeds "kernel $1 can be had" "$PSTAT_TOP/scripts/kernel" "$1"
+	[ "$status" = 0 ] || return 0
+	dir=$out
+	release=$(ls "$dir/lib/modules")
+	must "${as_root[@]}" mkdir -p "$root$dir"
+	must "${as_root[@]}" mount --bind -o ro "$dir" "$root$dir"
+	succeeds "DKMS builds the module for $release" \
+		in_root dkms build "$module" -k "$release" --kernelsourcedir "$dir/build"
+	check_match "and it is that kernel's" "^${release//+/\\+} " \
+		"$(in_root sh -c "modinfo -F vermagic /var/lib/dkms/$module/$release/*/module/*.ko*")"
+}
+
 succeeds "the packages build, and lintian accepts them" "$PSTAT_TOP/scripts/package" "$tmp/debs"
 [ "$status" = 0 ] || finish
 
@@ -101,6 +130,21 @@ check_match "the copyright file credits it" '^Copyright: .*Linus Torvalds' \
 	"$(dpkg-deb --fsys-tarfile "$tmp"/debs/pstat-read_*.deb | tar -xO ./usr/share/doc/pstat-read/copyright)"
 check_match "DKMS has built and installed the module" "^pstat-uncore/.*, $release, .*: installed" \
 	"$(in_root dkms status)"
+module=pstat-uncore/$(dpkg-deb --field "$tmp"/debs/pstat-uncore-dkms_*.deb Version)
+check_match "the DKMS of Debian 11 and Ubuntu 22.04 satisfies the package" '^dkms \(>= 2\.8\)$' \
+	"$(dpkg-deb --field "$tmp"/debs/pstat-uncore-dkms_*.deb Depends)"
+# With no Makefile in these headers, a build ends as soon as it has started.
+must in_root sh -c "mkdir -p /run/headers/include && cp /lib/modules/$release/build/.config /run/headers"
+for name in 5.10.0-32-amd64 ${PSTAT_LONG:+5.14.0-503.el9.x86_64 5.15.0-130-generic 6.0.0-6-amd64}; do
+	check_eq "DKMS takes Linux $name" yes "$(dkms_takes "$name")"
+done
+for name in 5.9.0-5-amd64 ${PSTAT_LONG:+5.1.21 4.19.0-27-amd64}; do
+	check_eq "DKMS passes over Linux $name" no "$(dkms_takes "$name")"
+done
+if [ -n "${PSTAT_LONG:-}" ]; then
+	dkms_builds 5.10
+	dkms_builds newest
+fi
 check_eq "installing does not enable the service" disabled \
 	"$(in_root systemctl is-enabled pstat-prometheus)"
 succeeds "systemd finds no fault in the unit" \
