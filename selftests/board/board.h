@@ -31,9 +31,8 @@ static inline u64 board_event_time(struct perf_event *event)
 {
 	struct perf_event_context *ctx = event->ctx;
 
-	if (raw_spin_is_locked(&ctx->lock))
-		return context_time(ctx);
-	return local_clock() + context_offset(ctx);
+	return raw_spin_is_locked(&ctx->lock) ? context_time(ctx) :
+						local_clock() + context_offset(ctx);
 }
 
 int board_bridge_init(struct dentry *dir, u16 vendor, u16 device);
