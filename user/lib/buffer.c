@@ -16,6 +16,17 @@ void buf_grow(struct buf *buf, size_t more)
 	buf->data = xreallocarray(buf->data, buf->size + BUF_BLOCK, 1);
 }
 
+void buf_append_any(struct buf *buf, const struct buf *more)
+{
+	const char *from = more->data;
+	size_t len = more->len;
+	char *to = buf_room(buf, len);
+
+	buf->len += len;
+	for (size_t done = 0; done < len; done += BUF_BLOCK)
+		memcpy(to + done, from + done, BUF_BLOCK);
+}
+
 void buf_free(struct buf *buf)
 {
 	free(buf->data);

@@ -51,15 +51,19 @@ static inline void buf_text(struct buf *buf, const char *text)
 	buf_add(buf, text, strlen(text));
 }
 
+void buf_append_any(struct buf *buf, const struct buf *more);
+
+/* The usual case is one block, for which there is room. */
 static inline void buf_append(struct buf *buf, const struct buf *more)
 {
-	const char *from = more->data;
-	size_t len = more->len;
-	char *to = buf_room(buf, len);
+	size_t len = more->len, at = buf->len;
 
-	buf->len += len;
-	for (size_t done = 0; done < len; done += BUF_BLOCK)
-		memcpy(to + done, from + done, BUF_BLOCK);
+	if (len - 1 >= BUF_BLOCK || at + len >= buf->size) {
+		buf_append_any(buf, more);
+		return;
+	}
+	buf->len = at + len;
+	memcpy(buf->data + at, more->data, BUF_BLOCK);
 }
 
 /* None if @nr is negative. */

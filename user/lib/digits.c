@@ -78,7 +78,7 @@ static inline bool is_plain(int width, const struct numerals *numerals)
  * The usual case: 64 bits, no sign, and the C locale's way. Copies of a constant
  * length need no call, and what they write in excess is not added to the buffer.
  */
-static __always_inline void add_plain(struct buf *buf, u64 units, int decimals, int width)
+static noinline void add_plain(struct buf *buf, u64 units, int decimals, int width)
 {
 	char digits[2 * WINDOW], *point = digits + WINDOW - decimals, *at;
 	ptrdiff_t whole, len, blanks;
@@ -99,6 +99,29 @@ static __always_inline void add_plain(struct buf *buf, u64 units, int decimals, 
 		at[whole] = '.';
 		memcpy(at + whole + 1, point, WINDOW / 2);
 	}
+}
+
+/* Most numbers have at most eight digits, which need no more than a register. */
+static __always_inline void add_short(struct buf *buf, u32 units, int decimals)
+{
+	u64 digits = eight_digits(units);
+	/* A zero before the point stays. */
+	unsigned int zeros = __builtin_ctzll(digits | 1ULL << (56 - 8 * decimals)) / 8;
+	char *at = buf->data + buf->len;
+
+	buf->len += 8 - zeros + (decimals > 0);
+	put_eight(at, digits >> 8 * zeros);
+	if (decimals) {
+		at += 8 - zeros - decimals;
+		*at = '.';
+		put_eight(at + 1, digits >> (64 - 8 * decimals));
+	}
+}
+
+/* What is stored past those nine bytes falls into the buffer's spare block. */
+static inline bool is_short(const struct buf *buf, u64 units, int decimals)
+{
+	return units < tens[8] && decimals < 8 && buf->len + 9 < buf->size;
 }
 
 /* The rest is written backwards. Each returns the new start. */
@@ -153,7 +176,10 @@ static void add_any(struct buf *buf, bool negative, u128 units, int decimals, in
 
 void buf_u64(struct buf *buf, u64 value)
 {
-	add_plain(buf, value, 0, 0);
+	if (is_short(buf, value, 0))
+		add_short(buf, value, 0);
+	else
+		add_plain(buf, value, 0, 0);
 }
 
 void buf_decimal(struct buf *buf, u128 units, int decimals, int width,
@@ -207,7 +233,10 @@ void buf_fixed(struct buf *buf, double value, int decimals, int width,
 		int64_t units = (int64_t)(scaled + (0.5 + 0x1p-11));
 
 		if ((double)units - scaled < 0.5 - 0x1p-11) {
-			add_plain(buf, units, decimals, width);
+			if (!width && is_short(buf, units, decimals))
+				add_short(buf, units, decimals);
+			else
+				add_plain(buf, units, decimals, width);
 			return;
 		}
 	}

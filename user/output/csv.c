@@ -115,14 +115,30 @@ static __always_inline void end_row(struct printer *printer, const struct row *r
 	end_record(printer, row->result);
 }
 
+/* Events that were read together have run for the same time. */
+static noinline void make_ran(struct printer *printer, u128 running)
+{
+	struct rows *rows = &printer->rows;
+
+	rows->ran_for = running;
+	rows->ran.len = 0;
+	if (!printer->view->run->ratio_only)
+		buf_integer(&rows->ran, running);
+	buf_append(&rows->ran, &rows->always);
+}
+
 static void put_running(struct printer *printer, const struct value *value)
 {
-	if (!printer->view->run->ratio_only)
-		buf_integer(printer->out, value->running);
+	struct rows *rows = &printer->rows;
+
 	if (value->running >= value->enabled) {
-		buf_append(printer->out, &printer->rows.always);
+		if (value->running != rows->ran_for || !rows->ran.len)
+			make_ran(printer, value->running);
+		buf_append(printer->out, &rows->ran);
 		return;
 	}
+	if (!printer->view->run->ratio_only)
+		buf_integer(printer->out, value->running);
 	separate(printer);
 	buf_fixed(printer->out, value_percent_running(value), 2, 0, NULL);
 	separate(printer);

@@ -215,6 +215,7 @@ void rows_free(struct rows *rows)
 	free(rows->kinds);
 	free(rows->remarks);
 	buf_free(&rows->always);
+	buf_free(&rows->ran);
 	buf_free(&rows->notes);
 	buf_free(&rows->prefix);
 }
