@@ -195,25 +195,45 @@ static int attach(struct pstat_session *session, struct genl_info *info)
 	return send_reply(msg, info, err);
 }
 
-static size_t sample_attr_size(size_t values_size)
-{
-	return nla_total_size(2 * nla_total_size_64bit(sizeof(u64)) +
-			      2 * nla_total_size(sizeof(u32)) + nla_total_size(values_size));
-}
+/* A sample's attributes, up to its values. x86 needs no padding before those of 64 bits. */
+struct sample_attrs {
+	struct nlattr nest;
+	struct nlattr seq_attr;
+	u64 seq;
+	struct nlattr time_attr;
+	u64 time;
+	struct nlattr bucket_attr;
+	u32 bucket;
+	struct nlattr flags_attr;
+	u32 flags;
+	struct nlattr values_attr;
+	struct pstat_value values[];
+} __packed;
 
-static int put_sample(struct sk_buff *msg, const struct pstat_sample *sample, size_t values_size)
-{
-	struct nlattr *nest = nla_nest_start(msg, PSTAT_A_SAMPLE);
+#define ATTR(type, size)	{ .nla_len = NLA_HDRLEN + (size), .nla_type = (type) }
 
-	if (!nest ||
-	    nla_put_u64_64bit(msg, PSTAT_A_SAMPLE_SEQ, sample->seq, PSTAT_A_SAMPLE_PAD) ||
-	    nla_put_u64_64bit(msg, PSTAT_A_SAMPLE_TIME, sample->time, PSTAT_A_SAMPLE_PAD) ||
-	    nla_put_u32(msg, PSTAT_A_SAMPLE_BUCKET, sample->bucket) ||
-	    nla_put_u32(msg, PSTAT_A_SAMPLE_FLAGS, sample->flags) ||
-	    nla_put(msg, PSTAT_A_SAMPLE_VALUES, values_size, sample->values))
-		return -EMSGSIZE;
-	nla_nest_end(msg, nest);
-	return 0;
+/* The caller has made room. One nla_put() for each attribute would cost more than the copy. */
+static void put_sample(struct sk_buff *msg, const struct pstat_sample *sample,
+		       unsigned int nr_events)
+{
+	size_t values_size = nr_events * sizeof(*sample->values);
+	struct sample_attrs *attrs = skb_put(msg, sizeof(*attrs) + values_size);
+	unsigned int i;
+
+	*attrs = (struct sample_attrs){
+		.nest = ATTR(NLA_F_NESTED | PSTAT_A_SAMPLE, sizeof(*attrs) - NLA_HDRLEN + values_size),
+		.seq_attr = ATTR(PSTAT_A_SAMPLE_SEQ, sizeof(u64)),
+		.seq = sample->seq,
+		.time_attr = ATTR(PSTAT_A_SAMPLE_TIME, sizeof(u64)),
+		.time = sample->time,
+		.bucket_attr = ATTR(PSTAT_A_SAMPLE_BUCKET, sizeof(u32)),
+		.bucket = sample->bucket,
+		.flags_attr = ATTR(PSTAT_A_SAMPLE_FLAGS, sizeof(u32)),
+		.flags = sample->flags,
+		.values_attr = ATTR(PSTAT_A_SAMPLE_VALUES, values_size),
+	};
+	for (i = 0; i < nr_events; i++)
+		attrs->values[i] = sample->values[i];
 }
 
 static int reply_samples(struct pstat_session *session, struct genl_info *info)
@@ -221,8 +241,8 @@ static int reply_samples(struct pstat_session *session, struct genl_info *info)
 	size_t vacant_size = cpumask_empty(session->vacant) ? 0 : BITS_TO_BYTES(nr_cpu_ids);
 	size_t other_size = nla_total_size(0) + (vacant_size ? nla_total_size(vacant_size) : 0);
 	struct pstat_timeline *timeline = &session->timeline;
-	size_t values_size = timeline->nr_events * sizeof(struct pstat_value);
-	size_t attr_size = sample_attr_size(values_size);
+	size_t attr_size = sizeof(struct sample_attrs) +
+			   timeline->nr_events * sizeof(struct pstat_value);
 	const struct pstat_queue *queue = &timeline->queue;
 	u64 i, nr, queued = pstat_timeline_queued(timeline);
 	struct sk_buff *msg;
@@ -233,9 +253,9 @@ static int reply_samples(struct pstat_session *session, struct genl_info *info)
 	if (!msg)
 		return -ENOMEM;
 
-	for (i = 0; i < nr && !err; i++)
-		err = put_sample(msg, pstat_queue_at(queue, queue->head + i), values_size);
-	if (!err && nr < queued)
+	for (i = 0; i < nr; i++)
+		put_sample(msg, pstat_queue_at(queue, queue->head + i), timeline->nr_events);
+	if (nr < queued)
 		err = nla_put_flag(msg, PSTAT_A_MORE);
 	if (!err && vacant_size)
 		err = nla_put(msg, PSTAT_A_VACANT_CPUS, vacant_size, cpumask_bits(session->vacant));

@@ -182,6 +182,23 @@ static struct pstat_value delta_to(struct pstat_counter *counter, const struct p
 	return delta;
 }
 
+/* The usual case, of a counter that has counted all the time, needs no scaling and no doubt. */
+static inline bool steady_delta(struct pstat_counter *counter, const struct pstat_value *raw,
+				struct pstat_value *delta)
+{
+	s64 count = raw->count - counter->count, time = raw->enabled - counter->enabled;
+
+	if (unlikely(count < 0 || time <= 0 || raw->running - counter->running != time))
+		return false;
+	counter->count = raw->count;
+	counter->enabled = raw->enabled;
+	counter->running = raw->running;
+	*delta = (struct pstat_value){
+		.count = count, .scaled = count, .enabled = time, .running = time
+	};
+	return true;
+}
+
 /*
  * Replace the readout in @raw with the sums that follow @last. Returns false if a
  * counter went backwards, which adds nothing to its sums but time. With @defer, one
@@ -195,7 +212,7 @@ bool pstat_readout_to_sums(struct pstat_counter *counters, unsigned int nr,
 	for (; nr; nr--, counters++, last++, raw++) {
 		struct pstat_value delta = { };
 
-		if (counters->event)
+		if (counters->event && !steady_delta(counters, raw, &delta))
 			delta = delta_to(counters, raw, defer, &whole);
 		*raw = pstat_value_add(last, &delta);
 	}

@@ -80,6 +80,20 @@ static void put_group(struct module_session *session, struct nl_msg *request, in
 			put_event(session, request, i);
 }
 
+/* At its first event, all those of a device, which the module can then read under one lock. */
+static void put_device(struct module_session *session, struct nl_msg *request, int index)
+{
+	const struct event *events = session->run->events;
+
+	for (int i = 0; i < session->run->nr_events; i++) {
+		if (!events[i].encoding.on_device || events[i].encoding.type != events[index].encoding.type)
+			continue;
+		if (i < index)
+			return;
+		put_group(session, request, i);
+	}
+}
+
 static enum pstat_scope choose_scope(const struct sums *sums)
 {
 	static const enum pstat_scope scopes[] = {
@@ -116,10 +130,12 @@ static int send_open(struct module_session *session, enum pstat_scope scope, uni
 	 * The module reads the events in this order and then takes the time. Bandwidth divides
 	 * by that time, so the devices' events go last.
 	 */
-	for (int on_device = 0; on_device <= 1; on_device++)
-		for (int i = 0; i < run->nr_events; i++)
-			if (run->events[i].encoding.on_device == on_device)
-				put_group(session, request, i);
+	for (int i = 0; i < run->nr_events; i++)
+		if (!run->events[i].encoding.on_device)
+			put_group(session, request, i);
+	for (int i = 0; i < run->nr_events; i++)
+		if (run->events[i].encoding.on_device)
+			put_device(session, request, i);
 
 	if (session->nr_events)
 		err = client_call(&session->client, nlmsg_hdr(request), reply, why);
