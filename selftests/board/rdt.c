@@ -24,13 +24,6 @@
 #define RMID_ARGUMENT	2
 #endif
 
-/* Later it gained another, between the event and the result. */
-#ifdef HAVE_RESCTRL_ARCH_PRIV
-#define BYTES_ARGUMENT	(RMID_ARGUMENT + 3)
-#else
-#define BYTES_ARGUMENT	(RMID_ARGUMENT + 2)
-#endif
-
 struct stint {
 	struct task_struct *task;	/* NULL until the CPU's first switch */
 	u64 since;
@@ -79,7 +72,7 @@ static int on_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 	*(struct request *)call->data = (struct request) {
 		.rmid = regs_get_kernel_argument(regs, RMID_ARGUMENT),
 		.event = regs_get_kernel_argument(regs, RMID_ARGUMENT + 1),
-		.bytes = (u64 *)regs_get_kernel_argument(regs, BYTES_ARGUMENT),
+		.bytes = (u64 *)regs_get_kernel_argument(regs, RMID_ARGUMENT + 2),
 	};
 	return 0;
 }
