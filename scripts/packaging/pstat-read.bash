@@ -18,13 +18,19 @@ _pstat_read_argument()
 	}' <<<"$help"
 }
 
+# _pstat_read_last WORDS: the last of a list with commas.
+_pstat_read_last()
+{
+	mapfile -t COMPREPLY < <(compgen -P "${cur%"${cur##*,}"}" -W "$1" -- "${cur##*,}")
+}
+
 # _pstat_read_listed PROGRAM METRICS: the last of a list of events, or of metrics if that is 1.
 _pstat_read_listed()
 {
 	local names
 
 	names=$("$1" list 2>/dev/null | awk -v metrics="$2" 'NR > 1 && ($2 ~ /^(metric|group)$/) == metrics { print $1 }')
-	mapfile -t COMPREPLY < <(compgen -P "${cur%"${cur##*,}"}" -W "$names" -- "${cur##*,}")
+	_pstat_read_last "$names"
 }
 
 # Completes the argument of $prev, and fails if it takes none.
@@ -37,6 +43,7 @@ _pstat_read_value()
 	--by) _pstat_read_offer 'process thread cgroup' ;;
 	--sort) _pstat_read_listed "$1" 1 ;;
 	-p | --pid | -t | --tid) _pids ;;
+	--only) _pstat_read_last 'memory counts topdown sources overhead' ;;
 	--peak) _pstat_read_offer auto ;;
 	--source) _pstat_read_offer 'auto module direct' ;;
 	--td-level) _pstat_read_offer '0 1 2 3 4 5 6' ;;

@@ -80,6 +80,8 @@ must aarch64-linux-gnu-gcc -static -nostdlib -DROUNDS=$short_rounds -o "$share/l
 must aarch64-linux-gnu-gcc -static -nostdlib -DROUNDS=$long_rounds -o "$share/loop2" helpers/arm64_loop.S
 must aarch64-linux-gnu-gcc -static -O2 -D_GNU_SOURCE -I"$PSTAT_TOP/user" -I"$KSRC/tools/testing/selftests" \
 	-o "$share/sweeps" "$PSTAT_TOP"/{selftests/reader/sweeps.c,user/peak/sweep.c}
+must aarch64-linux-gnu-gcc -static -O2 -D_GNU_SOURCE -I"$PSTAT_TOP/user" -I"$KSRC/tools/testing/selftests" \
+	-o "$share/known_loops" "$PSTAT_TOP"/{selftests/reader/known_loops.c,user/verify/{load,loops}.c,user/lib/util.c}
 must cp -R "$PSTAT_TOP"/selftests/reader/data/{released/recordings,perf} "$share"
 # shellcheck disable=SC2016 # for either machine's shell
 replays='for file in recordings/*.data perf/whole.json perf/intervals.csv; do
@@ -105,6 +107,7 @@ queue replays "$replays"
 queue vendor 'pstat-read list -j l2d_tlb_refill'
 queue turns 'pstat-read -a -v -j --metric-only -M General,MPKI /tmp/loop2'
 queue passes 'pstat-read -a -x, --no-multiplex -e instructions:u,r8:u,r8:uH,r8:uG,r8:uGH,r8:k,r8,r8:uk /tmp/loop2'
+queue verify 'pstat-read verify -j --only memory,counts,topdown,sources'
 boot "a Neoverse N1" --package "$package" --cpu neoverse-n1 --icount
 
 for event in ${events//,/ }; do
@@ -171,11 +174,21 @@ check_near "--no-multiplex gives eight events on six counters the whole loop" $(
 	"$(awk -F , '$3 ~ /:u(H|GH)?$/ { print $1 }' <<<"$err")" 50000
 check_lacks "and none is scaled" ',[0-9]{1,2}\.[0-9]{2},[^,]*,[^,]*$' "$err"
 
+# QEMU has no event for branches, so the steps of known_loops below count those.
+result verify
+check_eq "verify passes without a memory controller or a module" "0 not_checked pass not_checked" \
+	"$status $(field '*(info["checks"][key]["result"] for key in ("memory", "counts", "sources"))')"
+check_near "and PMUv3 counts what it expects of both loops, on the CPU and on the thread" \
+	"16000000 16000000 16000000 16000000" \
+	"$(field '*(row["counted"] for row in info["checks"]["counts"]["rows"] if row["name"] == "instructions")')" 100
+
 # Without -icount, QEMU has a cycle counter and does not count instructions. Without a
 # package, the reader is the one that scripts/cross builds.
 queue info 'pstat-read info'
 queue default 'pstat-read -I 100 --interval-count 1'
 queue sweeps ./sweeps
+queue loops ./known_loops
+queue verify 'pstat-read verify --only counts'
 boot "a pair of Cortex-A72" --cpu cortex-a72 --cpus 2
 
 result info
@@ -187,4 +200,9 @@ check_match "and says why it has no IPC" 'left out: .*; IPC \(the kernel cannot 
 result sweeps
 check_eq "the sweeps of --calibrate touch each byte with NEON, and do not try SVE" "0 NEON" \
 	"$status $(grep -oP 'trying \K.*' <<<"$out$err")"
+result loops
+verdict "$status" "the loops of verify take the steps that it expects" "$out$err"
+result verify
+check_match "verify skips what is not counted" '^4 .*Counts +not checked: the kernel does not count instructions' \
+	"$status ${out//$'\n'/ }"
 finish

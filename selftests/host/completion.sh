@@ -34,6 +34,7 @@ completes --svg report --sv
 completes "" record --sv
 completes --fail-if diff --fa
 completes --size verify --s
+completes memory,topdown verify --only memory,t
 completes module --source m
 completes direct --source = d
 completes "always auto" --color = a

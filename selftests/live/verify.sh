@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# verify passes counters that are right, fails those that are not, and skips what it cannot judge.
+# verify passes memory counters that are right, fails those that are not, and skips what it cannot judge.
 
 # shellcheck source=selftests/lib/board.sh
 . "$(dirname "$0")/../lib/board.sh"
@@ -11,7 +11,7 @@ program=$PWD/helpers/memory_bus
 # verify NAME STATUS LAST_LINE [VARIABLE=VALUE...]: $program streams 1024 MiB each way.
 verify()
 {
-	run env "${@:4}" "$program" verify --size 256
+	run env "${@:4}" "$program" verify --only memory --size 256
 	[[ $status == "$2" && ${out##*$'\n'} =~ $3 ]]
 	verdict "$(($?))" "$1" "status $status"$'\n'"$out"$'\n'"$err"
 }
@@ -69,8 +69,8 @@ verify "HBM's counts are added, and here it has seen the stream twice more" 1 '^
 check_match "in the same row" 'data_reads +1024.0 +3072.0 ' "$out"
 must umount /proc/cpuinfo
 
-run "$PSTAT_READ" verify --size 8
+run "$PSTAT_READ" verify --only memory --size 8
 check_match "a buffer that the cache could hold is refused" 'SKIP.*--size [0-9]+ or more' "$out"
-run "$PSTAT_READ" verify --size 1000000
+run "$PSTAT_READ" verify --only memory --size 1000000
 check_match "so is one that memory could not" 'SKIP.*available memory' "$out"
 finish

@@ -23,7 +23,8 @@ check_eq "each has a source, or else a reason" True "$(field 'all(
 check_eq "the kernel and the CPUs are this machine's" "$(uname -r) $(getconf _NPROCESSORS_ONLN)" \
 	"$(field 'info["kernel"], info["cpu"]["online"]')"
 
-for words in "info extra" "info --bogus" "verify extra" "verify --size" "verify --size 1G"; do
+for words in "info extra" "info --bogus" "verify extra" "verify --size" "verify --size 1G" \
+	"verify --only" "verify --only count" "verify --only counts," "verify --only="; do
 	# shellcheck disable=SC2086 # several words
 	run "$PSTAT_READ" $words
 	check_match "$words is a usage error" '^2 pstat-read: ' "$status $out$err"

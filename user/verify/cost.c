@@ -127,7 +127,10 @@ static double cpu_time(pid_t pid)
 	return (double)time.tv_sec * NSEC_PER_SEC + (double)time.tv_nsec;
 }
 
-/* The module samples in these threads, so its reader's own time is only a part of its cost. */
+/*
+ * The module samples in threads of its own and hands work to the kernel's, so its reader's time is
+ * only a part of its cost.
+ */
 struct workers {
 	pid_t *pids;
 	int nr;		/* 0 in a container, which hides them */
@@ -142,7 +145,7 @@ static void find_workers(struct workers *workers)
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		char *name = sysfs_text("%s/comm", found.gl_pathv[i]);
 
-		if (name && skip_prefix(name, "kworker/"))
+		if (name && (skip_prefix(name, "pstat/") || skip_prefix(name, "kworker/")))
 			workers->pids[workers->nr++] =
 				(pid_t)strtol(found.gl_pathv[i] + strlen("/proc/"), NULL, 10);
 		free(name);
@@ -160,7 +163,7 @@ static double *read_workers(const struct workers *workers)
 	return times;
 }
 
-/* A worker that has ended had been idle for minutes. */
+/* One that has ended meanwhile adds nothing. */
 static double workers_gain(const struct workers *workers, const double *before)
 {
 	double sum = workers->nr ? 0 : NAN;
@@ -195,7 +198,7 @@ static int watch(struct subject *subject, struct cost *cost, int intervals, stru
 	if (await(subject, 1, why))
 		return -1;
 	cost->start = cpu_time(subject->pid);
-	/* By now the kernel has made the workers that it needs. Listing them may take some intervals. */
+	/* The module's threads exist by now. Listing them may take some intervals. */
 	find_workers(&workers);
 	err = await(subject, subject->intervals + 1, why);
 	first = subject->intervals;

@@ -9,7 +9,7 @@
 struct cost {
 	double start;		/* the program's, until it has printed its first interval */
 	double own;		/* the program's, for each later interval */
-	double workers;		/* that of all the kernel's worker threads, for each of those */
+	double workers;		/* that of the module's threads and the kernel's workers */
 	double peak_kib;	/* its resident set */
 };
 

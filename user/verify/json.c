@@ -4,8 +4,6 @@
 
 #include "verify/print.h"
 
-#define DECIMALS	6
-
 static void put_comma(struct buf *out)
 {
 	if (out->len && !strchr("{[", out->data[out->len - 1]))
@@ -27,11 +25,12 @@ void json_put_text(struct buf *out, const char *key, const char *text)
 		buf_text(out, "null");
 }
 
+/* With six decimals, unless they would all be zero. */
 static void put_number(struct buf *out, const char *key, double number)
 {
 	put_key(out, key);
 	if (isfinite(number))
-		buf_fixed(out, number, number == rint(number) ? 0 : DECIMALS, 0, NULL);
+		buf_fixed(out, number, fabs(number - rint(number)) < 0.5e-6 ? 0 : 6, 0, NULL);
 	else
 		buf_text(out, "null");
 }

@@ -77,7 +77,7 @@ static void conclude(struct findings *findings)
 	if (isfinite(ratio))
 		reason_set(&findings->why, "an interval takes %.2f times perf's CPU time", ratio);
 	else if (perf->grade == GRADE_MEASURED)
-		reason_set(&findings->why, "the kernel's workers are hidden, so their part is unknown");
+		reason_set(&findings->why, "the kernel's threads are hidden, so their part is unknown");
 	else
 		reason_set(&findings->why, "there is no figure of perf to compare with");
 }
@@ -102,7 +102,7 @@ const struct check overhead_check = {
 	.headings = (const struct heading[]){
 		[START] = { "start_ms", "start ms", 8, 1, false },
 		[OWN] = { "interval_us", "us/interval", 12, 1, false },
-		[WORKERS] = { "workers_us", "+ kworkers", 11, 1, false },
+		[WORKERS] = { "kernel_threads_us", "+ kthreads", 11, 1, false },
 		[PEAK] = { "peak_kib", "peak KiB", 9, 0, false },
 		{}
 	},

@@ -73,6 +73,9 @@ static void print_figure(struct buf *out, const struct heading *heading, double 
 {
 	if (heading->decimals >= 0)
 		decimals = heading->decimals;
+	/* What rounds to zero has no minus sign. */
+	if (fabs(figure) * pow(10, decimals) < 0.5)
+		figure = 0;
 	if (!isfinite(figure))
 		buf_printf(out, " %*s", heading->width, "-");
 	else if (heading->deviation)
