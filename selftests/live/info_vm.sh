@@ -20,6 +20,6 @@ done
 check_match "the cause is named" 'virtual machine cannot see the memory controller' "$out"
 check_lacks "insmod is not suggested" 'insmod|modprobe' "$out"
 
-run "$PSTAT_READ" verify --only memory,counts,topdown,sources
+run "$PSTAT_READ" verify
 check_match "verify skips" '^4 SKIP' "$status ${out##*$'\n'}"
 finish

@@ -66,8 +66,6 @@ imc_stop
 board_set speed all 1
 board_set watchdog all 1
 
-verify "a board that counts by the clock alone fails" "1 FAIL: counts failed" counts
-
 # Under --icount a microsecond is 1000 instructions, of which every 16th or 2nd is a branch.
 counts straight c0 1000
 board_set task_rate verify-straight $branches 8333

@@ -111,7 +111,7 @@ TEST(the_chase_is_its_loads_and_a_branch)
 	EXPECT_EQ(ROUNDS, steps.branches);
 }
 
-TEST(the_chase_goes_through_16_mib_in_no_order)
+TEST(the_chase_goes_through_256_kib_in_no_order)
 {
 	long links = 0, near = 0;
 	struct load load;
@@ -120,14 +120,14 @@ TEST(the_chase_goes_through_16_mib_in_no_order)
 	load_init(&load, LOAD_CHASE);
 	at = load.at;
 	do {
-		near += labs((char *)*at - (char *)at) < 4096;
+		near += labs((char *)*at - (char *)at) <= 2 * 64;
 		at = *at;
 		if (++links == ROUNDS * CHASE_LOADS)
 			end = at;
 	} while (at != load.at && links < 1 << 20);
-	EXPECT_EQ(16 << 20, links * 64);
-	/* Chance puts one in 2048 within a page. */
-	EXPECT_LT(near, links / 1000);
+	EXPECT_EQ(256 << 10, links * 64);
+	/* Chance puts four of them within two lines. */
+	EXPECT_LT(near, 16);
 
 	load_run_rounds(&load, ROUNDS);
 	EXPECT_EQ(end, load.at);

@@ -47,7 +47,7 @@ static _Noreturn void become(const char * const *argv, int fd)
 	_exit(EXIT_CANNOT_RUN);
 }
 
-static int start(struct subject *subject, const char * const *argv, struct reason *why)
+static int launch(struct subject *subject, const char * const *argv, struct reason *why)
 {
 	int ends[2];
 
@@ -221,7 +221,7 @@ int cost_measure(struct cost *cost, const char * const *argv, int intervals, str
 	struct subject subject = {};
 	int err;
 
-	if (start(&subject, argv, why))
+	if (launch(&subject, argv, why))
 		return -1;
 	err = watch(&subject, cost, intervals, why);
 	kill(subject.pid, SIGKILL);

@@ -11,8 +11,8 @@
 #define INSTRUCTIONS	16000000
 /* In percent. Silicon adds about one count for each interrupt, which is far less. */
 #define TOLERANCE	1
-#define MAX_TRIES	10
-#define EMPTY_TRIES	3
+#define TRIES		3
+#define BUSY_TRIES	10	/* while others have spoilt every one */
 /* The module has us sleep while it reads. A task that takes the CPU then keeps it for longer. */
 #define MAX_ABSENCE	0.2
 
@@ -70,7 +70,7 @@ static int count_empty(struct counting *counting, double *least)
 
 	for (int i = 0; i < NR_EVENTS; i++)
 		least[i] = NAN;
-	for (int try = 0; try < EMPTY_TRIES; try++) {
+	for (int try = 0; try < TRIES; try++) {
 		if (count_rounds(counting, 1, &shared))
 			return -1;
 		for (int i = 0; i < NR_EVENTS; i++)
@@ -96,12 +96,13 @@ static void take_try(struct finding *finding, double counted, bool shared, bool 
 	finding->grade = grade;
 }
 
-static bool are_settled(const struct finding *rows)
+static bool try_again(const struct finding *rows, int tries)
 {
 	for (int i = 0; i < NR_EVENTS; i++)
-		if (rows[i].grade != GRADE_OK && rows[i].grade != GRADE_NOT_CHECKED)
-			return false;
-	return true;
+		if (rows[i].grade > GRADE_OK &&
+		    tries < (rows[i].grade == GRADE_TOO_BUSY ? BUSY_TRIES : TRIES))
+			return true;
+	return false;
 }
 
 static void try_loop(struct counting *counting, u64 rounds, struct finding *rows)
@@ -112,7 +113,7 @@ static void try_loop(struct counting *counting, u64 rounds, struct finding *rows
 
 	if (count_empty(counting, empty))
 		return;
-	for (int try = 0; try < MAX_TRIES && !are_settled(rows); try++) {
+	for (int tries = 0; try_again(rows, tries); tries++) {
 		if (count_rounds(counting, 1 + rounds, &shared))
 			return;
 		for (int i = 0; i < NR_EVENTS; i++)

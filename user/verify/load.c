@@ -6,14 +6,14 @@
 #include "verify/loops.h"
 
 /*
- * 16 MiB, which is past any core's own caches. It need not reach DRAM: even at the four cycles of a
+ * 256 KiB, which is past the first-level cache. It need not reach DRAM: even at the four cycles of a
  * first-level hit, dependent loads leave over 90% of the slots empty.
  */
-#define NR_LINKS	(256 * 1024)
+#define NR_LINKS	4096
 
 /* Between two looks at the clock. That is 0.1 ms at the least, beside which a look is nothing. */
 #define ROUNDS		100000
-#define CHASE_ROUNDS	2000
+#define CHASE_ROUNDS	10000
 
 struct link {
 	struct link *next;

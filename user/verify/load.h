@@ -25,7 +25,6 @@ struct load {
 	u64 seed;
 };
 
-/* Call it on the CPU that is to do the work, so that the memory is near. */
 void load_init(struct load *load, enum load_kind kind);
 void load_free(struct load *load);
 

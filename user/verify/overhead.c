@@ -38,7 +38,7 @@ static bool has_core_pmu(void)
 static void measure(const struct tool *tool, const char *events, struct finding *finding)
 {
 	/* With --log-fd, perf buffers its output as pstat-read does. */
-	const char *argv[] = {
+	const char * const argv[] = {
 		tool->program, "stat", "-a", "-x,", "-I", INTERVAL_MS, "--log-fd", "1", "-e", events,
 		tool->source ? "--source" : NULL, tool->source, NULL
 	};

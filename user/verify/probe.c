@@ -79,8 +79,7 @@ static int check_shares(const struct probe *probe, struct reason *why)
 	for (int i = 0; i < probe->run.nr_events; i++) {
 		const struct event *event = &probe->run.events[i];
 
-		if (event->unsupported && is_on_site(probe, &event->id.pmu) &&
-		    !event_id_is(&event->id, "instructions"))
+		if (event->unsupported && is_on_site(probe, &event->id.pmu))
 			return refuse(why, -ENODEV, "the kernel does not count %s here", event->name);
 	}
 	for (int id = 0; id < NR_SHARES; id++)

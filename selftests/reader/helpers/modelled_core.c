@@ -26,7 +26,7 @@
 #include "live/choice.h"
 #include "verify/loops.h"
 
-#define NR_CPUS		6
+#define MADE_UP_CPUS		6
 #define ROUND_NS	10
 #define MAX_LINES	256
 /* What starting adds to instructions and branches, and what the kernel would add to any event. */
@@ -74,7 +74,7 @@ static void write_stat(void)
 	if (!file)
 		abort();
 	fputs("cpu  9999 0 0 0\n", file);
-	for (int cpu = 0; cpu < NR_CPUS; cpu++)
+	for (int cpu = 0; cpu < MADE_UP_CPUS; cpu++)
 		fprintf(file, "cpu%d %d 0 0 0\n", cpu,
 			has_cpu("BUSY", cpu, false) ? (int)(wall / (10 * NSEC_PER_MSEC)) : 0);
 	fclose(file);
@@ -102,7 +102,7 @@ int getrusage(__rusage_who_t who, struct rusage *usage)
 int sched_getaffinity(pid_t pid, size_t cpusetsize, cpu_set_t *cpuset)
 {
 	CPU_ZERO_S(cpusetsize, cpuset);
-	for (int cpu = 0; cpu < NR_CPUS; cpu++)
+	for (int cpu = 0; cpu < MADE_UP_CPUS; cpu++)
 		if (has_cpu("ALLOWED", cpu, true))
 			CPU_SET_S(cpu, cpusetsize, cpuset);
 	return 0;
@@ -110,7 +110,7 @@ int sched_getaffinity(pid_t pid, size_t cpusetsize, cpu_set_t *cpuset)
 
 int sched_setaffinity(pid_t pid, size_t cpusetsize, const cpu_set_t *cpuset)
 {
-	for (int cpu = 0; cpu < NR_CPUS; cpu++)
+	for (int cpu = 0; cpu < MADE_UP_CPUS; cpu++)
 		if (CPU_ISSET_S(cpu, cpusetsize, cpuset))
 			pinned = CPU_COUNT_S(cpusetsize, cpuset) == 1 ? cpu : -1;
 	return 0;
