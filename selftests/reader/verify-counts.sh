@@ -41,8 +41,10 @@ check_eq "if it always does, only the thread's counts tell" \
 counts straight branches 0.25
 verify counts OTHERS=1000
 check_eq "others do not excuse too few" "1: too_busy wrong too_busy too_busy ok wrong ok ok" "$(results)"
-verify counts RUNNING=50
+verify counts RUNNING=500
 check_eq "taking turns on the counters does" "4: ok too_busy ok ok ok too_busy ok ok" "$(results)"
+verify counts RUNNING=999
+check_eq "but not times that differ by a moment" "1: ok wrong ok ok ok wrong ok ok" "$(results)"
 count_truly
 verify counts RUNNING=0
 check_match "counters that others hold are no pass and no failure" '^4:( too_busy){8}$' "$(results)"

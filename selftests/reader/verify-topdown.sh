@@ -50,8 +50,8 @@ judges "nor a little of each" "1: ok wrong" random 23 24 30 23
 judges "no slots at all fail" "1: wrong ok" chase 0 0 0 0
 judges "others on the CPU excuse wrong shares" "4: too_busy ok" chase 40 10 20 30 OTHERS=100000
 judges "and do not spoil right ones" "0: ok ok" chase 2 1 1 96 OTHERS=100000
-judges "counters that are rarely free excuse them too" "4: too_busy ok" chase 40 10 20 30 RUNNING=5
-judges "half of the time is enough to fail" "1: wrong ok" chase 40 10 20 30 RUNNING=50
+judges "counters that are rarely free excuse them too" "4: too_busy ok" chase 40 10 20 30 RUNNING=50
+judges "half of the time is enough to fail" "1: wrong ok" chase 40 10 20 30 RUNNING=500
 smt_on
 judges "a busy sibling excuses them" "4: too_busy ok" chase 40 10 20 30 ALLOWED=4 BUSY=5
 judges "another core does not" "1: wrong ok" chase 40 10 20 30 ALLOWED=4 BUSY=3

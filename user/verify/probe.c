@@ -10,6 +10,12 @@
 #include "platform/retarget.h"
 #include "verify/probe.h"
 
+/*
+ * In percent. A thread's events on a hybrid part all get one enabled time, although they are read
+ * one after the other, so they may fall just short of it without having taken turns.
+ */
+#define NEARLY_ALWAYS	99.5
+
 const struct wording share_wordings[NR_SHARES] = {
 	[SHARE_RETIRING] = { "retiring", "Retiring" },
 	[SHARE_BAD_SPECULATION] = { "bad_speculation", "Bad Speculation" },
@@ -225,7 +231,7 @@ double probe_shares(const struct probe *probe, double shares[NR_SHARES])
 bool probe_took_turns(const struct probe *probe)
 {
 	for (int i = 0; i < probe->counted.nr_values; i++)
-		if (probe->counted.values[i].running < probe->counted.values[i].enabled)
+		if (value_percent_running(&probe->counted.values[i]) < NEARLY_ALWAYS)
 			return true;
 	return false;
 }

@@ -70,7 +70,7 @@ static bool compare_counts(struct duet *duet, struct finding *finding)
 	overhang = 100 * ((double)module->counted.duration / (double)direct->counted.duration - 1);
 	finding->grade = grade_gap(figures[APART], COUNT_TOLERANCE,
 				   probe_took_turns(module) || probe_took_turns(direct) ||
-				   (figures[APART] > 0 && overhang > COUNT_TOLERANCE));
+				   (figures[APART] > 0 && overhang > COUNT_TOLERANCE / 2.0));
 	return finding->grade != GRADE_OK;
 }
 

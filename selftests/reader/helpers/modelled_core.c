@@ -13,7 +13,7 @@
  *   LACKS    an event that the kernel refuses
  *   MODULE   loads the module, and names the event that it counts by $MODULE_PERCENT
  *   OTHERS   for so many loops, another task runs as long again on the CPU and counts as much
- *   RUNNING  the percentage of the time for which events have a counter
+ *   RUNNING  the thousandths of the time for which events have a counter
  */
 #include <errno.h>
 #include <sched.h>
@@ -205,7 +205,7 @@ static int model_stop(struct source *source)
 {
 	struct model *model = container_of(source, struct model, source);
 	const struct run *run = source->run;
-	u64 running = number("RUNNING", 100);
+	u64 running = number("RUNNING", 1000);
 
 	counting[model->is_module] = NULL;
 	source->snapshot.seq = 1;
@@ -220,8 +220,8 @@ static int model_stop(struct source *source)
 			if (!(event->id.exclude & EXCLUDE_KERNEL))
 				reading->count += (u64)KERNEL_COUNT * (wall - model->since > ROUND_NS);
 			reading->enabled = source->snapshot.time;
-			reading->running = reading->enabled * running / 100;
-			reading->count = reading->count * running / 100;
+			reading->running = reading->enabled * running / 1000;
+			reading->count = reading->count * running / 1000;
 		}
 	}
 	write_stat();
