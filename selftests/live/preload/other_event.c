@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Preloaded, this has perf_event_open() count bus cycles when it is asked for cycles. */
+/* Preloaded, this has perf_event_open() count instructions when it is asked for cycles. */
 #include <dlfcn.h>
 #include <linux/perf_event.h>
 #include <stdarg.h>
@@ -22,6 +22,6 @@ long syscall(long sysno, ...)
 	attr = (struct perf_event_attr *)arg[0];
 	if (sysno == SYS_perf_event_open && attr->type == PERF_TYPE_HARDWARE &&
 	    attr->config == PERF_COUNT_HW_CPU_CYCLES)
-		attr->config = PERF_COUNT_HW_BUS_CYCLES;
+		attr->config = PERF_COUNT_HW_INSTRUCTIONS;
 	return real(sysno, arg[0], arg[1], arg[2], arg[3], arg[4], arg[5]);
 }
