@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A sweep reads all of a run's groups, and marks the readings that are not sound.
+ *
+ * perf stops a CPU's counters for good when it goes offline, and sleep resets them
+ * behind perf's back. Both are noticed here, and the counters are opened again. A task's
+ * counters suffer from neither, as they are off the CPU then.
+ */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/sleep.h"
+#include "platform/machine.h"
+#include "platform/pmu.h"
+#include "pstat.h"
+#include "source/perf/hybrid.h"
+#include "source/perf/sweeper.h"
+
+/* What the counters hold after a sleep is not a count, so they are closed unread. */
+static void drop_if_slept(struct sweeper *sweeper)
+{
+	if (!has_slept(&sweeper->asleep) || sweeper->run->per_task)
+		return;
+	for_each_watch(sweeper->watches) {
+		watch->group.faulty |= watch->group.open;
+		group_close(&watch->group);
+	}
+}
+
+/*
+ * Open again the counters that had stopped. Nothing tells how long their CPU has run
+ * uncounted, so their readings are marked.
+ */
+static void reopen_closed(struct sweeper *sweeper)
+{
+	struct cpuset online;
+	bool asked = false;
+
+	for_each_watch(sweeper->watches) {
+		if (watch->group.open || group_is_of_task(&watch->group))
+			continue;
+		if (!asked && !machine_online(&online))
+			return;
+		asked = true;
+		if (online.has[watch->group.place.cpu]) {
+			group_reopen(&watch->group);
+			watch->group.faulty = true;
+		}
+	}
+}
+
+int sweeper_refresh(struct sweeper *sweeper)
+{
+	drop_if_slept(sweeper);
+	/* One whose cgroup is not running passes for stopped too, and is opened again. */
+	for_each_watch(sweeper->watches)
+		if (!group_is_of_task(&watch->group) && group_check(&watch->group))
+			return -1;
+	reopen_closed(sweeper);
+	return 0;
+}
+
+/* A CPU's counter that is running gains at least the time between two sweeps. */
+static int close_stopped(struct sweeper *sweeper, u64 between)
+{
+	for_each_watch(sweeper->watches) {
+		const struct reading *leader = watch->group.members->reading;
+
+		/* perf's clock may be a little slower than ours. */
+		if (leader->enabled - watch->swept_enabled < between - between / 256 &&
+		    watch->group.place.pid < 0 &&
+		    group_check(&watch->group))
+			return -1;
+		watch->swept_enabled = leader->enabled;
+	}
+	return 0;
+}
+
+static bool imc_had_fault(struct sweeper *sweeper)
+{
+	unsigned long before = sweeper->faults;
+	char text[16] = "";
+
+	if (sweeper->faults_fd >= 0 && pread(sweeper->faults_fd, text, sizeof(text) - 1, 0) > 0)
+		sweeper->faults = strtoul(text, NULL, 10);
+	return sweeper->faults != before;
+}
+
+static void mark(struct group *group, unsigned int flags)
+{
+	for (int i = 0; i < group->nr; i++)
+		group->members[i].reading->flags = flags | (group->faulty ? READING_FAULTY : 0);
+	group->faulty = false;
+}
+
+static int read_watches(struct sweeper *sweeper, int first, int end)
+{
+	for (int i = first; i < end; i++)
+		if (group_read(&sweeper->watches->list[i].group))
+			return -1;
+	return 0;
+}
+
+/*
+ * Read everything. Bandwidth divides by the time, so that is taken beside the
+ * devices' readings. Without any, it is the middle of the sweep.
+ */
+int sweeper_read(struct sweeper *sweeper, u64 *when)
+{
+	const struct run *run = sweeper->run;
+	const struct watches *watches = sweeper->watches;
+	struct reading *readings = watches->readings;
+	u64 interval = run->interval, begin, end;
+	unsigned int late, dead;
+
+	drop_if_slept(sweeper);
+	if (sweeper->before)
+		memcpy(sweeper->before, readings, run->nr_readings * sizeof(*readings));
+	begin = clock_ns(CLOCK_MONOTONIC);
+	if (read_watches(sweeper, 0, watches->nr_on_devices))
+		return -1;
+	*when = clock_ns(CLOCK_MONOTONIC);
+	if (read_watches(sweeper, watches->nr_on_devices, watches->nr))
+		return -1;
+	end = clock_ns(CLOCK_MONOTONIC);
+	if (!watches->nr_on_devices)
+		*when = begin + (end - begin) / 2;
+	if (sweeper->before)
+		hybrid_share_time(run, sweeper->before, readings);
+
+	if (close_stopped(sweeper, sweeper->swept ? begin - sweeper->swept : 0))
+		return -1;
+	reopen_closed(sweeper);
+	sweeper->swept = end;
+	late = interval && end - begin > interval / 2 ? READING_LATE : 0;
+	dead = imc_had_fault(sweeper) ? READING_DEAD : 0;
+	for_each_watch(sweeper->watches)
+		mark(&watch->group, late | (watch->is_imc ? dead : 0));
+	return 0;
+}
+
+/* Linux 6.12 starts a running cgroup's clock only when its CPU next switches to another cgroup. */
+static void start_cgroup_clocks(const struct watches *watches)
+{
+	struct cpuset cpus = {};
+
+	for_each_watch(watches)
+		if (group_is_of_cgroup(&watch->group))
+			cpus.has[watch->group.place.cpu] = true;
+	cpuset_visit(&cpus);
+}
+
+int sweeper_start(struct sweeper *sweeper, u64 *zero)
+{
+	struct watches *watches = sweeper->watches;
+
+	for_each_watch(watches)
+		if (group_start(&watch->group))
+			return -1;
+	if (watches->nr_cgroups)
+		start_cgroup_clocks(watches);
+	/* Enabling is slow, so time zero is a sweep like any later one. */
+	if (sweeper_read(sweeper, zero))
+		return -1;
+	memset(watches->readings, 0, watches->nr_readings * sizeof(*watches->readings));
+	for_each_watch(watches)
+		watch->swept_enabled = 0;
+	return 0;
+}
+
+void sweeper_init(struct sweeper *sweeper, const struct run *run, struct watches *watches)
+{
+	*sweeper = (struct sweeper){ .run = run, .watches = watches, .faults_fd = -1 };
+	if (run->per_task && hybrid_applies(run))
+		sweeper->before = xcalloc(run->nr_readings, sizeof(*sweeper->before));
+	has_slept(&sweeper->asleep);
+	for_each_watch(watches)
+		if (watch->is_imc && sweeper->faults_fd < 0)
+			sweeper->faults_fd = open(PMU_DIR "/" PSTAT_PMU_NAME "/faults",
+						  O_RDONLY | O_CLOEXEC);
+}
+
+void sweeper_free(struct sweeper *sweeper)
+{
+	if (sweeper->faults_fd >= 0)
+		close(sweeper->faults_fd);
+	free(sweeper->before);
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Starting and reading all of a run's groups, through hotplug and sleep. */
+#ifndef PSTAT_SOURCE_PERF_SWEEPER_H
+#define PSTAT_SOURCE_PERF_SWEEPER_H
+
+#include "source/perf/watch.h"
+
+struct sweeper {
+	const struct run *run;
+	struct watches *watches;
+	struct reading *before;	/* of the last sweep, for tasks on a hybrid part; or NULL */
+	int faults_fd;		/* the module's count of them, or -1 */
+	unsigned long faults;
+	u64 asleep;		/* for has_slept() */
+	u64 swept;		/* when the last sweep ended */
+};
+
+void sweeper_init(struct sweeper *sweeper, const struct run *run, struct watches *watches);
+void sweeper_free(struct sweeper *sweeper);
+
+/* These return 0, or -1 after printing an error. Times are those of the monotonic clock. */
+
+/* Start counting. The readings are zero at *@zero. */
+int sweeper_start(struct sweeper *sweeper, u64 *zero);
+/* Bring the readings up to date, and tell the time that they stand for. */
+int sweeper_read(struct sweeper *sweeper, u64 *when);
+/* A CPU has come or gone. */
+int sweeper_refresh(struct sweeper *sweeper);
+
+#endif

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Opening a run's events on its targets, and finding out which of them the machine lacks. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/descriptors.h"
+#include "platform/cgroups.h"
+#include "platform/machine.h"
+#include "platform/pmu.h"
+#include "pstat.h"
+#include "source/perf/attr.h"
+#include "source/perf/watch.h"
+
+#define TOO_FEW_COUNTERS	"there are too few free counters for the group of %s"
+
+static int explain(int err, const struct event *event, struct reason *why)
+{
+	if (err == -EMFILE)
+		return refuse(why, err, "too many open files: each event takes one per CPU or thread; raise 'ulimit -n', or count fewer");
+	return refuse(why, err, "cannot open %s: %s", event->name, strerror(-err));
+}
+
+/*
+ * Some events take privilege even in user mode, such as those of a whole core. Where others open,
+ * such a one is as good as absent, unless it was asked to count in the kernel.
+ */
+static bool is_out_of_reach(int err, const struct run *run, const struct group *group,
+			    const struct event *event)
+{
+	int fd;
+
+	if (!attr_is_denied(err) || !group_is_of_task(group) || run->mode != 'u' ||
+	    (event->id.exclude && !(event->id.exclude & EXCLUDE_KERNEL)))
+		return false;
+	fd = attr_open_dummy(group->place.pid);
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
+}
+
+static bool is_offline(int cpu)
+{
+	struct cpuset online;
+
+	return cpu >= 0 && machine_online(&online) && !online.has[cpu];
+}
+
+static int add_member(struct watches *watches, struct run *run, struct group *group, int target,
+		      int index, struct reason *why)
+{
+	const struct counter *counter = target_counter(&run->targets[target], index);
+	struct event *event = &run->events[index];
+	struct reading *reading;
+	int err;
+
+	if (event->unsupported || !counter || event->encoding.type == TYPE_TIMER ||
+	    (run->turn && event->encoding.turn && event->encoding.turn != run->turn))
+		return 0;
+	reading = &watches->readings[counter->reading];
+	if (!group->nr || group->open) {
+		err = group_add(group, event, reading);
+		/* A thread may have ended since it was listed. */
+		if (!err || err == -ESRCH)
+			return 0;
+		if (!attr_is_lacking(err) && !is_out_of_reach(err, run, group, event))
+			return explain(err, event, why);
+		if (!run->settled && !is_offline(group->place.cpu)) {
+			if (group->nr && event->encoding.turn && group_opens_alone(group, event))
+				return refuse(why, -E2BIG, TOO_FEW_COUNTERS, event->name);
+			event->unsupported = true;
+			return 0;
+		}
+		group_close(group);
+	}
+	group_add_closed(group, event, reading);
+	return 0;
+}
+
+static struct place place_of(const struct watches *watches, const struct run *run,
+			     const struct target *target)
+{
+	if (target->kind == TARGET_TASK)
+		return (struct place){ -1, target->owner.tid, !run->no_inherit, false };
+	return (struct place){
+		.cpu = target->id.cpu,
+		.pid = target->kind == TARGET_CGROUP ? watches->cgroup_fds[target->id.cgroup] : -1,
+	};
+}
+
+static int add_group(struct watches *watches, struct run *run, int target, int first,
+		     struct reason *why)
+{
+	struct group *group = &watches->list[watches->nr].group;
+	int err;
+
+	*group = (struct group){
+		.members = watches->members + watches->nr_members,
+		.place = place_of(watches, run, &run->targets[target]),
+	};
+	err = add_member(watches, run, group, target, first, why);
+	for (int i = 0; !err && run->events[first].encoding.leader >= 0 && i < run->nr_events; i++)
+		if (i != first && run->events[i].encoding.leader == first)
+			err = add_member(watches, run, group, target, i, why);
+	watches->nr_members += group->nr;
+	watches->nr += group->nr > 0;
+	return err;
+}
+
+static int add_groups(struct watches *watches, struct run *run, bool on_device, struct reason *why)
+{
+	int err = 0;
+
+	for (int target = 0; target < run->nr_targets; target++) {
+		for (int i = 0; !err && i < run->nr_events; i++) {
+			const struct encoding *encoding = &run->events[i].encoding;
+
+			if (encoding->on_device == on_device &&
+			    (encoding->leader < 0 || encoding->leader == i))
+				err = add_group(watches, run, target, i, why);
+		}
+	}
+	return err;
+}
+
+/* A group that opens may still never be counted, if others hold counters. One CPU tells. */
+static int try_turns(struct watches *watches, const struct run *run, struct reason *why)
+{
+	bool *tried = xcalloc(run->nr_events, sizeof(*tried));
+	int err = 0;
+
+	for (int pinned = 1; pinned >= 0; pinned--) {
+		for_each_watch(watches) {
+			const struct event *leader = watch->group.members->event;
+
+			if (err || !watch->group.open || tried[leader - run->events] ||
+			    leader->encoding.pinned != pinned)
+				continue;
+			/* A task may be on the other kind of core just now. */
+			if (group_is_of_task(&watch->group) && leader->id.pmu.hybrid)
+				continue;
+			tried[leader - run->events] = true;
+			if (pinned)
+				group_start(&watch->group);
+			else if (leader->encoding.turn && watch->group.nr > 1 &&
+				 !group_gets_counters(&watch->group))
+				err = refuse(why, -E2BIG, TOO_FEW_COUNTERS, leader->name);
+		}
+	}
+	free(tried);
+	return err;
+}
+
+static void find_imc(struct watches *watches)
+{
+	long type = sysfs_number(-1, PMU_DIR "/" PSTAT_PMU_NAME "/type");
+
+	for_each_watch(watches)
+		watch->is_imc = watch->group.members->event->encoding.type == type;
+}
+
+static int open_cgroups(struct watches *watches, const struct names *cgroups, struct reason *why)
+{
+	watches->cgroup_fds = xcalloc(cgroups->nr, sizeof(*watches->cgroup_fds));
+	for (int i = 0; i < cgroups->nr; i++) {
+		const char *name = cgroups->list[i];
+		int fd = *name ? cgroup_open(name) : -1;
+
+		watches->cgroup_fds[watches->nr_cgroups++] = fd;
+		if (*name && fd < 0)
+			return refuse(why, -EIO, "cannot open the cgroup %s: %s", name, strerror(-fd));
+	}
+	return 0;
+}
+
+int watches_open(struct watches *watches, struct run *run, struct reason *why)
+{
+	size_t nr = run->nr_readings;
+	int err;
+
+	descriptors_make_room(nr + run->cgroups.nr);
+	*watches = (struct watches){
+		.list = xcalloc(nr + 1, sizeof(*watches->list)),
+		.members = xcalloc(nr, sizeof(*watches->members)),
+		.readings = xcalloc(nr, sizeof(*watches->readings)),
+		.nr_readings = run->nr_readings,
+	};
+	err = open_cgroups(watches, &run->cgroups, why) ?: add_groups(watches, run, true, why);
+	watches->nr_on_devices = watches->nr;
+	if (!err && !run->split)
+		err = add_groups(watches, run, false, why);
+	if (!err && run->nr_turns && !run->settled)
+		err = try_turns(watches, run, why);
+	if (err)
+		watches_close(watches);
+	else
+		find_imc(watches);
+	return err;
+}
+
+void watches_close(struct watches *watches)
+{
+	while (watches->nr)
+		group_close(&watches->list[--watches->nr].group);
+	for (int i = 0; i < watches->nr_cgroups; i++)
+		if (watches->cgroup_fds[i] >= 0)
+			close(watches->cgroup_fds[i]);
+	free(watches->cgroup_fds);
+	free(watches->readings);
+	free(watches->members);
+	free(watches->list);
+}
