@@ -18,14 +18,17 @@
 
 static struct pmu pmu;
 
+/* perf's own lock covers read(), but not the reads of a BPF program or of a group's sample. */
+static DEFINE_RAW_SPINLOCK(count_lock);
+
 /* The lines counted so far, from no particular start. Works on any CPU. */
 u64 pstat_pmu_read(const struct perf_event *event)
 {
 	return pstat_imc_read(event->hw.idx);
 }
 
-/* perf calls these five on PMU_CPU with interrupts off, so they never overlap. */
-static void event_read(struct perf_event *event)
+/* With count_lock held. */
+static void catch_up(struct perf_event *event)
 {
 	u64 total;
 
@@ -37,16 +40,28 @@ static void event_read(struct perf_event *event)
 	local64_set(&event->hw.prev_count, total);
 }
 
+/* perf calls these five with interrupts off: this one on any CPU, and the others on PMU_CPU. */
+static void event_read(struct perf_event *event)
+{
+	raw_spin_lock(&count_lock);
+	catch_up(event);
+	raw_spin_unlock(&count_lock);
+}
+
 static void event_start(struct perf_event *event, int flags)
 {
+	raw_spin_lock(&count_lock);
 	local64_set(&event->hw.prev_count, pstat_pmu_read(event));
 	event->hw.state = 0;
+	raw_spin_unlock(&count_lock);
 }
 
 static void event_stop(struct perf_event *event, int flags)
 {
-	event_read(event);
+	raw_spin_lock(&count_lock);
+	catch_up(event);
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	raw_spin_unlock(&count_lock);
 }
 
 static int event_add(struct perf_event *event, int flags)
@@ -81,6 +96,8 @@ static int event_init(struct perf_event *event)
 		return -EINVAL;
 
 	event->cpu = PMU_CPU;
+	/* Every CPU sees the registers, so a reader need not interrupt PMU_CPU. */
+	event->event_caps |= PERF_EV_CAP_READ_ACTIVE_PKG;
 	event->hw.idx = attr->config - FIRST_CONFIG;
 	event->destroy = event_destroy;
 	pstat_imc_get();
