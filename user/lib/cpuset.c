@@ -37,6 +37,15 @@ bool cpuset_parse(struct cpuset *set, const char *list)
 	return true;
 }
 
+int cpuset_count(const struct cpuset *set)
+{
+	int nr = 0;
+
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		nr += set->has[cpu];
+	return nr;
+}
+
 void cpuset_visit(const struct cpuset *set)
 {
 	cpu_set_t before[MAX_CPUS / CPU_SETSIZE], one[ARRAY_SIZE(before)];

@@ -14,6 +14,8 @@ struct cpuset {
 /* "0-3,8". False if malformed or past MAX_CPUS. */
 bool cpuset_parse(struct cpuset *set, const char *list);
 
+int cpuset_count(const struct cpuset *set);
+
 /* Run for a moment on each of these CPUs that we may use, and then go on as before. */
 void cpuset_visit(const struct cpuset *set);
 

@@ -12,7 +12,7 @@
  */
 static bool reads_as_group(const struct group *group, const struct member *member)
 {
-	return member->event->encoding.leader >= 0 && !group->place.inherit;
+	return (group->whole || member->event->encoding.leader >= 0) && !group->place.inherit;
 }
 
 static int open_member(const struct group *group, struct member *member)
@@ -69,6 +69,11 @@ static int enable(const struct group *group)
 	return ioctl(group->members->fd, PERF_EVENT_IOC_ENABLE, 0);
 }
 
+static int disable(const struct group *group)
+{
+	return ioctl(group->members->fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
 int group_open(struct group *group)
 {
 	int err = 0;
@@ -94,6 +99,13 @@ int group_start(struct group *group)
 	return 0;
 }
 
+int group_stop(struct group *group)
+{
+	if (group->open && disable(group))
+		return fail("cannot stop a counter: %s", strerror(errno));
+	return 0;
+}
+
 bool group_opens_alone(const struct group *group, struct event *event)
 {
 	struct member member = { .event = event };
@@ -109,7 +121,7 @@ bool group_gets_counters(struct group *group)
 	bool waited = !enable(group) && !group_read(group) && group->members->enabled &&
 		      !group->members->running;
 
-	ioctl(group->members->fd, PERF_EVENT_IOC_DISABLE, 0);
+	disable(group);
 	return !waited;
 }
 

@@ -25,6 +25,7 @@ struct group {
 	struct member *members;		/* the first leads */
 	int nr;
 	struct place place;
+	bool whole;			/* it is read at once, even if its events were not grouped */
 	bool open;
 	bool faulty;			/* counts were lost; for the caller to clear */
 };
@@ -56,6 +57,7 @@ bool group_gets_counters(struct group *group);
 
 /* These return 0, or -1 after printing an error. */
 int group_start(struct group *group);
+int group_stop(struct group *group);
 /* Add what was counted since the last call to the members' readings. */
 int group_read(struct group *group);
 /* Read, and close the group if it has stopped for good, as when its CPU went offline. */

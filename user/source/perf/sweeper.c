@@ -9,12 +9,15 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "lib/sleep.h"
+#include "model/interval.h"
 #include "platform/machine.h"
 #include "platform/pmu.h"
 #include "pstat.h"
+#include "source/perf/bundle.h"
 #include "source/perf/hybrid.h"
 #include "source/perf/sweeper.h"
 
@@ -104,6 +107,48 @@ static int read_watches(struct sweeper *sweeper, int first, int end)
 }
 
 /*
+ * A bundle may have lost its counters for good, and not by turns. Scaling would then take the
+ * start of the interval for all of it.
+ */
+static bool spoils_interval(const struct sweeper *sweeper, u64 time_lost)
+{
+	return time_lost > sweeper->run->interval / TIME_TOLERANCE;
+}
+
+/* Dissolve the bundles that someone has crowded out. This sweep's readings stay as they are. */
+static int dissolve_crowded(struct sweeper *sweeper)
+{
+	const struct watches *watches = sweeper->watches;
+
+	for_each_watch(watches) {
+		if (!watch->parts || !bundle_time_lost(watch))
+			continue;
+		if (spoils_interval(sweeper, bundle_time_lost(watch)))
+			for (int i = 0; i < watch->group.nr; i++)
+				watch->group.members[i].reading->flags |= READING_FAULTY;
+		if (!sweeper->carried)
+			sweeper->carried = xcalloc(watches->nr_readings, sizeof(*sweeper->carried));
+		if (bundle_dissolve(watches, watch, sweeper->carried))
+			return -1;
+	}
+	return 0;
+}
+
+static noinline void add_carried(struct sweeper *sweeper)
+{
+	const struct watches *watches = sweeper->watches;
+	struct reading *carried = sweeper->carried;
+
+	for (int i = 0; i < watches->nr_readings; i++)
+		if (spoils_interval(sweeper, carried[i].enabled - MIN(carried[i].enabled,
+								      carried[i].running)))
+			carried[i].flags = READING_FAULTY;
+	readings_add(watches->readings, carried, watches->nr_readings);
+	free(carried);
+	sweeper->carried = NULL;
+}
+
+/*
  * Read everything. Bandwidth divides by the time, so that is taken beside the
  * devices' readings. Without any, it is the middle of the sweep.
  */
@@ -138,7 +183,9 @@ int sweeper_read(struct sweeper *sweeper, u64 *when)
 	dead = imc_had_fault(sweeper) ? READING_DEAD : 0;
 	for_each_watch(sweeper->watches)
 		mark(&watch->group, late | (watch->is_imc ? dead : 0));
-	return 0;
+	if (sweeper->carried)
+		add_carried(sweeper);
+	return dissolve_crowded(sweeper);
 }
 
 /* Linux 6.12 starts a running cgroup's clock only when its CPU next switches to another cgroup. */
@@ -152,10 +199,21 @@ static void start_cgroup_clocks(const struct watches *watches)
 	cpuset_visit(&cpus);
 }
 
+/* Whether whole CPUs are read again and again, on a machine where that takes interrupts. */
+static bool keeps_interrupting(const struct run *run)
+{
+	struct cpuset online;
+
+	return run->interval && !run->per_task && !run->follows && !run->split &&
+	       machine_online(&online) && cpuset_count(&online) > 1;
+}
+
 int sweeper_start(struct sweeper *sweeper, u64 *zero)
 {
 	struct watches *watches = sweeper->watches;
 
+	if (keeps_interrupting(sweeper->run))
+		bundles_form(watches);
 	for_each_watch(watches)
 		if (group_start(&watch->group))
 			return -1;
@@ -186,5 +244,6 @@ void sweeper_free(struct sweeper *sweeper)
 {
 	if (sweeper->faults_fd >= 0)
 		close(sweeper->faults_fd);
+	free(sweeper->carried);
 	free(sweeper->before);
 }

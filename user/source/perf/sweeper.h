@@ -9,6 +9,7 @@ struct sweeper {
 	const struct run *run;
 	struct watches *watches;
 	struct reading *before;	/* of the last sweep, for tasks on a hybrid part; or NULL */
+	struct reading *carried;	/* from dissolved bundles to the next sweep; or NULL */
 	int faults_fd;		/* the module's count of them, or -1 */
 	unsigned long faults;
 	u64 asleep;		/* for has_slept() */

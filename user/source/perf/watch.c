@@ -180,9 +180,10 @@ int watches_open(struct watches *watches, struct run *run, struct reason *why)
 	int err;
 
 	descriptors_make_room(nr + run->cgroups.nr);
+	/* Each target may get a bundle, in which its counters are members a second time. */
 	*watches = (struct watches){
-		.list = xcalloc(nr + 1, sizeof(*watches->list)),
-		.members = xcalloc(nr, sizeof(*watches->members)),
+		.list = xcalloc(nr + run->nr_targets + 1, sizeof(*watches->list)),
+		.members = xcalloc(2 * nr, sizeof(*watches->members)),
 		.readings = xcalloc(nr, sizeof(*watches->readings)),
 		.nr_readings = run->nr_readings,
 	};

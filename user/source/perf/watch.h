@@ -9,10 +9,13 @@ struct watch {
 	struct group group;
 	u64 swept_enabled;	/* the leader's reading at the last sweep */
 	bool is_imc;		/* of the module's PMU */
+	bool shelved;		/* it is closed, because other watches count its events */
+	struct watch *parts;	/* of a bundle: the watches that it stands in for */
+	int nr_parts;
 };
 
 struct watches {
-	struct watch *list;	/* those of devices first, and then the others by target */
+	struct watch *list;	/* those of devices, then the others by target, then bundles */
 	int nr;
 	int nr_on_devices;
 	struct member *members;	/* of all groups */
@@ -23,9 +26,19 @@ struct watches {
 	int nr_cgroups;
 };
 
-/* Declares "watch". */
+/* The first from @watch on that is not shelved, or NULL. */
+static inline struct watch *watch_in_use(const struct watches *watches, struct watch *watch)
+{
+	for (; watch < watches->list + watches->nr; watch++)
+		if (!watch->shelved)
+			return watch;
+	return NULL;
+}
+
+/* Declares "watch", and passes over those that are shelved. */
 #define for_each_watch(watches) \
-	for (struct watch *watch = (watches)->list; watch < (watches)->list + (watches)->nr; watch++)
+	for (struct watch *watch = watch_in_use(watches, (watches)->list); watch; \
+	     watch = watch_in_use(watches, watch + 1))
 
 /* Does what source_open_direct() promises. After a failure there is nothing to close. */
 int watches_open(struct watches *watches, struct run *run, struct reason *why);
