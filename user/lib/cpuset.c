@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading the kernel's lists of CPUs. */
+/* Reading the kernel's lists of CPUs, and choosing among them where to run. */
 #include <ctype.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -46,18 +46,32 @@ int cpuset_count(const struct cpuset *set)
 	return nr;
 }
 
+void cpuset_allowed(struct cpuset *set)
+{
+	cpu_set_t mask[MAX_CPUS / CPU_SETSIZE];
+	bool known = !sched_getaffinity(0, sizeof(mask), mask);
+
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		set->has[cpu] = known && CPU_ISSET_S(cpu, sizeof(mask), mask);
+}
+
+bool cpuset_pin(pthread_t thread, int cpu)
+{
+	cpu_set_t one[MAX_CPUS / CPU_SETSIZE];
+
+	CPU_ZERO_S(sizeof(one), one);
+	CPU_SET_S(cpu, sizeof(one), one);
+	return !pthread_setaffinity_np(thread, sizeof(one), one);
+}
+
 void cpuset_visit(const struct cpuset *set)
 {
-	cpu_set_t before[MAX_CPUS / CPU_SETSIZE], one[ARRAY_SIZE(before)];
+	cpu_set_t before[MAX_CPUS / CPU_SETSIZE];
 
 	if (sched_getaffinity(0, sizeof(before), before))
 		return;
-	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
-		if (!set->has[cpu])
-			continue;
-		CPU_ZERO_S(sizeof(one), one);
-		CPU_SET_S(cpu, sizeof(one), one);
-		sched_setaffinity(0, sizeof(one), one);
-	}
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		if (set->has[cpu])
+			cpuset_pin(pthread_self(), cpu);
 	sched_setaffinity(0, sizeof(before), before);
 }

@@ -3,6 +3,8 @@
 #ifndef PSTAT_LIB_CPUSET_H
 #define PSTAT_LIB_CPUSET_H
 
+#include <pthread.h>
+
 #include "lib/util.h"
 
 #define MAX_CPUS	8192
@@ -16,6 +18,10 @@ bool cpuset_parse(struct cpuset *set, const char *list);
 
 int cpuset_count(const struct cpuset *set);
 
+/* The CPUs that this thread may run on; none if that cannot be told. */
+void cpuset_allowed(struct cpuset *set);
+/* Confine @thread to @cpu. False if that is offline or outside our cpuset. */
+bool cpuset_pin(pthread_t thread, int cpu);
 /* Run for a moment on each of these CPUs that we may use, and then go on as before. */
 void cpuset_visit(const struct cpuset *set);
 

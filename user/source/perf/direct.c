@@ -68,8 +68,10 @@ static int direct_start(struct source *source)
 static int take_snapshot(struct direct *direct, u64 deadlines)
 {
 	struct snapshot *snapshot = &direct->source.snapshot;
+	u64 deadline = direct->start + (snapshot->seq + deadlines) * direct->source.run->interval;
+	bool timely = deadlines && !direct->stopped;
 
-	if (sweeper_read(&direct->sweeper, &snapshot->time))
+	if (sweeper_read(&direct->sweeper, timely ? deadline : 0, &snapshot->time))
 		return -1;
 	snapshot->time -= direct->start;
 	snapshot->seq += deadlines;

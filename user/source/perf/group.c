@@ -150,17 +150,12 @@ static void take(struct group *group, struct member *member, u64 count, u64 enab
 	member->reading->running += running;
 }
 
-/* Returns how many members, from @first on, its descriptor has accounted for, or -1. */
-static int read_from(struct group *group, int first)
+/* Returns how many members, from @first on, the answer of its descriptor accounts for. */
+static int take_answer(struct group *group, int first, const u64 *data, ssize_t size)
 {
-	/* A group gives { nr, enabled, running, counts... }, a lone event its count for nr. */
-	u64 data[3 + MAX_EVENTS];
 	struct member *member = &group->members[first];
-	ssize_t got = read(member->fd, data, sizeof(data));
-	int nr = (int)(got / (ssize_t)sizeof(*data)) - 3;
+	int nr = (int)(size / (ssize_t)sizeof(*data)) - ANSWER_HEAD;
 
-	if (got < 0)
-		return fail("cannot read a counter: %s", strerror(errno));
 	/* An event that cannot count without its leader gives nothing once they are parted. */
 	if (nr < 0) {
 		group->faulty = true;
@@ -169,19 +164,41 @@ static int read_from(struct group *group, int first)
 	if (!reads_as_group(group, member))
 		take(group, member, data[0], data[1], data[2]);
 	for (int i = 0; i < nr && first + i < group->nr; i++)
-		take(group, &member[i], data[3 + i], data[1], data[2]);
+		take(group, &member[i], data[ANSWER_HEAD + i], data[1], data[2]);
 	return nr ?: 1;
 }
 
 /* Taking a CPU offline breaks its groups up, and each member then answers for itself. */
-int group_read(struct group *group)
+static int read_from(struct group *group, int first)
 {
-	for (int i = 0, nr; group->open && i < group->nr; i += nr) {
-		nr = read_from(group, i);
-		if (nr < 0)
-			return -1;
+	u64 data[ANSWER_HEAD + MAX_EVENTS];
+
+	while (group->open && first < group->nr) {
+		ssize_t size = read(group->members[first].fd, data, sizeof(data));
+
+		if (size < 0)
+			return fail("cannot read a counter: %s", strerror(errno));
+		first += take_answer(group, first, data, size);
 	}
 	return 0;
+}
+
+int group_read(struct group *group)
+{
+	return read_from(group, 0);
+}
+
+void group_ask(const struct group *group, struct answer *answer)
+{
+	size_t room = (ANSWER_HEAD + group->nr) * sizeof(*answer->data);
+
+	answer->size = group->open ? read(group->members->fd, answer->data, room) : -1;
+}
+
+int group_take(struct group *group, const struct answer *answer)
+{
+	return read_from(group, answer->size < 0 ? 0 :
+				take_answer(group, 0, answer->data, answer->size));
 }
 
 int group_check(struct group *group)

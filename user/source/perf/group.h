@@ -3,6 +3,8 @@
 #ifndef PSTAT_SOURCE_PERF_GROUP_H
 #define PSTAT_SOURCE_PERF_GROUP_H
 
+#include <sys/types.h>
+
 #include "model/run.h"
 #include "model/snapshot.h"
 
@@ -30,6 +32,15 @@ struct group {
 	bool faulty;			/* counts were lost; for the caller to clear */
 };
 
+/* A group gives { nr, enabled, running, counts... }, a lone event its count for nr. */
+#define ANSWER_HEAD	3
+
+/* What the descriptor of a group's leader gave. */
+struct answer {
+	u64 *data;			/* with room for the head and for each member */
+	ssize_t size;			/* in bytes; -1 if there is no answer */
+};
+
 static inline bool group_is_of_task(const struct group *group)
 {
 	return group->place.cpu < 0;
@@ -54,12 +65,16 @@ void group_close(struct group *group);
 bool group_opens_alone(const struct group *group, struct event *event);
 /* Start the open group for a moment, to see whether there are enough free counters for it. */
 bool group_gets_counters(struct group *group);
+/* The half of group_read() that asks the kernel. It changes nothing, so any thread may do it. */
+void group_ask(const struct group *group, struct answer *answer);
 
 /* These return 0, or -1 after printing an error. */
 int group_start(struct group *group);
 int group_stop(struct group *group);
 /* Add what was counted since the last call to the members' readings. */
 int group_read(struct group *group);
+/* The same, from an answer that is newer than the last call and than the descriptors. */
+int group_take(struct group *group, const struct answer *answer);
 /* Read, and close the group if it has stopped for good, as when its CPU went offline. */
 int group_check(struct group *group);
 

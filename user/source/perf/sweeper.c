@@ -21,15 +21,30 @@
 #include "source/perf/hybrid.h"
 #include "source/perf/sweeper.h"
 
+/* The times of some readings, each counted from sweep.since, for taking their mean. */
+struct times {
+	u64 sum;
+	int nr;
+};
+
+struct sweep {
+	u64 since;	/* no reading is older */
+	u64 until;	/* and none is newer */
+	u64 now;	/* as the clock last gave it */
+	struct times devices, others;
+};
+
 /* What the counters hold after a sleep is not a count, so they are closed unread. */
 static void drop_if_slept(struct sweeper *sweeper)
 {
 	if (!has_slept(&sweeper->asleep) || sweeper->run->per_task)
 		return;
+	scouts_hold(&sweeper->scouts);
 	for_each_watch(sweeper->watches) {
 		watch->group.faulty |= watch->group.open;
 		group_close(&watch->group);
 	}
+	scouts_release(&sweeper->scouts);
 }
 
 /*
@@ -56,13 +71,18 @@ static void reopen_closed(struct sweeper *sweeper)
 
 int sweeper_refresh(struct sweeper *sweeper)
 {
+	int err = 0;
+
 	drop_if_slept(sweeper);
+	scouts_hold(&sweeper->scouts);
 	/* One whose cgroup is not running passes for stopped too, and is opened again. */
 	for_each_watch(sweeper->watches)
-		if (!group_is_of_task(&watch->group) && group_check(&watch->group))
-			return -1;
-	reopen_closed(sweeper);
-	return 0;
+		if (!err && !group_is_of_task(&watch->group))
+			err = group_check(&watch->group);
+	if (!err)
+		reopen_closed(sweeper);
+	scouts_release(&sweeper->scouts);
+	return err;
 }
 
 /* A CPU's counter that is running gains at least the time between two sweeps. */
@@ -98,12 +118,53 @@ static void mark(struct group *group, unsigned int flags)
 	group->faulty = false;
 }
 
-static int read_watches(struct sweeper *sweeper, int first, int end)
+static void add_times(struct times *times, const struct sweep *sweep, u64 time, int nr)
 {
-	for (int i = first; i < end; i++)
-		if (group_read(&sweeper->watches->list[i].group))
+	times->sum += (time - sweep->since) * nr;
+	times->nr += nr;
+}
+
+/* Read the devices or the rest, of the CPUs that have a scout or of those that have none. */
+static int read_some(const struct watches *watches, struct sweep *sweep, bool devices, bool scouted)
+{
+	struct times *times = devices ? &sweep->devices : &sweep->others;
+	int end = devices ? watches->nr_on_devices : watches->nr, nr_from_afar = 0;
+	u64 began = sweep->now;
+
+	for (int i = devices ? 0 : watches->nr_on_devices; i < end; i++) {
+		struct watch *watch = &watches->list[i];
+		u64 answered;
+
+		if (watch->shelved || (bool)watch->scout != scouted)
+			continue;
+		answered = scouted ? scout_answered_at(watch) : 0;
+		if (answered ? group_take(&watch->group, &watch->answer) : group_read(&watch->group))
 			return -1;
+		if (answered)
+			add_times(times, sweep, answered, 1);
+		else
+			nr_from_afar++;
+	}
+	if (!nr_from_afar)
+		return 0;
+	sweep->now = clock_ns(CLOCK_MONOTONIC);
+	sweep->until = sweep->now;
+	add_times(times, sweep, devices ? sweep->now : began + (sweep->now - began) / 2,
+		  nr_from_afar);
 	return 0;
+}
+
+static int read_all(const struct watches *watches, struct sweep *sweep, bool scouted)
+{
+	return read_some(watches, sweep, true, scouted) ?: read_some(watches, sweep, false, scouted);
+}
+
+/* Bandwidth divides by the time, so that is the devices'. Without any, it is the sweep's middle. */
+static u64 time_of(const struct sweep *sweep)
+{
+	const struct times *times = sweep->devices.nr ? &sweep->devices : &sweep->others;
+
+	return sweep->since + (times->nr ? times->sum / times->nr : 0);
 }
 
 /*
@@ -148,44 +209,56 @@ static noinline void add_carried(struct sweeper *sweeper)
 	sweeper->carried = NULL;
 }
 
-/*
- * Read everything. Bandwidth divides by the time, so that is taken beside the
- * devices' readings. Without any, it is the middle of the sweep.
- */
-int sweeper_read(struct sweeper *sweeper, u64 *when)
+/* With the scouts held, once all has been read. */
+static int check_readings(struct sweeper *sweeper, const struct sweep *sweep)
 {
-	const struct run *run = sweeper->run;
-	const struct watches *watches = sweeper->watches;
-	struct reading *readings = watches->readings;
-	u64 interval = run->interval, begin, end;
+	u64 interval = sweeper->run->interval;
 	unsigned int late, dead;
 
-	drop_if_slept(sweeper);
 	if (sweeper->before)
-		memcpy(sweeper->before, readings, run->nr_readings * sizeof(*readings));
-	begin = clock_ns(CLOCK_MONOTONIC);
-	if (read_watches(sweeper, 0, watches->nr_on_devices))
-		return -1;
-	*when = clock_ns(CLOCK_MONOTONIC);
-	if (read_watches(sweeper, watches->nr_on_devices, watches->nr))
-		return -1;
-	end = clock_ns(CLOCK_MONOTONIC);
-	if (!watches->nr_on_devices)
-		*when = begin + (end - begin) / 2;
-	if (sweeper->before)
-		hybrid_share_time(run, sweeper->before, readings);
-
-	if (close_stopped(sweeper, sweeper->swept ? begin - sweeper->swept : 0))
+		hybrid_share_time(sweeper->run, sweeper->before, sweeper->watches->readings);
+	if (close_stopped(sweeper, sweeper->swept ? sweep->since - sweeper->swept : 0))
 		return -1;
 	reopen_closed(sweeper);
-	sweeper->swept = end;
-	late = interval && end - begin > interval / 2 ? READING_LATE : 0;
+	sweeper->swept = MAX(sweep->since, sweep->until);
+	late = interval && sweeper->swept - sweep->since > interval / 2 ? READING_LATE : 0;
 	dead = imc_had_fault(sweeper) ? READING_DEAD : 0;
 	for_each_watch(sweeper->watches)
 		mark(&watch->group, late | (watch->is_imc ? dead : 0));
 	if (sweeper->carried)
 		add_carried(sweeper);
 	return dissolve_crowded(sweeper);
+}
+
+int sweeper_read(struct sweeper *sweeper, u64 deadline, u64 *when)
+{
+	const struct watches *watches = sweeper->watches;
+	struct scouts *scouts = &sweeper->scouts;
+	struct sweep sweep = {};
+	int err = 0;
+
+	drop_if_slept(sweeper);
+	if (sweeper->before)
+		memcpy(sweeper->before, watches->readings,
+		       watches->nr_readings * sizeof(*watches->readings));
+	sweep.now = clock_ns(CLOCK_MONOTONIC);
+	sweep.since = scouts_summon(scouts, deadline > sweeper->swept ? deadline : 0, sweep.now);
+	if (read_all(watches, &sweep, false))
+		return -1;
+	if (scouts->first) {
+		scouts_await(scouts);
+		scouts_hold(scouts);
+		sweep.until = MAX(sweep.until, scouts_last_answer(scouts));
+		sweep.now = clock_ns(CLOCK_MONOTONIC);
+		err = read_all(watches, &sweep, true);
+	}
+	err = err ?: check_readings(sweeper, &sweep);
+	scouts_release(scouts);
+	*when = time_of(&sweep);
+	/* A CPU whose bundle has just been dissolved costs several interrupts again. */
+	if (sweeper->carried)
+		scouts_post(scouts, watches, sweeper->run->interval);
+	return err;
 }
 
 /* Linux 6.12 starts a running cgroup's clock only when its CPU next switches to another cgroup. */
@@ -211,17 +284,21 @@ static bool keeps_interrupting(const struct run *run)
 int sweeper_start(struct sweeper *sweeper, u64 *zero)
 {
 	struct watches *watches = sweeper->watches;
+	bool sparing = keeps_interrupting(sweeper->run);
 
-	if (keeps_interrupting(sweeper->run))
+	if (sparing)
 		bundles_form(watches);
 	for_each_watch(watches)
 		if (group_start(&watch->group))
 			return -1;
 	if (watches->nr_cgroups)
 		start_cgroup_clocks(watches);
+	if (sparing)
+		scouts_post(&sweeper->scouts, watches, sweeper->run->interval);
 	/* Enabling is slow, so time zero is a sweep like any later one. */
-	if (sweeper_read(sweeper, zero))
+	if (sweeper_read(sweeper, 0, zero))
 		return -1;
+	scouts_set_zero(&sweeper->scouts, *zero);
 	memset(watches->readings, 0, watches->nr_readings * sizeof(*watches->readings));
 	for_each_watch(watches)
 		watch->swept_enabled = 0;
@@ -242,6 +319,7 @@ void sweeper_init(struct sweeper *sweeper, const struct run *run, struct watches
 
 void sweeper_free(struct sweeper *sweeper)
 {
+	scouts_dismiss(&sweeper->scouts);
 	if (sweeper->faults_fd >= 0)
 		close(sweeper->faults_fd);
 	free(sweeper->carried);

@@ -3,11 +3,12 @@
 #ifndef PSTAT_SOURCE_PERF_SWEEPER_H
 #define PSTAT_SOURCE_PERF_SWEEPER_H
 
-#include "source/perf/watch.h"
+#include "source/perf/scout.h"
 
 struct sweeper {
 	const struct run *run;
 	struct watches *watches;
+	struct scouts scouts;
 	struct reading *before;	/* of the last sweep, for tasks on a hybrid part; or NULL */
 	struct reading *carried;	/* from dissolved bundles to the next sweep; or NULL */
 	int faults_fd;		/* the module's count of them, or -1 */
@@ -23,8 +24,11 @@ void sweeper_free(struct sweeper *sweeper);
 
 /* Start counting. The readings are zero at *@zero. */
 int sweeper_start(struct sweeper *sweeper, u64 *zero);
-/* Bring the readings up to date, and tell the time that they stand for. */
-int sweeper_read(struct sweeper *sweeper, u64 *when);
+/*
+ * Bring the readings up to date, and tell the time that they stand for. @deadline is the one that
+ * has just passed, or 0 if the sweep has another cause.
+ */
+int sweeper_read(struct sweeper *sweeper, u64 deadline, u64 *when);
 /* A CPU has come or gone. */
 int sweeper_refresh(struct sweeper *sweeper);
 

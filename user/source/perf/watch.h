@@ -12,6 +12,8 @@ struct watch {
 	bool shelved;		/* it is closed, because other watches count its events */
 	struct watch *parts;	/* of a bundle: the watches that it stands in for */
 	int nr_parts;
+	struct scout *scout;	/* the thread that reads it on its own CPU, or NULL */
+	struct answer answer;	/* which that thread got */
 };
 
 struct watches {
