@@ -7,6 +7,8 @@
  *   opened   gets a line for each event that is opened
  *   details  gets a line for each too, with its group and all its other settings
  *   width    if it exists, a group with more members than its number is refused
+ *   free     once it exists, a group with more members than its number stops running
+ *   reads    if it exists, gets a line for each reading: its CPU, and "reader" or "thread"
  *   still    if it exists, time stands still, but for one second for each workload
  *   slow     with that, each reading after a workload's end takes 10 ms
  *   slept    once it exists, the machine has slept, and older counters hold garbage
@@ -35,10 +37,12 @@
 
 static struct counter {
 	bool open, grouped, before_sleep;
+	int cpu;
 	int next;		/* member of its group, or 0 */
 	unsigned long long config;
 	u64 per_second;
-	u64 enabled_at;
+	u64 enabled_at, disabled_at;
+	u64 running;		/* at the last reading */
 } counters[MAX_FDS];
 
 static int folder = -1;
@@ -102,9 +106,10 @@ static u64 rate_of(const struct perf_event_attr *attr)
 	return found;
 }
 
-static bool is_too_wide(int leader)
+/* Whether the group, with that many more @members, is above the number in the file @limit. */
+static bool is_too_wide(int leader, int members, const char *limit)
 {
-	int fd = leader < 0 ? -1 : openat(folder, "width", O_RDONLY | O_CLOEXEC), members = 1;
+	int fd = leader < 0 ? -1 : openat(folder, limit, O_RDONLY | O_CLOEXEC);
 	char text[16] = "";
 
 	if (fd < 0 || REAL(read)(fd, text, sizeof(text) - 1) < 0 || REAL(close)(fd))
@@ -131,7 +136,7 @@ static long open_counter(const struct perf_event_attr *attr, int cpu, int leader
 	u64 per_second = rate_of(attr);
 	int fd;
 
-	if (is_too_wide(leader)) {
+	if (is_too_wide(leader, 1, "width")) {
 		errno = EINVAL;
 		return -1;
 	}
@@ -143,6 +148,7 @@ static long open_counter(const struct perf_event_attr *attr, int cpu, int leader
 		(u64)attr->config, cpu, attr->exclude_host, attr->exclude_guest);
 	counters[fd] = (struct counter){
 		.open = true,
+		.cpu = cpu,
 		.grouped = attr->read_format & PERF_FORMAT_GROUP,
 		.before_sleep = !has_slept(),
 		.per_second = per_second,
@@ -174,6 +180,11 @@ static bool is_counter(int fd)
 	return fd >= 0 && fd < MAX_FDS && counters[fd].open;
 }
 
+static u64 time_enabled(int fd)
+{
+	return (counters[fd].disabled_at ?: now_ns()) - counters[fd].enabled_at;
+}
+
 int ioctl(int fd, unsigned long request, ...)
 {
 	va_list args;
@@ -184,8 +195,23 @@ int ioctl(int fd, unsigned long request, ...)
 	va_end(args);
 	if (!is_counter(fd))
 		return REAL(ioctl)(fd, request, arg);
-	counters[fd].enabled_at = now_ns();
+	if (request == PERF_EVENT_IOC_DISABLE) {
+		counters[fd].disabled_at = now_ns();
+		return 0;
+	}
+	counters[fd].enabled_at = now_ns() - (counters[fd].disabled_at ? time_enabled(fd) : 0);
+	counters[fd].disabled_at = 0;
 	return 0;
+}
+
+static void add_reading(int cpu)
+{
+	int fd = openat(folder, "reads", O_WRONLY | O_APPEND | O_CLOEXEC);
+
+	if (fd < 0)
+		return;
+	dprintf(fd, "%d %s\n", cpu, gettid() == getpid() ? "reader" : "thread");
+	REAL(close)(fd);
 }
 
 ssize_t read(int fd, void *buf, size_t nbytes)
@@ -196,10 +222,13 @@ ssize_t read(int fd, void *buf, size_t nbytes)
 		return REAL(read)(fd, buf, nbytes);
 	if (still_time > NSEC_PER_SEC && !faccessat(folder, "slow", F_OK, 0))
 		still_time += 10 * NSEC_PER_MSEC;
-	data[1] = now_ns() - counters[fd].enabled_at;
-	data[2] = data[1];
+	add_reading(counters[fd].cpu);
+	data[1] = time_enabled(fd);
+	if (!is_too_wide(fd, 0, "free"))
+		counters[fd].running = data[1];
+	data[2] = counters[fd].running;
 	for (int member = fd; member; member = counters[member].next) {
-		u64 count = (u128)data[1] * counters[member].per_second / NSEC_PER_SEC;
+		u64 count = (u128)data[2] * counters[member].per_second / NSEC_PER_SEC;
 
 		count += counters[member].before_sleep && has_slept() ? GARBAGE : 0;
 		data[counters[fd].grouped ? 3 + nr++ : 0] = count;
