@@ -84,8 +84,14 @@ check_match "the CPU was counted by the module" '^CPU 0, from the module source'
 check_near "the shares are the board's" "96 52" \
 	"$(figure 'pointer chase' 2) $(figure 'random branches: Bad' 4 | sed 1q)" 1
 check_match "perf's cost stands beside ours" '^  perf stat( +[0-9.]+){4}$' "$out"
+check_match "with what it leaves out" "besides the module's interrupts" "$out"
+
+# With no counter left for cycles, the module needs its thread.
+board_set counters all 0
+run "$PSTAT_READ" verify --only overhead
 check "the module's threads are a part of its cost" awk \
 	"BEGIN { exit !($(figure 'pstat-read, module' 2) > 2 * $(figure 'pstat-read, direct' 2) + 1) }"
+board_set counters all 4
 
 verify "sources that count different things fail" "1 FAIL: sources failed" sources \
 	env LD_PRELOAD="$PWD/preload/other_event.so"

@@ -65,7 +65,7 @@ refused "-n counts nothing" -n -e cs true
 refused "one of --all-user and --all-kernel" --all-user --all-kernel
 refused "add -- COMMAND" --no-multiplex
 refused "drop -I" --no-multiplex -I 100 true
-refused "drop --source module" --no-multiplex --source module true
+refused "drop --metric-no-group" --no-multiplex --metric-no-group true
 refused "add -r N" --table true
 refused "add -I MS" --interval-clear true
 refused "--interval-clear is for text" --interval-clear -I 100 -j

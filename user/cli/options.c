@@ -309,9 +309,8 @@ static int check_counting(const struct options *options)
 	if (options->no_multiplex && (options->interval || options->prometheus))
 		return fail("--no-multiplex gives only totals: drop %s",
 			    options->interval ? "-I" : "--prometheus");
-	if (options->no_multiplex && (options->source == SOURCE_MODULE || options->no_groups))
-		return fail("--no-multiplex counts in groups: drop %s",
-			    options->no_groups ? "--metric-no-group" : "--source module");
+	if (options->no_multiplex && options->no_groups)
+		return fail("--no-multiplex counts in groups: drop --metric-no-group");
 	if (options->style.lists_runs && options->nr_runs < 2)
 		return fail("--table lists the runs of -r: add -r N");
 	if (options->style.clears && !options->interval && (options->command || options->timeout))

@@ -10,6 +10,6 @@ const struct command commands[] = {
 	{ "diff", cmd_diff, "compare two runs, and fail a CI job on a change" },
 	{ "list", cmd_list, "list events and metrics" },
 	{ "info", cmd_info, "say what can be measured here, and why not the rest" },
-	{ "verify", cmd_verify, "check the memory counters against known traffic" },
+	{ "verify", cmd_verify, "check the counters against known work" },
 	{}
 };

@@ -128,8 +128,8 @@ static double cpu_time(pid_t pid)
 }
 
 /*
- * The module samples in threads of its own and hands work to the kernel's, so its reader's time is
- * only a part of its cost.
+ * The module may sample in threads of its own, and hands work to the kernel's, so its reader's
+ * time is only a part of its cost.
  */
 struct workers {
 	pid_t *pids;

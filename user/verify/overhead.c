@@ -75,7 +75,8 @@ static void conclude(struct findings *findings)
 	}
 	findings->result = RESULT_MEASURED;
 	if (isfinite(ratio))
-		reason_set(&findings->why, "an interval takes %.2f times perf's CPU time", ratio);
+		reason_set(&findings->why, "an interval takes %.2f times perf's CPU time%s", ratio,
+			   ours == module ? ", besides the module's interrupts" : "");
 	else if (perf->grade == GRADE_MEASURED)
 		reason_set(&findings->why, "the kernel's threads are hidden, so their part is unknown");
 	else
