@@ -24,6 +24,7 @@
 #define STACK_SIZE	((size_t)256 * 1024)
 /* Enough for any scout that can run at all, and not long to hold the figures up for. */
 #define AMPLE_WAIT	(2 * NSEC_PER_MSEC)
+#define ARRIVAL_WAIT	(20 * NSEC_PER_MSEC)
 
 struct scout {
 	struct scout *next;
@@ -192,9 +193,35 @@ static void post(struct scouts *scouts, const struct watches *watches, int cpu)
 	scouts->saved += saved;
 }
 
+static void call(struct scouts *scouts)
+{
+	scouts->calls++;
+	if (scouts->first)
+		futex_wake(&scouts->calls);
+}
+
+static void await_answers(struct scouts *scouts, u64 ns)
+{
+	u64 now = clock_ns(CLOCK_MONOTONIC), end = now + ns;
+	unsigned int left;
+
+	for (struct scout *scout = scouts->first; scout; scout = scout->next) {
+		scouts->awaited++;
+		scout->awaited = true;
+		if (scout->served >= scouts->since)
+			tick_off(scout);
+	}
+	while ((left = scouts->awaited) && now < end &&
+	       !futex_wait(&scouts->awaited, left, end - now))
+		now = clock_ns(CLOCK_MONOTONIC);
+	for (struct scout *scout = scouts->first; scout; scout = scout->next)
+		tick_off(scout);
+}
+
 void scouts_post(struct scouts *scouts, const struct watches *watches, u64 interval)
 {
 	int *interrupts = xcalloc(MAX_CPUS, sizeof(*interrupts));
+	const struct scout *had = scouts->first;
 	struct cpuset allowed;
 
 	if (!scouts->first)
@@ -211,13 +238,11 @@ void scouts_post(struct scouts *scouts, const struct watches *watches, u64 inter
 	for_each_watch(watches)
 		if (!watch->scout)
 			scouts->cover_all = false;
-}
-
-static void call(struct scouts *scouts)
-{
-	scouts->calls++;
-	if (scouts->first)
-		futex_wake(&scouts->calls);
+	/* A new thread takes a while to get to its CPU, and would miss the sweep that comes next. */
+	if (scouts->first != had) {
+		scouts_summon(scouts, 0, clock_ns(CLOCK_MONOTONIC));
+		await_answers(scouts, MIN(scouts->interval / 2, ARRIVAL_WAIT));
+	}
 }
 
 void scouts_set_zero(struct scouts *scouts, u64 zero)
@@ -250,20 +275,7 @@ u64 scouts_summon(struct scouts *scouts, u64 deadline, u64 now)
 
 void scouts_await(struct scouts *scouts)
 {
-	u64 now = clock_ns(CLOCK_MONOTONIC), end = now + patience(scouts);
-	unsigned int left;
-
-	for (struct scout *scout = scouts->first; scout; scout = scout->next) {
-		scouts->awaited++;
-		scout->awaited = true;
-		if (scout->served >= scouts->since)
-			tick_off(scout);
-	}
-	while ((left = scouts->awaited) && now < end &&
-	       !futex_wait(&scouts->awaited, left, end - now))
-		now = clock_ns(CLOCK_MONOTONIC);
-	for (struct scout *scout = scouts->first; scout; scout = scout->next)
-		tick_off(scout);
+	await_answers(scouts, patience(scouts));
 }
 
 /* Another task may hold the scout's CPU for as long as it likes. Ours is known to be free. */
