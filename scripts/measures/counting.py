@@ -8,12 +8,15 @@ from .guest import OUTPUT, Guest, Row
 MEMORY = "pstat_uncore/data_reads/,pstat_uncore/data_writes/"
 CORE = "cycles,instructions,branches,branch-misses,cache-references,cache-misses"
 EIGHT = f"{MEMORY},{CORE}"
-EIGHT_ON = {"haswell": EIGHT,
-            "sapphirerapids": f"uncore_imc/cas_count_read/,uncore_imc/cas_count_write/,{CORE}"}
+CAS = "uncore_imc/cas_count_read/,uncore_imc/cas_count_write/"
+EIGHT_ON = {"haswell": EIGHT, "sapphirerapids": f"{CAS},{CORE}"}
 EIGHTY = ",".join([EIGHT] + [f"r{umask:x}d0" for umask in range(1, 73)])
 # What the default table counts on the Haswell board.
 TABLE = (f"{MEMORY},cycles,instructions,topdown-slots-issued,topdown-slots-retired,"
          "topdown-fetch-bubbles,topdown-recovery-bubbles")
+# And on the Sapphire Rapids board.
+SLOTS_TABLE = (f"{CAS},cycles,instructions,"
+               "'{slots,topdown-retiring,topdown-bad-spec,topdown-fe-bound,topdown-be-bound}'")
 
 PERF = "perf stat -a"
 # Each way in which perf prints every count to a file.
@@ -80,20 +83,38 @@ def startup(guest: Guest) -> Iterator[Row]:
     yield Row("instructions for a run of one interval", ours, perf)
 
 
-def wakeups(guest: Guest) -> Iterator[Row]:
-    """cross-CPU interrupts and context switches per interval, on 4 vCPUs"""
+def disturbance(guest: Guest, options: list[str], events: str) -> list[list[float]]:
+    """Interrupts and switches per interval, each for the module, the direct source and perf.
+
+    They are taken over seconds 1 to 9 of a run, since starting one varies by a thousand.
+    """
     tally = ("awk '/^ *(CAL|RES):/ { for (i = 2; i <= 5; i++) n += $i } /^ctxt/ { print n, $2 }' "
              "/proc/interrupts /proc/stat")
-    tools = (MODULE, DIRECT, PERF)
-    lines = guest.output(["--cpus", "4"], [
-        f"{counted(csv(tool), n)}; {tally}" for tool in tools for n in (1, 20, 1020)])
-    targets = {"cross-CPU interrupts": (None, 1.0), "context switches": (0.2, None)}
-    for column, (name, (of_module, of_direct)) in enumerate(targets.items()):
-        totals = [int(line.split()[column]) for line in lines]
-        module, direct, perf = (((long - short) - (short - warm)) / 1000 for warm, short, long
-                                in zip(totals[::3], totals[1::3], totals[2::3]))
-        yield Row(f"{name} per interval, 4 vCPUs", module, perf, 2, of_module)
-        yield Row("  with the direct source", direct, perf, 2, of_direct)
+    intervals = f"awk -F, '$1 + 0 > 1 && $1 + 0 <= 9 && !seen[$1]++' {OUTPUT} | wc -l"
+    commands = [f"tally() {{ {tally}; }}; export -f tally"]
+    for tool in (MODULE, DIRECT, PERF):
+        commands += [f"{csv(tool, events)} -- bash -c 'tally >/dev/null; sleep 1; tally; sleep 8; "
+                     "tally; sleep 1'", intervals]
+    lines = [[int(n) for n in line.split()] for line in guest.output(options, commands)]
+    return [[(after[column] - before[column]) / count
+             for before, after, (count,) in zip(lines[::3], lines[1::3], lines[2::3])]
+            for column in (0, 1)]
+
+
+def wakeups(guest: Guest) -> Iterator[Row]:
+    """cross-CPU interrupts and context switches per interval, on 4 vCPUs"""
+    server = ["--board", "sapphirerapids", "--sockets", "2"]
+    # Multiplexing takes the module's threads, so the eighty events have no target for it.
+    for name, options, events, most_switches in (("8 events", [], EIGHT, 0.2),
+                                                 ("slots, 2 sockets", server, SLOTS_TABLE, 0.2),
+                                                 ("80 events", [], EIGHTY, None)):
+        interrupts, switches = disturbance(guest, ["--cpus", "4", *options], events)
+        module, direct, perf = interrupts
+        yield Row(f"cross-CPU interrupts per interval, {name}", module, perf, 2)
+        yield Row("  with the direct source", direct, perf, 2, 1.0)
+        module, direct, perf = switches
+        yield Row(f"context switches per interval, {name}", module, perf, 2, most_switches)
+        yield Row("  with the direct source", direct, perf, 2)
 
 
 def drift(guest: Guest) -> Iterator[Row]:
