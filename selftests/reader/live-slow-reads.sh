@@ -9,6 +9,8 @@ machine GenuineIntel 6 0x3f 8086:2f00 1
 four_wide_core 0x3
 controllers uncore_imc 1 0 cas 0x04 0x03 0x0c
 touch "$counters/slow"
+# No bundle opens, so each event is a reading of its own.
+echo 1 >"$counters/width"
 
 run "${reader[@]}" record -q -o run.data true
 run "$PSTAT_READ" diff --fail-if 'mib_per_s>126' --fail-if 'mib_per_s<124' run.data run.data

@@ -10,7 +10,7 @@
  *   free     once it exists, a group with more members than its number stops running
  *   reads    if it exists, gets a line for each reading: its CPU, and "reader" or "thread"
  *   still    if it exists, time stands still, but for one second for each workload
- *   slow     with that, each reading after a workload's end takes 10 ms
+ *   slow     with that, each reading after a workload's end takes 10 ms, and no thread starts
  *   slept    once it exists, the machine has slept, and older counters hold garbage
  */
 #include <dlfcn.h>
@@ -18,6 +18,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,6 +84,15 @@ pid_t wait4(pid_t pid, int *stat_loc, int options, struct rusage *usage)
 	if (ended > 0)
 		still_time += NSEC_PER_SEC;
 	return ended;
+}
+
+/* There is one clock, so a slow reading in one thread would hold up those of the others. */
+int pthread_create(pthread_t *newthread, const pthread_attr_t *attr, void *(*start_routine)(void *),
+		   void *arg)
+{
+	if (folder >= 0 && !faccessat(folder, "slow", F_OK, 0))
+		return EAGAIN;
+	return REAL(pthread_create)(newthread, attr, start_routine, arg);
 }
 
 static u64 now_ns(void)
