@@ -116,7 +116,7 @@ static __always_inline void end_row(struct printer *printer, const struct row *r
 }
 
 /* Events that were read together have run for the same time. */
-static noinline void make_ran(struct printer *printer, u128 running)
+static noinline void make_ran(struct printer *printer, u64 running)
 {
 	struct rows *rows = &printer->rows;
 
@@ -131,7 +131,7 @@ static void put_running(struct printer *printer, const struct value *value)
 {
 	struct rows *rows = &printer->rows;
 
-	if (value->running >= value->enabled) {
+	if (value->running >= value->enabled && value->running <= UINT64_MAX) {
 		if (value->running != rows->ran_for || !rows->ran.len)
 			make_ran(printer, value->running);
 		buf_append(printer->out, &rows->ran);

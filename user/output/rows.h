@@ -72,7 +72,7 @@ struct rows {
 	bool plain_separator;	/* it occurs in none of our own words */
 	struct buf always;	/* CSV: 100% running, between its separators */
 	struct buf ran;		/* CSV: the same behind the time ran_for, as last printed */
-	u128 ran_for;
+	u64 ran_for;
 	struct buf notes;	/* scratch: what a line of text ends with */
 	struct buf prefix;	/* scratch: what the rows of one interval begin with */
 };
