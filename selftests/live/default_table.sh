@@ -24,10 +24,6 @@ for source in auto module direct; do
 	check_eq "$source: exit status" 0 "$status"
 	check_near "$source: GHz and IPC" "1 $ipc" "$(columns "ghz ipc" <<<"$out")" 10%
 	check_near "$source: MiB/s, of all sockets" "$bandwidth" "$(columns mib_per_s <<<"$out")" 10%
-	if [ $source = module ] && [ -e /sys/bus/event_source/devices/cpu/events/slots ]; then
-		check_match "$source: the slots group is left out" 'left out: topdown .*--source direct' "$err"
-		continue
-	fi
 	check_near "$source: level 1" "$level1_shares" "$(columns "$level1_ids" <<<"$out")" 1
 	check_eq "$source: nothing is missing" "" "$err"
 done

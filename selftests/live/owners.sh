@@ -8,6 +8,8 @@
 . "$(dirname "$0")/lib/live.sh"
 # shellcheck source=selftests/lib/owners.sh
 . "$(dirname "$0")/../lib/owners.sh"
+# shellcheck source=selftests/lib/phases.sh
+. "$(dirname "$0")/../lib/phases.sh"
 # shellcheck source=selftests/lib/screen.sh
 . "$(dirname "$0")/../lib/screen.sh"
 
@@ -84,4 +86,10 @@ check_near "and each has its own faults" "2000 5000" \
 	"$(count_of page-faults '"first"' <processes.json; count_of page-faults '"second"' <processes.json)" 150
 check_near "a cgroup that was removed and made again has one row, with all" 7000 \
 	"$(count_of page-faults 'job"' <cgroups.json)" 300
+
+make_cgroup team
+# shellcheck disable=SC2016 # for that shell
+run "$PSTAT_READ" -j -e page-faults -G team -- sh -c 'echo 0 >"$0"; exec "$@"' "$cgroups/team/cgroup.procs" \
+	"$tenant" own phases 2 a 100 b 700 end 0
+check_match "a cgroup's phases" '^a=200x2\?? b=1400x2\?? ' "$(by_phase page-faults <<<"$err")"
 finish

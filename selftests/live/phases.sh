@@ -66,12 +66,6 @@ for source in module direct; do
 		"$theirs $("$PSTAT_READ" --source "$source" "${script[@]}" 2>&1 | counts "$reads")"
 done
 
-make_cgroup team
-# shellcheck disable=SC2016 # for that shell
-run "$PSTAT_READ" -j -e page-faults -G team -- sh -c 'echo 0 >"$0"; exec "$@"' "$cgroups/team/cgroup.procs" \
-	"$tenant" own phases 2 a 100 b 700 end 0
-check_match "a cgroup's phases" '^a=200x2\?? b=1400x2\?? ' "$(by_phase page-faults <<<"$err")"
-
 # Four events share one counter, and marks come far more often than their turns.
 board_set rate all 7777 4000
 board_set counters all 1

@@ -29,9 +29,9 @@ check_near "and each counts by its own" "0.03 0.07" \
 	"$(for event in one two; do quotients "$(counts $event <"$tmp/rows")" "$(field $event 1 <"$tmp/rows")"; done)" 0.1%
 
 mountpoint -q /sys/kernel/tracing || must mount -t tracefs tracefs /sys/kernel/tracing
-run "$PSTAT_READ" -v -a -x, -e syscalls:sys_enter_sync,cycles:D,duration_time -- sh -c 'sync; sync'
+run "$PSTAT_READ" -v -a -x, -e sched:sched_process_exec,cycles:D,duration_time -- sh -c '/bin/true; :'
 check_match "so do a tracepoint, a pinned event and the duration" 'source: module' "$err"
-check_eq "the tracepoint's count" 2 "$(counts syscalls:sys_enter_sync <<<"$err")"
+check_eq "the shell and its command" 2 "$(counts sched:sched_process_exec <<<"$err")"
 check_match "the duration" '^[1-9][0-9]{5,}$' "$(counts duration_time <<<"$err")"
 
 run "$PSTAT_READ" "${once[@]}" -e cycles,user_time

@@ -40,7 +40,7 @@ for source in module direct; do
 	check_eq "$source: a pinned event takes no turns" "100.00" "$(field r1f1:D 2 <<<"$err")"
 	check_match "where the others do" '^[0-9]{2}\.' "$(field r2f1 2 <<<"$err")"
 
-	run "$PSTAT_READ" --source $source -a -x, -e syscalls:sys_enter_execve -- /bin/sh -c "$forks"
-	check_eq "$source: a tracepoint counts the shell and its three commands" 4 "$(counts syscalls:sys_enter_execve <<<"$err")"
+	run "$PSTAT_READ" --source $source -a -x, -e sched:sched_process_exec -- /bin/sh -c "$forks"
+	check_eq "$source: a tracepoint counts the shell and its three commands" 4 "$(counts sched:sched_process_exec <<<"$err")"
 done
 finish

@@ -11,7 +11,7 @@
 . "$(dirname "$0")/../lib/board.sh"
 
 need_board
-need_command perf
+need_command perf chrt
 
 # counts LOOP CONFIG PER_US: at the speed of 1% below, of which three quarters are in user mode.
 counts()
@@ -109,7 +109,8 @@ verify "one who may count their own tasks checks those" "0 PASS: counts and topd
 counts straight c0 1020
 counts branchy $branches 490
 shares random 18 26 52 4
-verify "a board that miscounts fails" "1 FAIL: counts and topdown failed" counts,topdown
+# A CPU's count that is too high is inconclusive if a kernel thread ran meanwhile, so none may.
+verify "a board that miscounts fails" "1 FAIL: counts and topdown failed" counts,topdown chrt -f 10
 check_eq "on 2% more instructions, 2% fewer branches and two swapped shares" \
 	"WRONG ok ok WRONG WRONG ok ok WRONG ok WRONG" "$(grep -oE '(ok|WRONG)$' <<<"$out" | xargs)"
 finish
