@@ -15,6 +15,9 @@ for cpu in 0 1 2 3; do
 	at_exit "kill $!"
 done
 
+# Each socket sees the whole traffic, and Linux 6.1 takes each of QEMU's dies for one.
+sockets=$(sort -u /sys/devices/system/cpu/cpu[0-9]*/topology/core_siblings_list | wc -l)
+
 # wrong ID=VALUE...: of the flat records on stdin, the unmarked figures that are over 3% off.
 wrong()
 {
@@ -31,7 +34,7 @@ for source in module direct; do
 			-e cpu-clock,cycles,instructions,uncore_imc/cas_count_read/,uncore_imc/cas_count_write/
 		note "$(tail -n 1 <<<"$out")"
 		check_eq "$source, round $round" "" \
-			"$(wrong mib_per_s=16000 cpus_utilized=4 ghz=1 ipc=1.1 backend_bound=45 <<<"$out")"
+			"$(wrong mib_per_s=$((8000 * sockets)) cpus_utilized=4 ghz=1 ipc=1.1 backend_bound=45 <<<"$out")"
 	done
 done
 finish

@@ -1,7 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # AMD's controllers, HBM and RAPL on two sockets, through the kernel's perf core and both sources.
-# guest: --board sapphirerapids --cpus 4 --sockets 2
+# The debug kernel has no cgroup events, which --top needs.
+# guest: --kernel 6.12 --board sapphirerapids --cpus 4 --sockets 2
+# guest with --all: --kernel 6.1 --board sapphirerapids --cpus 4 --sockets 2
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"

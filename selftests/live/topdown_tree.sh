@@ -47,6 +47,8 @@ need_vendor_events
 levels=(3) seconds=5
 [[ $PSTAT_BOARD != sapphirerapids && -z ${PSTAT_LONG:-} ]] || levels+=(6)
 [[ $PSTAT_BOARD != zen* ]] || levels=(2)
+# On the debug kernel, perf counts a tenth of a second longer than its workload runs.
+[ -z "${PSTAT_LONG:-}" ] || seconds=10
 ! has_smt || seconds=20
 deepest=${levels[-1]}
 

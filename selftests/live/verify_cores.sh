@@ -1,11 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # verify passes a board whose cores count its workloads truly, and fails one that miscounts.
-# guest: --icount
-# guest with --all: --board skylake --icount
-# guest with --all: --board icelake --icount
-# guest with --all: --board sapphirerapids --icount
-# guest with --all: --board zen4 --icount
+# The board counts by the clock, so the debug kernel's slow interrupts would pass for a miscount.
+# guest: --kernel 6.12 --icount
+# guest with --all: --kernel 6.1 --icount
+# guest with --all: --kernel 6.12 --board skylake --icount
+# guest with --all: --kernel 6.12 --board icelake --icount
+# guest with --all: --kernel 6.12 --board sapphirerapids --icount
+# guest with --all: --kernel 6.12 --board zen4 --icount
 
 # shellcheck source=selftests/lib/board.sh
 . "$(dirname "$0")/../lib/board.sh"
