@@ -105,9 +105,10 @@ def wakeups(guest: Guest) -> Iterator[Row]:
     """cross-CPU interrupts and context switches per interval, on 4 vCPUs"""
     server = ["--board", "sapphirerapids", "--sockets", "2"]
     # Multiplexing takes the module's threads, so the eighty events have no target for it.
-    for name, options, events, most_switches in (("8 events", [], EIGHT, 0.2),
-                                                 ("slots, 2 sockets", server, SLOTS_TABLE, 0.2),
-                                                 ("80 events", [], EIGHTY, None)):
+    cases: list[tuple[str, list[str], str, float | None]] = [
+        ("8 events", [], EIGHT, 0.2), ("slots, 2 sockets", server, SLOTS_TABLE, 0.2),
+        ("80 events", [], EIGHTY, None)]
+    for name, options, events, most_switches in cases:
         interrupts, switches = disturbance(guest, ["--cpus", "4", *options], events)
         module, direct, perf = interrupts
         yield Row(f"cross-CPU interrupts per interval, {name}", module, perf, 2)
