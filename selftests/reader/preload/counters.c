@@ -90,9 +90,9 @@ pid_t wait4(pid_t pid, int *stat_loc, int options, struct rusage *usage)
 int pthread_create(pthread_t *newthread, const pthread_attr_t *attr, void *(*start_routine)(void *),
 		   void *arg)
 {
-	if (folder >= 0 && !faccessat(folder, "slow", F_OK, 0))
-		return EAGAIN;
-	return REAL(pthread_create)(newthread, attr, start_routine, arg);
+	bool slow = folder >= 0 && !faccessat(folder, "slow", F_OK, 0);
+
+	return slow ? EAGAIN : REAL(pthread_create)(newthread, attr, start_routine, arg);
 }
 
 static u64 now_ns(void)
