@@ -93,8 +93,8 @@ def disturbance(guest: Guest, options: list[str], events: str) -> list[list[floa
     intervals = f"awk -F, '$1 + 0 > 1 && $1 + 0 <= 9 && !seen[$1]++' {OUTPUT} | wc -l"
     commands = [f"tally() {{ {tally}; }}; export -f tally"]
     for tool in (MODULE, DIRECT, PERF):
-        commands += [f"{csv(tool, events)} -- bash -c 'tally >/dev/null; sleep 1; tally; sleep 8; "
-                     "tally; sleep 1'", intervals]
+        commands += [f"{csv(tool, events)} -a -- bash -c 'tally >/dev/null; sleep 1; tally; "
+                     "sleep 8; tally; sleep 1'", intervals]
     lines = [[int(n) for n in line.split()] for line in guest.output(options, commands)]
     return [[(after[column] - before[column]) / count
              for before, after, (count,) in zip(lines[::3], lines[1::3], lines[2::3])]
