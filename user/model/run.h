@@ -148,6 +148,15 @@ static inline int run_counted_as(const struct run *run, int index)
 	return run->events[index].twin < 0 ? index : run->events[index].twin;
 }
 
+/* Whether a live source asks the kernel for @event, in the present turn. */
+static inline bool run_opens(const struct run *run, const struct event *event)
+{
+	const struct encoding *encoding = &event->encoding;
+
+	return !event->unsupported && encoding->type != TYPE_TIMER &&
+	       (!run->turn || !encoding->turn || encoding->turn == run->turn);
+}
+
 /* The first kind of owner that a run is split by, which is the only one in a recording. */
 static inline enum owner_kind run_split_by(const struct run *run)
 {

@@ -11,8 +11,7 @@
 #include "lib/descriptors.h"
 #include "source/module/handover.h"
 #include "source/perf/attr.h"
-#include "source/perf/direct.h"
-#include "source/perf/group.h"
+#include "source/perf/watch.h"
 
 /* One CPU's counters on their way to the module. */
 struct parcel {
@@ -60,14 +59,13 @@ bool handover_is_possible(void)
 int handover_try(struct run *run, struct reason *why)
 {
 	struct run few = *run;
-	struct source *source;
+	struct watches watches;
 	bool *seen;
 	int err;
 
 	if (run->settled)
 		return 0;
 	seen = xcalloc(run->nr_events, sizeof(*seen));
-	few.interval = 0;
 	few.targets = xcalloc(run->nr_targets, sizeof(*few.targets));
 	few.nr_targets = 0;
 	for (int i = 0; i < run->nr_targets; i++) {
@@ -80,9 +78,9 @@ int handover_try(struct run *run, struct reason *why)
 		if (news)
 			few.targets[few.nr_targets++] = run->targets[i];
 	}
-	err = source_open_direct(&source, &few, why);
+	err = watches_open(&watches, &few, why);
 	if (!err)
-		source->ops->close(source);
+		watches_close(&watches);
 	free(few.targets);
 	free(seen);
 	return err;

@@ -45,8 +45,7 @@ static void put_event(struct module_session *session, struct nl_msg *request, in
 	for (int i = 0; i < run->nr_targets; i++)
 		if (target_counter(&run->targets[i], index))
 			add_cpu(&cpus, run->targets[i].id.cpu);
-	if (event->unsupported || !cpus.len || event->encoding.type == TYPE_TIMER ||
-	    (run->turn && event->encoding.turn && event->encoding.turn != run->turn))
+	if (!cpus.len || !run_opens(run, event))
 		return;
 	/* Not the module's default of all present CPUs: a container may show only some. */
 	for (int i = 0; session->counts_spares && event->encoding.any_cpu &&

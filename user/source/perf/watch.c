@@ -55,8 +55,7 @@ static int add_member(struct watches *watches, struct run *run, struct group *gr
 	struct reading *reading;
 	int err;
 
-	if (event->unsupported || !counter || event->encoding.type == TYPE_TIMER ||
-	    (run->turn && event->encoding.turn && event->encoding.turn != run->turn))
+	if (!counter || !run_opens(run, event))
 		return 0;
 	reading = &watches->readings[counter->reading];
 	if (!group->nr || group->open) {
