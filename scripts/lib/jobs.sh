@@ -120,8 +120,9 @@ finish_jobs()
 	local pid
 
 	await_jobs 0
+	# Not by ID: the shell forgets a job that ended long ago once another child has had its ID.
+	wait
 	for pid in "${!idling[@]}"; do
-		wait "$pid" || true
 		report "${idling[$pid]}"
 	done
 	idling=()
