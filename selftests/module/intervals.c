@@ -17,6 +17,18 @@ static int is_ready(const struct session *session, int wait_ms)
 	return poll(&ready, 1, wait_ms);
 }
 
+/* If it overtook the ack of START, it has been received already. */
+static bool receives_first_ready(struct session *session)
+{
+	int fd = nl_socket_get_fd(session->client.sock);
+
+	if (session->client.passed_ready)
+		return true;
+	return is_ready(session, 20000) == 1 &&
+	       recv(fd, &session->reply, sizeof(session->reply), 0) > 0 &&
+	       genlmsg_hdr(&session->reply.header)->cmd == PSTAT_CMD_READY;
+}
+
 /* The errors of a relative timer would add up, and soon carry the times past their numbers. */
 TEST_F(module, times_do_not_drift)
 {
@@ -49,12 +61,9 @@ TEST_F(module, latency_batches_the_wake_ups)
 TEST_F(module, ready_comes_once_until_a_pull)
 {
 	struct session *session = &self->session;
-	int fd = nl_socket_get_fd(session->client.sock);
 
 	IS_OK(begin(session, MSEC(10), 0));
-	ASSERT_EQ(1, is_ready(session, 20000));
-	ASSERT_GT(recv(fd, &session->reply, sizeof(session->reply), 0), 0);
-	EXPECT_EQ(PSTAT_CMD_READY, genlmsg_hdr(&session->reply.header)->cmd);
+	ASSERT_TRUE(receives_first_ready(session));
 	EXPECT_EQ(0, is_ready(session, 200));
 
 	session->more = true;
@@ -103,7 +112,7 @@ TEST_F(module, read_comes_last_and_ends_the_sampling)
 	u64 seq;
 
 	IS_OK(begin(session, MSEC(100), 0));
-	ASSERT_EQ(1, is_ready(session, 20000));
+	ASSERT_TRUE(receives_first_ready(session));
 	usleep(250000);
 	IS_OK(session_stop(session));
 	while (!session_next(session))
