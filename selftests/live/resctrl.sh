@@ -58,6 +58,16 @@ has_groups()
 	[ "$(ours)" -gt 0 ]
 }
 
+# The kernel holds a freed RMID back for up to a second, and mkdir fails while no other is free.
+make_groups()
+{
+	local name
+
+	for name; do
+		wait_for mkdir "$groups/$name" 2>/dev/null
+	done
+}
+
 measure process
 check_match "unmounted, a note has the command" 'mount -t resctrl' "$err"
 check_eq "and traffic is an estimate" "estimate estimate" "$(bases hog shop)"
@@ -74,25 +84,26 @@ ms=3000 measure cgroup
 check_eq "so are their cgroups" "measured measured" "$(bases batch web)"
 check_near "with the same traffic" "5000 300" "$(per_cpu batch web)" 5%
 
-must mkdir "$groups/theirs"
-echo "$shop" >"$groups/theirs/tasks"
-measure process
-check_eq "another monitor keeps its thread" "$shop" "$(<"$groups/theirs/tasks")"
-check_eq "which is estimated" "measured estimate" "$(bases hog shop)"
-check_match "and a note says so" "another monitor's resctrl group" "$err"
-
-must mkdir "$groups"/theirs{2..7}
-measure process
-check_match "it says when the RMIDs run out" 'out of RMIDs' "$err"
-check_eq "and estimates" estimate "$(bases hog)"
-must rmdir "$groups"/theirs*
-
 echo 1 >"$model/unavailable"
 measure process
 check_eq "\"Unavailable\" is unknown" null "$(pick traffic_mib_per_s '"hog"' <<<"$out")"
 check_eq "and makes the rest doubtful" true "$(pick doubtful unattributed <<<"$out")"
 echo 0 >"$model/unavailable"
 
+make_groups theirs
+echo "$shop" >"$groups/theirs/tasks"
+measure process
+check_eq "another monitor keeps its thread" "$shop" "$(<"$groups/theirs/tasks")"
+check_eq "which is estimated" "measured estimate" "$(bases hog shop)"
+check_match "and a note says so" "another monitor's resctrl group" "$err"
+
+make_groups theirs{2..7}
+measure process
+check_match "it says when the RMIDs run out" 'out of RMIDs' "$err"
+check_eq "and estimates" estimate "$(bases hog)"
+must rmdir "$groups"/theirs*
+
+# All the RMIDs are held back now, so this reader has to try again.
 in_background --by process --resctrl -q -e cs
 wait_for grep -q pstat-read "/proc/$hog/cpu_resctrl_groups"
 held=$(sed -n 's/^mon://p' "/proc/$hog/cpu_resctrl_groups")
