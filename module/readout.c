@@ -10,10 +10,14 @@
  */
 #include <linux/math64.h>
 #include <linux/sched/clock.h>
+#include <linux/smp.h>
 
 #include "pmu.h"
 #include "queue.h"
 #include "readout.h"
+
+/* A group can be missed both counting and waiting, if its turn ends or begins in between. */
+#define GROUP_TRIES	3
 
 /* These bring a running clock up to date, which leaves its offset from local_clock() as it is. */
 #ifdef PERF_PMU_CAP_MEDIATED_VPMU
@@ -127,7 +131,71 @@ bool pstat_readout_here(const struct pstat_counter *counters, unsigned int nr,
 	return counters == end;
 }
 
-/* May sleep, and interrupts another CPU for each counter that is counting there. */
+struct group_readout {
+	const struct pstat_counter *leader, *end;
+	struct pstat_value *raw;
+	unsigned int nr;	/* counters that have been dealt with */
+};
+
+static void read_counting_group(void *data)
+{
+	struct group_readout *group = data;
+
+	group->nr = read_here(group->leader, group->end, group->raw);
+}
+
+/* Whether @event waits in @leader's group, and is timed by the same clock of @ctx. */
+static bool waits_with(const struct perf_event *event, const struct perf_event *leader,
+		       const struct perf_event_context *ctx)
+{
+	return event && event->group_leader == leader && event->ctx == ctx &&
+	       event->attach_state & PERF_ATTACH_CONTEXT &&
+	       event->state == PERF_EVENT_STATE_INACTIVE &&
+	       event->attr.exclude_guest == leader->attr.exclude_guest;
+}
+
+/* Only the enabled times grow. Have perf note the leader's, and take the others at that moment. */
+static void read_waiting_group(struct group_readout *group)
+{
+	const struct pstat_counter *counter = group->leader;
+	struct perf_event *leader = counter->event;
+	struct pstat_value *raw = group->raw;
+	struct perf_event_context *ctx;
+
+	perf_event_read_value(leader, &raw->enabled, &raw->running);
+	ctx = READ_ONCE(leader->ctx);
+
+	raw_spin_lock_irq(&ctx->lock);
+	for (; counter < group->end && waits_with(counter->event, leader, ctx); counter++, raw++) {
+		struct perf_event *event = counter->event;
+
+		raw->count = local64_read(&event->count);
+		raw->enabled = event->total_time_enabled + (leader->tstamp - event->tstamp);
+		raw->running = event->total_time_running;
+	}
+	raw_spin_unlock_irq(&ctx->lock);
+	group->nr = counter - group->leader;
+}
+
+/* Read the group that @first leads, if any, at one moment. Returns how many counters were read. */
+static unsigned int read_group(const struct pstat_counter *first, const struct pstat_counter *end,
+			       struct pstat_value *raw)
+{
+	struct group_readout group = { .leader = first, .end = end, .raw = raw };
+	int tries = READ_ONCE(first->event->nr_siblings) ? GROUP_TRIES : 0;
+
+	while (tries-- && !group.nr) {
+		int cpu = READ_ONCE(first->event->oncpu);
+
+		if (cpu < 0)
+			read_waiting_group(&group);
+		else
+			smp_call_function_single(cpu, read_counting_group, &group, true);
+	}
+	return group.nr;
+}
+
+/* May sleep, and interrupts another CPU for each group or lone counter that is counting there. */
 void pstat_readout(const struct pstat_counter *counters, unsigned int nr, struct pstat_value *raw)
 {
 	const struct pstat_counter *end = counters + nr;
@@ -136,6 +204,8 @@ void pstat_readout(const struct pstat_counter *counters, unsigned int nr, struct
 		local_irq_disable();
 		nr = read_here(counters, end, raw);
 		local_irq_enable();
+		if (!nr)
+			nr = read_group(counters, end, raw);
 		if (nr)
 			continue;
 		raw->count = perf_event_read_value(counters->event, &raw->enabled, &raw->running);
