@@ -7,8 +7,6 @@
 #include "source/split/lane.h"
 
 #define SAMPLER		(-1)
-/* The shortest that the kernel allows. */
-#define PROBE_DELAY_NS	10000
 #define MOST_BEHIND	UINT32_MAX
 
 void lane_init(struct lane *lane, const struct run *run, int target, const struct rota *rota,
@@ -43,6 +41,7 @@ void lane_close(struct lane *lane)
 {
 	ring_close(&lane->ring);
 	close_fd(&lane->probe_fd);
+	lane->probing = false;
 	for (int n = lane->rota->nr - 1; n >= 0; n--)
 		close_fd(&lane->seats[n].fd);
 	close_fd(&lane->sampler_fd);
@@ -125,7 +124,7 @@ static int add_sampler(struct lane *lane)
 
 static int open_probe(struct lane *lane)
 {
-	struct perf_event_attr attr = attr_of_samples(lane, PERF_COUNT_SW_CPU_CLOCK, PROBE_DELAY_NS);
+	struct perf_event_attr attr = attr_of_samples(lane, PERF_COUNT_SW_CPU_CLOCK, PROBE_PERIOD_NS);
 	int fd;
 
 	attr.disabled = 1;
@@ -227,10 +226,16 @@ bool lane_turn(struct lane *lane)
 	return !add_seats(lane) && add_cut(lane, CUT_AFTER_TURN);
 }
 
-/* The event disables itself again with its first sample. */
-void lane_probe(const struct lane *lane)
+/*
+ * PERF_EVENT_IOC_REFRESH would have the event disable itself, but must not be used on any kernel.
+ * From Linux 6.16 until commit eb3182ef0405, and wherever that code was backported, the clock then
+ * waits inside its timer's handler for that handler to end, which hangs the machine.
+ */
+void lane_probe(struct lane *lane, bool on)
 {
-	ioctl(lane->probe_fd, PERF_EVENT_IOC_REFRESH, 1);
+	if (lane->probing != on)
+		ioctl(lane->probe_fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+	lane->probing = on;
 }
 
 static u64 switches_of(const struct lane *lane, const struct group_counts *counts)

@@ -15,6 +15,9 @@
 
 #define MAX_CUTS	2
 
+/* A probe that stays on, as when the reader is stopped, costs what "perf record" does by default. */
+#define PROBE_PERIOD_NS	250000
+
 /* What the kernel is to report, beside the counts. */
 #define LANE_TASKS	BIT(0)
 #define LANE_CGROUPS	BIT(1)
@@ -61,6 +64,7 @@ struct lane {
 	bool faulty;		/* counts are lacking; for the caller to clear */
 	/* private */
 	int probe_fd;
+	bool probing;
 	int set;
 	int *members, nr_members;	/* seats in the kernel's order; -1 is the sampler */
 	int *known, nr_known;		/* the same, as of the counts that were taken last */
@@ -89,8 +93,8 @@ static inline bool lane_is_open(const struct lane *lane)
  */
 bool lane_cut(struct lane *lane);
 bool lane_turn(struct lane *lane);
-/* Have the CPU write a sample without counts in a moment, to learn which task it is running. */
-void lane_probe(const struct lane *lane);
+/* While @on, the CPU writes samples without counts, which tell what task it is running. */
+void lane_probe(struct lane *lane, bool on);
 
 /* Add to what is pending: the cuts before @time, or those before a sample. */
 void lane_take_cuts_until(struct lane *lane, u64 time);

@@ -22,7 +22,6 @@
 /* resctrl misses a thread until it is moved, so then the lanes are looked at more often. */
 #define SHORTEST_LOOK	(20 * NSEC_PER_MSEC)
 
-#define FIRST_PAUSE_NS	20000
 #define LONGEST_WAIT	(500 * NSEC_PER_MSEC)
 
 /* So many owners that have ended are handed on at once, which keeps our memory flat. */
@@ -92,21 +91,17 @@ static void reopen_closed(struct split *split)
 	}
 }
 
-/* Cut each lane, and return the middle of that time. With @probe, a record is to name its task. */
-static u64 cut_all(struct split *split, bool probe)
+/* Cut each lane, and return the middle of that time. */
+static u64 cut_all(struct split *split)
 {
-	u64 begin = clock_ns(CLOCK_MONOTONIC), end;
+	u64 begin = clock_ns(CLOCK_MONOTONIC);
 
 	for_each_feed(split) {
 		if (lane_is_open(&feed->lane) && !lane_cut(&feed->lane))
 			feed->broken = true;
 		feed->closed_at = clock_ns(CLOCK_MONOTONIC);
 	}
-	end = clock_ns(CLOCK_MONOTONIC);
-	for_each_feed(split)
-		if (probe && lane_is_open(&feed->lane))
-			lane_probe(&feed->lane);
-	return begin + (end - begin) / 2;
+	return begin + (clock_ns(CLOCK_MONOTONIC) - begin) / 2;
 }
 
 static void close_broken(struct split *split)
@@ -118,22 +113,26 @@ static void close_broken(struct split *split)
 	}
 }
 
-static bool all_closed(const struct split *split)
+/* Probe just the lanes whose cut has no owner yet. Returns whether there are any. */
+static bool probe_unclosed(struct split *split)
 {
-	for_each_feed(split)
-		if (feed->closing && !feed->closed)
-			return false;
-	return true;
+	bool any = false;
+
+	for_each_feed(split) {
+		lane_probe(&feed->lane, feed->closing && !feed->closed);
+		any |= feed->closing && !feed->closed;
+	}
+	return any;
 }
 
 /* If a CPU does not answer in time, its last stretch goes to the next interval, and is marked. */
 static u64 end_interval(struct split *split)
 {
-	u64 time = cut_all(split, true), pause = FIRST_PAUSE_NS;
+	u64 time = cut_all(split), pause = PROBE_PERIOD_NS;
 
 	for_each_feed(split)
 		feed->closing = lane_is_open(&feed->lane) && !feed->broken;
-	for (records_drain(&split->records); !all_closed(split) && pause < LONGEST_WAIT; pause *= 2) {
+	for (; probe_unclosed(split) && pause < LONGEST_WAIT; pause *= 2) {
 		struct timespec span = to_timespec(pause);
 
 		nanosleep(&span, NULL);
@@ -142,6 +141,7 @@ static u64 end_interval(struct split *split)
 	/* Closing a lane drains them all, so the others must still stop at their cuts. */
 	for_each_feed(split)
 		feed->closed |= feed->closing;
+	probe_unclosed(split);
 	close_broken(split);
 	for_each_feed(split) {
 		feed->closing = false;
@@ -180,11 +180,8 @@ static void on_timer(struct split *split)
 		take_turns(split);
 		split->next_turn = now + split->turn - split->turn / 8;
 	}
-	if (split->records.measure) {
-		cut_all(split, true);
-		records_drain(&split->records);
-		close_broken(split);
-	}
+	if (split->records.measure)
+		end_interval(split);
 }
 
 static int start_timer(struct split *split)
@@ -379,7 +376,7 @@ static int split_refresh(struct source *source)
 	move_on(split);
 	drop_if_slept(split);
 	records_drain(&split->records);
-	cut_all(split, false);
+	cut_all(split);
 	records_drain(&split->records);
 	close_broken(split);
 	reopen_closed(split);
