@@ -24,7 +24,7 @@ missing()
 check_eq "subcommands" "" "$(missing "$commands")"
 for command in $commands; do
 	check_eq "the flags of $command" "" "$(missing "$("$PSTAT_READ" "$command" --help |
-		grep -oE '^ +(-[a-zA-Z], )?--[a-z-]+' | tr -d ,; echo --help)")"
+		grep -oE '^ +(-[a-zA-Z], )?--[a-z-]+' | tr -d ,)")"
 done
 check_eq "metrics" "" "$(missing "$("$PSTAT_READ" list --catalog /none | awk '$2 == "metric" { print $1 }')")"
 finish

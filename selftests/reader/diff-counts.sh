@@ -47,7 +47,9 @@ check_match "a name is quoted" '^"a""b,<c>",' "$out"
 
 counts "$old" 10.00 "MiB  uncore_imc_0/cas_count_read/" 10.00 "MiB  uncore_imc_1/cas_count_read/" 5 cycles:u
 counts "$new" 20.00 "MiB  uncore_imc/cas_count_read/" 5 cycles
-check_eq "a part is not matched with the whole" "" "$(compare 5 | tr -d ' ')"
+check_eq "a part is not matched with the whole" \
+	"uncore_imc_0/cas_count_read/, uncore_imc_1/cas_count_read/, cycles:u, uncore_imc/cas_count_read/, cycles," \
+	"$(compare 1,5)"
 
 # The errors are 10 and 10, so the noise reaches 2 x 14.1.
 runs=5 counts "$old" 1000 "cycles ( +- 1.00% )" 1000 "branches ( +- 1.00% )"

@@ -35,7 +35,7 @@ check_eq "level 1 by default" "31 11 true; 17 17 false; 45 65 true" \
 	"$(changes 'retiring|frontend_bound|backend_bound|memory_bound')"
 check_eq "--td-level" "30 50 true; 15 15 false" "$(changes 'memory_bound|core_bound' --td-level 2)"
 check_eq "--topdown beside -e" "45 65 true" "$(changes backend_bound -e cs --topdown)"
-check_eq "a command has no traffic" "" "$(changes total_mib)"
+check_eq "a command has no traffic" "45 65 true" "$(changes 'total_mib|backend_bound')"
 check_eq "the machine has" "250 250 false; 45 65 true" "$(changes 'total_mib|backend_bound' -a)"
 check_eq "and the same where it is kept" "250 250 false; 45 65 true" \
 	"$(changes 'total_mib|backend_bound' -a --keep kept)"

@@ -67,6 +67,14 @@ basic new 1.5 1500 3000 3000
 says "the clock" "New is 50.0% slower, mostly because the CPU's clock is lower (3.00 to 2.00 GHz)."
 basic new 1.5 1100 3300 3300
 says "waiting" "New is 50.0% slower, mostly because it spends more time waiting, off the CPU."
+repeats busy-old 1.0 400.00 "msec task-clock"
+repeats busy-new 1.103 440.40 "msec task-clock"
+says "on a busy machine the waiting grows with the work" \
+	"New is 10.3% slower, as it takes 10.1% more CPU time." busy-old busy-new
+repeats busy-old 1.0 10.00 "msec task-clock"
+repeats busy-new 2.0 20.00 "msec task-clock"
+says "but not if there is hardly any work" \
+	"New is 100% slower, mostly because it spends more time waiting, off the CPU." busy-old busy-new
 basic new 0.5 1000 3000 3000
 says "threads" "New is 50.0% faster, mostly because it keeps more CPUs busy (1.00 to 2.00)."
 error=5.00 basic new 1.05 1050 3150 3150

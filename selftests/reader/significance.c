@@ -1,16 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * On seeded runs, --significant fails at most 5% of the jobs whose builds are the same, and at least
- * 90% of those with a change of 10%. The runs go through diff's own pairing and judging.
+ * On seeded runs, --significant fails at most one in forty of the jobs whose builds are the same, and
+ * at least 90% of those with a change. The runs go through diff's own pairing and judging.
  */
 #include "diff/judge.h"
 #include "kselftest_harness.h"
 
-#define NR_JOBS		5000
+#define NR_JOBS		20000
+#define MAX_RUNS	30
 #define MAX_GATES	8
 #define BASELINE	100.0
 
-enum shape { NORMAL, SKEWED };
+enum shape {
+	NORMAL,
+	SKEWED,		/* exponential, as a busy machine adds */
+	LONG_TAILED,	/* log-normal */
+	OUTLIERS,	/* one run in twenty takes up to twenty times as long */
+	TWO_MODES,	/* half of the runs take 30% longer */
+	RARE_MODE,	/* a quarter of them do */
+	DRIFTING,	/* the machine slows by 5% with each pair of runs */
+};
 
 struct trial {
 	const char *what;
@@ -20,28 +29,40 @@ struct trial {
 	int runs[NR_SIDES];
 	double noise[NR_SIDES];	/* standard deviation, as a part of the mean */
 	double change;
+	bool paired;		/* the runs are those of diff --run */
 };
 
-/* Mean 0 and deviation 1: Box and Muller's normal, or an exponential, as a busy machine adds. */
-static double draw(unsigned short *seed, enum shape shape)
+/* A run's time, as a part of the usual one. The normal deviate is Box and Muller's. */
+static double draw(unsigned short *seed, enum shape shape, double noise, int run)
 {
-	double exponential = -log(1 - erand48(seed));
+	double exponential = -log(1 - erand48(seed)), chance = erand48(seed);
+	double normal = sqrt(2 * exponential) * cos(2 * M_PI * erand48(seed));
 
-	if (shape == SKEWED)
-		return exponential - 1;
-	return sqrt(2 * exponential) * cos(2 * M_PI * erand48(seed));
+	switch (shape) {
+	case SKEWED:
+		return 1 + noise * (exponential - 1);
+	case LONG_TAILED:
+		return 1 + noise * exp(normal);
+	case OUTLIERS:
+		return 1 + noise * normal + (chance < 0.05 ? 19 * erand48(seed) : 0);
+	case TWO_MODES:
+	case RARE_MODE:
+		return 1 + noise * normal + (chance < (shape == TWO_MODES ? 0.5 : 0.25) ? 0.3 : 0);
+	case DRIFTING:
+		return 1 + noise * normal + 0.05 * run;
+	default:
+		return 1 + noise * normal;
+	}
 }
 
 static void measure(struct item *item, const struct trial *trial, int side, unsigned short *seed)
 {
-	double mean = BASELINE * (side == NEW ? 1 + trial->change : 1);
-	struct spread spread = {};
+	double usual = BASELINE * (side == NEW ? 1 + trial->change : 1), runs[MAX_RUNS];
 
 	for (int run = 0; run < trial->runs[side]; run++)
-		spread_add(&spread, mean * (1 + trial->noise[side] * draw(seed, trial->shape)));
-	item->mean = mean_of_spread(&spread, 1);
-	item->value = spread.mean;
-	item->noise = spread_error(&spread);
+		runs[run] = usual * draw(seed, trial->shape, trial->noise[side], run);
+	item->mean = mean_of_runs(runs, trial->runs[side]);
+	item->value = item->mean.plain;
 }
 
 /* The percent of jobs in which a gate trips, or NAN if one could not be judged. */
@@ -51,7 +72,10 @@ static double simulate(const struct trial *trial, bool significant)
 	struct diff_options options = { .significant = significant, .gates = gates,
 					.nr_gates = trial->nr_gates };
 	struct comparison comparison = { .options = &options };
-	struct replay replay = { .in = &(struct input){ .name = "simulation" } };
+	struct replay replay = {
+		.in = &(struct input){ .name = "simulation" },
+		.run.experiment = trial->paired ? (char []){ "1" } : NULL,
+	};
 	char names[MAX_GATES][16], texts[MAX_GATES][32];
 	struct item items[NR_SIDES][MAX_GATES];
 	unsigned short seed[3] = { 1, 2, 3 };
@@ -77,11 +101,13 @@ static double simulate(const struct trial *trial, bool significant)
 			for (int i = 0; i < trial->nr_gates; i++)
 				measure(&items[side][i], trial, side, seed);
 		}
-		comparison.pairs = pair_up(comparison.sides, &comparison.nr_pairs);
-		rulings = gates_judge(&comparison, true);
+		pair_up(&comparison);
+		rulings = gates_judge(&comparison);
 		tripped += rulings.worst == FINDING_ERROR ? NAN : rulings.worst == FINDING_TRIPPED;
 		free(rulings.list);
 		free(comparison.pairs);
+		for (int i = 0; i < NR_SIDES * trial->nr_gates; i++)
+			mean_free(&items[i % NR_SIDES][i / NR_SIDES].mean);
 	}
 	for (int i = 0; i < trial->nr_gates; i++)
 		gate_free(&gates[i]);
@@ -90,33 +116,62 @@ static double simulate(const struct trial *trial, bool significant)
 	return 100 * tripped / NR_JOBS;
 }
 
+#define TRIAL(what_, gate_, shape_, old_runs, new_runs, old_noise, new_noise, ...)		\
+	{ .what = what_, .gate = gate_, .shape = shape_, .runs = { old_runs, new_runs },	\
+	  .noise = { old_noise, new_noise }, __VA_ARGS__ }
+#define ALIKE(what, gate, shape, runs, noise, ...) \
+	TRIAL(what, gate, shape, runs, runs, noise, noise, __VA_ARGS__)
+#define ONE		.nr_gates = 1
+#define PAIRED		ONE, .paired = true
+
 static const struct trial identical[] = {
-	{ "a limit of +0%", ">+0%", 1, NORMAL, { 10, 10 }, { 0.03, 0.03 }, 0 },
-	{ "a limit of -0%", "<-0%", 1, NORMAL, { 10, 10 }, { 0.03, 0.03 }, 0 },
-	{ "a limit of +2%", ">+2%", 1, NORMAL, { 10, 10 }, { 0.03, 0.03 }, 0 },
-	{ "an absolute limit at the true mean", ">100", 1, NORMAL, { 10, 10 }, { 0.03, 0.03 }, 0 },
-	{ "three runs", ">+0%", 1, NORMAL, { 3, 3 }, { 0.03, 0.03 }, 0 },
-	{ "5 noisy runs against 30 steady ones", ">+0%", 1, NORMAL, { 30, 5 }, { 0.01, 0.10 }, 0 },
-	{ "30 noisy runs against 5 steady ones", ">+0%", 1, NORMAL, { 5, 30 }, { 0.01, 0.10 }, 0 },
-	{ "3 runs against 30, equally noisy", ">+0%", 1, NORMAL, { 30, 3 }, { 0.03, 0.03 }, 0 },
-	{ "3 noisy runs against 30 steady ones", ">+0%", 1, NORMAL, { 30, 3 }, { 0.02, 0.06 }, 0 },
-	{ "skewed noise", ">+0%", 1, SKEWED, { 10, 10 }, { 0.03, 0.03 }, 0 },
-	{ "eight gates", ">+0%", 8, NORMAL, { 10, 10 }, { 0.03, 0.03 }, 0 },
+	ALIKE("a limit of +0%", ">+0%", NORMAL, 10, 0.03, ONE),
+	ALIKE("a limit of -0%", "<-0%", NORMAL, 10, 0.03, ONE),
+	ALIKE("a limit of +2%", ">+2%", NORMAL, 10, 0.03, ONE),
+	ALIKE("an absolute limit at the true mean", ">100", NORMAL, 10, 0.03, ONE),
+	ALIKE("three runs", ">+0%", NORMAL, 3, 0.03, ONE),
+	ALIKE("thirty runs", ">+0%", NORMAL, 30, 0.03, ONE),
+	TRIAL("5 noisy runs against 30 steady ones", ">+0%", NORMAL, 30, 5, 0.01, 0.10, ONE),
+	TRIAL("30 noisy runs against 5 steady ones", ">+0%", NORMAL, 5, 30, 0.01, 0.10, ONE),
+	TRIAL("3 runs against 30, equally noisy", ">+0%", NORMAL, 30, 3, 0.03, 0.03, ONE),
+	TRIAL("3 noisy runs against 30 steady ones", ">+0%", NORMAL, 30, 3, 0.02, 0.06, ONE),
+	ALIKE("skewed noise", ">+0%", SKEWED, 10, 0.03, ONE),
+	ALIKE("a long tail", ">+0%", LONG_TAILED, 10, 0.03, ONE),
+	ALIKE("outliers", ">+0%", OUTLIERS, 10, 0.03, ONE),
+	ALIKE("outliers, in three runs", ">+0%", OUTLIERS, 3, 0.03, ONE),
+	ALIKE("two modes", ">+0%", TWO_MODES, 10, 0.005, ONE),
+	ALIKE("two modes, in five runs", ">+0%", TWO_MODES, 5, 0.005, ONE),
+	ALIKE("two modes, in three runs", ">+0%", TWO_MODES, 3, 0.005, ONE),
+	ALIKE("a rare mode", ">+0%", RARE_MODE, 10, 0.005, ONE),
+	ALIKE("eight gates", ">+0%", NORMAL, 10, 0.03, .nr_gates = 8),
+	ALIKE("eight gates, on two modes", ">+0%", TWO_MODES, 10, 0.005, .nr_gates = 8),
+	ALIKE("paired", ">+0%", NORMAL, 10, 0.03, PAIRED),
+	ALIKE("paired, with skew", ">+0%", SKEWED, 10, 0.03, PAIRED),
+	ALIKE("paired, with outliers", ">+0%", OUTLIERS, 10, 0.03, PAIRED),
+	ALIKE("paired, with two modes", ">+0%", TWO_MODES, 10, 0.005, PAIRED),
+	ALIKE("paired, with drift", ">+0%", DRIFTING, 10, 0.02, PAIRED),
 };
 
 static const struct trial changed[] = {
-	{ "10% more, limit +0%", ">+0%", 1, NORMAL, { 10, 10 }, { 0.03, 0.03 }, 0.1 },
-	{ "10% more, limit +5%", ">+5%", 1, NORMAL, { 10, 10 }, { 0.03, 0.03 }, 0.1 },
-	{ "10% less, limit -5%", "<-5%", 1, NORMAL, { 10, 10 }, { 0.03, 0.03 }, -0.1 },
-	{ "10% more, absolute limit 5% above", ">105", 1, NORMAL, { 10, 10 }, { 0.03, 0.03 }, 0.1 },
-	{ "10% more, skewed noise", ">+5%", 1, SKEWED, { 10, 10 }, { 0.03, 0.03 }, 0.1 },
-	{ "no change, where 10% less is demanded", ">-10%", 1, NORMAL, { 10, 10 }, { 0.03, 0.03 }, 0 },
+	ALIKE("10% more, limit +0%", ">+0%", NORMAL, 10, 0.03, ONE, .change = 0.1),
+	ALIKE("10% more, limit +5%", ">+5%", NORMAL, 10, 0.03, ONE, .change = 0.1),
+	ALIKE("10% less, limit -5%", "<-5%", NORMAL, 10, 0.03, ONE, .change = -0.1),
+	ALIKE("10% more, absolute limit 5% above", ">105", NORMAL, 10, 0.03, ONE, .change = 0.1),
+	ALIKE("10% more, skewed noise", ">+5%", SKEWED, 10, 0.03, ONE, .change = 0.1),
+	ALIKE("10% more, a long tail", ">+5%", LONG_TAILED, 10, 0.02, ONE, .change = 0.1),
+	ALIKE("10% more, outliers", ">+5%", OUTLIERS, 10, 0.03, ONE, .change = 0.1),
+	ALIKE("twice as long, outliers", ">+5%", OUTLIERS, 10, 0.03, ONE, .change = 1),
+	ALIKE("twice as long, two modes", ">+5%", TWO_MODES, 10, 0.005, ONE, .change = 1),
+	ALIKE("10% more, paired", ">+5%", NORMAL, 10, 0.03, PAIRED, .change = 0.1),
+	ALIKE("10% more, paired, with outliers", ">+5%", OUTLIERS, 10, 0.03, PAIRED, .change = 0.1),
+	ALIKE("10% more, paired, with drift", ">+5%", DRIFTING, 10, 0.02, PAIRED, .change = 0.1),
+	ALIKE("no change, where 10% less is demanded", ">-10%", NORMAL, 10, 0.03, ONE),
 };
 
 TEST(identical_builds_pass)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(identical); i++)
-		EXPECT_TRUE(simulate(&identical[i], true) <= 5);
+		EXPECT_TRUE(simulate(&identical[i], true) <= 2.5);
 }
 
 TEST(changes_are_caught)
@@ -129,6 +184,14 @@ TEST(changes_are_caught)
 TEST(plain_gates_trip_on_noise)
 {
 	EXPECT_TRUE(fabs(simulate(identical, false) - 50) < 3);
+}
+
+/* So it is the pairing that finds the change above. */
+TEST(drift_hides_a_change_from_unpaired_runs)
+{
+	struct trial trial = ALIKE("10% more, with drift", ">+5%", DRIFTING, 10, 0.02, ONE, .change = 0.1);
+
+	EXPECT_TRUE(simulate(&trial, true) < 10);
 }
 
 TEST_HARNESS_MAIN

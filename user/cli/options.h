@@ -60,6 +60,7 @@ struct options {
 	u64 timeout;
 	u64 delay;
 	int nr_runs;
+	const char *experiment;	/* as run.experiment */
 	bool starts_disabled;	/* -D -1 */
 	struct control_place control;
 	const char *mark;	/* to make, in place of counting */

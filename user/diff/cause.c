@@ -11,6 +11,8 @@
 #define NEARLY_ALL	0.8
 /* From this many busy CPUs on, a change in their number is not taken for waiting. */
 #define SEVERAL_CPUS	1.2
+/* With less of a CPU than this, a task waits for something else than its turn. */
+#define LEAST_BUSY	0.05
 
 static bool is_sound(const struct pair *pair)
 {
@@ -172,7 +174,8 @@ static struct cause split_cycles(const struct comparison *comparison, const stru
 	return cause;
 }
 
-static struct cause split_cpu_time(const struct comparison *comparison, double direction)
+static struct cause split_cpu_time(const struct comparison *comparison, const struct total *cpu,
+				   double direction)
 {
 	struct total user = total_of(comparison, "user"), system = total_of(comparison, "system");
 	bool in_kernel = direction * (system.values[NEW] - system.values[OLD]) >
@@ -181,7 +184,7 @@ static struct cause split_cpu_time(const struct comparison *comparison, double d
 
 	if (!mode->item || mode->item->kind != ITEM_CPU_TIME || !mode->changed ||
 	    direction * (mode->values[NEW] - mode->values[OLD]) <= 0)
-		return (struct cause){};
+		return direction * growth(cpu) > 0 ? blame(CAUSE_CPU_TIME, cpu) : (struct cause){};
 	return blame(in_kernel ? CAUSE_SYSTEM : CAUSE_USER, mode);
 }
 
@@ -192,6 +195,13 @@ static double part_on_cpus(const struct total *cpu, const struct total *elapsed)
 
 	return (cpu->values[NEW] - cpu->values[OLD]) / busy /
 	       (elapsed->values[NEW] - elapsed->values[OLD]);
+}
+
+/* On a busy machine a task waits for its turn in proportion to the CPU time that it takes. */
+static bool grew_in_step(const struct total *cpu, const struct total *elapsed)
+{
+	return growth(cpu) / growth(elapsed) >= NEARLY_ALL &&
+	       cpu->values[OLD] >= LEAST_BUSY * elapsed->values[OLD];
 }
 
 static struct cause blame_idleness(const struct total *cpu, const struct total *elapsed)
@@ -208,16 +218,15 @@ struct cause cause_find(const struct comparison *comparison)
 	struct total elapsed = total_of(comparison, "elapsed"), cpu = cpu_time(comparison);
 	struct total cycles = total_of(comparison, "cycles");
 	double direction = copysign(1, growth(&elapsed));
+	bool mostly_off = cpu.item && part_on_cpus(&cpu, &elapsed) < MOST;
 	struct cause cause = {};
 
 	if (isnan(growth(&elapsed)))
 		return cause;
-	if (cpu.item && part_on_cpus(&cpu, &elapsed) < MOST)
+	if (mostly_off && !grew_in_step(&cpu, &elapsed))
 		return blame_idleness(&cpu, &elapsed);
 	if (!cycles.item)
 		cycles = slots_total(comparison, false);
-	if (!cycles.item)
-		return split_cpu_time(comparison, direction);
 	if (growth(&cycles) / growth(cpu.item ? &cpu : &elapsed) >= MOST) {
 		cause = split_cycles(comparison, &cycles);
 	} else if (isfinite(growth(&cycles) / growth(&cpu)) && follow_tasks(comparison) &&
@@ -228,5 +237,7 @@ struct cause cause_find(const struct comparison *comparison)
 		for (int side = OLD; side < NR_SIDES; side++)
 			cause.values[side] /= cpu.values[side] * NSEC_PER_SEC;
 	}
-	return cause.kind ? cause : split_cpu_time(comparison, direction);
+	if (cause.kind)
+		return cause;
+	return mostly_off ? blame(CAUSE_CPU_TIME, &cpu) : split_cpu_time(comparison, &cpu, direction);
 }

@@ -16,6 +16,7 @@ enum cause_kind {
 	CAUSE_IPC,		/* the cycles of an instruction, where topdown does not tell more */
 	CAUSE_USER,		/* these two are all that is known without hardware counters */
 	CAUSE_SYSTEM,
+	CAUSE_CPU_TIME,		/* and this, where even they are not known or have not changed */
 };
 
 struct cause {

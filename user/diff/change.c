@@ -14,7 +14,8 @@ double change_value(const struct pair *pair, int side)
 {
 	const struct item *item = pair->items[side];
 
-	return item && item->kind == ITEM_EVENT ? item->mean.value : pair->values[side];
+	return item && item->kind == ITEM_EVENT && !pair->trimmed ? item->mean.plain :
+								    pair->values[side];
 }
 
 double change_size(const struct pair *pair)
@@ -108,10 +109,10 @@ void change_write_percent(struct buf *out, double percent)
 
 void change_write_spread(struct buf *out, const struct item *item)
 {
-	double spread = mean_deviation(&item->mean);
+	double spread = item->mean.deviation;
 
 	if (!item->share && spread > 0)
-		spread *= 100 / fabs(item->mean.value);
+		spread *= 100 / fabs(item->mean.plain);
 	if (!isfinite(spread))
 		return;
 	write_number(out, spread, spread < 9.95);

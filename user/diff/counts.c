@@ -54,11 +54,10 @@ static int judge_and_print(const struct comparison *comparison)
 	const struct diff_options *options = comparison->options;
 	int columns = table_is_text(&options->style) && !options->markdown ?
 		      terminal_columns(STDOUT_FILENO) : 0;
-	bool for_people = columns || options->markdown;
-	struct rulings rulings = gates_judge(comparison, for_people || wants_details(options));
+	struct rulings rulings = gates_judge(comparison);
 	int err = 0;
 
-	if (for_people)
+	if (columns || options->markdown)
 		digest_print(comparison, &rulings, columns);
 	else
 		err = full_print(comparison, &rulings);
@@ -84,7 +83,7 @@ int diff_counts(const struct diff_options *options, struct input inputs[NR_SIDES
 		goto free_sides;
 	side_warn_unlike(&sides[OLD], &sides[NEW], options->experiment);
 	note_shell(&comparison);
-	comparison.pairs = pair_up(sides, &comparison.nr_pairs);
+	pair_up(&comparison);
 	if (options->sorted)
 		qsort_r(comparison.pairs, comparison.nr_pairs, sizeof(struct pair), by_result, &ratio);
 	if (has_all_asked(&options->selection.metrics, comparison.pairs, comparison.nr_pairs))

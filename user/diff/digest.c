@@ -54,7 +54,8 @@ static bool is_shown(const struct pair *pair, const struct diff_options *options
 {
 	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
 
-	return pair_is_wanted(pair, options) && !(old && old->redundant) && !(new && new->redundant);
+	return pair_is_wanted(pair, options) && !(old && old->redundant) && !(new && new->redundant) &&
+	       !(old && old->elsewhere && new && new->elsewhere);
 }
 
 static bool is_leading(const struct pair *pair)

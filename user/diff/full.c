@@ -5,12 +5,14 @@
 #include "diff/full.h"
 #include "diff/sentence.h"
 
-static void add_value(struct table *table, const struct item *item)
+static void add_value(struct table *table, const struct pair *pair, int side)
 {
-	if (item && item->whole)
+	const struct item *item = pair->items[side];
+
+	if (item && item->whole && !pair->trimmed)
 		table_count(table, item->count, false, false);
 	else
-		table_figure(table, item ? item->value : NAN,
+		table_figure(table, pair->values[side],
 			     (struct figure_style){ .decimals = item ? item->decimals : 0 });
 }
 
@@ -18,7 +20,7 @@ static void add_delta(struct table *table, const struct pair *pair)
 {
 	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
 
-	if (old && new && old->whole && new->whole)
+	if (old && new && old->whole && new->whole && !pair->trimmed)
 		table_count(table, old->count > new->count ? old->count - new->count :
 			    new->count - old->count, old->count > new->count, true);
 	else
@@ -34,7 +36,7 @@ static void add_noise(struct table *table, const struct pair *pair)
 	for (int side = OLD; side < NR_SIDES; side++) {
 		const struct item *item = pair->items[side];
 
-		table_figure(table, item ? mean_deviation(&item->mean) : NAN, style);
+		table_figure(table, item ? item->mean.deviation : NAN, style);
 	}
 	for (int side = OLD; side < NR_SIDES; side++) {
 		if (pair->items[side] && pair->items[side]->mean.runs && !isnan(pair->values[side]))
@@ -51,12 +53,12 @@ static void add_noise(struct table *table, const struct pair *pair)
 		table_figure(table, NAN, style);
 }
 
-static void add_note(struct table *table, const struct pair *pair, bool shows_bounds)
+static void add_note(struct table *table, const struct pair *pair)
 {
 	struct buf text = {};
 
 	pair_remarks(pair, &text);
-	if (pair_is_noise(pair, shows_bounds))
+	if (pair->within_noise)
 		buf_text(&text, ", within noise");
 	table_text(table, text.len ? buf_string(&text) + 2 : "");
 	buf_free(&text);
@@ -70,8 +72,8 @@ static void add_row(struct table *table, const struct pair *pair, const struct d
 	table_text(table, label);
 	table_text(table, item->name);
 	table_text(table, item->unit);
-	add_value(table, pair->items[OLD]);
-	add_value(table, pair->items[NEW]);
+	add_value(table, pair, OLD);
+	add_value(table, pair, NEW);
 	if (options->ratio)
 		table_figure(table, pair->ratio, (struct figure_style){ .decimals = 3 });
 	else
@@ -86,8 +88,17 @@ static void add_row(struct table *table, const struct pair *pair, const struct d
 	table_text(table, item->cgroup);
 	table_flag(table, pair_is_printed(pair));
 	add_noise(table, pair);
-	add_note(table, pair, wants_details(options));
+	add_note(table, pair);
 	free(label);
+}
+
+static bool is_detail(const struct pair *pair)
+{
+	for (int side = OLD; side < NR_SIDES; side++)
+		if (pair->items[side] && !pair->items[side]->is_sum &&
+		    pair->items[side]->kind != ITEM_CPU_TIME)
+			return false;
+	return true;
 }
 
 static int print_pairs(const struct comparison *comparison)
@@ -125,7 +136,7 @@ static int print_pairs(const struct comparison *comparison)
 	for (int i = 0; i < comparison->nr_pairs; i++) {
 		const struct pair *pair = &comparison->pairs[i];
 
-		if (pair_is_wanted(pair, options) && (details || pair_item(pair)->kind != ITEM_CPU_TIME))
+		if (pair_is_wanted(pair, options) && (details || !is_detail(pair)))
 			add_row(&table, pair, options);
 	}
 	return table_finish(&table);

@@ -94,23 +94,37 @@ bool gate_trips(const struct gate *gate, double old, double new)
 	return gate->above ? new > limit + slack : new < limit - slack;
 }
 
+/* The limit that each run of @old sets. For GATE_VALUE, any runs will do. */
+static struct mean limits_of(const struct gate *gate, const struct mean *old)
+{
+	double scale = gate->kind == GATE_PERCENT ? fabs(1 + gate->number / 100) :
+		       gate->kind == GATE_DELTA;
+	struct mean mean;
+	double *limits;
+
+	if (!old->series)
+		return mean_as_printed(gate_limit(gate, old->value), scale * old->error, old->runs);
+	limits = xcalloc(old->runs, sizeof(*limits));
+	for (int i = 0; i < old->runs; i++)
+		limits[i] = gate_limit(gate, old->series[i]);
+	mean = mean_of_runs(limits, old->runs);
+	free(limits);
+	return mean;
+}
+
 /*
  * The new mean is held against the baseline's. But a gate such as 'elapsed>-10%' is tripped by no
  * change at all, and 'ipc<1.5' names none, so for those it is held against the limit.
  */
 bool gate_beyond_noise(const struct gate *gate, const struct mean *old, const struct mean *new,
-		       double tail)
+		       bool paired, double tail)
 {
-	struct mean mark = { .value = gate->number, .runs = new->runs };
-	struct bounds bounds;
+	const struct mean *base = gate->kind == GATE_VALUE ? new : old;
+	bool by_limit = gate->kind == GATE_VALUE || gate_trips(gate, old->value, old->value);
+	struct mean limits = limits_of(gate, base);
+	struct bounds bounds = shift_bounds(by_limit ? &limits : old, new,
+					    paired || gate->kind == GATE_VALUE, tail);
 
-	if (gate->kind != GATE_VALUE) {
-		mark = *old;
-		if (gate_trips(gate, old->value, old->value)) {
-			mark.value = gate_limit(gate, old->value);
-			mark.error *= gate->kind == GATE_PERCENT ? fabs(1 + gate->number / 100) : 1;
-		}
-	}
-	bounds = welch_bounds(&mark, new, tail);
+	mean_free(&limits);
 	return gate->above ? bounds.low > 0 : bounds.high < 0;
 }

@@ -3,7 +3,7 @@
 #ifndef PSTAT_DIFF_GATE_H
 #define PSTAT_DIFF_GATE_H
 
-#include "diff/welch.h"
+#include "diff/shift.h"
 
 enum gate_kind {
 	GATE_VALUE,		/* ipc<1.5 */
@@ -32,6 +32,6 @@ bool gate_trips(const struct gate *gate, double old, double new);
  * of @tail. Both means can be tested, but GATE_VALUE does without @old.
  */
 bool gate_beyond_noise(const struct gate *gate, const struct mean *old, const struct mean *new,
-		       double tail);
+		       bool paired, double tail);
 
 #endif

@@ -55,8 +55,10 @@ static bool noise_is_known(const struct side *side, const struct item *item, str
 	return true;
 }
 
-static enum finding weigh_noise(const struct side *sides, struct ruling *ruling, double tail)
+static enum finding weigh_noise(const struct comparison *comparison, struct ruling *ruling,
+				double tail)
 {
+	const struct side *sides = comparison->sides;
 	const struct item *old = ruling->pair->items[OLD], *new = ruling->pair->items[NEW];
 	const struct gate *gate = ruling->gate;
 	struct reason *why = &ruling->why;
@@ -66,22 +68,22 @@ static enum finding weigh_noise(const struct side *sides, struct ruling *ruling,
 		return FINDING_ERROR;
 	if (!gate_trips(gate, ruling->values[OLD], ruling->values[NEW]))
 		return FINDING_PASSED;
-	if (gate_beyond_noise(gate, old ? &old->mean : NULL, &new->mean, tail))
+	if (gate_beyond_noise(gate, old ? &old->mean : NULL, &new->mean, comparison->alternated, tail))
 		return refuse(why, FINDING_TRIPPED, "beyond the noise");
 	return refuse(why, FINDING_PASSED, "past the limit, but within the noise at %.4g%% confidence",
 		      100 * (1 - 2 * tail));
 }
 
 static enum finding judge_pair(const struct comparison *comparison, struct ruling *ruling,
-			       double tail, bool shows_bounds)
+			       double tail)
 {
 	if (!can_judge(ruling->gate, comparison->sides, ruling->pair, &ruling->why))
 		return FINDING_ERROR;
 	if (comparison->options->significant)
-		return weigh_noise(comparison->sides, ruling, tail);
+		return weigh_noise(comparison, ruling, tail);
 	if (!gate_trips(ruling->gate, ruling->values[OLD], ruling->values[NEW]))
 		return FINDING_PASSED;
-	if (pair_is_noise(ruling->pair, shows_bounds))
+	if (ruling->pair->within_noise)
 		reason_set(&ruling->why, "the change is within the noise");
 	return FINDING_TRIPPED;
 }
@@ -106,26 +108,51 @@ static enum finding judge_missing(const struct comparison *comparison, struct ru
 	return FINDING_ERROR;
 }
 
-/* The mean of a small count, once rounded, may be past a limit that the mean itself is not. */
-static double value_of(const struct comparison *comparison, const struct pair *pair, int side)
+/* A plain gate also trips on the plain means, so that it still catches runs that are rarely slow. */
+static void choose_values(struct ruling *ruling, bool significant)
 {
-	if (!pair)
-		return NAN;
-	return comparison->options->significant ? change_value(pair, side) : pair->values[side];
+	const struct pair *pair = ruling->pair;
+	double plain[NR_SIDES];
+
+	for (int side = OLD; side < NR_SIDES; side++) {
+		const struct item *item = pair->items[side];
+
+		ruling->values[side] = significant && item ? item->mean.value : pair->values[side];
+		plain[side] = item ? item->value : NAN;
+	}
+	if (!significant && gate_trips(ruling->gate, plain[OLD], plain[NEW]))
+		memcpy(ruling->values, plain, sizeof(plain));
 }
 
 static void add_case(struct rulings *rulings, const struct comparison *comparison,
 		     const struct gate *gate, const struct pair *pair)
 {
-	double old = value_of(comparison, pair, OLD);
+	struct ruling ruling = { .gate = gate, .pair = pair, .values = { NAN, NAN } };
 
+	if (pair)
+		choose_values(&ruling, comparison->options->significant);
+	ruling.limit = gate_limit(gate, pair && lacks_baseline(gate, pair) ? NAN : ruling.values[OLD]);
 	rulings->list = xreallocarray(rulings->list, rulings->nr + 1, sizeof(*rulings->list));
-	rulings->list[rulings->nr++] = (struct ruling){
-		.gate = gate,
-		.pair = pair,
-		.values = { old, value_of(comparison, pair, NEW) },
-		.limit = gate_limit(gate, pair && lacks_baseline(gate, pair) ? NAN : old),
-	};
+	rulings->list[rulings->nr++] = ruling;
+}
+
+/* Whether the row is of a kind of core on which a run that the gate looks at did not run. */
+static bool ran_elsewhere(const struct gate *gate, const struct pair *pair)
+{
+	return (pair->items[NEW] && pair->items[NEW]->elsewhere) ||
+	       (gate->kind != GATE_VALUE && pair->items[OLD] && pair->items[OLD]->elsewhere);
+}
+
+static void add_rows(struct rulings *rulings, const struct comparison *comparison,
+		     const struct gate *gate, bool elsewhere)
+{
+	for (int i = 0; i < comparison->nr_pairs; i++) {
+		const struct pair *pair = &comparison->pairs[i];
+
+		if (ran_elsewhere(gate, pair) == elsewhere &&
+		    (item_is(pair->items[OLD], gate->name) || item_is(pair->items[NEW], gate->name)))
+			add_case(rulings, comparison, gate, pair);
+	}
 }
 
 static void add_cases(struct rulings *rulings, const struct comparison *comparison,
@@ -133,17 +160,14 @@ static void add_cases(struct rulings *rulings, const struct comparison *comparis
 {
 	int first = rulings->nr;
 
-	for (int i = 0; i < comparison->nr_pairs; i++) {
-		const struct pair *pair = &comparison->pairs[i];
-
-		if (item_is(pair->items[OLD], gate->name) || item_is(pair->items[NEW], gate->name))
-			add_case(rulings, comparison, gate, pair);
-	}
+	add_rows(rulings, comparison, gate, false);
+	if (rulings->nr == first)
+		add_rows(rulings, comparison, gate, true);
 	if (rulings->nr == first)
 		add_case(rulings, comparison, gate, NULL);
 }
 
-struct rulings gates_judge(const struct comparison *comparison, bool shows_bounds)
+struct rulings gates_judge(const struct comparison *comparison)
 {
 	const struct diff_options *options = comparison->options;
 	struct rulings rulings = {};
@@ -155,7 +179,7 @@ struct rulings gates_judge(const struct comparison *comparison, bool shows_bound
 		/* Any one gate fails the job, so they share its risk of a false alarm (Bonferroni). */
 		double tail = USUAL_TAIL / rulings.nr;
 
-		ruling->finding = ruling->pair ? judge_pair(comparison, ruling, tail, shows_bounds) :
+		ruling->finding = ruling->pair ? judge_pair(comparison, ruling, tail) :
 						 judge_missing(comparison, ruling);
 		if (ruling->finding > rulings.worst)
 			rulings.worst = ruling->finding;

@@ -28,7 +28,6 @@ struct rulings {
 	enum finding worst;
 };
 
-/* With @shows_bounds, a reason speaks of the noise as the rows' intervals do. */
-struct rulings gates_judge(const struct comparison *comparison, bool shows_bounds);
+struct rulings gates_judge(const struct comparison *comparison);
 
 #endif

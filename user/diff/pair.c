@@ -6,6 +6,8 @@
 
 /* A change of at most this many standard errors is noise: about 95% confidence. */
 #define NOISE_ERRORS	2
+/* Outliers are worth a remark if they move a change by this part of the baseline. */
+#define NOTABLE_OUTLIERS	0.01
 
 static bool same_meaning(const struct item *a, const struct item *b)
 {
@@ -24,29 +26,27 @@ static bool same_unit(const struct item *a, const struct item *b)
 	return !strcmp(a->unit, b->unit) || isnan(a->value) || isnan(b->value);
 }
 
-static int count_alike(const struct side *side, const struct item *item)
+/* Some items of a side that follow each other: those of one cgroup, or all. */
+struct section {
+	const char *cgroup;
+	int first, end;
+};
+
+static int count_alike(const struct side *side, const struct section *section, const struct item *item)
 {
-	bool by_cgroup = side->replay->run.cgroups.nr > 1;
 	int nr = 0;
 
-	for (int i = 0; i < side->nr_items; i++)
-		nr += same_meaning(&side->items[i], item) &&
-		      (!by_cgroup || !strcmp(side->items[i].cgroup, item->cgroup));
+	for (int i = section->first; i < section->end; i++)
+		nr += same_meaning(&side->items[i], item);
 	return nr;
 }
 
-static void match(struct pair *pair, const struct side sides[NR_SIDES], bool *taken,
-		  bool (*same)(const struct item *, const struct item *))
+static void match(struct pair *pair, const struct side *new, const struct section *section,
+		  bool *taken, bool (*same)(const struct item *, const struct item *))
 {
-	const struct side *new = &sides[NEW];
-	/* Two files of one cgroup each are compared whatever its name. */
-	bool by_cgroup = sides[OLD].replay->run.cgroups.nr > 1 || new->replay->run.cgroups.nr > 1;
-
-	for (int i = 0; i < new->nr_items && !pair->items[NEW]; i++) {
+	for (int i = section->first; i < section->end && !pair->items[NEW]; i++) {
 		const struct item *item = &new->items[i];
 
-		if (by_cgroup && strcmp(pair->items[OLD]->cgroup, item->cgroup) != 0)
-			continue;
 		if (!taken[i] && same(pair->items[OLD], item) && same_unit(pair->items[OLD], item)) {
 			pair->items[NEW] = item;
 			taken[i] = true;
@@ -54,46 +54,122 @@ static void match(struct pair *pair, const struct side sides[NR_SIDES], bool *ta
 	}
 }
 
-static void compute(struct pair *pair, bool repeated)
+static void match_section(struct comparison *comparison, const struct section *from,
+			  const struct section *among, bool *taken)
+{
+	const struct side *old = &comparison->sides[OLD], *new = &comparison->sides[NEW];
+	struct pair *pairs = comparison->pairs;
+
+	for (int i = from->first; i < from->end; i++)
+		match(&pairs[i], new, among, taken, same_name);
+	/* One memory controller of several is not the counterpart of their sum. */
+	for (int i = from->first; i < from->end; i++)
+		if (!pairs[i].items[NEW] &&
+		    count_alike(old, from, &old->items[i]) == count_alike(new, among, &old->items[i]))
+			match(&pairs[i], new, among, taken, same_meaning);
+}
+
+static int by_cgroup_name(const void *a, const void *b)
+{
+	return strcmp(((const struct section *)a)->cgroup, ((const struct section *)b)->cgroup);
+}
+
+/* A new array of *@nr, by their names. The times, which come first, share theirs with the machine. */
+static struct section *sections_of(const struct side *side, bool by_cgroup, int *nr)
+{
+	struct section *sections = xcalloc(side->nr_items, sizeof(*sections));
+
+	*nr = 0;
+	for (int i = 0; i < side->nr_items; i++) {
+		const char *cgroup = by_cgroup ? side->items[i].cgroup : "";
+
+		if (!i || strcmp(cgroup, sections[*nr - 1].cgroup) != 0)
+			sections[(*nr)++] = (struct section){ cgroup, i, i };
+		sections[*nr - 1].end++;
+	}
+	qsort(sections, *nr, sizeof(*sections), by_cgroup_name);
+	return sections;
+}
+
+static void match_all(struct comparison *comparison, bool *taken)
+{
+	const struct side *sides = comparison->sides;
+	/* Two files of one cgroup each are compared whatever its name. */
+	bool by_cgroup = sides[OLD].replay->run.cgroups.nr > 1 || sides[NEW].replay->run.cgroups.nr > 1;
+	int nr_old, nr_new, next = 0;
+	struct section *old = sections_of(&sides[OLD], by_cgroup, &nr_old);
+	struct section *new = sections_of(&sides[NEW], by_cgroup, &nr_new);
+
+	for (int i = 0; i < nr_old; i++) {
+		while (next < nr_new && by_cgroup_name(&new[next], &old[i]) < 0)
+			next++;
+		for (int j = next; j < nr_new && !by_cgroup_name(&new[j], &old[i]); j++)
+			match_section(comparison, &old[i], &new[j], taken);
+	}
+	free(new);
+	free(old);
+}
+
+/* The figures are those that report prints, unless the interval is not theirs. */
+static void choose_values(struct pair *pair, bool significant)
+{
+	const struct mean *old = &pair->items[OLD]->mean, *new = &pair->items[NEW]->mean;
+	double plain = new->plain - old->plain, change = new->value - old->value;
+	double delta = pair->values[NEW] - pair->values[OLD];
+
+	pair->trimmed = significant || delta < pair->bounds.low || delta > pair->bounds.high;
+	if (!pair->trimmed)
+		return;
+	pair->values[OLD] = old->value;
+	pair->values[NEW] = new->value;
+	pair->has_outliers = (plain < pair->bounds.low || plain > pair->bounds.high) &&
+			     fabs(plain - change) > NOTABLE_OUTLIERS * fabs(old->value);
+}
+
+static void compute(struct pair *pair, const struct comparison *comparison)
 {
 	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
+	const struct side *sides = comparison->sides;
 
 	pair->values[OLD] = old ? old->value : NAN;
 	pair->values[NEW] = new ? new->value : NAN;
+	pair->bounds = (struct bounds){ NAN, NAN };
+	if (old && new)
+		pair->bounds = shift_bounds(&old->mean, &new->mean, comparison->alternated, USUAL_TAIL);
+	if (pair_has_bounds(pair) && (old->mean.series || new->mean.series))
+		choose_values(pair, comparison->options->significant);
 	pair->delta = pair->values[NEW] - pair->values[OLD];
 	pair->ratio = ratio_of(pair->values[NEW], pair->values[OLD]);
-	pair->bounds = old && new ? welch_bounds(&old->mean, &new->mean, USUAL_TAIL) :
-				    (struct bounds){ NAN, NAN };
-	if (old && new && repeated)
+	if (pair_has_bounds(pair))
+		pair->within_noise = !pair_is_significant(pair);
+	else if (old && new && (side_is_repeated(&sides[OLD]) || side_is_repeated(&sides[NEW])))
 		pair->within_noise = fabs(pair->delta) <=
 				     NOISE_ERRORS * hypot(old->noise, new->noise);
 }
 
-struct pair *pair_up(const struct side sides[NR_SIDES], int *nr)
+void pair_up(struct comparison *comparison)
 {
-	const struct side *old = &sides[OLD], *new = &sides[NEW];
+	const struct side *old = &comparison->sides[OLD], *new = &comparison->sides[NEW];
+	const char *experiment = old->replay->run.experiment, *other = new->replay->run.experiment;
 	struct pair *pairs = xcalloc(old->nr_items + new->nr_items, sizeof(*pairs));
 	bool *taken = xcalloc(new->nr_items, sizeof(*taken));
+	int nr = old->nr_items;
 
-	for (int i = 0; i < old->nr_items; i++) {
+	comparison->pairs = pairs;
+	comparison->alternated = experiment && other && !strcmp(experiment, other);
+	for (int i = 0; i < nr; i++)
 		pairs[i].items[OLD] = &old->items[i];
-		match(&pairs[i], sides, taken, same_name);
-	}
-	/* One memory controller of several is not the counterpart of their sum. */
-	for (int i = 0; i < old->nr_items; i++)
-		if (count_alike(old, &old->items[i]) == count_alike(new, &old->items[i]))
-			match(&pairs[i], sides, taken, same_meaning);
-
-	*nr = old->nr_items;
+	match_all(comparison, taken);
 	for (int i = 0; i < new->nr_items; i++)
 		if (!taken[i])
-			pairs[(*nr)++].items[NEW] = &new->items[i];
-	for (int i = 0; i < *nr; i++) {
+			pairs[nr++].items[NEW] = &new->items[i];
+
+	for (int i = 0; i < nr; i++) {
 		pairs[i].rank = i;
-		compute(&pairs[i], side_is_repeated(old) || side_is_repeated(new));
+		compute(&pairs[i], comparison);
 	}
+	comparison->nr_pairs = nr;
 	free(taken);
-	return pairs;
 }
 
 bool pair_formulas_differ(const struct pair *pair)
@@ -139,6 +215,8 @@ void pair_remarks(const struct pair *pair, struct buf *text)
 	if (pair_is_printed(pair))
 		buf_printf(text, ", " PRINTED_LABEL "%s", !old || !new || old->printed == new->printed ?
 			   "" : old->printed ? " in baseline" : " in new");
+	if (pair->has_outliers)
+		buf_text(text, ", outliers are left out");
 	if (pair_formulas_differ(pair))
 		buf_text(text, ", the formulas differ");
 }

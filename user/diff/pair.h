@@ -13,12 +13,11 @@ struct pair {
 	double values[NR_SIDES];
 	double delta;
 	double ratio;
-	bool within_noise;	/* by two standard errors, as the first release had it */
+	bool trimmed;		/* those are of the items' means, and not of their values */
+	bool has_outliers;	/* which would have made the change another */
+	bool within_noise;	/* by its interval or, without one, by two standard errors */
 	struct bounds bounds;	/* the 95% confidence interval of the change */
 };
-
-/* A new array of *@nr pairs, by rank. */
-struct pair *pair_up(const struct side sides[NR_SIDES], int *nr);
 
 /* The item that describes the row. */
 static inline const struct item *pair_item(const struct pair *pair)
@@ -40,12 +39,6 @@ static inline bool pair_has_bounds(const struct pair *pair)
 static inline bool pair_is_significant(const struct pair *pair)
 {
 	return pair->bounds.low > 0 || pair->bounds.high < 0;
-}
-
-/* Where its interval is shown, that decides. */
-static inline bool pair_is_noise(const struct pair *pair, bool shows_bounds)
-{
-	return shows_bounds && pair_has_bounds(pair) ? !pair_is_significant(pair) : pair->within_noise;
 }
 
 static inline bool pair_is_doubtful(const struct pair *pair)
@@ -72,7 +65,11 @@ struct comparison {
 	struct side sides[NR_SIDES];
 	struct pair *pairs;
 	int nr_pairs;
+	bool alternated;	/* the runs took turns, so those of one index belong together */
 };
+
+/* Once it has its sides, give it a new array of pairs, by rank. */
+void pair_up(struct comparison *comparison);
 
 /* The key of the cgroup's column, or NULL if neither file has one. */
 static inline const char *cgroup_key(const struct side sides[NR_SIDES])

@@ -67,6 +67,11 @@ static void write_cause(struct buf *out, const struct cause *cause, bool slower)
 			   slower ? "more" : "fewer");
 		write_from_to(out, "IPC ", &plain, cause->values, "");
 		break;
+	case CAUSE_CPU_TIME:
+		buf_text(out, ", as it takes ");
+		change_write_percent(out, fabs(percent_of(cause->values)));
+		buf_printf(out, " %s CPU time", more);
+		break;
 	case CAUSE_USER:
 	case CAUSE_SYSTEM:
 		buf_printf(out, ", mostly because it spends %s time in %s", more,
@@ -108,8 +113,8 @@ static void write_no_change(struct buf *out, const struct comparison *comparison
 	} else {
 		buf_text(out, "The change of time, ");
 		change_write(out, elapsed, elapsed->delta, false);
-		buf_printf(out, ", is %s", pair_is_noise(elapsed, true) ? "within the noise" :
-									  "too small to call");
+		buf_printf(out, ", is %s", elapsed->within_noise ? "within the noise" :
+								   "too small to call");
 		write_interval(out, elapsed, "");
 	}
 	if (!write_beside(out, comparison, "total_mib", ", but new has ", "less", "memory traffic"))

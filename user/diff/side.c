@@ -8,7 +8,8 @@
 #include "diff/side.h"
 #include "metrics/adopt.h"
 
-#define NR_TIMES		3	/* elapsed, user and system */
+enum { ELAPSED, USER, SYSTEM, NR_TIMES };
+
 /* perf prints a standard error to a hundredth of a percent, so a smaller one reads as none. */
 #define LEAST_PRINTED_ERROR	0.00005
 
@@ -17,6 +18,9 @@ struct collector {
 	struct side *side;
 	const struct view *view;
 	bool *redundant;	/* per event */
+	double *runs;		/* of each: its times, its values and its figures */
+	size_t width;		/* of one of those rows */
+	int nr_runs;
 };
 
 static struct item *add_item(struct side *side, enum item_kind kind, const char *name,
@@ -36,19 +40,25 @@ static struct item *add_item(struct side *side, enum item_kind kind, const char 
 	return item;
 }
 
-/* @spread is NULL unless the file holds each run. Without one, the noise is what perf printed. */
-static void set_mean(const struct side *side, struct item *item, const struct spread *spread,
-		     double scale)
+/* From this @column of the runs. Unless the file holds several, the noise is what perf printed. */
+static void set_mean(const struct collector *collector, struct item *item, size_t column)
 {
-	if (spread && !isnan(item->value))
-		item->mean = mean_of_spread(spread, scale);
-	else
-		item->mean = (struct mean){
-			.value = item->value,
-			.error = !side_is_repeated(side) || item->printed ? NAN :
-				 fmax(item->noise, fabs(item->value) * LEAST_PRINTED_ERROR),
-			.runs = side->runs,
-		};
+	const struct side *side = collector->side;
+	double *series;
+
+	if (collector->nr_runs < 2 || isnan(item->value)) {
+		/* Of its runs, perf keeps no more than one CPU time. */
+		bool unknown = !side_is_repeated(side) || item->printed || item->kind == ITEM_CPU_TIME;
+		double error = fmax(item->noise, fabs(item->value) * LEAST_PRINTED_ERROR);
+
+		item->mean = mean_as_printed(item->value, unknown ? NAN : error, side->runs);
+		return;
+	}
+	series = xcalloc(collector->nr_runs, sizeof(*series));
+	for (int i = 0; i < collector->nr_runs; i++)
+		series[i] = collector->runs[i * collector->width + column];
+	item->mean = mean_of_runs(series, collector->nr_runs);
+	free(series);
 }
 
 static struct item *add_time(struct side *side, enum item_kind kind, const char *name,
@@ -63,14 +73,14 @@ static struct item *add_time(struct side *side, enum item_kind kind, const char 
 	return item;
 }
 
-static void add_elapsed(struct side *side, const struct result *result)
+static void add_elapsed(const struct collector *collector, const struct result *result)
 {
 	u64 duration = result->interval->duration;
-	struct item *item = add_time(side, ITEM_TIME, "elapsed", "Elapsed",
+	struct item *item = add_time(collector->side, ITEM_TIME, "elapsed", "Elapsed",
 				     duration ? (double)duration : NAN);
 
 	item->noise = result->elapsed_noise;
-	set_mean(side, item, result->spreads ? &result->spreads->elapsed : NULL, 1);
+	set_mean(collector, item, ELAPSED);
 }
 
 /* A user's own metric or event keeps its name. */
@@ -82,26 +92,20 @@ static bool name_is_taken(const struct view *view, const char *name)
 	return metric_list_find(&view->metrics.list, name);
 }
 
-static void add_cpu_time(struct side *side, const struct view *view, const struct result *result,
-			 bool system)
+static void add_cpu_time(const struct collector *collector, const struct result *result, bool system)
 {
 	const struct outcome *outcome = &result->outcome;
-	const struct spreads *spreads = result->spreads;
 	const char *name = system ? "system" : "user";
 	u64 ns = system ? outcome->system : outcome->user;
 	struct item *item;
 
-	if (name_is_taken(view, name))
+	if (name_is_taken(collector->view, name))
 		return;
-	item = add_time(side, ITEM_CPU_TIME, name, system ? "sys" : name,
+	item = add_time(collector->side, ITEM_CPU_TIME, name, system ? "sys" : name,
 			outcome->has_usage ? (double)ns : NAN);
 	item->unknown = "not measured";
-	set_mean(side, item, !spreads ? NULL : system ? &spreads->system : &spreads->user, 1);
-	/* Of its runs, perf keeps no more than one CPU time. */
-	if (!spreads)
-		item->mean.error = NAN;
-	else
-		item->noise = item->mean.error;
+	set_mean(collector, item, system ? SYSTEM : USER);
+	item->noise = fmax(item->mean.error, 0);
 }
 
 static struct item *add_event(struct side *side, const struct event *event,
@@ -119,6 +123,7 @@ static struct item *add_event(struct side *side, const struct event *event,
 	item->value = value_counted(value) ? value_amount(value, event) : NAN;
 	item->noise = item->value * value->noise / 100;
 	item->doubtful = value_counted(value) && unsound;
+	item->additive = true;
 	item->whole = value_counted(value) && event->scale == 1;
 	item->count = value->count;
 	item->decimals = floor(event->scale) == event->scale ? 0 : 2;
@@ -147,6 +152,7 @@ static struct item *add_metric(struct side *side, const struct binding *binding,
 	item->decimals = metric->decimals;
 	item->printed = printed;
 	item->redundant = metric->flags & METRIC_EACH_EVENT && !binding->asked;
+	item->additive = metric->flags & METRIC_EACH_EVENT;
 	item->level = metric->level;
 	item->parent = metric->parent ? xstrdup(metric->parent) : NULL;
 	item->slots = figure->slots;
@@ -160,22 +166,69 @@ static int collect_begin(struct sink *sink, const struct view *view)
 	return 0;
 }
 
+/* A task that has not run has counted nothing, which is not the same as not being counted. */
+static double amount_of(const struct value *value, const struct event *event)
+{
+	return value_counted(value) || value_rested(value) ? value_amount(value, event) : NAN;
+}
+
+static void collect_run(struct sink *sink, const struct result *result)
+{
+	struct collector *collector = container_of(sink, struct collector, sink);
+	const struct view *view = collector->view;
+	const struct interval *total = result->interval;
+	const struct outcome *outcome = &result->outcome;
+	size_t nr_figures = (size_t)view->scopes.nr * view->metrics.nr;
+	double *row;
+
+	collector->width = NR_TIMES + total->nr_values + nr_figures;
+	collector->runs = xreallocarray(collector->runs, collector->nr_runs + 1,
+					collector->width * sizeof(*row));
+	row = &collector->runs[collector->nr_runs++ * collector->width];
+	row[ELAPSED] = (double)total->duration / NSEC_PER_SEC;
+	row[USER] = outcome->has_usage ? (double)outcome->user / NSEC_PER_SEC : NAN;
+	row[SYSTEM] = outcome->has_usage ? (double)outcome->system / NSEC_PER_SEC : NAN;
+	row += NR_TIMES;
+	for (int i = 0; i < total->nr_values; i++)
+		*row++ = amount_of(&total->values[i], &view->run->events[i % view->run->nr_events]);
+	for (size_t i = 0; i < nr_figures; i++)
+		*row++ = result->figures[i].value;
+}
+
+/*
+ * Whether the @values of a scope were all counted on other kinds of core than @pmu. perf's output
+ * does not tell that from events which never got a counter.
+ */
+static bool ran_elsewhere(const struct run *run, const struct value *values, const struct pmu *pmu)
+{
+	bool other = false;
+
+	for (int i = 0; pmu->hybrid && i < run->nr_events; i++) {
+		const struct pmu *own = &run->events[i].id.pmu;
+
+		if (strcmp(own->name, pmu->name) != 0)
+			other |= own->hybrid && value_counted(&values[i]);
+		else if (value_counted(&values[i]) || (values[i].enabled && !run->from_perf_stat))
+			return false;
+	}
+	return other;
+}
+
 /* There is one scope, or one for each cgroup. Those list only what was counted for them. */
 static void add_scope(const struct collector *collector, const struct result *result, int index)
 {
 	const struct view *view = collector->view;
 	const struct scope *scope = &view->scopes.list[index];
-	const struct spreads *spreads = result->spreads;
 	const struct metrics *metrics = &view->metrics;
 	const struct run *run = view->run;
+	const struct value *values = &result->interval->values[(size_t)index * run->nr_events];
 	struct side *side = collector->side;
 	bool all = view->scopes.nr == 1;
 	int first = side->nr_items;
 	struct item *item;
 
 	for (int i = 0; i < run->nr_events; i++) {
-		size_t at = (size_t)index * run->nr_events + i;
-		const struct value *value = &result->interval->values[at];
+		const struct value *value = &values[i];
 
 		if (!metrics->event_shown[i] || run->events[i].id.traits & EVENT_PRINTED ||
 		    !(all || scope->cpus[i]))
@@ -183,7 +236,9 @@ static void add_scope(const struct collector *collector, const struct result *re
 		item = add_event(side, &run->events[i], value,
 				 value_unsound(metrics, value, result->interval->duration));
 		item->redundant = collector->redundant[i];
-		set_mean(side, item, spreads ? &spreads->values[at] : NULL, run->events[i].scale);
+		item->elsewhere = ran_elsewhere(run, values, &run->events[i].id.pmu);
+		item->running = value_percent_running(value);
+		set_mean(collector, item, NR_TIMES + (value - result->interval->values));
 	}
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		const struct binding *binding = metrics->shown[i];
@@ -193,10 +248,13 @@ static void add_scope(const struct collector *collector, const struct result *re
 			side->items->asked = true;
 		} else if (all || scope->cpus[binding->event]) {
 			item = add_metric(side, binding, figure, binding_is_printed(metrics, binding));
-			set_mean(side, item,
-				 spreads ? &spreads->figures[figure - result->figures] : NULL, 1);
+			item->elsewhere = ran_elsewhere(run, values, binding->pmu);
+			item->running = value_percent_running(&values[binding->event]);
+			set_mean(collector, item,
+				 NR_TIMES + result->interval->nr_values + (figure - result->figures));
 		}
 	}
+	side_add_sums(side, first);
 	for (int i = first; run->cgroups.nr && i < side->nr_items; i++)
 		side->items[i].cgroup = run->cgroups.list[scope->id.cgroup];
 }
@@ -205,15 +263,17 @@ static int collect_summary(struct sink *sink, const struct result *result)
 {
 	struct collector *collector = container_of(sink, struct collector, sink);
 	const struct view *view = collector->view;
-	size_t per_scope = view->run->nr_events + view->metrics.nr;
+	size_t rows = view->run->nr_events + view->metrics.nr_shown;
+	/* Each sum has two parts or more. */
+	size_t per_scope = rows + rows / 2;
 	struct side *side = collector->side;
 
 	side->runs = result->nr_runs == REPEATS_UNKNOWN ? 0 : result->nr_runs;
 	side->status = result->outcome.status;
 	side->items = xcalloc(NR_TIMES + view->scopes.nr * per_scope, sizeof(*side->items));
-	add_elapsed(side, result);
-	add_cpu_time(side, view, result, false);
-	add_cpu_time(side, view, result, true);
+	add_elapsed(collector, result);
+	add_cpu_time(collector, result, false);
+	add_cpu_time(collector, result, true);
 	for (int i = 0; i < view->scopes.nr; i++)
 		add_scope(collector, result, i);
 	return 0;
@@ -266,7 +326,7 @@ bool item_is(const struct item *item, const char *name)
 {
 	size_t len = strlen(name);
 
-	if (!item)
+	if (!item || (strchr(name, '/') ? item->is_sum : item->in_sum))
 		return false;
 	if (item->event)
 		return event_matches(item->event, name);
@@ -279,6 +339,7 @@ int side_load(struct side *side, struct input *in, const struct selection *selec
 {
 	static const struct sink_ops ops = {
 		.begin = collect_begin,
+		.run = collect_run,
 		.summary = collect_summary,
 	};
 	struct collector collector = { .sink.ops = &ops, .side = side };
@@ -302,6 +363,7 @@ int side_load(struct side *side, struct input *in, const struct selection *selec
 	}
 	err = pipeline_close(&pipe, err) ?: err;
 	free(collector.redundant);
+	free(collector.runs);
 	if (err)
 		return err;
 	if (side->status)
@@ -317,6 +379,7 @@ void side_free(struct side *side)
 		free(side->items[i].meaning);
 		free(side->items[i].formula);
 		free(side->items[i].parent);
+		mean_free(&side->items[i].mean);
 	}
 	free(side->items);
 	if (side->replay)

@@ -3,7 +3,7 @@
 #ifndef PSTAT_DIFF_SIDE_H
 #define PSTAT_DIFF_SIDE_H
 
-#include "diff/welch.h"
+#include "diff/shift.h"
 #include "pipeline/replay.h"
 
 enum item_kind {
@@ -26,6 +26,7 @@ struct item {
 
 	double value;		/* NAN if unknown */
 	double noise;		/* standard error over runs, in the value's unit */
+	double running;		/* the percentage of the time in which its event was */
 	struct mean mean;	/* of the runs' own values, where @value is from rounded mean counts */
 	bool whole;		/* a plain count, which @count has exactly */
 	u128 count;
@@ -35,6 +36,10 @@ struct item {
 	bool doubtful;
 	bool printed;		/* it is taken as perf printed it */
 	bool redundant;		/* other items say the same, or say it better */
+	bool additive;		/* the PMUs of a hybrid part each have a part of it */
+	bool is_sum;		/* of those parts */
+	bool in_sum;		/* it is one of them */
+	bool elsewhere;		/* nothing ran on its kind of core, but on another */
 	const char *unknown;	/* why @value is NAN */
 
 	/* Of a share of topdown: */
@@ -60,12 +65,18 @@ static inline bool side_is_repeated(const struct side *side)
 /* Whether the file is whole, and its workload succeeded. */
 bool side_is_sound(const struct side *side, struct reason *why);
 
-/* Whether @name, as a gate or -M has it, means @item, which may be NULL. */
+/*
+ * Whether @name, as a gate or -M has it, means @item, which may be NULL. A count is the sum of the
+ * PMUs, unless one is named.
+ */
 bool item_is(const struct item *item, const char *name);
 
 /* Returns 0, or -1 or -EXIT_USAGE after printing an error. side_free() is due either way. */
 int side_load(struct side *side, struct input *in, const struct selection *selection);
 void side_free(struct side *side);
+
+/* After the last item of a scope, which begin at @first: add the sums over a hybrid part's PMUs. */
+void side_add_sums(struct side *side, int first);
 
 /* Warn where the two were not measured alike. With @any_commands, theirs are meant to differ. */
 void side_warn_unlike(const struct side *old, const struct side *new, bool any_commands);

@@ -150,6 +150,7 @@ int describe_run(struct run *run, const struct options *options, bool recording,
 	run->interval = options->interval ?: recording ? RECORDED_INTERVAL : 0;
 	run->nr_runs = options->nr_runs;
 	run->command = options->command ? workload_describe(options->command) : NULL;
+	run->experiment = options->experiment ? xstrdup(options->experiment) : NULL;
 	run->mode = options->mode;
 	run->names_mode = options->forced_mode;
 	describe_subject(run, options);

@@ -4,6 +4,7 @@
  * and each command follows itself as often as it follows the other.
  */
 #include <errno.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -34,6 +35,7 @@ struct conductor {
 	struct contender contenders[NR_SIDES];
 	struct progress progress;
 	struct names notes;	/* that have been printed; every runner has much the same ones */
+	char id[40];		/* by which diff knows that the runs of two recordings took turns */
 	int signal_fd;
 	int signal;		/* that has ended the experiment, or 0 */
 };
@@ -130,6 +132,7 @@ static int start_stage(struct conductor *conductor, enum stage stage)
 		struct contender *contender = &conductor->contenders[side];
 
 		contender->options.nr_runs = runs_in(experiment, stage);
+		contender->options.experiment = conductor->id;
 		if (runner_start(&contender->runners[stage], &contender->options,
 				 stage == MEASURING ? experiment->recordings[side] : NULL,
 				 experiment->shows_output))
@@ -223,6 +226,7 @@ int experiment_run(const struct experiment *experiment)
 	int status = contender_init(&conductor.contenders[OLD], experiment, OLD) ?:
 		     contender_init(&conductor.contenders[NEW], experiment, NEW);
 
+	snprintf(conductor.id, sizeof(conductor.id), "%" PRIu64 "-%d", clock_ns(CLOCK_REALTIME), getpid());
 	if (!status) {
 		conductor.signal_fd = signals_open(false, false);
 		status = conductor.signal_fd < 0 ? EXIT_FAILURE : conduct(&conductor);

@@ -28,6 +28,7 @@ void run_free(struct run *run)
 	constants_free(&run->constants);
 	free(run->cpu_list);
 	free(run->command);
+	free(run->experiment);
 	free(run->pids);
 	free(run->tids);
 	metric_list_free(&run->metrics);

@@ -79,6 +79,7 @@ struct run {
 	bool only_level1;	/* pstat has no deeper topdown for this CPU */
 	char *cpu_list;		/* as given to -C, or NULL */
 	char *command;		/* the workload, or NULL */
+	char *experiment;	/* the same for the two commands of one diff --run; or NULL */
 	char *pids, *tids;	/* as given to -p and -t, or NULL */
 	bool no_inherit;	/* the tasks are followed without their children */
 	char mode;		/* --all-user or --all-kernel, as a modifier; or 0 */

@@ -330,6 +330,22 @@ int pipeline_flush(struct pipeline *pipe)
 	return 0;
 }
 
+static void add_run(struct pipeline *pipe, const struct outcome *outcome)
+{
+	struct result result = {
+		.interval = &pipe->total,
+		.figures = pipe->summary.figures,
+		.nr_runs = 1,
+		.outcome = *outcome,
+	};
+
+	summary_add(&pipe->summary, &pipe->total, outcome);
+	close_rosters(pipe, PERIOD_RUN, &result);
+	for (struct sink *sink = pipe->sinks; sink; sink = sink->next)
+		if (sink->ops->run)
+			sink->ops->run(sink, &result);
+}
+
 int pipeline_end_run(struct pipeline *pipe, const struct outcome *outcome)
 {
 	int err = (pipe->sockets ? pipeline_end_run(pipe->sockets, outcome) : 0) ?:
@@ -345,12 +361,9 @@ int pipeline_end_run(struct pipeline *pipe, const struct outcome *outcome)
 	shown.has_usage &= !pipe->left_out && !pipe->total.paused && !pipe->selection.phase;
 	/* A run that left no counts may still have failed. */
 	if (counted)
-		summary_add(&pipe->summary, &pipe->total, &shown);
+		add_run(pipe, &shown);
 	else if (!pipe->summary.outcome.status)
 		pipe->summary.outcome.status = shown.status;
-	if (counted)
-		close_rosters(pipe, PERIOD_RUN,
-			      &(struct result){ .interval = &pipe->total, .figures = pipe->summary.figures });
 
 	interval_clear(&pipe->total);
 	meter_restart(&pipe->meter);

@@ -9,7 +9,6 @@
 
 struct book;
 struct roster;
-struct spreads;
 
 /* What stays the same from the first interval to the last. */
 struct view {
@@ -37,7 +36,6 @@ struct result {
 	int nr_runs;			/* 0 for an interval */
 	double elapsed_noise;		/* standard error, seconds */
 	const u64 *durations;		/* of each run; NULL if only their mean is known */
-	const struct spreads *spreads;	/* over those runs; NULL with @durations */
 	struct outcome outcome;		/* .status is the first that was not 0 */
 	u64 disabled;			/* ns in which counting was switched off */
 	bool has_phases;		/* their totals follow */
@@ -67,6 +65,8 @@ struct sink_ops {
 	int (*begin)(struct sink *sink, const struct view *view);
 	/* Each interval that -I asks for. The time restarts with each run. */
 	int (*interval)(struct sink *sink, const struct result *result);
+	/* The totals of each run in which anything was counted. */
+	void (*run)(struct sink *sink, const struct result *result);
 	/* At the end, if anything was counted. With @wants_phases, then once more for each phase. */
 	int (*summary)(struct sink *sink, const struct result *result);
 	/* A phase begins in the interval that is going on. With @mark NULL, the run has ended. */

@@ -57,10 +57,6 @@ void summary_add(struct summary *summary, const struct interval *total,
 	summary->outcome.system += outcome->system;
 
 	spread_add(&spreads->elapsed, (double)total->duration / NSEC_PER_SEC);
-	if (outcome->has_usage) {
-		spread_add(&spreads->user, (double)outcome->user / NSEC_PER_SEC);
-		spread_add(&spreads->system, (double)outcome->system / NSEC_PER_SEC);
-	}
 	for (int i = 0; i < total->nr_values; i++)
 		spread_add(&spreads->values[i], wide_to_double(total->values[i].count));
 	view_compute(summary->view, total, false, summary->figures);
@@ -155,7 +151,6 @@ void summary_finish(struct summary *summary, struct result *result)
 	};
 	if (summary->nr_runs > 1) {
 		result->durations = summary->durations;
-		result->spreads = &summary->spreads;
 		average_runs(summary, result);
 	} else if (run->repeats > 1) {
 		result->nr_runs = run->repeats;

@@ -6,9 +6,9 @@
 #include "lib/spread.h"
 #include "pipeline/sink.h"
 
-/* Over the runs. A run that does not know a figure or its CPU time is left out of that one. */
+/* Over the runs. A run that does not know a figure is left out of that one. */
 struct spreads {
-	struct spread elapsed, user, system;	/* seconds */
+	struct spread elapsed;			/* seconds */
 	struct spread *values;			/* of the counts; as interval.values */
 	struct spread *figures;			/* as result.figures */
 };

@@ -350,6 +350,7 @@ static int read_run(struct members header, int version, struct run *run)
 	run->request = request_words[request] ? request : REQUEST_EVENTS;
 	run->command = copy_optional(header, "command");
 	run->cpu_list = copy_optional(header, "cpu_list");
+	run->experiment = copy_optional(header, "experiment");
 	read_machine(header, run);
 	run->timed = get_optional_bool(header, "timed");
 	run->interval = get_int(header, "interval_ms", 1, INT_MAX) * NSEC_PER_MSEC;

@@ -281,6 +281,8 @@ void header_write(struct buf *buf, int version, const struct run *run,
 	put_text(buf, "request", request_words[run->request]);
 	put_text(buf, "command", run->command);
 	put_text(buf, "cpu_list", run->cpu_list);
+	if (run->experiment)
+		put_text(buf, "experiment", run->experiment);
 	put_machine(buf, run);
 	if (run->peak.basis)
 		put_peak(buf, &run->peak);

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Yuen's test: how far two trimmed means are apart. A fifth of the runs is left out at each end, so
+ * outliers and skew do not sway it. With fewer than five runs, it is Welch's test.
+ */
+#ifndef PSTAT_DIFF_YUEN_H
+#define PSTAT_DIFF_YUEN_H
+
+#include <math.h>
+#include <stdbool.h>
+
+/* What lies beyond each end of a 95% confidence interval. */
+#define USUAL_TAIL	0.025
+
+/*
+ * Two runs that happen to agree look like no noise at all. Against a steadier side with many runs,
+ * they then show a change in about twice as many identical pairs as the interval allows for.
+ */
+#define LEAST_RUNS	3
+
+/* One figure, over the runs that have it. */
+struct mean {
+	double value;		/* trimmed, if there is a @series */
+	double error;		/* the standard error of that; NAN without a spread */
+	double plain;		/* with no run left out */
+	double deviation;	/* the standard deviation of the runs, or NAN */
+	int runs;		/* 0 if perf does not say how many */
+	double *series;		/* each run's, in their order; NULL if perf printed only a mean */
+	double *sorted;		/* the same, from the least */
+};
+
+/* Both ends are NAN if it is not known. */
+struct bounds {
+	double low, high;
+};
+
+/* Of those among the @nr @runs that are not NAN. mean_free() is due. */
+struct mean mean_of_runs(const double *runs, int nr);
+struct mean mean_as_printed(double value, double error, int runs);
+void mean_free(struct mean *mean);
+
+static inline bool mean_can_be_tested(const struct mean *mean)
+{
+	return mean->runs >= LEAST_RUNS && isfinite(mean->value) && isfinite(mean->error);
+}
+
+/*
+ * The confidence interval of @new less @old, with a probability of @tail beyond each end. Both can
+ * be tested. With @paired they have series of one length, and what two runs of the same index have
+ * in common is no noise.
+ */
+struct bounds yuen_bounds(const struct mean *old, const struct mean *new, bool paired, double tail);
+
+#endif
