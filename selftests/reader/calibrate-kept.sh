@@ -28,6 +28,15 @@ cp "$file" "$tmp/good"
 calibrate WRITE_PERCENT=200 INTERRUPT_MS=9000
 check_eq "Ctrl-C leaves only the old file" "130 $(<"$tmp/good")" "$status $(cat "$XDG_STATE_HOME"/pstat/*)"
 
+calibrate CPU_PERCENT=60 WRITE_PERCENT=200
+check_match "a disturbed result is not kept" '^1 .*earlier calibration was less disturbed' "$status ${err##*$'\n'}"
+peak "and the clean one stays" "^$found$"
+rm "$file"
+calibrate CPU_PERCENT=60 WRITE_PERCENT=200
+peak "it is kept where there is no other" '^calibrated 42000'
+calibrate
+peak "until a clean one comes" "^$found$"
+
 put $cpus/online 0-4
 peak "it is ignored with fewer CPUs" 'calibrated with another set of online CPUs'
 two_nodes

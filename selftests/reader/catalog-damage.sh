@@ -81,6 +81,10 @@ count -x, -e cycles,data_reads
 check_eq "a run that needs no catalogue does not mind" "0 12000000000" "$status ${out%%,*}$err"
 restore
 
+echo '{"Ratios": "Metrics of miss_ratio"}' >"${metrics%/*}/extra-metricgroups.json"
+count -j --metric-only -M miss_ratio
+check_eq "the descriptions of groups that a build of perf leaves" 20 "$(values miss_ratio)$err"
+
 sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' "$events" "$metrics" "$uncore" "$mapfile"
 count -j --metric-only -M miss_ratio,read_bandwidth
 check_eq "a byte order mark and CRLF" "20 419.4304" "$(values miss_ratio read_bandwidth)$err"

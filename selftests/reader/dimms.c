@@ -41,6 +41,9 @@ static const struct board {
 	{ "DIMM_A1,DIMM_A2,DIMM_B1,-DIMM_B2", DDR4, 64, 3200, .total_bits = 2 * 64 },
 	{ "P1-DIMMA1,P1-DIMMB1,P2-DIMMA1,-P2-DIMMB1", DDR4, 64, 2933, .total_bits = 3 * 64, .processors = 2 },
 	{ "CPU0_DIMM_A,CPU0_DIMM_B,CPU0_DIMM_C", DDR5, 64, 6400, .total_bits = 3 * 64 },
+	{ "DIMM_P0_G0,DIMM_P0_G1,DIMM_P0_H0,DIMM_P0_H1,DIMM_P1_O0,DIMM_P1_O1,DIMM_P1_P0,DIMM_P1_P1",
+	  DDR4, 64, 2400, .total_bits = 4 * 64, .processors = 2 },
+	{ "SLOT1/Channel 0 Slot 0,SLOT2/Channel 0 Slot 1", DDR4, 64, 2400, .total_bits = 64 },
 	{ "DIMM A,DIMM B", DDR5, 64, 4800, .total_bits = 2 * 64 },
 	{ "Bottom,-Top", DDR4, 64, 3200, .total_bits = 64 },
 
@@ -53,6 +56,7 @@ static const struct board {
 	{ "DIMM A,DIMM B,DIMM C,DIMM D", DDR4, 64, 2400, .why = NO_CHANNEL },
 	{ "S0_DIMM_A1,S0_DIMM_B1,S1_DIMM_A1,S1_DIMM_B1", DDR4, 64, 2400, .why = NO_CHANNEL },
 	{ "Channel-0-DIMM-0,Channel-0-DIMM-0", DDR4, 64, 3200, .why = NO_CHANNEL },
+	{ "SLOT1/Channel 0 Slot 0,SLOT2/Channel 0 Slot 0", DDR4, 64, 2400, .why = NO_CHANNEL },
 	{ "ChannelA-DIMM0,Onboard", DDR4, 64, 3200, .why = NO_CHANNEL },
 	{ "DIMMA1/Channel0_Dimm0,DIMMB1/Channel0_Dimm1", DDR5, 64, 4800, .why = NO_CHANNEL },
 	{ ",,", DDR4, 64, 3200, .why = NO_CHANNEL },

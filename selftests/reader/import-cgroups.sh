@@ -56,4 +56,17 @@ run "$PSTAT_READ" diff --fail-if 'ipc<-10%' "$one" "$tmp/renamed"
 check_match "single cgroups meet, with a warning" "^0 .*the cgroup differs: shop in" "$status $err"
 run "$PSTAT_READ" report --svg "$tmp/plot" "$tmp/cpus"
 check_match "a plot is of one" "^1 .*several cgroups" "$status $err"
+
+# comparisons N: of strings, in a diff of so many cgroups.
+comparisons()
+{
+	seq -f '1000,,cycles,%g.service,500,100.00,,' "$1" >"$tmp/many.csv"
+	LD_PRELOAD=$selftests/reader/preload/comparisons.so "$PSTAT_READ" diff -x, --fail-if 'cycles>+1%' \
+		"$tmp/many.csv" "$tmp/many.csv" 2>&1 >/dev/null | tail -n 1
+}
+
+check_near "diff does four times the work for four times the cgroups" $((4 * $(comparisons 1000))) \
+	"$(comparisons 4000)" 25%
+check_eq "and takes more of them than there can be CPUs" 10000 \
+	"$(comparisons 10000 >/dev/null; "$PSTAT_READ" report -x, "$tmp/many.csv" | wc -l)"
 finish

@@ -91,7 +91,7 @@ check_match "it has twelve stations a socket" '^S0-df_0 11; .*; S0-df_11 121; S1
 	"$(channels "channel read_mib")"
 check_match "which are lopsided here" 'lopsided: S0-df_11 moves 7.1 times as much as S0-df_0\.' \
 	"$("${reader[@]}" -a --per-channel true 2>&1)"
-zen 0x19 0x61 1
+zen 0x19 0xa0 1
 fabric4 0
 expect "one socket spends no counter on another" "780 60 840"
 
@@ -200,9 +200,13 @@ for name in arm_cmn_0 arm_dmc620_10008c hisi_sccl3_ddrc0_1 nvidia_scf_pmu_0 ampe
 	device "$name" 0
 	unconverted "$name"
 done
-zen 0x1a 0x02 1
-fabric4 0
-unconverted amd_df
+# On Ryzen 7000 and 8000, some of Genoa's twelve stations are ports of the cores.
+for cpu in "0x1a 0x02" "0x19 0x61" "0x19 0x75"; do
+	# shellcheck disable=SC2086 # a family and a model
+	zen $cpu 1
+	fabric4 0
+	unconverted amd_df
+done
 # An older kernel has no room for Zen 4's umask.
 zen 0x19 0x11 1
 fabric1 0

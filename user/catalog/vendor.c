@@ -104,7 +104,8 @@ static int add_document(struct vendor *vendor, const char *path, const char *tex
 		return -1;
 	json_object_array_add(vendor->documents, document);
 	if (!json_object_is_type(document, json_type_array)) {
-		if (strstr(path, "/metricgroups.json"))
+		/* These describe the groups. Building perf adds "extra-metricgroups.json". */
+		if (strstr(strrchr(path, '/'), "metricgroups.json"))
 			return 0;
 		folder_note_damage(path, "it is no list of events or metrics");
 		return -1;

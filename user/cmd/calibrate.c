@@ -64,6 +64,17 @@ static int print(const struct style *style, const struct calibration *calibratio
 	return finish_stdout();
 }
 
+/* Other work can only lower the figures, so of two disturbed results the higher is the better. */
+static bool is_worse_than_kept(const struct calibration *calibration)
+{
+	struct calibration kept;
+	struct reason why;
+
+	return calibration->disturbed && !kept_load(&kept, &why) &&
+	       (!kept.disturbed ||
+		kept.whole.mib_per_s[DIRECTION_READ] > calibration->whole.mib_per_s[DIRECTION_READ]);
+}
+
 static int keep(const struct options *options, const struct crew *crew,
 		const struct calibration *calibration)
 {
@@ -76,6 +87,10 @@ static int keep(const struct options *options, const struct crew *crew,
 	}
 	if (options->no_save)
 		return EXIT_SUCCESS;
+	if (is_worse_than_kept(calibration)) {
+		note("these figures are not kept, since the earlier calibration was less disturbed");
+		return EXIT_FAILURE;
+	}
 	path = kept_save(calibration);
 	if (!path)
 		return EXIT_FAILURE;

@@ -4,8 +4,8 @@
 
 #include "metrics/evaluator.h"
 
-/* Room for the last bit of a percentage that is exactly 0 or 100. */
-#define ROUNDING		1e-9
+/* A percentage that is this near to 0 or 100 is printed as that, so it is that. */
+#define ROUNDING		0.05
 /* Points by which multiplexing may move the sum of the level-1 shares from 100. */
 #define WHOLE_TOLERANCE		5
 /* Times that are each within 1 / this of the interval's agree with each other too. */
@@ -132,6 +132,11 @@ static inline bool out_of_range(double percent)
 	return percent < -ROUNDING || percent > 100 + ROUNDING;
 }
 
+static inline double within_range(double percent)
+{
+	return out_of_range(percent) ? percent : percent < 0 ? 0 : percent > 100 ? 100 : percent;
+}
+
 static inline void set_figure(struct figure *figure, double value, bool doubtful)
 {
 	bool known = isfinite(value);
@@ -224,7 +229,7 @@ static void compute_shares(const struct counts *counts, const struct indices *sh
 		struct figure *figure = &figures[shares->list[i]];
 		bool doubtful = counts->evaluator->doubts[shares->list[i]];
 
-		set_figure(figure, value_of(counts, share), doubtful);
+		set_figure(figure, within_range(value_of(counts, share)), doubtful);
 		figure->slots = values[share->whole];
 		if (!doubtful && is_true(values[share->threshold]))
 			figure->colour = share->metric->flags & METRIC_GOOD ? COLOUR_GREEN :
@@ -251,6 +256,8 @@ static inline void compute_other(const struct counts *counts, int index, struct 
 
 	for (int i = 0; i < sources->percentages.nr; i++)
 		doubtful |= counts->evaluator->doubts[sources->percentages.list[i]];
+	if ((binding->metric->flags & (METRIC_PERCENT | METRIC_OF_PEAK)) == METRIC_PERCENT)
+		value = within_range(value);
 	counts->evaluator->doubts[index] = doubtful;
 	set_figure(figure, value, doubtful);
 }

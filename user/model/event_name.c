@@ -100,6 +100,9 @@ static const char *parse_terms(struct event_name *name, struct span pmu, const c
 	if (!*name->base) {
 		*name->pmu = '\0';
 		add_word(name, pmu);
+	} else if (span_is(pmu, "tool")) {
+		/* From Linux 6.13 on, perf puts duration_time and its kin on this PMU of its own. */
+		*name->pmu = '\0';
 	} else if (memchr(pmu.at, '.', pmu.len)) {
 		/* No PMU has a dot in its name, and most of the vendors' events do. */
 		event_name_drop_pmu(name, pmu);

@@ -18,6 +18,9 @@ const char * const flow_names[NR_FLOWS] = { MEMORY_READS, MEMORY_WRITES, MEMORY_
 	{ .pmu = (pmu_), .events = { { reads0, reads1 }, { writes0, writes1 } },	\
 	  .ceiling = (ceiling_), .per_channel = (per_channel_) }
 
+#define BOTH(pmu_, ...)							\
+	{ .pmu = (pmu_), .events[FLOW_BOTH] = { __VA_ARGS__ },		\
+	  .ceiling = SERVER_CEILING, .per_channel = true }
 #define TERMS(pmu_, bytes_, reads, writes)						\
 	.pmu = (pmu_), .events = { { reads }, { writes } }, .bytes = (bytes_),		\
 	.ceiling = SERVER_CEILING
@@ -52,7 +55,7 @@ const struct memory_driver memory_drivers[] = {
 	{ TERMS("amd_umc", 64, "event=0xa,rdwrmask=1", "event=0xa,rdwrmask=2") },
 	{ .pmu = "amd_df", .bytes = 64, .channels = 12, .first_event = 0x1f, .has_remote = true,
 	  .events = { { "umask=0x7fe", "umask=0xbfe" }, { "umask=0x7ff", "umask=0xbff" } },
-	  .cpus = "AuthenticAMD-25-[16789A][[:xdigit:]]", .ceiling = SERVER_CEILING },
+	  .cpus = "AuthenticAMD-25-[1A][[:xdigit:]]", .ceiling = SERVER_CEILING },
 	OLD_FABRIC("AuthenticAMD-25-[2345]?[[:xdigit:]]"),
 	OLD_FABRIC("AuthenticAMD-23-[[:xdigit:]]+"),
 
@@ -78,6 +81,9 @@ static const struct memory_driver vendor_names[] = {
 	NAMED("uncore_imc", "unc_m_cas_count.rd", "unc_m_cas_count.wr", SERVER_CEILING, true),
 	NAMED("uncore_imc", "unc_m_cas_count_rd", "unc_m_cas_count_wr", LPDDR5_CEILING, true),
 	NAMED("amd_umc", "umc_cas_cmd.rd", "umc_cas_cmd.wr", SERVER_CEILING, true),
+	BOTH("uncore_imc", "unc_m_cas_count_sch0.all", "unc_m_cas_count_sch1.all"),
+	BOTH("uncore_imc", "unc_m_cas_count.all"),
+	BOTH("amd_umc", "umc_cas_cmd.all"),
 	{}
 };
 

@@ -56,7 +56,7 @@ struct memory_driver {
 /* Whether sysfs names each of a channel's two schedulers, and nothing for their sum. */
 static inline bool driver_is_split(const struct memory_driver *driver)
 {
-	return !driver->bytes && driver->events[FLOW_READS][1];
+	return !driver->bytes && (driver->events[FLOW_READS][1] || driver->events[FLOW_BOTH][1]);
 }
 
 /* In order of preference, up to an empty entry. */

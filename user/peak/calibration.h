@@ -23,6 +23,7 @@ struct throughput {
 struct calibration {
 	struct throughput whole;
 	struct throughput of_node[MAX_NODES];
+	bool disturbed;		/* other work ran beside it, so the figures may be low */
 };
 
 #endif

@@ -17,6 +17,7 @@ enum pattern {
 	LETTERED,	/* "DIMM_A1", "P2-DIMMB2", "DDR4_C1", "DIMM B" */
 	CONTROLLER,	/* "Controller1-DIMM0" */
 	PLACE,		/* what may have a channel A of its own */
+	POSITION,	/* "Slot 0", "Dimm1" */
 	NR_PATTERNS,
 };
 
@@ -26,6 +27,7 @@ static const char *const patterns[NR_PATTERNS] = {
 	[LETTERED] = "(^|[ _-]|dimm)([a-z])([0-9]?) *$",
 	[CONTROLLER] = "(^|[^a-z])(controller[ _-]?[0-9]+)",
 	[PLACE] = "(^|[^a-z])((cpu|proc|p|socket|node|controller|mc)[ _-]?[0-9]+)",
+	[POSITION] = "ch(an|annel)?[ _-]?([a-z]|[0-9]+)[ _-]+(slot|dimm)[ _-]?[0-9]+ *\\|",
 };
 
 /* A slot's names, as one way reads them. Those that it cannot read are NULL. */
@@ -41,14 +43,18 @@ static char *group(const char *text, const regmatch_t *match)
 	return xstrndup(text + match->rm_so, match->rm_eo - match->rm_so);
 }
 
+/* In "DIMM_P1_P0" the second P is the channel's letter, and no processor. */
 static char *channel_name(const regex_t *regexes, const char *text, const regmatch_t *name)
 {
+	const char *own = text + name->rm_so;
 	regmatch_t match[MAX_GROUPS];
 	struct buf all = {};
 	char *whole;
 
-	buf_add(&all, text + name->rm_so, name->rm_eo - name->rm_so);
+	buf_add(&all, own, name->rm_eo - name->rm_so);
 	for (; !regexec(&regexes[PLACE], text, MAX_GROUPS, match, 0); text += match->rm_eo) {
+		if (text + match[2].rm_so == own)
+			continue;
 		buf_char(&all, '|');
 		buf_add(&all, text + match[2].rm_so, match[2].rm_eo - match[2].rm_so);
 	}
@@ -70,6 +76,9 @@ static void read_label(struct label *label, const struct dimm_slot *slot, const 
 		label->channel = channel_name(regexes, text, &match[2]);
 		label->placed = strchr(label->channel, '|');
 		label->position = way == LETTERED ? group(text, &match[3]) : xstrdup(text);
+		/* Two slots to which the bank gives one position are on channels that it leaves out. */
+		if (way != LETTERED && !regexec(&regexes[POSITION], text, MAX_GROUPS, match, 0))
+			label->position[match->rm_eo] = '\0';
 	}
 	free(text);
 }

@@ -43,6 +43,8 @@ static void compose(struct buf *text, const struct identity *identity,
 		buf_json(text, identity->traits[trait]);
 		buf_text(text, ",\n");
 	}
+	if (calibration->disturbed)
+		buf_text(text, "  \"disturbed\": true,\n");
 	buf_printf(text, "  \"memory_mib\": %" PRIu64 ",\n  \"whole\": { ", identity->memory_mib);
 	add_throughput(text, &calibration->whole);
 	buf_text(text, " },\n  \"of_node\": [");
@@ -117,7 +119,9 @@ static bool take_figures(struct json_object *root, struct calibration *calibrati
 {
 	struct json_object *nodes = member(root, "of_node", json_type_array);
 
-	*calibration = (struct calibration){};
+	*calibration = (struct calibration){
+		.disturbed = json_object_get_boolean(member(root, "disturbed", json_type_boolean)),
+	};
 	if (!nodes || !take_throughput(member(root, "whole", json_type_object), &calibration->whole))
 		return false;
 	for (size_t i = 0; i < json_object_array_length(nodes); i++) {

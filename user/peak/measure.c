@@ -297,7 +297,8 @@ static int conclude(const struct timetable *timetable, const struct worker *work
 			calibration->of_node[node] = calibration->whole;
 	if (unbound)
 		note("the kernel would not bind memory to a node, so the figures may be low: calibrate outside the container");
-	if (share < UNDISTURBED)
+	calibration->disturbed = share < UNDISTURBED;
+	if (calibration->disturbed)
 		note("other work took %.0f%% of the CPUs' time, so the figures may be low: calibrate again when the machine is idle",
 		     100 * (1 - share));
 	return 0;

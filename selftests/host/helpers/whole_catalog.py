@@ -194,7 +194,7 @@ class Walk:
 
     def try_folder(self, cpu: str, folder: str) -> None:
         paths = sorted((self.arch / folder).glob("*.json"))
-        entries = [entry for path in paths if path.name != "metricgroups.json"
+        entries = [entry for path in paths if not path.name.endswith("metricgroups.json")
                    for entry in self.jevents.read_json_events(str(path), "")]
         formulas = " ".join(entry.get("MetricExpr", "") for path in paths + sorted(
             self.arch.glob("*.json")) for entry in lists_of(path)).replace("\\", "")

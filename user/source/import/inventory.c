@@ -127,7 +127,10 @@ static int add_target(struct inventory *inventory, const struct perf_row *row, c
 	int target;
 
 	id.cgroup = add_cgroup(inventory, row->cgroup);
+	/* The limits on targets are then those of threads and cgroups, and not of CPUs. */
+	run->follows = id.thread >= 0 || run->cgroups.nr > 1;
 	target = id.cgroup < 0 ? -1 : run_add_target(run, id);
+	run->follows = false;
 	if (target < 0)
 		return -1;
 	/* Rows of different grains have only the whole machine in common. */

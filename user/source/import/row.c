@@ -190,7 +190,7 @@ bool names_event(struct span word)
 	if (slash && slash != strchr(name, '/') && !slash[1 + strspn(slash + 1, PERF_MODIFIERS)])
 		return true;
 	event_identify(&id, name, NULL);
-	return catalog_event_name(&id) || skip_prefix(name, "duration_time");
+	return catalog_event_name(&id) || !strcmp(id.base, "duration_time");
 }
 
 bool unit_has_decimals(const char *unit)

@@ -74,6 +74,8 @@ struct dialect {
 	bool indented;		/* text: the lines have kept their leading blanks */
 	bool unfinished;	/* the file ends in this line */
 	bool at_top;		/* text: the line before was the heading */
+	u64 first_time;		/* text: of the first row */
+	bool has_units;		/* text: its interval had an unknown word in the place of a unit */
 	bool is_table;		/* CSV and JSON: the file is from --metric-only */
 	struct figure_list titles;	/* of --metric-only; figures_free() is due */
 	bool timed_titles;	/* they begin with the time */

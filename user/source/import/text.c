@@ -333,6 +333,25 @@ static enum line_kind read_other(const char *line, const char *text, struct perf
 	return LINE_OTHER;
 }
 
+/*
+ * perf writes a row in pieces, and the workload may print between the count and the name. Its words
+ * then stand where a unit would. They are told from a unit and a name by their number, or because
+ * the first interval had no such row.
+ */
+static bool is_torn(struct dialect *dialect, const char *text, const struct perf_row *row)
+{
+	const char *after = span_end(count_extent(text));
+	bool aligned = is_blank(text[0]) && is_blank(text[1]);
+
+	dialect->first_time = dialect->first_time ?: row->time;
+	if (!aligned || is_blank(after[1]) || names_event(first_word(row->event)))
+		return false;
+	dialect->has_units |= row->time == dialect->first_time;
+	if (row->certain || dialect->unfinished)
+		return false;
+	return !dialect->has_units || (*row->unit && strchr(row->event, ' ') && !strchr(row->event, '['));
+}
+
 static enum line_kind read_body(struct dialect *dialect, const char *line, struct perf_row *row)
 {
 	const char *text = read_target(read_time(line, row), row);
@@ -346,6 +365,8 @@ static enum line_kind read_body(struct dialect *dialect, const char *line, struc
 		if (!read_row(text, row))
 			return row->timed || dialect->in_block ? read_other(line, text, row) :
 								 LINE_OTHER;
+		if ((row->timed || dialect->in_block) && is_torn(dialect, text, row))
+			return LINE_UNREADABLE;
 	}
 	row->certain = row->certain || (row->timed && is_blank(*line)) ||
 		       names_event(first_word(row->event));

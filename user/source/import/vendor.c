@@ -28,11 +28,26 @@ static void find_only_core(struct run *run)
 			run->events[i].id.pmu = only;
 }
 
+/* Where reads and writes are counted apart, an event for both would only say it again. */
+static void prefer_directions(struct run *run)
+{
+	bool has[NR_FLOWS] = {};
+
+	for (int i = 0; i < run->nr_events; i++)
+		if (run->events[i].id.memory.driver && !run->events[i].unsupported)
+			has[run->events[i].id.memory.flow] = true;
+	for (struct event *event = run->events; event < run->events + run->nr_events; event++)
+		if (has[FLOW_READS] && has[FLOW_WRITES] && event->id.memory.vendors &&
+		    event->id.memory.flow == FLOW_BOTH)
+			event_identify(&event->id, event->spelling, &run->cores);
+}
+
 void vendor_identify(struct run *run)
 {
 	find_only_core(run);
 	for (int i = 0; i < run->nr_events; i++)
 		event_identify_vendor_traffic(&run->events[i].id);
+	prefer_directions(run);
 }
 
 static bool has_event(const struct run *run, const char *name)

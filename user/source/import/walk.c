@@ -68,6 +68,20 @@ static void leave_out(struct walk *walk)
 		lines_unreadable(&walk->lines);
 }
 
+/* The interval of a row that is left out stays, or the next one would take over its time. */
+static void keep_interval(struct walk *walk)
+{
+	u64 time = walk->next.time;
+
+	if (walk->lines.binary || walk->lines.unfinished || !walk->next.timed || !walk->timed ||
+	    time <= walk->time)
+		return;
+	row_clear(&walk->next);
+	walk->next.timed = true;
+	walk->next.time = time;
+	walk->next_kind = LINE_ROW;
+}
+
 /*
  * perf names a group of figures only once. For further CPUs and intervals, its lines look like
  * more about the row before. Shares stand beside a vendor's events, and never a generic one.
@@ -140,6 +154,7 @@ static int read_ahead(struct walk *walk)
 	if (walk->next_kind == LINE_UNREADABLE) {
 		leave_out(walk);
 		walk->next_kind = LINE_OTHER;
+		keep_interval(walk);
 	}
 	place_figures(walk);
 	place_null_run(walk);
@@ -205,7 +220,7 @@ static void deduce_elapsed(struct walk *walk, const struct perf_row *row)
 	if (row->flags || !*row->event)
 		return;
 	event_identify(&id, row->event, NULL);
-	if (skip_prefix(row->event, "duration_time") && !row->count.billionths)
+	if (!strcmp(id.base, "duration_time") && !row->count.billionths)
 		offer_elapsed(walk, row->is_footer ? CLUE_FOOTER : CLUE_DURATION, count,
 			      &row->tail);
 	if (runs_throughout(row, &id))
