@@ -46,6 +46,39 @@ count -q -M TopdownL1,TopdownL2,TopdownL3
 check_eq "Sapphire Rapids opens no event twice" "" "$(opened 2-4 | tr , '\n' | sort | uniq -d)"
 check "and at most 57 for level 3" test "$(opened 1 | tr , '\n' | wc -l)" -le 57
 
+# in_each_scope ID FIGURE: it is the same for the machine, a socket and the CPUs that count it.
+in_each_scope()
+{
+	local scope
+
+	for scope in -a --per-socket -A '-C 0-1'; do
+		# shellcheck disable=SC2086 # a flag and its value
+		count -x, --metric-only -M "$1" $scope
+		check_eq "$1 with $scope" "$2" "$(pick_columns "$1" <<<"$out" | tr -s '; ' '\n' | grep -vx -- - | sort -u)"
+	done
+}
+
+# Each CPU is busy for a quarter of the time, and each socket sleeps for a tenth. Its two CHAs run
+# at 2 GHz, and hold a load for 200 of their cycles.
+sapphire_rapids
+rate 0x300 600000000
+reference_cycles cpu
+pmu cstate_pkg
+put "$pmu/cpumask" 0,3
+event c6-residency 3 0 240000000
+for n in 0 1; do
+	device "uncore_cha_$n" 0,3 umask=config:8-15,32-63
+	rate 0x1 2000000000
+	rate 0xc817fe00000135 1000000
+	rate 0xc817fe00000136 200000000
+done
+in_each_scope cpu_utilization 25
+in_each_scope tma_info_system_cpu_utilization 0.25
+in_each_scope c6_pkg_residency 10
+in_each_scope uncore_frequency 2
+in_each_scope uncore_freq 2
+in_each_scope llc_demand_data_read_miss_latency 100
+
 # same_without NAME FLAG...: the figures and the events are those of a run without a catalogue.
 same_without()
 {

@@ -48,7 +48,7 @@ static noinline double load_sum(struct counts *counts, const struct operand *ope
 		found = true;
 		count = load_count(counts, term);
 		if (operand->query == QUERY_AGGR_NR)
-			count = counts->scope->cpus[term->event];
+			count = counts->scope->parts[term->event] ?: counts->scope->cpus[term->event];
 		else if (operand->query == QUERY_ENABLED_NS && !isnan(count))
 			count = wide_to_double(counts->values[term->event].enabled);
 		sum += count;

@@ -108,7 +108,7 @@ static struct span name_at(const char *text)
 		in_terms ^= *at == '@';
 		if (*at == '\\' && at[1] && strchr(ESCAPED, at[1]))
 			at++;
-		else if (*at == '=' && in_terms)
+		else if ((*at == '=' || *at == ',') && in_terms)
 			continue;
 		else if (!*at || !(isalnum((unsigned char)*at) || strchr("_.:@?", *at)))
 			return span_between(text, at);
