@@ -10,12 +10,14 @@ need_checkout
 need_command qemu-system-x86_64
 
 mkdir "$tmp/share"
-run "$PSTAT_TOP/scripts/vm" --share "$tmp/share" \
-	"seq 100000; echo oops >/dev/stderr; touch '$tmp/share/kept' '$tmp/lost'; sleep 600 & exit 7"
+append="perl -e 'open F, \"+>>\", shift; syswrite F, \$_ for 1..3' '$tmp/share/log'"
+run "$PSTAT_TOP/scripts/vm" --kernel 6.12 --share "$tmp/share" \
+	"$append; seq 100000; echo oops >/dev/stderr; touch '$tmp/share/kept' '$tmp/lost'; sleep 600 & exit 7"
 check_eq "the command's status" 7 "$status"
 check "all of its stdout" cmp "$tmp/out" <(seq 100000)
 check_eq "its stderr" oops "$err"
 check "a shared file outlives the guest" [ -e "$tmp/share/kept" ]
+check_eq "with what was appended to it, once" 123 "$(<"$tmp/share/log")"
 check "another does not" [ ! -e "$tmp/lost" ]
 
 run "$PSTAT_TOP/scripts/vm" 'echo "<4>WARNING: CPU: 0 PID: 1 at sample.c:1" >/dev/kmsg'

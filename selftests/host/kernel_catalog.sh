@@ -43,7 +43,8 @@ sapphire_rapids()
 
 sapphire_rapids
 count -q -M TopdownL1,TopdownL2,TopdownL3
-check_eq "Sapphire Rapids opens no event twice" "" "$(opened 2-4 | tr , '\n' | sort | uniq -d)"
+check_eq "Sapphire Rapids opens each event once" 1 \
+	"$(opened 2-4 | tr , '\n' | grep . | sort | uniq -c | awk '{ print $1 }' | sort -u)"
 check "and at most 57 for level 3" test "$(opened 1 | tr , '\n' | wc -l)" -le 57
 
 # in_each_scope ID FIGURE: it is the same for the machine, a socket and the CPUs that count it.

@@ -45,6 +45,7 @@ check_eq "an event of the first phase" "$first" "$(counts one <<<"$err")"
 check_eq "an event of both, under the other offcore code" $((first / 8000 + second * 2)) \
 	"$(counts two <<<"$err")"
 board_set bursts 7 20 200 1500
-sleep 2
+# shellcheck disable=SC2016 # for awk
+wait_for awk '{ exit $1 + $2 < 1500000000 }' "$board/bursts"
 check_eq "a seed gives the same bursts again" "$first $second" "$(<"$board/bursts")"
 finish

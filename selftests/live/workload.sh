@@ -36,7 +36,7 @@ check_eq "and no descriptor" "$(run ls /proc/self/fd; echo "$out")" "$out"
 run "$PSTAT_READ" -e cs true
 check_eq "without -a, one line says system-wide" 1 "$(grep -c 'is system-wide' <<<"$err")"
 run "$PSTAT_READ" -C 0 -e cs true
-check_no_match "not with -C" 'is system-wide' "$err"
+check_lacks "not with -C" 'is system-wide' "$err"
 run "$PSTAT_READ" -a true
 check_match "without -e it has perf's events" ' context-switches ' "$err"
 check_match "and the elapsed time" ' seconds time elapsed$' "$err"

@@ -87,6 +87,7 @@ TEST(names)
 		{ "LLC\\-load\\-misses", "LLC-load-misses" }, { "0x410fd493", "0x410fd493" },
 		{ "1_ports_util", "1_ports_util" }, { "cycles:k", "cycles:k" }, { "iffy", "iffy" },
 		{ "cpu@UOPS_EXECUTED.CORE\\,cmask\\=2@k", "cpu/UOPS_EXECUTED.CORE,cmask=2/k" },
+		{ "cpu@UOPS_EXECUTED.CORE,cmask\\=2@", "cpu/UOPS_EXECUTED.CORE,cmask=2/" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {

@@ -18,6 +18,22 @@ start()
 		'echo ended $? $([ "$(stty -g)" = "$modes" ] && echo restored)' Enter
 }
 
+wake_ups()
+{
+	awk '/^voluntary_ctxt_switches/ { print $2 }' "/proc/$(<"$tmp/pid")/status"
+}
+
+has_woken()
+{
+	[ "$(wake_ups)" -ge "$1" ]
+}
+
+# Each interval wakes the reader, and takes a few more sleeps to end.
+let_intervals_pass()
+{
+	wait_for has_woken $(($(wake_ups) + 20))
+}
+
 # gave_back NAME STATUS
 gave_back()
 {
@@ -47,7 +63,7 @@ expect "an arrow goes back" 'Fault/s▼'
 keys Space
 expect "space pauses" '^PAUSED'
 before=$(head -n 22 <<<"$screen")
-sleep 0.5
+let_intervals_pass
 capture
 check_eq "and the figures stay" "$before" "$(head -n 22 <<<"$screen")"
 "${tmux[@]}" resize-window -x 40 -y 7
@@ -55,7 +71,7 @@ expect "on a small screen, columns go and the rest is added up" '^ +\(other\) +[
 check_match "the sorted column stays" '^ +PID PROCESS +Fault/s▼$' "$screen"
 check_match "the keys move up" '^PAUSED' "$(sed -n 7p <<<"$screen")"
 "${tmux[@]}" resize-window -x 3 -y 2
-sleep 0.3
+let_intervals_pass
 "${tmux[@]}" resize-window -x 80 -y 24
 keys Space h
 expect "h shows the help" '^\(unattributed\) .*devices$'

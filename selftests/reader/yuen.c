@@ -65,15 +65,13 @@ TEST(fractional_freedom)
 	EXPECT_TRUE(student_quantile(0.0013735 / 2, 18.332) > 3.76705);
 }
 
-#define RUNS(...)	(double []){ __VA_ARGS__ }, ARRAY_SIZE(((double []){ __VA_ARGS__ }))
+#define RUNS(...)	mean_of_runs((double []){ __VA_ARGS__ }, ARRAY_SIZE(((double []){ __VA_ARGS__ })))
 /* R's data set "sleep". */
 #define FIRST_DRUG	RUNS(0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0)
 #define SECOND_DRUG	RUNS(1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4)
 
-static struct bounds test(typeof(yuen_bounds) *bounds_of, const double *old, int nr_old,
-			  const double *new, int nr_new, bool paired)
+static struct bounds test(typeof(yuen_bounds) *bounds_of, struct mean a, struct mean b, bool paired)
 {
-	struct mean a = mean_of_runs(old, nr_old), b = mean_of_runs(new, nr_new);
 	struct bounds bounds = bounds_of(&a, &b, paired, USUAL_TAIL);
 
 	mean_free(&a);

@@ -227,10 +227,10 @@ struct cause cause_find(const struct comparison *comparison)
 		return blame_idleness(&cpu, &elapsed);
 	if (!cycles.item)
 		cycles = slots_total(comparison, false);
-	if (growth(&cycles) / growth(cpu.item ? &cpu : &elapsed) >= MOST) {
+	if (cycles.item && growth(&cycles) / growth(cpu.item ? &cpu : &elapsed) >= MOST) {
 		cause = split_cycles(comparison, &cycles);
 	} else if (isfinite(growth(&cycles) / growth(&cpu)) && follow_tasks(comparison) &&
-		   cycles.item->event && !cycles.item->event->id.exclude &&
+		   cycles.item && cycles.item->event && !cycles.item->event->id.exclude &&
 		   !comparison->sides[OLD].replay->run.mode) {
 		/* Cycles of user mode alone would also lag behind time that went to the kernel. */
 		cause = blame(CAUSE_CLOCK, &cycles);

@@ -136,7 +136,7 @@ static void compute(struct pair *pair, const struct comparison *comparison)
 	pair->bounds = (struct bounds){ NAN, NAN };
 	if (old && new)
 		pair->bounds = shift_bounds(&old->mean, &new->mean, comparison->alternated, USUAL_TAIL);
-	if (pair_has_bounds(pair) && (old->mean.series || new->mean.series))
+	if (old && new && pair_has_bounds(pair) && (old->mean.series || new->mean.series))
 		choose_values(pair, comparison->options->significant);
 	pair->delta = pair->values[NEW] - pair->values[OLD];
 	pair->ratio = ratio_of(pair->values[NEW], pair->values[OLD]);
