@@ -140,6 +140,14 @@
 
 #define PSTAT_GENL_NAME		"pstat"
 #define PSTAT_GENL_VERSION	1
+/*
+ * The counters of this PMU's instances stop for good at 2^48, on kernels from 6.7 on that lack commit
+ * 2492e5aba2be. One that has passed PSTAT_RENEW_AT is replaced at the next PULL, as after hotplug.
+ * That leaves it two days at 50 GB/s.
+ */
+#define PSTAT_STOPPING_PMU	"amd_umc"
+#define PSTAT_RENEW_AT		(1ULL << 46)
+
 #define PSTAT_PMU_NAME		"pstat_uncore"
 
 #define PSTAT_MAX_MESSAGE	32000
@@ -227,7 +235,8 @@ enum pstat_sample_flags {
 	/*
 	 * A CPU of the bucket lacked counters for a time: the machine was
 	 * suspending, they could not be made when the CPU came back, or they had
-	 * not been attached. Or one was reset, and what it had counted is lost.
+	 * not been attached, or a pinned one has lost its place. Or one was reset,
+	 * and what it had counted is lost.
 	 */
 	PSTAT_SAMPLE_PARTIAL	= 1 << 3,
 	/*

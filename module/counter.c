@@ -7,6 +7,16 @@
 #include "counter.h"
 #include "pmu.h"
 
+static struct pstat_counter counter_of(struct perf_event *event, struct file *file)
+{
+	return (struct pstat_counter){
+		.event = event,
+		.file = file,
+		.is_imc = pstat_pmu_owns(event),
+		.wears = event->pmu->name && strstarts(event->pmu->name, PSTAT_STOPPING_PMU),
+	};
+}
+
 /*
  * Kernel counters skip the checks of perf_event_open(), so nothing but type,
  * config and the exclude bits comes from the client. That already shuts out the
@@ -43,7 +53,7 @@ int pstat_counter_open(struct pstat_counter *counter, const struct pstat_event *
 	}
 
 	perf_event_enable(made);
-	*counter = (struct pstat_counter){ .event = made, .is_imc = pstat_pmu_owns(made) };
+	*counter = counter_of(made, NULL);
 	return 0;
 }
 
@@ -110,11 +120,7 @@ int pstat_counter_adopt(struct pstat_counter *counter, int fd, unsigned int cpu,
 		return err;
 	}
 
-	*counter = (struct pstat_counter){
-		.event = file->private_data,
-		.file = file,
-		.is_imc = pstat_pmu_owns(file->private_data),
-	};
+	*counter = counter_of(file->private_data, file);
 	return 0;
 }
 
@@ -127,6 +133,12 @@ void pstat_counter_close(struct pstat_counter *counter)
 	else
 		perf_event_release_kernel(counter->event);
 	counter->event = NULL;
+}
+
+bool pstat_counter_is_worn(const struct pstat_counter *counter)
+{
+	/* The timer may be replacing its last reading, and either will do. */
+	return counter->event && counter->wears && data_race(counter->count) >= PSTAT_RENEW_AT;
 }
 
 /*

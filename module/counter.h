@@ -23,6 +23,7 @@ struct pstat_counter {
 	struct perf_event *event;	/* NULL while closed */
 	struct file *file;		/* holds an event that the client opened */
 	bool is_imc;
+	bool wears;			/* it is of PSTAT_STOPPING_PMU */
 	u64 count;
 	u64 enabled;
 	u64 running;
@@ -36,6 +37,7 @@ int pstat_counter_open(struct pstat_counter *counter, const struct pstat_event *
 int pstat_counter_adopt(struct pstat_counter *counter, int fd, unsigned int cpu,
 			struct netlink_ext_ack *extack);
 void pstat_counter_close(struct pstat_counter *counter);
+bool pstat_counter_is_worn(const struct pstat_counter *counter);
 bool pstat_counter_has_stopped(const struct pstat_counter *counter);
 
 #endif

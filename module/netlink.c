@@ -281,6 +281,7 @@ static int command_session(struct sock *sk, struct genl_info *info)
 		pstat_session_start(session);
 		break;
 	case PSTAT_CMD_PULL:
+		pstat_session_renew(session);
 		err = reply_samples(session, info);
 		break;
 	case PSTAT_CMD_READ:

@@ -195,10 +195,20 @@ static unsigned int read_group(const struct pstat_counter *first, const struct p
 	return group.nr;
 }
 
-/* May sleep, and interrupts another CPU for each group or lone counter that is counting there. */
-void pstat_readout(const struct pstat_counter *counters, unsigned int nr, struct pstat_value *raw)
+/* A pinned event that finds no counter stops, and so do its times, which would hide that. */
+static bool has_lost_its_counter(const struct perf_event *event)
+{
+	return event->attr.pinned && READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR;
+}
+
+/*
+ * May sleep, and interrupts another CPU for each group or lone counter that is counting there.
+ * Returns false if one of them has stopped for want of a counter.
+ */
+bool pstat_readout(const struct pstat_counter *counters, unsigned int nr, struct pstat_value *raw)
 {
 	const struct pstat_counter *end = counters + nr;
+	bool whole = true;
 
 	for (; counters < end; counters += nr, raw += nr) {
 		local_irq_disable();
@@ -209,8 +219,10 @@ void pstat_readout(const struct pstat_counter *counters, unsigned int nr, struct
 		if (nr)
 			continue;
 		raw->count = perf_event_read_value(counters->event, &raw->enabled, &raw->running);
+		whole &= !has_lost_its_counter(counters->event);
 		nr = 1;
 	}
+	return whole;
 }
 
 static u64 scale(u64 count, u64 enabled, u64 running)

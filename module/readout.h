@@ -7,7 +7,7 @@
 /* Both give each open counter's count, enabled and running, as perf has them, in @raw. */
 bool pstat_readout_here(const struct pstat_counter *counters, unsigned int nr,
 			struct pstat_value *raw);
-void pstat_readout(const struct pstat_counter *counters, unsigned int nr, struct pstat_value *raw);
+bool pstat_readout(const struct pstat_counter *counters, unsigned int nr, struct pstat_value *raw);
 
 bool pstat_readout_to_sums(struct pstat_counter *counters, unsigned int nr,
 			   const struct pstat_value *last, struct pstat_value *raw, bool defer);

@@ -98,7 +98,8 @@ static ktime_t read_out(struct pstat_sampler *sampler, const struct pstat_counte
 		smp_call_function_single(sampler->cpu, pay_visit, &visit, true);
 	if (visit.time)
 		return visit.time;
-	pstat_readout(counters, nr, visit.raw);
+	if (!pstat_readout(counters, nr, visit.raw))
+		sampler->flags |= PSTAT_SAMPLE_PARTIAL;
 	return ktime_get();
 }
 
@@ -295,6 +296,7 @@ void pstat_sampler_install(struct pstat_sampler *sampler, unsigned int first,
 		counters[i].running = baseline->running;
 		sampler->counters[first + i] = counters[i];
 		sampler->reads_imc |= counters[i].is_imc;
+		sampler->wears |= counters[i].wears;
 		/* START discards this for the counters that come before it. */
 		sampler->flags |= PSTAT_SAMPLE_REJOINED;
 	}

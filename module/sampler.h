@@ -24,6 +24,7 @@ struct pstat_sampler {
 	struct pstat_value *sums;	/* two sets: the lane's, and the next */
 	u32 flags;			/* for the next reading */
 	bool reads_imc;
+	bool wears;			/* some counter does */
 	unsigned int imc_outages;
 	unsigned int imc_jumps;
 	struct pstat_counter counters[];	/* changed only under the session's lock too */

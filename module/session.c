@@ -250,6 +250,16 @@ void pstat_session_refresh(struct pstat_session *session, bool suspended)
 		session->send_ready(sock_net(session->sk), session->portid, GFP_KERNEL);
 }
 
+/* Replace the counters that would soon stop. */
+void pstat_session_renew(struct pstat_session *session)
+{
+	unsigned int i;
+
+	for (i = 0; i < nr_samplers(session); i++)
+		if (pstat_upkeep_has_worn(session->samplers[i]))
+			refresh_sampler(session, session->samplers[i]);
+}
+
 static void rescue(struct pstat_timeline *timeline, ktime_t due)
 {
 	struct pstat_session *session = container_of(timeline, struct pstat_session, timeline);

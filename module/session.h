@@ -39,6 +39,7 @@ int pstat_session_attach(struct pstat_session *session, unsigned int cpu, const 
 void pstat_session_start(struct pstat_session *session);
 int pstat_session_read(struct pstat_session *session, struct netlink_ext_ack *extack);
 int pstat_session_mark(struct pstat_session *session, struct netlink_ext_ack *extack);
+void pstat_session_renew(struct pstat_session *session);
 void pstat_session_refresh(struct pstat_session *session, bool suspended);
 
 #endif

@@ -105,6 +105,16 @@ bool pstat_upkeep_find_vacant(const struct pstat_sampler *sampler,
 	return any;
 }
 
+bool pstat_upkeep_has_worn(const struct pstat_sampler *sampler)
+{
+	unsigned int i;
+
+	for (i = 0; sampler->wears && i < pstat_sampler_nr_events(sampler); i++)
+		if (pstat_counter_is_worn(&sampler->counters[i]))
+			return true;
+	return false;
+}
+
 static void close_stopped_counters(struct pstat_sampler *sampler)
 {
 	DECLARE_BITMAP(stopped, PSTAT_MAX_EVENTS) = { };
@@ -112,7 +122,8 @@ static void close_stopped_counters(struct pstat_sampler *sampler)
 
 	cpus_read_lock();
 	for (i = 0; i < pstat_sampler_nr_events(sampler); i++)
-		if (sampler->counters[i].event && pstat_counter_has_stopped(&sampler->counters[i]))
+		if (sampler->counters[i].event && (pstat_counter_has_stopped(&sampler->counters[i]) ||
+						   pstat_counter_is_worn(&sampler->counters[i])))
 			__set_bit(i, stopped);
 	cpus_read_unlock();
 

@@ -11,6 +11,7 @@ int pstat_upkeep_attach(struct pstat_sampler *sampler, const struct pstat_event 
 			const s32 *fds, struct netlink_ext_ack *extack);
 bool pstat_upkeep_find_vacant(const struct pstat_sampler *sampler,
 			      const struct pstat_event *events, unsigned long *vacant);
+bool pstat_upkeep_has_worn(const struct pstat_sampler *sampler);
 bool pstat_upkeep_refresh(struct pstat_sampler *sampler, const struct pstat_event *events);
 void pstat_upkeep_suspend(struct pstat_sampler *sampler);
 

@@ -66,6 +66,7 @@ struct board_uncore_type {
 	struct attribute **format;
 	struct attribute **events;	/* NULL for no such folder */
 	unsigned int counters;		/* in each socket; 0 for as many as are wanted */
+	u64 stops_at;			/* an event counts no further; or 0 */
 	bool reads_on_own_cpu;		/* and not on any CPU of the socket */
 	/* Without this, every config opens. */
 	bool (*accepts)(const struct board_uncore *pmu, u64 config);

@@ -219,8 +219,13 @@ static const struct kind kinds[BOARD_MEMORY_KINDS] = {
 	},
 	[BOARD_UMC] = {
 		.name = "amd_umc",
-		.type = AMD_TYPE(4, BOARD_TEXT("event", "config:0-7"),
-				 BOARD_TEXT("rdwrmask", "config:8-9")),
+		.type.format = FILES(BOARD_TEXT("event", "config:0-7"),
+				     BOARD_TEXT("rdwrmask", "config:8-9")),
+		.type.counters = 4,
+		.type.reads_on_own_cpu = true,
+		.type.value = traffic_seen,
+		/* As on the kernels that lack commit 2492e5aba2be. */
+		.type.stops_at = BIT_ULL(48),
 		.pmus = 2,
 		.pmus_per_socket = true,
 		.weights = pair,

@@ -85,9 +85,11 @@ static u64 counter_value(struct perf_event *event)
 
 static void uncore_read(struct perf_event *event)
 {
-	u64 now = counter_value(event);
+	u64 now = counter_value(event), most = to_uncore(event->pmu)->model.type->stops_at;
 
 	local64_add(now - local64_xchg(&event->hw.prev_count, now), &event->count);
+	if (most && local64_read(&event->count) > (s64)most)
+		local64_set(&event->count, most);
 }
 
 static void uncore_start(struct perf_event *event, int flags)

@@ -3,8 +3,10 @@
  * Counters that the client opens and attaches: a slots group, through hotplug, sleep and death.
  * guest: --board sapphirerapids --cpus 4 --sockets 2
  */
+#include <linux/perf_event.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 
 #include "lib/fixtures.h"
 
@@ -104,6 +106,39 @@ TEST_F_TIMEOUT(board, places_that_were_never_filled_are_flagged, SLOW)
 	EXPECT_EQ(BIT(0) | BIT(2) | BIT(3), session->vacant_cpus);
 	for (int cpu = 0; cpu < CPUS; cpu++)
 		EXPECT_EQ(cpu == 1 ? 0 : PSTAT_SAMPLE_PARTIAL, session->flags[cpu]);
+}
+
+static int open_pinned(const struct event_spec *event, int cpu)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr), .type = event->type, .config = event->config, .pinned = 1,
+	};
+
+	return (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* Its times stop with it, so on a large machine nothing else would show in the sum. */
+TEST_F_TIMEOUT(board, a_pinned_event_without_a_counter_makes_its_sum_partial, SLOW)
+{
+	struct event_spec issued = pmu_event("cpu", 0x01ae, BIT(1));
+	struct session *session = &self->session;
+	int ours, theirs;
+
+	issued.attached = true;
+	IS_OK(board_set("counters", "1 1"));
+	/* Of two pinned events, the older gets the counter. */
+	theirs = open_pinned(&issued, 1);
+	ioctl(theirs, PERF_EVENT_IOC_DISABLE, 0);
+	ours = open_pinned(&issued, 1);
+	IS_OK(session_open(session, &(struct session_spec){ .events = &issued, .nr_events = 1 }) ?:
+	      session_attach(session, 1, &ours) ?: session_start(session) ?: session_mark(session));
+	EXPECT_EQ(0, session->flags_seen & PSTAT_SAMPLE_PARTIAL);
+
+	ioctl(theirs, PERF_EVENT_IOC_ENABLE, 0);
+	IS_OK(session_read(session));
+	EXPECT_EQ(PSTAT_SAMPLE_PARTIAL, session->flags[0] & PSTAT_SAMPLE_PARTIAL);
+	close(theirs);
+	close(ours);
 }
 
 TEST_F_TIMEOUT(board, a_cpu_that_returns_is_vacant_until_it_is_filled, SLOW)
