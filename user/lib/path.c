@@ -140,8 +140,9 @@ bool path_is_program(const char *name)
 	while (!found && rest) {
 		const char *folder = strsep(&rest, ":");
 		char *file = xasprintf("%s/%s", *folder ? folder : ".", name);
+		struct stat st;
 
-		found = !access(file, X_OK);
+		found = !access(file, X_OK) && !stat(file, &st) && S_ISREG(st.st_mode);
 		free(file);
 	}
 	free(path);

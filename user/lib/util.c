@@ -116,6 +116,15 @@ bool parse_u64(const char *text, int base, u64 *value)
 	return true;
 }
 
+bool sudo_user(uid_t *uid)
+{
+	u64 number = 0;
+	bool found = !geteuid() && parse_u64(getenv("SUDO_UID") ?: "", 10, &number);
+
+	*uid = (uid_t)number;
+	return found;
+}
+
 u64 clock_ns(clockid_t clock)
 {
 	struct timespec now;

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 #include <time.h>
 
 #ifndef __SIZEOF_INT128__
@@ -79,6 +80,9 @@ static inline bool skip_char(const char **at, char c)
 
 /* The whole of @text as an unsigned number, or false with @value untouched. */
 bool parse_u64(const char *text, int base, u64 *value);
+
+/* Whether we are root by sudo, and then whose. */
+bool sudo_user(uid_t *uid);
 
 u64 clock_ns(clockid_t clock);
 

@@ -213,7 +213,7 @@ static int conduct(struct conductor *conductor)
 	return status ?: late;
 }
 
-int experiment_run(const struct experiment *experiment)
+int experiment_run(const struct experiment *experiment, int *signal)
 {
 	struct conductor conductor = {
 		.experiment = experiment,
@@ -234,11 +234,9 @@ int experiment_run(const struct experiment *experiment)
 	for (int side = OLD; side < NR_SIDES; side++)
 		contender_free(&conductor.contenders[side]);
 	names_free(&conductor.notes);
+	*signal = conductor.signal;
 	if (!conductor.signal)
 		return status;
-	/* A shell leaves its own loop only if its child has died of the signal. */
 	note("interrupted, so nothing is compared");
-	signal(conductor.signal, SIG_DFL);
-	raise(conductor.signal);
 	return EXIT_FAILURE;
 }

@@ -18,8 +18,9 @@ struct experiment {
 
 /*
  * Returns 0 if all runs have succeeded, or else the status to exit with, after printing an error.
- * A signal that ends the experiment also ends this process. It can be called only once.
+ * If a signal has ended the experiment, that is in *@signal, for the caller to die of. It can be
+ * called only once.
  */
-int experiment_run(const struct experiment *experiment);
+int experiment_run(const struct experiment *experiment, int *signal);
 
 #endif

@@ -16,9 +16,11 @@
 #define EXPANDED	"$`*?[~#\n"
 #define NR_TIMINGS	5
 
+/* It also ends a word at an empty pair of quotes. */
 static bool split(const char *command, wordexp_t *words)
 {
-	return !strpbrk(command, EXPANDED) && !wordexp(command, words, WRDE_NOCMD);
+	return !strpbrk(command, EXPANDED) && !strstr(command, "''") && !strstr(command, "\"\"") &&
+	       !wordexp(command, words, WRDE_NOCMD);
 }
 
 bool shell_is_needed(const char *command)

@@ -39,9 +39,9 @@ static const char *home_of(uid_t uid)
 void state_paths(const char *name, struct names *paths)
 {
 	bool named = add_path(paths, getenv("XDG_STATE_HOME"), "", name);
-	u64 uid;
+	uid_t uid;
 
-	if (!geteuid() && parse_u64(getenv("SUDO_UID") ?: "", 10, &uid))
+	if (sudo_user(&uid))
 		add_path(paths, home_of(uid), BELOW_HOME, name);
 	/* A system service has no $HOME. */
 	if (!named)

@@ -15,6 +15,8 @@
 #include "source/recording/claim.h"
 
 #define WRITE_FLAGS	(O_RDWR | O_APPEND | O_CLOEXEC)
+/* A recording has the command line, and counts that took privilege. */
+#define PRIVATE		0600
 
 bool claim_applies(const char *path)
 {
@@ -63,10 +65,8 @@ static int hold_existing(const char *path, int *fd)
 
 static int open_draft(struct claim *claim)
 {
-	mode_t mask = umask(0);
 	struct stat st;
 
-	umask(mask);
 	if (hold_existing(claim->path, &claim->held[0]) || hold_existing(claim->old, &claim->held[1]))
 		return -1;
 	if (!lstat(claim->old, &st) && S_ISDIR(st.st_mode))
@@ -77,17 +77,16 @@ static int open_draft(struct claim *claim)
 	if (claim->fd < 0)
 		return fail("cannot move %s to %s: %s; name another file with -o", claim->path,
 			    claim->old, strerror(errno));
-	fchmod(claim->fd, 0666 & ~mask);
 	file_hold(claim->fd);
 	return 0;
 }
 
-int claim_open(struct claim *claim, const char *path)
+static int open_file(struct claim *claim, const char *path)
 {
 	struct stat st;
 
 	*claim = (struct claim){ .path = path_follow(path), .old = old_name(path), .held = { -1, -1 } };
-	claim->fd = open(claim->path, WRITE_FLAGS | O_CREAT | O_EXCL, 0666);
+	claim->fd = open(claim->path, WRITE_FLAGS | O_CREAT | O_EXCL, PRIVATE);
 	claim->created = claim->fd >= 0;
 	if (!claim->created && (errno != EEXIST || stat(claim->path, &st)))
 		return cannot_write(path);
@@ -103,6 +102,19 @@ int claim_open(struct claim *claim, const char *path)
 	close(claim->fd);
 	claim->fd = -1;
 	return -1;
+}
+
+/* Some file systems have no owners, and are then as private as they were mounted. */
+int claim_open(struct claim *claim, const char *path)
+{
+	uid_t uid;
+
+	if (open_file(claim, path))
+		return -1;
+	fchmod(claim->fd, PRIVATE);
+	if (sudo_user(&uid) && fchown(claim->fd, uid, (gid_t)-1))
+		note("%s stays root's, and takes sudo to read: %s", path, strerror(errno));
+	return 0;
 }
 
 int claim_commit(struct claim *claim)
