@@ -111,7 +111,7 @@ refused 1 "did you mean 'ipc'" report -M ipx old
 refused 1 "needs the event LLC-loads, which old lacks" report -M llc_miss_rate old
 refused 1 "needs topdown events" report -M retiring old
 report --svg plot -M ipc doubt
-check_match "a plot that -M has emptied says so" '^1 .*nothing to plot among the metrics of -M' "$status ${err//$'\n'/ }"
+check_match "a plot has the metrics of -M" '^0 .*>IPC, up to' "$status $(grep 'up to' plot)"
 refused 1 "no metric 'absent'" diff -M absent old new
 chain=(--metric m0=cycles)
 for n in {1..40}; do

@@ -80,9 +80,13 @@ grep -v uncore "$tmp/run.csv" | "$PSTAT_READ" report --svg "$svg" -
 check_lacks "with no memory events there is no bandwidth panel" MiB "$(plot text)"
 check_near "and topdown is still there" 31 "$(plot at retiring 0.25)" 0.2
 
+run "$PSTAT_READ" report --svg "$svg" - <<<'0.500000000,12,,a<b&c,1000,100.00,,'
+check_match "with neither, the rates that there are, whose names stay text" '^0 .*a<b&c/s, up to 24\.00' \
+	"$status $(plot text | xargs -d '\n')"
+
 cp "$tmp/first.svg" "$svg"
-run "$PSTAT_READ" report --svg "$svg" - <<<'1.000000000,12,,page-faults,1000,100.00,,'
-check_match "a file with nothing to plot is refused" '^1 .*neither memory nor topdown' "$status $err"
+run "$PSTAT_READ" report --svg "$svg" - <<<'1.000000000,1000000000,ns,duration_time,1000,100.00,,'
+check_match "a file with nothing to plot is refused" '^1 .*give no metric; add one with --metric' "$status $err"
 run "$PSTAT_READ" report --svg "$svg" - <<<'12.00,MiB,uncore_imc/data_reads/,1000,100.00,,'
 check_match "so is one with no intervals" '^1 .*-I' "$status $err"
 check "and the old picture is kept" cmp "$svg" "$tmp/first.svg"

@@ -3,6 +3,7 @@
  * The picture: panels above each other, each under its legend. Plain SVG 1.1
  * with presentation attributes, which survives the sanitisers of code hosts.
  */
+#include <limits.h>
 #include <math.h>
 
 #include "output/picture.h"
@@ -71,6 +72,11 @@ struct canvas {
 	double legend;		/* x of the next entry */
 	double legend_top;
 };
+
+static const char *colour_of(const struct canvas *canvas, const struct metric *metric)
+{
+	return (canvas->panel->plain ? looks : look_of(metric))->colour;
+}
 
 enum edge {
 	EDGE_MEAN,
@@ -189,8 +195,9 @@ static void draw_track(const struct canvas *canvas, int track, enum edge upper, 
 	const struct metric *metric = canvas->plot->metrics[track];
 	const struct strip *strip = canvas->strip;
 
-	buf_printf(canvas->out, "<path class='%s%s' color='%s' %s d='", metric->id,
-		   upper == EDGE_HIGH ? "_range" : "", look_of(metric)->colour, paint);
+	buf_printf(canvas->out, "<path class='%s%s' color='%s' %s d='",
+		   canvas->panel->plain ? "figure" : metric->id,
+		   upper == EDGE_HIGH ? "_range" : "", colour_of(canvas, metric), paint);
 	for (int from = 0, to; from < strip->nr_columns; from = to + 1) {
 		to = from;
 		while (to < strip->nr_columns && strip_bin(strip, to, track)->weight)
@@ -216,9 +223,11 @@ static void draw_key(struct canvas *canvas, const char *colour, const char *pain
 		canvas->legend_top = canvas->top;
 	}
 	buf_printf(canvas->out,
-		   "<rect x='%.0f' y='%.0f' width='12' height='12' color='%s' %s/><text x='%.0f' y='%.0f'>%s</text>\n",
+		   "<rect x='%.0f' y='%.0f' width='12' height='12' color='%s' %s/><text x='%.0f' y='%.0f'>",
 		   canvas->legend, canvas->legend_top - 21, colour, paint,
-		   canvas->legend + 17, canvas->legend_top - 11, title);
+		   canvas->legend + 17, canvas->legend_top - 11);
+	plot_put_text(canvas->out, title, INT_MAX);
+	buf_text(canvas->out, "</text>\n");
 	canvas->legend += width + 22;
 }
 
@@ -278,9 +287,10 @@ static void draw_y_axis(struct canvas *canvas, double highest, double step)
 			   "<path stroke='#ddd' d='M%d %.1fH%d'/><text class='y' x='%d' y='%.1f' text-anchor='end'>%.8g</text>\n",
 			   LEFT - 4, y, RIGHT, LEFT - 8, y + 4, i * step);
 	}
-	buf_printf(canvas->out,
-		   "<text transform='translate(20 %.0f) rotate(-90)' text-anchor='middle'>%s</text>\n",
-		   canvas->top + PANEL / 2.0, canvas->panel->title);
+	buf_printf(canvas->out, "<text transform='translate(20 %.0f) rotate(-90)' text-anchor='middle'>",
+		   canvas->top + PANEL / 2.0);
+	plot_put_text(canvas->out, canvas->panel->title, canvas->panel->plain ? 28 : INT_MAX);
+	buf_text(canvas->out, "</text>\n");
 }
 
 /* NAN if the track has no value at all. */
@@ -313,6 +323,12 @@ static void name_rate(const struct canvas *canvas, int track, struct buf *title)
 	const struct metric *metric = canvas->plot->metrics[track];
 	double highest = highest_of(canvas->strip, track), peak = canvas->panel->peak;
 
+	if (canvas->panel->plain) {
+		buf_text(title, canvas->panel->title);
+		if (!isnan(highest))
+			buf_printf(title, ", up to %.*f", highest < 100 ? 2 : 0, highest);
+		return;
+	}
 	buf_text(title, look_of(metric)->legend ?: metric_title(metric));
 	if (!isnan(highest))
 		buf_printf(title, ", %s %.*f MiB/s", isnan(peak) ? "peak" : "up to", !!isnan(peak), highest);
@@ -340,8 +356,7 @@ static void draw_rates(struct canvas *canvas)
 		draw_track(canvas, track, EDGE_MEAN, EDGE_MEAN,
 			   "fill='none' stroke='currentColor' stroke-width='1.6'");
 		name_rate(canvas, track, &title);
-		draw_key(canvas, look_of(metric)->colour, "fill='currentColor'",
-			 buf_string(&title));
+		draw_key(canvas, colour_of(canvas, metric), "fill='currentColor'", buf_string(&title));
 		buf_free(&title);
 	}
 	if (!isnan(canvas->panel->peak))

@@ -12,6 +12,7 @@
 struct panel {
 	char title[96];
 	int level;		/* of the shares; 0 for rates */
+	bool plain;		/* it has one figure as it is, which its title names */
 	double peak;		/* MiB/s that the rates' sum can reach; NAN if unknown */
 	const char *peak_words;	/* what stands before "peak" */
 	bool peak_doubtful;

@@ -11,6 +11,7 @@
 #include "output/svg.h"
 
 #define MOST_SOCKETS	64
+#define MOST_FIGURES	16
 
 /* Where a panel's figures come from. */
 struct origin {
@@ -149,6 +150,32 @@ static bool has_level2(const struct metrics *metrics, const struct binding *lead
 	return any;
 }
 
+/* Each gets a panel, as their units differ. The CPUs that a machine has utilized are its number. */
+static void add_figures(struct svg *svg, const struct origin *origin)
+{
+	const struct metrics *metrics = &origin->view->metrics;
+
+	for (int i = 0; i < metrics->nr_shown; i++) {
+		const struct binding *binding = metrics->shown[i];
+		struct panel *panel;
+		char *title;
+
+		if (!binding->asked && !svg->run->follows && metrics->nr_shown > 1 &&
+		    !strcmp(binding->metric->id, CPU_METRIC))
+			continue;
+		if (svg->nr_tracks == MOST_FIGURES) {
+			note("--svg plots the first %d metrics: choose others with -M or -e", MOST_FIGURES);
+			return;
+		}
+		title = xasprintf("%s%s%s", binding->title, binding->pmu->hybrid ? " of " : "",
+				  binding->pmu->hybrid ? binding->pmu->name : "");
+		panel = add_panel(svg, origin, title);
+		panel->plain = true;
+		add_track(svg, panel, metrics, binding);
+		free(title);
+	}
+}
+
 static void add_scope(struct svg *svg, const struct origin *origin)
 {
 	const struct view *sockets = origin->view->sockets;
@@ -164,6 +191,18 @@ static void add_scope(struct svg *svg, const struct origin *origin)
 		add_bandwidth(svg, &(struct origin){ sockets, i, true });
 }
 
+static bool has_unplotted(const struct metrics *metrics)
+{
+	for (int i = 0; i < metrics->nr_shown; i++) {
+		const struct binding *binding = metrics->shown[i];
+
+		if ((binding->asked || binding->extra & EXTRA_POWER) && !binding->metric->level &&
+		    !strstr(binding->metric->id, "mib"))
+			return true;
+	}
+	return false;
+}
+
 static int svg_begin(struct sink *sink, const struct view *view)
 {
 	struct svg *svg = container_of(sink, struct svg, sink);
@@ -175,26 +214,26 @@ static int svg_begin(struct sink *sink, const struct view *view)
 			    view->sockets->scopes.nr);
 	for (int scope = 0; scope < view->scopes.nr; scope++)
 		add_scope(svg, &(struct origin){ view, scope, false });
-	if (!svg->nr_tracks && view->metrics.selective)
-		return fail("nothing to plot among the metrics of -M: %s",
-			    "select read_mib,write_mib or a share, or add --topdown");
+	for (int scope = 0, nr = svg->nr_tracks ? 0 : view->scopes.nr; scope < nr; scope++)
+		add_figures(svg, &(struct origin){ view, scope, false });
 	if (!svg->nr_tracks)
-		return fail("nothing to plot: the file has neither memory nor topdown events; %s",
-			    "record without -e, or with --topdown");
+		return fail("nothing to plot: these events give no metric; add one with --metric ID=FORMULA");
+	if (!svg->plot.panels->plain && has_unplotted(&view->metrics))
+		note("beside the traffic and topdown levels 1 and 2, --svg plots no metrics: choose those alone with -M");
 	svg->bins = xcalloc(svg->nr_tracks, sizeof(*svg->bins));
 	strip_init(&svg->plot.strip, svg->nr_tracks);
 	return 0;
 }
 
-static struct bin bin_from(const struct figure *figure, bool share, double seconds,
-			     unsigned int marks)
+static struct bin bin_from(const struct figure *figure, const struct panel *panel, double seconds,
+			   unsigned int marks)
 {
 	if (figure->doubtful)
 		marks |= MARK_DOUBTFUL;
 	/* Weighted by slots, a column's share is that of its whole stretch of time. */
-	if (share)
+	if (panel->level)
 		return bin_of(fmin(fmax(figure->value, 0), 100), figure->slots, marks);
-	return bin_of(figure->value / seconds, seconds, marks);
+	return bin_of(panel->plain ? fmax(figure->value, 0) : figure->value / seconds, seconds, marks);
 }
 
 static void fill_bins(struct svg *svg, int index, const struct result *result, double seconds,
@@ -217,7 +256,7 @@ static void fill_bins(struct svg *svg, int index, const struct result *result, d
 		if (!figure || (panel->level ? !whole : isnan(figure->value)))
 			svg->bins[i] = bin_of(0, 0, marks | MARK_GAP);
 		else
-			svg->bins[i] = bin_from(figure, panel->level, seconds, marks);
+			svg->bins[i] = bin_from(figure, panel, seconds, marks);
 	}
 }
 
