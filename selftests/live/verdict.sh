@@ -21,6 +21,10 @@ line=$(last_line --td-level 2)
 check_match "level 2 names memory" 'Memory Bound' "$line"
 check_match "with the bandwidth beside it" 'MiB/s' "$line"
 
+run "$PSTAT_READ" --task --topdown -- sh -c 'timeout 0.5 sha1sum /dev/zero; sleep 2'
+check_match "a task that mostly sleeps is said to wait" \
+	'^ It mostly waits: it was on a CPU for [1-4][0-9]\.[0-9]% of the time\. While it runs, ' "$err"
+
 board_set rate all 19c 2200
 check_match "a starved frontend is named" 'Frontend Bound' "$(last_line --topdown)"
 

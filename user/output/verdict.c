@@ -13,11 +13,15 @@
 /* A tenth of one CPU that issues four slots a cycle at 2 GHz. */
 #define IDLE_SLOTS_PER_SECOND	8e8
 
+/* With less of a CPU than this, its stalls are not what makes a program slow. */
+#define MOSTLY_WAITING		0.5
+
 struct verdict {
 	struct printer *printer;
 	const struct metrics *metrics;
 	const struct figure *figures;
 	double seconds;
+	double on_cpu;			/* the CPU time of a task or a cgroup, over @seconds; or NAN */
 	const struct binding *useful;	/* the share of useful work, on the PMU that it is for */
 };
 
@@ -116,6 +120,11 @@ static bool leads_to_memory(const struct path *path)
 	       (path->nr == 2 || !strcmp(path->nodes[2]->metric->id, "tma_dram_bound"));
 }
 
+static bool mostly_waits(const struct verdict *verdict)
+{
+	return verdict->on_cpu < MOSTLY_WAITING;
+}
+
 static void name_cause(const struct verdict *verdict)
 {
 	const struct metrics *metrics = verdict->metrics;
@@ -124,6 +133,10 @@ static void name_cause(const struct verdict *verdict)
 	const struct binding *part = largest_part(metrics, verdict->figures, top);
 	struct buf *out = verdict->printer->out;
 
+	if (isnan(figure_of(verdict, top)->value)) {
+		buf_text(out, "No verdict: some of topdown's events were not counted");
+		return;
+	}
 	if (figure_of(verdict, verdict->useful)->doubtful ||
 	    (part && figure_of(verdict, part)->doubtful &&
 	     metrics_depth(metrics) <= LAST_BUILT_IN_LEVEL)) {
@@ -139,7 +152,8 @@ static void name_cause(const struct verdict *verdict)
 		}
 		return;
 	}
-	buf_text(out, "The main bottleneck is ");
+	buf_text(out, mostly_waits(verdict) ? "While it runs, the bottleneck is " :
+					      "The main bottleneck is ");
 	print_node(verdict, path.nodes[path.nr - 1]);
 	if (leads_to_memory(&path) && !metrics->run->follows)
 		print_bandwidth(verdict);
@@ -191,6 +205,14 @@ static void print_sentence(const struct verdict *verdict)
 	struct printer *printer = verdict->printer;
 
 	buf_char(printer->out, ' ');
+	if (mostly_waits(verdict)) {
+		buf_text(printer->out, "It mostly waits: it was on a CPU for ");
+		buf_fixed(printer->out, 100 * verdict->on_cpu, 1, 0, &printer->numerals);
+		buf_text(printer->out, "% of the time.");
+		if (is_idle(verdict))
+			return;
+		buf_char(printer->out, ' ');
+	}
 	if (is_idle(verdict))
 		buf_printf(printer->out, "No verdict: %s nearly idle",
 			   printer->view->run->follows ? "what was counted was" : "the CPUs were");
@@ -279,12 +301,33 @@ static void print_whole_and_sockets(const struct verdict *whole, const struct re
 	}
 }
 
+/* The counters of a task or a cgroup are enabled only while it runs. Kinds of core share that time. */
+static double time_on_cpus(const struct view *view, const struct interval *interval)
+{
+	const struct run *run = view->run;
+	int clock = view->metrics.clock;
+	double ns = 0;
+
+	if (!run->follows)
+		return NAN;
+	for (int event = 0; event < run->nr_events; event++) {
+		bool counts = clock >= 0 ? event == clock :
+			      run->events[event].twin < 0 && event_id_is(&run->events[event].id, "cycles");
+
+		for (int i = event; counts && i < interval->nr_values; i += run->nr_events)
+			ns += wide_to_double(interval->values[i].enabled);
+	}
+	return ns > 0 ? ns : NAN;
+}
+
 void print_verdict(struct printer *printer, const struct result *result)
 {
 	struct verdict whole = {
 		.printer = printer,
 		.metrics = &printer->view->metrics,
 		.seconds = (double)result->interval->duration / NSEC_PER_SEC,
+		.on_cpu = time_on_cpus(printer->view, result->interval) /
+			  (double)result->interval->duration,
 	};
 	struct figure *figures;
 
