@@ -14,7 +14,8 @@
  * It returns 0, and outside pstat-read it does nothing else. Otherwise it returns a negative errno:
  *
  *	EINVAL		the name is not 1 to 64 bytes of UTF-8 without control characters
- *	EPERM		another user runs pstat-read
+ *	EPERM		the caller is another user's and no part of the workload, or neither the
+ *			caller's own user nor root runs pstat-read
  *	EBUSY		marks have come too fast, and this run takes no more
  *	EOPNOTSUPP	the loaded module is too old to be read at a mark
  *
@@ -57,8 +58,8 @@ static inline socklen_t pstat_mark_address(struct sockaddr_un *address, const ch
 	return (offsetof(struct sockaddr_un, sun_path) + 1 + len) & 0xff;
 }
 
-/* Whether the other end of @fd is this user's. Only _GNU_SOURCE would give struct ucred. */
-static inline int pstat_mark_is_ours(int fd)
+/* Whether the other end of @fd is this user's or root's. Only _GNU_SOURCE would give struct ucred. */
+static inline int pstat_mark_is_trusted(int fd)
 {
 	struct {
 		pid_t pid;
@@ -67,7 +68,8 @@ static inline int pstat_mark_is_ours(int fd)
 	} peer;
 	socklen_t len = sizeof(peer);
 
-	return !getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &len) && peer.uid == geteuid();
+	return !getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &len) &&
+	       (!peer.uid || peer.uid == geteuid() || peer.uid == getuid());
 }
 
 static inline int pstat_mark_call(int fd, const char *socket_name, const char *name)
@@ -86,12 +88,12 @@ static inline int pstat_mark_call(int fd, const char *socket_name, const char *n
 	while (connect(fd, &address.any, len))
 		if (errno != EINTR)
 			return errno == ECONNREFUSED ? 0 : -errno;
-	if (!pstat_mark_is_ours(fd))
+	if (!pstat_mark_is_trusted(fd))
 		return -EPERM;
-	/* If either of these fails, the run has just ended. */
-	if (send(fd, name, size < PSTAT_MARK_MESSAGE ? size : PSTAT_MARK_MESSAGE, MSG_NOSIGNAL) > 0)
-		while (recv(fd, &answer, 1, 0) < 0 && errno == EINTR)
-			;
+	/* A refusal may have come before the name has gone. With no answer, the run has just ended. */
+	send(fd, name, size < PSTAT_MARK_MESSAGE ? size : PSTAT_MARK_MESSAGE, MSG_NOSIGNAL);
+	while (recv(fd, &answer, 1, 0) < 0 && (errno == EINTR || errno == ECONNRESET))
+		;
 	return -answer;
 }
 

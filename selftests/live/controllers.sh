@@ -71,4 +71,19 @@ check_near "Zen 4's fabric, with 48 events on 16 counters" "6400 1600 6400 1600"
 machine AuthenticAMD 0x17 0x31 df1
 run "$PSTAT_READ" -a --per-socket -x, --metric-only -e data_traffic sleep 2
 check_near "Zen 2's, with 8 on 4" "8000 8000" "$(columns mib_per_s <<<"$err")" 10%
+
+# Each step is a fifth of what the busier controller's counter takes before it stops for good.
+machine AuthenticAMD 0x19 0x11 umc
+imc_stop
+for source in module direct; do
+	rm -f "$tmp/rows"
+	in_background --source $source -C 0 -I 50 -x, -e amd_umc/event=0x0a,rdwrmask=1/ -o "$tmp/rows"
+	for _ in {1..8}; do
+		wait_for has_lines 1 "$tmp/rows"
+		imc_step data_reads $((2 ** 46))
+		wait_for has_lines $(($(wc -l <"$tmp/rows") + 5)) "$tmp/rows"
+	done
+	stop_reader INT
+	check_eq "$source: amd_umc counts on past 2^48" $((2 ** 49)) "$(cut -d , -f 2 "$tmp/rows" | sum)"
+done
 finish

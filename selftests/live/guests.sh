@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Like perf, both sources leave virtual machines out unless :G asks for them.
+# Where the kernel refuses to count virtual machines, both sources count the host alone.
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"

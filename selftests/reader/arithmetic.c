@@ -49,7 +49,7 @@ static void describe(struct run *run, unsigned short *seed)
 		int socket = (int)nrand48(seed) % 2, die = (int)nrand48(seed) % 2;
 
 		run_add_target(run, (struct target_id){ cpu, socket, die, (int)nrand48(seed) % 3,
-							-1, 0, 0 });
+							-1, 0, 0, 3, cpu / 4, cpu / 2 });
 	}
 	for (int i = 0; i < NR_EVENTS; i++)
 		run_add_event(run, "event");
@@ -79,7 +79,7 @@ TEST(sums_agree)
 	bool wrapped = false;
 
 	for (int round = 0; round < ROUNDS; round++) {
-		struct selection selection = { .aggr = round % 5, .merge = 1 + round % 7 };
+		struct selection selection = { .aggr = round % (AGGR_CPU + 1), .merge = 1 + round % 7 };
 		struct reading readings[ALL_CPUS * NR_EVENTS] = {};
 		struct snapshot snapshot = { .readings = readings };
 		struct tally sums = { .sink.ops = &sums_ops };

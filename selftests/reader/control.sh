@@ -64,7 +64,8 @@ check_match "and text says what was left out" '1\.[0-9]+ seconds disabled' "$("$
 
 run "${ours[@]}" -j -r 2 -D -1 --control fd:3,4 -e page-faults \
 	"$tenant" own ask 1 'mark a b' 9 enable 30 'mark c' 400 disable 9 'mark a b' 9 enable 2 disable 0
-check_eq "a phase has only what was enabled, in each run anew" "a b=32x2 c=400x1" "$(by_phase page-faults <<<"$err")"
+check_eq "a phase has only what was enabled, in each run anew" "a b=32x2 c=400x1" \
+	"$(by_phase page-faults <<<"$err" | tr -d '?')"
 run "${ours[@]}" -j --control fd:3,4 -e page-faults "$tenant" own ask 1 "mark $(printf '%0200d' 0)" 0 'enable x' 0
 check_match "a name that is too long is answered" '^0 \(other\)=' "$status $out$(by_phase page-faults <<<"$err")"
 check_match "and so is an unknown event" "no event 'x'" "$err"

@@ -74,6 +74,12 @@ command_of()
 
 check_eq "words need no shell" "./log a;b  c" "$(command_of true "./log 'a;b  c'")"
 check_eq "and keep their quotes' meaning" "a;b  c" "$(<order)"
+experiment -r 1 --warmup 0 true "./log ''x"
+check_eq "as do empty ones" "0 x" "$status $order"
+echo './log sourced' >script
+experiment -r 1 --warmup 0 true '. ./script'
+check_eq "a script can be sourced" "0 sourced" "$status $order"
+rm script
 for command in 'true | true' 'A=1 true' 'cd .' 'echo $HOME' 'echo *' 'true # so' 'true >/dev/null'; do
 	check_eq "$command needs one" "/bin/sh -c $command" "$(command_of true "$command")"
 done
@@ -86,6 +92,12 @@ check_eq "the commands read nothing, print nothing and hold no recording" "0" \
 experiment -r 1 --warmup 0 -j --show-output "$noisy" true
 check_eq "--show-output is for standard error" "out err" "$(xargs <<<"$err")$(grep -v '^{' <<<"$out")"
 
+before=$(cksum kept/*)
+for _ in 1 2; do
+	experiment --warmup 0 --keep kept true false
+done
+check_eq "experiments that fail push no recording aside" "1 $before" "$status $(cksum kept/*)"
+rm -r kept
 experiment --keep kept './log A' './log B; [ "$(cat order)" != ABABB ] || exit 3'
 check_eq "a failure ends it, with no result and not as a gate would" "1 ABABB" "$status $order$out"
 check_match "and is named" 'the new command ended with status 3 in run 2.*--show-output' "$err"
@@ -126,6 +138,12 @@ kill -TERM $!
 wait $!
 check_eq "SIGTERM ends it, with no result" 143 "$?$(<out)"
 check "and the command too" test ! -e "/proc/$(<pid)"
+rm pid
+"${reader[@]}" diff --run -e cs 'sleep 60 & echo $! >pid; wait' true >out 2>err &
+wait_for test -s pid
+kill -TERM $!
+wait $!
+check "and a shell's child" test ! -e "/proc/$(<pid)"
 
 : >order
 rm pid

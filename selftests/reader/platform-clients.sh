@@ -39,6 +39,19 @@ hybrid "Raptor Lake" 0xb7 a700 "${gracemont[@]}"
 hybrid "Meteor Lake" 0xaa 7d01 "${gracemont[@]}"
 hybrid "Lunar Lake" 0xbd 6400 "${skymont[@]}"
 hybrid "Arrow Lake" 0xc6 7d1a "${skymont[@]}"
+
+# The kernel refuses "slots", and so the events that it leads.
+for config in 0x400 0x8{0..7}00; do
+	echo "4 $config 22" >>"$counters/absent"
+done
+for level in 1 3; do
+	run "${reader[@]}" -a --td-level $level true
+	check_match "level $level without slots says which shares are missing, and why" \
+		'left out: .*topdown of cpu_core \(the kernel refused' "$err"
+	check_match "and has those of the small cores" 'cpu_atom.* 20\.0%|Retiring +20\.0%' "$err"
+	check_lacks "and no rates of their events" 'topdown.*/s' "$err"
+done
+rm "$counters/absent"
 check_eq "only the big cores have level 2" "30; -" "$(figures memory_bound --td-level 2)"
 
 client 0xc5 7d06

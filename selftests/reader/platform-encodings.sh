@@ -26,9 +26,10 @@ check_eq "a raw event" "config=0x10e config=0x10e" "$(opens r10e,cpu/r10e/ 2)"
 check_eq "keeps the fields before it" "config=0x100010e config=0x100010e" \
 	"$(opens cpu/cmask=1,r10e/,cpu/cmask=1,config=0x10e/ 2)"
 
-for event in cycles cycles:u cycles:H r10e cpu/event=0xc0/ topdown-slots-issued; do
-	check_eq "$event leaves guests out" "exclude_host=0 exclude_guest=1" "$(opens $event 4,5)"
+for event in cycles cycles:u r10e cpu/event=0xc0/ topdown-slots-issued; do
+	check_eq "$event counts guests too" "exclude_host=0 exclude_guest=0" "$(opens $event 4,5)"
 done
+check_eq ":H leaves them out" "exclude_host=0 exclude_guest=1" "$(opens cycles:H 4,5)"
 check_eq ":G counts only them" "exclude_host=1 exclude_guest=0" "$(opens cycles:uG 4,5)"
 check_eq ":GH counts both" "exclude_host=0 exclude_guest=0" "$(opens '{cycles:G}:H' 4,5)"
 check_eq "a device's PMU would refuse the bit" "exclude_host=0 exclude_guest=0" \

@@ -40,7 +40,29 @@ check_eq "an event that never ran has no count, and gives no metric" $'<not coun
 report -j --metric-only unknown
 check_match "null in JSON" '"ghz" : null, "ipc" : null' "$out"
 report -x, --metric-only unknown
-check_match "empty in CSV" '^0.100000000,0.100000000,,,0,0$' "$out"
+check_match "empty in CSV, and marked" '^0.100000000,0.100000000,,,1,0$' "$out"
+
+seal "$(header cycles instructions)" >turns <<<"I 1 100000000 0 500 100 50 0  300 100 25 0"
+report -x '|' --no-scale turns
+check_eq "--no-scale gives the counts as they were, and the figures as they are" $'500 10.000\n300 1.20' \
+	"$(columns 2,7)"
+
+# misses INTERVALS: an event counts 1,000 in each interval in which it has a turn, which is a "1".
+misses()
+{
+	local n count=0 running=0
+
+	for ((n = 1; n <= ${#1}; n++)); do
+		count=$((count + ${1:n-1:1} * 500)) running=$((running + ${1:n-1:1} * 50000000))
+		echo "I $n ${n}00000000 0 $count ${n}00000000 $running 0"
+	done | seal "$(whole_run=true header r1)" >missed
+	report -x '|' missed
+}
+
+misses 01101
+check_eq "a total takes in the intervals in which an event missed its turn" "5000 " "$(columns 1,8)"
+misses 11000
+check_eq "but not those after it has lost its counter" "4000 doubtful" "$(columns 1,8)"
 
 seal "$(header cycles instructions)" >zero <<<"$(steady 1 0 0)"
 for format in '-x,' -j '-x, --metric-only' '-j --metric-only' --metric-only --summary; do

@@ -30,7 +30,8 @@ otter
 watchdog 0
 count -j --metric-only --td-level 3
 check_eq "eight events make two groups" "4 4" "$(sizes)"
-check_eq "each is opened once, under whatever names" "" "$(opened 2-4 | tr , '\n' | sort | uniq -d)"
+check_eq "each is opened once, under whatever names" 1 \
+	"$(opened 2-4 | tr , '\n' | grep . | sort | uniq -c | awk '{ print $1 }' | sort -u)"
 check_eq "cycles and instructions are pinned" "0x0 1,0x1 1" "$(opened 3,6 | grep -oP '0x[01] 1' | paste -s -d ,)"
 check_eq "the events of a ratio stay together" "1 1" "$(together 0x110 0x210) $(together 0x110 0x410)"
 check_eq "but not two that need the same counter" 0 "$(together 0x120 0x220)"
@@ -87,6 +88,19 @@ after="$PSTAT_READ --mark a; sleep 0.2; $PSTAT_READ --mark b; sleep 0.1; $PSTAT_
 check_eq "each phase is put together from its own part of each run" "2 - - 60 15 40; a 2 60 15 40; b 1 60 15 40" \
 	"$runs $(pick_columns "phase phase_count backend_bound tma_l1_bound tma_dram_bound" <<<"$out" |
 		awk -v RS='; ' '{ printf "%s%s %s %.0f %.0f %.0f", (NR > 1 ? "; " : ""), $1, $2, $3, $4, $5 }')"
+
+# shellcheck disable=SC2016 # for that shell
+after='[ $(wc -l <tally) = 1 ] && sleep 0.1 || sleep 0.6'
+run "${reader[@]}" record -q -a -o uneven.data --no-multiplex -e stalls.l1,stalls.l2 sh -c "echo run >>tally; $after" \
+	>tally
+passes -x, --metric-only -e stalls.l1,stalls.l2
+check_near "a rate is over the time of its own run" "7200000000 5400000000" \
+	"$(pick_columns "stalls.l1_per_s stalls.l2_per_s" <<<"$out")" 2%
+check_near "also in a recording" "7200000000 5400000000" \
+	"$("$PSTAT_READ" report -x, --metric-only uneven.data | pick_columns "stalls.l1_per_s stalls.l2_per_s")" 2%
+run "$PSTAT_READ" diff --fail-if 'stalls.l1_per_s<7000000000' --fail-if 'stalls.l2_per_s>5600000000' uneven.data uneven.data
+check_eq "and in gates" 0 "$status"
+after=''
 
 run script -qec "$(printf '%q ' "${reader[@]}" -a -o /dev/null --no-multiplex --td-level 3 true)" /dev/null
 check_eq "a terminal shows the progress" "run 1 of 2 run 2 of 2" "$(grep -o 'run . of .' <<<"$out" | xargs)"

@@ -14,12 +14,19 @@ refused()
 
 refused "perf stat's -g .* is not supported" -g 1
 refused "perf stat's -b .* is not supported" -ab 1
-refused "--per-cache is not supported" --per-cache
+refused "--iostat is not supported" --iostat
+refused "--per-cache takes L1 to L4" --per-cache=3
+refused "--filter follows the -e" --filter 'fd == 1'
+refused "--filter is for tracepoints, and cs is none" -e cs --filter 'fd == 1' true
+refused "give -r a number above 0" record -r 0 true
+refused "drop it, or --no-scale" record --store machine --no-scale
+refused "--metric-only shows none" --hybrid-merge --metric-only
 refused "--bpf-prog is not supported" record --bpf-prog=1
-refused "--per-thread is for -p, -t or -a" --per-thread
+refused "add --task, -p, -t, -G or -a" --per-thread
 refused "--task follows a workload" --task
 refused "choose one of --task and -a" --task -a true
-refused "choose one of --task, -p" -p 1 --by cgroup
+refused "choose one of --task, -p" -p 1 -G /
+refused "--by looks inside one cgroup" -G a,b --by process
 refused "-p follows tasks to any CPU" -p 1 --per-core
 refused "--by takes process, thread or cgroup" --by user
 refused "--limit is for --by" --limit 3
@@ -59,7 +66,9 @@ refused "takes a number" -e software/config=zero/
 refused "closing '}'" -e '{cs,faults'
 refused "closing '/'" -e software/config=0
 refused "an event should follow" -e cs,
-refused "'S' is not supported: the modifiers are u, k, h, G, H, p, P and D" -e cycles:uS
+refused "'I' is not supported: the modifiers are u, k, h, G, H, p, P, S, D and W" -e cycles:uI
+refused "a breakpoint is mem:ADDRESS" -e mem:here
+refused "a breakpoint is mem:ADDRESS" -e mem:0x1000:q
 refused "'x' is not supported: the modifiers are" -e cycles:x
 refused "-n counts nothing" -n -e cs true
 refused "one of --all-user and --all-kernel" --all-user --all-kernel

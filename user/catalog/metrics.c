@@ -79,6 +79,7 @@ const struct metric general_metrics[] = {
  */
 #define BY_MSRS		"has_event(msr@mperf@) & has_event(msr@aperf@) & (1 - #hybrid)"
 
+#define BY_IDLE_TIME	"has_event(idle_time) & (1 - has_event(ref\\-cycles)) & (1 - (" BY_MSRS "))"
 #define HELPER(id_, formula_) \
 	{ .id = (id_), .formula = (formula_), .flags = METRIC_HELPER | METRIC_ON_REQUEST }
 
@@ -90,7 +91,8 @@ const struct extra_metric extra_metrics[] = {
 			.flags = EXTRA_FLAGS | METRIC_PERCENT | METRIC_OF_PEAK } },
 	{ EXTRA_BUSY, HELPER("tsc_ticks_per_ns",
 			     "msr@tsc@ / enabled_ns(msr@tsc@) if has_event(msr@tsc@) else #system_tsc_freq / 1e9") },
-	{ EXTRA_BUSY, HELPER("unhalted_share", "(msr@mperf@ / enabled_ns(msr@mperf@) if " BY_MSRS
+	{ EXTRA_BUSY, HELPER("unhalted_share", "max(1 - idle_time / enabled_ns(idle_time), 0) if " BY_IDLE_TIME
+			     " else (msr@mperf@ / enabled_ns(msr@mperf@) if " BY_MSRS
 			     " else ref\\-cycles / enabled_ns(ref\\-cycles)) / tsc_ticks_per_ns") },
 	/* The two counts are not read in the same instant. */
 	{ EXTRA_BUSY, { .id = "busy_percent", .title = "Busy", .unit = "busy",

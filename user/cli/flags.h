@@ -39,6 +39,8 @@ enum {
 	FLAG_CATALOG,
 	FLAG_CONTROL,
 	FLAG_EACH_CGROUP,
+	FLAG_FILTER,
+	FLAG_HYBRID_MERGE,
 	FLAG_INTERVAL_CLEAR,
 	FLAG_LIMIT,
 	FLAG_MARK,
@@ -46,8 +48,11 @@ enum {
 	FLAG_NO_MERGE,
 	FLAG_NO_MULTIPLEX,
 	FLAG_NO_SAVE,
+	FLAG_NO_SCALE,
 	FLAG_PEAK,
+	FLAG_PER_CACHE,
 	FLAG_PER_CHANNEL,
+	FLAG_PER_CLUSTER,
 	FLAG_PER_NODE,
 	FLAG_PER_THREAD,
 	FLAG_PHASE,
@@ -55,6 +60,7 @@ enum {
 	FLAG_POWER,
 	FLAG_PRE,
 	FLAG_RESCTRL,
+	FLAG_SCALE,
 	FLAG_SORT,
 	FLAG_TABLE,
 	FLAG_TASK,
@@ -72,7 +78,7 @@ struct flag {
 static inline bool flag_needs_full_name(const struct flag *flag)
 {
 	return flag->id > FLAG_IN_FULL || flag->id == 'd' || flag->id == 'n' || flag->id == 'G' ||
-	       flag->id == 't';
+	       flag->id == 't' || flag->id == 'S';
 }
 
 /* Up to an empty entry. */

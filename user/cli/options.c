@@ -37,10 +37,42 @@ static int take_word(const char *flag, const char *text, const char * const word
 static int take_aggr(struct options *options, enum aggr aggr)
 {
 	if (options->has_aggr && options->selection.aggr != aggr)
-		return fail("choose one of -A, --per-core, --per-die, --per-socket, --per-node, --per-thread and --per-channel");
+		return fail("choose one of -A, --per-core, --per-cluster, --per-cache, --per-die, --per-socket, --per-node, --per-thread and --per-channel");
 	options->has_aggr = true;
 	options->selection.aggr = aggr;
 	return 0;
+}
+
+static int take_cache(struct options *options)
+{
+	if (optarg && (!strchr("lL", *optarg) || !*optarg || optarg[1] < '1' ||
+		       optarg[1] > '0' + MAX_CACHE_LEVEL || optarg[2]))
+		return fail("--per-cache takes L1 to L%d, not '%s'", MAX_CACHE_LEVEL, optarg);
+	options->cache_level = optarg ? optarg[1] - '0' : 0;
+	return take_aggr(options, AGGR_CACHE);
+}
+
+/* As in perf, all the filters of one -e must hold. */
+static int take_filter(struct options *options)
+{
+	char **filter, *old;
+
+	if (!options->nr_events)
+		return fail("--filter follows the -e that names its tracepoints");
+	filter = &options->filters[options->nr_events - 1];
+	old = *filter;
+	*filter = old ? xasprintf("(%s) && (%s)", old, optarg) : xstrdup(optarg);
+	free(old);
+	return 0;
+}
+
+static int take_repeat(struct options *options)
+{
+	int err = arg_int("-r", optarg, 0, MAX_RUNS, &options->nr_runs);
+
+	options->forever = !options->nr_runs;
+	options->nr_runs += options->forever;
+	return err;
 }
 
 static int take_store(struct storage *storage)
@@ -90,11 +122,15 @@ static int take_counting_flag(struct options *options, int id)
 	case FLAG_TIMEOUT:
 		return take_ms("--timeout", 1, UINT32_MAX, &options->timeout);
 	case 'r':
-		return arg_int("-r", optarg, 1, MAX_RUNS, &options->nr_runs);
+		return take_repeat(options);
 	case 'A':
 		return take_aggr(options, AGGR_CPU);
 	case FLAG_PER_CORE:
 		return take_aggr(options, AGGR_CORE);
+	case FLAG_PER_CLUSTER:
+		return take_aggr(options, AGGR_CLUSTER);
+	case FLAG_PER_CACHE:
+		return take_cache(options);
 	case FLAG_PER_DIE:
 		return take_aggr(options, AGGR_DIE);
 	case FLAG_PER_SOCKET:
@@ -142,6 +178,15 @@ static int take_planning_flag(struct options *options, int id)
 	case FLAG_NO_MULTIPLEX:
 		options->no_multiplex = true;
 		return 0;
+	case FLAG_NO_SCALE:
+	case FLAG_SCALE:
+		options->no_scale = id == FLAG_NO_SCALE;
+		return 0;
+	case FLAG_FILTER:
+		return take_filter(options);
+	case 'S':
+		options->sync = true;
+		return 0;
 	case FLAG_PRE:
 		options->pre = optarg;
 		return 0;
@@ -184,6 +229,9 @@ static int take_style_flag(struct style *style, int id)
 		return 0;
 	case FLAG_TIMESTAMP:
 		style->timestamp = true;
+		return 0;
+	case FLAG_HYBRID_MERGE:
+		style->merges_hybrid = true;
 		return 0;
 	case FLAG_TABLE:
 		style->lists_runs = true;
@@ -315,9 +363,6 @@ static int check_counting(const struct options *options)
 		return fail("--table lists the runs of -r: add -r N");
 	if (options->style.clears && !options->interval && (options->command || options->timeout))
 		return fail("--interval-clear is for the intervals of -I: add -I MS");
-	if (options->selection.aggr == AGGR_NODE && options->storage.store < AGGR_CORE)
-		return fail("--store %s keeps no figures per node: use --store core",
-			    aggr_names[options->storage.store]);
 	return 0;
 }
 
@@ -336,8 +381,17 @@ static int check_combination(const struct options *options, unsigned int command
 		return fail("--append needs a file: add -o FILE");
 	if (live && options->selection.count && !options->interval && !options->prometheus)
 		return fail("--interval-count counts the intervals of -I: add -I MS");
-	if (options->nr_runs > 1 && !options->command)
+	if ((options->nr_runs > 1 || options->forever) && !options->command)
 		return fail("-r repeats a workload: add -- COMMAND");
+	if (options->no_scale && options->storage.store != AGGR_CPU)
+		return fail("--store scales what it adds up: drop it, or --no-scale");
+	if (options->forever && command == CMD_RECORD)
+		return fail("a recording states how many runs it has: give -r a number above 0");
+	if (options->style.merges_hybrid && options->style.metric_only == TOGGLE_ON)
+		return fail("--hybrid-merge adds counts up, and --metric-only shows none: choose one");
+	if (aggr_is_readers_own(options->selection.aggr) && options->storage.store < AGGR_CORE)
+		return fail("--store %s keeps no figures per %s: use --store core",
+			    aggr_names[options->storage.store], aggr_names[options->selection.aggr]);
 	if (options->selection.aggr == AGGR_CHANNEL && options->storage.store != AGGR_CPU)
 		return fail("--store adds the memory controllers up: drop it, or --per-channel");
 	if (options->selection.aggr == AGGR_OWNER && options->storage.store != AGGR_CPU)
@@ -361,6 +415,7 @@ int options_parse(struct options *options, unsigned int command, int argc, char 
 
 	*options = (struct options){
 		.events = xcalloc(argc, sizeof(*options->events)),
+		.filters = xcalloc(argc, sizeof(*options->filters)),
 		.nr_runs = 1,
 		.log_fd = -1,
 		.storage.store = AGGR_CPU,
@@ -396,6 +451,20 @@ int options_parse(struct options *options, unsigned int command, int argc, char 
 	return -1;
 }
 
+int options_first_operand(unsigned int command, int argc, char **argv)
+{
+	struct option longs[MAX_FLAGS] = {};
+	char letters[2 * MAX_FLAGS] = "";
+	int first;
+
+	make_getopt_tables(command, argv, letters, longs);
+	while (getopt_long(argc, argv, letters, longs, NULL) != -1)
+		;
+	first = optind;
+	optind = 0;
+	return first;
+}
+
 void options_free(struct options *options)
 {
 	arg_free_metrics(&options->selection.metrics);
@@ -404,6 +473,9 @@ void options_free(struct options *options)
 	free(options->control.fifos[1]);
 	free(options->pids);
 	free(options->tids);
+	while (options->nr_events)
+		free(options->filters[--options->nr_events]);
+	free(options->filters);
 	free(options->events);
 }
 

@@ -24,6 +24,7 @@ struct control_place {
 struct options {
 	/* What to count */
 	const char **events;	/* each -e */
+	char **filters;		/* of each, or NULL */
 	int nr_events;
 	bool all_cpus;
 	const char *cpu_list;
@@ -36,6 +37,8 @@ struct options {
 	bool no_merge;
 	bool no_groups;
 	bool no_multiplex;
+	bool no_scale;
+	bool sync;
 
 	/* For whom */
 	bool task;
@@ -59,14 +62,16 @@ struct options {
 	u64 interval;
 	u64 timeout;
 	u64 delay;
-	int nr_runs;
 	const char *experiment;	/* as run.experiment */
+	int nr_runs;
+	bool forever;		/* -r 0: one run after another, each with its own totals */
 	bool starts_disabled;	/* -D -1 */
 	struct control_place control;
 	const char *mark;	/* to make, in place of counting */
 
 	/* What to show, and where */
 	struct selection selection;
+	int cache_level;	/* of --per-cache; 0 for the last */
 	bool has_aggr;
 	bool has_level;
 	struct style style;
@@ -110,6 +115,8 @@ bool options_print_to_terminal(const struct options *options, const char *path, 
 int options_parse(struct options *options, unsigned int command, int argc, char **argv,
 		  void (*introduce)(void));
 void options_free(struct options *options);
+/* Of a command that counts, without acting on any flag. */
+int options_first_operand(unsigned int command, int argc, char **argv);
 
 /* The sink that prints to @path, else to --log-fd, else to @fd. NULL after printing an error. */
 struct sink *options_layout(const struct options *options, const char *path, int fd);

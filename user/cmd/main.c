@@ -9,7 +9,16 @@
 #include "lib/util.h"
 #include "live/signals.h"
 
-int main(int argc, char **argv)
+/* As in perf, "help" is --help, and "help record" that of record. */
+static void take_help(int argc, char **argv)
+{
+	if (argc < 2 || argc > 3 || strcmp(argv[1], "help") != 0 || path_is_program("help"))
+		return;
+	argv[1] = argv[argc - 1];
+	argv[argc - 1] = (char *)"--help";
+}
+
+static int dispatch(int argc, char **argv)
 {
 	struct suggestion hint = { .typed = argc > 1 ? argv[1] : "-" };
 
@@ -29,4 +38,10 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	return cmd_stat(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+	take_help(argc, argv);
+	return dispatch(argc, argv);
 }

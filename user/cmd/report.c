@@ -139,10 +139,18 @@ static int select_scope(struct options *options, const struct replay *replay)
 	if (run->from_perf_stat && !options->has_aggr && !options->all_cpus && !options->svg &&
 	    run->grain != AGGR_NODE)
 		*aggr = run->grain;
+	if (options->no_scale && run->prescaled)
+		return fail("the counts in %s were scaled before they were stored: --no-scale takes a recording without --store",
+			    replay->in->name);
+	if (options->cache_level && run->nr_targets && run->targets->id.cache_level &&
+	    run->targets->id.cache_level != options->cache_level)
+		return fail("%s knows only the L%d caches: those of L%d take 'record --per-cache=L%d'",
+			    replay->in->name, run->targets->id.cache_level, options->cache_level,
+			    options->cache_level);
 	if (*aggr > run->grain && *aggr != AGGR_CHANNEL && run->prescaled && !run->from_perf_stat)
 		return fail("%s was recorded with --store %s, so it has no figures per %s: those take 'record --store %s'",
 			    replay->in->name, aggr_names[run->grain], aggr_names[*aggr],
-			    aggr_names[*aggr]);
+			    aggr_names[aggr_is_readers_own(*aggr) ? AGGR_CORE : *aggr]);
 	return 0;
 }
 
@@ -217,8 +225,6 @@ static void note_unplotted(const struct options *options)
 
 	if (choice->level > LAST_BUILT_IN_LEVEL)
 		note("--svg plots topdown down to level 2; without --svg, --td-level prints the rest");
-	if (choice->selected.nr || choice->defined.nr || options->power)
-		note("--svg plots no metrics but the traffic and the shares of topdown levels 1 and 2");
 	if (!style_is_text(style) || style->metric_only || style->big_num || style->colour ||
 	    style->summary || style->timestamp || options->log_fd >= 0)
 		note("--svg prints nothing, so the flags for printed output have no effect");
@@ -250,6 +256,7 @@ static int report(struct options *options, struct replay *replay)
 
 	if (options->no_merge)
 		run_unmerge(&replay->run);
+	replay->run.unscaled = options->no_scale;
 	select_extras(options, &replay->run);
 	err = check_outputs(options, replay->in) ?: select_events(options, replay, hidden) ?:
 	      select_intervals(options, replay) ?: select_cgroup(options, replay) ?:

@@ -15,7 +15,16 @@ static void introduce(void)
 	puts("");
 }
 
-int cmd_stat(int argc, char **argv)
+/* perf's users write "stat record" and "stat report", also after some flags. "--" names a program. */
+static int find_subcommand(int argc, char **argv)
+{
+	int at = options_first_operand(CMD_STAT, argc, argv);
+
+	return at < argc && strcmp(argv[at - 1], "--") != 0 &&
+	       (!strcmp(argv[at], "record") || !strcmp(argv[at], "report")) ? at : 0;
+}
+
+static int count(int argc, char **argv)
 {
 	struct options options;
 	int status = options_parse(&options, CMD_STAT, argc, argv, introduce);
@@ -26,4 +35,16 @@ int cmd_stat(int argc, char **argv)
 		status = options.calibrate ? calibrate(&options) : live_count(&options, NULL);
 	options_free(&options);
 	return status;
+}
+
+int cmd_stat(int argc, char **argv)
+{
+	int at = find_subcommand(argc, argv);
+	bool records;
+
+	if (!at)
+		return count(argc, argv);
+	records = !strcmp(argv[at], "record");
+	memmove(argv + 1, argv, at * sizeof(*argv));
+	return (records ? cmd_record : cmd_report)(argc - 1, argv + 1);
 }

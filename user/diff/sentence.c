@@ -177,6 +177,8 @@ void sentence_write(struct buf *out, const struct comparison *comparison)
 		buf_text(out, "These are not two commands from start to end, so neither is called faster");
 		write_beside(out, comparison, "mib_per_s", ", but new has ", "less",
 			     "memory traffic per second");
+	} else if (pair_is_doubtful(elapsed)) {
+		buf_text(out, "No verdict: it is so brief that its marks take much of its time");
 	} else if (change_is_real(elapsed)) {
 		write_change(out, comparison, elapsed);
 	} else {

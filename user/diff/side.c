@@ -80,6 +80,7 @@ static void add_elapsed(const struct collector *collector, const struct result *
 				     duration ? (double)duration : NAN);
 
 	item->noise = result->elapsed_noise;
+	item->doubtful = result->brief;
 	set_mean(collector, item, ELAPSED);
 }
 
@@ -270,6 +271,7 @@ static int collect_summary(struct sink *sink, const struct result *result)
 
 	side->runs = result->nr_runs == REPEATS_UNKNOWN ? 0 : result->nr_runs;
 	side->status = result->outcome.status;
+	side->flaw = result->flaw;
 	side->items = xcalloc(NR_TIMES + view->scopes.nr * per_scope, sizeof(*side->items));
 	add_elapsed(collector, result);
 	add_cpu_time(collector, result, false);
@@ -316,6 +318,8 @@ bool side_is_sound(const struct side *side, struct reason *why)
 		return refuse(why, false, "%s is damaged", name);
 	if (side->replay->cut)
 		return refuse(why, false, "%s is cut short", name);
+	if (side->flaw)
+		return refuse(why, false, "in %s, %s", name, side->flaw);
 	if (side->status)
 		return refuse(why, false, "the workload in %s failed, with status %d", name,
 			      side->status);

@@ -55,6 +55,7 @@ struct side {
 	int runs;		/* that the values are means of; 0 if perf does not say how many */
 	bool has_printed;
 	int status;		/* the workload's */
+	const char *flaw;	/* why its phase is not to be trusted, or NULL */
 };
 
 static inline bool side_is_repeated(const struct side *side)

@@ -38,8 +38,8 @@ static unsigned int cpu_changed(const char *number, bool online, const struct ru
 {
 	u64 cpu;
 
-	if (run->cpu_list || run->per_task || !parse_u64(number, 10, &cpu) || cpu >= MAX_CPUS ||
-	    run_has_cpu(run, (int)cpu) || newcomers->set.has[cpu] == online)
+	if (run->cpu_list || run_opens_on_tasks(run) || !parse_u64(number, 10, &cpu) ||
+	    cpu >= MAX_CPUS || run_has_cpu(run, (int)cpu) || newcomers->set.has[cpu] == online)
 		return CHANGE_CPU;
 	newcomers->set.has[cpu] = online;
 	newcomers->nr += online ? 1 : -1;
@@ -90,7 +90,8 @@ bool newcomers_mark(const struct newcomers *newcomers, struct source *source)
 		for_each_counter(counter, &run->targets[i]) {
 			const struct encoding *encoding = &run->events[counter->event].encoding;
 
-			if (encoding->on_device || (encoding->any_cpu && spares_counted))
+			if (run->targets[i].detail || encoding->on_device ||
+			    (encoding->any_cpu && spares_counted))
 				continue;
 			source->snapshot.readings[counter->reading].flags |= READING_FAULTY;
 			any = true;

@@ -9,6 +9,7 @@ enum cue_kind {
 	CUE_ENABLE,
 	CUE_DISABLE,
 	CUE_MARK,
+	CUE_LOST_MARK,		/* a caller has left without a name */
 	CUE_LIST,
 	CUE_PING,
 };

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Deciding what a live run counts, and saying what it cannot. */
+#include <linux/perf_event.h>
+
+#include "catalog/catalog.h"
 #include "live/describe.h"
 #include "live/extras.h"
 #include "live/workload.h"
@@ -10,6 +13,7 @@
 #include "platform/retarget.h"
 #include "platform/traffic.h"
 #include "platform/turns.h"
+#include "pstat.h"
 #include "source/module/handover.h"
 
 #define RECORDED_INTERVAL	(100 * NSEC_PER_MSEC)
@@ -36,6 +40,19 @@ static int plan_details(struct run *run, int details)
 	for (size_t i = 0; i < (size_t)details && i < ARRAY_SIZE(events); i++)
 		for (const char * const *event = events[i]; !err && *event; event++)
 			err = plan_event_once(run, *event);
+	return err;
+}
+
+static int plan_named(struct run *run, const char *list, const char *filter)
+{
+	int first = run->nr_events, err = resolve_events(run, list);
+
+	for (int i = first; !err && filter && i < run->nr_events; i++) {
+		if (run->events[i].encoding.type != PERF_TYPE_TRACEPOINT)
+			return refuse_usage("--filter is for tracepoints, and %s is none: name it in another -e",
+					    run->events[i].name);
+		run->events[i].encoding.filter = filter;
+	}
 	return err;
 }
 
@@ -89,7 +106,7 @@ static int plan_default(struct run *run, const struct options *options, int leve
 		err = optional(plan_bandwidth(run, &shortfall->bandwidth));
 	err = err ?: plan_default_topdown(run, options, level, &shortfall->topdown);
 	if ((plan_lacks(err) || (!err && run->adopted.nr > adopted)) && !rows && !topdown)
-		return plan_software(run);
+		return plan_software(run) ?: followed || run->split ? 0 : extras_plan_load(run, options);
 	return optional(err);
 }
 
@@ -121,18 +138,29 @@ static int plan_split(struct run *run, const struct options *options, struct sho
 		    names_find(&selection->metrics.selected, TRAFFIC_METRIC) < 0 &&
 		    strcasecmp(selection->order.sort ?: "", TRAFFIC_METRIC) != 0))
 		return err;
-	if (!*shortfall->bandwidth.text)
+	if (!*shortfall->bandwidth.text && !run->per_task && !options->cgroups.nr)
 		err = optional(plan_bandwidth(run, &shortfall->bandwidth));
 	return err ?: plan_traffic(run, &shortfall->traffic);
 }
 
 static int retarget(struct run *run, const struct options *options, int nr_named)
 {
+	if (run->split && (run->per_task || options->cgroups.nr))
+		return retarget_within(run, run->per_task ? NULL : options->cgroups.list[0]);
 	if (run->per_task)
-		return retarget_to_tasks(run);
+		return retarget_to_tasks(run, options->task && run->whole_run && !run->no_inherit &&
+					      !run->controlled && !options->delay);
 	if (options->each_cgroup)
 		return retarget_to_each_cgroup(run, options->each_cgroup);
 	return options->cgroups.nr ? retarget_to_cgroups(run, &options->cgroups, nr_named) : 0;
+}
+
+static bool has_counters_that_stop(const struct run *run)
+{
+	for (int i = 0; i < run->nr_events; i++)
+		if (pmu_is_instance(run->events[i].id.pmu.name, PSTAT_STOPPING_PMU))
+			return true;
+	return false;
 }
 
 int describe_run(struct run *run, const struct options *options, bool recording,
@@ -144,7 +172,10 @@ int describe_run(struct run *run, const struct options *options, bool recording,
 
 	if (err)
 		return err;
+	if (recording || aggr_is_readers_own(options->selection.aggr))
+		machine_find_caches(run, options->cache_level);
 	run->timed = true;
+	run->unscaled = options->no_scale;
 	run->controlled = options->control.given || options->starts_disabled;
 	run->whole_run = !options->interval;
 	run->interval = options->interval ?: recording ? RECORDED_INTERVAL : 0;
@@ -161,7 +192,7 @@ int describe_run(struct run *run, const struct options *options, bool recording,
 		return resolve_events(run, "duration_time") ?: retarget(run, options, 1);
 
 	for (int i = 0; !err && i < options->nr_events; i++)
-		err = resolve_events(run, options->events[i]);
+		err = plan_named(run, options->events[i], options->filters[i]);
 	*nr_named = run->nr_events;
 	err = err ?: extras_find_peak(run, options, recording, shortfall) ?: adopt_named(run, choice);
 	if (!err && !options->nr_events && !choice->selected.nr)
@@ -177,6 +208,8 @@ int describe_run(struct run *run, const struct options *options, bool recording,
 		plan_twins(run);
 	if (!err && options->no_merge)
 		run_unmerge(run);
+	if (!run->interval && has_counters_that_stop(run))
+		run->interval = UPKEEP_INTERVAL;
 	return err ?: retarget(run, options, *nr_named);
 }
 
@@ -195,14 +228,20 @@ static void note_devices(const struct run *run)
 	}
 }
 
+/* The CPU time that comes along with a task or a cgroup is not what --topdown has asked for. */
+static bool is_wanted(const struct run *run, const struct event *event)
+{
+	return !event->unsupported && !(run->request == REQUEST_TOPDOWN && event->id.traits & EVENT_CLOCK);
+}
+
 int check_countable(const struct run *run, const struct shortfall *shortfall)
 {
 	note_devices(run);
 	for (int i = 0; i < run->nr_targets; i++)
 		for_each_counter(counter, &run->targets[i])
-			if (!run->events[counter->event].unsupported)
+			if (is_wanted(run, &run->events[counter->event]))
 				return 0;
-	if (run->cgroups.nr)
+	if (run->cgroups.nr && !*shortfall->topdown.text)
 		return fail("nothing can be counted for these cgroups: if 'pstat-read list' has the events, " NO_CONTROLLER,
 			    cgroups_root());
 	if (*shortfall->topdown.text)
@@ -234,6 +273,34 @@ static void add_missing_nodes(struct buf *line, const struct metrics *metrics)
 		buf_printf(line, "%s%s (-M with one of these says why)", line->len ? "; " : "",
 			   buf_string(&nodes));
 	buf_free(&nodes);
+}
+
+static bool has_shares_on(const struct metrics *metrics, const char *pmu)
+{
+	for (int i = 0; i < metrics->nr; i++)
+		if (metrics->bindings[i].metric->level && !strcmp(metrics->bindings[i].pmu->name, pmu))
+			return true;
+	return false;
+}
+
+/* The kinds of core whose topdown the kernel has refused, where others have theirs. */
+static void add_missing_cores(struct buf *line, const struct metrics *metrics)
+{
+	const struct run *run = metrics->run;
+
+	for (const struct pmu *core = run->cores.list; core < run->cores.list + run->cores.nr; core++) {
+		bool refused = false;
+		char *what;
+
+		for (int i = 0; core->hybrid && i < run->nr_events; i++)
+			refused |= run->events[i].unsupported && catalog_is_topdown(&run->events[i].id) &&
+				   !strcmp(run->events[i].id.pmu.name, core->name);
+		if (!refused || has_shares_on(metrics, core->name))
+			continue;
+		what = xasprintf("topdown of %s", core->name);
+		add_missing(line, what, &(struct reason){});
+		free(what);
+	}
 }
 
 void note_shortfall(const struct view *view, const struct options *options,
@@ -274,6 +341,8 @@ void note_shortfall(const struct view *view, const struct options *options,
 		level = "GHz, IPC and topdown";
 	if (level && (defaults || choice->topdown))
 		add_missing(&line, level, &shortfall->topdown);
+	if (!metrics_missing_level(metrics, 1))
+		add_missing_cores(&line, metrics);
 	add_missing_nodes(&line, metrics);
 	if (line.len)
 		note("left out: %s", buf_string(&line));

@@ -44,7 +44,7 @@ int exits_open(struct exits *exits, const struct run *run)
 		struct exit_watch *watch = &exits->watches[exits->nr];
 		int err;
 
-		if (run->pids && task->pid != task->tid)
+		if (!task->tid || (run->pids && task->pid != task->tid))
 			continue;
 		exits->nr++;
 		err = open_watch(watch, run, task);

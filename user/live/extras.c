@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The peak, and the events behind the extra metrics. */
 #include "live/extras.h"
+#include "model/generic.h"
 #include "peak/peak.h"
 #include "platform/plan.h"
 
@@ -51,6 +52,20 @@ static int plan_busy(struct run *run)
 			err = run_find_spelling(run, *name) < 0 ? plan_event_once(run, *name) : 0;
 	for (int i = first; i < run->nr_events; i++)
 		run->events[i].aside = true;
+	return err;
+}
+
+/* Without counters for that, /proc/stat tells, which the module does not read. */
+int extras_plan_load(struct run *run, const struct options *options)
+{
+	int first = run->nr_events, err = options->mode ? 0 : plan_busy(run);
+
+	run->extras |= EXTRA_BUSY;
+	if (err || run->nr_events > first || options->source == SOURCE_MODULE)
+		return err;
+	err = resolve_events(run, timer_names[TIMER_IDLE]);
+	if (!err)
+		run->events[first].aside = true;
 	return err;
 }
 

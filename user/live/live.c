@@ -114,6 +114,10 @@ static int open_outputs(struct live *live, const char *recording, struct recorde
 	    metrics_note_unmet(&pipe->view.metrics, &options->selection.metrics,
 			       live->run.per_task ? "a task" : "this machine"))
 		return -1;
+	if (options->no_multiplex && live->run.nr_turns > 1)
+		passes_assign(&live->run, metrics_depth(&pipe->view.metrics) ? live->nr_named :
+									       live->run.nr_events,
+			      options->selection.aggr);
 	if (open_layout(live, recording, &sinks))
 		return -1;
 	if (options->prometheus) {
@@ -195,11 +199,12 @@ static int plan_and_count(struct live *live, const char *recording)
 	struct shortfall shortfall = {};
 	/*
 	 * The module adds the CPUs up to the scope that is shown or, when recording, to the
-	 * one that is stored. It knows no NUMA nodes or channels, and the runs of --no-multiplex
-	 * are put together CPU by CPU.
+	 * one that is stored. It knows no NUMA nodes, caches or channels, it scales what it adds,
+	 * and the runs of --no-multiplex are put together CPU by CPU.
 	 */
 	enum aggr aggr = recording ? options->storage.store : options->selection.aggr;
-	bool raw = aggr == (recording ? AGGR_CPU : AGGR_NODE) || aggr == AGGR_CHANNEL ||
+	bool raw = (recording ? aggr == AGGR_CPU : aggr_is_readers_own(aggr)) ||
+		   aggr == AGGR_CHANNEL || options->no_scale ||
 		   options_follow_tasks(options) || options_name_cgroups(options) ||
 		   options->selection.order.by || options->no_multiplex;
 	struct sums sums = {};

@@ -337,22 +337,34 @@ static int count_after_delay(struct loop *loop)
 	return 0;
 }
 
-/* The workload may outlast the counting, as under perf stat, but not --timeout or a failure. */
-static int await_workload(struct loop *loop, bool failed)
+static int end_workload(struct loop *loop)
+{
+	u64 end = clock_ns(CLOCK_MONOTONIC) + KILL_GRACE;
+	int err = 0;
+
+	workload_signal(&loop->workload, SIGTERM);
+	for (loop->expired = false; workload_lingers(&loop->workload) && !loop->expired;) {
+		err |= wait_for(loop, -1, end);
+		workload_reap(&loop->workload);
+	}
+	loop->outlasted |= loop->workload.pid;
+	workload_finish(&loop->workload);
+	return err;
+}
+
+/* As under perf stat, the workload outlasts the counting, even if that has failed, but not --timeout. */
+static int await_workload(struct loop *loop)
 {
 	u64 timeout = loop->live->options->timeout;
 	int err = 0;
 
 	loop->stage = STAGE_OVER;
-	while (!failed && !err && loop->workload.pid && !loop->expired)
-		err = wait_for(loop, -1, timeout && loop->zero ? loop->zero + timeout : 0);
 	workload_reap(&loop->workload);
+	while (loop->workload.pid && !loop->expired) {
+		err |= wait_for(loop, -1, timeout && loop->zero ? loop->zero + timeout : 0);
+		workload_reap(&loop->workload);
+	}
 	loop->timed_out = loop->expired && loop->workload.pid && !loop->live->interrupted;
-	workload_signal(&loop->workload, SIGTERM);
-	loop->expired = false;
-	for (u64 end = clock_ns(CLOCK_MONOTONIC) + KILL_GRACE; loop->workload.pid && !loop->expired;)
-		err |= wait_for(loop, -1, end);
-	loop->outlasted |= loop->workload.pid;
 	return err;
 }
 
@@ -367,9 +379,8 @@ static int run_hook(struct live *live, const char *flag, char *command)
 		return 0;
 	err = workload_prepare(&loop.workload, argv, NULL);
 	if (!err && workload_start(&loop.workload))
-		while (!err && loop.workload.pid)
-			err = wait_for(&loop, -1, 0);
-	workload_finish(&loop.workload);
+		err = await_workload(&loop);
+	err |= end_workload(&loop);
 	if (!err && loop.workload.outcome.status)
 		note("the command of %s ended with status %d", flag, loop.workload.outcome.status);
 	return err ?: loop.workload.outcome.status;
@@ -409,10 +420,11 @@ static int run_workload(struct live *live, struct outcome *outcome)
 	if (!err && workload_start(&loop.workload)) {
 		live->started = true;
 		err = options->delay ? count_after_delay(&loop) : count_to_the_end(&loop);
+		err |= await_workload(&loop);
 	}
-	err |= await_workload(&loop, err);
-	workload_finish(&loop.workload);
+	err |= end_workload(&loop);
 	steering_end(loop.steering);
+	timers_free(&loop.timers);
 	*outcome = loop.workload.outcome;
 	outcome->timed_out = loop.timed_out;
 	/* The CPU time of a workload that ran on, or only timed other tasks, does not belong here. */
@@ -425,6 +437,8 @@ int live_measure(struct live *live, struct outcome *outcome)
 	int status = run_hook(live, "--pre", live->options->pre);
 
 	*outcome = (struct outcome){};
+	if (live->options->sync)
+		sync();
 	if (!status && !(live->options->pre && live->interrupted))
 		status = run_workload(live, outcome) ?:
 			 run_hook(live, "--post", live->options->post);

@@ -2,13 +2,15 @@
 /*
  * The socket is abstract, so it leaves no file behind, and it is found through the environment,
  * so it serves children that have closed their descriptors. Anyone can reach such a socket:
- * each caller's user is checked. Callers are served one by one, and none is waited for.
+ * a caller must be of our user, or a part of the workload. Callers are served one by one, and none
+ * is waited for.
  */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "live/marks.h"
 #include "model/mark.h"
+#include "platform/tasks.h"
 
 void marks_open(struct marks *marks)
 {
@@ -39,6 +41,15 @@ void marks_close(struct marks *marks)
 	hang_up(&marks->listener);
 }
 
+static bool is_welcome(int caller)
+{
+	struct ucred peer;
+	socklen_t len = sizeof(peer);
+
+	return !getsockopt(caller, SOL_SOCKET, SO_PEERCRED, &peer, &len) &&
+	       (peer.uid == geteuid() || task_descends(peer.pid, getpid()));
+}
+
 static void take_caller(struct marks *marks)
 {
 	marks->caller = accept4(marks->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
@@ -46,12 +57,12 @@ static void take_caller(struct marks *marks)
 		note("the workload's further marks are ignored: %s", strerror(errno));
 		marks_close(marks);
 	}
-	if (marks->caller < 0 || pstat_mark_is_ours(marks->caller))
+	if (marks->caller < 0 || is_welcome(marks->caller))
 		return;
 	if (!marks->noted_stranger)
-		note("a mark from another user was refused: only the user who runs pstat-read can make one");
+		note("a mark from another user was refused: only the workload, and the user who runs pstat-read, can make one");
 	marks->noted_stranger = true;
-	hang_up(&marks->caller);
+	marks_answer(marks, EPERM);
 }
 
 bool marks_next(struct marks *marks, struct cue *cue)
@@ -64,9 +75,12 @@ bool marks_next(struct marks *marks, struct cue *cue)
 		return false;
 	*cue = (struct cue){ .kind = CUE_MARK };
 	len = recv(marks->caller, cue->text, sizeof(cue->text) - 1, 0);
-	if (!len || (len < 0 && errno != EAGAIN))
-		hang_up(&marks->caller);
-	return len > 0;
+	if (len < 0 && errno == EAGAIN)
+		return false;
+	/* It did not trust us, as one that was built with an older header does not another user. */
+	if (len <= 0)
+		cue->kind = CUE_LOST_MARK;
+	return true;
 }
 
 void marks_answer(struct marks *marks, int err)
@@ -85,7 +99,7 @@ int marks_make(const char *name)
 		return EXIT_SUCCESS;
 	note("no mark was made: %s",
 	     err == EINVAL ? PHASE_NAME_RULE :
-	     err == EPERM ? "only the user who runs pstat-read can make one" :
+	     err == EPERM ? "only the workload, and the user who runs pstat-read, can make one" :
 	     err == EBUSY ? "marks have come too fast; make fewer" :
 	     err == EOPNOTSUPP ? "the loaded pstat_uncore is too old for marks" : strerror(err));
 	return EXIT_FAILURE;

@@ -70,6 +70,8 @@ void parts_mark(struct parts *parts, const struct mark *mark, const struct snaps
 		mark_init(&part->mark, name);
 	}
 	part->mark.overrun |= mark->overrun;
+	part->mark.lost |= mark->lost;
+	part->mark.cost = (part->mark.cost * part->nr_marks + mark->cost) / (part->nr_marks + 1);
 	part->nr_marks++;
 	sluice_take(&part->sluice, snapshot, false);
 	parts->current = part;
@@ -85,9 +87,9 @@ void parts_end_one(struct parts *parts, const struct outcome *outcome)
 	parts->current = parts->list[0];
 }
 
-static void add_mean(struct snapshot *sum, struct part *part, int first_paced)
+static void add_mean(struct snapshot *sum, struct part *part)
 {
-	const struct snapshot *mean = passes_merge(&part->passes, first_paced, &(struct outcome){});
+	const struct snapshot *mean = passes_merge(&part->passes, &(struct outcome){});
 	int nr = part->passes.run->nr_readings;
 
 	for (int i = 0; i < nr; i++)
@@ -98,7 +100,7 @@ static void add_mean(struct snapshot *sum, struct part *part, int first_paced)
 	sum->time += mean->time - mean->paused;
 }
 
-int parts_feed(struct parts *parts, struct live *live, const struct snapshot *merged, int first_paced)
+int parts_feed(struct parts *parts, struct live *live, const struct snapshot *merged)
 {
 	struct snapshot sum = { .wall = merged->wall, .interim = true };
 	u64 nr_passes = parts->whole.nr;
@@ -113,7 +115,7 @@ int parts_feed(struct parts *parts, struct live *live, const struct snapshot *me
 
 		while (!err && left--)
 			err = live_mark(live, &part->mark, &sum);
-		add_mean(&sum, part, first_paced);
+		add_mean(&sum, part);
 		if (i + 1 == parts->nr) {
 			sum.seq = merged->seq;
 			sum.interim = false;

@@ -26,6 +26,6 @@ void parts_mark(struct parts *parts, const struct mark *mark, const struct snaps
 void parts_end_one(struct parts *parts, const struct outcome *outcome);
 
 /* Feed @live the mean run, which is @merged if there were no marks. -1 after printing an error. */
-int parts_feed(struct parts *parts, struct live *live, const struct snapshot *merged, int first_paced);
+int parts_feed(struct parts *parts, struct live *live, const struct snapshot *merged);
 
 #endif

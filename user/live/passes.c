@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * An event of one pass keeps its count, and one that every pass has gives its mean. Topdown divides
- * by cycles, so its events are scaled to the mean of the passes' cycles: each share is then that
- * of the pass that counted it.
+ * An event of one pass keeps its count and its time, and one that every pass has gives its mean.
+ * Topdown divides by cycles, so its events are scaled to the mean of the passes' cycles, in their
+ * scope and on their kind of core: each share is then that of the pass that counted it.
  */
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "live/passes.h"
+#include "model/scope.h"
 
 /* The longest pass may take this much longer than the shortest, in percent. */
 #define USUAL_SPREAD	25
@@ -15,8 +16,21 @@
 struct pass {
 	struct snapshot last;	/* its .time is without the paused part */
 	struct outcome outcome;
-	u64 cycles;
 };
+
+void passes_assign(struct run *run, int first_paced, enum aggr aggr)
+{
+	run->paced_by = aggr == AGGR_CHANNEL ? AGGR_GLOBAL : aggr;
+	for (int i = 0; i < run->nr_events; i++) {
+		const struct encoding *encoding = &run->events[run_counted_as(run, i)].encoding;
+
+		if (run_counted_as(run, i) < first_paced || encoding->on_device)
+			run->events[i].pass = encoding->turn;
+		else
+			run->events[i].paced = encoding->turn;
+		run->in_passes |= encoding->turn;
+	}
+}
 
 void passes_init(struct passes *passes, const struct run *run)
 {
@@ -53,18 +67,32 @@ void passes_take(struct passes *passes, const struct snapshot *snapshot)
 
 void passes_end_one(struct passes *passes, const struct outcome *outcome)
 {
-	const struct run *run = passes->run;
-	struct pass *pass = &passes->list[passes->nr++];
+	passes->list[passes->nr++].outcome = *outcome;
+}
 
-	pass->outcome = *outcome;
+/* Where the cycles of each pass are that go with an event in a scope. */
+static u64 *cycles_for(const struct passes *passes, u64 *cycles, int scope, const struct event *event)
+{
+	return cycles + ((size_t)scope * (passes->run->cores.nr + 1) + event->encoding.core) * passes->nr;
+}
+
+/* To be freed. */
+static u64 *add_up_cycles(const struct passes *passes, const struct scopes *scopes)
+{
+	const struct run *run = passes->run;
+	u64 *cycles = xcalloc((size_t)scopes->nr * (run->cores.nr + 1) * passes->nr, sizeof(u64));
+
 	for (int i = 0; i < run->nr_targets; i++) {
 		for_each_counter(counter, &run->targets[i]) {
 			const struct event *event = &run->events[counter->event];
+			u64 *own = cycles_for(passes, cycles, scopes->of_target[i], event);
 
 			if (event_id_is(&event->id, "cycles") && !event->encoding.turn)
-				pass->cycles += pass->last.readings[counter->reading].count;
+				for (int pass = 0; pass < passes->nr; pass++)
+					own[pass] += passes->list[pass].last.readings[counter->reading].count;
 		}
 	}
+	return cycles;
 }
 
 static u64 scaled(u64 value, u64 to, u64 from)
@@ -72,24 +100,29 @@ static u64 scaled(u64 value, u64 to, u64 from)
 	return from ? (u64)((u128)value * to / from) : value;
 }
 
-/* @mean_cycles is 0 if the count is to stay as it is. */
-static void merge_reading(struct passes *passes, int index, int turn, u64 mean_cycles)
+static void merge_reading(struct passes *passes, const struct counter *counter, const u64 *cycles)
 {
+	const struct event *event = &passes->run->events[counter->event];
+	int index = counter->reading, turn = event->encoding.turn;
 	struct reading *merged = &passes->merged.readings[index];
 	u128 count = 0, enabled = 0, running = 0;
-	u64 time = passes->merged.time;
-	int nr = 0;
+	u64 time = passes->merged.time, all_cycles = 0;
+	int nr = 0, nr_counted = 0;
 
+	for (int i = 0; i < passes->nr; i++) {
+		all_cycles += cycles[i];
+		nr_counted += !!passes->list[i].last.time;
+	}
 	for (const struct pass *pass = passes->list; pass < passes->list + passes->nr; pass++) {
 		const struct reading *reading = &pass->last.readings[index];
 
 		if (!pass->last.time || (turn && turn != pass - passes->list + 1))
 			continue;
 		nr++;
-		count += mean_cycles ? scaled(reading->count, mean_cycles, pass->cycles) :
-				       reading->count;
-		enabled += scaled(reading->enabled, time, pass->last.time);
-		running += scaled(reading->running, time, pass->last.time);
+		count += event->paced ? scaled(reading->count, all_cycles / MAX(nr_counted, 1),
+					       cycles[pass - passes->list]) : reading->count;
+		enabled += scaled(reading->enabled, time, event->pass ? time : pass->last.time);
+		running += scaled(reading->running, time, event->pass ? time : pass->last.time);
 		merged->flags |= reading->flags;
 	}
 	merged->count = nr ? count / nr : 0;
@@ -98,14 +131,15 @@ static void merge_reading(struct passes *passes, int index, int turn, u64 mean_c
 }
 
 /* A task runs for another time in each pass, which must not pass for counters that disagree. */
-static void level_times(const struct target *target, struct reading *readings)
+static void level_times(const struct run *run, const struct target *target, struct reading *readings)
 {
 	u64 enabled = 0;
 
 	for_each_counter(counter, target) {
 		struct reading *reading = &readings[counter->reading];
 
-		if (counter->parts || !reading->running)
+		if (counter->parts || !reading->running || run->events[counter->event].pass ||
+		    run->events[counter->event].encoding.core)
 			continue;
 		enabled = enabled ?: reading->enabled;
 		reading->running = scaled(reading->running, enabled, reading->enabled);
@@ -113,10 +147,11 @@ static void level_times(const struct target *target, struct reading *readings)
 	}
 }
 
-struct snapshot *passes_merge(struct passes *passes, int first_paced, struct outcome *outcome)
+struct snapshot *passes_merge(struct passes *passes, struct outcome *outcome)
 {
 	const struct run *run = passes->run;
-	u64 time = 0, paused = 0, cycles = 0, user = 0, system = 0, nr = 0;
+	u64 time = 0, paused = 0, user = 0, system = 0, nr = 0, *cycles;
+	struct scopes scopes;
 	bool has_usage = true;
 
 	for (const struct pass *pass = passes->list; pass < passes->list + passes->nr; pass++) {
@@ -126,7 +161,6 @@ struct snapshot *passes_merge(struct passes *passes, int first_paced, struct out
 		nr++;
 		time += pass->last.time;
 		paused += pass->last.paused;
-		cycles += pass->cycles;
 		user += pass->outcome.user;
 		system += pass->outcome.system;
 		has_usage &= pass->outcome.has_usage;
@@ -139,17 +173,16 @@ struct snapshot *passes_merge(struct passes *passes, int first_paced, struct out
 	outcome->system = system / nr;
 	passes->merged.seq = 1;
 	passes->merged.time = time / nr;
+	scopes_init(&scopes, run, run->paced_by);
+	cycles = add_up_cycles(passes, &scopes);
 	for (int i = 0; i < run->nr_targets; i++) {
-		for_each_counter(counter, &run->targets[i]) {
-			const struct encoding *encoding = &run->events[counter->event].encoding;
-			bool paced = counter->event >= first_paced && encoding->turn &&
-				     !encoding->on_device;
-
-			merge_reading(passes, counter->reading, encoding->turn,
-				      paced ? cycles / nr : 0);
-		}
-		level_times(&run->targets[i], passes->merged.readings);
+		for_each_counter(counter, &run->targets[i])
+			merge_reading(passes, counter, cycles_for(passes, cycles, scopes.of_target[i],
+								  &run->events[counter->event]));
+		level_times(run, &run->targets[i], passes->merged.readings);
 	}
+	free(cycles);
+	scopes_free(&scopes);
 	passes->merged.paused = paused / nr;
 	passes->merged.time += passes->merged.paused;
 	return &passes->merged;

@@ -16,6 +16,13 @@ struct passes {
 	struct snapshot merged;
 };
 
+/*
+ * Once the turns are planned: give each event that keeps its count its event.pass. Those of the
+ * cores from index @first_paced on are instead taken to grow with the cycles of their pass, in
+ * each scope of @aggr.
+ */
+void passes_assign(struct run *run, int first_paced, enum aggr aggr);
+
 void passes_init(struct passes *passes, const struct run *run);
 void passes_free(struct passes *passes);
 
@@ -23,11 +30,8 @@ void passes_free(struct passes *passes);
 void passes_take(struct passes *passes, const struct snapshot *snapshot);
 void passes_end_one(struct passes *passes, const struct outcome *outcome);
 
-/*
- * The snapshot and the outcome of a mean run; NULL if no pass has counted. The events from
- * index @first_paced on are taken to grow with the cycles of their pass.
- */
-struct snapshot *passes_merge(struct passes *passes, int first_paced, struct outcome *outcome);
+/* The snapshot and the outcome of a mean run; NULL if no pass has counted. */
+struct snapshot *passes_merge(struct passes *passes, struct outcome *outcome);
 
 /* Say so if the passes took such different times that their counts may not agree. */
 void passes_note_spread(const struct passes *passes);

@@ -52,9 +52,10 @@ static const char *fix_for_tasks(long paranoid, const struct run *run)
 void permission_advise(const struct run *run, int module_err, struct reason *why)
 {
 	long paranoid = paranoia();
-	const char *fix = run->per_task ? fix_for_tasks(paranoid, run) :
-					  fix_for_machine(paranoid, module_err);
-	const char *what = !run->per_task ? "system-wide" : run->pids ? "that process" :
+	const char *fix = run_opens_on_tasks(run) ? fix_for_tasks(paranoid, run) :
+						    fix_for_machine(paranoid, module_err);
+	const char *what = run->split && run->follows ? "on every CPU, which tells the tasks apart" :
+			   !run->per_task ? "system-wide" : run->pids ? "that process" :
 			   run->tids ? "that thread" : "the command";
 	char setting[32] = "unknown";
 
@@ -81,7 +82,7 @@ bool permission_ask_for_less(struct options *options, const struct run *run)
 		options->forced_task = true;
 		return true;
 	}
-	if (!run->per_task || options->mode)
+	if (!run_opens_on_tasks(run) || options->mode)
 		return false;
 	options->mode = 'u';
 	options->forced_mode = true;

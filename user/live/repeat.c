@@ -48,7 +48,6 @@ static int measure_in_passes(struct live *live, enum source_choice choice, int d
 			     struct outcome *outcome)
 {
 	struct run *run = &live->run;
-	int first_paced = metrics_depth(&live->pipe.view.metrics) ? live->nr_named : run->nr_events;
 	struct snapshot *merged;
 	struct parts parts;
 	int err = 0;
@@ -66,11 +65,11 @@ static int measure_in_passes(struct live *live, enum source_choice choice, int d
 	live->passes = NULL;
 	run->turn = 0;
 	show_progress(live, done);
-	merged = err ? NULL : passes_merge(&parts.whole, first_paced, outcome);
+	merged = err ? NULL : passes_merge(&parts.whole, outcome);
 	if (merged && live->may_advise)
 		passes_note_spread(&parts.whole);
 	if (merged)
-		err = parts_feed(&parts, live, merged, first_paced);
+		err = parts_feed(&parts, live, merged);
 	parts_free(&parts);
 	return err;
 }
@@ -112,12 +111,25 @@ static int repeat_paced(struct live *live, enum source_choice choice, const stru
 	return status;
 }
 
+/* The last run's totals are shown as any others are, when the pipeline is closed. */
+static int repeat_forever(struct live *live, enum source_choice choice, const struct sums *sums)
+{
+	int status = run_once(live, choice, 0);
+
+	while (!status && !live->interrupted && !live->pipe.closed)
+		status = pipeline_start_over(&live->pipe) ?: reopen(live, choice, sums) ?:
+			 run_once(live, choice, 0);
+	return status;
+}
+
 int live_repeat(struct live *live, enum source_choice choice, const struct sums *sums)
 {
 	int status;
 
 	if (await_next_run)
 		return repeat_paced(live, choice, sums);
+	if (live->options->forever)
+		return repeat_forever(live, choice, sums);
 	status = run_once(live, choice, 0);
 	for (int done = 1; done < live->run.nr_runs && status >= 0; done++) {
 		if (live->failed && live->may_advise)

@@ -105,7 +105,13 @@ static bool is_too_fast(struct steering *steering)
 /* Making a fast caller wait would change what is measured, so its marks end instead. */
 static int serve_mark(struct steering *steering, struct source *source, enum stage stage)
 {
-	if (!mark_init(&steering->mark, steering->cue.text)) {
+	if (steering->cue.kind == CUE_LOST_MARK) {
+		steering->cue.kind = CUE_MARK;
+		steering->mark = (struct mark){ .name = OTHER_PHASE, .lost = true };
+		if (!steering->noted_loss)
+			note("a mark of the workload was lost, so the phases are doubtful: if it changes its user, build it with today's pstat_mark.h and run pstat-read as root");
+		steering->noted_loss = true;
+	} else if (!mark_init(&steering->mark, steering->cue.text)) {
 		if (!steering->noted_name)
 			note("a mark's name was refused, so what follows it counts as " OTHER_PHASE ": " PHASE_NAME_RULE);
 		steering->noted_name = true;
@@ -163,7 +169,7 @@ static int serve_cue(struct steering *steering, struct source *source, enum stag
 		list_events(steering->run);
 	if (kind == CUE_LIST || kind == CUE_PING || stage == STAGE_OVER)
 		return 0;
-	if (kind != CUE_MARK)
+	if (kind == CUE_ENABLE || kind == CUE_DISABLE)
 		return serve_switch(steering, source);
 	return steering->overrun ? 0 : serve_mark(steering, source, stage);
 }
@@ -171,6 +177,7 @@ static int serve_cue(struct steering *steering, struct source *source, enum stag
 int steering_serve(struct steering *steering, struct source *source, enum stage stage,
 		   bool control_ready, bool marks_ready)
 {
+	u64 began = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	int ret;
 
 	/* They take turns, so that neither can shut the other out. */
@@ -184,6 +191,7 @@ int steering_serve(struct steering *steering, struct source *source, enum stage 
 		control_answer(&steering->control);
 	else
 		marks_answer(&steering->marks, ret ? EIO : steering->refusal);
+	steering->mark.cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - began;
 	if (steering->overrun)
 		marks_close(&steering->marks);
 	return ret;

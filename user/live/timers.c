@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "live/timers.h"
 #include "platform/sysfs.h"
+#include "platform/tasks.h"
 
 enum { USER, SYSTEM };
 
@@ -14,8 +16,9 @@ enum { USER, SYSTEM };
  * A process's are with those of the children that it has waited for. Its name, which may hold
  * anything, comes before.
  */
-static bool ticks_of_task(pid_t id, bool thread, u64 ticks[2])
+static bool ticks_of_task(pid_t pid, pid_t tid, bool thread, u64 ticks[2])
 {
+	int id = task_in_proc(pid, tid);
 	char *line = thread ? sysfs_text("/proc/%d/task/%d/stat", id, id) :
 			      sysfs_text("/proc/%d/stat", id);
 	char *at = line ? strrchr(line, ')') : NULL;
@@ -35,25 +38,64 @@ static bool ticks_of_targets(const struct run *run, u64 ticks[2])
 	for (int i = 0; i < run->nr_targets; i++) {
 		const struct owner *task = &run->targets[i].owner;
 
-		if (run->tids || task->pid == task->tid)
-			known &= ticks_of_task(task->tid, run->tids, ticks);
+		if (task->tid && !run->targets[i].since && (run->tids || task->pid == task->tid))
+			known &= ticks_of_task(task->pid, task->tid, run->tids, ticks);
 	}
 	return known;
+}
+
+/* The first columns of /proc/stat. */
+enum { STAT_USER, STAT_NICE, STAT_SYSTEM, STAT_IDLE, STAT_IOWAIT, NR_STATS };
+
+/* Read on to the next line of a CPU, and return its number; or -1 after the last. */
+static int next_cpu(FILE *file, u64 ticks[NR_STATS])
+{
+	char line[512], *at;
+
+	while (fgets(line, sizeof(line), file) && skip_prefix(line, "cpu")) {
+		int cpu = (int)strtol(line + 3, &at, 10);
+
+		if (!is_digit(line[3]))
+			continue;
+		for (int field = 0; field < NR_STATS; field++)
+			ticks[field] = strtoull(at, &at, 10);
+		return cpu;
+	}
+	return -1;
+}
+
+static u64 tick_ns(void)
+{
+	return NSEC_PER_SEC / sysconf(_SC_CLK_TCK);
+}
+
+/* Set each target's idle time in @ns. That of a CPU which is offline stays as it is. */
+static void read_idle(const struct run *run, u64 *ns)
+{
+	FILE *file = fopen("/proc/stat", "re");
+	u64 ticks[NR_STATS];
+	int at = 0, cpu;
+
+	while (file && (cpu = next_cpu(file, ticks)) >= 0)
+		for (; at < run->nr_targets && run->targets[at].id.cpu <= cpu; at++)
+			if (run->targets[at].id.cpu == cpu)
+				ns[at] = (ticks[STAT_IDLE] + ticks[STAT_IOWAIT]) * tick_ns();
+	if (file)
+		fclose(file);
 }
 
 static bool ticks_of_cpus(const struct run *run, u64 ticks[2])
 {
 	FILE *file = fopen("/proc/stat", "re");
-	char line[512], *at;
+	u64 own[NR_STATS];
 
 	if (!file)
 		return false;
-	while (fgets(line, sizeof(line), file) && skip_prefix(line, "cpu")) {
-		if (!is_digit(line[3]) || !run_has_cpu(run, (int)strtol(line + 3, &at, 10)))
+	for (int cpu; (cpu = next_cpu(file, own)) >= 0;) {
+		if (!run_has_cpu(run, cpu))
 			continue;
-		/* User, nice, and system. */
-		for (int field = 0; field < 3; field++)
-			ticks[field / 2] += strtoull(at, &at, 10);
+		ticks[USER] += own[STAT_USER] + own[STAT_NICE];
+		ticks[SYSTEM] += own[STAT_SYSTEM];
 	}
 	fclose(file);
 	return true;
@@ -61,10 +103,10 @@ static bool ticks_of_cpus(const struct run *run, u64 ticks[2])
 
 static bool cpu_times(const struct run *run, const struct workload *workload, u64 ns[2])
 {
-	u64 ticks[2] = {}, tick = NSEC_PER_SEC / sysconf(_SC_CLK_TCK);
+	u64 ticks[2] = {}, tick = tick_ns();
 	bool others = run->pids || run->tids;
 	bool known = others ? ticks_of_targets(run, ticks) :
-		     workload->pid ? ticks_of_task(workload->pid, false, ticks) :
+		     workload->pid ? ticks_of_task(workload->pid, workload->pid, false, ticks) :
 		     !workload->argv && ticks_of_cpus(run, ticks);
 
 	ns[USER] = known ? ticks[USER] * tick : workload->outcome.user;
@@ -74,14 +116,55 @@ static bool cpu_times(const struct run *run, const struct workload *workload, u6
 
 void timers_start(struct timers *timers, const struct run *run, const struct workload *workload)
 {
-	*timers = (struct timers){};
-	for (int i = 0; i < run->nr_events; i++)
-		timers->any |= run->events[i].encoding.type == TYPE_TIMER;
-	if (timers->any)
+	*timers = (struct timers){ .idle = -1 };
+	for (int i = 0; i < run->nr_events; i++) {
+		const struct encoding *encoding = &run->events[i].encoding;
+
+		if (encoding->type != TYPE_TIMER || run->events[i].unsupported)
+			continue;
+		timers->any = true;
+		timers->of_cpu_time |= encoding->config[0] == TIMER_USER ||
+				       encoding->config[0] == TIMER_SYSTEM;
+		timers->idle = encoding->config[0] == TIMER_IDLE ? i : timers->idle;
+	}
+	if (timers->of_cpu_time)
 		cpu_times(run, workload, timers->zero);
+	if (timers->idle < 0)
+		return;
+	timers->idle_before = xcalloc(2 * (size_t)run->nr_targets, sizeof(u64));
+	read_idle(run, timers->idle_before);
 }
 
-/* They are all on one target. */
+void timers_free(struct timers *timers)
+{
+	free(timers->idle_before);
+}
+
+/* A CPU that /proc/stat leaves out is not counted meanwhile. */
+static void add_idle(struct timers *timers, const struct run *run, struct snapshot *snapshot)
+{
+	u64 *before = timers->idle_before, *now = before + run->nr_targets;
+
+	memset(now, 0, run->nr_targets * sizeof(*now));
+	read_idle(run, now);
+	for (int i = 0; i < run->nr_targets; i++) {
+		for_each_counter(counter, &run->targets[i]) {
+			const struct encoding *encoding = &run->events[counter->event].encoding;
+			struct reading *reading = &snapshot->readings[counter->reading];
+
+			if (encoding->type != TYPE_TIMER || encoding->config[0] != TIMER_IDLE)
+				continue;
+			if (now[i] && before[i]) {
+				reading->count += now[i] - MIN(before[i], now[i]);
+				reading->running += snapshot->time - reading->enabled;
+			}
+			reading->enabled = snapshot->time;
+		}
+		before[i] = now[i] ? MAX(before[i], now[i]) : 0;
+	}
+}
+
+/* The others are all on one target. */
 static const struct target *home_of_timers(const struct run *run)
 {
 	for (int i = 0; i < run->nr_targets; i++)
@@ -91,23 +174,28 @@ static const struct target *home_of_timers(const struct run *run)
 	return run->targets;
 }
 
-void timers_read(const struct timers *timers, const struct run *run,
+void timers_read(struct timers *timers, const struct run *run,
 		 const struct workload *workload, struct snapshot *snapshot)
 {
 	const struct target *home = home_of_timers(run);
-	u64 ns[2];
-	bool known = cpu_times(run, workload, ns);
+	u64 ns[2] = {};
+	bool known = timers->of_cpu_time && cpu_times(run, workload, ns);
 
+	if (timers->idle >= 0)
+		add_idle(timers, run, snapshot);
 	for_each_counter(counter, home) {
 		const struct encoding *encoding = &run->events[counter->event].encoding;
 		struct reading *reading = &snapshot->readings[counter->reading];
 		int kind = encoding->config[0] == TIMER_USER ? USER : SYSTEM;
 
-		if (encoding->type != TYPE_TIMER)
+		if (encoding->type != TYPE_TIMER || encoding->config[0] == TIMER_IDLE ||
+		    (encoding->config[0] == TIMER_SWITCHES && !workload->outcome.has_usage))
 			continue;
 		reading->enabled = snapshot->time;
 		if (encoding->config[0] == TIMER_DURATION)
 			reading->count = snapshot->time;
+		else if (encoding->config[0] == TIMER_SWITCHES)
+			reading->count = workload->switches;
 		else if (!known)
 			continue;
 		else if (ns[kind] > timers->zero[kind] + reading->count)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -41,6 +42,7 @@ int workload_prepare(struct workload *workload, char **argv, char *setting)
 		return 0;
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return fail("cannot start %s: %s", argv[0], strerror(errno));
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	pid = signals_fork();
 	if (!pid) {
 		close(ends[0]);
@@ -61,14 +63,23 @@ static u64 to_ns(struct timeval time)
 	return time.tv_sec * NSEC_PER_SEC + time.tv_usec * UINT64_C(1000);
 }
 
+/* Orphans come to us, so that they stay our descendants and can make marks. */
 static void collect(struct workload *workload, int flags)
 {
 	struct rusage usage;
 	int status;
+	pid_t pid;
 
-	if (!workload->pid || TEMP_FAILURE_RETRY(wait4(workload->pid, &status, flags, &usage)) <= 0)
+	if (!workload->pid && !(flags & WNOHANG))
 		return;
+	do {
+		pid = TEMP_FAILURE_RETRY(wait4(-1, &status, flags, &usage));
+	} while (pid > 0 && pid != workload->pid);
+	if (pid <= 0)
+		return;
+	handles_signal(&workload->descendants, SIGTERM);
 	workload->pid = 0;
+	workload->switches = usage.ru_nvcsw + usage.ru_nivcsw;
 	workload->outcome = (struct outcome){
 		.status = WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNALLED + WTERMSIG(status),
 		.has_usage = true,
@@ -95,15 +106,25 @@ void workload_reap(struct workload *workload)
 	collect(workload, WNOHANG);
 }
 
-void workload_signal(const struct workload *workload, int number)
+void workload_signal(struct workload *workload, int number)
 {
-	if (workload->pid)
-		kill(workload->pid, number);
+	if (!workload->pid)
+		return;
+	if (number == SIGTERM)
+		handles_add_descendants(&workload->descendants, workload->pid);
+	kill(workload->pid, number);
+}
+
+bool workload_lingers(const struct workload *workload)
+{
+	return workload->pid || handles_signal(&workload->descendants, 0);
 }
 
 void workload_finish(struct workload *workload)
 {
 	workload_signal(workload, SIGKILL);
+	handles_signal(&workload->descendants, SIGKILL);
+	handles_close(&workload->descendants);
 	collect(workload, 0);
 	if (workload->channel >= 0)
 		close(workload->channel);

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "model/run.h"
+#include "platform/tasks.h"
 
 /* As a shell gives them. */
 #define EXIT_CANNOT_RUN	126
@@ -17,6 +18,8 @@ struct workload {
 	pid_t pid;		/* 0 once it has ended */
 	int channel;
 	struct outcome outcome;
+	u64 switches;		/* of context, once it has ended */
+	struct handles descendants;	/* as of when it was told to end */
 };
 
 /*
@@ -28,7 +31,10 @@ int workload_prepare(struct workload *workload, char **argv, char *setting);
 bool workload_start(struct workload *workload);
 /* Collect its outcome if it has ended. */
 void workload_reap(struct workload *workload);
-void workload_signal(const struct workload *workload, int number);
+/* With SIGTERM it has the first word on its descendants, and those that outlive it get one too. */
+void workload_signal(struct workload *workload, int number);
+/* Whether it, or any of those, is still there. */
+bool workload_lingers(const struct workload *workload);
 /* Kill it, unless it has ended, and collect it. */
 void workload_finish(struct workload *workload);
 

@@ -224,8 +224,10 @@ static bool wants_rate(const struct binder *binder, int index)
 	const struct run *run = binder->metrics->run;
 	const struct event *event = &run->events[index];
 
-	/* Unless they were named, these are the misses behind the estimate of traffic. */
-	if (run->split && run->request != REQUEST_EVENTS && event->id.kind == PMU_CORE)
+	/* Unless they were named, these are there for a formula or for the estimate of traffic. */
+	if (run->request != REQUEST_EVENTS && event->id.kind == PMU_CORE &&
+	    (run->split || (run->request == REQUEST_TOPDOWN &&
+			    !generic_find(event->id.base, &(struct generic_event){}))))
 		return false;
 	/* Its watts are that rate. */
 	if (run->extras & EXTRA_POWER && run->request != REQUEST_EVENTS && event->id.kind == PMU_POWER)

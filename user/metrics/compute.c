@@ -10,6 +10,8 @@
 #define WHOLE_TOLERANCE		5
 /* Times that are each within 1 / this of the interval's agree with each other too. */
 #define HARMLESS_SKEW		128
+/* Counts from two passes make a ratio while those differ in length by at most 1 / this. */
+#define PASS_TOLERANCE		4
 
 struct counts {
 	const struct metrics *metrics;
@@ -17,16 +19,24 @@ struct counts {
 	const struct scope *scope;
 	const struct value *values;
 	u64 duration;
+	bool starved;		/* some event has had no turn on a counter */
 	bool suspect;		/* some count may be doubtful; otherwise no figure need ask */
 };
+
+static bool had_no_turn(const struct value *value)
+{
+	return value->enabled && !value->running && !(value->flags & (VALUE_UNSUPPORTED | READING_DEAD));
+}
 
 static __always_inline double load_count(struct counts *counts, const struct term *term)
 {
 	const struct value *value = &counts->values[term->event];
 
-	if (!value_counted(value))
+	if (!value_counted(value)) {
+		counts->starved |= had_no_turn(value);
 		return value_rested(value) ? 0 : NAN;
-	if (value_unsound(counts->metrics, value, counts->duration) ||
+	}
+	if (value->flags & VALUE_PADDED || value_unsound(counts->metrics, value, counts->duration) ||
 	    fabs(value->skew) * HARMLESS_SKEW > wide_to_double(value->enabled))
 		counts->suspect = true;
 	return wide_to_double(value->count) * term->factor;
@@ -75,14 +85,6 @@ static void run_schedule(struct counts *counts, const struct schedule *schedule)
 						   values[code->c]);
 }
 
-/* The time that @value was counted for, over the time that it should have been. */
-static double coverage_of(const struct value *value)
-{
-	double enabled = wide_to_double(value->enabled), due = enabled - value->skew;
-
-	return due > 0 ? enabled / due : enabled;
-}
-
 static bool term_doubtful(const struct counts *counts, const struct operand *operand,
 			  const struct value *value, bool in_ratio)
 {
@@ -101,7 +103,7 @@ static bool term_doubtful(const struct counts *counts, const struct operand *ope
 static noinline bool counts_doubtful(const struct counts *counts, const struct sources *sources)
 {
 	const struct operand *operands = counts->metrics->operands.list;
-	double least = INFINITY, most = 0;
+	double least = INFINITY, most = 0, tolerance = TIME_TOLERANCE;
 
 	for (int i = 0; i < sources->operands.nr; i++) {
 		const struct operand *operand = &operands[sources->operands.list[i]];
@@ -111,13 +113,39 @@ static noinline bool counts_doubtful(const struct counts *counts, const struct s
 
 			if (!value_counted(value))
 				continue;
-			if (term_doubtful(counts, operand, value, sources->is_ratio))
+			if (term_doubtful(counts, operand, value, sources->is_ratio) ||
+			    (sources->is_rate && value->flags & VALUE_PADDED))
 				return true;
-			least = MIN(least, coverage_of(value));
-			most = MAX(most, coverage_of(value));
+			if (value->flags & VALUE_OWN_TIME && sources->is_rate)
+				continue;
+			if (value->flags & VALUE_OWN_TIME)
+				tolerance = PASS_TOLERANCE;
+			least = MIN(least, value_coverage(value));
+			most = MAX(most, value_coverage(value));
 		}
 	}
-	return sources->is_ratio && (most - least) * TIME_TOLERANCE > least;
+	return sources->is_ratio && (most - least) * tolerance > least;
+}
+
+/* That of the counts in a rate, which are from one pass wherever they fit. */
+static noinline double pace_of(const struct counts *counts, const struct sources *sources)
+{
+	const struct operand *operands = counts->metrics->operands.list;
+	double weighed = 0, sum = 0;
+
+	for (int i = 0; i < sources->operands.nr; i++) {
+		const struct operand *operand = &operands[sources->operands.list[i]];
+
+		for (int term = 0; term < operand->nr_terms; term++) {
+			const struct value *value = &counts->values[operand->terms[term].event];
+
+			if (!(value->flags & VALUE_OWN_TIME) || !value_counted(value))
+				continue;
+			sum += wide_to_double(value->count);
+			weighed += wide_to_double(value->count) / value_pace(value);
+		}
+	}
+	return weighed > 0 ? sum / weighed : 1;
 }
 
 static inline double value_of(const struct counts *counts, const struct binding *binding)
@@ -254,6 +282,8 @@ static inline void compute_other(const struct counts *counts, int index, struct 
 			(binding->metric->flags & METRIC_PERCENT &&
 			 percent_is_wrong(counts, binding->metric, value));
 
+	if (counts->metrics->run->in_passes && sources->is_rate)
+		value /= pace_of(counts, sources);
 	for (int i = 0; i < sources->percentages.nr; i++)
 		doubtful |= counts->evaluator->doubts[sources->percentages.list[i]];
 	if ((binding->metric->flags & (METRIC_PERCENT | METRIC_OF_PEAK)) == METRIC_PERCENT)
@@ -262,14 +292,56 @@ static inline void compute_other(const struct counts *counts, int index, struct 
 	set_figure(figure, value, doubtful);
 }
 
+static bool lacks_a_turn(const struct counts *counts, const struct sources *sources)
+{
+	for (int i = 0; i < sources->operands.nr; i++) {
+		const struct operand *operand = &counts->metrics->operands.list[sources->operands.list[i]];
+
+		for (int term = 0; term < operand->nr_terms; term++)
+			if (had_no_turn(&counts->values[operand->terms[term].event]))
+				return true;
+	}
+	return false;
+}
+
+/* A longer run would have given these, which is what tells them from those that it never could. */
+static noinline void mark_unknown(const struct counts *counts, const struct indices *computed,
+				  struct figure *figures)
+{
+	for (int i = 0; i < computed->nr; i++) {
+		int index = computed->list[i];
+
+		figures[index].doubtful |= isnan(figures[index].value) &&
+					   lacks_a_turn(counts, &counts->evaluator->sources[index]);
+	}
+}
+
+/* Counts that ran for different times make no figure, whatever is shown of them. */
+static noinline const struct value *scale_values(const struct metrics *metrics,
+						 const struct value *values)
+{
+	struct evaluator *evaluator = metrics->evaluator;
+
+	if (!evaluator->scaled)
+		evaluator->scaled = xcalloc(metrics->run->nr_events, sizeof(*values));
+	for (int i = 0; i < metrics->run->nr_events; i++) {
+		evaluator->scaled[i] = values[i];
+		evaluator->scaled[i].count = (u128)(wide_to_double(values[i].count) *
+						    value_scaling(&values[i]));
+	}
+	return evaluator->scaled;
+}
+
 void metrics_compute(const struct metrics *metrics, const struct scope *scope,
 		     const struct value *values, u64 duration, bool for_rows,
 		     struct figure *figures)
 {
 	struct evaluator *evaluator = metrics->evaluator;
 	const struct schedule *schedule = for_rows ? &evaluator->for_rows : &evaluator->all;
-	struct counts counts = { metrics, evaluator, scope, values, duration, false };
+	struct counts counts = { metrics, evaluator, scope, values, duration, false, false };
 
+	if (metrics->run->unscaled)
+		counts.values = scale_values(metrics, values);
 	evaluator->values[metrics->seconds] = duration ? (double)duration / NSEC_PER_SEC : NAN;
 	evaluator->values[metrics->peak] = scope->peak;
 	run_schedule(&counts, schedule);
@@ -278,4 +350,8 @@ void metrics_compute(const struct metrics *metrics, const struct scope *scope,
 	for (int i = 0; i < schedule->others.nr; i++)
 		compute_other(&counts, schedule->others.list[i],
 			      &figures[schedule->others.list[i]]);
+	if (counts.starved && !metrics->run->from_perf_stat) {
+		mark_unknown(&counts, &schedule->shares, figures);
+		mark_unknown(&counts, &schedule->others, figures);
+	}
 }

@@ -56,6 +56,9 @@ static void trace(struct sources *sources, struct metrics *metrics, const struct
 	for (int i = 0; !binding->metric->level && i < steps.nr; i++) {
 		int other = percentage_at[steps.list[i]];
 
+		sources->is_rate |= degree ? degree == 1 && steps.list[i] == metrics->seconds :
+				    metrics->clock >= 0 && metrics->program.steps[steps.list[i]].op == OP_OPERAND &&
+				    operands_first_event(&metrics->operands, steps.list[i]) == metrics->clock;
 		if (other >= 0 && other != binding_index(metrics, binding))
 			indices_add(&sources->percentages, other);
 	}
@@ -190,6 +193,7 @@ void evaluator_free(struct evaluator *evaluator)
 		free(evaluator->sources[i].percentages.list);
 	}
 	free(evaluator->sources);
+	free(evaluator->scaled);
 	free(evaluator->doubts);
 	free(evaluator->values);
 	free(evaluator);

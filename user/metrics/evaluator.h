@@ -17,6 +17,7 @@ struct sources {
 	struct indices operands;
 	struct indices percentages;	/* the other bindings that it is computed from */
 	bool is_ratio;			/* its counts need only cover the same time as each other */
+	bool is_rate;			/* it is counts over the elapsed time, or over the CPU time */
 	int parent;			/* the binding that a share is a part of, or -1 */
 };
 
@@ -37,6 +38,7 @@ struct schedule {
 struct evaluator {
 	struct schedule all, for_rows;
 	struct sources *sources;	/* per binding */
+	struct value *scaled;		/* scratch for a run that is unscaled, or NULL */
 	int nr_bindings;
 	/* Scratch, for one scope: */
 	double *values;			/* per step */

@@ -55,6 +55,8 @@ enum timer {
 	TIMER_DURATION,
 	TIMER_USER,
 	TIMER_SYSTEM,
+	TIMER_IDLE,
+	TIMER_SWITCHES,		/* a workload's, where perf may not count in the kernel; it has no name */
 };
 
 /* How the kernel is asked for an event. Only a live run has this. */
@@ -62,12 +64,18 @@ struct encoding {
 	u32 type;
 	u64 config[3];
 	bool exclude_guest;
+	bool may_exclude_guest;	/* if the kernel refuses to count them */
+	u64 own_config;		/* of a generic event on its PMU of type @own_type; or 0 */
+	u32 own_type;
+	bool weak;		/* its group may be broken up if the kernel refuses that */
+	const char *filter;	/* of a tracepoint, or NULL */
+	int core;		/* of a hybrid part: its PMU's index in run.cores, from 1; or 0 */
 	bool pinned;		/* it keeps its counter, and takes no turns */
 	int turn;		/* the set of counters that it is planned in, from 1; or 0 */
 	bool on_device;		/* counts for a device or a socket, not for its CPU */
 	int leader;		/* index of its group's leader, or -1 */
 	int place;		/* of its name, among all that the run's lists have */
-	bool last_level;	/* it counts the misses that traffic is estimated from */
+	bool last_level;	/* it counts some of the misses that traffic is estimated from */
 	bool any_cpu;		/* also wanted on CPUs that come online later */
 };
 
@@ -86,6 +94,8 @@ struct event {
 	int twin;		/* -1, or the event whose counters this one shares */
 	bool unsupported;
 	bool aside;		/* it is counted only for a figure that a terminal shows unasked */
+	int pass;		/* the only run of --no-multiplex that its count is from, from 1; or 0 */
+	bool paced;		/* it is from one too, and is scaled to the cycles of them all */
 	u64 cohort;		/* in perf's output, the same for events multiplexed alike; or 0 */
 	struct encoding encoding;
 };

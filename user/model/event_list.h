@@ -5,7 +5,7 @@
 
 #include "model/event_name.h"
 
-#define MODIFIERS_ARE	"the modifiers are u, k, h, G, H, p, P and D"
+#define MODIFIERS_ARE	"the modifiers are u, k, h, G, H, p, P, S, D and W"
 
 struct listed_event {
 	struct event_name name;		/* with its group's modifiers too */

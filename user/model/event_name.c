@@ -3,8 +3,8 @@
 #include "model/event_name.h"
 
 #define OUR_MODIFIERS	"ukhGH"
-/* These do not change what is counted. Precision is a matter of samples, and a count has none. */
-#define OTHER_MODIFIERS	"pPD"
+/* These do not change what is counted. Precision and :S are matters of samples, and a count has none. */
+#define OTHER_MODIFIERS	"pPSDW"
 
 /* Up to any of @stops, or the " [PMU]" that perf prints after a name. */
 static struct span take_until(const char **at, const char *stops)
@@ -22,6 +22,7 @@ void event_name_modify(struct event_name *name, struct span letters)
 {
 	for (const char *c = letters.at; c < span_end(letters); c++) {
 		name->pinned |= *c == 'D';
+		name->weak |= *c == 'W';
 		if (strchr(OTHER_MODIFIERS, *c))
 			continue;
 		if (!strchr(OUR_MODIFIERS, *c))

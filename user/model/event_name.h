@@ -14,10 +14,12 @@
 #define MAX_NAME	1024		/* bytes in an event's name */
 #define PERF_MODIFIERS	"ukhpPGHISDWebR"	/* the letters that perf may print after one */
 
+#define BREAKPOINT	"mem:"		/* and then an address */
+
 #define EXCLUDE_USER	BIT(0)
 #define EXCLUDE_KERNEL	BIT(1)
 #define EXCLUDE_HV	BIT(2)
-/* As in perf, the cores' events leave virtual machines out, unless one of these is set. */
+/* Without either of these, the cores' events take in virtual machines wherever the kernel lets them. */
 #define EXCLUDE_HOST	BIT(3)	/* :G */
 #define INCLUDE_GUEST	BIT(4)	/* :GH */
 
@@ -29,6 +31,7 @@ struct event_name {
 	char base[MAX_NAME + 2];	/* the event, or its terms less name=; cut when too long */
 	char modifiers[6];		/* those of "ukhGH" */
 	bool pinned;			/* :D */
+	bool weak;			/* :W */
 	const char *unsupported;	/* the first other letter where modifiers go, or NULL */
 };
 

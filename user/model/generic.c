@@ -71,7 +71,7 @@ bool generic_find(const char *name, struct generic_event *event)
 
 const char * const timer_names[] = {
 	[TIMER_DURATION] = "duration_time", [TIMER_USER] = "user_time",
-	[TIMER_SYSTEM] = "system_time", NULL
+	[TIMER_SYSTEM] = "system_time", [TIMER_IDLE] = "idle_time", NULL
 };
 
 bool timer_find(const char *name, enum timer *timer)

@@ -48,7 +48,7 @@ static noinline void review_marks(struct value *sum)
 	sum->flags &= ~PASSING_MARKS;
 	if (starving_matters(sum))
 		sum->flags |= VALUE_STARVED;
-	if (skew_matters(sum, sum->skew))
+	if (!(sum->flags & VALUE_OWN_TIME) && skew_matters(sum, sum->skew))
 		sum->flags |= VALUE_MISTIMED;
 }
 

@@ -16,6 +16,9 @@
 #define VALUE_GAUGE		BIT(12)	/* the count is the amount at the interval's end */
 #define VALUE_FOLLOWS		BIT(13)	/* it is enabled only while its task or cgroup runs */
 
+#define VALUE_OWN_TIME		BIT(14)	/* it is from one pass, whose time is off by its skew */
+#define VALUE_PADDED		BIT(15)	/* it is sound, but marks have taken much of its time */
+
 /* Two times are the same while they differ by at most 1 / this. */
 #define TIME_TOLERANCE		50
 
@@ -79,6 +82,27 @@ static inline double wide_to_double(u128 n)
 static inline bool skew_matters(const struct value *value, double ns)
 {
 	return fabs(ns) * TIME_TOLERANCE > wide_to_double(value->enabled);
+}
+
+/* The time that @value was counted for, over the time that it should have been. */
+static inline double value_coverage(const struct value *value)
+{
+	double enabled = wide_to_double(value->enabled), due = enabled - value->skew;
+
+	return due > 0 ? enabled / due : enabled;
+}
+
+/* What to divide a rate by, so that it is one over the time of its own pass. */
+static inline double value_pace(const struct value *value)
+{
+	return value->flags & VALUE_OWN_TIME ? value_coverage(value) : 1;
+}
+
+/* With run.unscaled: what corrects its count for multiplexing. */
+static inline double value_scaling(const struct value *value)
+{
+	return value->running && value->running < value->enabled ?
+	       wide_to_double(value->enabled) / wide_to_double(value->running) : 1;
 }
 
 /* In the event's unit. */

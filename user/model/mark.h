@@ -14,6 +14,8 @@
 struct mark {
 	char name[MAX_PHASE_NAME + 1];
 	bool overrun;		/* marks came too fast, so the run's later ones are missing */
+	bool lost;		/* it stands for one whose name did not arrive */
+	u64 cost;		/* ns of CPU time that the reader took for it; 0 if unknown */
 };
 
 /* If @name breaks PHASE_NAME_RULE, the mark is for OTHER_PHASE and this returns false. */

@@ -4,6 +4,9 @@
 
 #include "model/meter.h"
 
+/* An event that waits for longer than this has not missed its turn, but lost its counter. */
+#define LONGEST_ROUND	(250 * NSEC_PER_MSEC)
+
 struct route {
 	int reading;
 	int value;
@@ -37,6 +40,8 @@ void meter_update(struct meter *meter)
 	meter->nr_readings = run->nr_readings;
 	meter->routes = xreallocarray(meter->routes, run->nr_readings, sizeof(*meter->routes));
 	meter->nr_routes = 0;
+	free(meter->waited);
+	meter->waited = xcalloc(run->nr_readings, sizeof(*meter->waited));
 	free(meter->blank);
 	meter->blank = xcalloc((size_t)meter->scopes->nr * run->nr_events, sizeof(*meter->blank));
 	for (int i = 0; i < run->nr_targets; i++) {
@@ -64,6 +69,7 @@ void meter_init(struct meter *meter, const struct run *run, const struct scopes 
 void meter_free(struct meter *meter)
 {
 	free(meter->last.readings);
+	free(meter->waited);
 	free(meter->routes);
 	free(meter->blank);
 }
@@ -71,10 +77,11 @@ void meter_free(struct meter *meter)
 void meter_restart(struct meter *meter)
 {
 	snapshot_clear(&meter->last, meter->nr_readings);
+	memset(meter->waited, 0, meter->nr_readings * sizeof(*meter->waited));
 }
 
 static inline void add_difference(struct value *value, const struct reading *last,
-				  const struct reading *now, bool prescaled)
+				  const struct reading *now, bool prescaled, bool unscaled)
 {
 	unsigned int flags = VALUE_PRESENT | (now->flags & READING_MARKS);
 	u64 enabled = now->enabled - last->enabled;
@@ -84,7 +91,7 @@ static inline void add_difference(struct value *value, const struct reading *las
 	if (prescaled) {
 		starved = now->starved - last->starved;
 	} else {
-		count = scale_count(count, enabled, running);
+		count = unscaled ? count : scale_count(count, enabled, running);
 		starved = running ? 0 : enabled;
 	}
 	/* No counter gets halfway round in one interval, so this one went backwards. */
@@ -102,6 +109,26 @@ static inline void add_difference(struct value *value, const struct reading *las
 	if (count || !(flags & READING_DEAD))
 		value->running += running;
 	value_add_count(value, count, now->noise);
+}
+
+/*
+ * A recording is read often, so an event may miss its turn in an interval that nobody has asked for.
+ * A total takes that time at the counter's own rate, as it does if the run is read only once.
+ */
+static void fill_in(struct value *value, const struct reading *last, const struct reading *now,
+		    u64 *waited)
+{
+	bool ran = now->running != last->running;
+	u64 missed = !ran ? now->enabled - last->enabled : last->running ? 0 : last->enabled;
+
+	*waited = ran ? 0 : *waited + missed;
+	if (!missed || !now->running || missed > LONGEST_ROUND || *waited > LONGEST_ROUND ||
+	    now->flags & (READING_ABSENT | READING_MARKS))
+		return;
+	value->count += (u128)now->count * missed / now->running;
+	value->starved -= missed;
+	if (!value->starved)
+		value->flags &= ~VALUE_STARVED;
 }
 
 static noinline void copy_twins(const struct run *run, struct interval *interval)
@@ -127,7 +154,7 @@ void meter_read(struct meter *meter, const struct snapshot *now, struct interval
 	const struct route *route = meter->routes, *end = route + meter->nr_routes;
 	struct snapshot *last = &meter->last;
 	u64 from = last->time - last->paused, to = now->time - now->paused;
-	bool prescaled = meter->run->prescaled;
+	bool prescaled = meter->run->prescaled, unscaled = meter->run->unscaled;
 
 	interval->time = now->time;
 	interval->duration = to > from ? to - from : 0;
@@ -139,7 +166,10 @@ void meter_read(struct meter *meter, const struct snapshot *now, struct interval
 		if (!(now->readings[route->reading].flags & READING_ABSENT))
 			add_difference(&interval->values[route->value],
 				       &last->readings[route->reading],
-				       &now->readings[route->reading], prescaled);
+				       &now->readings[route->reading], prescaled, unscaled);
+	for (route = meter->routes; meter->for_total && !prescaled && !unscaled && route < end; route++)
+		fill_in(&interval->values[route->value], &last->readings[route->reading],
+			&now->readings[route->reading], &meter->waited[route->reading]);
 	if (meter->has_twins)
 		copy_twins(meter->run, interval);
 

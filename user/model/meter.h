@@ -12,11 +12,13 @@ struct meter {
 	const struct scopes *scopes;
 	struct snapshot last;
 	u64 generation;		/* of the run, when the routes were laid */
+	bool for_total;		/* its intervals are all added up, and none is used alone */
 	/* private */
 	int nr_readings;
 	struct route *routes;	/* from each counter's reading to its scope's value */
 	int nr_routes;
 	struct value *blank;	/* the values of an interval before any reading is added */
+	u64 *waited;		/* per reading: its enabled time since it last ran */
 	bool has_twins;
 	bool has_gauges;
 };

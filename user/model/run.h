@@ -16,6 +16,9 @@
 #define MAX_COUNTERS	(1024 * 1024)	/* CPUs x events */
 #define MAX_TARGETS	(64 * 1024)	/* at one time, with those that come and go */
 
+/* A run of totals is read this often, unasked, if some of its counters must be renewed. */
+#define UPKEEP_INTERVAL	(3600 * NSEC_PER_SEC)
+
 /* For run.repeats: perf's CSV and JSON show that there were several runs, but not how many. */
 #define REPEATS_UNKNOWN	INT32_MAX
 
@@ -61,6 +64,9 @@ struct run {
 	bool from_perf_stat;	/* they are the figures that perf stat printed */
 	bool ratio_only;	/* of enabled and running, only the ratio is known */
 	bool controlled;	/* its counting can be switched off and on */
+	bool in_passes;		/* some of its events have an event.pass, or are paced */
+	enum aggr paced_by;	/* the scope whose cycles those go by */
+	bool unscaled;		/* --no-scale: counts are shown as they were, however multiplexed */
 	bool timed;		/* enabled times can be compared with an interval's length */
 	bool per_task;		/* it followed a workload, not the machine */
 	bool follows;		/* its counters with no parts are those of tasks or cgroups */
@@ -156,6 +162,12 @@ static inline bool run_opens(const struct run *run, const struct event *event)
 
 	return !event->unsupported && encoding->type != TYPE_TIMER &&
 	       (!run->turn || !encoding->turn || encoding->turn == run->turn);
+}
+
+/* With --by, the counters of tasks are those of the CPUs, and only their records pick them out. */
+static inline bool run_opens_on_tasks(const struct run *run)
+{
+	return run->per_task && !run->split;
 }
 
 /* The first kind of owner that a run is split by, which is the only one in a recording. */

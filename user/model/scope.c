@@ -43,6 +43,8 @@ static bool id_is_known(const struct target_id *id, enum aggr aggr)
 		return id->cpu >= 0;
 	if (aggr == AGGR_NODE)
 		return id->node >= 0;
+	if (aggr == AGGR_CACHE || aggr == AGGR_CLUSTER)
+		return id->cache_level;
 	return aggr == AGGR_GLOBAL || (id->socket >= 0 && (aggr < AGGR_CORE || id->core >= 0));
 }
 
@@ -56,6 +58,10 @@ static void name_scope(struct scope *scope, enum aggr aggr)
 		snprintf(scope->name, size, "CPU%d", id->cpu);
 	else if (aggr == AGGR_CORE)
 		snprintf(scope->name, size, "S%d-D%d-C%d", id->socket, die, id->core);
+	else if (aggr == AGGR_CLUSTER)
+		snprintf(scope->name, size, "S%d-D%d-CLS%d", id->socket, die, id->cluster);
+	else if (aggr == AGGR_CACHE)
+		snprintf(scope->name, size, "S%d-D%d-L%d-ID%d", id->socket, die, id->cache_level, id->cache);
 	else if (aggr == AGGR_DIE)
 		snprintf(scope->name, size, "S%d-D%d", id->socket, die);
 	else if (aggr == AGGR_SOCKET)

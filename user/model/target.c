@@ -8,13 +8,13 @@
 const char * const aggr_names[NR_AGGRS] = {
 	[AGGR_GLOBAL] = "machine", [AGGR_SOCKET] = "socket", [AGGR_DIE] = "die",
 	[AGGR_CORE] = "core", [AGGR_CPU] = "cpu", [AGGR_NODE] = "node", [AGGR_OWNER] = "thread",
-	[AGGR_CHANNEL] = "channel",
+	[AGGR_CHANNEL] = "channel", [AGGR_CACHE] = "cache", [AGGR_CLUSTER] = "cluster",
 };
 
 bool aggr_parse(const char *name, enum aggr *aggr)
 {
 	for (int i = 0; i <= AGGR_CPU; i++) {
-		if (i != AGGR_NODE && !strcmp(name, aggr_names[i])) {
+		if (!aggr_is_readers_own(i) && !strcmp(name, aggr_names[i])) {
 			*aggr = i;
 			return true;
 		}
@@ -43,6 +43,10 @@ int target_id_compare(const struct target_id *a, const struct target_id *b, enum
 		order = compare_ints(a->socket, b->socket);
 	if (!order && aggr >= AGGR_DIE)
 		order = compare_ints(a->die, b->die);
+	if (!order && aggr == AGGR_CACHE)
+		order = compare_ints(a->cache_level, b->cache_level) ?: compare_ints(a->cache, b->cache);
+	if (!order && aggr == AGGR_CLUSTER)
+		order = compare_ints(a->cluster, b->cluster);
 	if (!order && aggr >= AGGR_CORE)
 		order = compare_ints(a->core, b->core);
 	return order;

@@ -11,6 +11,8 @@ enum aggr {
 	AGGR_NODE,	/* may be a part of a socket, or hold several */
 	AGGR_SOCKET,
 	AGGR_DIE,
+	AGGR_CACHE,	/* these two lie somewhere between a die and a core */
+	AGGR_CLUSTER,
 	AGGR_CORE,
 	AGGR_CPU,
 	AGGR_OWNER,	/* a thread; or with --by, an owner of that kind */
@@ -41,9 +43,20 @@ struct target_id {
 	int thread;
 	int cgroup;		/* index into run.cgroups, or 0; no scope holds two */
 	int node;
+	/* These hold only with @cache_level, as few runs look them up. */
+	int cache_level;
+	int cache;		/* the first CPU that shares it */
+	int cluster;
 };
 
-#define NO_TARGET_ID	((struct target_id){ -1, -1, -1, -1, -1, 0, -1 })
+#define MAX_CACHE_LEVEL	4
+#define NO_TARGET_ID	((struct target_id){ -1, -1, -1, -1, -1, 0, -1, 0, -1, -1 })
+
+/* The module knows none of these, and --store does not take them. */
+static inline bool aggr_is_readers_own(enum aggr aggr)
+{
+	return aggr == AGGR_NODE || aggr == AGGR_CACHE || aggr == AGGR_CLUSTER;
+}
 
 /* The order of two targets by the ids that count at @aggr; 0 if they fall in one scope. */
 int target_id_compare(const struct target_id *a, const struct target_id *b, enum aggr aggr);

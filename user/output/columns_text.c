@@ -8,7 +8,7 @@
 
 static const int scope_widths[] = {
 	[AGGR_NODE] = 6, [AGGR_SOCKET] = 6, [AGGR_DIE] = 6, [AGGR_CORE] = 10, [AGGR_CPU] = 6,
-	[AGGR_OWNER] = 23, [AGGR_CHANNEL] = 16,
+	[AGGR_OWNER] = 23, [AGGR_CHANNEL] = 16, [AGGR_CACHE] = 14, [AGGR_CLUSTER] = 12,
 };
 
 static void put_word(struct buf *out, const char *word, int width)

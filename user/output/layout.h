@@ -22,6 +22,7 @@ struct style {
 	bool summary;
 	bool no_csv_summary;
 	bool timestamp;
+	bool merges_hybrid;
 	bool lists_runs;	/* --table */
 	bool clears;		/* --interval-clear */
 };

@@ -36,6 +36,7 @@ struct printer {
 	bool has_phases;	/* CSV has their fields */
 	struct mark mark;	/* the last of @nr_marks since an interval was printed */
 	u64 mark_time, nr_marks;
+	const char *steady;	/* in CSV: the phase that all of the interval in hand lies in, or NULL */
 	struct rows rows;
 	struct columns columns;
 	struct fit fit;
@@ -127,7 +128,12 @@ static inline void print_time(struct printer *printer, const struct result *resu
 /* The CPUs that the row's event is counted on. */
 static inline unsigned int row_cpus(const struct printer *printer, const struct row *row)
 {
-	return printer->view->scopes.list[row->scope].cpus[row->plan - printer->rows.plans];
+	const unsigned int *cpus = printer->view->scopes.list[row->scope].cpus;
+	unsigned int nr = cpus[row->plan - printer->rows.plans];
+
+	for (int next = row->plan->next; next; next = printer->rows.plans[next].next)
+		nr += cpus[next];
+	return nr;
 }
 
 /* What heads the scopes' names. */

@@ -13,13 +13,14 @@
 #define PERF_WIDTH	120	/* of perf's columns, with a time and a share of it */
 #define NARROW_NAME	24
 
-static void put_json_names(struct buf *label, const struct event *event, const char *cgroup)
+static void put_json_names(struct buf *label, const struct event *event, const char *name,
+			   const char *cgroup)
 {
 	if (!(event->id.traits & EVENT_PRINTED)) {
 		buf_text(label, "\", \"unit\" : ");
 		buf_json(label, event->unit);
 		buf_text(label, ", \"event\" : ");
-		buf_json(label, event->name);
+		buf_json(label, name);
 	} else {
 		buf_text(label, "\"printed\" : true");
 		if (event->id.pmu.hybrid)
@@ -37,12 +38,13 @@ static void make_label(struct rows *rows, int index, const struct style *style, 
 	const struct event *event = &rows->view->run->events[index];
 	char *printed = !event->id.pmu.hybrid ? xstrdup(PRINTED_LABEL) :
 			xasprintf(PRINTED_LABEL " (%s)", event->id.pmu.name);
-	const char *name = event->id.traits & EVENT_PRINTED ? printed : event->name;
+	const char *name = event->id.traits & EVENT_PRINTED ? printed :
+			   rows->plans[index].name ?: event->name;
 	struct buf *label = &rows->plans[index].label;
 
 	label->len = 0;
 	if (style->json) {
-		put_json_names(label, event, cgroup);
+		put_json_names(label, event, name, cgroup);
 	} else if (style->separator) {
 		buf_text(label, style->separator);
 		buf_csv(label, event->unit, style->separator);
@@ -78,7 +80,7 @@ static bool is_plain(const char *separator)
 static void init_kind(struct remark_kind *kind, const char *unit, int decimals,
 		      const struct style *style)
 {
-	*kind = (struct remark_kind){ .unit = unit, .decimals = decimals };
+	*kind = (struct remark_kind){ .unit = xstrdup(unit), .decimals = decimals };
 	if (style->json)
 		buf_json(&kind->label, unit);
 	else
@@ -112,10 +114,13 @@ static void add_binding(struct rows *rows, const struct binding *binding, const 
 {
 	int index = binding_index(&rows->view->metrics, binding);
 	struct remark_kind *kind = &rows->kinds[NR_PLAIN_KINDS + index];
-	struct row_plan *plan = &rows->plans[binding->event];
+	struct row_plan *plan = &rows->plans[rows->plans[binding->event].row];
 	const struct metric *metric = binding->metric;
+	/* Each kind of core keeps its own figures. */
+	char *unit = xasprintf(plan->name ? "%s (%s)" : "%s", unit_of(binding), pmu_label(binding->pmu));
 
-	init_kind(kind, unit_of(binding), metric->decimals, style);
+	init_kind(kind, unit, metric->decimals, style);
+	free(unit);
 	kind->percent = metric->flags & METRIC_PERCENT;
 	kind->added = is_added(binding);
 	/* The rows of printed figures come after all others, and do not change those. */
@@ -126,6 +131,32 @@ static void add_binding(struct rows *rows, const struct binding *binding, const 
 	plan->bindings[plan->nr_bindings++] = index;
 }
 
+/* --hybrid-merge: an event goes in the row of the first that is the same on another PMU. */
+static void merge_event(struct rows *rows, int index)
+{
+	const struct event *events = rows->view->run->events, *event = &events[index];
+	const char *terms = skip_prefix(event->name, event->id.pmu.name);
+	struct row_plan *plan = &rows->plans[index];
+
+	if (!event->id.pmu.hybrid || !plan->counted)
+		return;
+	plan->name = terms && *terms == '/' ?
+		     xasprintf("%s%s", event->id.base, exclude_modifiers(event->id.exclude)) :
+		     xstrdup(event->name);
+	rows->is_special = true;
+	for (int i = 0; i < index; i++) {
+		struct row_plan *last = &rows->plans[i];
+
+		if (last->name && !last->next && !strcmp(last->name, plan->name) &&
+		    strcmp(events[i].id.pmu.name, event->id.pmu.name) != 0 &&
+		    strcmp(events[last->row].id.pmu.name, event->id.pmu.name) != 0) {
+			last->next = index;
+			plan->row = last->row;
+			return;
+		}
+	}
+}
+
 static void plan_event(struct rows *rows, int index, const struct style *style)
 {
 	const struct event *event = &rows->view->run->events[index];
@@ -133,8 +164,11 @@ static void plan_event(struct rows *rows, int index, const struct style *style)
 	bool printed = event->id.traits & EVENT_PRINTED;
 	struct row_plan *plan = &rows->plans[index];
 
-	make_label(rows, index, style, NULL);
+	plan->row = index;
 	plan->counted = rows->view->metrics.event_shown[index] && !printed;
+	if (style->merges_hybrid)
+		merge_event(rows, index);
+	make_label(rows, index, style, NULL);
 	plan->has_rate = !event->gauge && !printed;
 	plan->is_memory = in_lines || !strcmp(event->unit, "MiB");
 	plan->rate_scale = in_lines ? event_mib_per_count(event) : event->scale;
@@ -205,8 +239,10 @@ void rows_free(struct rows *rows)
 	for (int i = 0; i < rows->nr_plans; i++) {
 		buf_free(&rows->plans[i].label);
 		free(rows->plans[i].bindings);
+		free(rows->plans[i].name);
 	}
 	for (int i = 0; i < rows->nr_kinds; i++) {
+		free(rows->kinds[i].unit);
 		buf_free(&rows->kinds[i].label);
 		for (int mark = 0; mark < NR_MARKS; mark++)
 			buf_free(&rows->kinds[i].endings[mark]);
@@ -235,8 +271,9 @@ static __always_inline double rate_seconds(const struct view *view, const struct
 /* Each format adds the marks of the count itself. */
 static inline bool rate_is_doubtful(const struct rows *rows, const struct row *row)
 {
-	return row->value->running < row->value->enabled &&
-	       count_unsound(&rows->view->metrics, row->value, row->result->interval->duration);
+	return row->value->flags & VALUE_PADDED ||
+	       (row->value->running < row->value->enabled &&
+		count_unsound(&rows->view->metrics, row->value, row->result->interval->duration));
 }
 
 /* Make the event's rate the row's first remark. Returns 0 if it is unknown, and else 1. */
@@ -248,6 +285,10 @@ static __always_inline int find_rate(struct rows *rows, struct row *row)
 
 	if (!value_counted(row->value) || !isfinite(rate))
 		return 0;
+	if (rows->view->run->unscaled)
+		rate *= value_scaling(row->value);
+	if (row->value->flags & VALUE_OWN_TIME)
+		rate /= value_pace(row->value);
 	for (; kind >= KIND_PER_SECOND && kind < NR_PLAIN_KINDS - 1 && rate > 1000; kind++)
 		rate /= 1000;
 	*row->remarks = (struct remark){
@@ -275,12 +316,23 @@ static __always_inline int find_figures(struct rows *rows, struct row *row, int 
 	return nr;
 }
 
-static __always_inline bool fill_row(struct rows *rows, int scope, int event, struct row *row)
+static const struct value *merge_values(struct rows *rows, const struct value *first, int event)
+{
+	rows->merged = *first;
+	for (int next = rows->plans[event].next; next; next = rows->plans[next].next)
+		value_add(&rows->merged, first + next - event);
+	return &rows->merged;
+}
+
+static __always_inline bool fill_row(struct rows *rows, int scope, int event, bool special,
+				     struct row *row)
 {
 	const struct view *view = rows->view;
 
 	row->event = &view->run->events[event];
 	row->value = &row->result->interval->values[scope * view->run->nr_events + event];
+	if (special && rows->plans[event].next)
+		row->value = merge_values(rows, row->value, event);
 	if (!(row->value->flags & VALUE_PRESENT))
 		return false;
 	row->scope = scope;
@@ -308,7 +360,7 @@ static noinline void walk_special(struct printer *printer, const struct result *
 
 		row.remarks = rows->remarks;
 		if (!view->metrics.event_shown[event] || rows->plans[event].counted == printed ||
-		    !fill_row(rows, scope, event, &row))
+		    rows->plans[event].row != event || !fill_row(rows, scope, event, true, &row))
 			continue;
 		if (scopes_have_cgroups(&view->scopes, view->run))
 			make_label(rows, event, &printer->style,
@@ -340,12 +392,12 @@ void rows_walk(struct printer *printer, const struct result *result,
 		for (int event = 0; event < nr_events; event++)
 			for (int scope = 0; rows->plans[event].counted && scope < nr_scopes;
 			     scope++)
-				if (fill_row(rows, scope, event, &row))
+				if (fill_row(rows, scope, event, false, &row))
 					print(printer, &row);
 		return;
 	}
 	for (int scope = 0; scope < nr_scopes; scope++)
 		for (int event = 0; event < nr_events; event++)
-			if (rows->plans[event].counted && fill_row(rows, scope, event, &row))
+			if (rows->plans[event].counted && fill_row(rows, scope, event, false, &row))
 				print(printer, &row);
 }

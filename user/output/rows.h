@@ -16,7 +16,7 @@ enum {
 };
 
 struct remark_kind {
-	const char *unit;
+	char *unit;
 	struct buf label;	/* the unit, made safe for text or JSON */
 	int decimals;
 	bool percent;
@@ -38,6 +38,9 @@ struct row_plan {
 	int label_width;	/* in text */
 	int *bindings;		/* of the metrics that stand beside it */
 	int nr_bindings;
+	char *name;		/* with --hybrid-merge, that of its event on any PMU; or NULL */
+	int next;		/* the next event that is merged into its row, or 0 */
+	int row;		/* the event in whose row it is shown */
 	bool counted;		/* it is shown, and is no figure that perf printed */
 	bool has_rate;		/* unless a built-in figure takes its place */
 	bool is_memory;
@@ -62,8 +65,9 @@ struct rows {
 	struct remark_kind *kinds;	/* the plain ones, and then one for each binding */
 	int nr_kinds;
 	struct remark *remarks;		/* scratch, for one row */
+	struct value merged;		/* the same */
 	bool has_shares;
-	bool is_special;	/* there are cgroups, or figures that perf printed */
+	bool is_special;	/* there are cgroups, merged rows, or figures that perf printed */
 	bool narrow;		/* the terminal has no room for perf's columns */
 	int unit_width;
 	int name_width;

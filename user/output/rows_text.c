@@ -12,7 +12,7 @@
 
 static const int scope_widths[] = {
 	[AGGR_NODE] = 6, [AGGR_SOCKET] = 6, [AGGR_DIE] = 8, [AGGR_CORE] = 15, [AGGR_CPU] = 10,
-	[AGGR_OWNER] = 23, [AGGR_CHANNEL] = 16,
+	[AGGR_OWNER] = 23, [AGGR_CHANNEL] = 16, [AGGR_CACHE] = 17, [AGGR_CLUSTER] = 15,
 };
 
 /* perf's, and those for a terminal that has no room for them. A remark has its " # " in it. */
@@ -62,7 +62,7 @@ static void print_scope(struct printer *printer, const struct row *row)
 		return;
 	/* That CPU is only where the socket's device is read. */
 	if (printer->width && (kind == PMU_MEMORY || kind == PMU_POWER) && scope->id.socket >= 0 &&
-	    (scopes->aggr == AGGR_CORE || scopes->aggr == AGGR_CPU)) {
+	    scopes->aggr > AGGR_DIE && scopes->aggr <= AGGR_CPU) {
 		snprintf(socket, sizeof(socket), "S%d", scope->id.socket);
 		name = socket;
 	}

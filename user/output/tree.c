@@ -83,7 +83,8 @@ static void print_line(const struct block *block, const struct binding *binding,
 	buf_label(out, label_of(block->metrics, binding), block->title_width - indent);
 	buf_char(out, ' ');
 	if (isnan(figure->value)) {
-		buf_printf(out, "%*s\n", block->figure_width, "-");
+		buf_printf(out, "%*s%s\n", block->figure_width, "-",
+			   figure->doubtful ? "  (too brief for a turn on the counters)" : "");
 		return;
 	}
 	print_coloured(printer, figure->colour, figure->value, metric->decimals,

@@ -15,6 +15,14 @@
 #include "catalog/catalog.h"
 #include "pipeline/audit.h"
 
+/*
+ * A task's CPU time includes its start and its exit, which perf does not see, and the kernel splits
+ * it between the modes by its ticks.
+ */
+#define CPU_TIME_SLACK		(20.0 * NSEC_PER_MSEC)
+#define MOST_USER_TIME		1.1	/* over the time that was counted */
+#define MOST_CPU_TIME		2.5
+
 struct traffic_limit {
 	int value;
 	double counts_per_ns;
@@ -46,7 +54,7 @@ static int first_alike(const struct run *run, const struct scope *scope, int ind
 	const char *pmu = pmu_label(&run->events[index].id.pmu);
 
 	for (int i = 0; i < index; i++)
-		if (scope->cpus[i] == scope->cpus[index] && !scope->parts[i] &&
+		if (scope->cpus[i] == scope->cpus[index] && !scope->parts[i] && !run->events[i].pass &&
 		    run->events[i].head == i && !run->events[i].unsupported &&
 		    !strcmp(pmu_label(&run->events[i].id.pmu), pmu))
 			return i;
@@ -70,6 +78,8 @@ void audit_update(struct audit *audit, const struct run *run, const struct scope
 void audit_init(struct audit *audit, const struct run *run, const struct scopes *scopes)
 {
 	*audit = (struct audit){
+		.run = run,
+		.finer_than_paced = scopes->aggr > run->paced_by && scopes->nr > 1,
 		.timed = run->timed,
 		.may_become_timed = !run->per_task && !run->follows,
 		.counters = xcalloc((size_t)scopes->nr * run->nr_events, sizeof(*audit->counters)),
@@ -107,15 +117,101 @@ static noinline void check_followed(const struct audit *audit, struct interval *
 		struct value *value = &interval->values[i];
 		const struct value *reference = &interval->values[audit->references[i]];
 
-		if (!(value->flags & VALUE_FOLLOWS))
+		if (audit->run->events[i % audit->run->nr_events].pass)
 			continue;
-		value->skew = wide_to_double(value->enabled) - wide_to_double(reference->enabled);
+		/* The rest is what the reader measures itself, some of it only at the end. */
+		if (value->flags & VALUE_FOLLOWS)
+			value->skew = wide_to_double(value->enabled) - wide_to_double(reference->enabled);
+		else if (audit->run->per_task && audit->counters[i])
+			value->skew = wide_to_double(value->enabled) - (double)interval->duration;
+		else
+			continue;
 		if (skew_matters(value, value->skew))
 			value->flags |= VALUE_MISTIMED;
 		/* A thread that ran for a moment may never have had its turn on a counter. */
 		if (!starving_matters(value))
 			value->flags &= ~VALUE_STARVED;
 	}
+}
+
+/* The time of the mean pass, on the kind of core of @event. Some event may have been in them all. */
+static double mean_time(const struct run *run, const struct value *values, const struct event *event)
+{
+	double sum = 0;
+	int nr = 0, last = 0;
+
+	for (int i = 0; i < run->nr_events; i++) {
+		const struct event *other = &run->events[i];
+
+		if (!(values[i].flags & VALUE_FOLLOWS) || !value_counted(&values[i]) ||
+		    strcmp(pmu_label(&other->id.pmu), pmu_label(&event->id.pmu)) != 0)
+			continue;
+		if (!other->pass)
+			return wide_to_double(values[i].enabled);
+		if (other->pass > last) {
+			sum += wide_to_double(values[i].enabled);
+			last = other->pass;
+			nr++;
+		}
+	}
+	return sum / MAX(nr, 1);
+}
+
+/* Passes differ in length, which is no fault. A rate is then one over its own. */
+static noinline void time_passes(const struct audit *audit, struct interval *interval)
+{
+	const struct run *run = audit->run;
+
+	for (int i = 0; i < interval->nr_values; i++) {
+		const struct event *event = &run->events[i % run->nr_events];
+		struct value *value = &interval->values[i];
+
+		if (event->paced && audit->finer_than_paced && value_counted(value))
+			value->flags |= READING_DOUBTFUL;
+		if (!event->pass || !value_counted(value))
+			continue;
+		if (value->flags & VALUE_FOLLOWS)
+			value->skew = wide_to_double(value->enabled) -
+				      mean_time(run, value - i % run->nr_events, event);
+		value->flags = (value->flags & ~VALUE_MISTIMED) | VALUE_OWN_TIME;
+	}
+}
+
+/* How long the threads of a workload were counted for; infinite if its events do not tell. */
+static double counted_time(const struct run *run, const struct value *values)
+{
+	double longest = 0, of_cores = 0;
+
+	for (int i = 0; i < run->nr_events; i++)
+		if (values[i].flags & VALUE_FOLLOWS && !run->events[i].id.pmu.hybrid)
+			longest = fmax(longest, wide_to_double(values[i].enabled));
+	for (const struct pmu *core = run->cores.list; !longest && core &&
+	     core < run->cores.list + run->cores.nr; core++) {
+		double of_core = -1;
+
+		for (int i = 0; i < run->nr_events; i++)
+			if (values[i].flags & VALUE_FOLLOWS && !strcmp(run->events[i].id.pmu.name, core->name))
+				of_core = fmax(of_core, wide_to_double(values[i].enabled));
+		of_cores += of_core < 0 ? INFINITY : of_core;
+	}
+	return longest ?: of_cores ?: INFINITY;
+}
+
+bool audit_cpu_time(const struct audit *audit, struct interval *total, const struct outcome *outcome)
+{
+	const struct run *run = audit->run;
+	double counted;
+
+	if (!run->per_task || !run->follows || run->no_inherit || !outcome->has_usage)
+		return false;
+	counted = counted_time(run, total->values) + CPU_TIME_SLACK;
+	if ((double)outcome->user <= MOST_USER_TIME * counted &&
+	    (double)(outcome->user + outcome->system) <= MOST_CPU_TIME * counted)
+		return false;
+	for (int i = 0; i < total->nr_values; i++)
+		if (total->values[i].flags & VALUE_FOLLOWS)
+			total->values[i].flags |= READING_FAULTY;
+	return true;
 }
 
 static void check_traffic(struct audit *audit, struct interval *interval)
@@ -150,6 +246,8 @@ void audit_interval(struct audit *audit, struct interval *interval)
 		check_times(audit, interval);
 	else if (audit->references)
 		check_followed(audit, interval);
+	if (audit->run->in_passes)
+		time_passes(audit, interval);
 	if (interval->duration && audit->nr_limits)
 		check_traffic(audit, interval);
 }

@@ -14,6 +14,8 @@
 struct traffic_limit;
 
 struct audit {
+	const struct run *run;
+	bool finer_than_paced;	/* the cycles that events were scaled by are those of larger scopes */
 	bool timed;		/* enabled times can be held against the clock */
 	bool may_become_timed;	/* not if it follows tasks, which are enabled only as they run */
 	double *counters;	/* per value: how many of the kernel's it adds up */
@@ -27,6 +29,11 @@ void audit_init(struct audit *audit, const struct run *run, const struct scopes 
 void audit_update(struct audit *audit, const struct run *run, const struct scopes *scopes);
 void audit_free(struct audit *audit);
 
+/*
+ * Mark the @total of a workload, if the CPU time in its @outcome shows that some of it went
+ * uncounted. Returns whether it does.
+ */
+bool audit_cpu_time(const struct audit *audit, struct interval *total, const struct outcome *outcome);
 /* Each interval in its turn, before it is shown or added to another. */
 void audit_interval(struct audit *audit, struct interval *interval);
 

@@ -11,6 +11,12 @@
 #include "pipeline/phases.h"
 #include "pipeline/summary.h"
 
+/*
+ * A mark takes the workload about as long again as it takes the reader, and each time that a phase
+ * comes it holds one. It is doubtful if those are a tenth of it.
+ */
+#define LEAST_TIME_PER_COST	20
+
 struct tally {
 	struct sluice sluice;
 	struct meter meter;
@@ -26,15 +32,18 @@ struct tally {
 struct phase {
 	struct mark mark;
 	u64 nr_times;
+	u64 cost;		/* of its marks in this run */
+	bool brief;		/* beside that, in any run */
 	struct tally *tally;	/* or NULL */
 };
 
-static struct tally *tally_new(const struct view *view)
+static struct tally *tally_new(const struct view *view, const struct selection *selection)
 {
 	struct tally *tally = xcalloc(1, sizeof(*tally));
 
 	sluice_init(&tally->sluice, view->run);
 	meter_init(&tally->meter, view->run, &view->scopes);
+	tally->meter.for_total = selection_is_one_total(selection);
 	audit_init(&tally->audit, view->run, &view->scopes);
 	interval_init(&tally->step, view->run, &view->scopes);
 	interval_init(&tally->total, view->run, &view->scopes);
@@ -142,7 +151,7 @@ static struct phase *find_or_add(struct phases *phases, const char *name)
 		return phase;
 	phase = xcalloc(1, sizeof(*phase));
 	mark_init(&phase->mark, name);
-	phase->tally = phases->keeps_totals ? tally_new(phases->view) : NULL;
+	phase->tally = phases->keeps_totals ? tally_new(phases->view, phases->selection) : NULL;
 	phases->list = xreallocarray(phases->list, phases->nr + 1, sizeof(struct phase *));
 	phases->list[phases->nr++] = phase;
 	if (is_selected(phases, name))
@@ -155,9 +164,17 @@ static void end_current(struct phases *phases, u64 time)
 	const struct selection *selection = phases->selection;
 
 	if (phases->current && time >= selection->from &&
-	    (!selection->to || phases->since < selection->to))
+	    (!selection->to || phases->since < selection->to)) {
 		phases->current->nr_times++;
+		phases->current->cost += phases->current->mark.cost;
+	}
 	phases->current = NULL;
+}
+
+void phases_lack_marks(struct phases *phases, const char *flaw)
+{
+	phases->flaw = phases->flaw ?: flaw;
+	phases->run_flawed = true;
 }
 
 void phases_mark(struct phases *phases, const struct mark *mark, const struct snapshot *snapshot)
@@ -167,7 +184,9 @@ void phases_mark(struct phases *phases, const struct mark *mark, const struct sn
 	end_current(phases, snapshot->time);
 	phases->current = find_or_add(phases, mark->name);
 	phases->since = snapshot->time;
-	phases->run_overrun |= mark->overrun;
+	phases->current->mark.cost = mark->cost;
+	if (mark->overrun || mark->lost)
+		phases_lack_marks(phases, mark->lost ? "a mark was lost" : "the marks came too fast");
 	tally = phases->current->tally;
 	if (!tally)
 		return;
@@ -176,21 +195,54 @@ void phases_mark(struct phases *phases, const struct mark *mark, const struct sn
 		roster_take(tally->roster, &tally->ledger, snapshot, false);
 }
 
+static bool is_brief(const struct phase *phase, const struct interval *total)
+{
+	return phase->cost * LEAST_TIME_PER_COST > total->duration;
+}
+
+/* A mark is a few system calls and a switch. It takes no page faults, and little memory traffic. */
+static bool counts_marks(const struct event *event)
+{
+	return event->id.kind != PMU_MEMORY && !event_id_is(&event->id, "page-faults");
+}
+
+static void doubt(const struct phases *phases, bool brief, struct interval *interval)
+{
+	const struct run *run = phases->view->run;
+
+	for (int i = 0; (brief || phases->run_flawed) && i < interval->nr_values; i++)
+		if (interval->values[i].flags & VALUE_PRESENT)
+			interval->values[i].flags |=
+				phases->run_flawed || counts_marks(&run->events[i % run->nr_events]) ?
+				READING_DOUBTFUL : VALUE_PADDED;
+}
+
+void phases_doubt_selected(const struct phases *phases, const struct interval *total,
+			   struct interval *interval)
+{
+	doubt(phases, phases->selected && is_brief(phases->selected, total), interval);
+}
+
+bool phases_selected_is_brief(const struct phases *phases)
+{
+	return phases->selected && phases->selected->brief;
+}
+
 /* A phase's total has no place in time, and is as long as its parts together. */
-static void settle_total(const struct phases *phases, struct interval *total)
+static void settle_total(const struct phases *phases, struct phase *phase, struct interval *total)
 {
 	total->time = total->duration;
 	total->paused = 0;
-	for (int i = 0; phases->run_overrun && i < total->nr_values; i++)
-		if (total->values[i].flags & VALUE_PRESENT)
-			total->values[i].flags |= READING_DOUBTFUL;
+	phase->brief |= is_brief(phase, total);
+	doubt(phases, is_brief(phase, total), total);
 }
 
-static void end_tally_run(const struct phases *phases, struct tally *tally)
+static void end_tally_run(const struct phases *phases, struct phase *phase)
 {
+	struct tally *tally = phase->tally;
 	struct result result = { .interval = &tally->total, .figures = tally->summary.figures };
 
-	settle_total(phases, &tally->total);
+	settle_total(phases, phase, &tally->total);
 	if (tally->counted)
 		summary_add(&tally->summary, &tally->total, &(struct outcome){});
 	if (tally->counted && tally->roster)
@@ -205,12 +257,14 @@ static void end_tally_run(const struct phases *phases, struct tally *tally)
 void phases_end_run(struct phases *phases, u64 time, struct interval *total)
 {
 	end_current(phases, time);
-	if (phases->selection->phase)
-		settle_total(phases, total);
-	for (int i = 0; phases->keeps_totals && i < phases->nr; i++)
-		end_tally_run(phases, phases->list[i]->tally);
-	phases->overrun |= phases->run_overrun;
-	phases->run_overrun = false;
+	if (phases->selected)
+		settle_total(phases, phases->selected, total);
+	for (int i = 0; i < phases->nr; i++) {
+		if (phases->keeps_totals)
+			end_tally_run(phases, phases->list[i]);
+		phases->list[i]->cost = 0;
+	}
+	phases->run_flawed = false;
 }
 
 u64 phases_times_selected(const struct phases *phases)

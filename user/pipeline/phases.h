@@ -17,12 +17,12 @@ struct phases {
 	int nr;
 	struct phase *selected;	/* NULL until it has come */
 	bool too_many;		/* some name found no room */
-	bool overrun;		/* in any run */
+	const char *flaw;	/* why marks are missing in some run, as in "the marks came too fast"; or NULL */
 	/* private */
 	struct phase **list;
 	struct phase *current;	/* or NULL, before the run's first mark */
 	u64 since;		/* when the current one began */
-	bool run_overrun;
+	bool run_flawed;
 };
 
 void phases_init(struct phases *phases, const struct view *view, const struct selection *selection);
@@ -34,6 +34,13 @@ void phases_take(struct phases *phases, const struct snapshot *snapshot, bool wa
 void phases_end_interval(struct phases *phases, bool wanted);
 /* The mark was made at @snapshot, which was the last. Here too the scopes are up to date. */
 void phases_mark(struct phases *phases, const struct mark *mark, const struct snapshot *snapshot);
+/* Some of this run's marks are missing, so no phase is sure to hold only its own counts. */
+void phases_lack_marks(struct phases *phases, const char *flaw);
+/* Mark what is not to be trusted in an @interval of the selected phase, whose @total is that so far. */
+void phases_doubt_selected(const struct phases *phases, const struct interval *total,
+			   struct interval *interval);
+/* Whether the marks have taken too much of the selected phase's time, in any run. */
+bool phases_selected_is_brief(const struct phases *phases);
 /* The run has ended at @time. Its @total is marked, if that is the selected phase's and lacks some. */
 void phases_end_run(struct phases *phases, u64 time, struct interval *total);
 

@@ -32,6 +32,14 @@ static int add_rosters(struct pipeline *pipe)
 	return err;
 }
 
+static bool has_asked(const struct metrics *metrics)
+{
+	for (int i = 0; i < metrics->nr_shown; i++)
+		if (metrics->shown[i]->asked)
+			return true;
+	return false;
+}
+
 int pipeline_init(struct pipeline *pipe, const struct run *run, const struct selection *selection)
 {
 	struct metric_choice choice = selection->metrics;
@@ -61,7 +69,10 @@ int pipeline_init(struct pipeline *pipe, const struct run *run, const struct sel
 	      metrics_init(&view->metrics, run, &choice) ?: (view->by ? add_rosters(pipe) : 0);
 	if (err)
 		return err;
+	if (choice.for_channels && choice.selected.nr && !has_asked(&view->metrics))
+		return refuse_usage("--per-channel shows only memory traffic: drop -M, or use --per-socket");
 	meter_init(&pipe->meter, run, &view->scopes);
+	pipe->meter.for_total = selection_is_one_total(selection);
 	pipe->figures = xcalloc((size_t)view->scopes.nr * view->metrics.nr, sizeof(*pipe->figures));
 	interval_init(&pipe->step, run, &view->scopes);
 	interval_init(&pipe->merged, run, &view->scopes);
@@ -288,6 +299,8 @@ int pipeline_feed(struct pipeline *pipe, const struct snapshot *snapshot)
 		watch_peak(pipe);
 	if (!pipe->skips_total)
 		interval_add(&pipe->total, &pipe->step);
+	if (pipe->selection.phase)
+		phases_doubt_selected(&pipe->phases, &pipe->total, &pipe->step);
 	if (merge <= 1)
 		return merge ? show(pipe, &pipe->step) : 0;
 
@@ -330,6 +343,17 @@ int pipeline_flush(struct pipeline *pipe)
 	return 0;
 }
 
+/* The kernel ends a user's counters where their task gains privileges. */
+static void check_cpu_time(struct pipeline *pipe, const struct outcome *outcome)
+{
+	if (!audit_cpu_time(&pipe->audit, &pipe->total, outcome))
+		return;
+	phases_lack_marks(&pipe->phases, "some of the workload went uncounted");
+	if (!pipe->noted_uncounted)
+		note("the workload took more CPU time than was counted, so its figures are doubtful: counting stops at a setuid program; use -a as root");
+	pipe->noted_uncounted = true;
+}
+
 static void add_run(struct pipeline *pipe, const struct outcome *outcome)
 {
 	struct result result = {
@@ -354,6 +378,8 @@ int pipeline_end_run(struct pipeline *pipe, const struct outcome *outcome)
 	bool counted = pipe->selection.phase ? pipe->total.duration : pipe->nr_steps;
 
 	tell_mark(pipe, NULL, pipe->meter.last.time);
+	if (!pipe->left_out && !pipe->total.paused && !pipe->selection.phase)
+		check_cpu_time(pipe, outcome);
 	phases_end_run(&pipe->phases, pipe->meter.last.time, &pipe->total);
 	pipe->disabled += pipe->total.paused;
 	shown.status = outcome_failure(outcome);
@@ -401,6 +427,8 @@ static int show_summary(struct pipeline *pipe)
 	result.disabled = pipe->disabled / pipe->summary.nr_runs;
 	result.has_phases = pipe->phases.keeps_totals && pipe->phases.nr;
 	result.phase = pipe->selection.phase;
+	result.flaw = result.phase ? pipe->phases.flaw : NULL;
+	result.brief = phases_selected_is_brief(&pipe->phases);
 	result.phase_count = (double)phases_times_selected(&pipe->phases) / pipe->summary.nr_runs;
 	for (struct sink *sink = pipe->sinks; sink; sink = sink->next)
 		if (sink->ops->summary && sink_said(pipe, sink->ops->summary(sink, &result)))
@@ -409,6 +437,28 @@ static int show_summary(struct pipeline *pipe)
 		if (show_phase(pipe, i))
 			return -1;
 	return 0;
+}
+
+static void forget_runs(struct pipeline *pipe)
+{
+	bool keeps_totals = pipe->phases.keeps_totals;
+
+	phases_free(&pipe->phases);
+	phases_init(&pipe->phases, &pipe->view, &pipe->selection);
+	pipe->phases.keeps_totals = keeps_totals;
+	summary_free(&pipe->summary);
+	summary_init(&pipe->summary, &pipe->view);
+	pipe->disabled = 0;
+}
+
+int pipeline_start_over(struct pipeline *pipe)
+{
+	int err = pipe->summary.nr_runs ? show_summary(pipe) : 0;
+
+	forget_runs(pipe);
+	if (pipe->sockets)
+		forget_runs(pipe->sockets);
+	return err ?: pipeline_flush(pipe);
 }
 
 int pipeline_close(struct pipeline *pipe, bool failed)

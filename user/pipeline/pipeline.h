@@ -25,6 +25,7 @@ struct pipeline {
 	struct sluice sluice;
 	u64 disabled;		/* ns, in all runs */
 	bool skips_total;
+	bool noted_uncounted;
 	struct pipeline *sockets;	/* it takes the same snapshots, for view.sockets; or NULL */
 	const struct binding *of_peak;	/* percent_of_peak, until the peak has been exceeded */
 	struct audit audit;
@@ -49,6 +50,8 @@ int pipeline_feed(struct pipeline *pipe, const struct snapshot *snapshot);
 int pipeline_mark(struct pipeline *pipe, const struct mark *mark, const struct snapshot *snapshot);
 int pipeline_flush(struct pipeline *pipe);
 int pipeline_end_run(struct pipeline *pipe, const struct outcome *outcome);
+/* Hands the sinks the summary of the runs so far, which no later one then has. */
+int pipeline_start_over(struct pipeline *pipe);
 /* Hands the sinks the summary, unless @failed, and closes them. */
 int pipeline_close(struct pipeline *pipe, bool failed);
 

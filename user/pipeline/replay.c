@@ -20,7 +20,11 @@ static int drain(struct pipeline *pipe, struct replay *replay)
 	int err = 0;
 
 	while (!err && !pipe->closed) {
-		switch (replay->ops->next(replay)) {
+		enum replay_step step = replay->ops->next(replay);
+
+		if (replay->damaged)
+			phases_lack_marks(&pipe->phases, "marks may be among the damaged lines");
+		switch (step) {
 		case REPLAY_SNAPSHOT:
 			err = pipeline_feed(pipe, &replay->snapshot);
 			if (!err && live)
@@ -52,16 +56,15 @@ static int no_such_phase(const struct pipeline *pipe, const struct replay *repla
 	return -1;
 }
 
-static int check_phases(const struct pipeline *pipe, struct replay *replay, bool ranged)
+static int check_phases(const struct pipeline *pipe, const struct replay *replay, bool ranged)
 {
 	const char *phase = pipe->selection.phase;
 
-	if (pipe->phases.overrun && (phase || pipe->phases.keeps_totals))
-		note("warning: the marks in %s came too fast and the later ones are missing, so its phases are doubtful",
-		     replay->in->name);
+	if (pipe->phases.flaw && pipe->phases.nr && (phase || pipe->phases.keeps_totals))
+		note("warning: the phases of %s are doubtful, as %s", replay->in->name,
+		     pipe->phases.flaw);
 	if (!phase || pipe->closed)
 		return 0;
-	replay->cut |= pipe->phases.overrun;
 	if (!pipe->phases.selected)
 		return no_such_phase(pipe, replay);
 	if (!pipe->summary.nr_runs)

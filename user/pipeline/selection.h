@@ -16,4 +16,9 @@ struct selection {
 	const char *phase;	/* only what was counted in this one; or NULL */
 };
 
+static inline bool selection_is_one_total(const struct selection *selection)
+{
+	return !selection->merge && !selection->from && !selection->to;
+}
+
 #endif

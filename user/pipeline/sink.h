@@ -41,6 +41,8 @@ struct result {
 	bool has_phases;		/* their totals follow */
 	const char *phase;		/* that these totals are of, or NULL */
 	double phase_count;		/* how often that came in a run */
+	const char *flaw;		/* of the selected phase, as phases.flaw */
+	bool brief;			/* its marks have taken much of its time */
 	struct book *owners;		/* with --by, those of a phase; or NULL */
 };
 

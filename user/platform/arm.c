@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The fields and numbers of the MIDR are those of the kernel's arch/arm64/include/asm/cputype.h. */
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -114,6 +115,23 @@ void arm_name_core(struct buf *name, unsigned int midr)
 	else
 		buf_printf(name, "part 0x%03x", number);
 	buf_printf(name, " r%up%u", midr >> 20 & 0xf, midr & 0xf);
+}
+
+u64 arm_event_code(u64 generic)
+{
+	static const unsigned char codes[] = {
+		[PERF_COUNT_HW_CPU_CYCLES] = 0x11,
+		[PERF_COUNT_HW_INSTRUCTIONS] = 0x08,
+		[PERF_COUNT_HW_CACHE_REFERENCES] = 0x04,
+		[PERF_COUNT_HW_CACHE_MISSES] = 0x03,
+		[PERF_COUNT_HW_BRANCH_INSTRUCTIONS] = 0x21,
+		[PERF_COUNT_HW_BRANCH_MISSES] = 0x10,
+		[PERF_COUNT_HW_BUS_CYCLES] = 0x1d,
+		[PERF_COUNT_HW_STALLED_CYCLES_FRONTEND] = 0x23,
+		[PERF_COUNT_HW_STALLED_CYCLES_BACKEND] = 0x24,
+	};
+
+	return generic < ARRAY_SIZE(codes) ? codes[generic] : 0;
 }
 
 bool arm_is_virtual(void)

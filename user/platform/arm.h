@@ -22,6 +22,8 @@ struct arm_kinds {
 void arm_find_kinds(struct arm_kinds *kinds, const struct run *run);
 /* Append a name such as "Arm Neoverse N1 r4p1", with numbers where the names are not known. */
 void arm_name_core(struct buf *name, unsigned int midr);
+/* The architecture's number for a PERF_COUNT_HW_ event, or 0. */
+u64 arm_event_code(u64 generic);
 /* False also where the firmware does not tell. */
 bool arm_is_virtual(void);
 

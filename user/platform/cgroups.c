@@ -12,8 +12,11 @@
 #include <sys/stat.h>
 
 #include "platform/cgroups.h"
+#include "platform/sysfs.h"
 
 #define PATTERN_SIGNS	"{}[]()|*+?^$"
+
+static bool is_version1;
 
 /* A hierarchy of version 1 that has the controller takes it away from version 2. */
 const char *cgroups_root(void)
@@ -23,11 +26,10 @@ const char *cgroups_root(void)
 	FILE *mounts = *root ? NULL : setmntent("/proc/self/mounts", "re");
 
 	while (mounts && (mount = getmntent(mounts))) {
-		bool version1 = !strcmp(mount->mnt_type, "cgroup") && hasmntopt(mount, "perf_event");
-
-		if (version1 || (!*root && !strcmp(mount->mnt_type, "cgroup2")))
+		is_version1 = !strcmp(mount->mnt_type, "cgroup") && hasmntopt(mount, "perf_event");
+		if (is_version1 || (!*root && !strcmp(mount->mnt_type, "cgroup2")))
 			snprintf(root, sizeof(root), "%s", mount->mnt_dir);
-		if (version1)
+		if (is_version1)
 			break;
 	}
 	if (mounts)
@@ -36,7 +38,7 @@ const char *cgroups_root(void)
 }
 
 /* People also paste the whole path. */
-static char *path_of(const char *name)
+char *cgroup_path(const char *name)
 {
 	const char *below = skip_prefix(name, cgroups_root());
 
@@ -45,16 +47,38 @@ static char *path_of(const char *name)
 
 int cgroup_open(const char *name)
 {
-	char *path = path_of(name);
+	char *path = cgroup_path(name);
 	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), err = errno;
 
 	free(path);
 	return fd < 0 ? -err : fd;
 }
 
+FILE *cgroup_open_threads(const char *name)
+{
+	char *folder = cgroup_path(name);
+	char *path = xasprintf("%s/%s", folder, is_version1 ? "tasks" : "cgroup.threads");
+	FILE *file = fopen(path, "re");
+
+	free(path);
+	free(folder);
+	return file;
+}
+
+bool cgroup_cpu_time(const char *name, u64 *ns)
+{
+	char *path = cgroup_path(name), *line = sysfs_text("%s/cpu.stat", path);
+	const char *number = line ? skip_prefix(line, "usage_usec ") : NULL;
+
+	*ns = number ? strtoull(number, NULL, 10) * 1000 : 0;
+	free(line);
+	free(path);
+	return number;
+}
+
 u64 cgroup_id(const char *name)
 {
-	char *path = path_of(name);
+	char *path = cgroup_path(name);
 	struct stat st;
 	bool found = !stat(path, &st) && S_ISDIR(st.st_mode);
 

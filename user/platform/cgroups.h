@@ -6,6 +6,8 @@
 #ifndef PSTAT_PLATFORM_CGROUPS_H
 #define PSTAT_PLATFORM_CGROUPS_H
 
+#include <stdio.h>
+
 #include "lib/names.h"
 
 #define NO_CGROUPS	"no cgroup hierarchy has the perf_event controller: mount -t cgroup2 none /sys/fs/cgroup"
@@ -17,6 +19,12 @@ const char *cgroups_root(void);
 
 /* The rest needs a mount point. */
 
+/* To be freed. */
+char *cgroup_path(const char *name);
+/* The ids of its own threads, one to a line; or NULL. */
+FILE *cgroup_open_threads(const char *name);
+/* All that it and those below it have used. False if the kernel does not tell. */
+bool cgroup_cpu_time(const char *name, u64 *ns);
 /* A descriptor of the cgroup's folder, or a negative errno. */
 int cgroup_open(const char *name);
 /* The kernel's id of the cgroup, which no later one has again; 0 if there is none. */

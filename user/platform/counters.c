@@ -55,6 +55,7 @@ bool counters_same(const struct run *run, const struct event *a, const struct ev
 	const char *pmu = counters_pmu_of(run, a);
 
 	return pmu && raw_config(run, a) == raw_config(run, b) && a->id.exclude == b->id.exclude &&
+	       a->encoding.exclude_guest == b->encoding.exclude_guest &&
 	       a->encoding.config[1] == b->encoding.config[1] &&
 	       a->encoding.config[2] == b->encoding.config[2] &&
 	       !strcmp(pmu, counters_pmu_of(run, b) ?: "");

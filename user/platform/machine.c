@@ -148,6 +148,27 @@ static void find_nodes(struct run *run)
 	}
 }
 
+#define CACHE_DIR	CPU_DIR "/cpu%d/cache/index%d"
+
+void machine_find_caches(struct run *run, int level)
+{
+	for (struct target *target = run->targets; target < run->targets + run->nr_targets; target++) {
+		struct target_id *id = &target->id;
+		int found, last = -1;
+
+		/* The kernel lists them from the nearest on. */
+		id->cache_level = level ?: 1;
+		for (int i = 0; (found = (int)sysfs_number(0, CACHE_DIR "/level", id->cpu, i)); i++) {
+			if (level && found != level)
+				continue;
+			id->cache_level = found;
+			last = i;
+		}
+		id->cache = (int)sysfs_number(-1, CACHE_DIR "/shared_cpu_list", id->cpu, last);
+		id->cluster = (int)sysfs_number(-1, CPU_DIR "/cpu%d/topology/cluster_id", id->cpu);
+	}
+}
+
 static int add_targets(struct run *run, const char *cpu_list, const char *online_list)
 {
 	struct cpuset online, wanted;

@@ -20,5 +20,7 @@ struct target_id machine_locate(int cpu);
  * for each CPU of @cpu_list (NULL: all online).
  */
 int machine_describe(struct run *run, const char *cpu_list);
+/* Give each target its cluster, and its cache of @level; with 0, its last. */
+void machine_find_caches(struct run *run, int level);
 
 #endif

@@ -12,14 +12,14 @@
 
 int planner_nr_passes(const struct run *run)
 {
-	return pmu_must_be_named(&run->cores) ? run->cores.nr : 1;
+	return pmu_must_be_named(run) ? run->cores.nr : 1;
 }
 
 static char *on_core(const struct planner *planner, const char *base, unsigned int exclude)
 {
 	const char *modifiers = exclude_modifiers(exclude);
 
-	if (!pmu_must_be_named(&planner->run->cores) && !strchr(base, ','))
+	if (!pmu_must_be_named(planner->run) && !strchr(base, ','))
 		return xasprintf("%s%s", base, modifiers);
 	return xasprintf("%s/%s/%s", planner->core->name, base, modifiers + !!*modifiers);
 }
@@ -123,7 +123,7 @@ int planner_begin(struct planner *planner, int pass)
 		names_free(&planner->probed);
 	}
 	planner->core = core;
-	if (compiler_begin(&planner->compiler, pmu_must_be_named(cores) ? core : &any_core))
+	if (compiler_begin(&planner->compiler, pmu_must_be_named(planner->run) ? core : &any_core))
 		return -1;
 	return vendor_any_broken() ? -1 : 0;
 }

@@ -133,9 +133,10 @@ void pmu_find_cores(struct cores *cores)
 		qsort(cores->list, cores->nr, sizeof(*cores->list), pmu_compare);
 }
 
-bool pmu_must_be_named(const struct cores *cores)
+bool pmu_must_be_named(const struct run *run)
 {
-	return cores->nr && cores->list->hybrid && !cores->list->small;
+	return run->cores.nr && run->cores.list->hybrid &&
+	       (!run->cores.list->small || run_opens_on_tasks(run));
 }
 
 bool pmu_has_alias(const char *pmu, const char *alias)

@@ -20,10 +20,10 @@ void pmu_list_instances(const char *name, struct names *pmus);
 /* Fill the empty @cores. There are none if the cores have no counters. */
 void pmu_find_cores(struct cores *cores);
 /*
- * The kernel hands a generic or raw event to the PMU of the biggest cores, so on such
- * a hybrid part each core event has to name its PMU.
+ * Whether each core event has to name its PMU. Intel's kernel driver hands a generic or raw event to
+ * the biggest cores. Arm's picks the PMU of the event's CPU, and the first for that of a task.
  */
-bool pmu_must_be_named(const struct cores *cores);
+bool pmu_must_be_named(const struct run *run);
 
 /*
  * Whether @pmu is @name with or without a number after it, or matches its wildcards. Commas

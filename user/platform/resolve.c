@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Encoding named events, placing their counters, and forming their groups. */
 #include <errno.h>
+#include <linux/hw_breakpoint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "model/event_list.h"
 #include "platform/aliases.h"
+#include "platform/arm.h"
 #include "platform/lookup.h"
 #include "platform/memory.h"
 #include "platform/pmu.h"
@@ -54,6 +56,9 @@ static struct event *add_event(struct run *run, const struct listed_event *liste
 	if (index >= 0) {
 		event_set_spelling(&run->events[index], spelling, &run->cores);
 		run->events[index].encoding.pinned = listed->name.pinned;
+		run->events[index].encoding.weak = listed->name.weak;
+		if (is_hybrid(run, pmu))
+			run->events[index].encoding.core = (int)(cores_find(&run->cores, pmu) - run->cores.list) + 1;
 		pmu_add_counters(pmu, run, index);
 	}
 	free(marked);
@@ -76,6 +81,10 @@ static int add_builtin(struct run *run, const struct listed_event *listed, const
 	/* A hybrid PMU's type stays as that of a raw event, and extends a generic one's config. */
 	if (is_hybrid(run, pmu) && builtin->type == PERF_TYPE_RAW)
 		return 0;
+	if (is_hybrid(run, pmu) && skip_prefix(pmu, "armv") && builtin->type == PERF_TYPE_HARDWARE) {
+		encoding->own_type = encoding->type;
+		encoding->own_config = arm_event_code(builtin->config);
+	}
 	encoding->config[0] |= (u64)encoding->type << PERF_PMU_TYPE_SHIFT;
 	encoding->type = builtin->type;
 	if (builtin->type == PERF_TYPE_SOFTWARE && builtin->config <= PERF_COUNT_SW_TASK_CLOCK)
@@ -93,7 +102,7 @@ static int add_builtin_to_cores(struct run *run, const struct listed_event *list
 		err = add_builtin(run, listed, meaning->pmus.list[i], builtin);
 	if (meaning->pmus.nr)
 		return err;
-	if (builtin->type == PERF_TYPE_SOFTWARE || !pmu_must_be_named(&run->cores))
+	if (builtin->type == PERF_TYPE_SOFTWARE || !pmu_must_be_named(run))
 		return add_builtin(run, listed, NULL, builtin);
 	for (int i = 0; !err && i < run->cores.nr; i++)
 		err = add_builtin(run, listed, run->cores.list[i].name, builtin);
@@ -122,7 +131,7 @@ static int add_to_pmus(struct run *run, const struct listed_event *listed,
 	return err;
 }
 
-/* It has one counter, whichever CPUs are counted. */
+/* It has one counter, whichever CPUs are counted; but each of those has its own idle time. */
 static int add_timer(struct run *run, const struct listed_event *listed)
 {
 	int index = run_add_event(run, listed->label ?: listed->text);
@@ -134,7 +143,8 @@ static int add_timer(struct run *run, const struct listed_event *listed)
 	event_set_unit(&run->events[index], "ns", 1);
 	run->events[index].encoding.type = TYPE_TIMER;
 	run->events[index].encoding.config[0] = timer;
-	run_add_counter(run, 0, index);
+	for (int target = 0; target < (timer == TIMER_IDLE ? run->nr_targets : 1); target++)
+		run_add_counter(run, target, index);
 	return 0;
 }
 
@@ -226,11 +236,41 @@ static int add_memory(struct run *run, const struct listed_event *listed, enum f
 	return err;
 }
 
+/* "ADDRESS[/LENGTH][:ACCESS]", which is what follows BREAKPOINT. */
+static int add_breakpoint(struct run *run, const struct listed_event *listed)
+{
+	const char *text = listed->name.base + strlen(BREAKPOINT), *access;
+	struct event *event;
+	char *end;
+	u64 address = strtoull(text, &end, 0), length = 0;
+	bool valid = end > text;
+	u32 kinds;
+
+	if (*end == '/')
+		length = strtoull(end + 1, &end, 0);
+	access = *end == ':' ? end + 1 : *end ? "?" : "rw";
+	kinds = (strchr(access, 'r') ? HW_BREAKPOINT_R : 0) | (strchr(access, 'w') ? HW_BREAKPOINT_W : 0) |
+		(strchr(access, 'x') ? HW_BREAKPOINT_X : 0);
+	if (!valid || !kinds || access[strspn(access, "rwx")] || length > HW_BREAKPOINT_LEN_8)
+		return refuse_usage("a breakpoint is mem:ADDRESS[/LENGTH][:ACCESS], as in mem:0x601040/8:w: not '%.100s'",
+				    listed->text);
+	event = add_event(run, listed, NULL, listed->name.base, false);
+	if (!event)
+		return -1;
+	event->encoding.type = PERF_TYPE_BREAKPOINT;
+	event->encoding.config[0] = kinds;
+	event->encoding.config[1] = address;
+	event->encoding.config[2] = length ?: kinds == HW_BREAKPOINT_X ? sizeof(long) : HW_BREAKPOINT_LEN_4;
+	return 0;
+}
+
 static int add_listed(struct run *run, struct listed_event *listed)
 {
 	struct meaning meaning;
 	int err;
 
+	if (skip_prefix(listed->name.base, BREAKPOINT))
+		return add_breakpoint(run, listed);
 	lookup_name(run, &listed->name, true, &meaning);
 	switch (meaning.kind) {
 	case NAME_MEMORY:
@@ -286,14 +326,16 @@ static void form_group(struct run *run, int first)
 }
 
 /*
- * With KVM's mediated PMU a guest owns the counters while it runs, and the kernel
- * allows no event beside it that would count there. Other PMUs refuse the bit.
+ * Guests count, unless :H leaves them out. With KVM's mediated PMU a guest owns the counters while it
+ * runs, and the kernel allows no event beside it that would count there. Other PMUs refuse the bit.
  */
-static void leave_out_guests(struct run *run, int first)
+static void choose_guests(struct event *event, const char *modifiers)
 {
-	for (struct event *event = run->events + first; event < run->events + run->nr_events; event++)
-		event->encoding.exclude_guest =
-			is_core(event) && !(event->id.exclude & (EXCLUDE_HOST | INCLUDE_GUEST));
+	if (!is_core(event) || strchr(modifiers, 'G'))
+		return;
+	event->encoding.exclude_guest = strchr(modifiers, 'H');
+	event->encoding.may_exclude_guest = !event->encoding.exclude_guest &&
+					    event->id.kind == PMU_CORE;
 }
 
 int resolve_events(struct run *run, const char *list)
@@ -306,14 +348,15 @@ int resolve_events(struct run *run, const char *list)
 		int added = run->nr_events;
 
 		err = add_listed(run, listed);
-		for (; added < run->nr_events; added++)
+		for (; added < run->nr_events; added++) {
 			run->events[added].encoding.place = run->nr_listed;
+			choose_guests(&run->events[added], listed->name.modifiers);
+		}
 		run->nr_listed++;
 		if (err || (listed->group && i + 1 < events.nr && listed[1].group == listed->group))
 			continue;
 		if (listed->group)
 			form_group(run, first);
-		leave_out_guests(run, first);
 		first = run->nr_events;
 	}
 	event_list_free(&events);

@@ -73,7 +73,7 @@ static int add_thread(struct run *run, const struct planned *planned, int pid, i
 	for (int i = 0; i < run->nr_targets; i++)
 		if (run->targets[i].id.thread == tid)
 			return 0;
-	return add_task(run, planned, (struct owner){ OWNER_THREAD, pid, tid, task_name(tid) });
+	return add_task(run, planned, (struct owner){ OWNER_THREAD, pid, tid, task_name(pid, tid) });
 }
 
 static int add_listed(struct run *run, const struct planned *planned, const char *word)
@@ -86,6 +86,9 @@ static int add_listed(struct run *run, const struct planned *planned, const char
 		return refuse_usage("%s takes %s ids with commas between them, not '%s'", flag, what,
 				    run->pids ?: run->tids);
 	pid = task_process((int)id);
+	if (!pid && !tasks_are_shown())
+		return fail("cannot look %s %s up, as /proc does not show this PID namespace: run 'mount -t proc none /proc'",
+			    what, word);
 	if (!pid)
 		return fail("there is no %s %s", what, word);
 	if (run->tids)
@@ -97,19 +100,72 @@ static int add_listed(struct run *run, const struct planned *planned, const char
 	return nr ? err : fail("there is no process %s", word);
 }
 
-int retarget_to_tasks(struct run *run)
+/*
+ * Switches and migrations happen in the kernel, so in user mode perf counts none. A workload's own
+ * number of switches is known, but only for its whole life.
+ */
+static void replace_unseen(struct run *run, bool whole_life)
 {
-	const char *ids = run->pids ?: run->tids;
-	struct planned planned = take_targets(run);
-	char *copy = ids ? xstrdup(ids) : NULL, *rest = copy;
-	int err = ids ? 0 : add_task(run, &planned, (struct owner){});
+	for (int i = 0; i < run->nr_events; i++) {
+		struct event *event = &run->events[i];
+		bool switches = event_id_is(&event->id, "context-switches");
+
+		if (event->encoding.type == TYPE_TIMER)
+			event->unsupported = event->encoding.config[0] == TIMER_IDLE;
+		if (!(event->id.exclude & EXCLUDE_KERNEL) ||
+		    !(switches || event_id_is(&event->id, "cpu-migrations")))
+			continue;
+		if (switches && whole_life && event->encoding.leader < 0)
+			event->encoding = (struct encoding){ TYPE_TIMER, { TIMER_SWITCHES }, .leader = -1 };
+		else
+			event->unsupported = true;
+	}
+}
+
+static int add_all_listed(struct run *run, const struct planned *planned)
+{
+	char *copy = xstrdup(run->pids ?: run->tids), *rest = copy;
+	int err = 0;
 
 	while (!err && rest)
-		err = add_listed(run, &planned, strsep(&rest, ","));
-	run->grain = ids ? AGGR_OWNER : AGGR_GLOBAL;
+		err = add_listed(run, planned, strsep(&rest, ","));
+	free(copy);
+	return err;
+}
+
+int retarget_within(struct run *run, const char *cgroup)
+{
+	int nr_cpus = run->nr_targets, err = 0;
+
+	run->follows = true;
+	run->timed = false;
+	replace_unseen(run, false);
 	for (int i = 0; i < run->nr_events; i++)
 		run->events[i].unsupported |= run->events[i].encoding.on_device;
-	free(copy);
+	for (struct target *cpu = run->targets; cpu < run->targets + nr_cpus; cpu++)
+		for (int i = 0; i < cpu->nr_counters; i++)
+			cpu->counters[i].parts =
+				run->events[cpu->counters[i].event].encoding.type == TYPE_TIMER;
+	if (cgroup)
+		return *cgroup ? cgroups_add(cgroup, &run->cgroups) : refuse_usage("-G names no cgroup");
+	if (run->pids || run->tids)
+		err = add_all_listed(run, &(struct planned){});
+	for (int i = nr_cpus; i < run->nr_targets; i++)
+		run->targets[i].detail = true;
+	return err;
+}
+
+int retarget_to_tasks(struct run *run, bool whole_life)
+{
+	bool listed = run->pids || run->tids;
+	struct planned planned = take_targets(run);
+	int err;
+
+	replace_unseen(run, whole_life);
+	err = listed ? add_all_listed(run, &planned) : add_task(run, &planned, (struct owner){});
+	run->grain = listed ? AGGR_OWNER : AGGR_GLOBAL;
+	for (int i = 0; i < run->nr_events; i++)
+		run->events[i].unsupported |= run->events[i].encoding.on_device;
 	free_targets(&planned);
 	return err;
 }

@@ -8,8 +8,17 @@
 
 #include "model/run.h"
 
-/* To the threads of run->pids or run->tids, or else to a workload that is yet to start. */
-int retarget_to_tasks(struct run *run);
+/*
+ * To the threads of run->pids or run->tids, or else to a workload that is yet to start. With
+ * @whole_life, all that the workload and its children do goes into one total.
+ */
+int retarget_to_tasks(struct run *run, bool whole_life);
+
+/*
+ * For --by, whose counters stay on the CPUs: have them take in only the run's tasks, or else the
+ * @cgroup. Each thread of run->pids or run->tids becomes a detail without counters.
+ */
+int retarget_within(struct run *run, const char *cgroup);
 
 /* To each cgroup of --for-each-cgroup's @list. */
 int retarget_to_each_cgroup(struct run *run, const char *list);

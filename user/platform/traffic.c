@@ -3,22 +3,33 @@
 #include "platform/plan.h"
 #include "platform/traffic.h"
 
-/* On AMD and Arm, the kernel's cache-misses are those of a nearer cache. */
-static const char *last_level_misses(const struct run *run)
+/*
+ * The fills of the L1 from local and remote DRAM: from Zen 3 on all of them, and before only on
+ * demand. The L2 prefetches by itself, which is most of what a streaming loop moves.
+ */
+#define ZEN_FILLS(event)	"cpu/event=" event ",umask=0x48,name=dram-fills/"
+#define ZEN_PREFETCHES		"cpu/event=0x72,umask=0x1f,name=l2-prefetch-misses/"
+#define MAX_MISSES		2
+
+/* The events whose sum that is. On AMD and Arm, the kernel's cache-misses are of a nearer cache. */
+static void last_level_misses(const struct run *run, const char *names[MAX_MISSES])
 {
 	const struct cpu_id *cpu = &run->cpu;
 
 	if (!run->cores.nr)
-		return NULL;
-	if (cpu->midr)
-		return pmu_has_alias(run->cores.list->name, "ll_cache_miss_rd") ?
-		       "ll_cache_miss_rd" : NULL;
-	if (strcmp(cpu->vendor, AMD) != 0)
-		return "cache-misses";
-	/* Fills from local and remote DRAM: from Zen 3 on all of them, and before only on demand. */
-	if (cpu->family >= 0x19)
-		return "cpu/event=0x44,umask=0x48,name=dram-fills/";
-	return cpu->family == 0x17 ? "cpu/event=0x43,umask=0x48,name=dram-fills/" : NULL;
+		return;
+	if (cpu->midr) {
+		if (pmu_has_alias(run->cores.list->name, "ll_cache_miss_rd"))
+			names[0] = "ll_cache_miss_rd";
+	} else if (strcmp(cpu->vendor, AMD) != 0) {
+		names[0] = "cache-misses";
+	} else if (cpu->family >= 0x1a) {
+		/* These are the fills of the L2, whoever asked for them. */
+		names[0] = ZEN_FILLS("0x165");
+	} else if (cpu->family >= 0x17) {
+		names[0] = cpu->family == 0x19 ? ZEN_FILLS("0x44") : ZEN_FILLS("0x43");
+		names[1] = ZEN_PREFETCHES;
+	}
 }
 
 static int add_traffic(struct run *run, const char *name)
@@ -32,7 +43,7 @@ static int add_traffic(struct run *run, const char *name)
 	return 0;
 }
 
-static int plan_estimate(struct run *run, const char *name)
+static int plan_misses(struct run *run, const char *name)
 {
 	int first = run->nr_events, err = plan_event_once(run, name);
 	int found = err || run->nr_events == first ? plan_find(run, name) : first;
@@ -41,17 +52,22 @@ static int plan_estimate(struct run *run, const char *name)
 		return err;
 	/* A hybrid part has one for each kind of core. */
 	for (int i = found; i < run->nr_events; i++)
-		run->events[i].encoding.last_level =
+		run->events[i].encoding.last_level |=
 			run->events[i].encoding.place == run->events[found].encoding.place;
-	return add_traffic(run, TRAFFIC_ESTIMATED);
+	return 0;
 }
 
 int plan_traffic(struct run *run, struct reason *why)
 {
-	const char *misses = last_level_misses(run);
-	int err = misses ? plan_estimate(run, misses) : 0;
+	const char *misses[MAX_MISSES] = {};
+	int err = 0;
 
-	if (!misses)
+	last_level_misses(run, misses);
+	for (int i = 0; !err && i < MAX_MISSES && misses[i]; i++)
+		err = plan_misses(run, misses[i]);
+	if (*misses)
+		err = err ?: add_traffic(run, TRAFFIC_ESTIMATED);
+	else
 		reason_set(why, "%s", run->cores.nr ? "these cores do not count last-level misses" :
 						      "it needs hardware counters");
 	return err || !run->measured_by ? err : add_traffic(run, TRAFFIC_MEASURED);

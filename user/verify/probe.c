@@ -54,7 +54,7 @@ static int plan(struct probe *probe, bool whole_core, struct reason *why)
 	}
 	err = probe->events ? resolve_events(run, probe->events) : plan_topdown(run, 1, why);
 	if (!err && probe->own_thread)
-		err = retarget_to_tasks(run);
+		err = retarget_to_tasks(run, false);
 	return err;
 }
 

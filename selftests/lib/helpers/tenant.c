@@ -4,6 +4,7 @@
  *
  *   tenant NAME spin
  *   tenant NAME touch PAGES			a page fault for each
+ *   tenant NAME poke TIMES			a write to the address 0x10000000 for each
  *   tenant NAME spawn CHILDREN PAGES		one after the other, each named NAME.child
  *   tenant NAME threads PAGES...		NAME.1 and so on, once a line has come in
  *   tenant NAME bounce ROUNDS			two context switches each, on one CPU
@@ -50,6 +51,17 @@ static void touch(long pages)
 	madvise(memory, size, MADV_NOHUGEPAGE);
 	for (long i = 0; i < pages; i++)
 		memory[i * page] = 1;
+}
+
+static void poke(long times)
+{
+	volatile int *word = mmap((void *)0x10000000, sizeof(*word), PROT_READ | PROT_WRITE,
+				  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+
+	if (word == MAP_FAILED)
+		err(EXIT_FAILURE, "mmap");
+	while (times--)
+		*word = 1;
 }
 
 static pid_t must_fork(void)
@@ -188,6 +200,8 @@ int main(int argc, char **argv)
 			;
 	else if (!strcmp(mode, "touch") && argc == 4)
 		touch(number(argv[3]));
+	else if (!strcmp(mode, "poke") && argc == 4)
+		poke(number(argv[3]));
 	else if (!strcmp(mode, "spawn") && argc == 5)
 		spawn(argv[1], number(argv[3]), number(argv[4]));
 	else if (!strcmp(mode, "threads") && argc - 3 <= MAX_THREADS)

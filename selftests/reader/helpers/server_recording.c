@@ -56,7 +56,7 @@ static void describe(struct run *run)
 	run->smt = 1;
 	for (int cpu = 0; cpu < ALL_CPUS; cpu++)
 		run_add_target(run, (struct target_id){
-			cpu, cpu * NR_SOCKETS / ALL_CPUS, 0, cpu / 2, -1, 0, 0
+			cpu, cpu * NR_SOCKETS / ALL_CPUS, 0, cpu / 2, -1, 0, 0, 0, 0, 0
 		});
 	for (size_t i = 0; i < ARRAY_SIZE(core_events); i++) {
 		int index = run_add_event(run, core_events[i].name);

@@ -6,6 +6,8 @@
  *   rates    lines of "TYPE CONFIG PER_SECOND"; any other event counts zero
  *   opened   gets a line for each event that is opened
  *   details  gets a line for each too, with its group and all its other settings
+ *   ceiling  if it exists, no counter gets past 2^48
+ *   absent   lines of "TYPE CONFIG ERRNO" for events that the kernel refuses
  *   width    if it exists, a group with more members than its number is refused
  *   free     once it exists, a group with more members than its number stops running
  *   reads    if it exists, gets a line for each reading: its CPU, and "reader" or "thread"
@@ -34,6 +36,7 @@
 #define MAX_FDS		1024
 #define SLOTS		0x400
 #define SLEEP_SECONDS	100
+#define CEILING		(UINT64_C(1) << 48)
 #define GARBAGE		(UINT64_C(1) << 47)
 
 static struct counter {
@@ -103,16 +106,18 @@ static u64 now_ns(void)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
-static u64 rate_of(const struct perf_event_attr *attr)
+/* The number after the event's type and config in the file @name, or 0. */
+static u64 look_up(const char *name, const struct perf_event_attr *attr)
 {
-	FILE *rates = fdopen(openat(folder, "rates", O_RDONLY | O_CLOEXEC), "r");
+	FILE *file = fdopen(openat(folder, name, O_RDONLY | O_CLOEXEC), "r");
 	char line[128], *at;
 	u64 found = 0;
 
-	while (fgets(line, sizeof(line), rates))
+	while (file && fgets(line, sizeof(line), file))
 		if (strtoul(line, &at, 0) == attr->type && strtoull(at, &at, 0) == attr->config)
 			found = strtoull(at, NULL, 0);
-	fclose(rates);
+	if (file)
+		fclose(file);
 	return found;
 }
 
@@ -143,11 +148,11 @@ static void add_details(const struct perf_event_attr *attr, int cpu, int leader)
 
 static long open_counter(const struct perf_event_attr *attr, int cpu, int leader)
 {
-	u64 per_second = rate_of(attr);
+	u64 per_second = look_up("rates", attr), refusal = look_up("absent", attr);
 	int fd;
 
-	if (is_too_wide(leader, 1, "width")) {
-		errno = EINVAL;
+	if (refusal || is_too_wide(leader, 1, "width")) {
+		errno = (int)refusal ?: EINVAL;
 		return -1;
 	}
 	fd = openat(folder, "opened", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
@@ -240,6 +245,8 @@ ssize_t read(int fd, void *buf, size_t nbytes)
 	for (int member = fd; member; member = counters[member].next) {
 		u64 count = (u128)data[2] * counters[member].per_second / NSEC_PER_SEC;
 
+		if (count > CEILING && !faccessat(folder, "ceiling", F_OK, 0))
+			count = CEILING;
 		count += counters[member].before_sleep && has_slept() ? GARBAGE : 0;
 		data[counters[fd].grouped ? 3 + nr++ : 0] = count;
 		if (!counters[fd].grouped)

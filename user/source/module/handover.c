@@ -30,6 +30,8 @@ const char *handover_reason(const struct event *event)
 		return NULL;
 	if (encoding->leader >= 0)
 		return "a group";
+	if (encoding->type == PERF_TYPE_BREAKPOINT)
+		return "a breakpoint";
 	if (encoding->config[1] || encoding->config[2])
 		return "config1 or config2";
 	if (encoding->pinned || encoding->turn)

@@ -6,6 +6,7 @@
 
 #include "source/module/handover.h"
 #include "source/module/module.h"
+#include "source/perf/attr.h"
 
 /* Short intervals are fetched in batches. Output may be 100 ms late; this leaves time to print. */
 #define LATENCY		(90 * NSEC_PER_MSEC)
@@ -173,6 +174,7 @@ static int read_buckets(struct module_session *session, struct nlmsghdr *reply, 
 {
 	struct nlattr *errors = nlmsg_find_attr(reply, GENL_HDRLEN, PSTAT_A_EVENT_ERRORS);
 	struct nlattr *cpus = nlmsg_find_attr(reply, GENL_HDRLEN, PSTAT_A_BUCKET_CPUS);
+	bool again = false;
 
 	if (!errors || !cpus || (size_t)nla_len(errors) != session->nr_events * sizeof(u32))
 		return refuse(why, -EPROTO, "pstat_uncore sent an incomplete reply");
@@ -187,10 +189,16 @@ static int read_buckets(struct module_session *session, struct nlmsghdr *reply, 
 		route_bucket(session, i, target, sums ? sums->run.nr_readings : run->nr_readings);
 	}
 
-	for (int i = 0; !run->settled && i < session->nr_events; i++)
-		if (((u32 *)nla_data(errors))[i])
-			run->events[session->events[i]].unsupported = true;
-	return 0;
+	for (int i = 0; i < session->nr_events; i++) {
+		struct event *event = &run->events[session->events[i]];
+		int err = -(int)((u32 *)nla_data(errors))[i];
+
+		if (err && attr_fall_back(&event->encoding, err))
+			again = true;
+		else if (err && !run->settled)
+			event->unsupported = true;
+	}
+	return again ? -EAGAIN : 0;
 }
 
 /* Whether the loaded module is new enough for the run. */
@@ -244,6 +252,10 @@ int module_session_open(struct module_session *session, struct run *run, const s
 		err = handover_try(run, why);
 	err = err ?: send_open(session, choose_scope(sums), &reply, why) ?:
 	      read_buckets(session, &reply.header, run, sums, why);
+	if (err == -EAGAIN) {
+		module_session_close(session);
+		return module_session_open(session, run, sums, why);
+	}
 	return err ?: needy ? handover_all(session, why) : 0;
 }
 

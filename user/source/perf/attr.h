@@ -5,10 +5,15 @@
 
 #include <errno.h>
 #include <linux/perf_event.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "model/event.h"
+
+/* The kernel has refused an event's filter. It does not use this errno itself. */
+#define EFILTER		EBADMSG
+#define BAD_FILTER	"the kernel refuses the filter '%.200s' of %s: its file 'format' in tracefs has the fields"
 
 #define READ_TIMES	(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
@@ -17,11 +22,13 @@ static inline struct perf_event_attr attr_of_event(const struct event *event)
 {
 	const struct encoding *encoding = &event->encoding;
 	unsigned int exclude = event->id.exclude;
+	bool breakpoint = encoding->type == PERF_TYPE_BREAKPOINT;
 
 	return (struct perf_event_attr){
 		.size = sizeof(struct perf_event_attr),
 		.type = encoding->type,
-		.config = encoding->config[0],
+		.config = breakpoint ? 0 : encoding->config[0],
+		.bp_type = breakpoint ? (u32)encoding->config[0] : 0,
 		.config1 = encoding->config[1],
 		.config2 = encoding->config[2],
 		.exclude_user = !!(exclude & EXCLUDE_USER),
@@ -67,6 +74,43 @@ static inline bool attr_is_lacking(int err)
 {
 	return err == -ENOENT || err == -ENODEV || err == -ENXIO || err == -EINVAL ||
 	       err == -EOPNOTSUPP;
+}
+
+/*
+ * The kernel has refused an event with @err. Change it to the next best way of counting the same,
+ * for good, and return whether there is one.
+ */
+static inline bool attr_fall_back(struct encoding *encoding, int err)
+{
+	/* Only from Linux 6.6 on does Arm's driver take a generic event that names its PMU. */
+	if (err == -ENOENT && encoding->own_config) {
+		encoding->type = encoding->own_type;
+		encoding->config[0] = encoding->own_config;
+		encoding->own_config = 0;
+		return true;
+	}
+	if (err != -EOPNOTSUPP || !encoding->may_exclude_guest || encoding->exclude_guest)
+		return false;
+	encoding->exclude_guest = true;
+	return true;
+}
+
+/* Open @event, whose @attr is otherwise complete, with its filter. Returns as attr_open() does. */
+static inline int attr_open_event(struct event *event, struct perf_event_attr *attr, int pid, int cpu,
+				  int leader, unsigned long flags)
+{
+	struct encoding *encoding = &event->encoding;
+	int fd;
+
+	while ((fd = attr_open(attr, pid, cpu, leader, flags)) < 0 && attr_fall_back(encoding, fd)) {
+		attr->type = encoding->type;
+		attr->config = encoding->config[0];
+		attr->exclude_guest = encoding->exclude_guest;
+	}
+	if (fd < 0 || !encoding->filter || !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, encoding->filter))
+		return fd;
+	close(fd);
+	return -EFILTER;
 }
 
 static inline bool attr_is_denied(int err)

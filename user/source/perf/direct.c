@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@ struct direct {
 	struct source source;
 	struct watches watches;
 	struct sweeper sweeper;
+	int timer_fd;		/* which is source.fd too, unless cgroups are watched beside it */
 	u64 start;
 	bool just_gave;
 	bool stopped;
@@ -35,7 +37,6 @@ static int direct_attach(struct source *source, int pid, bool at_exec)
 
 		if (!group_is_of_task(group) || group->place.pid)
 			continue;
-		group_close(group);
 		group->place.pid = pid;
 		group->place.at_exec = at_exec;
 		err = group_open(group);
@@ -60,7 +61,7 @@ static int direct_start(struct source *source)
 
 	timer.it_interval = to_timespec(interval);
 	timer.it_value = to_timespec(direct->start + interval);
-	if (interval && timerfd_settime(source->fd, TFD_TIMER_ABSTIME, &timer, NULL))
+	if (interval && timerfd_settime(direct->timer_fd, TFD_TIMER_ABSTIME, &timer, NULL))
 		return fail("cannot set the interval timer: %s", strerror(errno));
 	return 0;
 }
@@ -79,11 +80,11 @@ static int take_snapshot(struct direct *direct, u64 deadlines)
 	return 0;
 }
 
-static u64 deadlines_passed(const struct source *source)
+static u64 deadlines_passed(const struct direct *direct)
 {
 	u64 nr;
 
-	return read(source->fd, &nr, sizeof(nr)) == sizeof(nr) ? nr : 0;
+	return read(direct->timer_fd, &nr, sizeof(nr)) == sizeof(nr) ? nr : 0;
 }
 
 static int direct_next(struct source *source)
@@ -101,10 +102,10 @@ static int direct_next(struct source *source)
 	 * Give one snapshot for each wake-up, so that signals are seen even if a sweep takes
 	 * longer than the interval.
 	 */
-	deadlines = direct->just_gave ? 0 : deadlines_passed(source);
+	deadlines = direct->just_gave ? 0 : deadlines_passed(direct);
 	direct->just_gave = deadlines;
 	if (!deadlines)
-		return 0;
+		return sweeper_follow_cgroups(&direct->sweeper);
 	return take_snapshot(direct, deadlines) ?: 1;
 }
 
@@ -122,7 +123,7 @@ static int direct_stop(struct source *source)
 
 	direct->stopped = true;
 	direct->due = true;
-	return take_snapshot(direct, deadlines_passed(source) ?: 1);
+	return take_snapshot(direct, deadlines_passed(direct) ?: 1);
 }
 
 static int direct_refresh(struct source *source)
@@ -136,7 +137,9 @@ static void direct_close(struct source *source)
 
 	sweeper_free(&direct->sweeper);
 	watches_close(&direct->watches);
-	close(source->fd);
+	if (source->fd != direct->timer_fd)
+		close(source->fd);
+	close(direct->timer_fd);
 	free(direct);
 }
 
@@ -149,6 +152,19 @@ static const struct source_ops direct_ops = {
 	.refresh = direct_refresh,
 	.close = direct_close,
 };
+
+/* A descriptor that is readable when either is; or else @timer. */
+static int join(int timer, int news)
+{
+	struct epoll_event input = { .events = EPOLLIN };
+	int fd = news < 0 ? -1 : epoll_create1(EPOLL_CLOEXEC);
+
+	if (fd < 0)
+		return timer;
+	epoll_ctl(fd, EPOLL_CTL_ADD, timer, &input);
+	epoll_ctl(fd, EPOLL_CTL_ADD, news, &input);
+	return fd;
+}
 
 int source_open_direct(struct source **source, struct run *run, struct reason *why)
 {
@@ -165,10 +181,11 @@ int source_open_direct(struct source **source, struct run *run, struct reason *w
 		return err;
 	}
 	sweeper_init(&direct->sweeper, run, &direct->watches);
+	direct->timer_fd = timer;
 	direct->source = (struct source){
 		.ops = &direct_ops,
 		.run = run,
-		.fd = timer,
+		.fd = join(timer, direct->watches.cgroups.news_fd),
 		.snapshot.readings = direct->watches.readings,
 	};
 	*source = &direct->source;

@@ -27,8 +27,9 @@ static int open_member(const struct group *group, struct member *member)
 	attr.pinned = leads && member->event->encoding.pinned;
 	attr.inherit = place->inherit;
 	attr.enable_on_exec = leads && place->at_exec;
-	fd = attr_open(&attr, place->pid, place->cpu, leads ? -1 : group->members->fd,
-		       group_is_of_cgroup(group) ? PERF_FLAG_PID_CGROUP : 0);
+	fd = attr_open_event(member->event, &attr, place->pid, place->cpu,
+			     leads ? -1 : group->members->fd,
+			     group_is_of_cgroup(group) ? PERF_FLAG_PID_CGROUP : 0);
 	member->count = 0;
 	member->enabled = 0;
 	member->running = 0;

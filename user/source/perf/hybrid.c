@@ -17,7 +17,7 @@ struct kind {
 bool hybrid_applies(const struct run *run)
 {
 	for (int i = 0; i < run->nr_events; i++)
-		if (run->events[i].id.pmu.hybrid)
+		if (run->events[i].encoding.core)
 			return true;
 	return false;
 }
@@ -25,9 +25,8 @@ bool hybrid_applies(const struct run *run)
 static struct kind *kind_of(const struct run *run, const struct counter *counter, struct kind *kinds)
 {
 	const struct event *event = &run->events[counter->event];
-	const struct pmu *core = cores_find(&run->cores, pmu_label(&event->id.pmu));
 
-	return core && !event->unsupported ? &kinds[core - run->cores.list] : NULL;
+	return event->encoding.core && !event->unsupported ? &kinds[event->encoding.core - 1] : NULL;
 }
 
 static void share(const struct run *run, const struct target *task, struct kind *kinds,

@@ -14,6 +14,7 @@
 
 #include "lib/sleep.h"
 #include "model/interval.h"
+#include "platform/cgroups.h"
 #include "platform/machine.h"
 #include "platform/pmu.h"
 #include "pstat.h"
@@ -85,6 +86,60 @@ int sweeper_refresh(struct sweeper *sweeper)
 	return err;
 }
 
+/* Linux 6.12 starts a running cgroup's clock only when its CPU next switches to another cgroup. */
+static void start_cgroup_clocks(const struct watches *watches)
+{
+	struct cpuset cpus = {};
+
+	for_each_watch(watches)
+		if (group_is_of_cgroup(&watch->group))
+			cpus.has[watch->group.place.cpu] = true;
+	cpuset_visit(&cpus);
+}
+
+/* What the cgroup has run so far went uncounted, like the time of an event that waits its turn. */
+static int count_again(struct sweeper *sweeper, int cgroup)
+{
+	const struct watches *watches = sweeper->watches;
+	int fd = watches->cgroups.fds[cgroup], nr_cpus = 0;
+	u64 missed;
+	bool known;
+
+	for_each_watch(watches) {
+		if (watch->group.place.pid != fd)
+			continue;
+		if (group_read(&watch->group))
+			return -1;
+		group_close(&watch->group);
+		group_reopen(&watch->group);
+	}
+	known = cgroup_cpu_time(sweeper->run->cgroups.list[cgroup], &missed);
+	start_cgroup_clocks(watches);
+
+	for (int i = 0; i < sweeper->run->nr_targets; i++)
+		nr_cpus += sweeper->run->targets[i].id.cgroup == cgroup;
+	for_each_watch(watches) {
+		if (watch->group.place.pid != fd)
+			continue;
+		watch->group.faulty |= !known;
+		for (int i = 0; i < watch->group.nr; i++)
+			watch->group.members[i].reading->enabled += missed / MAX(nr_cpus, 1);
+	}
+	return 0;
+}
+
+int sweeper_follow_cgroups(struct sweeper *sweeper)
+{
+	struct folders *cgroups = &sweeper->watches->cgroups;
+
+	if (!cgroups->nr || !folders_have_news(cgroups))
+		return 0;
+	for (int i = 0; i < cgroups->nr; i++)
+		if (folders_follow(cgroups, i) && count_again(sweeper, i))
+			return -1;
+	return 0;
+}
+
 /* A CPU's counter that is running gains at least the time between two sweeps. */
 static int close_stopped(struct sweeper *sweeper, u64 between)
 {
@@ -97,6 +152,37 @@ static int close_stopped(struct sweeper *sweeper, u64 between)
 		    group_check(&watch->group))
 			return -1;
 		watch->swept_enabled = leader->enabled;
+	}
+	return 0;
+}
+
+/* The new counter starts before the old one is read for the last time, and both count that moment. */
+static noinline int renew(struct group *group)
+{
+	struct member *members = xcalloc(group->nr, sizeof(*members));
+	struct group old = *group;
+	int err;
+
+	old.members = memcpy(members, group->members, group->nr * sizeof(*members));
+	err = group_open(group) ? 0 : group_read(&old) ?: group_start(group);
+	group_close(&old);
+	free(members);
+	return err;
+}
+
+static int renew_worn(struct sweeper *sweeper)
+{
+	const struct watches *watches = sweeper->watches;
+
+	for (int i = 0; i < watches->nr_on_devices; i++) {
+		struct group *group = &watches->list[i].group;
+
+		for (const struct member *member = group->members; member < group->members + group->nr;
+		     member++)
+			if (member->count >= PSTAT_RENEW_AT && group->open &&
+			    pmu_is_instance(member->event->id.pmu.name, PSTAT_STOPPING_PMU) &&
+			    renew(group))
+				return -1;
 	}
 	return 0;
 }
@@ -217,7 +303,8 @@ static int check_readings(struct sweeper *sweeper, const struct sweep *sweep)
 
 	if (sweeper->before)
 		hybrid_share_time(sweeper->run, sweeper->before, sweeper->watches->readings);
-	if (close_stopped(sweeper, sweeper->swept ? sweep->since - sweeper->swept : 0))
+	if (close_stopped(sweeper, sweeper->swept ? sweep->since - sweeper->swept : 0) ||
+	    renew_worn(sweeper))
 		return -1;
 	reopen_closed(sweeper);
 	sweeper->swept = MAX(sweep->since, sweep->until);
@@ -238,6 +325,8 @@ int sweeper_read(struct sweeper *sweeper, u64 deadline, u64 *when)
 	int err = 0;
 
 	drop_if_slept(sweeper);
+	if (sweeper_follow_cgroups(sweeper))
+		return -1;
 	if (sweeper->before)
 		memcpy(sweeper->before, watches->readings,
 		       watches->nr_readings * sizeof(*watches->readings));
@@ -261,24 +350,13 @@ int sweeper_read(struct sweeper *sweeper, u64 deadline, u64 *when)
 	return err;
 }
 
-/* Linux 6.12 starts a running cgroup's clock only when its CPU next switches to another cgroup. */
-static void start_cgroup_clocks(const struct watches *watches)
-{
-	struct cpuset cpus = {};
-
-	for_each_watch(watches)
-		if (group_is_of_cgroup(&watch->group))
-			cpus.has[watch->group.place.cpu] = true;
-	cpuset_visit(&cpus);
-}
-
 /* Whether whole CPUs are read again and again, on a machine where that takes interrupts. */
 static bool keeps_interrupting(const struct run *run)
 {
 	struct cpuset online;
 
-	return run->interval && !run->per_task && !run->follows && !run->split &&
-	       machine_online(&online) && cpuset_count(&online) > 1;
+	return run->interval && run->interval < UPKEEP_INTERVAL && !run->per_task &&
+	       !run->follows && !run->split && machine_online(&online) && cpuset_count(&online) > 1;
 }
 
 int sweeper_start(struct sweeper *sweeper, u64 *zero)
@@ -291,7 +369,7 @@ int sweeper_start(struct sweeper *sweeper, u64 *zero)
 	for_each_watch(watches)
 		if (group_start(&watch->group))
 			return -1;
-	if (watches->nr_cgroups)
+	if (watches->cgroups.nr)
 		start_cgroup_clocks(watches);
 	if (sparing)
 		scouts_post(&sweeper->scouts, watches, sweeper->run->interval);
@@ -308,7 +386,7 @@ int sweeper_start(struct sweeper *sweeper, u64 *zero)
 void sweeper_init(struct sweeper *sweeper, const struct run *run, struct watches *watches)
 {
 	*sweeper = (struct sweeper){ .run = run, .watches = watches, .faults_fd = -1 };
-	if (run->per_task && hybrid_applies(run))
+	if (run_opens_on_tasks(run) && hybrid_applies(run))
 		sweeper->before = xcalloc(run->nr_readings, sizeof(*sweeper->before));
 	has_slept(&sweeper->asleep);
 	for_each_watch(watches)

@@ -29,6 +29,9 @@ int sweeper_start(struct sweeper *sweeper, u64 *zero);
  * has just passed, or 0 if the sweep has another cause.
  */
 int sweeper_read(struct sweeper *sweeper, u64 deadline, u64 *when);
+/* Count each cgroup that has been made again. A sweep does this too. */
+int sweeper_follow_cgroups(struct sweeper *sweeper);
+
 /* A CPU has come or gone. */
 int sweeper_refresh(struct sweeper *sweeper);
 

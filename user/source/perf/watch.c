@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "lib/descriptors.h"
-#include "platform/cgroups.h"
 #include "platform/machine.h"
 #include "platform/pmu.h"
 #include "pstat.h"
@@ -19,6 +18,11 @@ static int explain(int err, const struct event *event, struct reason *why)
 {
 	if (err == -EMFILE)
 		return refuse(why, err, "too many open files: each event takes one per CPU or thread; raise 'ulimit -n', or count fewer");
+	if (err == -EFILTER)
+		return refuse(why, err, BAD_FILTER, event->encoding.filter, event->name);
+	if (err == -ENOSPC && event->encoding.type == PERF_TYPE_BREAKPOINT)
+		return refuse(why, err, "the CPU has no debug register left for %s: count fewer breakpoints",
+			      event->name);
 	return refuse(why, err, "cannot open %s: %s", event->name, strerror(-err));
 }
 
@@ -47,6 +51,21 @@ static bool is_offline(int cpu)
 	return cpu >= 0 && machine_online(&online) && !online.has[cpu];
 }
 
+/* The events that open only under "slots" stay there. Returns -EAGAIN, to start again. */
+static int break_up(struct run *run, int leader)
+{
+	for (int i = 0; i < run->nr_events; i++) {
+		struct event *event = &run->events[i];
+
+		if (event->encoding.leader != leader)
+			continue;
+		event->encoding.weak = false;
+		if (!(event->id.traits & EVENT_TOPDOWN) || !event_id_is(&run->events[leader].id, "slots"))
+			event->encoding.leader = -1;
+	}
+	return -EAGAIN;
+}
+
 static int add_member(struct watches *watches, struct run *run, struct group *group, int target,
 		      int index, struct reason *why)
 {
@@ -66,6 +85,8 @@ static int add_member(struct watches *watches, struct run *run, struct group *gr
 		if (!attr_is_lacking(err) && !is_out_of_reach(err, run, group, event))
 			return explain(err, event, why);
 		if (!run->settled && !is_offline(group->place.cpu)) {
+			if (group->nr && event->encoding.weak && group_opens_alone(group, event))
+				return break_up(run, event->encoding.leader);
 			if (group->nr && event->encoding.turn && group_opens_alone(group, event))
 				return refuse(why, -E2BIG, TOO_FEW_COUNTERS, event->name);
 			event->unsupported = true;
@@ -84,7 +105,7 @@ static struct place place_of(const struct watches *watches, const struct run *ru
 		return (struct place){ -1, target->owner.tid, !run->no_inherit, false };
 	return (struct place){
 		.cpu = target->id.cpu,
-		.pid = target->kind == TARGET_CGROUP ? watches->cgroup_fds[target->id.cgroup] : -1,
+		.pid = target->kind == TARGET_CGROUP ? watches->cgroups.fds[target->id.cgroup] : -1,
 	};
 }
 
@@ -159,20 +180,6 @@ static void find_imc(struct watches *watches)
 		watch->is_imc = watch->group.members->event->encoding.type == type;
 }
 
-static int open_cgroups(struct watches *watches, const struct names *cgroups, struct reason *why)
-{
-	watches->cgroup_fds = xcalloc(cgroups->nr, sizeof(*watches->cgroup_fds));
-	for (int i = 0; i < cgroups->nr; i++) {
-		const char *name = cgroups->list[i];
-		int fd = *name ? cgroup_open(name) : -1;
-
-		watches->cgroup_fds[watches->nr_cgroups++] = fd;
-		if (*name && fd < 0)
-			return refuse(why, -EIO, "cannot open the cgroup %s: %s", name, strerror(-fd));
-	}
-	return 0;
-}
-
 int watches_open(struct watches *watches, struct run *run, struct reason *why)
 {
 	size_t nr = run->nr_readings;
@@ -186,27 +193,32 @@ int watches_open(struct watches *watches, struct run *run, struct reason *why)
 		.readings = xcalloc(nr, sizeof(*watches->readings)),
 		.nr_readings = run->nr_readings,
 	};
-	err = open_cgroups(watches, &run->cgroups, why) ?: add_groups(watches, run, true, why);
+	err = folders_open(&watches->cgroups, &run->cgroups, why) ?: add_groups(watches, run, true, why);
 	watches->nr_on_devices = watches->nr;
 	if (!err && !run->split)
 		err = add_groups(watches, run, false, why);
 	if (!err && run->nr_turns && !run->settled)
 		err = try_turns(watches, run, why);
-	if (err)
+	if (err) {
 		watches_close(watches);
-	else
-		find_imc(watches);
-	return err;
+		return err == -EAGAIN ? watches_open(watches, run, why) : err;
+	}
+	find_imc(watches);
+	/*
+	 * A workload's groups were only tried, on the reader itself. The workload would inherit them,
+	 * and they would hold its counters until it has run its program, when its own need them.
+	 */
+	for_each_watch(watches)
+		if (group_is_of_task(&watch->group) && !watch->group.place.pid)
+			group_close(&watch->group);
+	return 0;
 }
 
 void watches_close(struct watches *watches)
 {
 	while (watches->nr)
 		group_close(&watches->list[--watches->nr].group);
-	for (int i = 0; i < watches->nr_cgroups; i++)
-		if (watches->cgroup_fds[i] >= 0)
-			close(watches->cgroup_fds[i]);
-	free(watches->cgroup_fds);
+	folders_close(&watches->cgroups);
 	free(watches->readings);
 	free(watches->members);
 	free(watches->list);

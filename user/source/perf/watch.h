@@ -3,6 +3,7 @@
 #ifndef PSTAT_SOURCE_PERF_WATCH_H
 #define PSTAT_SOURCE_PERF_WATCH_H
 
+#include "source/perf/folders.h"
 #include "source/perf/group.h"
 
 struct watch {
@@ -24,8 +25,7 @@ struct watches {
 	int nr_members;
 	struct reading *readings;	/* which the members add to */
 	int nr_readings;
-	int *cgroup_fds;	/* by target_id.cgroup; -1 for none */
-	int nr_cgroups;
+	struct folders cgroups;
 };
 
 /* The first from @watch on that is not shelved, or NULL. */

@@ -98,6 +98,7 @@ static int read_event(struct members from, struct run *run)
 	double scale = json_object_get_double(get_member(from, "scale", json_type_double));
 	int index = run_add_event(run, get_text(from, "name"));
 	struct event *event;
+	const char *paced_by;
 
 	if (index < 0)
 		return -1;
@@ -110,7 +111,23 @@ static int read_event(struct members from, struct run *run)
 	event->twin = get_int(from, "twin", -1, index - 1);
 	event->unsupported = !get_bool(from, "supported");
 	event->gauge = get_optional_bool(from, "gauge");
+	event->aside = get_optional_bool(from, "aside");
+	event->pass = get_optional_int(from, "pass", 0, MAX_EVENTS, 0);
+	paced_by = get_optional_text(from, "paced_by");
+	event->paced = paced_by;
+	for (int aggr = 0; paced_by && aggr < NR_AGGRS; aggr++)
+		if (!strcmp(paced_by, aggr_names[aggr]))
+			run->paced_by = aggr;
+	run->in_passes |= event->pass || event->paced;
 	return 0;
+}
+
+static void read_neighbours(struct members from, struct target_id *id)
+{
+	id->node = get_optional_int(from, "node", 0, INT_MAX, -1);
+	id->cache_level = get_optional_int(from, "cache_level", 1, INT_MAX, 0);
+	id->cache = get_optional_int(from, "cache", 0, INT_MAX, -1);
+	id->cluster = get_optional_int(from, "cluster", 0, INT_MAX, -1);
 }
 
 /* In version 1 each target is a CPU, and each event lists those that count it. */
@@ -122,7 +139,7 @@ static int read_place(struct members from, struct run *run)
 	id.socket = get_int(from, "socket", 0, INT_MAX);
 	id.die = get_int(from, "die", 0, INT_MAX);
 	id.core = get_int(from, "core", 0, INT_MAX);
-	id.node = get_optional_int(from, "node", 0, INT_MAX, -1);
+	read_neighbours(from, &id);
 	return run_add_target(run, id) < 0 ? -1 : 0;
 }
 
@@ -180,7 +197,7 @@ static void describe_target(struct members from, struct run *run, int index)
 	target->id.socket = get_optional_int(from, "socket", 0, INT_MAX, -1);
 	target->id.die = get_optional_int(from, "die", 0, INT_MAX, -1);
 	target->id.core = get_optional_int(from, "core", 0, INT_MAX, -1);
-	target->id.node = get_optional_int(from, "node", 0, INT_MAX, -1);
+	read_neighbours(from, &target->id);
 	target->id.thread = get_optional_int(from, "tid", 0, INT_MAX, -1);
 	target->id.cgroup = get_optional_int(from, "cgroup", 0, MAX(run->cgroups.nr - 1, 0), 0);
 	read_owner(from, &target->owner);
@@ -233,6 +250,8 @@ bool header_read_mark(const char *json, struct mark *mark)
 
 	mark_init(mark, get_text(from, "name"));
 	mark->overrun = get_optional_bool(from, "overrun");
+	mark->lost = get_optional_bool(from, "lost");
+	mark->cost = (u64)fmin(fmax(get_optional_number(from, "cost", 0), 0), NSEC_PER_SEC);
 	json_object_put(from.object);
 	return !bad;
 }
@@ -350,6 +369,7 @@ static int read_run(struct members header, int version, struct run *run)
 	run->request = request_words[request] ? request : REQUEST_EVENTS;
 	run->command = copy_optional(header, "command");
 	run->cpu_list = copy_optional(header, "cpu_list");
+	run->no_inherit = get_optional_bool(header, "no_inherit");
 	run->experiment = copy_optional(header, "experiment");
 	read_machine(header, run);
 	run->timed = get_optional_bool(header, "timed");

@@ -133,6 +133,11 @@ static void put_target(struct buf *buf, int version, const struct target *target
 	put_known(buf, "die", target->id.die);
 	put_known(buf, "core", target->id.core);
 	put_known(buf, "node", target->id.node);
+	if (target->id.cache_level) {
+		put_int(buf, "cache_level", target->id.cache_level);
+		put_known(buf, "cache", target->id.cache);
+		put_known(buf, "cluster", target->id.cluster);
+	}
 	if (version > 1) {
 		put_text(buf, "kind", target_kind_words[target->kind]);
 		if (target->id.cgroup)
@@ -173,6 +178,9 @@ void header_write_mark(struct buf *buf, const struct mark *mark)
 	put_text(buf, "name", mark->name);
 	if (mark->overrun)
 		put_bool(buf, "overrun", true);
+	if (mark->lost)
+		put_bool(buf, "lost", true);
+	put_int(buf, "cost", (long)mark->cost);
 	close_with(buf, "}");
 }
 
@@ -189,6 +197,12 @@ static void put_event(struct buf *buf, int version, const struct run *run, int i
 	put_int(buf, "head", event->head);
 	put_int(buf, "twin", event->twin);
 	put_bool(buf, "supported", !event->unsupported);
+	if (event->pass)
+		put_int(buf, "pass", event->pass);
+	if (event->paced)
+		put_text(buf, "paced_by", aggr_names[run->paced_by]);
+	if (event->aside)
+		put_bool(buf, "aside", true);
 	if (version == 1) {
 		buf_text(buf, "\"places\":[");
 		for (int i = 0; i < run->nr_targets; i++)
@@ -238,11 +252,12 @@ static void put_metrics(struct buf *buf, const struct metrics *metrics)
 		if (is_used(metrics, &metrics->list.list[i]))
 			put_metric(buf, metrics->list.list[i]);
 	close_with(buf, "],\"selected\":[");
-	for (int i = 0; metrics->selective && i < metrics->nr_shown; i++) {
+	/* With --by, the machine keeps all its metrics beside those that the owners were asked for. */
+	for (int i = 0; (metrics->selective || metrics->run->split) && i < metrics->nr_shown; i++) {
 		char *id = xstrndup(metrics->shown[i]->id, metrics->shown[i]->id_len);
 
 		if (names_find(&selected, id) < 0 &&
-		    (metrics->shown[i]->asked || !metrics->shown[i]->flagged)) {
+		    (metrics->shown[i]->asked || (metrics->selective && !metrics->shown[i]->flagged))) {
 			names_add(&selected, id);
 			buf_json(buf, id);
 			buf_char(buf, ',');
@@ -281,6 +296,8 @@ void header_write(struct buf *buf, int version, const struct run *run,
 	put_text(buf, "request", request_words[run->request]);
 	put_text(buf, "command", run->command);
 	put_text(buf, "cpu_list", run->cpu_list);
+	if (run->no_inherit)
+		put_bool(buf, "no_inherit", true);
 	if (run->experiment)
 		put_text(buf, "experiment", run->experiment);
 	put_machine(buf, run);

@@ -102,7 +102,7 @@ struct task *tasks_get(struct tasks *tasks, int pid, int tid, u64 time)
 	/* The record of its birth was lost. */
 	if (task)
 		forget(tasks, list_of(tasks, task), task);
-	task = add(tasks, pid, tid, task_name(tid), time);
+	task = add(tasks, pid, tid, task_name(pid, tid), time);
 	if (!task->name)
 		set_exited(tasks, task, time);
 	return task;
