@@ -86,9 +86,23 @@ check_near "with the same traffic" "5000 300" "$(per_cpu batch web)" 5%
 
 echo 1 >"$model/unavailable"
 measure process
-check_eq "\"Unavailable\" is unknown" null "$(pick traffic_mib_per_s '"hog"' <<<"$out")"
-check_eq "and makes the rest doubtful" true "$(pick doubtful unattributed <<<"$out")"
+check_eq "where every cache is \"Unavailable\", the estimate stands in" estimate "$(bases hog)"
+check_near "at 64 bytes a miss" 3052 "$(per_cpu hog)" 2%
 echo 0 >"$model/unavailable"
+
+# second_cache TEXT: measure on a machine with another L3, whose file holds that.
+second_cache()
+{
+	echo "$1" >"$tmp/cache"
+	SECOND_CACHE=$tmp/cache LD_PRELOAD=$selftests/live/preload/second_cache.so ms=$2 measure process
+}
+
+second_cache Unavailable 3000
+check_eq "one that is so throughout is idle" measured "$(bases hog)"
+check_near "and the other has the traffic" 5000 "$(per_cpu hog)" 5%
+second_cache Unassigned 600
+check_match "a group without a counter is as one without an RMID" '^estimate 0 .*out of RMIDs' \
+	"$(bases hog) $(ours) $(xargs -d '\n' <<<"$err")"
 
 make_groups theirs
 echo "$shop" >"$groups/theirs/tasks"

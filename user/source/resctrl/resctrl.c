@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@
 #include <unistd.h>
 
 #include "platform/sysfs.h"
+#include "platform/tasks.h"
 #include "source/resctrl/resctrl.h"
 
 #define ROOT		"/sys/fs/resctrl"
@@ -24,6 +26,12 @@
 /* Other tools hold the lock for moments. */
 #define LOCK_TRIES	100
 #define LOCK_PAUSE_US	10000
+
+/* What the file of one L3 cache held when it was last read. */
+struct cache_bytes {
+	enum { CACHE_FAILED, CACHE_COUNTED, CACHE_UNAVAILABLE, CACHE_UNASSIGNED } state;
+	u64 bytes;
+};
 
 /* A descriptor that holds the lock on the folder, or a negative errno. */
 static int lock_folder(const char *path)
@@ -128,7 +136,40 @@ static void forget(struct resctrl_group *group)
 {
 	free(group->control);
 	free(group->name);
+	free(group->caches);
 	*group = (struct resctrl_group){ .fd = -1 };
+}
+
+static __printf(3, 4) bool write_file(int folder, const char *path, const char *fmt, ...)
+{
+	int fd = openat(folder, path, O_WRONLY | O_CLOEXEC);
+	va_list args;
+	bool written;
+
+	if (fd < 0)
+		return false;
+	va_start(args, fmt);
+	written = vdprintf(fd, fmt, args) > 0;
+	va_end(args);
+	close(fd);
+	return written;
+}
+
+/*
+ * In the mode "mbm_event" a group counts only with a counter of its own, and is made even if none
+ * is left. On AMD in the other mode, the first reading only assigns one.
+ */
+static bool start_counting(struct resctrl_group *group)
+{
+	u64 bytes = 0;
+
+	write_file(group->fd, "mbm_L3_assignments", TOTAL_BYTES ":*=e\n");
+	resctrl_group_read(group, &bytes);
+	resctrl_group_read(group, &bytes);
+	for (size_t i = 0; i < group->nr_caches; i++)
+		if (group->caches[i].state == CACHE_UNASSIGNED)
+			return false;
+	return true;
 }
 
 int resctrl_group_make(struct resctrl_group *group, const char *control)
@@ -148,8 +189,12 @@ int resctrl_group_make(struct resctrl_group *group, const char *control)
 		err = group->fd;
 		rmdir(path);
 	}
-	if (err)
+	if (err) {
 		forget(group);
+	} else if (!start_counting(group)) {
+		resctrl_group_remove(group);
+		err = -ENOSPC;
+	}
 	free(path);
 	close(root);
 	return err;
@@ -166,25 +211,50 @@ void resctrl_group_remove(struct resctrl_group *group)
 	forget(group);
 }
 
-/* There is a file for each L3 cache. It may hold "Unavailable", "Unassigned" or "Error". */
-bool resctrl_group_read(const struct resctrl_group *group, u64 *bytes)
+static struct cache_bytes read_cache(const char *path)
+{
+	char *text = sysfs_text("%s", path);
+	struct cache_bytes cache = { .state = CACHE_FAILED };
+
+	if (text && parse_u64(text, 10, &cache.bytes))
+		cache.state = CACHE_COUNTED;
+	else if (text && !strcmp(text, "Unavailable"))
+		cache.state = CACHE_UNAVAILABLE;
+	else if (text && !strcmp(text, "Unassigned"))
+		cache.state = CACHE_UNASSIGNED;
+	free(text);
+	return cache;
+}
+
+/*
+ * On AMD a cache is unavailable for as long as the group does not run there. When that changes, its
+ * count may jump or start again.
+ */
+bool resctrl_group_read(struct resctrl_group *group, u64 *bytes)
 {
 	char *pattern = xasprintf("/proc/self/fd/%d/mon_data/mon_L3_*/" TOTAL_BYTES, group->fd);
+	bool whole = true, any = false;
 	glob_t found = {};
-	bool known = !glob(pattern, GLOB_NOSORT, NULL, &found);
 
-	*bytes = 0;
+	glob(pattern, 0, NULL, &found);
+	if (found.gl_pathc != group->nr_caches) {
+		free(group->caches);
+		group->nr_caches = found.gl_pathc;
+		group->caches = xcalloc(group->nr_caches, sizeof(*group->caches));
+	}
 	for (size_t i = 0; i < found.gl_pathc; i++) {
-		char *text = sysfs_text("%s", found.gl_pathv[i]);
-		u64 part = 0;
+		struct cache_bytes last = group->caches[i], now = read_cache(found.gl_pathv[i]);
+		bool counted = last.state == CACHE_COUNTED && now.state == CACHE_COUNTED &&
+			       now.bytes >= last.bytes;
 
-		known &= text && parse_u64(text, 10, &part);
-		*bytes += part;
-		free(text);
+		*bytes += counted ? now.bytes - last.bytes : 0;
+		whole &= counted || (last.state == CACHE_UNAVAILABLE && now.state == CACHE_UNAVAILABLE);
+		any |= counted;
+		group->caches[i] = now;
 	}
 	globfree(&found);
 	free(pattern);
-	return known;
+	return whole && any;
 }
 
 /* The line of @file that begins with @key, less the key; or NULL. */
@@ -197,9 +267,9 @@ static char *read_value(FILE *file, const char *key)
 	return xstrndup(line + strlen(key), strcspn(line, "\n") - strlen(key));
 }
 
-bool resctrl_locate(int tid, struct resctrl_seat *seat)
+bool resctrl_locate(int pid, int tid, struct resctrl_seat *seat)
 {
-	char *path = xasprintf("/proc/%d/cpu_resctrl_groups", tid);
+	char *path = xasprintf("/proc/%d/cpu_resctrl_groups", task_in_proc(pid, tid));
 	FILE *file = fopen(path, "re");
 
 	free(path);
@@ -224,25 +294,15 @@ bool resctrl_seat_is_taken(const struct resctrl_seat *seat)
 }
 
 /* Linux 6.1 takes one thread with each write. */
-static bool write_task(int folder, const char *path, int tid)
-{
-	int fd = openat(folder, path, O_WRONLY | O_CLOEXEC);
-	bool moved = fd >= 0 && dprintf(fd, "%d\n", tid) > 0;
-
-	if (fd >= 0)
-		close(fd);
-	return moved;
-}
-
 bool resctrl_join(const struct resctrl_group *group, int tid)
 {
-	return write_task(group->fd, "tasks", tid);
+	return write_file(group->fd, "tasks", "%d\n", tid);
 }
 
 bool resctrl_leave(const struct resctrl_seat *seat, int tid)
 {
 	char *path = xasprintf(ROOT "/%s/tasks", seat->control);
-	bool moved = write_task(AT_FDCWD, path, tid);
+	bool moved = write_file(AT_FDCWD, path, "%d\n", tid);
 
 	free(path);
 	return moved;

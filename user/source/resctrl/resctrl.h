@@ -9,6 +9,9 @@ struct resctrl_group {
 	char *control;		/* the control group that it lies in: "/" or a name */
 	char *name;
 	int fd;			/* of its folder */
+	/* private */
+	struct cache_bytes *caches;
+	size_t nr_caches;
 };
 
 /* Where a thread is. Free it with resctrl_seat_free(). */
@@ -23,15 +26,18 @@ struct resctrl_seat {
  */
 int resctrl_prepare(struct reason *why);
 
-/* Returns 0 or a negative errno: -ENOSPC or -EBUSY if no RMID is free, or -EAGAIN to try later. */
+/*
+ * Returns 0 or a negative errno: -ENOSPC or -EBUSY if no RMID is free, or no counter for one; or
+ * -EAGAIN to try later.
+ */
 int resctrl_group_make(struct resctrl_group *group, const char *control);
 /* Its threads go back to their control group. */
 void resctrl_group_remove(struct resctrl_group *group);
-/* All the bytes that its threads have moved. False if the CPU does not tell just now. */
-bool resctrl_group_read(const struct resctrl_group *group, u64 *bytes);
+/* Add to *@bytes what its threads have moved since the last call. False if that may not be all. */
+bool resctrl_group_read(struct resctrl_group *group, u64 *bytes);
 
 /* False if the thread has gone. */
-bool resctrl_locate(int tid, struct resctrl_seat *seat);
+bool resctrl_locate(int pid, int tid, struct resctrl_seat *seat);
 void resctrl_seat_free(struct resctrl_seat *seat);
 /* Whether the seat is in a group that another program, or another reader, has made. */
 bool resctrl_seat_is_taken(const struct resctrl_seat *seat);

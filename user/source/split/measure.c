@@ -23,8 +23,7 @@ struct monitor {
 	struct resctrl_group group;
 	struct holder *holder;	/* NULL if it is free */
 	u64 serial;
-	u64 bytes;
-	bool has_baseline;
+	u64 inside;		/* its holder's running time, when it was last read */
 	u64 ran;		/* the holder's, when the period began */
 	u64 busy;		/* in the period before */
 	int idle_periods;
@@ -92,19 +91,13 @@ static struct reading *reading_of(const struct measure *measure, const struct ho
 	return holder_reading(measure->holders, holder, measure->event);
 }
 
-/* After a reading that is not a number, the count may jump or start again. */
 static void read_monitor(struct measure *measure, struct monitor *monitor)
 {
 	struct reading *reading = reading_of(measure, monitor->holder);
-	u64 bytes;
-	bool known = resctrl_group_read(&monitor->group, &bytes);
 
-	if (known && monitor->has_baseline && bytes >= monitor->bytes)
-		reading->count += bytes - monitor->bytes;
-	else
-		reading->flags |= READING_DEAD;
-	monitor->bytes = bytes;
-	monitor->has_baseline = known;
+	if (!resctrl_group_read(&monitor->group, &reading->count))
+		reading->starved += reading->running - MIN(monitor->inside, reading->running);
+	monitor->inside = reading->running;
 }
 
 static void remove_monitor(struct measure *measure, struct monitor *monitor)
@@ -194,7 +187,7 @@ static void run_short(struct measure *measure, const struct holder *needy)
 			least = monitor;
 	}
 	if (!measure->noted_full)
-		note("resctrl is out of RMIDs after %d groups: the busiest are measured, and the rest estimated",
+		note("resctrl is out of RMIDs or counters after %d groups: the busiest are measured, and the rest estimated",
 		     nr);
 	measure->noted_full = true;
 	if (least && busy_lately(measure, least) * 2 < busy_now(measure, needy)) {
@@ -225,13 +218,11 @@ static void make_monitor(struct measure *measure, struct holder *holder, const c
 		.group = monitor->group,
 		.holder = holder,
 		.serial = ++measure->nr_made,
+		.inside = reading_of(measure, holder)->running,
 		.ran = holder->ran,
 		.busy = busy_now(measure, holder),
 	};
 	holder->monitor = monitor;
-	/* On AMD the first reading only assigns a counter. */
-	for (int tries = 0; tries < 2 && !monitor->has_baseline; tries++)
-		monitor->has_baseline = resctrl_group_read(&monitor->group, &monitor->bytes);
 }
 
 static void leave_alone(struct measure *measure, struct task *task)
@@ -279,7 +270,7 @@ static void locate_and_place(struct measure *measure, struct task *task, struct 
 	struct resctrl_seat seat;
 
 	task->placement.checked = clock_ns(CLOCK_MONOTONIC);
-	if (resctrl_locate(task->tid, &seat))
+	if (resctrl_locate(task->pid, task->tid, &seat))
 		place(measure, task, holder, &seat, wants_one);
 	resctrl_seat_free(&seat);
 }

@@ -3,7 +3,8 @@
  * --resctrl: a monitor, which is a group with an RMID, for each of the busiest holders.
  *
  * A holder's reading of TRAFFIC_MEASURED is enabled while it runs, and running while it does so
- * inside its monitor. The time that other holders' threads spend in there is its starved time.
+ * inside its monitor. Its starved time is that which other holders' threads spend in there, and its
+ * own whose traffic the CPU did not tell.
  */
 #ifndef PSTAT_SOURCE_SPLIT_MEASURE_H
 #define PSTAT_SOURCE_SPLIT_MEASURE_H
