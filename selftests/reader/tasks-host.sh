@@ -76,6 +76,23 @@ wait $!
 check_eq "-t ends with its thread" 0 $?
 check_near "and has all of its counts" 7000 "$(grep -v interval thread.json | count_of page-faults '')" 20
 
+for flags in "--by thread --no-metric-only" --per-thread; do
+	# shellcheck disable=SC2086 # a list of flags
+	run ./pstat-read --task $flags -j -e page-faults -- ./tenant main threads 3000 7000 </dev/null
+	check_eq "--task $flags: the command's threads, and no others" "main main.1 main.2" \
+		"$(pick comm '' <<<"$err" | sort -u | xargs)"
+	check_near "each with its own" "3000 7000" "$(sort <<<"$err" | count_of page-faults '"main.')" 20
+done
+
+# shellcheck disable=SC2016 # for that shell
+run unshare --mount sh -c 'mount -t tracefs tracefs /sys/kernel/tracing 2>/dev/null; exec "$@"' - ./pstat-read --task -x, \
+	-e syscalls:sys_enter_write --filter 'count == 7' --filter 'fd == 1' -e syscalls:sys_enter_write -- \
+	sh -c 'for size in 7 8; do dd if=/dev/zero of=/dev/null bs=$size count=100 status=none; done'
+check_eq "--filter is for the -e before it" "100 200" "$(cut -d , -f 1 <<<"$err" | xargs)"
+
+run ./pstat-read --task -x, -e mem:0x10000000:w,mem:0x10000000/4:w:k -- ./tenant one poke 1234
+check_eq "a breakpoint counts the writes to its address" "1234 0" "$(cut -d , -f 1 <<<"$err" | xargs)"
+
 run ./pstat-read -p "$pid"
 check_match "a process that is gone is an error" "^1 .*$pid" "$status $err"
 

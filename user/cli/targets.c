@@ -119,8 +119,10 @@ static int settle_per_thread(struct options *options)
 {
 	if (options->selection.aggr != AGGR_OWNER || options->pids || options->tids)
 		return 0;
-	if (!options->all_cpus || options->selection.order.by)
-		return fail("--per-thread is for -p, -t or -a; --by thread shows every thread that runs");
+	if (options->selection.order.by)
+		return fail("choose one of --per-thread and --by");
+	if (!options_name_a_target(options))
+		return fail("--per-thread needs to know whose threads: add --task, -p, -t, -G or -a");
 	options_list_threads(options);
 	return 0;
 }
@@ -153,9 +155,11 @@ static int check_split(const struct options *options)
 		return fail("--by has a line for each %s, not for each %s; -C narrows it to some CPUs",
 			    owner_words[options->selection.order.by],
 			    aggr_names[options->selection.aggr]);
-	if (options->nr_runs > 1 || options->no_multiplex)
-		return fail("--by cannot match the tasks of several runs: drop %s, or use --task",
+	if (options->nr_runs > 1 || options->forever || options->no_multiplex)
+		return fail("--by cannot match the tasks of several runs: drop it, or %s",
 			    options->no_multiplex ? "--no-multiplex" : "-r");
+	if (options->cgroups.nr > 1 || options->each_cgroup)
+		return fail("--by looks inside one cgroup: name only that, with -G; --by cgroup shows them all");
 	if (options->storage.store != AGGR_CPU)
 		return fail("--store would add up what --by has split: drop it");
 	if (options->null)
@@ -177,15 +181,15 @@ int targets_settle(struct options *options, unsigned int command)
 	if (settle_per_thread(options))
 		return -1;
 	if (options->task + !!options->pids + !!options->tids + !!options->cgroups.nr +
-	    !!options->each_cgroup + !!order->by > 1)
-		return fail("choose one of --task, -p, -t, -G, --for-each-cgroup and --by");
+	    !!options->each_cgroup > 1)
+		return fail("choose one of --task, -p, -t, -G and --for-each-cgroup");
 	if (!order->by && (order->limit || order->sort || options->resctrl))
 		return fail("%s is for --by and --top: add --by process",
 			    options->resctrl ? "--resctrl" : order->sort ? "--sort" : "--limit");
 	/* As in perf, a COMMAND with -i is counted without its children. */
 	if (options->no_inherit && options->command && !options_name_a_target(options))
 		options->task = true;
-	if (options_follow_tasks(options))
-		return check_tasks(options);
-	return order->by ? check_split(options) : 0;
+	if (order->by && check_split(options))
+		return -1;
+	return options_follow_tasks(options) ? check_tasks(options) : 0;
 }

@@ -63,6 +63,10 @@ static bool is_in_table(const struct view *view, const struct binding *binding)
 	if (view->run->split && view->scopes.by && metrics_find(&view->metrics, "ipc") &&
 	    !strcmp(binding->metric->id, "ghz"))
 		return false;
+	/* Of whole CPUs, that is their number, however idle they are. */
+	if (!strcmp(binding->metric->id, "cpus_utilized") && !view->run->follows && !view->run->split &&
+	    metrics_find(&view->metrics, "busy_percent"))
+		return false;
 	return !(binding->metric->flags & METRIC_NOT_IN_TABLE);
 }
 
@@ -79,7 +83,7 @@ static bool needs_own_row(const struct columns *columns, const struct view *view
 			  const struct binding *binding)
 {
 	const struct scopes *scopes = &view->scopes;
-	bool needs = columns->pmus.nr || scopes->aggr == AGGR_CORE || scopes->aggr == AGGR_CPU;
+	bool needs = columns->pmus.nr || (scopes->aggr > AGGR_DIE && scopes->aggr <= AGGR_CPU);
 
 	if (!binding_is_of_socket(&view->metrics, binding) || view->run->follows ||
 	    scopes->aggr >= AGGR_OWNER)
@@ -163,9 +167,50 @@ static bool scope_has_pmu(const struct printer *printer, int scope, int pmu)
 
 static const struct figure unknown = { .value = NAN };
 
+/* An owner's misses on one kind of core, or else its time there; or with NULL, on all. */
+static double weight_on(const struct run *run, const struct value *values, const char *pmu, bool misses)
+{
+	double sum = 0;
+
+	for (const struct pmu *core = run->cores.list; core < run->cores.list + run->cores.nr; core++) {
+		u128 own = 0;
+
+		for (int i = 0; (!pmu || !strcmp(pmu, core->name)) && i < run->nr_events; i++)
+			if (!strcmp(run->events[i].id.pmu.name, core->name) &&
+			    (!misses || event_id_is(&run->events[i].id, "cache-misses")))
+				own = MAX(own, misses ? values[i].count : values[i].enabled);
+		sum += wide_to_double(own);
+	}
+	return sum;
+}
+
+/* A task or a cgroup has one clock and one traffic, of which each kind of core gets its own part. */
+static noinline void divide_by_pmu(const struct printer *printer, struct record *record)
+{
+	const struct view *view = printer->view;
+	const struct value *values = &record->result->interval->values[(size_t)record->scope *
+								       view->run->nr_events];
+
+	for (int i = 0; i < printer->columns.nr; i++) {
+		struct column *column = &printer->columns.list[i];
+		const char *id = column->shared ? column->shared->metric->id : "";
+		bool misses = !strcmp(id, TRAFFIC_METRIC) && weight_on(view->run, values, NULL, true) > 0;
+
+		if ((strcmp(id, TRAFFIC_METRIC) != 0 && strcmp(id, CPU_METRIC) != 0) ||
+		    weight_on(view->run, values, NULL, misses) <= 0)
+			continue;
+		column->part = *result_figure(view, record->result, record->scope, column->shared);
+		column->part.value *= weight_on(view->run, values, record->pmu, misses) /
+				      weight_on(view->run, values, NULL, misses);
+		record->cells[i] = &column->part;
+		record->doubtful |= column->part.doubtful;
+	}
+}
+
 /* @pmu is -1 for none. A figure that belongs to no PMU goes only in a scope's @first record. */
 static void fill_record(const struct printer *printer, struct record *record, int pmu, bool first)
 {
+	const struct run *run = printer->view->run;
 	int nr = printer->columns.nr;
 	bool doubtful = false;
 
@@ -182,6 +227,8 @@ static void fill_record(const struct printer *printer, struct record *record, in
 		doubtful |= record->cells[i]->doubtful;
 	}
 	record->doubtful = doubtful;
+	if (pmu >= 0 && (printer->roster || (run->follows && !run->from_perf_stat)))
+		divide_by_pmu(printer, record);
 }
 
 const struct figure *record_figures(const struct printer *printer, const struct record *record)

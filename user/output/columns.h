@@ -10,6 +10,7 @@ struct column {
 	const struct binding *named;	/* gives the column its id and title */
 	const struct binding *shared;	/* the one that is of no hybrid PMU, or NULL */
 	const struct binding **of_pmu;	/* for each of columns.pmus, or NULL */
+	struct figure part;		/* of @shared, for the record in hand */
 	bool printed;			/* on some PMU it is taken as perf printed it */
 	/* In text: */
 	bool apart;			/* it is a socket's, and goes in a record of that socket */

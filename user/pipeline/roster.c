@@ -151,6 +151,8 @@ static void fill_scope(struct roster *roster, int index, const struct account *a
 		int counted = run_counted_as(run, i);
 
 		set_value(&values[i], &account->sums[counted], marks);
+		if (run->unscaled)
+			values[i].count = account->sums[counted].count;
 		scope->cpus[i] = values[i].enabled || !run->events[i].id.pmu.hybrid;
 		/* A device's counter does not follow the tasks. */
 		if (run->events[counted].unsupported || (ran && scope->cpus[i] && !values[i].enabled))
@@ -245,7 +247,7 @@ static void describe_machine(struct roster *roster, struct book *book, const str
 	for (int i = 0; !roster->noted_mixing && i < book->nr; i++) {
 		roster->noted_mixing = is_mixed(&book->accounts[i].sums[roster->ledger.clock]);
 		if (roster->noted_mixing && roster->order.by == run_split_by(machine->run))
-			note("this kernel withholds the records of some tasks, so those that ran after one of them are doubtful");
+			note("some lines may have another's time, and are doubtful: a task changed its cgroup as it ran, or this kernel withholds the records of some tasks");
 	}
 }
 
@@ -362,7 +364,7 @@ const struct result *roster_rank(struct roster *roster, const struct result *sum
 	for (int i = 0; i < nr; i++)
 		compute_scope(roster, i, book->span.duration);
 	add_nobody(roster, nr, book);
-	scopes->nr = nr + 1;
+	scopes->nr = nr + !roster->view.run->follows;
 	for (int i = 0; i < scopes->nr; i++)
 		scope_name_by_owner(&scopes->list[i]);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A roster shows a run by one kind of owner. Its view has a scope for each of the first owners,
- * one for the others if there are any, and a last one for what is nobody's.
+ * one for the others if there are any, and in a run of all tasks a last one for what is nobody's.
  */
 #ifndef PSTAT_PIPELINE_ROSTER_H
 #define PSTAT_PIPELINE_ROSTER_H

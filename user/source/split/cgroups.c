@@ -10,6 +10,7 @@
 struct cgroup {
 	u64 id;
 	struct holder *holder;
+	bool wanted;
 	u64 ran;		/* as of the last sweep */
 
 	LIST_ENTRY(cgroup) link;
@@ -29,6 +30,14 @@ static struct cgroup *find(const struct cgroups *cgroups, u64 id)
 	return found ? *found : NULL;
 }
 
+/* What follows @folder in @path, with no '/' in front; or NULL if @path does not lie in it. */
+static const char *below(const char *path, const char *folder)
+{
+	const char *rest = skip_prefix(path, folder);
+
+	return rest && strchr("/", *rest) ? rest + !!*rest : NULL;
+}
+
 /* A '/' in front keeps a cgroup that is called "(other)" apart from the line of that name. */
 static struct cgroup *add(struct cgroups *cgroups, u64 id, const char *name)
 {
@@ -36,6 +45,7 @@ static struct cgroup *add(struct cgroups *cgroups, u64 id, const char *name)
 	char *shown = name ? xasprintf("%s%s", *name == '(' ? "/" : "", name) : NULL;
 
 	cgroup->id = id;
+	cgroup->wanted = !cgroups->within || (name && *cgroups->within && below(name, cgroups->within));
 	cgroup->holder = holder_new(&(struct owner){ .kind = OWNER_CGROUP, .name = shown });
 	free(shown);
 	if (!tsearch(cgroup, &cgroups->tree, by_id))
@@ -57,13 +67,30 @@ static void walk(struct cgroups *cgroups)
 	cgroups->walked = true;
 }
 
+/* The user may have spelt it in another way. A parent comes before its children. */
+static void add_first(const char *name, u64 id, void *arg)
+{
+	struct cgroups *cgroups = arg;
+	const struct names *asked = &cgroups->holders->run->cgroups;
+
+	if (cgroups->within && !*cgroups->within && id == cgroup_id(asked->list[0])) {
+		free(cgroups->within);
+		cgroups->within = strcmp(name, "/") ? xstrdup(name) : NULL;
+	}
+	add(cgroups, id, name);
+}
+
 void cgroups_init(struct cgroups *cgroups, struct holders *holders)
 {
+	const struct run *run = holders->run;
+
 	*cgroups = (struct cgroups){ .holders = holders };
-	if (!(holders->run->split & BIT(OWNER_CGROUP)))
+	if (!cgroups_are_needed(run) || !cgroups_root())
 		return;
-	walk(cgroups);
-	cgroups->walked = false;
+	cgroups->within = run->cgroups.nr ? xstrdup("") : NULL;
+	cgroups_walk(add_first, cgroups);
+	if (cgroup_id("/") != ROOT_CGROUP_ID)
+		cgroups->outside = holder_new_outside(OWNER_CGROUP);
 }
 
 static void forget(struct cgroups *cgroups, struct cgroup *cgroup)
@@ -80,6 +107,9 @@ void cgroups_free(struct cgroups *cgroups)
 		next = LIST_NEXT(cgroup, link);
 		forget(cgroups, cgroup);
 	}
+	holder_put(cgroups->holders, cgroups->outside);
+	free(cgroups->above);
+	free(cgroups->within);
 }
 
 static void try_first_child(const char *name, u64 id, void *result)
@@ -115,14 +145,29 @@ void cgroups_note_if_merged(void)
 		note("the kernel counts all cgroups as the root: " NO_CONTROLLER, cgroups_root());
 }
 
+/* A record's path is from the hierarchy's own root. Where ours is, only a cgroup below it tells. */
+static void find_our_root(struct cgroups *cgroups, u64 id, const char *path)
+{
+	for (const char *end = path; end && !cgroups->above; end = strchr(end + 1, '/'))
+		if (cgroup_id(end) == id)
+			cgroups->above = xstrndup(path, end - path);
+}
+
 void cgroups_made(struct cgroups *cgroups, u64 id, const char *path)
 {
 	struct cgroup *cgroup = find(cgroups, id);
+	const char *name = path + 1;
 
-	if (cgroup && !cgroup->holder->owner.name)
-		holder_rename(cgroups->holders, cgroup->holder, path + 1);
+	if (cgroups->outside) {
+		find_our_root(cgroups, id, path);
+		name = cgroups->above ? below(path, cgroups->above) : NULL;
+		if (!name && cgroups->above)
+			return;
+	}
+	if (cgroup && name && !cgroup->holder->owner.name)
+		holder_rename(cgroups->holders, cgroup->holder, name);
 	else if (!cgroup)
-		add(cgroups, id, path + 1);
+		add(cgroups, id, name);
 }
 
 struct holder *cgroups_get(struct cgroups *cgroups, u64 id)
@@ -131,9 +176,12 @@ struct holder *cgroups_get(struct cgroups *cgroups, u64 id)
 
 	if (!cgroup) {
 		walk(cgroups);
-		cgroup = find(cgroups, id) ?: add(cgroups, id, id == ROOT_CGROUP_ID ? "/" : NULL);
+		cgroup = find(cgroups, id);
 	}
-	return cgroup->holder;
+	if (!cgroup && cgroups->outside)
+		return cgroups->holders->run->cgroups.nr ? NULL : cgroups->outside;
+	cgroup = cgroup ?: add(cgroups, id, id == ROOT_CGROUP_ID ? "/" : NULL);
+	return cgroup->wanted ? cgroup->holder : NULL;
 }
 
 /* One that has run since the last sweep is not looked for: its tasks may still be leaving. */
@@ -144,7 +192,7 @@ void cgroups_sweep(struct cgroups *cgroups)
 		const char *name = holder->owner.name;
 
 		next = LIST_NEXT(cgroup, link);
-		if (holder->ran != cgroup->ran)
+		if (holder->ran != cgroup->ran && (name || !cgroups->outside))
 			cgroup->ran = holder->ran;
 		else if (!name || !cgroups_root() || cgroup_id(name) != cgroup->id)
 			forget(cgroups, cgroup);

@@ -17,8 +17,16 @@ struct cgroups {
 	/* private */
 	void *tree;
 	LIST_HEAD(, cgroup) list;
+	struct holder *outside;	/* of all that the file system does not reach; NULL if it has all */
+	char *above;		/* the path of its root, once that is known */
+	char *within;		/* the name of the one that the run is narrowed to, or NULL */
 	bool walked;		/* since the last sweep */
 };
+
+static inline bool cgroups_are_needed(const struct run *run)
+{
+	return run->split & BIT(OWNER_CGROUP) || run->cgroups.nr;
+}
 
 void cgroups_init(struct cgroups *cgroups, struct holders *holders);
 void cgroups_free(struct cgroups *cgroups);
@@ -28,6 +36,7 @@ void cgroups_note_if_merged(void);
 
 /* A record has announced it, with its @path from the root. */
 void cgroups_made(struct cgroups *cgroups, u64 id, const char *path);
+/* NULL if the run is narrowed to others. */
 struct holder *cgroups_get(struct cgroups *cgroups, u64 id);
 
 /* Forget those that have been removed, which no record tells. */

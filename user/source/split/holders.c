@@ -45,6 +45,14 @@ struct holder *holder_new(const struct owner *owner)
 	return holder;
 }
 
+struct holder *holder_new_outside(enum owner_kind kind)
+{
+	struct holder *holder = holder_new(&(struct owner){ .kind = kind });
+
+	owner_rename(&holder->owner, "(outside)");
+	return holder;
+}
+
 void holder_rename(struct holders *holders, struct holder *holder, const char *name)
 {
 	struct target *target = holder->target < 0 ? NULL : &holders->run->targets[holder->target];

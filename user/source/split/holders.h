@@ -41,6 +41,8 @@ void holders_free(struct holders *holders);
 
 /* It has one user. @owner is copied. */
 struct holder *holder_new(const struct owner *owner);
+/* The one for all of a kind that our namespaces do not show. */
+struct holder *holder_new_outside(enum owner_kind kind);
 void holder_rename(struct holders *holders, struct holder *holder, const char *name);
 /* It ends with its last user. */
 void holder_put(struct holders *holders, struct holder *holder);

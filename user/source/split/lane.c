@@ -66,11 +66,14 @@ static int leader_of(const struct lane *lane)
 }
 
 /* The records of all CPUs are put in order by one clock, which a whole group must agree on. */
-static int open_on(const struct lane *lane, struct perf_event_attr *attr, int leader)
+static int open_on(const struct lane *lane, struct perf_event_attr *attr, int member, int leader)
 {
 	attr->use_clockid = 1;
 	attr->clockid = CLOCK_MONOTONIC;
-	return attr_open(attr, -1, lane->cpu, leader, 0);
+	if (member == SAMPLER)
+		return attr_open(attr, -1, lane->cpu, leader, 0);
+	return attr_open_event(&lane->run->events[lane->seats[member].event], attr, -1, lane->cpu,
+			       leader, 0);
 }
 
 static int add_member(struct lane *lane, struct perf_event_attr *attr, int member, int *fd)
@@ -80,7 +83,7 @@ static int add_member(struct lane *lane, struct perf_event_attr *attr, int membe
 	attr->read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED;
 	attr->pinned = !lane->nr_members;
 	attr->disabled = !lane->nr_members;
-	ret = open_on(lane, attr, lane->nr_members ? leader_of(lane) : -1);
+	ret = open_on(lane, attr, member, lane->nr_members ? leader_of(lane) : -1);
 	if (ret < 0)
 		return ret;
 	*fd = ret;
@@ -101,7 +104,9 @@ static struct perf_event_attr attr_of_samples(const struct lane *lane, u64 confi
 
 	attr.sample_period = period;
 	attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-			   (lane->reports & LANE_CGROUPS ? PERF_SAMPLE_CGROUP : 0);
+			   (lane->reports & LANE_CGROUPS ? PERF_SAMPLE_CGROUP : 0) |
+			   (lane->reports & LANE_REGISTER ? PERF_SAMPLE_REGS_USER : 0);
+	attr.sample_regs_user = !!(lane->reports & LANE_REGISTER);
 	attr.sample_id_all = 1;
 	return attr;
 }
@@ -112,11 +117,9 @@ static int add_sampler(struct lane *lane)
 	struct perf_event_attr attr = attr_of_samples(lane, PERF_COUNT_SW_CONTEXT_SWITCHES, 1);
 
 	attr.sample_type |= PERF_SAMPLE_READ;
-	attr.task = !!(lane->reports & LANE_TASKS);
-	attr.comm = attr.task;
+	attr.task = 1;
+	attr.comm = !!(lane->reports & LANE_TASKS);
 	attr.cgroup = !!(lane->reports & LANE_CGROUPS);
-	/* The kernel tells of new cgroups only those that ask for other news too. These are rare. */
-	attr.ksymbol = attr.cgroup;
 	attr.watermark = 1;
 	attr.wakeup_watermark = RING_BYTES / 4;
 	return add_member(lane, &attr, SAMPLER, &lane->sampler_fd);
@@ -128,7 +131,7 @@ static int open_probe(struct lane *lane)
 	int fd;
 
 	attr.disabled = 1;
-	fd = open_on(lane, &attr, -1);
+	fd = open_on(lane, &attr, SAMPLER, -1);
 	if (fd < 0)
 		return fd;
 	lane->probe_fd = fd;

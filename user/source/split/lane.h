@@ -21,6 +21,7 @@
 /* What the kernel is to report, beside the counts. */
 #define LANE_TASKS	BIT(0)
 #define LANE_CGROUPS	BIT(1)
+#define LANE_REGISTER	BIT(2)	/* one of user mode, which the idle task does not have */
 
 /* A group's counts, as read() and a sample have them. */
 struct group_counts {

@@ -7,12 +7,21 @@
 #include <stdlib.h>
 
 #include "platform/traffic.h"
+#include "platform/tasks.h"
 #include "source/split/records.h"
 
 /* What the kernel writes for the id of a task that its parent has collected. */
 #define COLLECTED	(-1)
+/* For feed.exiting. */
+#define OUTSIDE		(-2)
 
-/* A probe's ends here, or with the cgroup. A switch has the group's counts before that. */
+/* A thread that moves within a shorter stretch than this has most likely not done its work there. */
+#define LONG_STRETCH	(10 * NSEC_PER_MSEC)
+
+/*
+ * The rest is a switch's counts, which a probe lacks; with LANE_REGISTER, 0 or else a word and the
+ * register; and with LANE_CGROUPS the cgroup.
+ */
 struct sample_record {
 	struct perf_event_header header;
 	int pid, tid;
@@ -37,6 +46,14 @@ struct cgroup_record {
 	char path[];
 };
 
+static unsigned int choose_reports(const struct run *run, bool measures)
+{
+	bool of_tasks = run->split & (BIT(OWNER_PROCESS) | BIT(OWNER_THREAD)) || run->per_task;
+
+	return (of_tasks || measures ? LANE_TASKS : 0) | (cgroups_are_needed(run) ? LANE_CGROUPS : 0) |
+	       (tasks_are_confined() ? LANE_REGISTER : 0);
+}
+
 void records_init(struct records *records, struct run *run, struct snapshot *snapshot)
 {
 	*records = (struct records){
@@ -46,6 +63,13 @@ void records_init(struct records *records, struct run *run, struct snapshot *sna
 		.gains = xcalloc(run->nr_events, sizeof(*records->gains)),
 		.estimate = run_find_spelling(run, TRAFFIC_ESTIMATED),
 		.nobody = holder_new(&(struct owner){ .kind = OWNER_NOBODY }),
+		.clock_offset = task_clock_offset(),
+		.outsider = {
+			.process = run->split & BIT(OWNER_PROCESS) ? holder_new_outside(OWNER_PROCESS) : NULL,
+			.thread = run->split & BIT(OWNER_THREAD) ? holder_new_outside(OWNER_THREAD) : NULL,
+			.wanted = !run->per_task,
+		},
+		.nameless.wanted = !run->per_task,
 	};
 	holders_init(&records->holders, run, snapshot);
 	tasks_init(&records->tasks, &records->holders);
@@ -55,6 +79,9 @@ void records_init(struct records *records, struct run *run, struct snapshot *sna
 			records->clocks[records->nr_clocks++] = i;
 	if (run->measured_by)
 		records->measure = measure_open(&records->holders, &records->tasks);
+	records->reports = choose_reports(run, records->measure);
+	if (records->reports & LANE_CGROUPS)
+		moves_init(&records->moves);
 }
 
 struct feed *records_add_feed(struct records *records, int target, const struct rota *rota)
@@ -62,10 +89,8 @@ struct feed *records_add_feed(struct records *records, int target, const struct 
 	const struct holders *holders = &records->holders;
 	struct feed *feed = &records->feeds[records->nr_feeds++];
 	const struct run *run = holders->run;
-	bool of_tasks = run->split & (BIT(OWNER_PROCESS) | BIT(OWNER_THREAD)) || records->measure;
 
-	lane_init(&feed->lane, run, target, rota,
-		  (of_tasks ? LANE_TASKS : 0) | (run->split & BIT(OWNER_CGROUP) ? LANE_CGROUPS : 0));
+	lane_init(&feed->lane, run, target, rota, records->reports);
 	feed->machine_readings = xcalloc(holders->nr_events, sizeof(int));
 	for (int i = 0; i < holders->nr_events; i++) {
 		const struct counter *own = target_counter(&run->targets[target], holders->events[i]);
@@ -91,6 +116,9 @@ void records_free(struct records *records)
 	}
 	tasks_free(&records->tasks);
 	cgroups_free(&records->cgroups);
+	moves_free(&records->moves);
+	holder_put(&records->holders, records->outsider.process);
+	holder_put(&records->holders, records->outsider.thread);
 	holder_put(&records->holders, records->nobody);
 	holders_free(&records->holders);
 	free(records->gains);
@@ -99,7 +127,7 @@ void records_free(struct records *records)
 	free(records->feeds);
 }
 
-/* Move what is pending to records->gains, and add it to the CPU's own readings. */
+/* Move what is pending to records->gains. */
 static void collect(struct records *records, struct feed *feed)
 {
 	const struct holders *holders = &records->holders;
@@ -118,16 +146,25 @@ static void collect(struct records *records, struct feed *feed)
 		gain->enabled = time;
 		gain->running = seat->running;
 		if (holders->run->events[seat->event].encoding.last_level) {
-			gains[holders->counter_of[records->estimate]] = *gain;
-			gains[holders->counter_of[records->estimate]].count *= BYTES_PER_MISS;
+			struct reading *estimate = &gains[holders->counter_of[records->estimate]];
+
+			estimate->count += gain->count * BYTES_PER_MISS;
+			estimate->enabled = gain->enabled;
+			estimate->running = gain->running;
 		}
 		seat->count = 0;
 		seat->running = 0;
 	}
-	for (int i = 0; i < holders->nr_events; i++)
-		if (feed->machine_readings[i] >= 0)
-			readings_add(&holders->snapshot->readings[feed->machine_readings[i]], &gains[i], 1);
 	lane->time = 0;
+}
+
+static void credit_cpu(struct records *records, const struct feed *feed)
+{
+	struct reading *readings = records->holders.snapshot->readings;
+
+	for (int i = 0; i < records->holders.nr_events; i++)
+		if (feed->machine_readings[i] >= 0)
+			readings_add(&readings[feed->machine_readings[i]], &records->gains[i], 1);
 }
 
 static bool credit(struct records *records, struct holder *holder, u64 ns)
@@ -158,18 +195,39 @@ void records_abandon(struct records *records, struct feed *feed)
 	feed->lane.lost = false;
 	feed->lane.mixed = false;
 	collect(records, feed);
+	if (records->holders.run->follows)
+		return;
+	credit_cpu(records, feed);
 	credit(records, records->nobody, ns);
 }
 
-/* A thread's last switch comes after its exit, and by then it may have lost its ids. */
+static bool is_probe(const struct records *records, const struct sample_record *sample)
+{
+	size_t most = !!(records->reports & LANE_CGROUPS) + (records->reports & LANE_REGISTER ? 2 : 0);
+
+	return sample->header.size <= sizeof(*sample) + most * sizeof(u64);
+}
+
+/*
+ * NULL for the idle task. That has the id 0, but so has every task outside our PID namespace. A
+ * thread's last switch comes after its exit, and by then it may have lost its ids.
+ */
 static struct task *task_of(struct records *records, const struct feed *feed,
 			    const struct sample_record *sample)
 {
-	if (!(feed->lane.reports & LANE_TASKS) || !sample->tid)
+	const struct group_counts *counts = (const void *)sample->rest;
+	bool collected = sample->tid == COLLECTED || sample->pid == COLLECTED;
+
+	if (!sample->tid)
+		return records->reports & LANE_REGISTER &&
+		       *(is_probe(records, sample) ? sample->rest : counts->counts + counts->nr) ?
+		       &records->outsider : NULL;
+	if (!(records->reports & LANE_TASKS))
 		return NULL;
-	if (sample->tid == COLLECTED || sample->pid == COLLECTED)
-		return tasks_find(&records->tasks, feed->exiting);
-	return tasks_get(&records->tasks, sample->pid, sample->tid, sample->time);
+	if (collected && feed->exiting == OUTSIDE)
+		return &records->outsider;
+	return collected ? tasks_find(&records->tasks, feed->exiting) :
+			   tasks_get(&records->tasks, sample->pid, sample->tid, feed->next_time);
 }
 
 static u64 last_field(const struct perf_event_header *record)
@@ -177,58 +235,103 @@ static u64 last_field(const struct perf_event_header *record)
 	return ((const u64 *)record)[record->size / sizeof(u64) - 1];
 }
 
-/* A hardened kernel may write no sample for some tasks, whose counts then go to the next one. */
-static noinline void doubt_gains(struct records *records, struct lane *lane, u64 ns)
+/* For this long, the gains may be someone else's. */
+static void doubt_gains(struct records *records, u64 ns)
 {
 	for (int i = 0; i < records->nr_clocks; i++)
 		records->gains[records->holders.counter_of[records->clocks[i]]].starved = ns;
-	lane->mixed = false;
 }
 
-/* The idle task has the id 0, but so has every task outside our PID namespace. */
+/* It may have run for any part of @ns, so it is given a line for that doubt. */
+static void doubt_holder(struct records *records, struct holder *holder, u64 ns)
+{
+	for (int i = 0; holder && i < records->nr_clocks && holder_get_target(&records->holders, holder); i++)
+		readings_add(holder_reading(&records->holders, holder, records->clocks[i]),
+			     &(struct reading){ .enabled = 1, .running = 1, .starved = ns }, 1);
+}
+
+/* The task has gone @from one cgroup @to another at some time in @ns. NULL is one that is not wanted. */
+static noinline void doubt_move(struct records *records, const struct task *task, struct holder *from,
+				struct holder *to, u64 ns)
+{
+	if (from == to || !task->wanted)
+		return;
+	if (records->holders.run->split & BIT(OWNER_CGROUP)) {
+		doubt_holder(records, from, ns);
+		doubt_holder(records, to, ns);
+	}
+	if (!from || !to) {
+		doubt_holder(records, task->process, ns);
+		doubt_holder(records, task->thread, ns);
+	}
+}
+
+static void credit_owners(struct records *records, struct feed *feed, struct task *task,
+			  struct holder *cgroup, u64 ns)
+{
+	const struct run *run = records->holders.run;
+	struct holder *holders[NR_OWNER_KINDS] = {
+		[OWNER_PROCESS] = task->process,
+		[OWNER_THREAD] = task->thread,
+		[OWNER_CGROUP] = run->split & BIT(OWNER_CGROUP) ? cgroup : NULL,
+		[OWNER_CPU] = feed->holder,
+	};
+
+	for (int kind = OWNER_PROCESS; kind <= OWNER_CPU; kind++)
+		if (credit(records, holders[kind], ns) && task->tid && records->measure &&
+		    kind == (int)run->measured_by)
+			measure_ran(records->measure, task, holders[kind], ns, feed->next_time);
+}
+
 static void hand_over(struct records *records, struct feed *feed, const struct sample_record *sample)
 {
-	struct holder *holders[NR_OWNER_KINDS] = { [OWNER_CPU] = feed->holder };
-	u64 cgroup = feed->lane.reports & LANE_CGROUPS ? last_field(&sample->header) : 0;
+	u64 id = records->reports & LANE_CGROUPS ? last_field(&sample->header) : 0;
+	u64 left = id && sample->tid > 0 ? moves_see(&records->moves, sample->tid, id) : 0;
 	struct task *task = task_of(records, feed, sample);
 	u64 ns = feed->lane.time;
+	struct holder *cgroup;
 
-	if (feed->lane.lost || (!task && !cgroup) || (!sample->tid && cgroup == ROOT_CGROUP_ID)) {
+	/* A task whose record we lack still has its cgroup. */
+	if (!task && id && (sample->tid || id != ROOT_CGROUP_ID))
+		task = &records->nameless;
+	if (feed->lane.lost || !task) {
 		records_abandon(records, feed);
 		return;
 	}
 	collect(records, feed);
-	if (feed->lane.mixed)
-		doubt_gains(records, &feed->lane, ns);
-	holders[OWNER_CGROUP] = cgroup ? cgroups_get(&records->cgroups, cgroup) : NULL;
-	holders[OWNER_PROCESS] = task ? task->process : NULL;
-	holders[OWNER_THREAD] = task ? task->thread : NULL;
-	for (int kind = OWNER_PROCESS; kind <= OWNER_CPU; kind++)
-		if (credit(records, holders[kind], ns) && task && records->measure &&
-		    kind == (int)records->holders.run->measured_by)
-			measure_ran(records->measure, task, holders[kind], ns, sample->time);
+	cgroup = id ? cgroups_get(&records->cgroups, id) : NULL;
+	if (left && ns >= LONG_STRETCH)
+		doubt_move(records, task, cgroups_get(&records->cgroups, left), cgroup, ns);
+	if (task->wanted && (cgroup || !id)) {
+		credit_cpu(records, feed);
+		/* A hardened kernel may write no sample for some tasks, whose counts go to the next. */
+		if (feed->lane.mixed)
+			doubt_gains(records, ns);
+		credit_owners(records, feed, task, cgroup, ns);
+	}
+	feed->lane.mixed = false;
 }
 
 /* Returns false if the sample is to stay, as the first of the next interval. */
 static bool use_sample(struct records *records, struct feed *feed, const struct sample_record *sample)
 {
 	const struct group_counts *counts = (const void *)sample->rest;
-	bool is_probe = sample->header.size <= sizeof(*sample) + sizeof(u64);
+	bool probe = is_probe(records, sample);
 	struct lane *lane = &feed->lane;
 
-	if (is_probe)
-		lane_take_cuts_until(lane, sample->time);
+	if (probe)
+		lane_take_cuts_until(lane, feed->next_time);
 	else
 		lane_take_cuts_before(lane, counts);
 	feed->closed = feed->closing && lane_is_past_cuts(lane) &&
-		       (!is_probe || sample->time >= feed->closed_at);
-	if (!is_probe && feed->closed)
+		       (!probe || feed->next_time >= feed->closed_at);
+	if (!probe && feed->closed)
 		lane->mixed |= !lane_leads_up_to(lane, counts);
-	else if (!is_probe)
+	else if (!probe)
 		lane_take_sample(lane, counts);
 	if (lane->time)
 		hand_over(records, feed, sample);
-	return is_probe || !feed->closed;
+	return probe || !feed->closed;
 }
 
 static void use_news(struct records *records, struct feed *feed,
@@ -240,11 +343,15 @@ static void use_news(struct records *records, struct feed *feed,
 	u64 time = feed->next_time;
 
 	if (record->type == PERF_RECORD_FORK && task->tid > 0) {
-		tasks_fork(&records->tasks, task->pid, task->tid, task->parent_pid, task->parent_tid,
-			   time);
-	} else if (record->type == PERF_RECORD_EXIT && task->tid > 0) {
-		tasks_exit(&records->tasks, task->pid, task->tid, time);
-		feed->exiting = task->tid;
+		if (records->reports & LANE_CGROUPS && task->parent_tid >= 0)
+			moves_fork(&records->moves, task->tid, task->parent_tid);
+		if (records->reports & LANE_TASKS)
+			tasks_fork(&records->tasks, task->pid, task->tid, task->parent_pid,
+				   task->parent_tid, time);
+	} else if (record->type == PERF_RECORD_EXIT && records->reports & LANE_TASKS) {
+		if (task->tid > 0)
+			tasks_exit(&records->tasks, task->pid, task->tid, time);
+		feed->exiting = task->tid ?: OUTSIDE;
 	} else if (record->type == PERF_RECORD_COMM && comm->tid > 0) {
 		tasks_rename(&records->tasks, comm->pid, comm->tid, comm->name,
 			     record->misc & PERF_RECORD_MISC_COMM_EXEC, time);
@@ -257,7 +364,7 @@ static void use_news(struct records *records, struct feed *feed,
 }
 
 /* Whether the feed has a record from before @horizon, whose time it then notes. */
-static bool has_next(struct feed *feed, u64 horizon)
+static bool has_next(const struct records *records, struct feed *feed, u64 horizon)
 {
 	const struct perf_event_header *record = feed->closed ? NULL : ring_peek(&feed->lane.ring);
 
@@ -265,6 +372,7 @@ static bool has_next(struct feed *feed, u64 horizon)
 		return false;
 	feed->next_time = record->type == PERF_RECORD_SAMPLE ?
 			  ((const struct sample_record *)record)->time : last_field(record);
+	feed->next_time += records->clock_offset;
 	return feed->next_time <= horizon;
 }
 
@@ -290,7 +398,7 @@ void records_drain(struct records *records)
 
 	for (struct feed *feed = records->feeds; feed < records->feeds + records->nr_feeds; feed++) {
 		ring_sync(&feed->lane.ring);
-		if (has_next(feed, horizon))
+		if (has_next(records, feed, horizon))
 			heap[nr++] = feed;
 	}
 	for (int at = nr / 2 - 1; at >= 0; at--)
@@ -303,7 +411,7 @@ void records_drain(struct records *records)
 			use_news(records, feed, record);
 		if (record->type != PERF_RECORD_SAMPLE || use_sample(records, feed, (const void *)record))
 			ring_drop(&feed->lane.ring, record);
-		if (!has_next(feed, horizon))
+		if (!has_next(records, feed, horizon))
 			heap[0] = heap[--nr];
 		sift_down(heap, nr, 0);
 	}

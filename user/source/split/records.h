@@ -6,6 +6,7 @@
 #include "source/split/cgroups.h"
 #include "source/split/lane.h"
 #include "source/split/measure.h"
+#include "source/split/moves.h"
 
 /* A lane, and how far its records have been read. */
 struct feed {
@@ -31,6 +32,11 @@ struct records {
 	struct holder *nobody;
 	bool lost;		/* some counts could be given to no one; for the caller to clear */
 	/* private */
+	unsigned int reports;	/* of each lane */
+	u64 clock_offset;	/* from the time of a record to ours */
+	struct task outsider;	/* stands for every task outside our PID namespace */
+	struct task nameless;	/* and for those of which only the cgroup is known */
+	struct moves moves;
 	struct feed **heap;
 	int *clocks, nr_clocks;	/* events */
 	int estimate;		/* the event, or -1 */

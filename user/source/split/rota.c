@@ -33,6 +33,7 @@ struct trial {
 	int *fds;
 	int nr;
 	int err;		/* the first that was not for want of a counter */
+	const struct event *refused;	/* with that */
 	const struct event *crowded_out;
 };
 
@@ -61,14 +62,15 @@ static void shrink(struct trial *trial, int nr)
 /* A pinned group that does not get its counters reads as empty, until it is enabled again. */
 static bool grow(struct trial *trial, int index)
 {
-	const struct event *event = &trial->run->events[index];
+	struct event *event = &trial->run->events[index];
 	struct perf_event_attr attr = attr_of_event(event);
 	u64 count;
 	int fd;
 
 	attr.pinned = !trial->nr;
-	fd = attr_open(&attr, -1, trial->cpu, trial->nr ? trial->fds[0] : -1, 0);
+	fd = attr_open_event(event, &attr, -1, trial->cpu, trial->nr ? trial->fds[0] : -1, 0);
 	if (fd < 0) {
+		trial->refused = trial->err ? trial->refused : event;
 		trial->err = trial->err ?: attr_is_lacking(fd) ? 0 : fd;
 		return false;
 	}
@@ -179,6 +181,9 @@ int rota_plan(struct rota *rota, struct run *run, const struct target *cpu, stru
 	make_sets(rota, &trial);
 	shrink(&trial, 0);
 	free(trial.fds);
+	if (trial.err == -EFILTER)
+		return refuse(why, trial.err, BAD_FILTER, trial.refused->encoding.filter,
+			      trial.refused->name);
 	return trial.err ? refuse(why, trial.err, "cannot open the counters: %s",
 				  strerror(-trial.err)) : 0;
 }

@@ -16,7 +16,11 @@
 #include "source/split/records.h"
 #include "source/split/split.h"
 
-/* A turn takes several system calls for each CPU, so with more CPUs it lasts longer. */
+/*
+ * A turn takes several system calls for each CPU, so with more CPUs it lasts longer. The first are
+ * shorter, and double with each round, so that a brief command has every event counted.
+ */
+#define FIRST_TURN	(2 * NSEC_PER_MSEC)
 #define SHORTEST_TURN	(50 * NSEC_PER_MSEC)
 #define TURN_PER_CPU	(5 * NSEC_PER_MSEC)
 /* resctrl misses a thread until it is moved, so then the lanes are looked at more often. */
@@ -37,9 +41,10 @@ struct split {
 	int nr_rotas;
 	struct records records;
 	int timer_fd;
-	u64 turn, next_turn;	/* 0 if no event takes turns */
+	u64 turn, full_turn, next_turn;	/* 0 if no event takes turns */
+	int nr_sets;
+	u64 nr_turns;
 	u64 asleep, swept, start;
-	int workload;		/* its process id, until it has a monitor; or 0 */
 	bool gave;		/* a snapshot, which has been used by the next call */
 	bool due;		/* the snapshot of a cut has been taken, and not yet given */
 	bool stopped;
@@ -172,6 +177,15 @@ static void take_turns(struct split *split)
 	close_broken(split);
 }
 
+static int set_timer(struct split *split)
+{
+	u64 look = MAX(SHORTEST_LOOK, split->nr_cpus * TURN_PER_CPU);
+	u64 period = !split->records.measure ? split->turn : split->turn ? MIN(look, split->turn) : look;
+	struct itimerspec times = { to_timespec(period), to_timespec(period / 2) };
+
+	return timerfd_settime(split->timer_fd, 0, &times, NULL);
+}
+
 static void on_timer(struct split *split)
 {
 	u64 now = clock_ns(CLOCK_MONOTONIC);
@@ -179,6 +193,10 @@ static void on_timer(struct split *split)
 	if (split->turn && now >= split->next_turn) {
 		take_turns(split);
 		split->next_turn = now + split->turn - split->turn / 8;
+		if (split->turn < split->full_turn && ++split->nr_turns % split->nr_sets == 0) {
+			split->turn = MIN(2 * split->turn, split->full_turn);
+			set_timer(split);
+		}
 	}
 	if (split->records.measure)
 		end_interval(split);
@@ -186,23 +204,15 @@ static void on_timer(struct split *split)
 
 static int start_timer(struct split *split)
 {
-	u64 interval = split->run->interval, by_size = split->nr_cpus * TURN_PER_CPU, period;
-	struct itimerspec times;
-	int nr_sets = 0;
-
 	for (int i = 0; i < split->nr_rotas; i++)
-		nr_sets = MAX(nr_sets, split->rotas[i].nr_sets);
-	split->turn = nr_sets ? MAX(SHORTEST_TURN, by_size) : 0;
+		split->nr_sets = MAX(split->nr_sets, split->rotas[i].nr_sets);
+	split->full_turn = split->nr_sets ? MAX(SHORTEST_TURN, split->nr_cpus * TURN_PER_CPU) : 0;
 	/* Each set is to have a turn in each interval. */
-	if (nr_sets && interval)
-		split->turn = MAX(MIN(split->turn, interval / nr_sets / 2), NSEC_PER_MSEC);
-	period = split->records.measure ? MAX(SHORTEST_LOOK, by_size) : split->turn;
-	period = split->turn ? MIN(period, split->turn) : period;
-	times.it_interval = to_timespec(period);
-	times.it_value = to_timespec(period / 2);
-	if (timerfd_settime(split->timer_fd, 0, &times, NULL))
-		return fail("cannot set a timer: %s", strerror(errno));
-	return 0;
+	if (split->nr_sets && split->run->interval)
+		split->full_turn = MAX(MIN(split->full_turn, split->run->interval / split->nr_sets / 2),
+				       NSEC_PER_MSEC);
+	split->turn = MIN(split->full_turn, MAX(FIRST_TURN, split->full_turn / 32));
+	return set_timer(split) ? fail("cannot set a timer: %s", strerror(errno)) : 0;
 }
 
 /* Let those that are busy already get their monitors, so that the first interval is measured. */
@@ -210,10 +220,11 @@ static void warm_up(struct split *split)
 {
 	struct records *records = &split->records;
 	struct timespec span = to_timespec(4 * SHORTEST_LOOK);
+	int pid = records->tasks.workload;
 
-	if (split->workload && split->run->measured_by != OWNER_CGROUP) {
-		struct task *task = tasks_get(&records->tasks, split->workload, split->workload,
-					      clock_ns(CLOCK_MONOTONIC));
+	if (pid && split->run->measured_by != OWNER_CGROUP && !split->run->pids && !split->run->tids &&
+	    !split->run->cgroups.nr) {
+		struct task *task = tasks_get(&records->tasks, pid, pid, clock_ns(CLOCK_MONOTONIC));
 
 		measure_reserve(records->measure, task,
 				split->run->measured_by == OWNER_THREAD ? task->thread : task->process);
@@ -225,7 +236,7 @@ static void warm_up(struct split *split)
 static int split_attach(struct source *source, int pid, bool at_exec)
 {
 	(void)at_exec;
-	to_split(source)->workload = pid;
+	to_split(source)->records.tasks.workload = pid;
 	return 0;
 }
 
@@ -268,7 +279,8 @@ static void mark(struct split *split)
 
 	for_each_feed(split) {
 		for_each_counter(counter, &targets[feed->lane.target])
-			if (feed->lane.faulty && !split->run->events[counter->event].encoding.on_device)
+			if ((feed->lane.faulty || (records->lost && split->run->follows)) &&
+			    !split->run->events[counter->event].encoding.on_device)
 				readings[counter->reading].flags |= READING_FAULTY;
 		feed->lane.faulty = false;
 	}
@@ -487,9 +499,10 @@ int source_open_split(struct source **source, struct run *run, struct reason *wh
 		.source = { .ops = &split_ops, .run = run },
 		.run = run,
 		.direct = direct,
-		.nr_cpus = run->nr_targets,
 		.rotas = xcalloc(run->nr_targets, sizeof(*split->rotas)),
 	};
+	while (split->nr_cpus < run->nr_targets && !run->targets[split->nr_cpus].detail)
+		split->nr_cpus++;
 	descriptors_make_room(run->nr_readings + 2 * run->nr_targets + MOST_MONITORS);
 	snapshot_grow(&split->source.snapshot, 0, run->nr_readings);
 	has_slept(&split->asleep);
@@ -500,7 +513,7 @@ int source_open_split(struct source **source, struct run *run, struct reason *wh
 		return err;
 	}
 	settle_events(split);
-	if (run->split & BIT(OWNER_CGROUP))
+	if (cgroups_are_needed(run))
 		cgroups_note_if_merged();
 	*source = &split->source;
 	return 0;

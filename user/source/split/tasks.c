@@ -5,6 +5,7 @@
  */
 #include <search.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "platform/tasks.h"
 #include "source/split/tasks.h"
@@ -71,6 +72,23 @@ void tasks_free(struct tasks *tasks)
 	forget_all(tasks, &tasks->exited);
 }
 
+/* The workload's orphans come to us. What -p and -t name are the run's first targets. */
+static bool is_wanted(const struct tasks *tasks, int pid, int tid, const struct task *parent)
+{
+	const struct run *run = tasks->holders->run;
+
+	if (!run->per_task || (parent && parent->wanted && !run->no_inherit))
+		return true;
+	if (!run->pids && !run->tids)
+		return tid == tasks->workload ||
+		       (!parent && !run->no_inherit && pid != getpid() && task_descends(pid, getpid()));
+	for (const struct target *named = run->targets;
+	     named < run->targets + run->nr_targets && !named->since; named++)
+		if (named->owner.tid == tid || (run->pids && !run->no_inherit && named->owner.pid == pid))
+			return true;
+	return false;
+}
+
 /* A process goes by the name of its first thread, as in ps. Takes @name over. */
 static struct task *add(struct tasks *tasks, int pid, int tid, char *name, u64 time)
 {
@@ -103,6 +121,7 @@ struct task *tasks_get(struct tasks *tasks, int pid, int tid, u64 time)
 	if (task)
 		forget(tasks, list_of(tasks, task), task);
 	task = add(tasks, pid, tid, task_name(pid, tid), time);
+	task->wanted = is_wanted(tasks, pid, tid, NULL);
 	if (!task->name)
 		set_exited(tasks, task, time);
 	return task;
@@ -126,6 +145,7 @@ void tasks_fork(struct tasks *tasks, int pid, int tid, int parent_pid, int paren
 	const struct task *parent = parent_tid > 0 ? tasks_get(tasks, parent_pid, parent_tid, time) :
 						     NULL;
 	char *name = parent && parent->name ? xstrdup(parent->name) : NULL;
+	bool wanted = is_wanted(tasks, pid, tid, parent);
 	struct placement placement = {};
 	struct task *task = tasks_find(tasks, tid);
 
@@ -135,12 +155,15 @@ void tasks_fork(struct tasks *tasks, int pid, int tid, int parent_pid, int paren
 	if (task && task->first_seen > time) {
 		if (name && !task->name)
 			set_name(tasks, task, name, time);
+		task->wanted |= wanted;
 		free(name);
 		return;
 	}
 	if (task)
 		forget(tasks, list_of(tasks, task), task);
-	add(tasks, pid, tid, name, time)->placement = placement;
+	task = add(tasks, pid, tid, name, time);
+	task->placement = placement;
+	task->wanted = wanted;
 }
 
 /* A thread that runs a new program takes over the id of its process's first, which has exited. */

@@ -21,6 +21,7 @@ struct task {
 	char *name;		/* NULL if it is not known */
 	struct holder *process, *thread;	/* NULL unless the run is split that way */
 	struct placement placement;
+	bool wanted;		/* the run is of all tasks, or it is one of those that it follows */
 	/* private */
 	u64 first_seen, named;
 	u64 exited;		/* when it was last heard of since it began to exit, or 0 */
@@ -32,6 +33,7 @@ TAILQ_HEAD(task_list, task);
 
 struct tasks {
 	struct holders *holders;
+	int workload;		/* its process id, or 0 */
 	/* private */
 	void *tree;
 	struct task_list living, exited;
