@@ -55,6 +55,11 @@ report -x, --summary run.data
 check_match "a CSV row ends with the phase and its count" ',cs,.*,,"work, ""x""",2$' "$out"
 check_eq "and the totals all have as many fields" 1 \
 	"$(grep summary <<<"$out" | sed 's/".*"/x/' | awk -F, '{ print NF }' | sort -u | wc -l)"
+report -x, --metric-only --summary run.data
+check_eq "--metric-only is one table" "1 7" \
+	"$(grep -c ^time <<<"$out") $(awk -F, '{ sub(/".*"/, "x"); print NF }' <<<"$out" | sort -u)"
+check_eq "in which an interval that lies in one phase has its name" ",|,|x,|,|load,2|x,2" \
+	"$(sed '1d; s/".*"/x/' <<<"$out" | cut -d , -f 6- | paste -s -d '|')"
 report --phase Load run.data
 check_eq "a missing name is an error that lists those there are" \
 	"1 pstat-read: run.data has no phase 'Load'; it has 'load', '$work'" "$status $out$err"

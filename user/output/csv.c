@@ -55,7 +55,8 @@ static void put_timestamp(struct printer *printer, u64 wall)
 static noinline void put_phase(struct printer *printer, const struct result *result)
 {
 	separate(printer);
-	buf_csv_label(printer->out, phase_of(printer, result) ?: "", printer->style.separator);
+	buf_csv_label(printer->out, phase_of(printer, result) ?: printer->steady ?: "",
+		      printer->style.separator);
 	separate(printer);
 	if (result->phase)
 		put_phase_count(printer->out, result);

@@ -21,8 +21,8 @@ bool style_has_columns(const struct style *style, enum request request, bool by_
 {
 	if (style->metric_only != TOGGLE_AUTO)
 		return style->metric_only == TOGGLE_ON;
-	if (by_owners)
-		return true;
+	if (by_owners || style->merges_hybrid)
+		return !style->merges_hybrid;
 	return style_is_text(style) && request != REQUEST_EVENTS && request != REQUEST_NOTHING &&
 	       (request != REQUEST_DEFAULT || style->intervals);
 }
@@ -66,8 +66,8 @@ static int check_same_columns(struct printer *printer)
 {
 	if (file_has_header(printer))
 		return 0;
-	/* The run that began the file may have had marks. */
-	printer->has_phases = true;
+	/* Only one of the two runs may have had the fields of phases. */
+	printer->has_phases = !printer->has_phases || printer->view->phase;
 	make_header(printer);
 	if (file_has_header(printer))
 		return 0;
@@ -138,6 +138,9 @@ static int layout_begin(struct sink *sink, const struct view *view)
 	columns_init(&printer->columns, view, style_is_text(style), printer->width);
 	if (!printer->columns.nr)
 		return fail("these events give no metric to print: use --no-metric-only for their counts");
+	/* The headings come before it is known whether there are marks, whose totals must fit them. */
+	if (style->separator && style->intervals && sink->wants_phases && !view->run->from_perf_stat)
+		printer->has_phases |= view->run->command || view->run->controlled;
 	make_header(printer);
 	if (style->separator && printer->has_header && printer->stream.path)
 		return check_same_columns(printer);
@@ -192,9 +195,12 @@ static int layout_interval(struct sink *sink, const struct result *result)
 	    (style_is_text(&printer->style) && printer->since_header >= printer->header_every))
 		print_header(printer);
 	printer->since_header++;
-	if (printer->nr_marks)
+	if (printer->nr_marks && style_is_text(&printer->style))
 		print_marks(printer);
+	printer->steady = printer->nr_marks ? NULL : printer->mark.name;
 	printer->ops->print(printer, result);
+	printer->steady = NULL;
+	printer->nr_marks = 0;
 	if (printer->width)
 		fold_lines(printer->out, start, printer->width);
 	return printer->out->len >= FLUSH_SIZE ? layout_flush(sink) : 0;
@@ -204,12 +210,11 @@ static void layout_mark(struct sink *sink, const struct mark *mark, u64 time)
 {
 	struct printer *printer = to_printer(sink);
 
-	if (!style_is_text(&printer->style) || printer->view->phase)
+	if (printer->view->phase)
 		return;
 	printer->nr_marks = mark ? printer->nr_marks + 1 : 0;
 	printer->mark_time = time;
-	if (mark)
-		printer->mark = *mark;
+	printer->mark = mark ? *mark : (struct mark){};
 }
 
 /* Only a mark tells that there are phases. If headings have been printed by then, new ones follow. */
