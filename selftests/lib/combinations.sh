@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# test.sh, and running the table in host/data/combinations.txt on a board.
+
+# shellcheck source=selftests/lib/test.sh
+. "$(dirname "${BASH_SOURCE[0]}")/test.sh"
+
+need_checkout
+need_command qemu-system-x86_64
+export PYTHONDONTWRITEBYTECODE=1
+helpers=$selftests/host/helpers
+table=$selftests/host/data/combinations.txt
+
+# run_rows NUMBER...: the verdicts on all rows are then in $tmp/verdicts.
+run_rows()
+{
+	must "$PSTAT_TOP/scripts/vm" --kernel 6.12 --board "$board" --cpus "$cpus" --sockets "$sockets" \
+		--share "$tmp" "$helpers/combinations-guest" "$table" "$tmp" "$@"
+	must tar -xf "$tmp/results.tar" -C "$tmp"
+	must "$helpers/judge_combinations.py" "$table" "$tmp" "$board" "$sockets" >"$tmp/verdicts"
+}
+
+# The numbers of the rows with that verdict.
+rows_that_are()
+{
+	grep "^$1" "$tmp/verdicts" | cut -f 2
+}
+
+# combine BOARD CPUS SOCKETS: $PSTAT_SEED chooses other rows, which cover the same pairs.
+combine()
+{
+	local board=$1 cpus=$2 sockets=$3 verdict number command
+	local -a off
+
+	must "$helpers/choose_combinations.py" "$table" "$board${PSTAT_SEED:-}" $((${PSTAT_LONG:-0} * 200)) \
+		>"$tmp/rows"
+	# shellcheck disable=SC2046 # a list of numbers
+	run_rows $(seq "$(wc -l <"$tmp/rows")")
+
+	# If the host holds the guest up between a count and its time, nothing in there can tell.
+	# That does not hit a row twice, nor many of them.
+	mapfile -t off < <(rows_that_are off)
+	if [ ${#off[@]} -gt 0 ] && [ ${#off[@]} -le $(($(wc -l <"$tmp/rows") / 40)) ]; then
+		note "once more: $(grep ^off "$tmp/verdicts")"
+		run_rows "${off[@]}"
+	fi
+
+	while IFS=$'\t' read -r verdict number command; do
+		[[ $verdict =~ ^(right|marked|refused) ]]
+		verdict $? "${verdict%%:*}: $(sed -n "${number}p" "$tmp/rows")" "$command"$'\n'"$verdict"
+	done <"$tmp/verdicts"
+	check "most runs of a fifth of a second leave no doubt" \
+		test "$(rows_that_are right | wc -l)" -ge $((3 * $(rows_that_are marked | wc -l)))
+	finish
+}
