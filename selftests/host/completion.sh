@@ -28,7 +28,7 @@ completes()
 }
 
 completes "record report" re
-completes "--per-channel --per-core --per-die --per-node --per-socket --per-thread" -I 500 --per
+completes "--per-cache --per-channel --per-cluster --per-core --per-die --per-node --per-socket --per-thread" -I 500 --per
 completes "cgroup process thread" --by ""
 completes --svg report --sv
 completes "" record --sv

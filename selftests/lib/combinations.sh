@@ -37,13 +37,14 @@ combine()
 	# shellcheck disable=SC2046 # a list of numbers
 	run_rows $(seq "$(wc -l <"$tmp/rows")")
 
-	# If the host holds the guest up between a count and its time, nothing in there can tell.
-	# That does not hit a row twice, nor many of them.
-	mapfile -t off < <(rows_that_are off)
-	if [ ${#off[@]} -gt 0 ] && [ ${#off[@]} -le $(($(wc -l <"$tmp/rows") / 40)) ]; then
+	# The board counts by the clock, also while the host holds a vCPU up between two counters.
+	# That hits few rows, and not the same ones again and again.
+	for _ in 1 2 3; do
+		mapfile -t off < <(rows_that_are off)
+		[[ ${#off[@]} -gt 0 && ${#off[@]} -le $(($(wc -l <"$tmp/rows") / 20)) ]] || break
 		note "once more: $(grep ^off "$tmp/verdicts")"
 		run_rows "${off[@]}"
-	fi
+	done
 
 	while IFS=$'\t' read -r verdict number command; do
 		[[ $verdict =~ ^(right|marked|refused) ]]

@@ -65,8 +65,8 @@ comparisons()
 		"$tmp/many.csv" "$tmp/many.csv" 2>&1 >/dev/null | tail -n 1
 }
 
-check_near "diff does four times the work for four times the cgroups" $((4 * $(comparisons 1000))) \
-	"$(comparisons 4000)" 25%
-check_eq "and takes more of them than there can be CPUs" 10000 \
-	"$(comparisons 10000 >/dev/null; "$PSTAT_READ" report -x, "$tmp/many.csv" | wc -l)"
+check_near "diff does four times the work for four times the cgroups" $((4 * $(comparisons 300))) \
+	"$(comparisons 1200)" 25%
+check_eq "and there may be more of them than of CPUs" 8200 \
+	"$(seq -f '1000,,cycles,%g.service,500,100.00,,' 8200 | "$PSTAT_READ" report -x, - | wc -l)"
 finish

@@ -35,7 +35,8 @@ rm "$counters/width"
 run "${reader[@]}" -a -x, --log-fd 1 -e cycles -r 0 --post '! rm ran 2>/dev/null || exit 9; touch ran' true
 check_eq "-r 0 prints each run, until one fails" "9 12000000000 12000000000" \
 	"$status $(cut -d , -f 1 <<<"$out" | xargs)"
-run strace -f -e trace=sync -o trace "${reader[@]}" -q -a -e cycles -r 3 --sync true
+# LeakSanitizer needs ptrace() for itself.
+ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 run strace -f -e trace=sync -o trace "${reader[@]}" -q -a -e cycles -r 3 --sync true
 check_eq "--sync comes before each run" 3 "$(grep -c 'sync()' trace)"
 
 # Pairs of CPUs share an L2 and a cluster, and threes an L3.

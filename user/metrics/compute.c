@@ -23,9 +23,11 @@ struct counts {
 	bool suspect;		/* some count may be doubtful; otherwise no figure need ask */
 };
 
+/* One that is not enabled at all lacks a turn if its task ran only in other passes. */
 static bool had_no_turn(const struct value *value)
 {
-	return value->enabled && !value->running && !(value->flags & (VALUE_UNSUPPORTED | READING_DEAD));
+	return (value->enabled || value->flags & VALUE_MISTIMED) && !value->running &&
+	       !(value->flags & (VALUE_UNSUPPORTED | READING_DEAD));
 }
 
 static __always_inline double load_count(struct counts *counts, const struct term *term)

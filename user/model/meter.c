@@ -86,13 +86,11 @@ static inline void add_difference(struct value *value, const struct reading *las
 	unsigned int flags = VALUE_PRESENT | (now->flags & READING_MARKS);
 	u64 enabled = now->enabled - last->enabled;
 	u64 running = now->running - last->running;
-	u64 count = now->count - last->count, starved;
+	u64 count = now->count - last->count, starved = now->starved - last->starved;
 
-	if (prescaled) {
-		starved = now->starved - last->starved;
-	} else {
+	if (!prescaled) {
 		count = unscaled ? count : scale_count(count, enabled, running);
-		starved = running ? 0 : enabled;
+		starved += running ? 0 : enabled;
 	}
 	/* No counter gets halfway round in one interval, so this one went backwards. */
 	if (count > INT64_MAX)

@@ -28,7 +28,7 @@ struct reading {
 	u64 count;		/* with run.prescaled, a sum of scale_count() */
 	u64 enabled;		/* ns */
 	u64 running;
-	u64 starved;		/* with run.prescaled, the enabled time of those that never ran */
+	u64 starved;		/* time that went uncounted: with run.prescaled, in those that never ran */
 	unsigned int flags;
 	float noise;		/* with run.repeats: perf's "+- N%", as N */
 };

@@ -37,7 +37,12 @@ def lists_owners(row: Row) -> bool:
 
 
 def is_near(name: str, value: float, expected: float) -> bool:
-    return abs(value - expected) <= (0.03 * expected if name == "ipc" else 1)
+    """A figure is unmarked while its counts' times are within 2% of each other.
+
+    Bad Speculation and Backend Bound can be what the other shares leave of 100%.
+    """
+    whole = 100 if name in ("bad_speculation", "backend_bound") else expected
+    return abs(value - expected) <= 0.02 * whole + (0.01 if name == "ipc" else 0.1)
 
 
 def wrong_figures(record: Record, hybrid: bool) -> Iterator[str]:
@@ -89,7 +94,9 @@ def judge(row: Row, number: int, text: str, board: str, sockets: int) -> str:
     faults = list(wrong_traffic(row, records, sockets))
     faults += re.findall(r"(?im)^.*\b(?:nan|inf)\b.*$", text)
     for record in records:
-        if not (record.is_empty() and (hybrid or record.cells.get("cpus_utilized") == 0)):
+        # A task need not have run on each kind of core, nor a cgroup in each scope.
+        if not (record.is_empty() and (hybrid or record.cells.get("cpus_utilized") == 0 or
+                                       (row["target"] == "cgroup" and row["scope"] != "whole"))):
             faults += blank_cells(record, records, hybrid)
     off = [fault for record in records for fault in wrong_figures(record, hybrid)]
     off += [f"{name} is nowhere right" for name in due if not any(

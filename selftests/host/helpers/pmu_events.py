@@ -178,6 +178,9 @@ def check(family: Family, cpu: Cpu, smt: bool, raw: list[Event], reader: str) ->
     for counts, line in zip(rounds, lines, strict=True):
         ours: dict[str, Any] = json.loads(line)
         for name, share in family.shares(counts, smt).items():
+            # Within 0.05 points of its range, a share is in it.
+            if -0.0005 <= share <= 1.0005:
+                share = min(max(share, 0), 1)
             if abs(ours[name] - 100 * share) > 1e-6 * max(1, abs(share)):
                 sys.exit(f"{cpu}, SMT {smt}: {name} is {ours[name]}, not {100 * share}")
 

@@ -35,8 +35,8 @@ class Record:
 
 
 def pmu_in(text: str) -> str:
-    found = re.search("cpu_(core|atom)", text)
-    return found[0] if found else ""
+    found = re.search("(?:cpu_|  )(core|atom)", text)
+    return f"cpu_{found[1]}" if found else ""
 
 
 def flat_record(values: dict[str, Any]) -> Record:
@@ -63,38 +63,38 @@ def event_row(line: str) -> Record:
     return record
 
 
-def add_cell(record: Record, name: str, word: str) -> None:
+def add_cell(record: Record, name: str, word: str, line: str) -> None:
     found = re.search(NUMBER, word)
     record.cells[name] = float(found[0].replace(",", "")) if found else None
-    if "?" in word or re.search("doubtful|too brief", record.line):
+    if "?" in word or re.search("doubtful|too brief", line):
         record.marked.add(name)
 
 
 def text_records(text: str) -> Iterator[Record]:
     """A table's figure ends where its title does. A tree has a heading, and titles on the left."""
     ends: dict[str, int] = {}
-    heading = ""
+    tree = Record("", "", "")
     for line in re.sub(r"\x1b\[\d*m|\r", "", text).splitlines():
         record = Record(line, line, pmu_in(line))
         if re.match(r"# +time ", line):
             ends = {name: found.end() for name, title in TITLES.items()
                     if (found := re.search(title, line))}
         elif line.endswith(":"):
-            heading = line
+            yield tree
+            tree = record
         elif " # " in line or "<not" in line:
             yield event_row(line)
         elif re.match(r" *(\d+\.\d{3}|summary) ", line) and " read " not in line:
             for name, end in ends.items():
                 word = [each[0] for each in re.finditer(r"\S+", line)
                         if each.start() < end <= each.end() + 1]
-                add_cell(record, name, word[0] if word else "")
+                add_cell(record, name, word[0] if word else "", line)
             yield record
         elif not re.search("bottleneck|verdict", line):
-            record = Record(line, heading, pmu_in(heading))
             for name, title in TITLES.items():
                 if found := re.match(rf"\W*(?:{title}) +(\S+)", line):
-                    add_cell(record, name, found[1])
-            yield record
+                    add_cell(tree, name, found[1], line)
+    yield tree
 
 
 def read_records(text: str, output: str) -> list[Record]:

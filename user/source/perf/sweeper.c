@@ -97,7 +97,7 @@ static void start_cgroup_clocks(const struct watches *watches)
 	cpuset_visit(&cpus);
 }
 
-/* What the cgroup has run so far went uncounted, like the time of an event that waits its turn. */
+/* What the cgroup has run so far went uncounted, which matters as that of a starved event does. */
 static int count_again(struct sweeper *sweeper, int cgroup)
 {
 	const struct watches *watches = sweeper->watches;
@@ -123,7 +123,7 @@ static int count_again(struct sweeper *sweeper, int cgroup)
 			continue;
 		watch->group.faulty |= !known;
 		for (int i = 0; i < watch->group.nr; i++)
-			watch->group.members[i].reading->enabled += missed / MAX(nr_cpus, 1);
+			watch->group.members[i].reading->starved += missed / MAX(nr_cpus, 1);
 	}
 	return 0;
 }
