@@ -11,7 +11,7 @@ export PYTHONDONTWRITEBYTECODE=1
 helpers=$selftests/host/helpers
 table=$selftests/host/data/combinations.txt
 
-# run_rows NUMBER...: the verdicts on all rows are then in $tmp/verdicts.
+# run_rows MS NUMBER...: the verdicts on all rows are then in $tmp/verdicts.
 run_rows()
 {
 	must "$PSTAT_TOP/scripts/vm" --kernel 6.12 --board "$board" --cpus "$cpus" --sockets "$sockets" \
@@ -35,15 +35,15 @@ combine()
 	must "$helpers/choose_combinations.py" "$table" "$board${PSTAT_SEED:-}" $((${PSTAT_LONG:-0} * 200)) \
 		>"$tmp/rows"
 	# shellcheck disable=SC2046 # a list of numbers
-	run_rows $(seq "$(wc -l <"$tmp/rows")")
+	run_rows 200 $(seq "$(wc -l <"$tmp/rows")")
 
 	# The board counts by the clock, also while the host holds a vCPU up between two counters.
-	# That hits few rows, and not the same ones again and again.
+	# That hits few rows, and weighs less in a longer run.
 	for _ in 1 2 3; do
 		mapfile -t off < <(rows_that_are off)
 		[[ ${#off[@]} -gt 0 && ${#off[@]} -le $(($(wc -l <"$tmp/rows") / 20)) ]] || break
 		note "once more: $(grep ^off "$tmp/verdicts")"
-		run_rows "${off[@]}"
+		run_rows 1000 "${off[@]}"
 	done
 
 	while IFS=$'\t' read -r verdict number command; do
