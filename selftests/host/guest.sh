@@ -10,7 +10,7 @@ need_checkout
 need_command qemu-system-x86_64
 
 mkdir "$tmp/share"
-append="perl -e 'open F, \"+>>\", shift; syswrite F, \$_ for 1..3' '$tmp/share/log'"
+append="perl -e 'open F, \"+>>\", shift; syswrite(F, \$_), F->sync for 1..3' '$tmp/share/log'"
 run "$PSTAT_TOP/scripts/vm" --kernel 6.12 --share "$tmp/share" \
 	"$append; seq 100000; echo oops >/dev/stderr; touch '$tmp/share/kept' '$tmp/lost'; sleep 600 & exit 7"
 check_eq "the command's status" 7 "$status"

@@ -34,6 +34,17 @@ done
 run "${reader[@]}" info
 check_match "info finds that topdown" '^Topdown level 1 +yes' "$out"
 
+machine GenuineIntel 6 0x97 8086:4660 1
+slots_core 2 cpu_core 0-1
+all_formats
+small_core cpu_atom 2-5 1000 "0xc2 0x0" "0x71 0x0" "0x74 0x0"
+all_formats
+printf '4 %s 22\n' 0x400 0x8{0..7}00 >"$counters/absent"
+count --td-level 3
+check_match "Alder Lake without slots says why its big cores have no tree" 'topdown of cpu_core \(the kernel refused' "$err"
+check_lacks "and lists no rates of the tree's events" '[A-Z_]+\.[A-Z_]+.*/s' "$out"
+rm "$counters/absent"
+
 sapphire_rapids()
 {
 	machine GenuineIntel 6 0x8f 8086:09a2 2

@@ -61,7 +61,7 @@ container()
 container "network, IPC, UTS and mounts" box/web hog batch --net --ipc --uts --mount
 container "PIDs" box/web "(outside)" batch --pid --mount-proc
 container "PIDs, with the host's /proc" box/web "(outside)" batch --pid
-container "time" box/web hog batch --time --monotonic 100000 --boottime 100000
+container "time" box/web hog batch --time --monotonic -10 --boottime 100000
 container "all that Docker has" web "(outside)" "(outside)" --pid --mount-proc --cgroup --net --ipc --uts
 
 # Its root has no privilege outside it, and so counts only what the setting opens to anyone.

@@ -90,4 +90,13 @@ for pair in "${runs[@]}"; do
 		$((10 * $(awk '$2 > 0.5 && $2 < 100' "$tmp/reader" | wc -l))) -ge \
 		$((9 * $(nodes "$level" 1 | wc -l)))
 done
+
+# A command's counters are opened twice: on the reader to try them, and then on the command.
+spin=(timeout 0.2 "$selftests/lib/helpers/tenant" busy spin)
+! has_smt || finish
+run "$PSTAT_READ" --task --td-level 3 -j --metric-only "${spin[@]}"
+reader_nodes <<<"$err" >"$tmp/reader"
+check_nodes "--task has the tree too" "$(nodes 2 1)" "$tmp/right" "$tmp/reader" 0.5
+run "$PSTAT_READ" --task --td-level 3 true
+check_lacks "and a command that is too brief for it has no figure that is no number" '\bnan\b' "$err"
 finish

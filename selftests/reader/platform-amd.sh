@@ -31,6 +31,9 @@ for cpu in "0x19 0x10 6" "0x19 0x61 6" "0x19 0xaf 6" "0x1a 0x02 8" "0x1a 0x44 8"
 	check_eq "Zen 4 or 5, $cpu" "absent 2 1.5 31 7 17 45 0" "$(figures "$ids")"
 	check_eq "info" "unsupported ok ok unsupported" "$(abilities)"
 done
+# The made-up counters have no records, so --by gets as far as opening them.
+run "${reader[@]}" --by process -e cs -M traffic_mib_per_s --timeout 10
+check_match "Zen 5's estimate of traffic takes the L2's fills from DRAM" 'config=0x100004865 ' "$(<"$counters/opened")"
 run "${reader[@]}" info
 check_match "bandwidth is what pstat lacks" '^Memory bandwidth +not supported by pstat$' "$out"
 
