@@ -76,6 +76,12 @@ wait $!
 check_eq "-t ends with its thread" 0 $?
 check_near "and has all of its counts" 7000 "$(grep -v interval thread.json | count_of page-faults '')" 20
 
+start_threads
+./pstat-read -j --no-metric-only -e page-faults -p "$pid" --by thread -- \
+	sh -c "echo >line; tail --pid=$pid -s 0.02 -f /dev/null" 2>within.json
+check_eq "-p --by thread names its threads, though they have ended" "main main.1 main.2" \
+	"$(pick comm '' <within.json | sort -u | xargs)"
+
 for flags in "--by thread --no-metric-only" --per-thread; do
 	# shellcheck disable=SC2086 # a list of flags
 	run ./pstat-read --task $flags -j -e page-faults -- ./tenant main threads 3000 7000 </dev/null

@@ -45,8 +45,12 @@ static void print_subject(struct printer *printer)
 	const char *quote = run->target_unstated ? "" : "'", *ids = run->pids ?: run->tids;
 	struct buf *out = printer->out;
 
-	if (ids)
+	if (run->split && run->cgroups.nr) {
+		ids = run->cgroups.list[0];
+		buf_text(out, "cgroup ");
+	} else if (ids) {
 		buf_text(out, run->pids ? "process id " : "thread id ");
+	}
 	buf_text(out, quote);
 	if (ids) {
 		buf_label(out, ids, 0);

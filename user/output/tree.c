@@ -84,7 +84,9 @@ static void print_line(const struct block *block, const struct binding *binding,
 	buf_char(out, ' ');
 	if (isnan(figure->value)) {
 		buf_printf(out, "%*s%s\n", block->figure_width, "-",
-			   figure->doubtful ? "  (too brief for a turn on the counters)" : "");
+			   figure->doubtful ? "  (too brief for a turn on the counters)" :
+			   level && !block->metrics->run->from_perf_stat ?
+			   "  (what it divides by did not occur)" : "");
 		return;
 	}
 	print_coloured(printer, figure->colour, figure->value, metric->decimals,

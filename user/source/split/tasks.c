@@ -26,6 +26,13 @@ void tasks_init(struct tasks *tasks, struct holders *holders)
 	*tasks = (struct tasks){ .holders = holders };
 	TAILQ_INIT(&tasks->living);
 	TAILQ_INIT(&tasks->exited);
+	/* Those of -p and -t may have left /proc before their first record is read. */
+	for (int i = 0; i < holders->run->nr_targets; i++) {
+		const struct owner *named = &holders->run->targets[i].owner;
+
+		if (named->tid)
+			tasks_get(tasks, named->pid, named->tid, clock_ns(CLOCK_MONOTONIC));
+	}
 }
 
 struct task *tasks_find(const struct tasks *tasks, int tid)
