@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # --by, -G and -p inside each kind of namespace that a container has, beside a busy neighbour.
-# guest: --kernel 6.12
+# The board counts by the clock, so without --icount a stall of the emulator skews a ratio.
+# guest: --kernel 6.12 --icount
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"
@@ -21,7 +22,7 @@ cat >init <<EOT
 	taskset -c 0 '$tenant' shop spin &
 	echo \$! >'$cgroups'/\$1/cgroup.procs
 	echo \$! >pid
-	count() { name=\$1; shift; '$PSTAT_READ' -j --metric-only -e cycles,instructions --timeout 400 "\$@" >\$name 2>&1; }
+	count() { name=\$1; shift; '$PSTAT_READ' -j --metric-only -e cycles,instructions --timeout 200 "\$@" >\$name 2>&1; }
 	count process --by process
 	count cgroup --by cgroup
 	count named -G \$1
@@ -51,10 +52,10 @@ container()
 		sh -c "$setup; exec sh init $2" 2>errors
 	[ ! -s errors ] || note "$(<errors)"
 	check_near "$1: --by process" "1.6 0.4" \
-		"$(ipc process "\"pid\" : $(<pid), \"comm\" : \"shop\"") $(ipc process "\"$3\"")" 0.1
-	check_near "$1: --by cgroup" "1.6 0.4" "$(ipc cgroup "\"$2\"") $(ipc cgroup "\"$4\"")" 0.1
-	check_near "$1: -G, also with --by" "1.6 1.6" "$(ipc named '') $(ipc within '')" 0.1
-	check_near "$1: -p" 1.6 "$(ipc threads "\"tid\" : $(<pid), \"comm\" : \"shop\"")" 0.1
+		"$(ipc process "\"pid\" : $(<pid), \"comm\" : \"shop\"") $(ipc process "\"$3\"")" 0.02
+	check_near "$1: --by cgroup" "1.6 0.4" "$(ipc cgroup "\"$2\"") $(ipc cgroup "\"$4\"")" 0.02
+	check_near "$1: -G, also with --by" "1.6 1.6" "$(ipc named '') $(ipc within '')" 0.02
+	check_near "$1: -p" 1.6 "$(ipc threads "\"tid\" : $(<pid), \"comm\" : \"shop\"")" 0.02
 	check_near "$1: a cgroup that is made meanwhile" 3100 "$(count_of page-faults "\"$2/new\"" <made)" 150
 }
 
