@@ -6,28 +6,27 @@
  */
 #include <linux/module.h>
 #include <linux/prandom.h>
-#include <linux/sched/clock.h>
 #include <linux/seq_file.h>
 
-#include "board.h"
+#include "cpu.h"
 
 #define MAX_BURSTS 4096
 
 /* Burst i is in phase i % 2. Times are in ns since the first began. */
 struct burst {
 	u64 end;
-	u64 spent[BOARD_PHASES];	/* in each phase, by its end */
+	u64 spent[NR_PHASES];	/* in each phase, by its end */
 };
 
 static DEFINE_RAW_SPINLOCK(lock);
 static struct burst bursts[MAX_BURSTS];
 static u64 began;	/* on local_clock() */
-unsigned int board_nr_bursts;
+unsigned int nr_bursts;
 
 /* Add to @ns the time spent in each phase before @when, multiplied by @sign. */
-static void add_spent(u64 when, int sign, u64 ns[BOARD_PHASES])
+static void add_spent(u64 when, int sign, u64 ns[NR_PHASES])
 {
-	unsigned int low = 0, high = board_nr_bursts - 1;
+	unsigned int low = 0, high = nr_bursts - 1;
 	u64 since;
 
 	if ((s64)(when - began) <= 0)
@@ -41,19 +40,19 @@ static void add_spent(u64 when, int sign, u64 ns[BOARD_PHASES])
 		else
 			high = middle;
 	}
-	for (int phase = 0; phase < BOARD_PHASES; phase++)
+	for (int phase = 0; phase < NR_PHASES; phase++)
 		ns[phase] += sign * bursts[low].spent[phase];
-	ns[low % BOARD_PHASES] -= sign * (bursts[low].end - since);
+	ns[low % NR_PHASES] -= sign * (bursts[low].end - since);
 }
 
 /* How much of the time between @from and @to, on local_clock(), was in each phase. */
-void board_bursts_between(u64 from, u64 to, u64 ns[BOARD_PHASES])
+void bursts_between(u64 from, u64 to, u64 ns[NR_PHASES])
 {
 	unsigned long flags;
 
-	memset(ns, 0, BOARD_PHASES * sizeof(*ns));
+	memset(ns, 0, NR_PHASES * sizeof(*ns));
 	raw_spin_lock_irqsave(&lock, flags);
-	if (board_nr_bursts) {
+	if (nr_bursts) {
 		add_spent(to, 1, ns);
 		add_spent(from, -1, ns);
 	}
@@ -75,10 +74,10 @@ static void draw_bursts(u32 seed, u64 shortest, u64 longest, u64 total)
 
 		ns = min(shortest + ns, total - burst.end);
 		burst.end += ns;
-		burst.spent[n % BOARD_PHASES] += ns;
+		burst.spent[n % NR_PHASES] += ns;
 		bursts[n] = burst;
 	}
-	board_nr_bursts = n;
+	nr_bursts = n;
 	began = local_clock();
 }
 
@@ -102,9 +101,9 @@ static ssize_t bursts_write(struct file *file, const char __user *text, size_t s
 
 static int bursts_show(struct seq_file *file, void *unused)
 {
-	u64 ns[BOARD_PHASES];
+	u64 ns[NR_PHASES];
 
-	board_bursts_between(0, local_clock(), ns);
+	bursts_between(0, local_clock(), ns);
 	seq_printf(file, "%llu %llu\n", ns[0], ns[1]);
 	return 0;
 }
@@ -122,7 +121,8 @@ static const struct file_operations bursts_fops = {
 	.release = single_release,
 };
 
-void board_bursts_init(struct dentry *dir)
+void bursts_attach(struct dentry *dir)
 {
+	WRITE_ONCE(nr_bursts, 0);
 	debugfs_create_file("bursts", 0600, dir, NULL, &bursts_fops);
 }

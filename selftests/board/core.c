@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The core PMUs. Counters are few, so perf really multiplexes. A count is its
- * event's rate times the running time on perf's own clock, which makes scaled
- * counts exact however the host treats the guest's CPUs.
+ * A core's counters, whoever made it. Each counts its event's rate times the time, and is brought
+ * up to date only when something asks. A timer stands in for the interrupt of an overflow.
  */
-#include <linux/ctype.h>
-#include <linux/module.h>
-#include <linux/sched/clock.h>
 #include <linux/sched/smt.h>
-#include <linux/slab.h>
 
-#include "board.h"
+#include <asm/irq_regs.h>
+#include <asm/nmi.h>
+
+#include "cpu.h"
 
 /* Of every four events, three happen in user mode. */
 #define USER_PARTS	3
@@ -18,532 +16,257 @@
 /* Whole events in: ns x events per ms x percent x parts x halves of a core. */
 #define DIVISOR		(NSEC_PER_MSEC * 100 * (USER_PARTS + KERNEL_PARTS) * 2)
 
-#define MAX_RATES	256
-#define MAX_FILES	24
+/* No timer is set for an overflow that is further off. */
+#define HORIZON_NS	(1000 * NSEC_PER_SEC)
+/* A counter that only counts starts further than this from its overflow. */
+#define LONGEST_PERIOD	BIT_ULL(30)
+/* How often the timer looks where the rate may change unannounced, and how often at most. */
+#define POLL_NS		(200 * NSEC_PER_USEC)
+#define SHORTEST_NS	(10 * NSEC_PER_USEC)
 
-struct rate {
-	u64 config, config1;
-	u64 per_ms;
-	u64 burst_per_ms[BOARD_PHASES];
-	bool whole;
-};
+#define for_each_counting(index, core) for_each_set_bit(index, &(core)->counting, NR_COUNTERS)
 
-/* Touched only on its own CPU, with interrupts off. */
-struct model_cpu {
-	const struct board_core_model *model;
-	struct rate rates[MAX_RATES + 1];
-	unsigned int speed;	/* percent of the steady rates */
-	unsigned int counters;	/* general ones */
-	struct board_usage usage;
-	struct list_head active;
-};
-
-/* An event's pmu_private. Its rates are in units of 1/DIVISOR per ns. */
-struct model_event {
-	struct board_needs needs;
-	u64 steady;
-	u64 per_ms, factor;	/* of which that is the product */
-	u64 burst[BOARD_PHASES];
-	u64 counted_until;	/* on its context's clock */
-	u64 fraction;		/* what was left over then */
-};
-
-struct model_pmu {
-	const struct board_core_model *model;
-	struct cpumask cpus;
-	bool smt;
-	struct attribute *event_files[MAX_FILES], *format_files[MAX_FILES];
-	struct attribute_group events, format, caps;
-	const struct attribute_group *groups[5];
-	struct pmu pmu;
-};
-
-static struct model_cpu __percpu *model_cpus;
-static struct model_pmu pmus[2];
-static unsigned int nr_pmus;
-static bool mediated;	/* as with KVM's mediated PMU, no event may count in guests */
-
-static struct model_pmu *to_model(struct pmu *pmu)
-{
-	return container_of(pmu, struct model_pmu, pmu);
-}
-
-static struct model_event *to_event(struct perf_event *event)
-{
-	return event->pmu_private;
-}
+struct core __percpu *cores;
+static nmi_handler_t handle_overflow;
 
 /* The entry for an event, or the empty one that ends the table. */
-static struct rate *find_rate(struct model_cpu *cpu, u64 config, u64 config1)
+struct rate *core_find_rate(struct core *core, u64 config, u64 config1)
 {
-	struct rate *rate = cpu->rates;
+	struct rate *rate = core->rates;
 
 	while (rate->config && (rate->config != config || rate->config1 != config1))
 		rate++;
 	return rate;
 }
 
-static void load_rate(struct model_cpu *cpu, struct perf_event *event)
+static u64 event_of(const struct counter *counter)
 {
-	struct model_event *state = to_event(event);
-	u64 config = state->needs.config;
-	const struct rate *rate = find_rate(cpu, config & ~BOARD_ANY_THREAD, state->needs.config1);
-	bool whole = rate->whole || config & BOARD_ANY_THREAD || !to_model(event->pmu)->smt;
-	unsigned int parts = (event->attr.exclude_user ? 0 : USER_PARTS) +
-			     (event->attr.exclude_kernel ? 0 : KERNEL_PARTS);
-
-	/* No virtual machine runs on this board. */
-	if (event->attr.exclude_host)
-		parts = 0;
-	parts *= whole ? 2 : 1;
-	state->per_ms = rate->per_ms;
-	state->factor = (u64)cpu->speed * parts;
-	state->steady = state->per_ms * state->factor;
-	for (int phase = 0; phase < BOARD_PHASES; phase++)
-		state->burst[phase] = rate->burst_per_ms[phase] * 100 * parts;
+	return counter->selection.config & ~ANY_THREAD;
 }
 
-static void count(struct perf_event *event, u64 ns, u64 rate)
+static void load_rate(struct core *core, struct counter *counter)
 {
-	u64 whole = mul_u64_u64_div_u64(ns, rate, DIVISOR);
-	/* Both products may wrap, but their difference is small. */
-	u64 rest = ns * rate - whole * DIVISOR + to_event(event)->fraction;
+	const struct selection *selection = &counter->selection;
+	const struct rate *rate = core_find_rate(core, event_of(counter), selection->config1);
+	bool whole = rate->whole || selection->config & ANY_THREAD || !core->smt;
+	unsigned int parts = (selection->user * USER_PARTS + selection->kernel * KERNEL_PARTS) << whole;
 
-	local64_add(whole + rest / DIVISOR, &event->count);
-	to_event(event)->fraction = rest % DIVISOR;
-}
-
-static noinline void count_bursts(struct perf_event *event, u64 now)
-{
-	struct model_event *state = to_event(event);
-	u64 offset = context_offset(event->ctx), ns[BOARD_PHASES];
-
-	board_bursts_between(state->counted_until - offset, now - offset, ns);
-	for (int phase = 0; phase < BOARD_PHASES; phase++)
-		count(event, ns[phase], state->burst[phase]);
+	counter->per_ms = rate->per_ms;
+	counter->factor = (u64)core->speed * parts;
+	counter->steady = counter->per_ms * counter->factor;
+	counter->varies = tasks_vary(event_of(counter));
+	for (int phase = 0; phase < NR_PHASES; phase++)
+		counter->burst[phase] = rate->burst_per_ms[phase] * 100 * parts;
 }
 
 /* The counts are brought up to date at each switch, so all since then is the running task's. */
-static noinline u64 rate_of_task(const struct model_event *state)
+static u64 present_rate(const struct core *core, const struct counter *counter)
 {
-	u64 per_ms = state->per_ms;
-
-	board_task_rate(state->needs.config & ~BOARD_ANY_THREAD, &per_ms);
-	return per_ms * state->factor;
+	if (!counter->varies)
+		return counter->steady;
+	return tasks_rate(event_of(counter), core->user_ip, counter->per_ms) * counter->factor;
 }
 
-static void count_until(struct perf_event *event, u64 now)
+static void add(struct core *core, struct counter *counter, u64 count)
 {
-	struct model_event *state = to_event(event);
-	s64 ns = now - state->counted_until;
+	if (((counter->value & COUNTER_MASK) + count) >> COUNTER_BITS && counter->selection.interrupts)
+		__set_bit(counter - core->counters, &core->overflowed);
+	counter->value += count;
+}
+
+static void count(struct core *core, struct counter *counter, u64 ns, u64 rate)
+{
+	u64 whole = mul_u64_u64_div_u64(ns, rate, DIVISOR);
+	/* Both products may wrap, but their difference is small. */
+	u64 rest = ns * rate - whole * DIVISOR + counter->fraction;
+
+	add(core, counter, whole + rest / DIVISOR);
+	counter->fraction = rest % DIVISOR;
+}
+
+static noinline void count_bursts(struct core *core, struct counter *counter)
+{
+	u64 ns[NR_PHASES];
+
+	bursts_between(counter->since, model_now(), ns);
+	for (int phase = 0; phase < NR_PHASES; phase++)
+		count(core, counter, ns[phase], counter->burst[phase]);
+}
+
+static void catch_up(struct core *core, unsigned int index)
+{
+	struct counter *counter = &core->counters[index];
+	s64 ns = model_now() - counter->since;
 
 	if (ns <= 0)
 		return;
-	if (READ_ONCE(board_nr_bursts))
-		count_bursts(event, now);
-	count(event, ns, READ_ONCE(board_nr_task_rates) ? rate_of_task(state) : state->steady);
-	state->counted_until = now;
-}
-
-/* With interrupts off. */
-void board_core_catch_up(void)
-{
-	struct model_cpu *cpu = this_cpu_ptr(model_cpus);
-	u64 now = local_clock();
-	struct perf_event *event;
-
-	list_for_each_entry(event, &cpu->active, active_entry)
-		count_until(event, now + context_offset(event->ctx));
-}
-
-/* Like the real driver, this knows nothing of what others, such as the watchdog, hold. */
-static bool group_fits(struct perf_event *event, const struct board_needs *needs)
-{
-	unsigned int general = to_model(event->pmu)->model->counters;
-	struct perf_event *leader = event->group_leader, *sibling;
-	struct board_usage usage = {};
-
-	if (leader == event)
-		return true;
-	if (leader->pmu == event->pmu)
-		board_take_counter(&usage, general, &to_event(leader)->needs);
-	for_each_sibling_event(sibling, leader) {
-		if (sibling->pmu == event->pmu)
-			board_take_counter(&usage, general, &to_event(sibling)->needs);
+	if (core->counting & BIT(index)) {
+		if (READ_ONCE(nr_bursts))
+			count_bursts(core, counter);
+		count(core, counter, ns, present_rate(core, counter));
 	}
-	return board_take_counter(&usage, general, needs) >= 0;
+	counter->since += ns;
 }
 
-static int translate(struct perf_event *event, const struct board_vendor *vendor)
+/* Bring every counter up to the present. */
+void core_catch_up(struct core *core)
 {
-	u64 config = event->attr.config;
+	unsigned int index;
 
-	if (event->attr.type == event->pmu->type) {
-		event->hw.config = config;
+	local_clock();
+	for_each_counting(index, core)
+		catch_up(core, index);
+}
+
+/* How long the timer can leave a counter alone. */
+static u64 time_to_look(const struct core *core, unsigned int index)
+{
+	const struct counter *counter = &core->counters[index];
+	u64 left = BIT_ULL(COUNTER_BITS) - (counter->value & COUNTER_MASK), rate;
+	u64 most = counter->varies & VARIES_BY_CODE ? POLL_NS : HORIZON_NS;
+
+	if (!counter->selection.interrupts)
+		return most;
+	if (core->overflowed & BIT(index))
 		return 0;
+	if (left < LONGEST_PERIOD && (counter->varies || READ_ONCE(nr_bursts)))
+		most = POLL_NS;
+	rate = present_rate(core, counter);
+	if (mul_u64_u64_div_u64(most, rate, DIVISOR) < left)
+		return most;
+	return mul_u64_u64_div_u64(left, DIVISOR, rate) + 1;
+}
+
+/* The counter is up to date. A timer that comes too early does no harm. */
+static void set_timer(struct core *core, unsigned int index)
+{
+	u64 ns = core->counting & BIT(index) ? time_to_look(core, index) : HORIZON_NS;
+
+	if (ns >= HORIZON_NS || model_now() + ns >= core->timer_due)
+		return;
+	core->timer_due = model_now() + ns;
+	hrtimer_start(&core->timer, max_t(u64, ns, SHORTEST_NS), HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+static enum hrtimer_restart look(struct hrtimer *timer)
+{
+	struct core *core = container_of(timer, struct core, timer);
+	struct pt_regs *regs = get_irq_regs();
+	unsigned int index;
+
+	core->timer_due = U64_MAX;
+	/* The timer of a CPU that goes offline moves to another. */
+	if (core != this_cpu_ptr(cores) || !regs)
+		return HRTIMER_NORESTART;
+
+	core->user_ip = user_mode(regs) ? instruction_pointer(regs) : 0;
+	core_catch_up(core);
+	if (core->overflowed & core->counting)
+		handle_overflow(NMI_LOCAL, regs);
+	for_each_counting(index, core) {
+		catch_up(core, index);
+		set_timer(core, index);
 	}
-	if (event->attr.type == PERF_TYPE_HARDWARE && config < PERF_COUNT_HW_MAX)
-		event->hw.config = vendor->generic[config];
-	else if (event->attr.type == PERF_TYPE_HW_CACHE)
-		event->hw.config = board_cache_config(config);
-	return event->hw.config ? 0 : -ENOENT;
+	return HRTIMER_NORESTART;
 }
 
-static void core_event_destroy(struct perf_event *event)
+void core_select(struct core *core, unsigned int index, const struct selection *selection)
 {
-	kfree(event->pmu_private);
+	struct counter *counter = &core->counters[index];
+	bool on = selection->user || selection->kernel;
+
+	catch_up(core, index);
+	__assign_bit(index, &core->counting, on);
+	if (!on)
+		return;
+	counter->selection = *selection;
+	load_rate(core, counter);
+	set_timer(core, index);
 }
 
-static int core_event_init(struct perf_event *event)
+u64 core_read(struct core *core, unsigned int index)
 {
-	struct model_pmu *pmu = to_model(event->pmu);
-	struct perf_event *leader = event->group_leader;
-	struct model_event state = {};
-	int err;
-
-	if (event->cpu >= 0 && !cpumask_test_cpu(event->cpu, &pmu->cpus))
-		return -ENOENT;
-	err = translate(event, pmu->model->vendor);
-	if (err)
-		return err;
-	if (mediated && !event->attr.exclude_guest)
-		return -EOPNOTSUPP;
-	if (board_is_metric(pmu->model, event->hw.config) &&
-	    (leader->pmu != event->pmu || leader->hw.config != BOARD_SLOTS))
-		return -EINVAL;
-	board_find_needs(&state.needs, pmu->model, event->hw.config, event->attr.config1);
-	if (!group_fits(event, &state.needs))
-		return -EINVAL;
-	event->pmu_private = kmemdup(&state, sizeof(state), GFP_KERNEL);
-	if (!event->pmu_private)
-		return -ENOMEM;
-	event->destroy = core_event_destroy;
-	return 0;
+	catch_up(core, index);
+	return core->counters[index].value;
 }
 
-static void core_read(struct perf_event *event)
+void core_write(struct core *core, unsigned int index, u64 value)
 {
-	count_until(event, board_event_time(event));
+	catch_up(core, index);
+	core->counters[index].value = value & COUNTER_MASK;
+	/* Silicon would have interrupted by now, and the counter may be passing to another event. */
+	__clear_bit(index, &core->overflowed);
+	set_timer(core, index);
 }
 
-static void core_start(struct perf_event *event, int flags)
+/* The next two follow core_catch_up(), so what has run so far keeps the old rate. */
+void core_load_rates(struct core *core)
 {
-	to_event(event)->counted_until = context_time(event->ctx);
-}
+	unsigned int index;
 
-static void core_stop(struct perf_event *event, int flags)
-{
-	core_read(event);
-}
-
-static int core_add(struct perf_event *event, int flags)
-{
-	struct model_cpu *cpu = this_cpu_ptr(model_cpus);
-	int counter;
-
-	if (!cpumask_test_cpu(smp_processor_id(), &to_model(event->pmu)->cpus))
-		return -EAGAIN;
-	counter = board_take_counter(&cpu->usage, cpu->counters, &to_event(event)->needs);
-	if (counter < 0)
-		return counter;
-	event->hw.idx = counter;
-	list_add(&event->active_entry, &cpu->active);
-	load_rate(cpu, event);
-	core_start(event, flags);
-	return 0;
-}
-
-static void core_del(struct perf_event *event, int flags)
-{
-	struct model_cpu *cpu = this_cpu_ptr(model_cpus);
-
-	core_stop(event, flags);
-	list_del(&event->active_entry);
-	board_put_counter(&cpu->usage, event->hw.idx, &to_event(event)->needs);
-}
-
-enum knob { RATE, BURST_RATE, STEP, SPEED, COUNTERS, WATCHDOG };
-
-struct setting {
-	enum knob knob;
-	u64 config, config1;
-	u64 per_ms[BOARD_PHASES];
-	bool whole;
-	unsigned int value;
-	int err;
-};
-
-static int set_rate(struct model_cpu *cpu, const struct setting *setting)
-{
-	struct board_needs needs;
-	struct rate *rate;
-
-	board_find_needs(&needs, cpu->model, setting->config, setting->config1);
-	rate = find_rate(cpu, needs.config, needs.config1);
-	if (rate == &cpu->rates[MAX_RATES])
-		return -ENOSPC;
-	rate->config = needs.config;
-	rate->config1 = needs.config1;
-	rate->whole |= setting->whole;
-	if (setting->knob == RATE)
-		rate->per_ms = setting->per_ms[0];
-	else
-		memcpy(rate->burst_per_ms, setting->per_ms, sizeof(rate->burst_per_ms));
-	return 0;
-}
-
-static void turn_knob(struct model_cpu *cpu, struct setting *setting)
-{
-	struct perf_event *event;
-
-	switch (setting->knob) {
-	case RATE:
-	case BURST_RATE:
-		if (set_rate(cpu, setting))
-			setting->err = -ENOSPC;
-		break;
-	case STEP:
-		list_for_each_entry(event, &cpu->active, active_entry) {
-			if (event->hw.config == setting->config)
-				local64_add(setting->value, &event->count);
-		}
-		break;
-	case SPEED:
-		cpu->speed = setting->value;
-		break;
-	case COUNTERS:
-		cpu->counters = setting->value;
-		break;
-	case WATCHDOG:
-		__assign_bit(BOARD_FIXED_CYCLES, &cpu->usage.fixed, setting->value);
-		break;
+	for_each_counting(index, core) {
+		load_rate(core, &core->counters[index]);
+		set_timer(core, index);
 	}
 }
 
-/* What has run so far keeps the old rate. All events change at one instant. */
-static void apply_setting(void *setting)
+void core_step(struct core *core, u64 config, u64 count)
 {
-	struct model_cpu *cpu = this_cpu_ptr(model_cpus);
-	struct perf_event *event;
+	unsigned int index;
 
-	board_core_catch_up();
-	turn_knob(cpu, setting);
-	list_for_each_entry(event, &cpu->active, active_entry)
-		load_rate(cpu, event);
-}
-
-/* Events per microsecond, with up to three decimals. */
-static bool parse_rate(const char *text, u64 *per_ms)
-{
-	unsigned int whole, unit = 1000;
-	int length;
-
-	if (sscanf(text, "%u%n", &whole, &length) != 1)
-		return false;
-	*per_ms = (u64)whole * unit;
-	text += length;
-	if (*text == '.') {
-		for (text++; isdigit(*text) && unit > 1; text++) {
-			unit /= 10;
-			*per_ms += (*text - '0') * unit;
-		}
+	for_each_counting(index, core) {
+		if (core->counters[index].selection.config == config)
+			add(core, &core->counters[index], count);
 	}
-	return !*text;
 }
 
-/* What follows the CPUs: a value, or an event as hexadecimal CONFIG[:CONFIG1] and its values. */
-static bool parse_setting(const char *text, struct setting *setting)
+/* Give this CPU its model's rates. The registers are the driver's, and stay as they are. */
+void core_reset(void *unused)
 {
-	char event[48], first[16], second[16] = "", extra;
-	int words;
+	struct core *core = this_cpu_ptr(cores);
+	const struct core_model *model = core->model;
+	struct selection always = { .user = true, .kernel = true };
 
-	if (setting->knob != RATE && setting->knob != BURST_RATE && setting->knob != STEP)
-		return !kstrtouint(text, 10, &setting->value);
-	words = sscanf(text, "%47s %15s %15s %c", event, first, second, &extra);
-	if (words < 2 || words > 3 ||
-	    sscanf(event, "%llx:%llx", &setting->config, &setting->config1) < 1)
-		return false;
-	if (setting->knob == STEP)
-		return words == 2 && !kstrtouint(first, 10, &setting->value);
-	if (!parse_rate(first, &setting->per_ms[0]))
-		return false;
-	if (setting->knob == BURST_RATE)
-		return parse_rate(second, &setting->per_ms[1]);
-	setting->whole = !strcmp(second, "whole");
-	return words == 2 || setting->whole;
-}
-
-static ssize_t knob_write(struct file *file, const char __user *text, size_t size, loff_t *pos)
-{
-	struct setting setting = { .knob = (uintptr_t)file->private_data };
-	char line[128] = "", *rest = line, *list;
-	struct cpumask *cpus;
-
-	if (size >= sizeof(line) || copy_from_user(line, text, size))
-		return -EINVAL;
-	list = strsep(&rest, " ");
-	if (!rest || !parse_setting(rest, &setting))
-		return -EINVAL;
-
-	cpus = kzalloc(cpumask_size(), GFP_KERNEL);
-	if (!cpus)
-		return -ENOMEM;
-	/* Linux 5.10's parser does not know this word. */
-	if (!strcmp(list, "all"))
-		cpumask_copy(cpus, cpu_possible_mask);
-	else
-		setting.err = cpulist_parse(list, cpus);
-	if (!setting.err)
-		on_each_cpu_mask(cpus, apply_setting, &setting, true);
-	kfree(cpus);
-	return setting.err ?: size;
-}
-
-static const struct file_operations knob_fops = {
-	.owner = THIS_MODULE,
-	.open = simple_open,
-	.write = knob_write,
-};
-
-static ssize_t cpus_show(struct device *dev, struct device_attribute *attr, char *buf)
-{
-	return sysfs_emit(buf, "%*pbl\n", cpumask_pr_args(&to_model(dev_get_drvdata(dev))->cpus));
-}
-static DEVICE_ATTR_RO(cpus);
-
-static const struct attribute_group hybrid_group = {
-	.attrs = (struct attribute *[]) { &dev_attr_cpus.attr, NULL },
-};
-
-static struct attribute **append(struct attribute **next, struct attribute **files)
-{
-	while (files && *files)
-		*next++ = *files++;
-	return next;
-}
-
-static void describe(struct model_pmu *pmu, bool hybrid)
-{
-	const struct board_core_model *model = pmu->model;
-	struct attribute **lists[] = { model->vendor->events, model->events[0], model->events[1],
-				       model->smt_events[pmu->smt] };
-	const struct attribute_group **group = pmu->groups;
-	struct attribute **next = pmu->event_files;
-
-	for (int i = 0; i < ARRAY_SIZE(lists); i++)
-		next = append(next, lists[i]);
-	next = append(pmu->format_files, model->vendor->format);
-	append(next, model->format);
-	pmu->events = (struct attribute_group) { .name = "events", .attrs = pmu->event_files };
-	pmu->format = (struct attribute_group) { .name = "format", .attrs = pmu->format_files };
-	pmu->caps = (struct attribute_group) { .name = "caps", .attrs = model->caps };
-	*group++ = &pmu->events;
-	*group++ = &pmu->format;
-	if (model->caps)
-		*group++ = &pmu->caps;
-	if (hybrid)
-		*group++ = &hybrid_group;
-}
-
-static void reset_cpu(struct model_cpu *cpu, const struct board_core_model *model)
-{
-	const struct board_rate *tables[] = { model->vendor->rates, model->rates[0],
-					      model->rates[1] };
-
-	for (int i = 0; i < ARRAY_SIZE(tables); i++) {
-		for (const struct board_rate *rate = tables[i]; rate && rate->config; rate++) {
-			*find_rate(cpu, rate->config, 0) = (struct rate) {
+	core_catch_up(core);
+	memset(core->rates, 0, sizeof(core->rates));
+	for (int i = 0; i < ARRAY_SIZE(model->rates); i++) {
+		for (const struct model_rate *rate = model->rates[i]; rate && rate->config; rate++) {
+			*core_find_rate(core, rate->config, rate->config1) = (struct rate) {
 				.config = rate->config,
+				.config1 = rate->config1,
 				.per_ms = (u64)rate->per_us * USEC_PER_MSEC,
 				.whole = rate->whole,
 			};
 		}
 	}
-	cpu->model = model;
-	cpu->speed = 100;
-	cpu->counters = model->counters;
-	INIT_LIST_HEAD(&cpu->active);
+	core->speed = 100;
+	core->smt = sched_smt_active();
+	core_load_rates(core);
+
+	always.config = model->vendor->cycles;
+	core_select(core, APERF, &always);
+	always.config = model->vendor->ref_cycles;
+	core_select(core, MPERF, &always);
 }
 
-#ifndef PERF_PMU_CAP_HETEROGENEOUS_CPUS
-static bool is_other_kind(struct pmu *pmu, int cpu)
+/* On a hybrid, the upper half of the CPUs are the small ones. */
+int core_init(void)
 {
-	return !cpumask_test_cpu(cpu, &to_model(pmu)->cpus);
-}
-#endif
+	unsigned int cpu;
 
-/* Give CPUs @first to @end - 1 a PMU. The first one registered takes the raw type. */
-static int add_pmu(const struct board_core_model *model, unsigned int first, unsigned int end)
-{
-	struct model_pmu *pmu = &pmus[nr_pmus];
-	bool hybrid = end - first < nr_cpu_ids;
-	int err;
-
-	pmu->model = model;
-	pmu->smt = sched_smt_active();
-	for (unsigned int cpu = first; cpu < end; cpu++) {
-		cpumask_set_cpu(cpu, &pmu->cpus);
-		reset_cpu(per_cpu_ptr(model_cpus, cpu), model);
-	}
-	describe(pmu, hybrid);
-	pmu->pmu = (struct pmu) {
-		.module = THIS_MODULE,
-		.attr_groups = pmu->groups,
-		.task_ctx_nr = perf_hw_context,
-		.capabilities = PERF_PMU_CAP_NO_INTERRUPT | PERF_PMU_CAP_EXTENDED_HW_TYPE,
-		.event_init = core_event_init,
-		.add = core_add,
-		.del = core_del,
-		.start = core_start,
-		.stop = core_stop,
-		.read = core_read,
-	};
-#ifdef PERF_PMU_CAP_HETEROGENEOUS_CPUS
-	/* Up to 6.1, perf warns of a second user of the hardware context, even after an unload. */
-	pmu->pmu.capabilities |= PERF_PMU_CAP_HETEROGENEOUS_CPUS;
-	if (hybrid)
-		pmu->pmu.task_ctx_nr = perf_invalid_context;
-#else
-	if (hybrid)
-		pmu->pmu.filter = is_other_kind;
-#endif
-	err = perf_pmu_register(&pmu->pmu, model->name, nr_pmus ? -1 : PERF_TYPE_RAW);
-	if (!err)
-		nr_pmus++;
-	return err;
-}
-
-int board_core_init(struct dentry *dir, const struct board_model *model)
-{
-	unsigned int big_cpus = model->atom ? DIV_ROUND_UP(nr_cpu_ids, 2) : nr_cpu_ids;
-	int err;
-
-	model_cpus = alloc_percpu(struct model_cpu);
-	if (!model_cpus)
+	handle_overflow = find_symbol("perf_event_nmi_handler");
+	if (!handle_overflow)
+		return -ENOENT;
+	cores = alloc_percpu(struct core);
+	if (!cores)
 		return -ENOMEM;
-	err = add_pmu(model->core, 0, big_cpus);
-	if (!err && model->atom)
-		err = add_pmu(model->atom, big_cpus, nr_cpu_ids);
-	if (err) {
-		board_core_exit();
-		return err;
-	}
-	debugfs_create_file("rate", 0200, dir, (void *)RATE, &knob_fops);
-	debugfs_create_file("burst_rate", 0200, dir, (void *)BURST_RATE, &knob_fops);
-	board_bursts_init(dir);
-	board_tasks_init(dir);
-	debugfs_create_file("step", 0200, dir, (void *)STEP, &knob_fops);
-	debugfs_create_bool("mediated", 0644, dir, &mediated);
-	debugfs_create_file("speed", 0200, dir, (void *)SPEED, &knob_fops);
-	debugfs_create_file("counters", 0200, dir, (void *)COUNTERS, &knob_fops);
-	debugfs_create_file("watchdog", 0200, dir, (void *)WATCHDOG, &knob_fops);
-	return 0;
-}
+	for_each_possible_cpu(cpu) {
+		struct core *core = per_cpu_ptr(cores, cpu);
+		bool small = board_model->atom && cpu >= DIV_ROUND_UP(nr_cpu_ids, 2);
 
-void board_core_exit(void)
-{
-	board_tasks_exit();
-	while (nr_pmus)
-		perf_pmu_unregister(&pmus[--nr_pmus].pmu);
-	free_percpu(model_cpus);
+		core->model = small ? board_model->atom : board_model->core;
+		core->timer_due = U64_MAX;
+		hrtimer_setup(&core->timer, look, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	}
+	return 0;
 }

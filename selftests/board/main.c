@@ -1,17 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Make a QEMU guest look like a machine with a memory controller and core
- * counters, to any unmodified driver or tool. Tests drive it through debugfs;
- * Documentation/testing.rst lists the files and the default rates.
+ * Make a QEMU guest look like a machine with a memory controller, to any unmodified driver or
+ * tool. Loading this also puts the CPUs of pstat_cpu.ko in their first state. Tests drive both
+ * through debugfs; Documentation/testing.rst lists the files and the default rates.
  */
 #include <linux/module.h>
-#include <linux/pci_ids.h>
 
 #include "board.h"
-
-static char *board = "haswell";
-module_param(board, charp, 0444);
-MODULE_PARM_DESC(board, "haswell, skylake, icelake, sapphirerapids, alderlake, zen4 or zen5");
 
 static bool free_running;
 module_param(free_running, bool, 0444);
@@ -24,89 +19,54 @@ MODULE_PARM_DESC(cas, "Add uncore_imc_N to any board");
 static char *memory[BOARD_MEMORY_KINDS];
 static unsigned int nr_memory;
 module_param_array(memory, charp, &nr_memory, 0444);
-MODULE_PARM_DESC(memory, "Instead of the board's memory PMUs: none, or some of free_running, cas, hbm, umc, df1 and df4");
+MODULE_PARM_DESC(memory, "Instead of the board's memory PMUs: none, or some of free_running, cas and hbm");
 
-static char *power[BOARD_POWER_DOMAINS];
-static unsigned int nr_power;
-module_param_array(power, charp, &nr_power, 0444);
-MODULE_PARM_DESC(power, "Instead of the board's RAPL domains: none, or some of pkg and ram");
-
-static const char * const memory_names[BOARD_MEMORY_KINDS + 1] = {
+static const char * const memory_names[BOARD_MEMORY_KINDS] = {
 	[BOARD_FREE_RUNNING] = "free_running",
 	[BOARD_CAS] = "cas",
 	[BOARD_HBM] = "hbm",
-	[BOARD_UMC] = "umc",
-	[BOARD_DF1] = "df1",
-	[BOARD_DF4] = "df4",
-};
-
-static const char * const power_names[BOARD_POWER_DOMAINS + 1] = {
-	[BOARD_PKG] = "pkg",
-	[BOARD_RAM] = "ram",
 };
 
 static struct dentry *dir;
 
-/* If a parameter has any words, replace @mask with their places in @names, which end at NULL. */
-static int choose(unsigned int *mask, char **words, unsigned int nr_words, const char * const *names)
+/* The caller removes what was added before an error. */
+static int add_uncore_pmus(void)
 {
-	if (nr_words)
-		*mask = 0;
-	for (unsigned int i = 0; i < nr_words; i++) {
-		int place = match_string(names, -1, words[i]);
+	unsigned int kinds = nr_memory ? 0 : board_model->memory;
 
-		if (place >= 0) {
-			*mask |= BIT(place);
-		} else if (strcmp(words[i], "none")) {
-			pr_err("nothing is named %s\n", words[i]);
+	for (unsigned int i = 0; i < nr_memory; i++) {
+		int kind = match_string(memory_names, BOARD_MEMORY_KINDS, memory[i]);
+
+		if (kind >= 0) {
+			kinds |= BIT(kind);
+		} else if (strcmp(memory[i], "none")) {
+			pr_err("nothing is named %s\n", memory[i]);
 			return -EINVAL;
 		}
 	}
-	return 0;
-}
-
-/* The caller removes what was added before an error. */
-static int add_uncore_pmus(const struct board_model *model)
-{
-	unsigned int kinds = model->memory, domains = BIT(BOARD_PKG);
-	int err;
-
-	if (model->vendor == PCI_VENDOR_ID_INTEL)
-		domains |= BIT(BOARD_RAM);
-	err = choose(&kinds, memory, nr_memory, memory_names) ?:
-	      choose(&domains, power, nr_power, power_names);
-	if (err)
-		return err;
 	if (free_running)
 		kinds |= BIT(BOARD_FREE_RUNNING);
 	if (cas)
 		kinds |= BIT(BOARD_CAS);
-	return board_controllers_add(dir, kinds) ?: board_power_add(domains) ?: board_uncore_start();
+	return board_controllers_add(dir, kinds) ?: board_uncore_start();
 }
 
 static int __init board_init(void)
 {
-	const struct board_model *model = board_find_model(board);
 	int err;
 
-	if (!model) {
-		pr_err("no board is named %s\n", board);
-		return -EINVAL;
-	}
 	dir = debugfs_create_dir(KBUILD_MODNAME, NULL);
 
-	err = board_bridge_init(dir, model->vendor, model->device);
+	err = board_bridge_init(dir, board_model->vendor, board_model->device);
 	if (err)
 		goto err_dir;
-	err = board_imc_init(dir, model->device);
+	err = board_imc_init(dir, board_model->device);
 	if (err)
 		goto err_bridge;
-	err = add_uncore_pmus(model);
+	err = add_uncore_pmus();
 	if (err)
 		goto err_uncore;
-	err = board_core_init(dir, model);
-	if (err)
-		goto err_uncore;
+	board_cpu_attach(dir, board_imc_total);
 	return 0;
 
 err_uncore:
@@ -123,7 +83,7 @@ module_init(board_init);
 static void __exit board_exit(void)
 {
 	debugfs_remove(dir);
-	board_core_exit();
+	board_cpu_detach();
 	board_uncore_exit();
 	board_imc_exit();
 	board_bridge_exit();

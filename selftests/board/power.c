@@ -1,71 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * RAPL's PMU. Every socket draws a constant power, and an event's energy is that power times
- * its running time on perf's own clock.
- */
+/* The registers that both vendors have: RAPL's, APERF and MPERF. Every socket draws a constant power. */
 #include <linux/math64.h>
 
-#include "board.h"
+#include "cpu.h"
 
-#define COUNTS_PER_JOULE	BIT_ULL(32)
-#define FILES_PER_DOMAIN	3
+/* A joule is 2^16 counts, the one unit that the driver's quirks for servers agree with. */
+#define ENERGY_BITS	16
+#define UNIT_SHIFT	8
 
-#define DOMAIN(name, event, power) { event, power, {					\
-	BOARD_TEXT(name, "event=" #event), BOARD_TEXT(name ".unit", "Joules"),		\
-	BOARD_TEXT(name ".scale", "2.3283064365386962890625e-10") } }
+/* The driver leaves out a domain that reads 0 when it loads. */
+#define PACKAGE_WATTS	65
+#define DRAM_WATTS	12
+static u32 package_watts = PACKAGE_WATTS, dram_watts = DRAM_WATTS;
 
-static const struct domain {
-	u64 config;
-	unsigned int watts;
-	struct attribute *files[FILES_PER_DOMAIN];
-} domains[BOARD_POWER_DOMAINS] = {
-	[BOARD_PKG] = DOMAIN("energy-pkg", 0x02, 65),
-	[BOARD_RAM] = DOMAIN("energy-ram", 0x03, 12),
-};
-
-static struct attribute *event_files[BOARD_POWER_DOMAINS * FILES_PER_DOMAIN + 1];
-static unsigned int present;
-
-static const struct domain *find_domain(u64 config)
+static u32 energy(u32 watts)
 {
-	for (int i = 0; i < BOARD_POWER_DOMAINS; i++) {
-		if (present & BIT(i) && domains[i].config == config)
-			return &domains[i];
-	}
-	return NULL;
+	return mul_u64_u64_div_u64(model_now(), (u64)watts << ENERGY_BITS, NSEC_PER_SEC);
 }
 
-static bool is_present(const struct board_uncore *pmu, u64 config)
+bool power_read(struct core *core, u32 msr, u64 *value)
 {
-	return find_domain(config);
+	const struct vendor *vendor = core->model->vendor;
+
+	if (core->model->is_virtual || !msr)
+		return false;
+	if (msr == MSR_IA32_APERF || msr == MSR_IA32_MPERF)
+		*value = core_read(core, msr == MSR_IA32_APERF ? APERF : MPERF);
+	else if (msr == vendor->energy_unit)
+		*value = ENERGY_BITS << UNIT_SHIFT;
+	else if (msr == vendor->package_energy)
+		*value = energy(package_watts);
+	else if (msr == vendor->dram_energy)
+		*value = energy(dram_watts);
+	else
+		return false;
+	return true;
 }
 
-static u64 energy(const struct board_uncore *pmu, struct perf_event *event)
+void power_attach(struct dentry *dir)
 {
-	u64 per_second = find_domain(event->attr.config)->watts * COUNTS_PER_JOULE;
-
-	return mul_u64_u64_div_u64(board_event_time(event), per_second, NSEC_PER_SEC);
-}
-
-static const struct board_uncore_type rapl = {
-	.format = FILES(BOARD_TEXT("event", "config:0-7")),
-	.events = event_files,
-	.accepts = is_present,
-	.value = energy,
-};
-
-/* Add the PMU with each enum board_power in the mask @wanted, unless there is none. */
-int board_power_add(unsigned int wanted)
-{
-	struct board_uncore pmu = { .name = "power", .type = &rapl, .socket = BOARD_EVERY_SOCKET };
-	struct attribute **next = event_files;
-
-	present = wanted;
-	for (int i = 0; i < BOARD_POWER_DOMAINS; i++) {
-		if (present & BIT(i)) {
-			memcpy(next, domains[i].files, sizeof(domains[i].files));
-			next += FILES_PER_DOMAIN;
-		}
-	}
-	return present ? board_uncore_add(&pmu) : 0;
+	package_watts = PACKAGE_WATTS;
+	dram_watts = DRAM_WATTS;
+	debugfs_create_u32("package_watts", 0644, dir, &package_watts);
+	debugfs_create_u32("dram_watts", 0644, dir, &dram_watts);
 }

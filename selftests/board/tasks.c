@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Rates that hold while a task of a given name runs, in the place of its CPU's. The scheduler is
- * hooked only once there is such a rate, so other tests and the benchmark do not pay for it.
+ * Rates that hold while a task of a given name runs, or runs some of its code, in the place of its
+ * CPU's. The scheduler is hooked only once there is such a rate, so others do not pay for it.
  */
 #include <linux/module.h>
 
-#include "board.h"
+#include "cpu.h"
 #include "switches.h"
 
 #define MAX_TASK_RATES 64
@@ -14,50 +14,78 @@ static struct task_rate {
 	char name[TASK_COMM_LEN];
 	u64 config;
 	u64 per_ms;
+	unsigned long code, size;	/* a size of 0 for all of the task */
 } rates[MAX_TASK_RATES];
 
 static DEFINE_MUTEX(adding);
-unsigned int board_nr_task_rates;
+static unsigned int nr_rates;
 
-/* Change *@per_ms if the running task has its own rate. The one that was set last holds. */
-void board_task_rate(u64 config, u64 *per_ms)
+/* The acquire pairs with the release in add_rate(). */
+#define for_each_rate(rate) \
+	for (const struct task_rate *rate = rates, *end = rates + smp_load_acquire(&nr_rates); \
+	     rate < end; rate++)
+
+unsigned int tasks_vary(u64 config)
 {
-	/* Pairs with the release in add_rate(). */
-	unsigned int nr = smp_load_acquire(&board_nr_task_rates);
+	unsigned int varies = 0;
 
-	for (struct task_rate *rate = rates; rate < rates + nr; rate++) {
-		if (rate->config == config && !strncmp(rate->name, current->comm, TASK_COMM_LEN))
-			*per_ms = rate->per_ms;
+	for_each_rate(rate) {
+		if (rate->config == config)
+			varies |= rate->size ? VARIES_BY_CODE : VARIES_BY_TASK;
 	}
+	return varies;
+}
+
+/* The running task's rate at @ip, or else @per_ms. The one that was set last holds. */
+u64 tasks_rate(u64 config, unsigned long ip, u64 per_ms)
+{
+	for_each_rate(rate) {
+		if (rate->config == config && (!rate->size || ip - rate->code < rate->size) &&
+		    !strncmp(rate->name, current->comm, TASK_COMM_LEN))
+			per_ms = rate->per_ms;
+	}
+	return per_ms;
 }
 
 static void on_switch(SWITCH_PARAMETERS)
 {
-	board_core_catch_up();
+	struct core *core = this_cpu_ptr(cores);
+
+	core_catch_up(core);
+	core->user_ip = 0;
+}
+
+static void reload_rates(void *unused)
+{
+	core_catch_up(this_cpu_ptr(cores));
+	core_load_rates(this_cpu_ptr(cores));
 }
 
 static int add_rate(const struct task_rate *rate)
 {
-	int err = board_nr_task_rates ? 0 : switches_hook(on_switch);
+	int err = nr_rates ? 0 : switches_hook(on_switch);
 
-	if (err || board_nr_task_rates == MAX_TASK_RATES)
+	if (err || nr_rates == MAX_TASK_RATES)
 		return err ?: -ENOSPC;
-	rates[board_nr_task_rates] = *rate;
+	rates[nr_rates] = *rate;
 	/* The entry is whole before any CPU sees it. */
-	smp_store_release(&board_nr_task_rates, board_nr_task_rates + 1);
+	smp_store_release(&nr_rates, nr_rates + 1);
+	on_each_cpu(reload_rates, NULL, true);
 	return 0;
 }
 
-/* "NAME CONFIG PER_US" */
+/* "NAME CONFIG PER_US [ADDRESS SIZE]" */
 static ssize_t task_rate_write(struct file *file, const char __user *text, size_t size, loff_t *pos)
 {
 	struct task_rate rate = {};
-	char line[64] = "";
+	char line[96] = "";
 	unsigned int per_us;
-	int err;
+	int err, words;
 
-	if (size >= sizeof(line) || copy_from_user(line, text, size) ||
-	    sscanf(line, "%15s %llx %u", rate.name, &rate.config, &per_us) != 3)
+	if (size >= sizeof(line) || copy_from_user(line, text, size))
+		return -EINVAL;
+	words = sscanf(line, "%15s %llx %u %lx %lx", rate.name, &rate.config, &per_us, &rate.code, &rate.size);
+	if (words != 3 && !rate.size)
 		return -EINVAL;
 	rate.per_ms = (u64)per_us * USEC_PER_MSEC;
 	mutex_lock(&adding);
@@ -71,13 +99,14 @@ static const struct file_operations task_rate_fops = {
 	.write = task_rate_write,
 };
 
-void board_tasks_init(struct dentry *dir)
+void tasks_attach(struct dentry *dir)
 {
 	debugfs_create_file("task_rate", 0200, dir, NULL, &task_rate_fops);
 }
 
-void board_tasks_exit(void)
+void tasks_detach(void)
 {
-	if (board_nr_task_rates)
+	if (nr_rates)
 		switches_unhook(on_switch);
+	WRITE_ONCE(nr_rates, 0);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What all PMUs outside the cores have in common. They count for a whole socket, on the one
+ * What Intel's PMUs outside the cores have in common. They count for a whole socket, on the one
  * CPU of it that their cpumask names, and refuse tasks, sampling and the exclude bits.
  */
 #include <linux/cpuhotplug.h>
@@ -12,7 +12,7 @@
 struct uncore_pmu {
 	struct board_uncore model;
 	struct list_head node;
-	struct cpumask readers;		/* one CPU of each socket that has the PMU */
+	struct cpumask readers;		/* one CPU of each socket */
 	struct attribute_group events, format;
 	const struct attribute_group *groups[4];
 	struct pmu pmu;
@@ -37,7 +37,7 @@ static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, c
 static DEVICE_ATTR_RO(cpumask);
 
 static const struct attribute_group cpumask_group = {
-	.attrs = FILES(&dev_attr_cpumask.attr),
+	.attrs = (struct attribute *[]) { &dev_attr_cpumask.attr, NULL },
 };
 
 static bool group_fits(struct perf_event *event, unsigned int counters)
@@ -71,8 +71,7 @@ static int uncore_event_init(struct perf_event *event)
 		return -EINVAL;
 
 	event->cpu = reader;
-	if (!type->reads_on_own_cpu)
-		event->event_caps |= PERF_EV_CAP_READ_ACTIVE_PKG;
+	event->event_caps |= PERF_EV_CAP_READ_ACTIVE_PKG;
 	return 0;
 }
 
@@ -80,16 +79,14 @@ static u64 counter_value(struct perf_event *event)
 {
 	const struct board_uncore *model = &to_uncore(event->pmu)->model;
 
-	return model->type->value(model, event);
+	return model->type->value(model, event->attr.config);
 }
 
 static void uncore_read(struct perf_event *event)
 {
-	u64 now = counter_value(event), most = to_uncore(event->pmu)->model.type->stops_at;
+	u64 now = counter_value(event);
 
 	local64_add(now - local64_xchg(&event->hw.prev_count, now), &event->count);
-	if (most && local64_read(&event->count) > (s64)most)
-		local64_set(&event->count, most);
 }
 
 static void uncore_start(struct perf_event *event, int flags)
@@ -125,10 +122,7 @@ static int cpu_arrives(unsigned int cpu)
 	struct uncore_pmu *uncore;
 
 	list_for_each_entry(uncore, &uncore_pmus, node) {
-		int socket = uncore->model.socket;
-
-		if ((socket == BOARD_EVERY_SOCKET || socket == topology_logical_package_id(cpu)) &&
-		    !cpumask_intersects(&uncore->readers, topology_core_cpumask(cpu)))
+		if (!cpumask_intersects(&uncore->readers, topology_core_cpumask(cpu)))
 			cpumask_set_cpu(cpu, &uncore->readers);
 	}
 	return 0;

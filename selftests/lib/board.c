@@ -57,14 +57,11 @@ bool board_present(void)
 
 int board_reset(void)
 {
-	const char *name = getenv("PSTAT_BOARD"), *path = getenv("PSTAT_BOARD_KO");
-	char parameters[64];
+	const char *path = getenv("PSTAT_BOARD_KO");
 
-	if (!name || !path)
+	if (!path)
 		return -ENODEV;
-	snprintf(parameters, sizeof(parameters), "board=%s", name);
-	return uncore_unload() ?: unload("intel_uncore") ?: unload("pstat_board") ?:
-	       load(path, parameters);
+	return uncore_unload() ?: unload("intel_uncore") ?: unload("pstat_board") ?: load(path, "");
 }
 
 static int board_open(const char *file, int flags)

@@ -55,20 +55,14 @@ prepare_suspend()
 	echo processors >/sys/power/pm_test
 }
 
-# Leave a kernel that has no counters at all.
-board_unload()
+# board_load [PARAMETER...]: a board in its first state, with no driver on its memory controller.
+# shellcheck disable=SC2120
+board_load()
 {
 	uncore_unload
 	unload intel_uncore
 	unload pstat_board
-}
-
-# board_load [PARAMETER...]: a board in its first state, with no driver on it.
-# shellcheck disable=SC2120
-board_load()
-{
-	board_unload
-	must insmod "$PSTAT_BOARD_KO" board="$PSTAT_BOARD" "$@"
+	must insmod "$PSTAT_BOARD_KO" "$@"
 }
 
 # Skip on a real machine. In the guest, start from a fresh board and leave one.
