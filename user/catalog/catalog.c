@@ -11,13 +11,23 @@ static bool has_model(const struct family *family, int model)
 	return false;
 }
 
-const struct family *family_of(const struct cpu_id *cpu)
+static const struct family *find_family(const struct family *family, const struct cpu_id *cpu)
 {
-	for (const struct family *family = families; family->name; family++)
+	for (; family->name; family++)
 		if (!strcmp(cpu->vendor, family->vendor) && cpu->family == family->cpu_family &&
 		    has_model(family, cpu->model))
 			return family;
 	return NULL;
+}
+
+const struct family *family_of(const struct cpu_id *cpu)
+{
+	return find_family(cpu->no_perf_metrics ? guest_families : families, cpu);
+}
+
+bool cpu_has_guest_family(const struct cpu_id *cpu)
+{
+	return find_family(guest_families, cpu);
 }
 
 const struct raw_event *family_event(const struct family *family, const char *name)
@@ -66,10 +76,15 @@ const char *catalog_event_name(const struct event_id *id)
 	return raw ? raw->name : NULL;
 }
 
-bool catalog_is_topdown(const struct event_id *id)
+static bool is_of_family(const struct cpu_id *cpu, const struct event_id *id)
+{
+	return id->kind == PMU_CORE && family_event(family_of(cpu), id->base);
+}
+
+bool catalog_is_topdown(const struct cpu_id *cpu, const struct event_id *id)
 {
 	return id->usual || id->traits ? id->traits & EVENT_TOPDOWN :
-					 catalog_event_name(id) != NULL;
+					 catalog_event_name(id) || is_of_family(cpu, id);
 }
 
 static const struct metric *find_row(const struct metric *rows, const char *id)
@@ -150,6 +165,10 @@ void catalog_metrics_for(struct metric_list *metrics, const struct run *run,
 			metric_list_add(metrics, row);
 	if (!has_topdown)
 		add_topdown(metrics, family_of(&run->cpu));
+	for (const struct metric *row = perf_metrics_equivalents;
+	     run->cpu.no_perf_metrics && row->id; row++)
+		if (!metric_list_find(metrics, row->id))
+			metric_list_add(metrics, row);
 	if (run->split && !metric_list_find(metrics, owners_traffic.id))
 		metric_list_add(metrics, &owners_traffic);
 	for (int i = 0; i < run->adopted.nr; i++)

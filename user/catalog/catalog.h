@@ -9,6 +9,8 @@
 
 /* NULL for a CPU that has no row. */
 const struct family *family_of(const struct cpu_id *cpu);
+/* Whether it would have one with no_perf_metrics. */
+bool cpu_has_guest_family(const struct cpu_id *cpu);
 /* NULL if @family, which may be NULL too, has no event of that name. */
 const struct raw_event *family_event(const struct family *family, const char *name);
 
@@ -18,10 +20,10 @@ bool cpu_has_two_schedulers(const struct cpu_id *cpu);
 /* The MiB/s that the memory event @id cannot have counted on @cpu. */
 double traffic_ceiling(const struct cpu_id *cpu, const struct event_id *id);
 
-/* One spelling for each event that is well known or in a family's table; otherwise NULL. */
+/* One spelling for each event that is well known or in a table of families[]; otherwise NULL. */
 const char *catalog_event_name(const struct event_id *id);
 /* Whether the event is of no use but for topdown. */
-bool catalog_is_topdown(const struct event_id *id);
+bool catalog_is_topdown(const struct cpu_id *cpu, const struct event_id *id);
 
 /* The built-in share of topdown that has this id, or NULL. */
 const struct metric *catalog_share(const char *id);

@@ -61,6 +61,41 @@ static const struct raw_event skylake[] = {
 	{}
 };
 
+#define SLOTS_EVENTS						\
+	{ "topdown.slots_p", EVENT(0xa4, 0x01) },		\
+	{ "uops_retired.slots", EVENT(0xc2, 0x02) },		\
+	{ "idq_uops_not_delivered.core", EVENT(0x9c, 0x01) },	\
+	{ "topdown.backend_bound_slots", EVENT(0xa4, 0x02) }
+
+static const struct raw_event icelake[] = {
+	SLOTS_EVENTS, MISPREDICTS, CLEARS, MICROCODE_UOPS,
+	{ "int_misc.uop_dropping", EVENT(0x0d, 0x10) },
+	{ "int_misc.clears_count", EVENT(0x0d, 0x01) | CMASK(1) | EDGE },
+	{ "uops_issued.any", EVENT(0x0e, 0x01) },
+	{ "idq.mite_uops", EVENT(0x79, 0x04) },
+	{ "uops_decoded.dec0", EVENT(0x56, 0x01) },
+	/* Intel has no name for this one. */
+	{ "uops_decoded.dec0_cycles_ge_1", EVENT(0x56, 0x01) | CMASK(1) },
+	{ "idq_uops_not_delivered.cycles_0_uops_deliv.core", EVENT(0x9c, 0x01) | CMASK(5) },
+	{ "cycle_activity.stalls_mem_any", EVENT(0xa3, 0x14) | CMASK(20) },
+	{ "exe_activity.bound_on_stores", EVENT(0xa6, 0x40) | CMASK(2) },
+	{ "cycle_activity.stalls_total", EVENT(0xa3, 0x04) | CMASK(4) },
+	{ "exe_activity.1_ports_util", EVENT(0xa6, 0x02) },
+	{ "exe_activity.2_ports_util", EVENT(0xa6, 0x04) },
+	{}
+};
+
+static const struct raw_event sapphirerapids[] = {
+	SLOTS_EVENTS,
+	{ "int_misc.uop_dropping", EVENT(0xad, 0x10) },
+	{ "uops_retired.heavy", EVENT(0xc2, 0x01) },
+	/* It takes counter 0. No other event here needs a certain one, so any group fits. */
+	{ "topdown.br_mispredict_slots", EVENT(0xa4, 0x08) },
+	{ "idq_bubbles.cycles_0_uops_deliv.core", EVENT(0x9c, 0x01) | CMASK(6) },
+	{ "topdown.memory_bound_slots", EVENT(0xa4, 0x10) },
+	{}
+};
+
 static const struct raw_event zen[] = {
 	{ "ex_ret_ops", EVENT(0xc1, 0x00) },
 	{ "de_src_op_disp.all", EVENT(0xaa, 0x07) },
@@ -145,15 +180,86 @@ static const struct metric broadwell_level2[] =
 #define STORES_FULL	"exe_activity.bound_on_stores"
 #define FEW_PORTS	"(exe_activity.1_ports_util + retiring * exe_activity.2_ports_util)"
 
+#define BY_PORTS										\
+	MEMORY_BOUND(MEMORY_STALLS, "backend_bound * (" MEMORY_STALLS " + " STORES_FULL		\
+		     ") / (cycle_activity.stalls_total + " FEW_PORTS " + " STORES_FULL ")")
+
 static const struct metric skylake_level2[] = {
 	HEAVY_OPERATIONS(FUSED_UOPS, "(topdown\\-slots\\-retired + " FUSED_UOPS
 			 " - instructions) / pipeline_slots"),
 	LIGHT_OPERATIONS(FUSED_UOPS),
 	BY_MISPREDICTS, MACHINE_CLEARS(MISPREDICTED),
 	BY_EMPTY_CYCLES(UNCAPPED), FETCH_BANDWIDTH(EMPTY_CYCLES),
-	MEMORY_BOUND(MEMORY_STALLS, "backend_bound * (" MEMORY_STALLS " + " STORES_FULL
-		     ") / (cycle_activity.stalls_total + " FEW_PORTS " + " STORES_FULL ")"),
-	CORE_BOUND(MEMORY_STALLS),
+	BY_PORTS, CORE_BOUND(MEMORY_STALLS),
+	{}
+};
+
+#define ALL_SLOTS	"topdown.slots_p"
+#define RETIRED_SLOTS	"uops_retired.slots"
+#define FRONTEND_SLOTS	"idq_uops_not_delivered.core"
+#define BACKEND_SLOTS	"topdown.backend_bound_slots"
+#define HEAVY_SLOTS	"uops_retired.heavy"
+#define MISPREDICT_SLOTS "topdown.br_mispredict_slots"
+#define BUBBLE_CYCLES	"idq_bubbles.cycles_0_uops_deliv.core"
+#define LATENCY_SLOTS	"6 * " BUBBLE_CYCLES
+#define MEMORY_SLOTS	"topdown.memory_bound_slots"
+
+#define LESS_DROPPED(slots)	"(" slots " - int_misc.uop_dropping) / pipeline_slots"
+
+/* The whole table. If the other shares leave less than nothing, their sum shows it. */
+#define GUEST_LEVEL1(backend) {								\
+	SLOTS(ALL_SLOTS),								\
+	RETIRING(0, RETIRED_SLOTS, RETIRED_SLOTS " / pipeline_slots"),			\
+	BAD_SPECULATION(0, ALL_SLOTS,							\
+			"max(1 - retiring - frontend_bound - backend_bound, 0)"),	\
+	FRONTEND_BOUND(0, FRONTEND_SLOTS, LESS_DROPPED(FRONTEND_SLOTS)),		\
+	BACKEND_BOUND(0, BACKEND_SLOTS, backend " / pipeline_slots"),			\
+	{}										\
+}
+
+static const struct metric icelake_level1[] =
+	GUEST_LEVEL1("(" BACKEND_SLOTS " + 5 * int_misc.clears_count)");
+
+static const struct metric icelake_level2[] = {
+	HEAVY_OPERATIONS("idq.ms_uops", "retiring * (idq.ms_uops / uops_issued.any + "
+			 "(uops_decoded.dec0 - uops_decoded.dec0_cycles_ge_1) / idq.mite_uops)"),
+	LIGHT_OPERATIONS("idq.ms_uops"),
+	BY_MISPREDICTS, MACHINE_CLEARS(MISPREDICTED),
+	FETCH_LATENCY(EMPTY_CYCLES, LESS_DROPPED("5 * " EMPTY_CYCLES)),
+	FETCH_BANDWIDTH(EMPTY_CYCLES),
+	BY_PORTS, CORE_BOUND(MEMORY_STALLS),
+	{}
+};
+
+static const struct metric sapphirerapids_level1[] = GUEST_LEVEL1(BACKEND_SLOTS);
+
+static const struct metric sapphirerapids_level2[] = {
+	HEAVY_OPERATIONS(HEAVY_SLOTS, HEAVY_SLOTS " / pipeline_slots"),
+	LIGHT_OPERATIONS(HEAVY_SLOTS),
+	BRANCH_MISPREDICT(MISPREDICT_SLOTS, MISPREDICT_SLOTS " / pipeline_slots"),
+	MACHINE_CLEARS(MISPREDICT_SLOTS),
+	FETCH_LATENCY(BUBBLE_CYCLES, LESS_DROPPED(LATENCY_SLOTS)), FETCH_BANDWIDTH(BUBBLE_CYCLES),
+	MEMORY_BOUND(MEMORY_SLOTS, MEMORY_SLOTS " / pipeline_slots"), CORE_BOUND(MEMORY_SLOTS),
+	{}
+};
+
+#define EQUIVALENT(id_, event, formula_)						\
+	{ .id = (id_), .alias = (event), .formula = (formula_), .flags = METRIC_HELPER,	\
+	  .method = CATALOG_METHOD }
+
+/* The catalogue's formulas make their own corrections, as for dropped micro-operations. */
+const struct metric perf_metrics_equivalents[] = {
+	/* It has no method, since metrics that are no shares name it too. */
+	{ .id = "slots", .alias = "topdown.slots", .formula = ALL_SLOTS, .flags = METRIC_HELPER },
+	EQUIVALENT("topdown_retiring", "topdown-retiring", RETIRED_SLOTS),
+	EQUIVALENT("topdown_bad_spec", "topdown-bad-spec",
+		   ALL_SLOTS " - " RETIRED_SLOTS " - " FRONTEND_SLOTS " - " BACKEND_SLOTS),
+	EQUIVALENT("topdown_fe_bound", "topdown-fe-bound", FRONTEND_SLOTS),
+	EQUIVALENT("topdown_be_bound", "topdown-be-bound", BACKEND_SLOTS),
+	EQUIVALENT("topdown_heavy_ops", "topdown-heavy-ops", HEAVY_SLOTS),
+	EQUIVALENT("topdown_br_mispredict", "topdown-br-mispredict", MISPREDICT_SLOTS),
+	EQUIVALENT("topdown_fetch_lat", "topdown-fetch-lat", LATENCY_SLOTS),
+	EQUIVALENT("topdown_mem_bound", "topdown-mem-bound", MEMORY_SLOTS),
 	{}
 };
 
@@ -193,6 +299,17 @@ const struct family families[] = {
 	/* As in the kernel's arch/x86/kernel/cpu/amd.c. perf's map adds some Zen 3 models. */
 	{ "Zen 4", AMD, 0x19, { { 0x10, 0x1f }, { 0x60, 0xaf } }, zen, zen4_level1, NULL },
 	{ "Zen 5", AMD, 0x1a, { { 0x00, 0xff } }, zen, zen5_level1, NULL },
+	{}
+};
+
+const struct family guest_families[] = {
+	/* With Tiger Lake and Rocket Lake. */
+	{ "Ice Lake", INTEL, 6,
+	  { { 0x6a, 0x6a }, { 0x6c, 0x6c }, { 0x7d, 0x7e }, { 0x8c, 0x8d }, { 0xa7, 0xa7 } },
+	  icelake, icelake_level1, icelake_level2 },
+	/* With Granite Rapids and Emerald Rapids. */
+	{ "Sapphire Rapids", INTEL, 6, { { 0x8f, 0x8f }, { 0xad, 0xae }, { 0xcf, 0xcf } },
+	  sapphirerapids, sapphirerapids_level1, sapphirerapids_level2 },
 	{}
 };
 

@@ -25,6 +25,10 @@ struct family {
 
 /* Up to an empty row. */
 extern const struct family families[];
+/* The same for CPUs with no_perf_metrics, whose topdown takes general counters. */
+extern const struct family guest_families[];
+/* What the names of that register's events, and of its slots, mean in formulas on those. */
+extern const struct metric perf_metrics_equivalents[];
 
 /*
  * Level 1 for a file that does not name its CPU, and so not the slots of a cycle. Each slot

@@ -76,7 +76,7 @@ static int select_events(struct options *options, struct replay *replay, bool *h
 	run->request = REQUEST_EVENTS;
 	choice->hidden = hidden;
 	for (int i = 0; i < run->nr_events; i++)
-		hidden[i] = !(choice->topdown && catalog_is_topdown(&run->events[i].id));
+		hidden[i] = !(choice->topdown && catalog_is_topdown(&run->cpu, &run->events[i].id));
 	for (int i = 0; !err && i < options->nr_events; i++)
 		err = reveal_list(replay, hidden, options->events[i]);
 	return err;

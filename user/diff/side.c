@@ -301,7 +301,7 @@ static bool *find_redundant(struct metrics *metrics)
 	for (int i = 0; i < run->nr_events; i++) {
 		const struct event_id *id = &run->events[i].id;
 
-		if (catalog_is_topdown(id))
+		if (catalog_is_topdown(&run->cpu, id))
 			redundant[i] = metrics_depth(metrics);
 		else if (id->usual && id->kind != PMU_MEMORY)
 			redundant[i] = false;

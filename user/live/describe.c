@@ -293,7 +293,8 @@ static void add_missing_cores(struct buf *line, const struct metrics *metrics)
 		char *what;
 
 		for (int i = 0; core->hybrid && i < run->nr_events; i++)
-			refused |= run->events[i].unsupported && catalog_is_topdown(&run->events[i].id) &&
+			refused |= run->events[i].unsupported &&
+				   catalog_is_topdown(&run->cpu, &run->events[i].id) &&
 				   !strcmp(run->events[i].id.pmu.name, core->name);
 		if (!refused || has_shares_on(metrics, core->name))
 			continue;

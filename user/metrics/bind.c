@@ -197,7 +197,7 @@ static void claim_topdown_events(struct binder *binder)
 	for (int i = 0; i < run->nr_events; i++) {
 		const struct event_id *id = &run->events[i].id;
 
-		if (catalog_is_topdown(id) &&
+		if (catalog_is_topdown(&run->cpu, id) &&
 		    event_named(binder, &(struct metric){}, id->base) == i)
 			binder->has_figure[i] = true;
 	}

@@ -41,6 +41,7 @@ struct cpu_id {
 	int model;
 	int stepping;
 	u64 midr;		/* Arm's id register; 0 on x86 */
+	bool no_perf_metrics;	/* its model has the PERF_METRICS register, but this guest has not */
 };
 
 struct run {

@@ -192,7 +192,7 @@ static void choose_cgroup_series(struct series_set *set)
 			export_add_label(&labels, "basis",
 					 basis_word(measured ? BASIS_MEASURED : BASIS_ESTIMATE));
 			add_series(set, X_CGROUP_TRAFFIC, i, BYTES_PER_MIB, buf_string(&labels));
-		} else if (!*event->unit && !catalog_is_topdown(&event->id)) {
+		} else if (!*event->unit && !catalog_is_topdown(&metrics->run->cpu, &event->id)) {
 			export_add_label(&labels, "event", event->name);
 			add_series(set, X_CGROUP_EVENTS, i, 1, buf_string(&labels));
 		}

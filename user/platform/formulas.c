@@ -74,7 +74,7 @@ static int explain_missing(const struct planner *planner, const struct metric *m
 		return 0;
 	else if (metric && metric->flags & METRIC_VENDORS)
 		explain_vendors(run, name, why);
-	else if (is_metric || catalog_is_topdown(&id))
+	else if (is_metric || catalog_is_topdown(&run->cpu, &id))
 		reason_set(why, "on this CPU pstat has no '%.100s'", name);
 	else if (!run->cores.nr && generic_find(id.base, &generic))
 		reason_set(why, NO_CORE_PMU);

@@ -11,6 +11,7 @@
 #include <cpuid.h>
 #endif
 
+#include "catalog/catalog.h"
 #include "platform/machine.h"
 #include "platform/pmu.h"
 
@@ -47,7 +48,7 @@ static u64 read_midr(void)
 	return (u32)sysfs_number(0, CPU_DIR "/cpu%ld/regs/identification/midr_el1", cpu);
 }
 
-void machine_cpu_id(struct cpu_id *id)
+static void read_cpuinfo(struct cpu_id *id)
 {
 	FILE *file = fopen("/proc/cpuinfo", "re");
 	bool done = false;
@@ -79,6 +80,13 @@ void machine_cpu_id(struct cpu_id *id)
 			id->stepping = (int)strtol(value, NULL, 10);
 	}
 	fclose(file);
+}
+
+void machine_cpu_id(struct cpu_id *id)
+{
+	read_cpuinfo(id);
+	id->no_perf_metrics = cpu_has_guest_family(id) && pmu_exists("cpu") &&
+			      !pmu_has_alias("cpu", "slots");
 }
 
 bool machine_is_virtual(void)

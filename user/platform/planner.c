@@ -230,6 +230,9 @@ int planner_add_level1(struct planner *planner, const int *later, int nr)
 
 		err = plan_event_once(planner->run, slots);
 		free(slots);
+	} else if (planner->run->cpu.no_perf_metrics) {
+		/* They tell a filtered event from an idle CPU, and scale the runs of --no-multiplex. */
+		err = plan_event_once(planner->run, "cycles");
 	}
 	/* An event can share only an earlier one's counter, so cycles go before total slots. */
 	err = err ?: add_needs(planner, needs, "cycles") ?:

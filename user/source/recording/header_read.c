@@ -83,6 +83,7 @@ static void read_machine(struct members header, struct run *run)
 	run->cpu.model = get_int(header, "cpu_model", 0, INT_MAX);
 	run->cpu.stepping = get_optional_int(header, "cpu_stepping", 0, INT_MAX, 0);
 	run->cpu.midr = (u32)fmin(fabs(get_optional_number(header, "cpu_midr", 0)), UINT32_MAX);
+	run->cpu.no_perf_metrics = get_optional_bool(header, "no_perf_metrics");
 	run->smt = get_bool(header, "smt");
 	run->only_level1 = get_optional_bool(header, "only_level1");
 	for (size_t i = 0, nr = get_length(header, "cores", MAX_EVENTS); i < nr; i++)

@@ -95,6 +95,8 @@ static void put_machine(struct buf *buf, const struct run *run)
 	put_int(buf, "cpu_stepping", run->cpu.stepping);
 	if (run->cpu.midr)
 		put_int(buf, "cpu_midr", (long)run->cpu.midr);
+	if (run->cpu.no_perf_metrics)
+		put_bool(buf, "no_perf_metrics", true);
 	put_bool(buf, "smt", run->smt);
 	put_bool(buf, "only_level1", run->only_level1);
 	buf_text(buf, "\"cores\":[");
