@@ -87,6 +87,15 @@ bool catalog_is_topdown(const struct cpu_id *cpu, const struct event_id *id)
 					 catalog_event_name(id) || is_of_family(cpu, id);
 }
 
+bool catalog_zero_is_suspect(const struct cpu_id *cpu, const struct event_id *id)
+{
+	const char * const *rare = rare_events;
+
+	while (*rare && strcasecmp(*rare, id->base) != 0)
+		rare++;
+	return cpu->no_perf_metrics && !*rare && is_of_family(cpu, id);
+}
+
 static const struct metric *find_row(const struct metric *rows, const char *id)
 {
 	for (; rows && rows->id; rows++)

@@ -24,6 +24,8 @@ double traffic_ceiling(const struct cpu_id *cpu, const struct event_id *id);
 const char *catalog_event_name(const struct event_id *id);
 /* Whether the event is of no use but for topdown. */
 bool catalog_is_topdown(const struct cpu_id *cpu, const struct event_id *id);
+/* Whether a hypervisor may filter the event, and any work would otherwise make it count. */
+bool catalog_zero_is_suspect(const struct cpu_id *cpu, const struct event_id *id);
 
 /* The built-in share of topdown that has this id, or NULL. */
 const struct metric *catalog_share(const char *id);

@@ -96,6 +96,11 @@ static const struct raw_event sapphirerapids[] = {
 	{}
 };
 
+const char * const rare_events[] = {
+	"int_misc.uop_dropping", "int_misc.clears_count", "machine_clears.count",
+	"exe_activity.bound_on_stores", NULL
+};
+
 static const struct raw_event zen[] = {
 	{ "ex_ret_ops", EVENT(0xc1, 0x00) },
 	{ "de_src_op_disp.all", EVENT(0xaa, 0x07) },

@@ -27,6 +27,8 @@ struct family {
 extern const struct family families[];
 /* The same for CPUs with no_perf_metrics, whose topdown takes general counters. */
 extern const struct family guest_families[];
+/* Those of their events that a real load may never cause. Up to NULL. */
+extern const char * const rare_events[];
 /* What the names of that register's events, and of its slots, mean in formulas on those. */
 extern const struct metric perf_metrics_equivalents[];
 

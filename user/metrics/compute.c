@@ -19,7 +19,7 @@ struct counts {
 	const struct scope *scope;
 	const struct value *values;
 	u64 duration;
-	bool starved;		/* some event has had no turn on a counter */
+	bool starved;		/* some event has had no turn on a counter, or is filtered */
 	bool suspect;		/* some count may be doubtful; otherwise no figure need ask */
 };
 
@@ -41,6 +41,10 @@ static __always_inline double load_count(struct counts *counts, const struct ter
 	if (value->flags & VALUE_PADDED || value_unsound(counts->metrics, value, counts->duration) ||
 	    fabs(value->skew) * HARMLESS_SKEW > wide_to_double(value->enabled))
 		counts->suspect = true;
+	if (!value->count && count_is_filtered(counts->metrics, counts->values, term->event)) {
+		counts->suspect = true;
+		counts->starved = true;
+	}
 	return wide_to_double(value->count) * term->factor;
 }
 
@@ -90,7 +94,8 @@ static void run_schedule(struct counts *counts, const struct schedule *schedule)
 static bool term_doubtful(const struct counts *counts, const struct operand *operand,
 			  const struct value *value, bool in_ratio)
 {
-	if (operand->partial)
+	if (operand->partial ||
+	    count_is_filtered(counts->metrics, counts->values, operand->terms->event))
 		return true;
 	if (operand->unweighted && counts->scope->parts[operand->terms->event] > 1)
 		return true;
@@ -294,11 +299,13 @@ static inline void compute_other(const struct counts *counts, int index, struct 
 	set_figure(figure, value, doubtful);
 }
 
-static bool lacks_a_turn(const struct counts *counts, const struct sources *sources)
+static bool lacks_a_count(const struct counts *counts, const struct sources *sources)
 {
 	for (int i = 0; i < sources->operands.nr; i++) {
 		const struct operand *operand = &counts->metrics->operands.list[sources->operands.list[i]];
 
+		if (count_is_filtered(counts->metrics, counts->values, operand->terms->event))
+			return true;
 		for (int term = 0; term < operand->nr_terms; term++)
 			if (had_no_turn(&counts->values[operand->terms[term].event]))
 				return true;
@@ -306,7 +313,7 @@ static bool lacks_a_turn(const struct counts *counts, const struct sources *sour
 	return false;
 }
 
-/* A longer run would have given these, which is what tells them from those that it never could. */
+/* A longer run or no filter would have given these, which tells them from those that nothing could. */
 static noinline void mark_unknown(const struct counts *counts, const struct indices *computed,
 				  struct figure *figures)
 {
@@ -314,7 +321,7 @@ static noinline void mark_unknown(const struct counts *counts, const struct indi
 		int index = computed->list[i];
 
 		figures[index].doubtful |= isnan(figures[index].value) &&
-					   lacks_a_turn(counts, &counts->evaluator->sources[index]);
+					   lacks_a_count(counts, &counts->evaluator->sources[index]);
 	}
 }
 

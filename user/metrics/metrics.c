@@ -12,6 +12,9 @@ int metrics_init(struct metrics *metrics, const struct run *run, const struct me
 	for (int i = run->nr_events - 1; i >= 0; i--)
 		if (event_is_usable(run, i) && run->events[i].id.traits & EVENT_CLOCK)
 			metrics->clock = i;
+	metrics->zero_is_suspect = xcalloc(run->nr_events, sizeof(bool));
+	for (int i = 0; i < run->nr_events; i++)
+		metrics->zero_is_suspect[i] = catalog_zero_is_suspect(&run->cpu, &run->events[i].id);
 	catalog_metrics_for(&metrics->list, run, &choice->defined);
 	program_init(&metrics->program);
 	operands_init(&metrics->operands, run, &metrics->program);
@@ -34,6 +37,7 @@ void metrics_free(struct metrics *metrics)
 	free(metrics->shown);
 	free(metrics->event_shown);
 	free(metrics->lacks);
+	free(metrics->zero_is_suspect);
 	operands_free(&metrics->operands);
 	program_free(&metrics->program);
 	metric_list_free(&metrics->list);
@@ -73,6 +77,19 @@ void metrics_mark_events(struct metrics *metrics, const struct binding *binding,
 			events[event] = true;
 	}
 	free(steps.list);
+}
+
+bool count_is_filtered(const struct metrics *metrics, const struct value *values, int event)
+{
+	const struct run *run = metrics->run;
+
+	if (!metrics->zero_is_suspect[event] || values[event].count || !value_counted(&values[event]))
+		return false;
+	for (int i = 0; i < run->nr_events; i++)
+		if (values[i].count && run->events[i].id.kind == PMU_CORE &&
+		    run->events[i].id.exclude == run->events[event].id.exclude)
+			return true;
+	return false;
 }
 
 int metrics_depth(const struct metrics *metrics)

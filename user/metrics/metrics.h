@@ -77,6 +77,7 @@ struct metrics {
 	bool peak_exceeded;		/* the pipeline has seen more traffic than the peak allows */
 	int clock;			/* the cpu-clock or task-clock event, or -1 */
 	/* private */
+	bool *zero_is_suspect;		/* per event */
 	struct program program;
 	struct operands operands;
 	int seconds;			/* the step for duration_time */
@@ -174,6 +175,12 @@ static inline bool value_unsound(const struct metrics *metrics, const struct val
 {
 	return value->flags & VALUE_MISTIMED || count_unsound(metrics, value, duration);
 }
+
+/*
+ * Whether @event counted nothing in a scope whose @values show work. That is how an event looks
+ * that the hypervisor filters, and a share that is a remainder would hide it.
+ */
+bool count_is_filtered(const struct metrics *metrics, const struct value *values, int event);
 
 /* Whether the layout with a row per event prints the figure of a binding that is shown. */
 static inline bool binding_in_rows(const struct binding *binding)

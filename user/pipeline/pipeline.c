@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "lib/buffer.h"
 #include "pipeline/pipeline.h"
 
 static int sink_said(struct pipeline *pipe, int answer)
@@ -153,6 +154,37 @@ static noinline void close_rosters(struct pipeline *pipe, enum period period,
 		roster_close(roster, period, &pipe->view, result);
 }
 
+/* A single scope may only have been idle during the event's turns. */
+static bool is_filtered_everywhere(const struct view *view, const struct interval *interval,
+				   int event)
+{
+	bool filtered = false;
+
+	for (int first = 0; first < interval->nr_values; first += view->run->nr_events) {
+		if (interval->values[first + event].count)
+			return false;
+		filtered |= count_is_filtered(&view->metrics, &interval->values[first], event);
+	}
+	return filtered;
+}
+
+static void note_filtered(struct pipeline *pipe, const struct interval *interval)
+{
+	const struct run *run = pipe->view.run;
+	struct buf names = {};
+
+	if (!run->cpu.no_perf_metrics || pipe->noted_filtered || !pipe->sinks)
+		return;
+	for (int i = 0; i < run->nr_events; i++)
+		if (is_filtered_everywhere(&pipe->view, interval, i))
+			buf_printf(&names, "%s%s", names.len ? ", " : "", run->events[i].name);
+	pipe->noted_filtered = names.len;
+	if (names.len)
+		note("%s counted 0 while the CPUs worked, as when the hypervisor filters an event, so the figures built on that are doubtful",
+		     buf_string(&names));
+	buf_free(&names);
+}
+
 static int show(struct pipeline *pipe, const struct interval *interval)
 {
 	struct result result = {
@@ -164,6 +196,7 @@ static int show(struct pipeline *pipe, const struct interval *interval)
 	if (pipe->selection.phase && !interval->duration)
 		return 0;
 	pipe->nr_shown++;
+	note_filtered(pipe, interval);
 	view_compute(&pipe->view, interval, pipe->for_rows, pipe->figures);
 	if (pipe->view.by)
 		close_rosters(pipe, PERIOD_INTERVAL, &result);
@@ -363,6 +396,7 @@ static void add_run(struct pipeline *pipe, const struct outcome *outcome)
 		.outcome = *outcome,
 	};
 
+	note_filtered(pipe, &pipe->total);
 	summary_add(&pipe->summary, &pipe->total, outcome);
 	close_rosters(pipe, PERIOD_RUN, &result);
 	for (struct sink *sink = pipe->sinks; sink; sink = sink->next)

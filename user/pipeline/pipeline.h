@@ -25,7 +25,7 @@ struct pipeline {
 	struct sluice sluice;
 	u64 disabled;		/* ns, in all runs */
 	bool skips_total;
-	bool noted_uncounted;
+	bool noted_uncounted, noted_filtered;
 	struct pipeline *sockets;	/* it takes the same snapshots, for view.sockets; or NULL */
 	const struct binding *of_peak;	/* percent_of_peak, until the peak has been exceeded */
 	struct audit audit;

@@ -236,6 +236,14 @@ bool probe_took_turns(const struct probe *probe)
 	return false;
 }
 
+const struct event *probe_filtered_event(const struct probe *probe)
+{
+	for (int i = 0; i < probe->run.nr_events; i++)
+		if (count_is_filtered(&probe->metrics, probe->counted.values, i))
+			return &probe->run.events[i];
+	return NULL;
+}
+
 bool probe_is_unsound(const struct probe *probe)
 {
 	for (int i = 0; i < probe->counted.nr_values; i++)

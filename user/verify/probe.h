@@ -58,6 +58,8 @@ double probe_shares(const struct probe *probe, double shares[NR_SHARES]);
 
 /* Whether some event had a counter for only a part of the time. */
 bool probe_took_turns(const struct probe *probe);
+/* The first event for which count_is_filtered(), or NULL. */
+const struct event *probe_filtered_event(const struct probe *probe);
 /* Whether some count is one that pstat would mark as doubtful, or is missing. */
 bool probe_is_unsound(const struct probe *probe);
 

@@ -45,6 +45,7 @@ static bool is_found(const struct bottleneck *bottleneck, const double *shares, 
 static enum grade measure(struct diagnosis *diagnosis, struct load *load, double *shares)
 {
 	struct probe *probe = &diagnosis->probe;
+	const struct event *filtered;
 	struct company company;
 	bool shared;
 
@@ -54,6 +55,11 @@ static enum grade measure(struct diagnosis *diagnosis, struct load *load, double
 	load_run_for(load, DURATION);
 	if (probe_stop(probe))
 		return GRADE_NOT_COUNTED;
+	filtered = probe_filtered_event(probe);
+	if (filtered) {
+		note("%s counted 0, as when the hypervisor filters an event", filtered->name);
+		return GRADE_NOT_COUNTED;
+	}
 	shared = (!probe->own_thread && company_on_cpu(&company) > MAX_COMPANY) ||
 		 company_on_siblings(&company) > MAX_COMPANY;
 
