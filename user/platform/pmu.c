@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "platform/machine.h"
+#include "platform/perf_metrics.h"
 #include "platform/pmu.h"
 
 #define CPU_TERM	"cpu="
@@ -34,6 +35,22 @@ static void list_folder(const char *pmu, const char *folder, struct names *names
 	free(path);
 }
 
+static bool has_file(const char *pmu, const char *folder, const char *name)
+{
+	char *path = xasprintf(PMU_DIR "/%s/%s%s", pmu, folder, name);
+	bool found = *name && !strpbrk(name, "./") && !access(path, F_OK);
+
+	free(path);
+	return found;
+}
+
+/* Such an event is taken to be absent, as it is under a kernel that knows better. */
+static bool is_dead(const char *pmu, const char *alias)
+{
+	return !strcmp(pmu, "cpu") && (!strcmp(alias, "slots") || skip_prefix(alias, "topdown-")) &&
+	       has_file(pmu, "events/", "slots") && perf_metrics_are_dead();
+}
+
 void pmu_list(struct names *pmus)
 {
 	list_folder("", "", pmus);
@@ -41,7 +58,14 @@ void pmu_list(struct names *pmus)
 
 void pmu_list_aliases(const char *pmu, struct names *aliases)
 {
-	list_folder(pmu, "events", aliases);
+	struct names listed;
+
+	*aliases = (struct names){};
+	list_folder(pmu, "events", &listed);
+	for (int i = 0; i < listed.nr; i++)
+		if (!is_dead(pmu, listed.list[i]))
+			names_add(aliases, listed.list[i]);
+	names_free(&listed);
 }
 
 /* Short numbers are decimal. Addresses, as in arm_dmc620_10008c, have three digits or more. */
@@ -95,15 +119,6 @@ void pmu_list_instances(const char *name, struct names *pmus)
 	names_free(&all);
 }
 
-static bool has_file(const char *pmu, const char *folder, const char *name)
-{
-	char *path = xasprintf(PMU_DIR "/%s/%s%s", pmu, folder, name);
-	bool found = *name && !strpbrk(name, "./") && !access(path, F_OK);
-
-	free(path);
-	return found;
-}
-
 bool pmu_exists(const char *pmu)
 {
 	return has_file(pmu, "", "type");
@@ -141,7 +156,7 @@ bool pmu_must_be_named(const struct run *run)
 
 bool pmu_has_alias(const char *pmu, const char *alias)
 {
-	return has_file(pmu, "events/", alias);
+	return has_file(pmu, "events/", alias) && !is_dead(pmu, alias);
 }
 
 static int config_index(const char *name)
