@@ -18,6 +18,10 @@
 #define MICROCODE_UOPS	{ "idq.ms_uops", EVENT(0x79, 0x30) }
 #define STORE_STALLS	{ "resource_stalls.sb", EVENT(0xa2, 0x08) }
 #define RS_EMPTY	{ "rs_events.empty_cycles", EVENT(0x5e, 0x01) }
+#define SLOTS_P		{ "topdown.slots_p", EVENT(0xa4, 0x01) }
+#define RETIRED		{ "uops_retired.slots", EVENT(0xc2, 0x02) }
+#define NOT_DELIVERED	{ "idq_uops_not_delivered.core", EVENT(0x9c, 0x01) }
+#define BACKEND		{ "topdown.backend_bound_slots", EVENT(0xa4, 0x02) }
 
 static const struct raw_event sandybridge[] = {
 	NOTHING_DELIVERED, MISPREDICTS, CLEARS, MICROCODE_UOPS, STORE_STALLS, RS_EMPTY,
@@ -61,14 +65,8 @@ static const struct raw_event skylake[] = {
 	{}
 };
 
-#define SLOTS_EVENTS						\
-	{ "topdown.slots_p", EVENT(0xa4, 0x01) },		\
-	{ "uops_retired.slots", EVENT(0xc2, 0x02) },		\
-	{ "idq_uops_not_delivered.core", EVENT(0x9c, 0x01) },	\
-	{ "topdown.backend_bound_slots", EVENT(0xa4, 0x02) }
-
 static const struct raw_event icelake[] = {
-	SLOTS_EVENTS, MISPREDICTS, CLEARS, MICROCODE_UOPS,
+	SLOTS_P, RETIRED, NOT_DELIVERED, BACKEND, MISPREDICTS, CLEARS, MICROCODE_UOPS,
 	{ "int_misc.uop_dropping", EVENT(0x0d, 0x10) },
 	{ "int_misc.clears_count", EVENT(0x0d, 0x01) | CMASK(1) | EDGE },
 	{ "uops_issued.any", EVENT(0x0e, 0x01) },
@@ -86,7 +84,7 @@ static const struct raw_event icelake[] = {
 };
 
 static const struct raw_event sapphirerapids[] = {
-	SLOTS_EVENTS,
+	SLOTS_P, RETIRED, NOT_DELIVERED, BACKEND,
 	{ "int_misc.uop_dropping", EVENT(0xad, 0x10) },
 	{ "uops_retired.heavy", EVENT(0xc2, 0x01) },
 	/* It takes counter 0. No other event here needs a certain one, so any group fits. */
@@ -225,9 +223,11 @@ static const struct metric skylake_level2[] = {
 static const struct metric icelake_level1[] =
 	GUEST_LEVEL1("(" BACKEND_SLOTS " + 5 * int_misc.clears_count)");
 
+/* Only decoder 0 takes instructions of several micro-operations. */
+#define FEW_UOPS_PART	"(uops_decoded.dec0 - uops_decoded.dec0_cycles_ge_1) / idq.mite_uops"
+
 static const struct metric icelake_level2[] = {
-	HEAVY_OPERATIONS("idq.ms_uops", "retiring * (idq.ms_uops / uops_issued.any + "
-			 "(uops_decoded.dec0 - uops_decoded.dec0_cycles_ge_1) / idq.mite_uops)"),
+	HEAVY_OPERATIONS("idq.ms_uops", "retiring * (idq.ms_uops / uops_issued.any + " FEW_UOPS_PART ")"),
 	LIGHT_OPERATIONS("idq.ms_uops"),
 	BY_MISPREDICTS, MACHINE_CLEARS(MISPREDICTED),
 	FETCH_LATENCY(EMPTY_CYCLES, LESS_DROPPED("5 * " EMPTY_CYCLES)),
