@@ -130,6 +130,53 @@ slots_core()
 	done
 }
 
+# cloud_vm MODEL: a virtual machine without the metrics register. It has slots_core's shares, and
+# Frontend Bound's events also count the 2% of the slots that are dropped.
+cloud_vm()
+{
+	machine GenuineIntel 6 "$1" 8086:1237 1
+	put "$tmp/cpuinfo" "$(<"$tmp/cpuinfo") hypervisor"
+	big_core
+	rate 0x1a4 12000000000
+	rate 0x2c2 3720000000
+	rate 0x19c 2280000000
+}
+
+# sapphire_rapids_guest MODEL
+sapphire_rapids_guest()
+{
+	cloud_vm "$1"
+	rate 0x10ad 240000000
+	rate 0x2a4 5400000000
+	rate 0x1c2 720000000
+	rate 0x8a4 720000000
+	rate 0x600019c 260000000
+	rate 0x10a4 3600000000
+}
+
+# ice_lake_guest MODEL: one point of Backend Bound is from clears. Level 2 has 10% of Retiring from
+# microcode and 10% from decoder 0, 6 mispredicts to a clear, and 2 stalls in 3 on memory.
+ice_lake_guest()
+{
+	cloud_vm "$1"
+	rate 0x100d 240000000
+	rate 0x2a4 5280000000
+	rate 0x104010d 24000000
+	rate 0x10e 4000000000
+	rate 0x3079 400000000
+	rate 0x479 1000000000
+	rate 0x156 300000000
+	rate 0x1000156 200000000
+	rate 0xc5 6000000
+	rate 0x10401c3 1000000
+	rate 0x500019c 312000000
+	rate 0x140014a3 700000000
+	rate 0x20040a6 100000000
+	rate 0x40004a3 838000000
+	rate 0x2a6 200000000
+	rate 0x4a6 200000000
+}
+
 # small_core NAME CPUS MHZ RETIRING FRONTEND BACKEND: each of those is "EVENT UMASK".
 # It runs 0.8 instructions per cycle, with shares of 20, 10, 30 and 40%.
 # shellcheck disable=SC2086 # two words each

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* For each "VENDOR FAMILY MODEL" on stdin, print that CPU's raw events as "NAME=CONFIG ...". */
+/*
+ * For each "VENDOR FAMILY MODEL" on stdin, print that CPU's raw events as "NAME=CONFIG ...".
+ * One that has a metrics register is taken to be a guest without it.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +24,7 @@ int main(void)
 			return EXIT_FAILURE;
 		cpu.family = (int)strtol(rest, &rest, 10);
 		cpu.model = (int)strtol(rest, &rest, 10);
+		cpu.no_perf_metrics = cpu_has_guest_family(&cpu);
 		family = family_of(&cpu);
 		for (int i = 0; family && family->events[i].name; i++)
 			printf("%s=%" PRIu64 " ", family->events[i].name, family->events[i].config);

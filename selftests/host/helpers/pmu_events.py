@@ -25,6 +25,17 @@ LEVEL2 = ["heavy_operations", "light_operations", "branch_mispredict", "machine_
 # The JSON gives the fixed counters pseudo-encodings.
 FIXED = {"cpu_clk_unhalted.thread": CYCLES, "inst_retired.any": INSTRUCTIONS,
          "cpu_clk_unhalted.thread_any": CYCLES | ANY_THREAD}
+# What general counters give for the metrics register's events, by Intel's descriptions of them.
+WITHOUT_REGISTER = {
+    "TOPDOWN.SLOTS": "TOPDOWN.SLOTS_P",
+    "topdown_retiring": "UOPS_RETIRED.SLOTS",
+    "topdown_fe_bound": "IDQ_UOPS_NOT_DELIVERED.CORE",
+    "topdown_be_bound": "TOPDOWN.BACKEND_BOUND_SLOTS",
+    "topdown_bad_spec": "TOPDOWN.SLOTS - topdown_retiring - topdown_fe_bound - topdown_be_bound",
+    "topdown_heavy_ops": "UOPS_RETIRED.HEAVY",
+    "topdown_br_mispredict": "TOPDOWN.BR_MISPREDICT_SLOTS",
+    "topdown_fetch_lat": "6 * IDQ_BUBBLES.CYCLES_0_UOPS_DELIV.CORE",
+    "topdown_mem_bound": "TOPDOWN.MEMORY_BOUND_SLOTS"}
 
 Cpu = tuple[str, int, int]
 Event = tuple[str, int, float]  # name, encoding, scale
@@ -43,9 +54,19 @@ class Family:
                 elif "EventName" in entry and "Unit" not in entry:
                     self.encodings[entry["EventName"].lower()] = encode(entry)
         self.encodings.update(FIXED)
+        if folder.name == "graniterapids" and "tma_retiring" not in self.metrics:
+            self.metrics = Family(folder.with_name("sapphirerapids")).metrics
+        self.guest = "topdown.slots_p" in self.encodings
+        if self.guest:
+            self.do_without_register()
         self.intel = "tma_retiring" in self.metrics
         if folder.name.startswith("haswell"):
             self.mend_haswell()
+
+    def do_without_register(self) -> None:
+        """A remainder of level 2 is not held at 0: pstat-read marks one that is below it."""
+        self.metrics = {name: formula.replace("\\-", "_").replace("max(0, ", "(")
+                        for name, formula in self.metrics.items()} | WITHOUT_REGISTER
 
     def mend_haswell(self) -> None:
         """Move the parenthesis that leaves the case without SMT a bare denominator."""
@@ -64,7 +85,7 @@ class Family:
             if found[1]:
                 return f"value('{found[1]}', {found[2]})"
             known = {"#SMT_on": str(smt), "#core_wide": "1", "if": "if", "else": "else",
-                     "min": "min", "d_ratio": "d_ratio"}
+                     "min": "min", "max": "max", "d_ratio": "d_ratio"}
             return known.get(found[0], f"value('{found[0]}')")
 
         python = re.sub(r"cpu@([\w.]+)\\,cmask\\=(\d)@|#?[A-Za-z_][\w.]*", translate,
@@ -79,6 +100,8 @@ class Family:
 
     def common_events(self, smt: bool) -> list[Event]:
         """The events that pstat-read takes from the kernel, with the scales in sysfs."""
+        if self.guest:
+            return []
         if not self.intel:
             return [("cycles", self.encodings["ls_not_halted_cyc"], 1)]
         suffix, scale = ("_any", 2) if smt else ("", 4)
@@ -149,11 +172,12 @@ def fnv(total: int, text: str) -> int:
     return total
 
 
-def recording(cpu: Cpu, smt: bool, events: list[Event], rounds: list[Counts]) -> str:
+def recording(cpu: Cpu, smt: bool, guest: bool, events: list[Event], rounds: list[Counts]) -> str:
     header = json.dumps({
         "format": "pstat-recording", "version": 1, "request": "topdown", "cpu_vendor": cpu[0],
         "cpu_name": "", "cpu_family": cpu[1], "cpu_model": cpu[2], "smt": smt, "interval_ms": 1,
-        "whole_run": False, "runs": 1, "places": [{"cpu": 0, "socket": 0, "die": 0, "core": 0}],
+        "no_perf_metrics": guest, "whole_run": False, "runs": 1,
+        "places": [{"cpu": 0, "socket": 0, "die": 0, "core": 0}],
         "events": [{"name": name, "meaning": name, "unit": "", "scale": float(scale), "head": i,
                     "twin": -1, "supported": True, "places": [0]}
                    for i, (name, _, scale) in enumerate(events)]}, separators=(",", ":"))
@@ -174,7 +198,7 @@ def output(command: list[str], text: str) -> list[str]:
 def check(family: Family, cpu: Cpu, smt: bool, raw: list[Event], reader: str) -> None:
     rounds = [Counts() for _ in range(ROUNDS)]
     lines = output([reader, "report", "-j", "--metric-only", "-"],
-                   recording(cpu, smt, family.common_events(smt) + raw, rounds))
+                   recording(cpu, smt, family.guest, family.common_events(smt) + raw, rounds))
     for counts, line in zip(rounds, lines, strict=True):
         ours: dict[str, Any] = json.loads(line)
         for name, share in family.shares(counts, smt).items():
