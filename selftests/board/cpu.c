@@ -12,6 +12,10 @@ static char *board = "haswell";
 module_param(board, charp, 0444);
 MODULE_PARM_DESC(board, "One of those that scripts/vm --help lists");
 
+unsigned int nr_general;
+module_param_named(counters, nr_general, uint, 0444);
+MODULE_PARM_DESC(counters, "General counters of an Intel core; 0 for the board's own number");
+
 const struct board_model *board_model;
 EXPORT_SYMBOL_GPL(board_model);
 
@@ -68,6 +72,8 @@ static int __init pstat_cpu_init(void)
 		pr_err("no board is named %s\n", board);
 		return -EINVAL;
 	}
+	if (!nr_general || nr_general > MAX_GENERAL || board_model->core->vendor != &intel_vendor)
+		nr_general = board_model->core->general;
 	if (system_state != SYSTEM_SCHEDULING) {
 		pr_err("the boot is over: only scripts/vm can load this module\n");
 		return -EBUSY;

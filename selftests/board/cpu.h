@@ -59,6 +59,9 @@ struct core_model {
 
 const struct board_model *find_model(const char *name);
 
+/* cpu.c */
+extern unsigned int nr_general;
+
 /* patching.c */
 int symbols_init(void);
 void *find_symbol(const char *name);

@@ -262,7 +262,7 @@ static void intel_cpuid(u32 leaf, struct cpuid_answer *answer)
 	if (leaf != LEAF_PERFMON)
 		return;
 	*answer = (struct cpuid_answer) {
-		.eax = model->version | model->general << 8 | COUNTER_BITS << 16 | ARCHITECTURAL_EVENTS << 24,
+		.eax = model->version | nr_general << 8 | COUNTER_BITS << 16 | ARCHITECTURAL_EVENTS << 24,
 		.ecx = v5 ? BIT(model->fixed) - 1 : 0,
 		.edx = model->fixed | COUNTER_BITS << 5 | (v5 ? NO_ANY_THREAD : 0),
 	};

@@ -139,6 +139,18 @@ static const struct file_operations knob_fops = {
 	.write = knob_write,
 };
 
+/* APERF and MPERF never stop, and are left out. */
+static int counting_get(void *unused, u64 *nr)
+{
+	unsigned int cpu;
+
+	*nr = 0;
+	for_each_online_cpu(cpu)
+		*nr += hweight_long(READ_ONCE(per_cpu_ptr(cores, cpu)->counting) & GENMASK(APERF - 1, 0));
+	return 0;
+}
+DEFINE_DEBUGFS_ATTRIBUTE(counting_fops, counting_get, NULL, "%llu\n");
+
 void knobs_attach(struct dentry *dir)
 {
 	static const char * const names[] = {
@@ -148,4 +160,5 @@ void knobs_attach(struct dentry *dir)
 
 	for (uintptr_t knob = 0; knob < ARRAY_SIZE(names); knob++)
 		debugfs_create_file(names[knob], 0200, dir, (void *)knob, &knob_fops);
+	debugfs_create_file_unsafe("counting", 0444, dir, NULL, &counting_fops);
 }

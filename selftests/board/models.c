@@ -155,7 +155,19 @@ static const struct core_model cloud_icelake =
 			 { 0x000019c, 900 },		/* IDQ_UOPS_NOT_DELIVERED.CORE */
 			 { 0x000100d, 50 },		/* INT_MISC.UOP_DROPPING */
 			 { 0x00002a4, 2240 },		/* TOPDOWN.BACKEND_BOUND_SLOTS */
-			 { 0x104010d, 2 }));		/* INT_MISC.CLEARS_COUNT */
+			 { 0x104010d, 2 },		/* INT_MISC.CLEARS_COUNT */
+			 { 0x000010e, 1900 },		/* UOPS_ISSUED.ANY */
+			 { 0x0003079, 190 },		/* IDQ.MS_UOPS */
+			 { 0x0000479, 500 },		/* IDQ.MITE_UOPS */
+			 { 0x0000156, 150 },		/* UOPS_DECODED.DEC0 */
+			 { 0x1000156, 100 },		/* its cycles */
+			 { 0x10401c3, 1 },		/* MACHINE_CLEARS.COUNT */
+			 { 0x500019c, 120 },		/* IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE */
+			 { 0x140014a3, 330 },		/* CYCLE_ACTIVITY.STALLS_MEM_ANY */
+			 { 0x20040a6, 30 },		/* EXE_ACTIVITY.BOUND_ON_STORES */
+			 { 0x40004a3, 400 },		/* CYCLE_ACTIVITY.STALLS_TOTAL */
+			 { 0x00002a6, 79 },		/* EXE_ACTIVITY.1_PORTS_UTIL */
+			 { 0x00004a6, 100 }));		/* EXE_ACTIVITY.2_PORTS_UTIL */
 
 static const struct model_rate amd_rates[] = {
 	{ 0x76, 1000, true },		/* cycles */
@@ -192,7 +204,7 @@ static const struct board_model models[] = {
 	{ "cloud", PCI_VENDOR_ID_INTEL, PCI_DEVICE_ID_INTEL_82441, &cloud_goldencove },
 	{ "cloud-icelake", PCI_VENDOR_ID_INTEL, PCI_DEVICE_ID_INTEL_82441, &cloud_icelake },
 	{ "zen2", PCI_VENDOR_ID_AMD, 0x1480, &zen2 },
-	{ "zen4", PCI_VENDOR_ID_AMD, 0x14d8, &zen4 },
+	{ "zen4", PCI_VENDOR_ID_AMD, 0x14a4, &zen4 },
 	{ "zen5", PCI_VENDOR_ID_AMD, 0x14d8, &zen5 },
 };
 

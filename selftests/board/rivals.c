@@ -45,10 +45,9 @@ static int hold(struct perf_event **event, bool wanted, unsigned int cpu, u32 ty
 /* Leave @nr general counters to others. */
 int rivals_leave_counters(unsigned int cpu, unsigned int nr)
 {
-	unsigned int all = board_model->core->general;
-	int err = nr > all ? -ERANGE : 0;
+	int err = nr > nr_general ? -ERANGE : 0;
 
-	for (unsigned int i = 0; i < all && !err; i++)
+	for (unsigned int i = 0; i < nr_general && !err; i++)
 		err = hold(&per_cpu(rivals, cpu).fillers[i], i >= nr, cpu, PERF_TYPE_RAW, FILLER);
 	return err;
 }
@@ -93,7 +92,7 @@ void rivals_detach(void)
 
 	mediated_set(NULL, false);
 	for_each_possible_cpu(cpu) {
-		rivals_leave_counters(cpu, board_model->core->general);
+		rivals_leave_counters(cpu, nr_general);
 		rivals_set_watchdog(cpu, false);
 	}
 }

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Both sources and perf, counting at once, give the same rows for every scope.
-# guest: --cpus 4 --sockets 2 --dies 2
+# guest: --cpus 4 --sockets 2 --dies 2 --counters 8
 # guest with --all: --cpus 4 --threads 2
 
 # shellcheck source=selftests/live/lib/live.sh

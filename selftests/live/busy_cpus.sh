@@ -1,14 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # On busy CPUs readings come late. A short run's figures are then right, or they are marked.
-# guest: --cpus 4 --sockets 2 --dies 2
+# guest: --cpus 4 --sockets 2 --dies 2 --counters 8
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"
 
 need_board
 board_load cas=1
-board_set counters all 8
 uncore_load
 for cpu in 0 1 2 3; do
 	taskset -c $cpu sh -c 'while :; do :; done' &

@@ -2,12 +2,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # The default table takes what each kind of machine has.
 # guest: --board sapphirerapids --cpus 4 --sockets 2
+# guest: --board sandybridge
+# guest with --all: --board sandybridge --cpus 4 --threads 2
+# guest with --all: --board ivybridge
 # guest with --all:
 # guest with --all: --cpus 4 --threads 2
 # guest with --all: --board skylake --cpus 4 --threads 2
 # guest with --all: --board icelake
 # guest with --all: --board zen4
-# guest with --all: --board zen5
+# guest with --all: --kernel 6.12 --board zen5
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"

@@ -8,7 +8,6 @@
 need_board
 need_command perf
 uncore_load
-board_set counters all 16
 
 events=cpu-clock,cycles,instructions,branches,branch-misses,cache-references,cache-misses
 events+=,L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses

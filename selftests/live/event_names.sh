@@ -7,7 +7,12 @@
 
 need_board
 uncore_load
-board_set counters all 16
+
+# per_ns EVENT: its count over its enabled time, of which $5 percent are its running time.
+per_ns()
+{
+	awk -F';' -v event="$1" '$3 == event { print $1 / $4 * $5 / 100 }' <<<"$err"
+}
 
 # The board's events per nanosecond.
 declare -A rate=(
@@ -22,10 +27,9 @@ for source in module direct; do
 	run "$PSTAT_READ" --source "$source" -a -x';' -e "$(IFS=,; echo "${!rate[*]}")" \
 		-e cpu/event=0x0e,umask=0x01,name=issued/ sleep 0.5
 	for event in "${!rate[@]}"; do
-		check_near "$source: $event" "${rate[$event]}" \
-			"$(awk -F';' -v event="$event" '$3 == event { print $1 / $4 }' <<<"$err")" 5%
+		check_near "$source: $event" "${rate[$event]}" "$(per_ns "$event")" 5%
 	done
-	check_near "$source: name=" 1.4 "$(awk -F';' '$3 == "issued" { print $1 / $4 }' <<<"$err")" 5%
+	check_near "$source: name=" 1.4 "$(per_ns issued)" 5%
 done
 
 run "$PSTAT_READ" -I 100 --interval-count 1 -e data_raeds

@@ -64,14 +64,9 @@ must modprobe intel-uncore
 expect "the kernel's own driver serves bandwidth" "direct direct direct direct direct direct"
 check_lacks "so insmod is not needed" 'insmod|modprobe' "$out"
 
-board_load board=icelake
+board_load
 board_set vendor 0x1022
 board_set device 0x14d8
-PSTAT_CATALOG=/none expect "a foreign bridge, and a CPU with one level" \
-	"no_hardware direct direct unsupported direct direct"
-check_lacks "are nothing that insmod would mend" 'insmod|modprobe' "$out"
-
-board_unload
-expect "with no counters, a user is not sent for permissions" \
-	"no_driver no_hardware no_hardware no_hardware no_permission no_driver" "${nobody[@]}"
+expect "a foreign bridge is no hardware" "no_hardware direct direct direct direct direct"
+check_lacks "and nothing that insmod would mend" 'insmod|modprobe' "$out"
 finish

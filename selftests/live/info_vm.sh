@@ -17,6 +17,7 @@ check_eq "info succeeds" 0 "$status"
 for topic in 'Memory bandwidth' 'GHz and IPC' 'Topdown level 1' 'Topdown level 2'; do
 	check_match "$topic: no hardware" "^$topic +no hardware$" "$out"
 done
+check_match "only software events wait for permission" '^Software[a-z ]* +no permission$' "$out"
 check_match "the cause is named" 'virtual machine cannot see the memory controller' "$out"
 check_lacks "insmod is not suggested" 'insmod|modprobe' "$out"
 

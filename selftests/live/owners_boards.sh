@@ -4,6 +4,9 @@
 # guest: --kernel 6.12 --board sapphirerapids --cpus 4 --sockets 2
 # guest: --kernel 6.12 --board alderlake --cpus 4
 # guest: --kernel 6.12 --board zen4 --icount
+# guest with --all: --kernel 6.1 --board sapphirerapids --cpus 4 --sockets 2
+# guest with --all: --kernel 6.1 --board alderlake --cpus 4
+# guest with --all: --kernel 6.1 --board zen4 --icount
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The slots group gives the shares that perf gives, from either source and after hotplug or a sleep.
 # guest: --board sapphirerapids --cpus 4 --sockets 2
+# guest with --all: --board icelake --cpus 4 --sockets 2
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"
@@ -10,12 +11,17 @@ need_board
 need_command perf
 uncore_load
 
-run perf stat -a --topdown --td-level 2 sleep 1
-theirs=$(grep -m 1 % <<<"$err" | grep -oE '[0-9.]+%' | tr -d %)
+# The metrics register holds 79, 18, 43 and 115 of 255 for level 1, and 16, 15, 28 and 77 for
+# the first share of each pair of level 2. The second is the rest of its parent.
+level=2 ids="$level1_ids $level2_ids" bytes="79 18 43 115 16 63 15 3 28 15 77 38" width=6
+[ "$PSTAT_BOARD" != icelake ] || level=1 ids=$level1_ids bytes="79 18 43 115" width=5
+shares=$(awk '{ for (i = 1; i <= NF; i++) print $i / 2.55 }' <<<"$bytes")
+
+run perf stat -a --topdown --td-level $level sleep 1
+check_near "perf's shares" "$shares" "$(grep -m 1 % <<<"$err" | grep -oE '[0-9.]+%' | tr -d %)" 0.06
 for source in module direct; do
-	run "$PSTAT_READ" --source $source -a --td-level 2 -x, --metric-only sleep 1
-	# The board's slots are 2% more than the four counts' sum: Backend Bound would be 44.1.
-	check_near "$source: all twelve" "$theirs" "$(columns "$level1_ids $level2_ids" <<<"$err")" 0.2
+	run "$PSTAT_READ" --source $source -a --td-level $level -x, --metric-only sleep 1
+	check_near "$source: the same" "$shares" "$(columns "$ids" <<<"$err")" 0.06
 done
 
 run "$PSTAT_READ" -v -I 100 --interval-count 1
@@ -23,13 +29,13 @@ check_match "the default run takes the module" 'source: module' "$err"
 run "$PSTAT_READ" --source module -x, --metric-only -I 100 --interval-count 1
 check_near "and has topdown when the module is named" "$level1_shares" "$(columns "$level1_ids" <<<"$out")" 0.2
 
-# A CPU counts 1.55 retiring slots a nanosecond, while it has its group.
+# A CPU counts 79 of 255 slots as retiring, while it has its group.
 counted_cpus()
 {
-	tail -n 8 "$tmp/rows" | awk -F, '$4 == "topdown-retiring" && $5 > 0 {
-		ratio = $2 / $5
+	tail -n 8 "$tmp/rows" | awk -F, -v width=$width '$4 == "topdown-retiring" && $5 > 0 {
+		ratio = $2 / $5 / width * 255
 		cpus = sprintf("%.0f", $5 / ($1 - time) / 1e9)
-	} $4 == "topdown-retiring" { time = $1 } END { print (ratio > 1.54 && ratio < 1.56 ? cpus : 0) }'
+	} $4 == "topdown-retiring" { time = $1 } END { print (ratio > 78.5 && ratio < 79.5 ? cpus : 0) }'
 }
 
 # shellcheck disable=SC2317 # wait_for calls it

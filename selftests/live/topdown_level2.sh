@@ -2,6 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # All twelve shares: from multiplexed raw events, and from the slots group.
 # guest:
+# guest: --board sandybridge
+# guest with --all: --board sandybridge --cpus 4 --threads 2
+# guest with --all: --board ivybridge
 # guest with --all: --cpus 4 --threads 2
 # guest with --all: --board skylake --cpus 4 --threads 2
 # guest with --all: --board sapphirerapids --cpus 4 --sockets 2

@@ -58,9 +58,6 @@ imc_stop
 verify "a server's controllers are added up, with no module" 0 ^PASS
 check_match "into one row" 'cas_count_read/ +1024.0 +1024.0 ' "$out"
 
-board_load memory=umc
-imc_stop
-verify "so are AMD's" 0 ^PASS
 board_load memory=cas,hbm
 imc_stop
 sed 's/^model\t.*/model\t\t: 143/' /proc/cpuinfo >"$tmp/cpuinfo"

@@ -232,7 +232,7 @@ static void keep_beginning(struct session *session)
 	_exit(1);
 }
 
-/* Each counter holds the board, so that can be unloaded only if all of them were let go. */
+/* An event that was not let go would hold the board's module, or keep a core's counter going. */
 TEST_F_TIMEOUT(board, the_client_may_die_at_any_moment, SLOW)
 {
 	u64 begun = clock_ns(CLOCK_MONOTONIC), life;
@@ -255,6 +255,7 @@ TEST_F_TIMEOUT(board, the_client_may_die_at_any_moment, SLOW)
 	}
 	IS_OK(uncore_unload());
 	EXPECT_EQ(0, read_number("/sys/module/pstat_board/refcnt"));
+	EXPECT_EQ(0, read_number("/sys/kernel/debug/pstat_board/counting"));
 }
 
 TEST_HARNESS_MAIN

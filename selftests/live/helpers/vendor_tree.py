@@ -25,13 +25,15 @@ LITERALS = {"#SMT_on", "#core_wide", "#has_pmem", "TSC", "duration_time"}
 TERMS = {"event": ("EventCode", 0), "umask": ("UMask", 8), "edge": ("EdgeDetect", 18),
          "any": ("AnyThread", 21), "inv": ("Invert", 23), "cmask": ("CounterMask", 24)}
 ANY_THREAD = 1 << TERMS["any"][1]
+# The shares in the metrics register, in its order. The first four are level 1.
+METRICS = [f"topdown-{name}" for name in
+           "retiring bad-spec fe-bound be-bound heavy-ops br-mispredict fetch-lat mem-bound".split()]
 # The JSON lacks these, or gives them codes that the kernel does not use.
 KERNEL_EVENTS = {
     "inst_retired.any": {"event": 0xc0},
     "cpu_clk_unhalted.thread": {"event": 0x3c},
     "cpu_clk_unhalted.thread_any": {"event": 0x3c, "any": 1},
-    **{f"topdown-{name}": {"umask": 0x80 + i} for i, name in enumerate(
-        "retiring bad-spec fe-bound be-bound heavy-ops br-mispredict fetch-lat mem-bound".split())}}
+    **{name: {"umask": 0x80 + i} for i, name in enumerate(METRICS)}}
 
 # Formulas in which "if #SMT_on else" takes in too much, and the edits that mend them.
 CORRECTIONS = {
@@ -135,12 +137,19 @@ def evaluate(tree: Tree, rates: dict[Event, Rate], args: argparse.Namespace,
         "#SMT_on": args.smt, "#core_wide": 1, "#has_pmem": 0, "duration_time": seconds,
         "TSC": args.tsc_mhz * 1e6 * seconds * (args.cpus if as_perf else 1)}
 
-    def count(label: str) -> float:
+    def happened(label: str) -> float:
         event = tree.encode(label, merged=as_perf)
         rate = rates[event.hardware()]
         shared = args.smt and not rate.whole and not event.config & ANY_THREAD
         per_core = sum(per_us * 1e6 * time for per_us, time in zip(rate.loads, args.seconds))
         return float(per_core * args.cpus / (2 if shared else 1))
+
+    def count(label: str) -> float:
+        """The metrics register has each share as the nearest 255th."""
+        if label not in METRICS:
+            return happened(label)
+        share = happened(label) / sum(map(happened, METRICS[:4]))
+        return happened("topdown.slots") * int(255 * share + 0.5) / 255
 
     def compute(formula: str) -> float:
         text = TOKEN.sub(lambda t: t[0] if t[0] in KEYWORDS else f"value({t[0]!r})", formula)

@@ -62,6 +62,14 @@ marks()
 	awk -F, -v event="$1" 'index($0, "," event ",") { printf "%s", /,doubtful/ ? "?" : "." }'
 }
 
+# stepped SOURCE SCOPE IDS: those columns, when each socket reads 1,000 MiB and writes 250.
+stepped()
+{
+	"$PSTAT_READ" --source "$1" -a "$2" -x, --metric-only -e data_reads,data_writes \
+		sh -c "echo 16384000 >$board/data_reads/step; echo 4096000 >$board/data_writes/step" 2>&1 |
+		pick_columns "$3"
+}
+
 # gate GATE RECORDING: the status of holding the recording against itself.
 gate()
 {

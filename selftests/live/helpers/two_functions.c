@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Usage: two_functions [MS]
+ *
+ * Spend three quarters of MS of CPU time in often(), and the rest in seldom(). With no argument,
+ * print the address and the size of seldom(), for the board's task_rate.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define ROUNDS	100000
+
+extern const char __start_seldom_text[], __stop_seldom_text[];
+
+static volatile unsigned long sink;
+
+static inline __attribute__((always_inline)) void spin(void)
+{
+	for (int i = 0; i < ROUNDS; i++)
+		sink++;
+}
+
+static __attribute__((noipa)) void often(void)
+{
+	spin();
+}
+
+static __attribute__((noipa, section("seldom_text"))) void seldom(void)
+{
+	spin();
+}
+
+int main(int argc, char **argv)
+{
+	clock_t end;
+
+	if (argc < 2) {
+		printf("%p %tx\n", __start_seldom_text, __stop_seldom_text - __start_seldom_text);
+		return 0;
+	}
+	end = clock() + strtol(argv[1], NULL, 10) * CLOCKS_PER_SEC / 1000;
+	while (clock() < end) {
+		often();
+		often();
+		often();
+		seldom();
+	}
+	return 0;
+}
