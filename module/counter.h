@@ -3,10 +3,8 @@
 #define PSTAT_COUNTER_H
 
 #include <linux/cpumask.h>
-#include <linux/netlink.h>
-#include <linux/perf_event.h>
 
-#include "pstat.h"
+#include "perf.h"
 
 /* What a client asked to count. */
 struct pstat_event {
@@ -18,17 +16,6 @@ struct pstat_event {
 	int error;		/* with which perf rejected it at OPEN */
 };
 
-/* One event on one CPU, and its last reading. */
-struct pstat_counter {
-	struct perf_event *event;	/* NULL while closed */
-	struct file *file;		/* holds an event that the client opened */
-	bool is_imc;
-	bool wears;			/* it is of PSTAT_STOPPING_PMU */
-	u64 count;
-	u64 enabled;
-	u64 running;
-};
-
 /* From pstat_counter_open(), for a PMU that traces. No PMU returns it. */
 #define PSTAT_ETRACING	EPROTOTYPE
 
@@ -38,6 +25,5 @@ int pstat_counter_adopt(struct pstat_counter *counter, int fd, unsigned int cpu,
 			struct netlink_ext_ack *extack);
 void pstat_counter_close(struct pstat_counter *counter);
 bool pstat_counter_is_worn(const struct pstat_counter *counter);
-bool pstat_counter_has_stopped(const struct pstat_counter *counter);
 
 #endif

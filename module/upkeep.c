@@ -122,7 +122,7 @@ static void close_stopped_counters(struct pstat_sampler *sampler)
 
 	cpus_read_lock();
 	for (i = 0; i < pstat_sampler_nr_events(sampler); i++)
-		if (sampler->counters[i].event && (pstat_counter_has_stopped(&sampler->counters[i]) ||
+		if (sampler->counters[i].event && (pstat_perf_is_detached(sampler->counters[i].event) ||
 						   pstat_counter_is_worn(&sampler->counters[i])))
 			__set_bit(i, stopped);
 	cpus_read_unlock();
