@@ -12,5 +12,5 @@ ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
 
 obj-m := pstat_uncore.o
 pstat_uncore-y := $(addprefix module/, main.o work.o generation.o bridge.o imc.o pmu.o \
-		  perf.o counter.o readout.o queue.o timeline.o sampler.o upkeep.o session.o \
-		  registry.o request.o netlink.o)
+		  perf.o counter.o readout.o check.o queue.o timeline.o sampler.o upkeep.o \
+		  session.o registry.o request.o netlink.o)

@@ -27,6 +27,8 @@
  *    PSTAT_A_SESSIONS: u32, how many are open
  *    PSTAT_A_LIMITS: nested, every PSTAT_A_LIMIT_* as u64
  *    PSTAT_A_CAN_ATTACH: flag, the module knows PSTAT_CMD_ATTACH
+ *    PSTAT_A_READOUT: u32, enum pstat_readout; SLOW once any session has had
+ *        to take that way. Older modules, which make no check, leave it out.
  *
  * PSTAT_CMD_OPEN
  * --------------
@@ -104,6 +106,7 @@
  *            only to 4 bytes
  *    PSTAT_A_MORE: flag, pull again without waiting for PSTAT_CMD_READY
  *    PSTAT_A_VACANT_CPUS: bitmap, for as long as any wait for ATTACH
+ *    PSTAT_A_READOUT: u32, PSTAT_READOUT_SLOW, once this session takes that way
  *
  * Samples leave the queue only once their reply is in the socket. While the
  * queue is full, counting goes on and no records are made.
@@ -204,6 +207,17 @@ enum pstat_bridge_state {
 	PSTAT_BRIDGE_REMOVED,
 };
 
+/* How a session reads the counters of other PMUs than pstat_uncore. */
+enum pstat_readout {
+	/* In the timer's interrupt, from perf's structures, while they are counting. */
+	PSTAT_READOUT_FAST,
+	/*
+	 * In a thread, with perf_event_read_value() alone, and a group's members one by one.
+	 * A fast reading has differed from that function's, or the kernel allows none.
+	 */
+	PSTAT_READOUT_SLOW,
+};
+
 enum pstat_scope {
 	PSTAT_SCOPE_GLOBAL,
 	PSTAT_SCOPE_SOCKET,
@@ -294,6 +308,7 @@ enum pstat_attr {
 	PSTAT_A_FDS,
 	PSTAT_A_VACANT_EVENTS,
 	PSTAT_A_VACANT_CPUS,
+	PSTAT_A_READOUT,
 
 	__PSTAT_A_MAX,
 	PSTAT_A_MAX = __PSTAT_A_MAX - 1

@@ -3,6 +3,7 @@
 #include <linux/module.h>
 #include <net/genetlink.h>
 
+#include "check.h"
 #include "imc.h"
 #include "netlink.h"
 #include "pmu.h"
@@ -102,7 +103,8 @@ static int put_description(struct sk_buff *msg)
 	if (nla_put_u32(msg, PSTAT_A_PROTOCOL, PSTAT_GENL_VERSION) ||
 	    nla_put_string(msg, PSTAT_A_MODULE_VERSION, PSTAT_VERSION) ||
 	    nla_put_u32(msg, PSTAT_A_SESSIONS, pstat_registry_count()) ||
-	    nla_put_flag(msg, PSTAT_A_CAN_ATTACH))
+	    nla_put_flag(msg, PSTAT_A_CAN_ATTACH) ||
+	    nla_put_u32(msg, PSTAT_A_READOUT, pstat_check_readout()))
 		return -EMSGSIZE;
 	return put_bridge(msg) ?: put_limits(msg);
 }
@@ -239,7 +241,8 @@ static void put_sample(struct sk_buff *msg, const struct pstat_sample *sample,
 static int reply_samples(struct pstat_session *session, struct genl_info *info)
 {
 	size_t vacant_size = cpumask_empty(session->vacant) ? 0 : BITS_TO_BYTES(nr_cpu_ids);
-	size_t other_size = nla_total_size(0) + (vacant_size ? nla_total_size(vacant_size) : 0);
+	size_t other_size = nla_total_size(0) + (vacant_size ? nla_total_size(vacant_size) : 0) +
+			    (session->slow ? nla_total_size(sizeof(u32)) : 0);
 	struct pstat_timeline *timeline = &session->timeline;
 	size_t attr_size = sizeof(struct sample_attrs) +
 			   timeline->nr_events * sizeof(struct pstat_value);
@@ -259,6 +262,8 @@ static int reply_samples(struct pstat_session *session, struct genl_info *info)
 		err = nla_put_flag(msg, PSTAT_A_MORE);
 	if (!err && vacant_size)
 		err = nla_put(msg, PSTAT_A_VACANT_CPUS, vacant_size, cpumask_bits(session->vacant));
+	if (!err && session->slow)
+		err = nla_put_u32(msg, PSTAT_A_READOUT, PSTAT_READOUT_SLOW);
 
 	err = send_reply(msg, info, err);
 	if (!err)

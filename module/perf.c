@@ -77,6 +77,17 @@ bool pstat_perf_reads_on_any_cpu(const struct perf_event *event)
 	return event->event_caps & ~(PERF_EV_CAP_SOFTWARE | PERF_EV_CAP_SIBLING);
 }
 
+/* Intel's shares of its slots are the events that cannot do without their leader. */
+bool pstat_perf_is_topdown_metric(const struct perf_event *event)
+{
+	return event->event_caps & PERF_EV_CAP_SIBLING;
+}
+
+bool pstat_perf_leads(const struct perf_event *leader, const struct perf_event *event)
+{
+	return READ_ONCE(event->group_leader) == leader;
+}
+
 bool pstat_perf_has_siblings(const struct perf_event *event)
 {
 	return READ_ONCE(event->nr_siblings);
@@ -203,7 +214,7 @@ unsigned int pstat_perf_read_active(const struct pstat_counter *first,
 /* Whether @event is enabled in @leader's group, and is timed by the same clock. */
 static bool is_timed_with(const struct perf_event *event, const struct perf_event *leader)
 {
-	return event && READ_ONCE(event->group_leader) == leader &&
+	return event && pstat_perf_leads(leader, event) &&
 	       READ_ONCE(event->ctx) == READ_ONCE(leader->ctx) &&
 	       READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT &&
 	       READ_ONCE(event->state) >= PERF_EVENT_STATE_INACTIVE &&

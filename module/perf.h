@@ -14,16 +14,25 @@ struct pstat_counter {
 	bool is_imc;
 	bool wears;			/* it is of PSTAT_STOPPING_PMU */
 	bool shared;			/* others may have its PMU read it on another CPU */
+	bool checked;			/* a fast reading of it has agreed with perf */
 	u64 count;
 	u64 enabled;
 	u64 running;
 };
+
+/* Before Linux 5.17 and its backports, a context's clock cannot be read without its lock. */
+static inline bool pstat_perf_has_time_offset(void)
+{
+	return __is_defined(PSTAT_HAS_PERF_TIME_CTX) || __is_defined(PSTAT_HAS_TIMEOFFSET);
+}
 
 struct perf_event *pstat_perf_event_of(const struct file *file, unsigned int cpu,
 				       struct netlink_ext_ack *extack);
 const char *pstat_perf_pmu_name(const struct perf_event *event);
 bool pstat_perf_has_aux(struct perf_event *event);
 bool pstat_perf_reads_on_any_cpu(const struct perf_event *event);
+bool pstat_perf_is_topdown_metric(const struct perf_event *event);
+bool pstat_perf_leads(const struct perf_event *leader, const struct perf_event *event);
 bool pstat_perf_has_siblings(const struct perf_event *event);
 bool pstat_perf_is_detached(const struct perf_event *event);
 bool pstat_perf_has_lost_its_counter(const struct perf_event *event);

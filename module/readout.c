@@ -66,9 +66,9 @@ static void read_remote(void *data)
 	remote->nr = read_here(remote->first, remote->end, remote->raw);
 }
 
-/* From any CPU, read @first and any group that it leads at one moment. Returns as read_here(). */
-static unsigned int read_group(const struct pstat_counter *first, const struct pstat_counter *end,
-			       struct pstat_value *raw)
+/* The fast way from any CPU, for @first and any group that it leads. Returns as read_here(). */
+unsigned int pstat_readout_group(const struct pstat_counter *first,
+				 const struct pstat_counter *end, struct pstat_value *raw)
 {
 	struct remote_readout remote = { .first = first, .end = end, .raw = raw };
 	int tries = GROUP_TRIES;
@@ -84,26 +84,44 @@ static unsigned int read_group(const struct pstat_counter *first, const struct p
 	return remote.nr;
 }
 
+/* Deal with @first and maybe more. Returns 0 if only perf can read it. */
+static unsigned int read_fast(const struct pstat_counter *first, const struct pstat_counter *end,
+			      struct pstat_value *raw)
+{
+	unsigned int nr;
+
+	local_irq_disable();
+	nr = read_here(first, end, raw);
+	local_irq_enable();
+	if (!nr && pstat_perf_has_siblings(first->event))
+		nr = pstat_readout_group(first, end, raw);
+	return nr;
+}
+
 /*
  * May sleep, and interrupts another CPU for each group or lone counter that is counting there.
- * Returns false if one of them has stopped for want of a counter.
+ * With @slow, every counter of another PMU than ours is left to perf. Returns false if one of
+ * them has stopped for want of a counter.
  */
-bool pstat_readout(const struct pstat_counter *counters, unsigned int nr, struct pstat_value *raw)
+bool pstat_readout(const struct pstat_counter *counters, unsigned int nr, struct pstat_value *raw,
+		   bool slow)
 {
 	const struct pstat_counter *end = counters + nr;
 	bool whole = true;
 
 	for (; counters < end; counters += nr, raw += nr) {
-		local_irq_disable();
-		nr = read_here(counters, end, raw);
-		local_irq_enable();
-		if (!nr && pstat_perf_has_siblings(counters->event))
-			nr = read_group(counters, end, raw);
+		nr = slow ? 0 : read_fast(counters, end, raw);
 		if (nr)
 			continue;
+		nr = 1;
+		if (!counters->event)
+			continue;
+		if (counters->is_imc) {
+			read_imc(counters, raw);
+			continue;
+		}
 		raw->count = perf_event_read_value(counters->event, &raw->enabled, &raw->running);
 		whole &= !pstat_perf_has_lost_its_counter(counters->event);
-		nr = 1;
 	}
 	return whole;
 }

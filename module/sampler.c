@@ -3,7 +3,8 @@
  * Reading a session's counters on one CPU.
  *
  * At each deadline a timer on that CPU reads them in its interrupt. Where it cannot,
- * as when one of them is waiting for its turn, it wakes a thread there, which may sleep.
+ * as when one of them is waiting for its turn or the session has taken the slow way, it
+ * wakes a thread there, which may sleep.
  * All other readings are taken from the caller's CPU, at the price of an interrupt.
  *
  * Locks nest as session, sampler, then perf's or the timeline's. Making and
@@ -14,6 +15,7 @@
 #include <linux/slab.h>
 #include <linux/smp.h>
 
+#include "check.h"
 #include "imc.h"
 #include "readout.h"
 #include "sampler.h"
@@ -91,14 +93,15 @@ static ktime_t read_out(struct pstat_sampler *sampler, const struct pstat_counte
 			unsigned int nr)
 {
 	struct visit visit = { .counters = counters, .nr = nr, .raw = spare_sums(sampler) };
+	bool slow = READ_ONCE(*sampler->slow);
 
 	lockdep_assert_held(&sampler->lock);
 
-	if (sampler->cpu != raw_smp_processor_id())
+	if (!slow && sampler->cpu != raw_smp_processor_id())
 		smp_call_function_single(sampler->cpu, pay_visit, &visit, true);
 	if (visit.time)
 		return visit.time;
-	if (!pstat_readout(counters, nr, visit.raw))
+	if (!pstat_readout(counters, nr, visit.raw, slow))
 		sampler->flags |= PSTAT_SAMPLE_PARTIAL;
 	return ktime_get();
 }
@@ -132,7 +135,7 @@ static bool sample_in_irq(struct pstat_sampler *sampler)
 	bool done;
 
 	raw_spin_lock(&sampler->timer_lock);
-	done = !sampler->locked &&
+	done = !sampler->locked && !READ_ONCE(*sampler->slow) &&
 	       pstat_readout_here(sampler->counters, pstat_sampler_nr_events(sampler),
 				  spare_sums(sampler));
 	if (done) {
@@ -264,13 +267,45 @@ ktime_t pstat_sampler_mark(struct pstat_sampler *sampler)
 	return read_and_post(sampler, true);
 }
 
+static void check_counters(struct pstat_sampler *sampler, struct pstat_counter *counters,
+			   unsigned int nr)
+{
+	if (!*sampler->slow && !pstat_check_counters(counters, nr, spare_sums(sampler)))
+		WRITE_ONCE(*sampler->slow, true);
+}
+
+/* Check the counters that were disabled or waiting when they were installed. */
+void pstat_sampler_check(struct pstat_sampler *sampler)
+{
+	lock_sampler(sampler);
+	check_counters(sampler, sampler->counters, pstat_sampler_nr_events(sampler));
+	unlock_sampler(sampler);
+}
+
+/* Have @counters go on from this moment, whatever their last readings were. Returns the time. */
+static ktime_t take_baselines(struct pstat_sampler *sampler, struct pstat_counter *counters,
+			      unsigned int nr)
+{
+	ktime_t time = read_out(sampler, counters, nr);
+	const struct pstat_value *baseline = spare_sums(sampler);
+
+	for (; nr; nr--, counters++, baseline++) {
+		counters->count = baseline->count;
+		counters->enabled = baseline->enabled;
+		counters->running = baseline->running;
+	}
+	return time;
+}
+
 /* Count from zero, from the time that is returned. */
 ktime_t pstat_sampler_zero(struct pstat_sampler *sampler)
 {
 	struct pstat_reading reading;
+	ktime_t time;
 
 	lock_sampler(sampler);
-	reading = read_counters(sampler, false);
+	time = take_baselines(sampler, sampler->counters, pstat_sampler_nr_events(sampler));
+	reading = finish_reading(sampler, time, false);
 	memset(spare_sums(sampler), 0, pstat_sampler_nr_events(sampler) * sizeof(*sampler->sums));
 	pstat_timeline_post(sampler->timeline, sampler->lane, &reading);
 	unlock_sampler(sampler);
@@ -284,16 +319,12 @@ void pstat_sampler_install(struct pstat_sampler *sampler, unsigned int first,
 	unsigned int i;
 
 	lock_sampler(sampler);
+	check_counters(sampler, counters, nr);
 	/* Together, so that a group's members begin at the same moment. */
-	read_out(sampler, counters, nr);
+	take_baselines(sampler, counters, nr);
 	for (i = 0; i < nr; i++) {
-		const struct pstat_value *baseline = &spare_sums(sampler)[i];
-
 		if (!counters[i].event)
 			continue;
-		counters[i].count = baseline->count;
-		counters[i].enabled = baseline->enabled;
-		counters[i].running = baseline->running;
 		sampler->counters[first + i] = counters[i];
 		sampler->reads_imc |= counters[i].is_imc;
 		sampler->wears |= counters[i].wears;
@@ -350,7 +381,7 @@ int pstat_sampler_settle(struct pstat_sampler *sampler, u32 lacking)
 }
 
 struct pstat_sampler *pstat_sampler_create(struct pstat_timeline *timeline,
-					   struct pstat_lane *lane, unsigned int cpu)
+					   struct pstat_lane *lane, unsigned int cpu, bool *slow)
 {
 	struct pstat_sampler *sampler;
 
@@ -369,6 +400,7 @@ struct pstat_sampler *pstat_sampler_create(struct pstat_timeline *timeline,
 	sampler->cpu = cpu;
 	sampler->timeline = timeline;
 	sampler->lane = lane;
+	sampler->slow = slow;
 	mutex_init(&sampler->lock);
 	raw_spin_lock_init(&sampler->timer_lock);
 	hrtimer_setup(&sampler->timer, sampler_timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);

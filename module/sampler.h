@@ -13,6 +13,7 @@ struct pstat_sampler {
 	unsigned int cpu;
 	struct pstat_timeline *timeline;
 	struct pstat_lane *lane;
+	bool *slow;			/* the session's */
 	struct hrtimer timer;		/* started and cancelled under the session's lock */
 	struct task_struct *thread;	/* changed under that too, while the timer is off */
 	bool thread_wanted;
@@ -37,7 +38,7 @@ static inline unsigned int pstat_sampler_nr_events(const struct pstat_sampler *s
 
 /* The session's lock must be held for all but pstat_sampler_rescue(). */
 struct pstat_sampler *pstat_sampler_create(struct pstat_timeline *timeline,
-					   struct pstat_lane *lane, unsigned int cpu);
+					   struct pstat_lane *lane, unsigned int cpu, bool *slow);
 void pstat_sampler_destroy(struct pstat_sampler *sampler);
 
 void pstat_sampler_install(struct pstat_sampler *sampler, unsigned int first,
@@ -45,6 +46,7 @@ void pstat_sampler_install(struct pstat_sampler *sampler, unsigned int first,
 void pstat_sampler_close(struct pstat_sampler *sampler, unsigned int index);
 int pstat_sampler_settle(struct pstat_sampler *sampler, u32 lacking);
 
+void pstat_sampler_check(struct pstat_sampler *sampler);
 ktime_t pstat_sampler_zero(struct pstat_sampler *sampler);
 ktime_t pstat_sampler_read(struct pstat_sampler *sampler);
 ktime_t pstat_sampler_mark(struct pstat_sampler *sampler);

@@ -56,7 +56,8 @@ static int create_samplers(struct pstat_session *session)
 		return -ENOMEM;
 
 	for_each_cpu(cpu, session->request->cpus) {
-		session->samplers[i] = pstat_sampler_create(timeline, &timeline->lanes[i], cpu);
+		session->samplers[i] = pstat_sampler_create(timeline, &timeline->lanes[i], cpu,
+							    &session->slow);
 		if (!session->samplers[i++])
 			return -ENOMEM;
 	}
@@ -188,12 +189,16 @@ static ktime_t read_all(struct pstat_session *session, ktime_t (*read)(struct ps
 	return time;
 }
 
-/* The counters are running already, so starting takes no longer than a reading. */
+/* The counters are running already, and most are checked, so starting takes about one reading. */
 void pstat_session_start(struct pstat_session *session)
 {
 	unsigned int i;
 
 	pstat_timeline_stop(&session->timeline);
+	for (i = 0; i < nr_samplers(session); i++) {
+		pstat_sampler_check(session->samplers[i]);
+		cond_resched();
+	}
 	pstat_timeline_start(&session->timeline, read_all(session, pstat_sampler_zero));
 	for (i = 0; i < nr_samplers(session); i++)
 		pstat_sampler_arm(session->samplers[i]);
@@ -314,6 +319,7 @@ struct pstat_session *pstat_session_create(struct pstat_request *request, struct
 	session->portid = portid;
 	session->send_ready = send_ready;
 	session->request = request;
+	session->slow = !pstat_perf_has_time_offset();
 	return session;
 
 err_vacant:

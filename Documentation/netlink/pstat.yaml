@@ -18,6 +18,11 @@ definitions:
     name-prefix: pstat-bridge-
     entries: [ok, absent, unknown, mchbar-disabled, mchbar-invalid, dead, removed]
   -
+    name: readout
+    type: enum
+    name-prefix: pstat-readout-
+    entries: [fast, slow]
+  -
     name: scope
     type: enum
     name-prefix: pstat-scope-
@@ -134,6 +139,11 @@ attribute-sets:
         name: vacant-cpus
         type: binary
         doc: A bitmap of the CPUs that wait for attach.
+      -
+        name: readout
+        type: u32
+        enum: readout
+        doc: Slow once a session, or with samples this one, reads only through perf.
   -
     name: event
     name-prefix: pstat-a-event-
@@ -228,7 +238,8 @@ operations:
       do:
         reply:
           attributes: [protocol, module-version, bridge-state, bridge-vendor, bridge-device,
-                       bridge-family, bridge-inferred, pmu-type, sessions, limits, can-attach]
+                       bridge-family, bridge-inferred, pmu-type, sessions, limits, can-attach,
+                       readout]
     -
       name: open
       doc: Make the socket's session and its counters.
@@ -251,7 +262,7 @@ operations:
       attribute-set: pstat
       do: &samples
         reply:
-          attributes: [sample, more, vacant-cpus]
+          attributes: [sample, more, vacant-cpus, readout]
     -
       name: read
       doc: End sampling by interval, queue a record of this moment, and pull.
