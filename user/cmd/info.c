@@ -22,6 +22,7 @@
 #include "platform/pmu.h"
 #include "pstat.h"
 #include "pstat_version.h"
+#include "source/module/client.h"
 
 #define LINE_WIDTH	80
 
@@ -48,6 +49,15 @@ static const struct name obstacle_names[] = {
 	[OBSTACLE_ERROR]	= { "error", "error" },
 };
 
+static const struct name readout_names[] = {
+	[PSTAT_READOUT_FAST] = {
+		"fast", "fast: the module reads counters in the timer's interrupt, and has found no difference from perf's readings"
+	},
+	[PSTAT_READOUT_SLOW] = {
+		"slow", "slow: where its own readings cannot be trusted on this kernel, the module wakes a thread to ask perf. The figures are right, but cost more"
+	},
+};
+
 struct info {
 	struct survey survey;
 	struct names pmus;
@@ -55,6 +65,7 @@ struct info {
 	bool sys_admin;
 	long paranoid;		/* LONG_MIN in a kernel without perf events */
 	struct ability abilities[NR_ABILITIES];
+	const struct name *readout;		/* NULL unless the module tells */
 	const struct memory_driver *drivers[2];	/* of main memory, and of any beside it; or NULL */
 	struct names unconverted;
 	struct peak peak;
@@ -76,6 +87,22 @@ static bool capable(int capability)
 
 	return !syscall(SYS_capget, &header, data) &&
 	       (data[capability / 32].effective & BIT(capability % 32));
+}
+
+static const struct name *find_readout(void)
+{
+	struct module_description description;
+	struct client client;
+	struct reason why;
+	int err;
+
+	if (client_open(&client, &why))
+		return NULL;
+	err = client_describe(&client, &description, &why);
+	client_close(&client);
+	if (err || (size_t)description.readout >= ARRAY_SIZE(readout_names))
+		return NULL;
+	return &readout_names[description.readout];
 }
 
 static const char *source_name(const struct ability *ability)
@@ -144,6 +171,8 @@ static void print_text(const struct info *info)
 {
 	survey_print(&info->survey);
 	print_names("PMUs", "", &info->pmus);
+	if (info->readout)
+		print_wrapped("Readout", info->readout->title);
 	printf(SURVEY_LABEL "CAP_PERFMON %s, CAP_SYS_ADMIN %s", "Permissions",
 	       info->perfmon ? "yes" : "no", info->sys_admin ? "yes" : "no");
 	if (info->paranoid != LONG_MIN)
@@ -285,6 +314,7 @@ static void print_json(const struct info *info)
 		put_text(entry, "reason", ability->obstacle ? ability->why.text : NULL);
 	}
 	put_memory(put_object(root, "memory"), info);
+	put_text(root, "readout", info->readout ? info->readout->key : NULL);
 	puts(json_object_to_json_string_ext(root, JSON_C_TO_STRING_SPACED |
 					    JSON_C_TO_STRING_NOSLASHESCAPE));
 	json_object_put(root);
@@ -308,6 +338,9 @@ static int show(bool json)
 		info.peak = (struct peak){};
 	for (int id = 0; id < NR_ABILITIES; id++)
 		ability_probe(&info.abilities[id], id);
+	/* After the probes, whose counters the module has checked. */
+	if (info.survey.loaded)
+		info.readout = find_readout();
 	if (json)
 		print_json(&info);
 	else

@@ -190,6 +190,9 @@ static void read_description(struct module_description *to, struct nlattr *attr)
 	case PSTAT_A_CAN_ATTACH:
 		to->can_attach = true;
 		break;
+	case PSTAT_A_READOUT:
+		to->readout = (int)nla_get_u32(attr);
+		break;
 	case PSTAT_A_LIMITS:
 		read_limits(to->limits, attr);
 		break;
@@ -207,7 +210,7 @@ int client_describe(struct client *client, struct module_description *descriptio
 	if (err)
 		return err;
 
-	*description = (struct module_description){ .pmu_type = -1 };
+	*description = (struct module_description){ .pmu_type = -1, .readout = -1 };
 	nlmsg_for_each_attr(attr, &reply.header, GENL_HDRLEN, left)
 		read_description(description, attr);
 	return 0;

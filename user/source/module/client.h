@@ -31,6 +31,7 @@ struct module_description {
 	int pmu_type;			/* -1 without a PMU */
 	u32 sessions;
 	bool can_attach;
+	int readout;			/* enum pstat_readout, or -1 from an older module */
 	u64 limits[PSTAT_A_LIMIT_MAX + 1];
 };
 
