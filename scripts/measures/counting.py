@@ -3,7 +3,7 @@
 
 from collections.abc import Iterator
 
-from .guest import OUTPUT, Guest, Row
+from .guest import BOARD, OUTPUT, Guest, Row
 
 MEMORY = "pstat_uncore/data_reads/,pstat_uncore/data_writes/"
 CORE = "cycles,instructions,branches,branch-misses,cache-references,cache-misses"
@@ -47,13 +47,27 @@ def per_interval(guest: Guest, commands: list[str], board: str = "haswell") -> l
     return [(long - short) / (LONG - SHORT) for short, long in zip(counts[::2], counts[1::2])]
 
 
+def in_model(guest: Guest, commands: list[str], board: str) -> list[float]:
+    """How many of those the board's registers take. Counting them costs, so it has its own runs."""
+    more = 500
+    spent = [int(line) for line in guest.output(["--board", board, "--icount"], [
+        f"echo 1 >{BOARD}/metering",
+        *(f"echo 0 >{BOARD}/spent; {counted(command, n)}; cat {BOARD}/spent"
+          for command in commands for n in (SHORT, SHORT + more))])]
+    return [(long - short) / more for short, long in zip(spent[::2], spent[1::2])]
+
+
 def cost(guest: Guest) -> Iterator[Row]:
     """instructions per interval: 8 events as CSV, against perf's cheapest output"""
     for board, events in EIGHT_ON.items():
-        ours, *theirs = per_interval(guest, [csv(MODULE, events)] + [
-            f"{PERF} -I 10 {flag} -o {OUTPUT} -e {events}" for flag in PERF_OUTPUTS.values()
-        ], board)
-        yield Row(f"instructions per interval, 8 events, {board}", ours, min(theirs), target=0.20)
+        module = csv(MODULE, events)
+        perfs = [f"{PERF} -I 10 {flag} -o {OUTPUT} -e {events}" for flag in PERF_OUTPUTS.values()]
+        ours, *theirs = per_interval(guest, [module, *perfs], board)
+        least, cheapest = min(zip(theirs, perfs))
+        our_model, their_model = in_model(guest, [module, cheapest], board)
+        yield Row(f"instructions per interval, 8 events, {board}", ours, least, target=0.20)
+        yield Row("  of which the model's", our_model, their_model)
+        yield Row("  without those", ours - our_model, least - their_model)
         for name, perf in zip(PERF_OUTPUTS, theirs):
             yield Row(f"  against perf's {name}", ours, perf)
 

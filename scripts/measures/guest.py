@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 TOP = Path(__file__).resolve().parents[2]
 OUTPUT = "/dev/shm/output"
+BOARD = "/sys/kernel/debug/pstat_board"
 
 # The board's own timer is counted along with everything else, so keep it rare.
-PROLOGUE = """set -e
+PROLOGUE = f"""set -e
 insmod pstat_uncore.ko
-echo 1000000 >/sys/kernel/debug/pstat_board/tick_us
-mark() { printf '\\1' | dd of=/dev/port bs=1 seek=$((0x505)) status=none; }
+echo 1000000 >{BOARD}/tick_us
+mark() {{ printf '\\1' | dd of=/dev/port bs=1 seek=$((0x505)) status=none; }}
 """
 
 

@@ -10,9 +10,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from .guest import OUTPUT, TOP, Guest, Row
+from .guest import BOARD, OUTPUT, TOP, Guest, Row
 
-BOARD = "/sys/kernel/debug/pstat_board"
 SEEDS = range(1, 9)
 # A burst lasts as long as a request or a step of a build: from five turns of the
 # multiplexer to fifty. A run then has some 45 of them.

@@ -91,4 +91,24 @@ extern const struct board_model *board_model;
 void board_cpu_attach(struct dentry *dir, u64 (*total)(enum board_register reg));
 void board_cpu_detach(void);
 
+/* Under QEMU's -icount the TSC counts instructions, and this adds up those of the model. */
+struct board_meter {
+	bool on;
+	u64 spent;
+};
+
+extern struct board_meter board_meter;
+
+static __always_inline void board_meter_start(void)
+{
+	if (unlikely(board_meter.on))
+		board_meter.spent -= rdtsc();
+}
+
+static __always_inline void board_meter_stop(void)
+{
+	if (unlikely(board_meter.on))
+		board_meter.spent += rdtsc();
+}
+
 #endif /* BOARD_H */

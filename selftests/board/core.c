@@ -21,7 +21,7 @@
 /* A counter that only counts starts further than this from its overflow. */
 #define LONGEST_PERIOD	BIT_ULL(30)
 /* How often the timer looks where the rate may change unannounced, and how often at most. */
-#define POLL_NS		(200 * NSEC_PER_USEC)
+#define POLL_NS		(100 * NSEC_PER_USEC)
 #define SHORTEST_NS	(10 * NSEC_PER_USEC)
 
 #define for_each_counting(index, core) for_each_set_bit(index, &(core)->counting, NR_COUNTERS)
@@ -123,12 +123,15 @@ static u64 time_to_look(const struct core *core, unsigned int index)
 {
 	const struct counter *counter = &core->counters[index];
 	u64 left = BIT_ULL(COUNTER_BITS) - (counter->value & COUNTER_MASK), rate;
-	u64 most = counter->varies & VARIES_BY_CODE ? POLL_NS : HORIZON_NS;
+	u64 most = HORIZON_NS;
 
-	if (!counter->selection.interrupts)
-		return most;
 	if (core->overflowed & BIT(index))
 		return 0;
+	/* To look just when an overflow is due would favour the code with the higher rate. */
+	if (counter->varies & VARIES_BY_CODE)
+		return POLL_NS;
+	if (!counter->selection.interrupts)
+		return most;
 	if (left < LONGEST_PERIOD && (counter->varies || READ_ONCE(nr_bursts)))
 		most = POLL_NS;
 	rate = present_rate(core, counter);

@@ -127,17 +127,26 @@ static void allow(struct core *core, u64 changed)
 	}
 }
 
-/* Each share is the nearest 255th of the four of level 1 together. */
+/* The nearest 255th. A half goes up, also when a fraction of an event is missing from it. */
+static u64 to_byte(u64 part, u64 all)
+{
+	return min_t(u64, (part * ALL_SLOTS + all / 2 + all / 1024) / all, ALL_SLOTS);
+}
+
+/* Level 1 is rounded as a running sum, so that its four shares make 255. */
 static u64 read_metrics(struct core *core)
 {
-	u64 all = 0, value = 0;
+	u64 all = 0, sum = 0, given = 0, value = 0;
 
 	for (int i = 0; i < LEVEL1_METRICS; i++)
 		all += core_read(core, FIRST_METRIC + i);
 	for (int i = 0; all && i < core->model->metrics; i++) {
-		u64 share = DIV_ROUND_CLOSEST(core_read(core, FIRST_METRIC + i) * ALL_SLOTS, all);
+		u64 part = core_read(core, FIRST_METRIC + i), share;
 
-		value |= min_t(u64, share, ALL_SLOTS) << 8 * i;
+		sum += part;
+		share = i < LEVEL1_METRICS ? to_byte(sum, all) - given : to_byte(part, all);
+		given += share;
+		value |= share << 8 * i;
 	}
 	return value;
 }

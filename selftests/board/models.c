@@ -198,6 +198,7 @@ static const struct board_model models[] = {
 	{ "haswell", PCI_VENDOR_ID_INTEL, 0x0c00, &haswell },
 	{ "skylake", PCI_VENDOR_ID_INTEL, 0x191f, &skylake },
 	{ "icelake", PCI_VENDOR_ID_INTEL, 0x8a12, &icelake },
+	{ "icelake-server", PCI_VENDOR_ID_INTEL, 0x09a2, &icelake, .memory = BIT(BOARD_CAS) },
 	{ "sapphirerapids", PCI_VENDOR_ID_INTEL, 0x09a2, &goldencove, .memory = BIT(BOARD_CAS) },
 	{ "alderlake", PCI_VENDOR_ID_INTEL, 0x4660, &goldencove, &gracemont,
 	  .memory = BIT(BOARD_FREE_RUNNING) },

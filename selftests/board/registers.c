@@ -13,22 +13,19 @@
 
 static const struct vendor *vendor;
 
-/* Under QEMU's -icount the TSC counts instructions, and this adds up those of the model. */
-static bool metering;
-static u64 spent;
+struct board_meter board_meter;
+EXPORT_SYMBOL_GPL(board_meter);
 
 static __always_inline struct core *enter(unsigned long *flags)
 {
 	local_irq_save(*flags);
-	if (unlikely(metering))
-		spent -= rdtsc();
+	board_meter_start();
 	return this_cpu_ptr(cores);
 }
 
 static __always_inline void leave(unsigned long flags)
 {
-	if (unlikely(metering))
-		spent += rdtsc();
+	board_meter_stop();
 	local_irq_restore(flags);
 }
 
@@ -42,13 +39,19 @@ static __always_inline bool model_read(u32 msr, u64 *value)
 	return known;
 }
 
-static __always_inline bool model_write(u32 msr, u64 value)
+static noinline bool write_register(u32 msr, u64 value)
 {
 	unsigned long flags;
 	bool known = vendor->write(enter(&flags), msr, value);
 
 	leave(flags);
 	return known;
+}
+
+/* A CPU that comes online has no per-CPU data, and no stack canary, until it has written this MSR. */
+static __always_inline bool model_write(u32 msr, u64 value)
+{
+	return msr != MSR_GS_BASE && write_register(msr, value);
 }
 
 static u64 read_pmc(int index)
@@ -129,7 +132,7 @@ int registers_init(void)
 
 void registers_attach(struct dentry *dir)
 {
-	metering = false;
-	debugfs_create_bool("metering", 0644, dir, &metering);
-	debugfs_create_u64("spent", 0644, dir, &spent);
+	board_meter.on = false;
+	debugfs_create_bool("metering", 0644, dir, &board_meter.on);
+	debugfs_create_u64("spent", 0644, dir, &board_meter.spent);
 }

@@ -78,8 +78,12 @@ static int uncore_event_init(struct perf_event *event)
 static u64 counter_value(struct perf_event *event)
 {
 	const struct board_uncore *model = &to_uncore(event->pmu)->model;
+	u64 value;
 
-	return model->type->value(model, event->attr.config);
+	board_meter_start();
+	value = model->type->value(model, event->attr.config);
+	board_meter_stop();
+	return value;
 }
 
 static void uncore_read(struct perf_event *event)

@@ -14,7 +14,7 @@ table=$selftests/host/data/combinations.txt
 # run_rows MS NUMBER...: the verdicts on all rows are then in $tmp/verdicts.
 run_rows()
 {
-	must "$PSTAT_TOP/scripts/vm" --kernel 6.12 --board "$board" --cpus "$cpus" --sockets "$sockets" \
+	must "$PSTAT_TOP/scripts/vm" --kernel "$kernel" --board "$board" --cpus "$cpus" --sockets "$sockets" \
 		--share "$tmp" "$helpers/combinations-guest" "$table" "$tmp" "$@"
 	must tar -xf "$tmp/results.tar" -C "$tmp"
 	must "$helpers/judge_combinations.py" "$table" "$tmp" "$board" "$sockets" >"$tmp/verdicts"
@@ -26,14 +26,12 @@ rows_that_are()
 	grep "^$1" "$tmp/verdicts" | cut -f 2
 }
 
-# combine BOARD CPUS SOCKETS: $PSTAT_SEED chooses other rows, which cover the same pairs.
-combine()
+# check_rows KERNEL
+check_rows()
 {
-	local board=$1 cpus=$2 sockets=$3 verdict number command
+	local kernel=$1 verdict number command
 	local -a off
 
-	must "$helpers/choose_combinations.py" "$table" "$board${PSTAT_SEED:-}" $((${PSTAT_LONG:-0} * 200)) \
-		>"$tmp/rows"
 	# shellcheck disable=SC2046 # a list of numbers
 	run_rows 200 $(seq "$(wc -l <"$tmp/rows")")
 
@@ -48,9 +46,20 @@ combine()
 
 	while IFS=$'\t' read -r verdict number command; do
 		[[ $verdict =~ ^(right|marked|refused) ]]
-		verdict $? "${verdict%%:*}: $(sed -n "${number}p" "$tmp/rows")" "$command"$'\n'"$verdict"
+		verdict $? "$kernel, ${verdict%%:*}: $(sed -n "${number}p" "$tmp/rows")" "$command"$'\n'"$verdict"
 	done <"$tmp/verdicts"
-	check "most runs of a fifth of a second leave no doubt" \
+	check "$kernel: most runs of a fifth of a second leave no doubt" \
 		test "$(rows_that_are right | wc -l)" -ge $((3 * $(rows_that_are marked | wc -l)))
+}
+
+# combine BOARD CPUS SOCKETS: $PSTAT_SEED chooses other rows, which cover the same pairs.
+combine()
+{
+	local board=$1 cpus=$2 sockets=$3
+
+	must "$helpers/choose_combinations.py" "$table" "$board${PSTAT_SEED:-}" $((${PSTAT_LONG:-0} * 200)) \
+		>"$tmp/rows"
+	check_rows 6.12
+	[ -z "${PSTAT_LONG:-}" ] || check_rows 6.1
 	finish
 }

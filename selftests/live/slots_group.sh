@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The slots group gives the shares that perf gives, from either source and after hotplug or a sleep.
 # guest: --board sapphirerapids --cpus 4 --sockets 2
-# guest with --all: --board icelake --cpus 4 --sockets 2
+# guest with --all: --kernel 6.12 --board icelake-server --cpus 4 --sockets 2
 
 # shellcheck source=selftests/live/lib/live.sh
 . "$(dirname "$0")/lib/live.sh"
@@ -14,7 +14,7 @@ uncore_load
 # The metrics register holds 79, 18, 43 and 115 of 255 for level 1, and 16, 15, 28 and 77 for
 # the first share of each pair of level 2. The second is the rest of its parent.
 level=2 ids="$level1_ids $level2_ids" bytes="79 18 43 115 16 63 15 3 28 15 77 38" width=6
-[ "$PSTAT_BOARD" != icelake ] || level=1 ids=$level1_ids bytes="79 18 43 115" width=5
+[ "$PSTAT_BOARD" != icelake-server ] || level=1 ids=$level1_ids bytes="79 18 43 115" width=5
 shares=$(awk '{ for (i = 1; i <= NF; i++) print $i / 2.55 }' <<<"$bytes")
 
 run perf stat -a --topdown --td-level $level sleep 1

@@ -15,6 +15,9 @@
 /* Controller 0 of each socket sees three quarters of a step. CPUs 2 and 3 are socket 1. */
 #define LINES		4000
 #define SEEN		3000
+/* 31% and 45%. */
+#define RETIRING_BYTE	79
+#define BACKEND_BYTE	115
 
 enum { SLOTS, RETIRING, BACKEND, CAS, CLOCK, EVENTS };
 
@@ -67,15 +70,22 @@ static int await_vacant(struct session *session, u64 cpus)
 	return err ?: -ETIMEDOUT;
 }
 
-/* The board retires 1.55 slots a nanosecond, and its back end stalls 2.25. */
+/* The slots of @ns, at 6 or 5 a nanosecond, for which the metrics register has @byte of 255. */
+static u64 share(u64 ns, unsigned int byte)
+{
+	const char *board = getenv("PSTAT_BOARD");
+
+	return ns * (board && strstarts(board, "icelake") ? 5 : 6) * byte / 255;
+}
+
 static void check_shares(struct __test_metadata *_metadata, const struct session *session, int cpu)
 {
 	u64 enabled = session_value(session, cpu, SLOTS)->enabled;
 
 	EXPECT_GT(enabled, 0);
 	EXPECT_EQ(enabled, session_value(session, cpu, RETIRING)->running);
-	EXPECT_NEAR(enabled * 155 / 100, session_value(session, cpu, RETIRING)->count);
-	EXPECT_NEAR(enabled * 225 / 100, session_value(session, cpu, BACKEND)->scaled);
+	EXPECT_NEAR(share(enabled, RETIRING_BYTE), session_value(session, cpu, RETIRING)->count);
+	EXPECT_NEAR(share(enabled, BACKEND_BYTE), session_value(session, cpu, BACKEND)->scaled);
 }
 
 TEST_F_TIMEOUT(board, a_group_counts_after_its_descriptors_are_closed, SLOW)
@@ -163,7 +173,7 @@ TEST_F_TIMEOUT(board, a_cpu_that_returns_is_vacant_until_it_is_filled, SLOW)
 	STEP("data_reads", LINES);
 	IS_OK(session_read(session));
 	EXPECT_GT(session_value(session, 2, SLOTS)->count, left);
-	EXPECT_NEAR(session_value(session, 2, RETIRING)->running * 155 / 100,
+	EXPECT_NEAR(share(session_value(session, 2, RETIRING)->running, RETIRING_BYTE),
 		    session_value(session, 2, RETIRING)->count);
 	EXPECT_EQ(2 * SEEN, session_value(session, 2, CAS)->count);
 	EXPECT_FALSE(session->flags_seen & PSTAT_SAMPLE_PARTIAL);

@@ -11,7 +11,8 @@
 
 #define ROUNDS	100000
 
-extern const char __start_seldom_text[], __stop_seldom_text[];
+/* Each function starts a page, so no other hot code shares it. */
+#define PAGE	4096
 
 static volatile unsigned long sink;
 
@@ -21,12 +22,12 @@ static inline __attribute__((always_inline)) void spin(void)
 		sink++;
 }
 
-static __attribute__((noipa)) void often(void)
+static __attribute__((noipa, aligned(PAGE))) void often(void)
 {
 	spin();
 }
 
-static __attribute__((noipa, section("seldom_text"))) void seldom(void)
+static __attribute__((noipa, aligned(PAGE))) void seldom(void)
 {
 	spin();
 }
@@ -36,7 +37,7 @@ int main(int argc, char **argv)
 	clock_t end;
 
 	if (argc < 2) {
-		printf("%p %tx\n", __start_seldom_text, __stop_seldom_text - __start_seldom_text);
+		printf("%p %x\n", seldom, PAGE);
 		return 0;
 	}
 	end = clock() + strtol(argv[1], NULL, 10) * CLOCKS_PER_SEC / 1000;

@@ -144,12 +144,16 @@ def evaluate(tree: Tree, rates: dict[Event, Rate], args: argparse.Namespace,
         per_core = sum(per_us * 1e6 * time for per_us, time in zip(rate.loads, args.seconds))
         return float(per_core * args.cpus / (2 if shared else 1))
 
+    def to_byte(labels: list[str]) -> int:
+        return int(255 * sum(map(happened, labels)) / sum(map(happened, METRICS[:4])) + 0.5)
+
     def count(label: str) -> float:
-        """The metrics register has each share as the nearest 255th."""
+        """The metrics register has 255ths. The board rounds level 1 as a running sum."""
         if label not in METRICS:
             return happened(label)
-        share = happened(label) / sum(map(happened, METRICS[:4]))
-        return happened("topdown.slots") * int(255 * share + 0.5) / 255
+        i = METRICS.index(label)
+        byte = to_byte(METRICS[:i + 1]) - to_byte(METRICS[:i]) if i < 4 else to_byte([label])
+        return happened("topdown.slots") * byte / 255
 
     def compute(formula: str) -> float:
         text = TOKEN.sub(lambda t: t[0] if t[0] in KEYWORDS else f"value({t[0]!r})", formula)
