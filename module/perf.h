@@ -20,7 +20,7 @@ struct pstat_counter {
 	u64 running;
 };
 
-/* Before Linux 5.17 and its backports, a context's clock cannot be read without its lock. */
+/* Without it, as in the first releases of Linux 5.10, reading a context's clock takes its lock. */
 static inline bool pstat_perf_has_time_offset(void)
 {
 	return __is_defined(PSTAT_HAS_PERF_TIME_CTX) || __is_defined(PSTAT_HAS_TIMEOFFSET);
