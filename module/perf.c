@@ -130,11 +130,6 @@ static bool add_time_offset(const struct perf_event_context *ctx, u64 *clock)
 #endif
 }
 
-static bool is_active_on(const struct perf_event *event, int cpu)
-{
-	return READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE && READ_ONCE(event->oncpu) == cpu;
-}
-
 /* In one transaction, so that Intel's slots and their shares are of the same moment. */
 static noinline bool update_group(struct perf_event *leader)
 {
@@ -165,8 +160,8 @@ static __always_inline unsigned int read_context(const struct pstat_counter *fir
 
 		if (!event)
 			continue;
-		if (counter->is_imc || counter->shared != shared || !is_active_on(event, cpu) ||
-		    event->ctx != ctx)
+		if (counter->is_imc || counter->shared != shared ||
+		    pstat_perf_oncpu(event) != cpu || event->ctx != ctx)
 			break;
 		if (event->nr_siblings) {
 			if (!update_group(event))
@@ -192,7 +187,7 @@ unsigned int pstat_perf_read_active(const struct pstat_counter *first,
 
 	lockdep_assert_irqs_disabled();
 
-	if (!is_active_on(first->event, smp_processor_id()))
+	if (pstat_perf_oncpu(first->event) != smp_processor_id())
 		return 0;
 	ctx = first->event->ctx;
 	if (!add_time_offset(ctx, &clock))
