@@ -8,6 +8,7 @@
 #include "cpu.h"
 
 DEFINE_PER_CPU(u64, last_clock);
+DEFINE_PER_CPU(unsigned int, clock_holds);
 
 static const u64 *clock_offset;
 
@@ -16,7 +17,8 @@ static notrace u64 noted_clock(void)
 {
 	u64 now = sched_clock() + *clock_offset;
 
-	this_cpu_write(last_clock, now);
+	if (!this_cpu_read(clock_holds))
+		this_cpu_write(last_clock, now);
 	return now;
 }
 
@@ -33,27 +35,26 @@ static const struct pmu *real_pmu(const struct perf_event *event)
 
 static void read_unnoted(struct perf_event *event)
 {
-	u64 now = model_now();
-
+	hold_clock();
 	real_pmu(event)->read(event);
-	this_cpu_write(last_clock, now);
+	release_clock();
 }
 
 static int add_unnoted(struct perf_event *event, int flags)
 {
-	u64 now = model_now();
-	int err = real_pmu(event)->add(event, flags);
+	int err;
 
-	this_cpu_write(last_clock, now);
+	hold_clock();
+	err = real_pmu(event)->add(event, flags);
+	release_clock();
 	return err;
 }
 
 static void del_unnoted(struct perf_event *event, int flags)
 {
-	u64 now = model_now();
-
+	hold_clock();
 	real_pmu(event)->del(event, flags);
-	this_cpu_write(last_clock, now);
+	release_clock();
 }
 
 int clock_init(void)

@@ -164,8 +164,11 @@ static enum hrtimer_restart look(struct hrtimer *timer)
 
 	core->user_ip = user_mode(regs) ? instruction_pointer(regs) : 0;
 	core_catch_up(core);
+	/* The handler has stopped the counters, and AMD's would clear an overflow that came meanwhile. */
+	hold_clock();
 	if (core->overflowed & core->counting)
 		handle_overflow(NMI_LOCAL, regs);
+	release_clock();
 	for_each_counting(index, core) {
 		catch_up(core, index);
 		set_timer(core, index);

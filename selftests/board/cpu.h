@@ -75,7 +75,12 @@ void registers_attach(struct dentry *dir);
 
 /* clock.c */
 DECLARE_PER_CPU(u64, last_clock);
+DECLARE_PER_CPU(unsigned int, clock_holds);
 int clock_init(void);
+
+/* Between these two, with interrupts off, the model's time stands still. */
+#define hold_clock()	this_cpu_inc(clock_holds)
+#define release_clock()	this_cpu_dec(clock_holds)
 
 /* The moment that the registers show. */
 static inline u64 model_now(void)

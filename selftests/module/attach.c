@@ -75,7 +75,7 @@ static u64 share(u64 ns, unsigned int byte)
 {
 	const char *board = getenv("PSTAT_BOARD");
 
-	return ns * (board && strstarts(board, "icelake") ? 5 : 6) * byte / 255;
+	return ns * (board && strstr(board, "icelake") ? 5 : 6) * byte / 255;
 }
 
 static void check_shares(struct __test_metadata *_metadata, const struct session *session, int cpu)
