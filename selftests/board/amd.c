@@ -17,7 +17,7 @@
 
 /* Each counter has its select, and then its count. */
 #define CORE_COUNTERS	6
-#define CORE_MSRS	MSR_F15H_PERF_CTL ... MSR_F15H_PERF_CTL + 2 * CORE_COUNTERS - 1
+#define LAST_CORE_MSR	(MSR_F15H_PERF_CTL + 2 * CORE_COUNTERS - 1)
 
 /* For RDPMC, the six counters of the L3 come after the first four of the fabric. */
 #define RDPMC_L3	10
@@ -53,7 +53,7 @@ static bool amd_read(struct core *core, u32 msr, u64 *value)
 	unsigned int n = (msr - MSR_F15H_PERF_CTL) / 2;
 
 	switch (msr) {
-	case CORE_MSRS:
+	case MSR_F15H_PERF_CTL ... LAST_CORE_MSR:
 		*value = msr & 1 ? amd_rdpmc(core, n) : core->selects[n];
 		return true;
 	case GLOBAL_STATUS:
@@ -73,7 +73,7 @@ static bool amd_write(struct core *core, u32 msr, u64 value)
 	unsigned long changed;
 
 	switch (msr) {
-	case CORE_MSRS:
+	case MSR_F15H_PERF_CTL ... LAST_CORE_MSR:
 		if (msr & 1) {
 			core_write(core, n, value);
 		} else {

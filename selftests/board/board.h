@@ -33,7 +33,7 @@ void board_imc_plug(u16 device);
 u64 board_imc_total(enum board_register reg);
 
 /* How two controllers share the traffic: unequally, so that only their sum is right. */
-static const u8 board_pair[] = { 3, 1, 0 };
+static const u8 board_pair[] __maybe_unused = { 3, 1, 0 };
 
 /* Lines are dealt out in rounds, so every share only grows and the shares add up exactly. */
 static inline u64 board_channel_share(u64 lines, const u8 *weights, unsigned int channel)

@@ -171,9 +171,6 @@ static void clear_status(struct core *core, u64 bits)
 	core->overflowed &= ~((bits & GENMASK(MAX_GENERAL - 1, 0)) | bits >> GLOBAL_FIXED << FIRST_FIXED);
 }
 
-#define GENERAL_MSRS(first)	first ... first + MAX_GENERAL - 1
-#define FIXED_MSRS		MSR_CORE_PERF_FIXED_CTR0 ... MSR_CORE_PERF_FIXED_CTR0 + MAX_FIXED - 1
-
 static u64 intel_rdpmc(struct core *core, u32 index)
 {
 	if (index & RDPMC_METRICS)
@@ -187,16 +184,16 @@ static bool intel_read(struct core *core, u32 msr, u64 *value)
 	const u64 *extra;
 
 	switch (msr) {
-	case GENERAL_MSRS(MSR_ARCH_PERFMON_EVENTSEL0):
+	case MSR_ARCH_PERFMON_EVENTSEL0 ... MSR_ARCH_PERFMON_EVENTSEL0 + MAX_GENERAL - 1:
 		*value = core->selects[msr - MSR_ARCH_PERFMON_EVENTSEL0];
 		return true;
-	case GENERAL_MSRS(MSR_ARCH_PERFMON_PERFCTR0):
+	case MSR_ARCH_PERFMON_PERFCTR0 ... MSR_ARCH_PERFMON_PERFCTR0 + MAX_GENERAL - 1:
 		*value = intel_rdpmc(core, msr - MSR_ARCH_PERFMON_PERFCTR0);
 		return true;
-	case GENERAL_MSRS(MSR_IA32_PMC0):
+	case MSR_IA32_PMC0 ... MSR_IA32_PMC0 + MAX_GENERAL - 1:
 		*value = intel_rdpmc(core, msr - MSR_IA32_PMC0);
 		return true;
-	case FIXED_MSRS:
+	case MSR_CORE_PERF_FIXED_CTR0 ... MSR_CORE_PERF_FIXED_CTR0 + MAX_FIXED - 1:
 		*value = intel_rdpmc(core, RDPMC_FIXED | (msr - MSR_CORE_PERF_FIXED_CTR0));
 		return true;
 	case MSR_PERF_METRICS:
@@ -227,17 +224,17 @@ static bool intel_write(struct core *core, u32 msr, u64 value)
 	u64 *extra;
 
 	switch (msr) {
-	case GENERAL_MSRS(MSR_ARCH_PERFMON_EVENTSEL0):
+	case MSR_ARCH_PERFMON_EVENTSEL0 ... MSR_ARCH_PERFMON_EVENTSEL0 + MAX_GENERAL - 1:
 		core->selects[msr - MSR_ARCH_PERFMON_EVENTSEL0] = value;
 		select_general(core, msr - MSR_ARCH_PERFMON_EVENTSEL0);
 		return true;
-	case GENERAL_MSRS(MSR_ARCH_PERFMON_PERFCTR0):
+	case MSR_ARCH_PERFMON_PERFCTR0 ... MSR_ARCH_PERFMON_PERFCTR0 + MAX_GENERAL - 1:
 		core_write(core, msr - MSR_ARCH_PERFMON_PERFCTR0, (s32)value);
 		return true;
-	case GENERAL_MSRS(MSR_IA32_PMC0):
+	case MSR_IA32_PMC0 ... MSR_IA32_PMC0 + MAX_GENERAL - 1:
 		core_write(core, msr - MSR_IA32_PMC0, value);
 		return true;
-	case FIXED_MSRS:
+	case MSR_CORE_PERF_FIXED_CTR0 ... MSR_CORE_PERF_FIXED_CTR0 + MAX_FIXED - 1:
 		core_write(core, FIRST_FIXED + msr - MSR_CORE_PERF_FIXED_CTR0, value);
 		return true;
 	case MSR_PERF_METRICS:

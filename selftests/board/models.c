@@ -31,22 +31,26 @@ static const struct model_rate intel_rates[] = {
 	{}
 };
 
-/* LLC-loads and LLC-load-misses, which the driver counts as offcore responses. */
-#define LLC_LOADS(code, any, miss) { code, 40, false, any }, { code, 10, false, miss }
+/* The driver counts these two as offcore responses. */
+#define LLC_LOADS(code, response)	{ code, 40, false, response }
+#define LLC_LOAD_MISSES(code, response)	{ code, 10, false, response }
 
-#define OFFCORE(first, second) \
-	{ first, MSR_OFFCORE_RSP_0 }, { second, MSR_OFFCORE_RSP_1, first }
-#define LOAD_LATENCY	{ 0x01cd, MSR_PEBS_LD_LAT_THRESHOLD }
-#define FRONTEND(code)	{ code, MSR_PEBS_FRONTEND }
+#define OFFCORE_0(code)		{ code, MSR_OFFCORE_RSP_0 }
+#define OFFCORE_1(code, first)	{ code, MSR_OFFCORE_RSP_1, first }
+#define LOAD_LATENCY		{ 0x01cd, MSR_PEBS_LD_LAT_THRESHOLD }
+#define FRONTEND(code)		{ code, MSR_PEBS_FRONTEND }
 
-static const struct msr_user sandybridge_msrs[] = { OFFCORE(0x01b7, 0x01bb), LOAD_LATENCY, {} };
+static const struct msr_user sandybridge_msrs[] = {
+	OFFCORE_0(0x01b7), OFFCORE_1(0x01bb, 0x01b7), LOAD_LATENCY, {}
+};
 
 static const struct msr_user skylake_msrs[] = {
-	OFFCORE(0x01b7, 0x01bb), LOAD_LATENCY, FRONTEND(0x01c6), {}
+	OFFCORE_0(0x01b7), OFFCORE_1(0x01bb, 0x01b7), LOAD_LATENCY, FRONTEND(0x01c6), {}
 };
 
 static const struct msr_user goldencove_msrs[] = {
-	OFFCORE(0x012a, 0x012b), LOAD_LATENCY, FRONTEND(0x01c6), FRONTEND(0x40ad), FRONTEND(0x04c2), {}
+	OFFCORE_0(0x012a), OFFCORE_1(0x012b, 0x012a), LOAD_LATENCY,
+	FRONTEND(0x01c6), FRONTEND(0x40ad), FRONTEND(0x04c2), {}
 };
 
 static const struct model_rate four_wide_rates[] = {
@@ -80,16 +84,17 @@ static const struct model_rate version3_rates[] = {
 
 static const struct core_model sandybridge =
 	FOUR_WIDE(3, sandybridge_msrs, version3_rates,
-		  RATES(LLC_LOADS(0x1b7, 0x10081, 0x3fffc00081),
+		  RATES(LLC_LOADS(0x1b7, 0x10081), LLC_LOAD_MISSES(0x1b7, 0x3fffc00081),
 			{ 0xf1d0, 300 }, { 0xf2d0, 120 },	/* L1-dcache-loads and -stores */
 			{ 0x8108, 3 }));			/* Ivy Bridge's dTLB-load-misses */
 
 static const struct core_model haswell =
-	FOUR_WIDE(3, sandybridge_msrs, version3_rates, RATES(LLC_LOADS(0x1b7, 0x10001, 0x3fb8400001)));
+	FOUR_WIDE(3, sandybridge_msrs, version3_rates,
+		  RATES(LLC_LOADS(0x1b7, 0x10001), LLC_LOAD_MISSES(0x1b7, 0x3fb8400001)));
 
 /* The cache events of Skylake and Ice Lake. The last is dTLB-load-misses. */
 static const struct model_rate skylake_caches[] = {
-	LLC_LOADS(0x1b7, 0x3fc0010001, 0x3ffc020001), { 0x0e08, 3 }, {}
+	LLC_LOADS(0x1b7, 0x3fc0010001), LLC_LOAD_MISSES(0x1b7, 0x3ffc020001), { 0x0e08, 3 }, {}
 };
 
 static const struct core_model skylake =
@@ -104,7 +109,7 @@ static const struct core_model skylake =
 
 /* The last two are L1-dcache-load-misses and dTLB-load-misses. */
 static const struct model_rate goldencove_caches[] = {
-	LLC_LOADS(0x12a, 0x10001, 0x3fbfc00001), { 0xe124, 15 }, { 0x0e12, 3 }, {}
+	LLC_LOADS(0x12a, 0x10001), LLC_LOAD_MISSES(0x12a, 0x3fbfc00001), { 0xe124, 15 }, { 0x0e12, 3 }, {}
 };
 
 /* Slots, and then the shares in the order of the metrics register. */

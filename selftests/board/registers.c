@@ -3,7 +3,7 @@
  * Lead the kernel's CPUID, RDMSR, WRMSR and RDPMC to the model. QEMU ignores an MSR that it does
  * not know, so nothing traps. But with CONFIG_PARAVIRT_XXL each of them is a function.
  */
-#if __has_include(<asm/cpuid/api.h>)
+#ifdef HAVE_CPUID_API
 #include <asm/cpuid/api.h>
 #endif
 #include <asm/msr.h>

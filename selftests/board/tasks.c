@@ -20,16 +20,17 @@ static struct task_rate {
 static DEFINE_MUTEX(adding);
 static unsigned int nr_rates;
 
-/* The acquire pairs with the release in add_rate(). */
-#define for_each_rate(rate) \
-	for (const struct task_rate *rate = rates, *end = rates + smp_load_acquire(&nr_rates); \
-	     rate < end; rate++)
+static const struct task_rate *end_of_rates(void)
+{
+	/* Pairs with the release in add_rate(). */
+	return rates + smp_load_acquire(&nr_rates);
+}
 
 unsigned int tasks_vary(u64 config)
 {
 	unsigned int varies = 0;
 
-	for_each_rate(rate) {
+	for (const struct task_rate *rate = rates; rate < end_of_rates(); rate++) {
 		if (rate->config == config)
 			varies |= rate->size ? VARIES_BY_CODE : VARIES_BY_TASK;
 	}
@@ -39,7 +40,7 @@ unsigned int tasks_vary(u64 config)
 /* The running task's rate at @ip, or else @per_ms. The one that was set last holds. */
 u64 tasks_rate(u64 config, unsigned long ip, u64 per_ms)
 {
-	for_each_rate(rate) {
+	for (const struct task_rate *rate = rates; rate < end_of_rates(); rate++) {
 		if (rate->config == config && (!rate->size || ip - rate->code < rate->size) &&
 		    !strncmp(rate->name, current->comm, TASK_COMM_LEN))
 			per_ms = rate->per_ms;

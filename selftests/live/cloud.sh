@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # A VM whose PMU has no metrics register gets topdown from general counters, for every target.
 # guest: --kernel 6.12 --board cloud --icount
+# guest: --kernel 5.10 --board cloud-icelake --icount
+# guest: --kernel newest --board cloud --icount
 # guest with --all: --kernel 6.1 --board cloud --icount
 # guest with --all: --kernel 6.12 --board cloud --icount --counters 4
 # guest with --all: --kernel 6.12 --board cloud-icelake --icount

@@ -16,20 +16,21 @@
 
 static volatile unsigned long sink;
 
-static inline __attribute__((always_inline)) void spin(void)
+/* The steps differ, or the compiler could make one function of the two. */
+static inline __attribute__((always_inline)) void spin(unsigned long step)
 {
 	for (int i = 0; i < ROUNDS; i++)
-		sink++;
+		sink += step;
 }
 
-static __attribute__((noipa, aligned(PAGE))) void often(void)
+static __attribute__((noinline, aligned(PAGE))) void often(void)
 {
-	spin();
+	spin(3);
 }
 
-static __attribute__((noipa, aligned(PAGE))) void seldom(void)
+static __attribute__((noinline, aligned(PAGE))) void seldom(void)
 {
-	spin();
+	spin(5);
 }
 
 int main(int argc, char **argv)

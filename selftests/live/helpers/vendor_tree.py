@@ -26,8 +26,8 @@ TERMS = {"event": ("EventCode", 0), "umask": ("UMask", 8), "edge": ("EdgeDetect"
          "any": ("AnyThread", 21), "inv": ("Invert", 23), "cmask": ("CounterMask", 24)}
 ANY_THREAD = 1 << TERMS["any"][1]
 # The shares in the metrics register, in its order. The first four are level 1.
-METRICS = [f"topdown-{name}" for name in
-           "retiring bad-spec fe-bound be-bound heavy-ops br-mispredict fetch-lat mem-bound".split()]
+METRICS = [f"topdown-{name}" for name in (
+    "retiring bad-spec fe-bound be-bound heavy-ops br-mispredict fetch-lat mem-bound".split())]
 # The JSON lacks these, or gives them codes that the kernel does not use.
 KERNEL_EVENTS = {
     "inst_retired.any": {"event": 0xc0},
