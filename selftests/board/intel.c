@@ -307,10 +307,29 @@ static int intel_prepare(void)
 	return board_model->atom ? tell_core_types() : 0;
 }
 
-/* This ends the workaround for the errata of SMT up to Haswell, where there is no SMT. */
+/*
+ * Up to Linux 6.1, a hybrid's PMUs share one context on each CPU. The driver points it at the
+ * CPU's own PMU when that comes online, which here was before there was any PMU.
+ */
+static int point_contexts(void)
+{
+#ifdef PERF_PMU_CAP_HETEROGENEOUS_CPUS
+	void (*update)(struct pmu *pmu, int cpu) = find_symbol("x86_pmu_update_cpu_context");
+	struct pmu *(*pmu_of)(unsigned int cpu) = find_symbol("x86_get_pmu");
+	unsigned int cpu;
+
+	if (!update || !pmu_of)
+		return -ENOENT;
+	for_each_online_cpu(cpu)
+		update(pmu_of(cpu), cpu);
+#endif
+	return 0;
+}
+
+/* The first ends the workaround for the errata of SMT up to Haswell, where there is no SMT. */
 static int intel_bind_others(void)
 {
-	return call_init("fixup_ht_bug");
+	return call_init("fixup_ht_bug") ?: board_model->atom ? point_contexts() : 0;
 }
 
 const struct vendor intel_vendor = {

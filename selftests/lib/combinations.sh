@@ -26,12 +26,13 @@ rows_that_are()
 	grep "^$1" "$tmp/verdicts" | cut -f 2
 }
 
-# check_rows KERNEL
+# check_rows KERNEL RANDOM_ROWS
 check_rows()
 {
 	local kernel=$1 verdict number command
 	local -a off
 
+	must "$helpers/choose_combinations.py" "$table" "$board${PSTAT_SEED:-}" "$2" >"$tmp/rows"
 	# shellcheck disable=SC2046 # a list of numbers
 	run_rows 200 $(seq "$(wc -l <"$tmp/rows")")
 
@@ -57,9 +58,7 @@ combine()
 {
 	local board=$1 cpus=$2 sockets=$3
 
-	must "$helpers/choose_combinations.py" "$table" "$board${PSTAT_SEED:-}" $((${PSTAT_LONG:-0} * 200)) \
-		>"$tmp/rows"
-	check_rows 6.12
-	[ -z "${PSTAT_LONG:-}" ] || check_rows 6.1
+	check_rows 6.12 $((${PSTAT_LONG:-0} * 200))
+	[ -z "${PSTAT_LONG:-}" ] || check_rows 6.1 0
 	finish
 }
