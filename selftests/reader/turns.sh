@@ -57,6 +57,17 @@ check_match "a PMU with fewer counters than the catalogue says" 'in 4 sets' "$er
 check_eq "still counts all" "15 40 2 false" "$(values tma_l1_bound tma_dram_bound tma_divider doubtful)"
 rm "$counters/width"
 
+# Haswell's kernel halves both siblings' counters while one of them counts retired loads.
+echo 'GenuineIntel-6-3C,v1,otter,core' >>"$PSTAT_CATALOG/x86/mapfile.csv"
+sed 's/: 225$/: 60/' "$tmp/cpuinfo" >"$tmp/haswell"
+cat "$tmp/haswell" >"$tmp/cpuinfo"
+count -M loose,miss_ratio
+check_eq "on Haswell without SMT, such events are grouped like others" "4 3" "$(sizes)"
+put "$cpus/smt/active" 1
+count -M loose,miss_ratio
+check_eq "with SMT, each event takes its turns alone" "1 1 1 1 1 1 1" "$(sizes)"
+otter
+
 # passes FLAG...: count a workload that keeps a tally of its runs.
 passes()
 {

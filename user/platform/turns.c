@@ -187,6 +187,23 @@ static void make_groups(struct turns *turns, int nr_sets)
 	run->nr_turns = MAX(run->nr_turns, nr_sets);
 }
 
+/*
+ * An event that halves its thread's counters halves the sibling's too, whichever set has its turn
+ * there. Siblings rotate in step, so it would be the same set that never fits. Single events do.
+ */
+static int split_if_halved(struct packing *packing, int nr_sets)
+{
+	bool halved = false;
+
+	for (int i = 0; i < packing->nr; i++)
+		halved |= packing->items[i].halves;
+	if (!halved || nr_sets < 2)
+		return nr_sets;
+	for (int i = 0; i < packing->nr; i++)
+		packing->items[i].set = i;
+	return packing->nr;
+}
+
 static void plan_pmu(struct turns *turns, const char *pmu)
 {
 	struct packing *packing = &turns->packing;
@@ -204,6 +221,8 @@ static void plan_pmu(struct turns *turns, const char *pmu)
 	find_items(turns);
 	find_ratios(turns);
 	nr_sets = pack(packing);
+	if (!turns->rules.in_runs)
+		nr_sets = split_if_halved(packing, nr_sets);
 	for (int i = 0; i < nr_events; i++)
 		grouped += turns->roles[i] == ROLE_GROUPED;
 	/* Even a single set is tried out, if a run has to do without multiplexing. */
