@@ -22,15 +22,19 @@ static notrace u64 noted_clock(void)
 	return now;
 }
 
-/* cpu-clock and task-clock look too, between one counter and the next. That is not noted. */
-static struct software_clock {
+/* Software events look too, between one counter and the next. That is not noted. */
+static struct software_pmu {
 	const char *symbol;
 	struct pmu *pmu, real;
-} clocks[] = { { "perf_cpu_clock" }, { "perf_task_clock" } };
+} software[] = { { "perf_cpu_clock" }, { "perf_task_clock" }, { "perf_swevent" } };
 
 static const struct pmu *real_pmu(const struct perf_event *event)
 {
-	return &clocks[event->pmu == clocks[1].pmu].real;
+	const struct software_pmu *sw = software;
+
+	while (sw->pmu != event->pmu)
+		sw++;
+	return &sw->real;
 }
 
 static void read_unnoted(struct perf_event *event)
@@ -59,14 +63,14 @@ static void del_unnoted(struct perf_event *event, int flags)
 
 int clock_init(void)
 {
-	for (struct software_clock *clock = clocks; clock < clocks + ARRAY_SIZE(clocks); clock++) {
-		clock->pmu = find_symbol(clock->symbol);
-		if (!clock->pmu)
+	for (struct software_pmu *sw = software; sw < software + ARRAY_SIZE(software); sw++) {
+		sw->pmu = find_symbol(sw->symbol);
+		if (!sw->pmu)
 			return -ENOENT;
-		clock->real = *clock->pmu;
-		clock->pmu->read = read_unnoted;
-		clock->pmu->add = add_unnoted;
-		clock->pmu->del = del_unnoted;
+		sw->real = *sw->pmu;
+		sw->pmu->read = read_unnoted;
+		sw->pmu->add = add_unnoted;
+		sw->pmu->del = del_unnoted;
 	}
 	clock_offset = find_symbol("__sched_clock_offset");
 	if (!clock_offset)

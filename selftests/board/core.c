@@ -245,6 +245,8 @@ void core_reset(void *unused)
 			};
 		}
 	}
+	for (int i = 0; i < NR_COUNTERS; i++)
+		core->counters[i].fraction = 0;
 	core->speed = 100;
 	core->smt = sched_smt_active();
 	core_load_rates(core);

@@ -53,7 +53,8 @@ kill -KILL "$pid"
 
 board_set counters all 2
 run "$PSTAT_READ" --td-level 2 -I 1000 --interval-count 1 "${flat[@]}"
-check_near "two free counters are enough" "$shares" "$(columns "$ids" <<<"$out")" 0.2
+check_near "two free counters are enough" "$level1_shares $level2_shares" \
+	"$(columns "$level1_ids $level2_ids" <<<"$out")" 0.2
 
 # The hypervisor filters TOPDOWN.BACKEND_BOUND_SLOTS, so its slots would pass for Bad Speculation.
 board_load

@@ -25,10 +25,16 @@ nodes()
 		print $3 }' "$tmp/tree" | sort
 }
 
-# check_nodes NAME NODES EXPECTED_FILE ACTUAL_FILE TOLERANCE[%]: files have "NAME PERCENT" lines.
-check_nodes()
+# Those on which perf can be the reference.
+perfs_nodes()
 {
-	check_eq "$1" "" "$(awk -v nodes="$2" -v tolerance="$5" '
+	nodes "$1" 'right == perf' | grep -vxF -e "${missed:-}"
+}
+
+# nodes_off NODES EXPECTED_FILE ACTUAL_FILE TOLERANCE[%]: files have "NAME PERCENT" lines.
+nodes_off()
+{
+	awk -v nodes="$1" -v tolerance="$4" '
 		{ value[FILENAME, $1] = $2 }
 		END {
 			for (i = split(nodes, node); i; i--) {
@@ -38,7 +44,13 @@ check_nodes()
 				if ((want " " got) !~ /^-?[0-9][^ ]* -?[0-9]/ || (got - want) ^ 2 > limit ^ 2)
 					print node[i] " is " got ", not " want
 			}
-		}' "$3" "$4" 2>&1)"
+		}' "$2" "$3" 2>&1
+}
+
+# check_nodes NAME NODES EXPECTED_FILE ACTUAL_FILE TOLERANCE[%]
+check_nodes()
+{
+	check_eq "$1" "" "$(nodes_off "${@:2}")"
 }
 
 need_board
@@ -58,8 +70,12 @@ awk '$1 == "node" { print $3, $5 }' "$tmp/tree" >"$tmp/as_perf"
 
 perf_nodes "$deepest" "$seconds" >"$tmp/perf"
 check_eq "perf has the tree's nodes" "$(nodes "$deepest" 1)" "$(cut -d ' ' -f 1 "$tmp/perf" | sort)"
-check_nodes "perf agrees with the arithmetic" "$(nodes "$deepest" 'right == perf')" \
-	"$tmp/right" "$tmp/perf" 0.1
+# Under the kernel's workaround for Haswell's SMT, one of perf's events can miss every turn on a CPU.
+if [ "$PSTAT_BOARD" = haswell ] && has_smt; then
+	missed=$(nodes_off "$(nodes "$deepest" 'right == perf')" "$tmp/right" "$tmp/perf" 0.1 | cut -d ' ' -f 1)
+	check "perf misses few nodes: ${missed//$'\n'/ }" test "$(wc -w <<<"$missed")" -le 5
+fi
+check_nodes "perf agrees with the arithmetic" "$(perfs_nodes "$deepest")" "$tmp/right" "$tmp/perf" 0.1
 wrong=$(nodes "$deepest" 'right != perf')
 if [ -n "$wrong" ]; then
 	note "perf is wrong on ${wrong//$'\n'/ }"
@@ -82,7 +98,7 @@ for pair in "${runs[@]}"; do
 
 	check_eq "$source, level $level: the same nodes as perf" "$(nodes "$level" 1)" \
 		"$(cut -d ' ' -f 1 "$tmp/reader" | sort)"
-	check_nodes "$source, level $level: they agree with perf" "$(nodes "$level" 'right == perf')" \
+	check_nodes "$source, level $level: they agree with perf" "$(perfs_nodes "$level")" \
 		"$tmp/perf" "$tmp/reader" 0.1
 	check_nodes "$source, level $level: and with the arithmetic, also where perf is wrong" \
 		"$(nodes "$level" 1)" "$tmp/right" "$tmp/reader" 0.1
