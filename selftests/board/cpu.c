@@ -4,6 +4,7 @@
  * Those have already looked once and found nothing. So the initramfs loads this module at the end
  * of the boot, while their init code is still there and the kernel's text can still be written.
  */
+#include <linux/kasan.h>
 #include <linux/module.h>
 
 #include "cpu.h"
@@ -56,9 +57,20 @@ static int bind_msr_driver(void)
 	return call_init("msr_init");
 }
 
+/* On a hybrid, the driver's check_hw_exists() takes a plain PMU for a hybrid one, and reads past it. */
+static int bind_core_driver(void)
+{
+	int err;
+
+	kasan_disable_current();
+	err = call_init("init_hw_perf_events");
+	kasan_enable_current();
+	return err;
+}
+
 static int bind_drivers(const struct core_model *model)
 {
-	return model->vendor->prepare() ?: call_init("init_hw_perf_events") ?:
+	return model->vendor->prepare() ?: bind_core_driver() ?:
 	       model->vendor->bind_others() ?: model->is_virtual ? 0 : bind_msr_driver();
 }
 

@@ -106,19 +106,20 @@ static struct traffic decode(u32 msr, u64 select)
 	return board_model->core->version < 2 ? decode_df1(select) : decode_df4(select);
 }
 
-/* A quarter of each channel's lines are for the other socket. */
+/* Where there is another socket, a quarter of each channel's lines are for that. */
 static u64 lines_so_far(const struct traffic *traffic)
 {
 	u64 (*total)(enum board_register reg) = READ_ONCE(total_lines);
 	u64 sum = 0;
 
 	for (int reg = BOARD_DATA_READS; total && reg <= BOARD_DATA_WRITES; reg++) {
-		u64 lines;
+		u64 lines, remote;
 
 		if (!(traffic->directions & BIT(reg)))
 			continue;
 		lines = board_channel_share(total(reg), traffic->weights, traffic->channel);
-		sum += (traffic->skip_local ? 0 : lines - lines / 4) + (traffic->skip_remote ? 0 : lines / 4);
+		remote = topology_max_packages() > 1 ? lines / 4 : 0;
+		sum += (traffic->skip_local ? 0 : lines - remote) + (traffic->skip_remote ? 0 : remote);
 	}
 	return sum;
 }
