@@ -183,6 +183,7 @@ static void post(struct scouts *scouts, const struct watches *watches, int cpu)
 		watch->answer.data = xcalloc(ANSWER_HEAD + watch->group.nr, sizeof(u64));
 		scout->watches = xreallocarray(scout->watches, scout->nr + 1, sizeof(watch));
 		scout->watches[scout->nr++] = watch;
+		scouts->of_cgroups |= group_is_of_cgroup(&watch->group);
 	}
 	saved = time_from_afar(scout);
 	if (!start_thread(scout)) {
@@ -273,9 +274,15 @@ u64 scouts_summon(struct scouts *scouts, u64 deadline, u64 now)
 	return scouts->since;
 }
 
+/*
+ * Linux 6.1 stops a running cgroup's clock between the turns of its events. Read from afar, their
+ * counts are then up to a turn ahead of their times. The switch to a scout brings the clock up.
+ */
 void scouts_await(struct scouts *scouts)
 {
-	await_answers(scouts, patience(scouts));
+	u64 least = scouts->of_cgroups ? MIN(scouts->interval / 2, ARRIVAL_WAIT) : 0;
+
+	await_answers(scouts, MAX(patience(scouts), least));
 }
 
 /* Another task may hold the scout's CPU for as long as it likes. Ours is known to be free. */

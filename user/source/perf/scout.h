@@ -11,6 +11,7 @@
 struct scouts {
 	struct scout *first;
 	bool cover_all;		/* they leave the reader nothing to read, so it may be late */
+	bool of_cgroups;	/* some read the events of a cgroup */
 	u64 interval;
 	u64 saved;		/* how long it takes to read all their groups from afar */
 	atomic_ullong zero;	/* the deadlines count from here; 0 until that is known */

@@ -131,9 +131,16 @@ static int count_again(struct sweeper *sweeper, int cgroup)
 int sweeper_follow_cgroups(struct sweeper *sweeper)
 {
 	struct folders *cgroups = &sweeper->watches->cgroups;
+	int err = 0;
 
 	if (!cgroups->nr || !folders_have_news(cgroups))
 		return 0;
+	scouts_hold(&sweeper->scouts);
+	for (int i = 0; i < cgroups->nr && !err; i++)
+		if (folders_follow(cgroups, i))
+			err = count_again(sweeper, i);
+	scouts_release(&sweeper->scouts);
+	return err;
 	for (int i = 0; i < cgroups->nr; i++)
 		if (folders_follow(cgroups, i) && count_again(sweeper, i))
 			return -1;
@@ -350,13 +357,13 @@ int sweeper_read(struct sweeper *sweeper, u64 deadline, u64 *when)
 	return err;
 }
 
-/* Whether whole CPUs are read again and again, on a machine where that takes interrupts. */
+/* Whether CPUs or cgroups are read again and again, on a machine where that takes interrupts. */
 static bool keeps_interrupting(const struct run *run)
 {
 	struct cpuset online;
 
 	return run->interval && run->interval < UPKEEP_INTERVAL && !run->per_task &&
-	       !run->follows && !run->split && machine_online(&online) && cpuset_count(&online) > 1;
+	       !run->split && machine_online(&online) && cpuset_count(&online) > 1;
 }
 
 int sweeper_start(struct sweeper *sweeper, u64 *zero)
@@ -364,7 +371,7 @@ int sweeper_start(struct sweeper *sweeper, u64 *zero)
 	struct watches *watches = sweeper->watches;
 	bool sparing = keeps_interrupting(sweeper->run);
 
-	if (sparing)
+	if (sparing && !watches->cgroups.nr)
 		bundles_form(watches);
 	for_each_watch(watches)
 		if (group_start(&watch->group))
