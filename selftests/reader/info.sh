@@ -14,7 +14,7 @@ field()
 
 run "$PSTAT_READ" info -j
 check_eq "it succeeds quietly" "0 " "$status $err"
-check_eq "the keys" "reader module kernel cpu bridge pmus permissions measurements memory" "$(field '*info')"
+check_eq "the keys" "reader module kernel cpu bridge pmus permissions measurements memory readout" "$(field '*info')"
 check_eq "the measurements" "bandwidth ghz_ipc topdown_level1 topdown_level2 software_events power" \
 	"$(field '*info["measurements"]')"
 check_eq "each has a source, or else a reason" True "$(field 'all(
