@@ -46,7 +46,8 @@ check_eq "the guest's status" 0 "$status"
 
 for pair in old-reader old-module; do
 	check_eq "$pair: an exact step" 1234 "$(awk -F, '{ sum += $2 } END { print sum }' "$tmp/$pair.step")"
-	check_match "$pair: topdown" ',31\.0*,7\.0*,17\.0*,45\.0*,' "$(<"$tmp/$pair.auto")"
+	# The metrics register holds 79, 18, 43 and 115 of 255.
+	check_match "$pair: topdown" ',30\.980[0-9]*,7\.058[0-9]*,16\.862[0-9]*,45\.098[0-9]*,' "$(<"$tmp/$pair.auto")"
 	check_match "$pair: IPC from the module" ',1\.10*,' "$(<"$tmp/$pair.ipc")"
 done
 check_match "today's reader does without the released module's groups" 'source: direct.*too old' \
