@@ -17,16 +17,16 @@ nobody=(setpriv --reuid=65534 --regid=65534 --clear-groups)
 connect='use Socket; socket(S, AF_UNIX, SOCK_SEQPACKET, 0); $SIG{PIPE} = "IGNORE";
 	connect(S, pack_sockaddr_un("\0$ENV{PSTAT_MARKS}")) or die;'
 
-# phases_of RECORDING: each one's name, with "?" if its CPU time is doubtful.
+# phases_of RECORDING [EVENT]: each one's name, with "?" if its switches, or that event, are doubtful.
 phases_of()
 {
-	./pstat-read report -j "$1" 2>notes | by_phase task-clock | sed -E 's/=[0-9.]+x[0-9]+//g'
+	./pstat-read report -j "$1" 2>notes | by_phase "${2:-cs}" | sed -E 's/=[0-9.]+x[0-9]+//g'
 }
 
 # record SCRIPT: in which $0 marks, and "$@" runs a command as nobody.
 record()
 {
-	run ./pstat-read record -q -o run.data --task -e task-clock -- sh -c "$1" ./pstat-read "${nobody[@]}"
+	run ./pstat-read record -q -o run.data --task -e cs -- sh -c "$1" ./pstat-read "${nobody[@]}"
 }
 
 record '$0 --mark root; sleep 0.2; "$@" $0 --mark dropped; sleep 0.2'
@@ -35,7 +35,7 @@ must cp run.data whole.data
 record '(sleep 0.1; "$@" $0 --mark orphan; touch marked) & exec sh -c "until [ -e marked ]; do sleep 0.05; done; sleep 0.2"'
 check_eq "as can its descendants" "0 orphan" "$status $(phases_of run.data)"
 
-./pstat-read record -q -o run.data --task -e task-clock -- \
+./pstat-read record -q -o run.data --task -e cs -- \
 	sh -c '$0 --mark ours; echo "$PSTAT_MARKS" >socket; until [ -e tried ]; do sleep 0.05; done' ./pstat-read \
 	2>errors &
 wait_for test -s socket
@@ -58,7 +58,8 @@ check_eq "as does one that is damaged" "root?" "$(phases_of damaged.data)"
 
 work=(./tenant own phases 100 brief 1 long 2000)
 must ./pstat-read record -q -o brief.data --task -e task-clock -- "${work[@]}"
-check_match "marks that outweigh a phase make its CPU time doubtful" '^brief\? long$' "$(phases_of brief.data)"
+check_match "marks that outweigh a phase make its CPU time doubtful" '^brief\? long$' \
+	"$(phases_of brief.data task-clock)"
 run ./pstat-read diff --phase brief --fail-if 'task-clock>+5%' brief.data brief.data
 check_eq "so that it passes no gate" 1 "$status"
 must ./pstat-read record -q -o brief.data --task -e page-faults -- "${work[@]}"

@@ -156,4 +156,23 @@ check_near "and greys out what lies between" "507 859.5" \
 must "$PSTAT_READ" report --svg plot.svg odd.data
 check_match "a name stays text" '>&lt;a&amp;b&gt;</text>' "$(<plot.svg)"
 check_match "and one that has no room gets a key" "height='12'.*>brief</text>" "$(<plot.svg)"
+
+# Each phase lasts 100 ms and its mark costs 1 ms, which is 5% of 20 ms.
+task='{"kind":"task","tid":7,"name":"bench","counters":[[0,1,0],[1,1,0]]}'
+step=$((100 * ms))
+seal "$(version2 "$task" task-clock=msec=0.000001 page-faults | sed 's/"runs"/"per_task":true,&/')" >waits.data <<EOT
+I 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
+m 0 {"name":"waits","cost":$ms}
+D 1 $step 0 0 0 $((19 * ms)) $((19 * ms)) 0 0 0 7 $((19 * ms)) 0 0 0
+m $step {"name":"works","cost":$ms}
+D 1 $step 0 0 0 $((21 * ms)) $((21 * ms)) 0 0 0 9 $((21 * ms)) 0 0 0
+EOT
+check_eq "a long phase's CPU time is doubtful if its marks take much of that" "waits=19x1? works=21x1" \
+	"$(totals waits.data | by_phase task-clock)"
+check_eq "its page faults are not" "waits=7x1 works=9x1" "$(totals waits.data | by_phase page-faults)"
+for gate in 'waits task-clock 1' 'waits elapsed 0' 'works task-clock 0'; do
+	read -r phase figure expected <<<"$gate"
+	run "$PSTAT_READ" diff --phase "$phase" --fail-if "$figure>+5%" waits.data waits.data
+	check_eq "a gate on $figure of the phase that $phase" "$expected" "$status"
+done
 finish

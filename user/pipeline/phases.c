@@ -206,21 +206,46 @@ static bool counts_marks(const struct event *event)
 	return event->id.kind != PMU_MEMORY && !event_id_is(&event->id, "page-faults");
 }
 
-static void doubt(const struct phases *phases, bool brief, struct interval *interval)
+/* A phase that waits, as for a CPU, is long and may still do little beside its marks. */
+static bool does_little(const struct run *run, const struct phase *phase, const struct interval *total)
+{
+	for (int event = 0; run->per_task && run->command && event < run->nr_events; event++) {
+		struct value cpu_time = {};
+
+		if (!(run->events[event].id.traits & EVENT_CLOCK))
+			continue;
+		for (int i = event; i < total->nr_values; i += run->nr_events)
+			value_add(&cpu_time, &total->values[i]);
+		if (value_counted(&cpu_time))
+			return phase->cost * LEAST_TIME_PER_COST > cpu_time.count;
+	}
+	return false;
+}
+
+/* @phase may be NULL. It is judged by its @total so far. */
+static void doubt(const struct phases *phases, const struct phase *phase, const struct interval *total,
+		  struct interval *interval)
 {
 	const struct run *run = phases->view->run;
+	bool brief = phase && is_brief(phase, total);
+	bool outweighed = brief || (phase && does_little(run, phase, total));
 
-	for (int i = 0; (brief || phases->run_flawed) && i < interval->nr_values; i++)
-		if (interval->values[i].flags & VALUE_PRESENT)
-			interval->values[i].flags |=
-				phases->run_flawed || counts_marks(&run->events[i % run->nr_events]) ?
-				READING_DOUBTFUL : VALUE_PADDED;
+	for (int i = 0; (outweighed || phases->run_flawed) && i < interval->nr_values; i++) {
+		struct value *value = &interval->values[i];
+
+		if (!(value->flags & VALUE_PRESENT))
+			continue;
+		if (phases->run_flawed || counts_marks(&run->events[i % run->nr_events]))
+			value->flags |= READING_DOUBTFUL;
+		else if (brief)
+			value->flags |= VALUE_PADDED;
+	}
 }
 
 void phases_doubt_selected(const struct phases *phases, const struct interval *total,
 			   struct interval *interval)
 {
-	doubt(phases, phases->selected && is_brief(phases->selected, total), interval);
+	doubt(phases, phases->selected, total, interval);
 }
 
 bool phases_selected_is_brief(const struct phases *phases)
@@ -234,7 +259,7 @@ static void settle_total(const struct phases *phases, struct phase *phase, struc
 	total->time = total->duration;
 	total->paused = 0;
 	phase->brief |= is_brief(phase, total);
-	doubt(phases, is_brief(phase, total), total);
+	doubt(phases, phase, total, total);
 }
 
 static void end_tally_run(const struct phases *phases, struct phase *phase)
