@@ -56,7 +56,7 @@ $(O)/%.so: %.c
 	$(CC) $(filter-out -fsanitize=%,$(flags)) $(CFLAGS) -shared -fPIC -o $@ $<
 
 # A sanitizer would add page faults of its own.
-$(O)/lib/helpers/tenant: lib/helpers/tenant.c $(top)/user/lib/util.c $(top)/include/pstat_mark.h
+$(O)/lib/helpers/tenant: lib/helpers/tenant.c $(top)/user/util/util.c $(top)/include/pstat_mark.h
 	@mkdir -p $(@D)
 	$(CC) $(filter-out -fsanitize=%,$(flags)) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^)
 

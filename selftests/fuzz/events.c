@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The argument of -e: its syntax, and what each name means. */
 #include "fuzz.h"
-#include "model/event.h"
-#include "model/event_list.h"
+#include "core/event.h"
+#include "core/event_list.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

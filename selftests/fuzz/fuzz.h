@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
-#include "lib/util.h"
+#include "util/util.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Recordings, through every subcommand that reads one. */
 #include "fuzz.h"
-#include "lib/compress.h"
-#include "source/recording/format.h"
+#include "util/compress.h"
+#include "source/file/format.h"
 
 /*
  * No mutation would get past the checksums, so those that the input leaves as

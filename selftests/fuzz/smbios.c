@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The firmware's SMBIOS table. */
 #include "fuzz.h"
-#include "model/peak.h"
+#include "core/peak.h"
 #include "peak/dimms.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

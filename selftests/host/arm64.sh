@@ -81,7 +81,7 @@ must aarch64-linux-gnu-gcc -static -nostdlib -DROUNDS=$long_rounds -o "$share/lo
 must aarch64-linux-gnu-gcc -static -O2 -D_GNU_SOURCE -I"$PSTAT_TOP/user" -I"$KSRC/tools/testing/selftests" \
 	-o "$share/sweeps" "$PSTAT_TOP"/{selftests/reader/sweeps.c,user/peak/sweep.c}
 must aarch64-linux-gnu-gcc -static -O2 -D_GNU_SOURCE -I"$PSTAT_TOP/user" -I"$KSRC/tools/testing/selftests" \
-	-o "$share/known_loops" "$PSTAT_TOP"/{selftests/reader/known_loops.c,user/verify/{load,loops}.c,user/lib/util.c}
+	-o "$share/known_loops" "$PSTAT_TOP"/{selftests/reader/known_loops.c,user/verify/{load,loops}.c,user/util/util.c}
 must cp -R "$PSTAT_TOP"/selftests/reader/data/{released/recordings,perf} "$share"
 # shellcheck disable=SC2016 # for either machine's shell
 replays='for file in recordings/*.data perf/whole.json perf/intervals.csv; do

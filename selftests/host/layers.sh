@@ -17,13 +17,13 @@ with()
 	run "$PSTAT_TOP/scripts/layers" "$tmp/tree"
 }
 
-with user/output/csv.c '#include "model/run.h"'
+with user/output/csv.c '#include "core/plan.h"'
 check_eq "a folder includes one below it" "0 " "$status $out$err"
-with user/model/run.c '#include "metrics/metrics.h"'
-check_match "but not one above" '^1 user/model/run.c:[0-9]+: model may not include metrics/' "$status $out"
+with user/core/plan.c '#include "metrics/metrics.h"'
+check_match "but not one above" '^1 user/core/plan.c:[0-9]+: model may not include metrics/' "$status $out"
 with user/source/perf/group.c '#include "source/module/client.h"'
 check_match "nor a later source" '^1 .*source/perf may not include source/module/' "$status $out"
-with user/lib/util.c '#include "../cmd/commands.h"'
+with user/util/util.c '#include "../cmd/commands.h"'
 check_match "nor by a relative path" '^1 .*lib may not include \.\./cmd/' "$status $out"
 with user/extra/new.c '/* A new folder. */'
 check_match "a new folder needs a place" '^1 user/extra/new.c:1: .*no place' "$status $out"

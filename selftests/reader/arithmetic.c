@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* On random readings, intervals sum to the total and scopes to the machine, across any wrap. */
 #include "kselftest_harness.h"
-#include "model/sums.h"
-#include "pipeline/pipeline.h"
+#include "core/sums.h"
+#include "aggr/pipeline.h"
 
 #define ROUNDS		200
 #define ALL_CPUS		12
@@ -41,20 +41,20 @@ static const struct sink_ops sums_ops = {
 	.interval = on_interval, .summary = on_summary,
 };
 
-static void describe(struct run *run, unsigned short *seed)
+static void describe(struct plan *plan, unsigned short *seed)
 {
-	run_init(run);
-	run->grain = AGGR_CPU;
+	plan_init(plan);
+	plan->grain = AGGR_CPU;
 	for (int cpu = 0; cpu < ALL_CPUS; cpu++) {
 		int socket = (int)nrand48(seed) % 2, die = (int)nrand48(seed) % 2;
 
-		run_add_target(run, (struct target_id){ cpu, socket, die, (int)nrand48(seed) % 3,
-							-1, 0, 0, 3, cpu / 4, cpu / 2 });
+		plan_add_target(plan, (struct target_id){ cpu, socket, die, (int)nrand48(seed) % 3,
+							  -1, 0, 0, 3, cpu / 4, cpu / 2 });
 	}
 	for (int i = 0; i < NR_EVENTS; i++)
-		run_add_event(run, "event");
+		plan_add_event(plan, "event");
 	for (int i = 0; i < ALL_CPUS * NR_EVENTS; i++)
-		run_add_counter(run, i / NR_EVENTS, i % NR_EVENTS);
+		targets_add_counter(&plan->targets, i / NR_EVENTS, i % NR_EVENTS);
 }
 
 /*
@@ -85,10 +85,10 @@ TEST(sums_agree)
 		struct tally sums = { .sink.ops = &sums_ops };
 		u128 expected[NR_EVENTS] = {};
 		struct pipeline pipe;
-		struct run run;
+		struct plan plan;
 
-		describe(&run, seed);
-		ASSERT_EQ(0, pipeline_init(&pipe, &run, &selection));
+		describe(&plan, seed);
+		ASSERT_EQ(0, pipeline_init(&pipe, &plan, &selection));
 		ASSERT_EQ(0, pipeline_begin(&pipe, &sums.sink));
 		for (int n = 0; n < NR_SNAPSHOTS; n++) {
 			snapshot.seq += 1 + (nrand48(seed) % 8 == 0);
@@ -103,7 +103,7 @@ TEST(sums_agree)
 		}
 		ASSERT_EQ(0, pipeline_end_run(&pipe, &(struct outcome){}));
 		ASSERT_EQ(0, pipeline_close(&pipe, false));
-		run_free(&run);
+		plan_free(&plan);
 
 		ASSERT_EQ(snapshot.time, sums.duration);
 		for (int i = 0; i < NR_EVENTS; i++) {
@@ -124,13 +124,13 @@ TEST(sums_wrap)
 	struct scopes scopes;
 	struct meter meter;
 	struct sums whole;
-	struct run run;
+	struct plan plan;
 
-	describe(&run, seed);
-	ASSERT_EQ(0, sums_init(&whole, &run, AGGR_GLOBAL, false));
-	ASSERT_EQ(0, scopes_init(&scopes, &whole.run, AGGR_GLOBAL));
-	interval_init(&interval, &whole.run, &scopes);
-	meter_init(&meter, &whole.run, &scopes);
+	describe(&plan, seed);
+	ASSERT_EQ(0, sums_init(&whole, &plan, AGGR_GLOBAL, false));
+	ASSERT_EQ(0, scopes_init(&scopes, &whole.plan, AGGR_GLOBAL));
+	interval_init(&interval, &whole.plan, &scopes);
+	meter_init(&meter, &whole.plan, &scopes);
 	for (u64 back = 1; back < 1000; back++) {
 		for (int i = 0; i < NR_EVENTS; i++)
 			readings[i] = (struct reading){ -back, -back, -back, -back, 0, 0 };
@@ -147,7 +147,7 @@ TEST(sums_wrap)
 	interval_free(&interval);
 	scopes_free(&scopes);
 	sums_free(&whole);
-	run_free(&run);
+	plan_free(&plan);
 }
 
 TEST(scaling_rounds_down_and_saturates)

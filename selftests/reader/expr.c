@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Formulas: the grammar, unknown values, folding, limits, and the column of each error. */
 #include "kselftest_harness.h"
-#include "lib/buffer.h"
+#include "util/buffer.h"
 #include "metrics/expr.h"
 
 #define NR_NAMES	4

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "kselftest_harness.h"
-#include "lib/buffer.h"
+#include "util/buffer.h"
 
 #define ROUNDS	200000
 

@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "kselftest_harness.h"
-#include "platform/packing.h"
+#include "pmu/packing.h"
 
 #define ROUNDS		300
 #define MOST_ITEMS	60

@@ -74,7 +74,7 @@ static double simulate(const struct trial *trial, bool significant)
 	struct comparison comparison = { .options = &options };
 	struct replay replay = {
 		.in = &(struct input){ .name = "simulation" },
-		.run.experiment = trial->paired ? (char []){ "1" } : NULL,
+		.plan.experiment = trial->paired ? (char []){ "1" } : NULL,
 	};
 	char names[MAX_GATES][16], texts[MAX_GATES][32];
 	struct item items[NR_SIDES][MAX_GATES];

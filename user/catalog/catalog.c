@@ -113,23 +113,23 @@ const struct metric *catalog_share(const char *id)
 	return share;
 }
 
-unsigned int catalog_extra_of(const char *id)
+unsigned int catalog_group_of(const char *id)
 {
 	const struct extra_metric *metric = extra_metrics;
 
-	while (metric->extra && strcasecmp(metric->row.id, id) != 0)
+	while (metric->group && strcasecmp(metric->row.id, id) != 0)
 		metric++;
-	return metric->extra;
+	return metric->group;
 }
 
 bool catalog_is_general(const char *id)
 {
-	return find_row(general_metrics, id) || catalog_extra_of(id);
+	return find_row(general_metrics, id) || catalog_group_of(id);
 }
 
 static void add_extras(struct metric_list *metrics, unsigned int unless)
 {
-	for (const struct extra_metric *metric = extra_metrics; metric->extra; metric++)
+	for (const struct extra_metric *metric = extra_metrics; metric->group; metric++)
 		if (!(metric->row.flags & unless) && !metric_list_find(metrics, metric->row.id))
 			metric_list_add(metrics, &metric->row);
 }
@@ -155,13 +155,13 @@ static void add_topdown(struct metric_list *metrics, const struct family *family
 	add_method(metrics, "bubbles", bubbles_level1);
 }
 
-void catalog_metrics_for(struct metric_list *metrics, const struct run *run,
+void catalog_metrics_for(struct metric_list *metrics, const struct plan *plan,
 			 const struct metric_list *defined)
 {
 	bool has_topdown = false;
 
-	for (int i = 0; i < run->metrics.nr; i++) {
-		const struct metric *row = &run->metrics.list[i];
+	for (int i = 0; i < plan->formulas.recorded.nr; i++) {
+		const struct metric *row = &plan->formulas.recorded.list[i];
 
 		if (row->flags & METRIC_FALLBACK)
 			continue;
@@ -173,18 +173,18 @@ void catalog_metrics_for(struct metric_list *metrics, const struct run *run,
 		if (!metric_list_find(metrics, row->id))
 			metric_list_add(metrics, row);
 	if (!has_topdown)
-		add_topdown(metrics, family_of(&run->cpu));
+		add_topdown(metrics, family_of(&plan->machine.cpu));
 	for (const struct metric *row = perf_metrics_equivalents;
-	     run->cpu.no_perf_metrics && row->id; row++)
+	     plan->machine.cpu.no_perf_metrics && row->id; row++)
 		if (!metric_list_find(metrics, row->id))
 			metric_list_add(metrics, row);
-	if (run->split && !metric_list_find(metrics, owners_traffic.id))
+	if (plan->split && !metric_list_find(metrics, owners_traffic.id))
 		metric_list_add(metrics, &owners_traffic);
-	for (int i = 0; i < run->adopted.nr; i++)
-		if (!catalog_is_general(run->adopted.list[i].id))
-			metric_list_add(metrics, &run->adopted.list[i]);
-	for (int i = 0; i < run->metrics.nr; i++) {
-		const struct metric *row = &run->metrics.list[i];
+	for (int i = 0; i < plan->formulas.adopted.nr; i++)
+		if (!catalog_is_general(plan->formulas.adopted.list[i].id))
+			metric_list_add(metrics, &plan->formulas.adopted.list[i]);
+	for (int i = 0; i < plan->formulas.recorded.nr; i++) {
+		const struct metric *row = &plan->formulas.recorded.list[i];
 
 		if (row->flags & METRIC_FALLBACK &&
 		    (!defined || !metric_list_find(defined, row->id)))

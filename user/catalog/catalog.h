@@ -29,18 +29,18 @@ bool catalog_zero_is_suspect(const struct cpu_id *cpu, const struct event_id *id
 
 /* The built-in share of topdown that has this id, or NULL. */
 const struct metric *catalog_share(const char *id);
-/* The EXTRA_* that the metric @id belongs to, or 0. */
-unsigned int catalog_extra_of(const char *id);
+/* The GROUP_* that the metric @id belongs to, or 0. */
+unsigned int catalog_group_of(const char *id);
 /* Whether @id is that of a built-in metric other than a share. */
 bool catalog_is_general(const char *id);
 
 /*
- * Add to the empty list @metrics all that may apply to @run, in the order of their columns:
+ * Add to the empty list @metrics all that may apply to @plan, in the order of their columns:
  * those that a recording came with, the built-in ones that it lacks, those that it has adopted,
  * and those that the user has @defined, which may be NULL. Topdown's built-in methods come in
  * the order of preference.
  */
-void catalog_metrics_for(struct metric_list *metrics, const struct run *run,
+void catalog_metrics_for(struct metric_list *metrics, const struct plan *plan,
 			 const struct metric_list *defined);
 
 /* Add to the empty list @metrics one row for each id that a user can see, on any CPU. */

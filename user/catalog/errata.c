@@ -6,7 +6,7 @@
 
 #include "catalog/catalog.h"
 #include "catalog/errata.h"
-#include "lib/buffer.h"
+#include "util/buffer.h"
 
 #define SMT_OFF	" if #SMT_on else min(CPU_CLK_UNHALTED.THREAD, CYCLE_ACTIVITY.CYCLES_NO_EXECUTE)"
 #define CORE_CLOCKS	" / tma_info_core_core_clks"

@@ -3,7 +3,7 @@
 #ifndef PSTAT_CATALOG_ERRATA_H
 #define PSTAT_CATALOG_ERRATA_H
 
-#include "model/run.h"
+#include "core/plan.h"
 
 /* The folder that is right for @cpu, to which the mapfile has given @folder. */
 const char *errata_folder(const struct cpu_id *cpu, const char *folder);

@@ -3,7 +3,7 @@
 #ifndef PSTAT_CATALOG_FAMILIES_H
 #define PSTAT_CATALOG_FAMILIES_H
 
-#include "model/run.h"
+#include "core/plan.h"
 
 struct raw_event {
 	const char *name;	/* the vendor's; recordings store it */

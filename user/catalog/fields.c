@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "catalog/fields.h"
-#include "lib/buffer.h"
+#include "util/buffer.h"
 
 /* A field's name, or a unit's, and what the kernel calls it. */
 struct synonym {

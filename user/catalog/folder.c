@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "catalog/folder.h"
-#include "lib/buffer.h"
+#include "util/buffer.h"
 
 #define BOM	"\xef\xbb\xbf"
 #define SPACES	" \t\r\n"

@@ -3,8 +3,8 @@
 #ifndef PSTAT_CATALOG_FOLDER_H
 #define PSTAT_CATALOG_FOLDER_H
 
-#include "lib/json_parse.h"
-#include "lib/names.h"
+#include "util/json.h"
+#include "util/names.h"
 
 #define MAX_CATALOG_FILE	(16 << 20)	/* bytes */
 #define MAX_CATALOG_FILES	256		/* for one CPU */

@@ -3,7 +3,7 @@
 #ifndef PSTAT_CATALOG_MAPFILE_H
 #define PSTAT_CATALOG_MAPFILE_H
 
-#include "model/run.h"
+#include "core/plan.h"
 
 #define MAX_CPU_ID	64	/* bytes */
 

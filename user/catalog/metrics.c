@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The metrics that need no table of CPU models. Scripts and gates rely on the ids. */
 #include "catalog/metrics.h"
-#include "model/owner.h"
+#include "core/task.h"
 
 #define AMOUNT(id_, title_, formula_, flags_)						\
 	{ .id = (id_), .title = (title_), .formula = (formula_), .decimals = 2,		\
@@ -84,29 +84,29 @@ const struct metric general_metrics[] = {
 	{ .id = (id_), .formula = (formula_), .flags = METRIC_HELPER | METRIC_ON_REQUEST }
 
 const struct extra_metric extra_metrics[] = {
-	{ EXTRA_RATES, RATE("read_mib_per_s", "Read MiB/s", "read_mib", 7, 1) },
-	{ EXTRA_RATES, RATE("write_mib_per_s", "Write MiB/s", "write_mib", 7, 1) },
-	{ EXTRA_PEAK, { .id = "percent_of_peak", .title = "Of peak", .unit = "of peak", .decimals = 1,
+	{ GROUP_RATES, RATE("read_mib_per_s", "Read MiB/s", "read_mib", 7, 1) },
+	{ GROUP_RATES, RATE("write_mib_per_s", "Write MiB/s", "write_mib", 7, 1) },
+	{ GROUP_PEAK, { .id = "percent_of_peak", .title = "Of peak", .unit = "of peak", .decimals = 1,
 			.formula = "100 * mib_per_s / #peak_mib_per_s",
 			.flags = EXTRA_FLAGS | METRIC_PERCENT | METRIC_OF_PEAK } },
-	{ EXTRA_BUSY, HELPER("tsc_ticks_per_ns",
+	{ GROUP_BUSY, HELPER("tsc_ticks_per_ns",
 			     "msr@tsc@ / enabled_ns(msr@tsc@) if has_event(msr@tsc@) else #system_tsc_freq / 1e9") },
-	{ EXTRA_BUSY, HELPER("unhalted_share", "max(1 - idle_time / enabled_ns(idle_time), 0) if " BY_IDLE_TIME
+	{ GROUP_BUSY, HELPER("unhalted_share", "max(1 - idle_time / enabled_ns(idle_time), 0) if " BY_IDLE_TIME
 			     " else (msr@mperf@ / enabled_ns(msr@mperf@) if " BY_MSRS
 			     " else ref\\-cycles / enabled_ns(ref\\-cycles)) / tsc_ticks_per_ns") },
 	/* The two counts are not read in the same instant. */
-	{ EXTRA_BUSY, { .id = "busy_percent", .title = "Busy", .unit = "busy",
+	{ GROUP_BUSY, { .id = "busy_percent", .title = "Busy", .unit = "busy",
 			.formula = "100 * (min(unhalted_share, 1) if unhalted_share < 1.02 else unhalted_share)",
 			.beside = "cycles", .decimals = 1, .digits = 6,
 			.flags = EXTRA_FLAGS | METRIC_PERCENT } },
-	{ EXTRA_BUSY, { .id = "busy_ghz", .title = "Busy GHz", .unit = "GHz while busy",
+	{ GROUP_BUSY, { .id = "busy_ghz", .title = "Busy GHz", .unit = "GHz while busy",
 			.formula = "(msr@aperf@ / msr@mperf@ if " BY_MSRS
 				   " else cycles / ref\\-cycles) * tsc_ticks_per_ns",
 			.beside = "cycles", .decimals = 3, .flags = EXTRA_FLAGS } },
-	{ EXTRA_POWER, RATE("package_watts", "Package W", "package_joules", 0, 2) },
-	{ EXTRA_POWER, RATE("dram_watts", "DRAM W", "dram_joules", 0, 2) },
-	{ EXTRA_POWER, ENERGY("package_joules", "Package J", "power@energy\\-pkg@") },
-	{ EXTRA_POWER, ENERGY("dram_joules", "DRAM J", "power@energy\\-ram@") },
+	{ GROUP_POWER, RATE("package_watts", "Package W", "package_joules", 0, 2) },
+	{ GROUP_POWER, RATE("dram_watts", "DRAM W", "dram_joules", 0, 2) },
+	{ GROUP_POWER, ENERGY("package_joules", "Package J", "power@energy\\-pkg@") },
+	{ GROUP_POWER, ENERGY("dram_joules", "DRAM J", "power@energy\\-ram@") },
 	{}
 };
 

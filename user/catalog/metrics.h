@@ -3,13 +3,13 @@
 #ifndef PSTAT_CATALOG_METRICS_H
 #define PSTAT_CATALOG_METRICS_H
 
-#include "model/metric.h"
+#include "core/metric.h"
 
 /* Those that are the same on every CPU, in the order of their columns. */
 extern const struct metric general_metrics[];
-/* Those that come after all others, and only with the EXTRA_* that each belongs to, or with -M. */
+/* Those that come after all others, and only with the GROUP_* that each belongs to, or with -M. */
 extern const struct extra_metric {
-	unsigned int extra;
+	unsigned int group;
 	struct metric row;
 } extra_metrics[];
 /* Only in a run that is split by owners. */

@@ -5,7 +5,7 @@
 
 #include "catalog/nearest.h"
 #include "catalog/nodes.h"
-#include "lib/buffer.h"
+#include "util/buffer.h"
 
 #define NR_NEAREST	3
 /* What a name that holds all of the typed one counts as. */

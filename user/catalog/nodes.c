@@ -6,7 +6,7 @@
 #include "catalog/catalog.h"
 #include "catalog/metrics.h"
 #include "catalog/nodes.h"
-#include "lib/buffer.h"
+#include "util/buffer.h"
 
 #define PARENT_SUFFIX	"_group"
 

@@ -7,7 +7,7 @@
 #define PSTAT_CATALOG_VENDOR_H
 
 #include "catalog/folder.h"
-#include "model/run.h"
+#include "core/plan.h"
 
 /* An event or a metric. */
 struct entry {

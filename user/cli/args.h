@@ -5,7 +5,7 @@
 
 #include <getopt.h>
 
-#include "lib/util.h"
+#include "util/util.h"
 
 #define MAX_RUNS	100000
 

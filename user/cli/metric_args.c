@@ -5,7 +5,7 @@
 #include "catalog/catalog.h"
 #include "cli/metric_args.h"
 #include "metrics/compiler.h"
-#include "model/generic.h"
+#include "core/generic.h"
 
 /*
  * The most ids in -M, and the most uses of --metric. With the built-in metrics, they fit a
@@ -63,7 +63,7 @@ static const char *owner_of(const struct metric_choice *choice, const char *id)
 	bool built_in;
 
 	catalog_all_metrics(&all);
-	built_in = metric_list_find(&all, id) || catalog_extra_of(id) || !strcasecmp(id, "pipeline_slots");
+	built_in = metric_list_find(&all, id) || catalog_group_of(id) || !strcasecmp(id, "pipeline_slots");
 	metric_list_free(&all);
 	event_identify(&event, id, NULL);
 	if (built_in)

@@ -138,7 +138,7 @@ static int take_counting_flag(struct options *options, int id)
 	case FLAG_PER_NODE:
 		return take_aggr(options, AGGR_NODE);
 	case FLAG_PER_THREAD:
-		return take_aggr(options, AGGR_OWNER);
+		return take_aggr(options, AGGR_TASK);
 	case FLAG_PER_CHANNEL:
 		return take_aggr(options, AGGR_CHANNEL);
 	default:
@@ -394,7 +394,7 @@ static int check_combination(const struct options *options, unsigned int command
 			    aggr_names[options->storage.store], aggr_names[options->selection.aggr]);
 	if (options->selection.aggr == AGGR_CHANNEL && options->storage.store != AGGR_CPU)
 		return fail("--store adds the memory controllers up: drop it, or --per-channel");
-	if (options->selection.aggr == AGGR_OWNER && options->storage.store != AGGR_CPU)
+	if (options->selection.aggr == AGGR_TASK && options->storage.store != AGGR_CPU)
 		return fail("--store adds the threads up: drop it, or --per-thread");
 	if (options->selection.aggr > options->storage.store && options->storage.store != AGGR_CPU)
 		return fail("--store %s keeps no figures per %s: use --store %s, or a larger scope",
@@ -483,8 +483,8 @@ unsigned int options_extras(const struct options *options)
 {
 	bool peak = options->peak > 0 || options->auto_peak;
 
-	return (peak ? EXTRA_PEAK : 0) | (options->power ? EXTRA_POWER : 0) |
-	       (peak || options->selection.aggr == AGGR_CHANNEL ? EXTRA_RATES : 0);
+	return (peak ? GROUP_PEAK : 0) | (options->power ? GROUP_POWER : 0) |
+	       (peak || options->selection.aggr == AGGR_CHANNEL ? GROUP_RATES : 0);
 }
 
 bool options_print_to_terminal(const struct options *options, const char *path, int fd)

@@ -4,8 +4,8 @@
 #define PSTAT_CLI_OPTIONS_H
 
 #include "output/layout.h"
-#include "pipeline/pipeline.h"
-#include "source/recording/writer.h"
+#include "aggr/pipeline.h"
+#include "source/file/writer.h"
 #include "source/source.h"
 
 #define CMD_STAT	BIT(0)
@@ -32,7 +32,7 @@ struct options {
 	char **command;		/* or NULL */
 	char *pre, *post;	/* shell commands, or NULL */
 	int details;		/* how many -d */
-	char mode;		/* as run.mode */
+	char mode;		/* as plan.mode */
 	bool null;
 	bool no_merge;
 	bool no_groups;
@@ -62,7 +62,7 @@ struct options {
 	u64 interval;
 	u64 timeout;
 	u64 delay;
-	const char *experiment;	/* as run.experiment */
+	const char *experiment;	/* as plan.experiment */
 	int nr_runs;
 	bool forever;		/* -r 0: one run after another, each with its own totals */
 	bool starts_disabled;	/* -D -1 */
@@ -103,7 +103,7 @@ static inline bool options_name_a_target(const struct options *options)
 	       options_name_cgroups(options) || options->selection.order.by;
 }
 
-/* The EXTRA_* that the flags ask for. */
+/* The GROUP_* that the flags ask for. */
 unsigned int options_extras(const struct options *options);
 /* Whether the figures go as text to a terminal, if they go to @path, else to --log-fd, else to @fd. */
 bool options_print_to_terminal(const struct options *options, const char *path, int fd);

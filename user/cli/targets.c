@@ -27,8 +27,8 @@ static void take_cgroups(struct names *cgroups)
 
 static int take_by(struct order *order)
 {
-	order->by = owner_kind_of(optarg);
-	if (order->by == OWNER_PROCESS || order->by == OWNER_THREAD || order->by == OWNER_CGROUP)
+	order->by = task_kind_of(optarg);
+	if (order->by == TASK_PROCESS || order->by == TASK_THREAD || order->by == TASK_CGROUP)
 		return 0;
 	return fail("--by takes process, thread or cgroup, not '%s'", optarg);
 }
@@ -100,7 +100,7 @@ static void settle_top(struct options *options)
 		if (isatty(STDERR_FILENO))
 			note("--top is short for --topdown here: its screen takes a terminal, and no COMMAND, target or output");
 	} else if (!order->by) {
-		order->by = OWNER_PROCESS;
+		order->by = TASK_PROCESS;
 	}
 }
 
@@ -108,7 +108,7 @@ void options_list_threads(struct options *options)
 {
 	options->has_aggr = false;
 	options->selection.aggr = AGGR_GLOBAL;
-	options->selection.order.by = OWNER_THREAD;
+	options->selection.order.by = TASK_THREAD;
 	options->selection.order.limit = options->selection.order.limit ?: MAX_LIMIT;
 	if (options->style.metric_only == TOGGLE_AUTO)
 		options->style.metric_only = TOGGLE_OFF;
@@ -117,7 +117,7 @@ void options_list_threads(struct options *options)
 /* Where perf opens events on every thread that there is, --by also has those that come later. */
 static int settle_per_thread(struct options *options)
 {
-	if (options->selection.aggr != AGGR_OWNER || options->pids || options->tids)
+	if (options->selection.aggr != AGGR_TASK || options->pids || options->tids)
 		return 0;
 	if (options->selection.order.by)
 		return fail("choose one of --per-thread and --by");
@@ -135,7 +135,7 @@ static int check_tasks(struct options *options)
 		return fail("--task follows a workload: add -- COMMAND, or use -p for a process that runs");
 	if (options->task && (options->all_cpus || options->cpu_list))
 		return fail("choose one of --task and %s", options->all_cpus ? "-a" : "-C");
-	if (options->has_aggr && options->selection.aggr != AGGR_OWNER)
+	if (options->has_aggr && options->selection.aggr != AGGR_TASK)
 		return fail("%s follows tasks to any CPU, so it has no figures per %s", flag,
 			    aggr_names[options->selection.aggr]);
 	if (options->storage.store != AGGR_CPU && options->storage.store != AGGR_GLOBAL)
@@ -153,7 +153,7 @@ static int check_split(const struct options *options)
 {
 	if (options->has_aggr)
 		return fail("--by has a line for each %s, not for each %s; -C narrows it to some CPUs",
-			    owner_words[options->selection.order.by],
+			    task_kind_names[options->selection.order.by],
 			    aggr_names[options->selection.aggr]);
 	if (options->nr_runs > 1 || options->forever || options->no_multiplex)
 		return fail("--by cannot match the tasks of several runs: drop it, or %s",
@@ -164,9 +164,9 @@ static int check_split(const struct options *options)
 		return fail("--store would add up what --by has split: drop it");
 	if (options->null)
 		return fail("-n counts nothing: drop it, or --by");
-	if (options->prometheus && options->selection.order.by != OWNER_CGROUP)
+	if (options->prometheus && options->selection.order.by != TASK_CGROUP)
 		return fail("--prometheus would make a series of each %s that ever runs: use --by cgroup",
-			    owner_words[options->selection.order.by]);
+			    task_kind_names[options->selection.order.by]);
 	return 0;
 }
 

@@ -7,9 +7,9 @@
 
 #include "cmd/ability.h"
 #include "live/choice.h"
-#include "platform/machine.h"
-#include "platform/plan.h"
-#include "platform/pmu.h"
+#include "pmu/topology.h"
+#include "pmu/defaults.h"
+#include "pmu/pmu.h"
 #include "source/module/client.h"
 
 static const char * const bridge_faults[] = {
@@ -55,55 +55,57 @@ static enum obstacle obstacle_of(int err)
 	}
 }
 
-static int find_bandwidth(struct run *run, struct reason *why)
+static int find_bandwidth(struct plan *plan, struct reason *why)
 {
 	const char *fault = bridge_fault();
-	int err = plan_bandwidth(run, why);
+	int err = plan_bandwidth(plan, why);
 
 	if (fault && (err || pmu_exists(PSTAT_PMU_NAME)))
 		return refuse(why, -ENODEV, "%s", fault);
 	return err;
 }
 
-static int find(struct run *run, enum ability_id id, struct reason *why)
+static int find(struct plan *plan, enum ability_id id, struct reason *why)
 {
 	switch (id) {
 	case ABILITY_BANDWIDTH:
-		return find_bandwidth(run, why);
+		return find_bandwidth(plan, why);
 	case ABILITY_CYCLES:
-		if (!run->cores.nr)
+		if (!plan->machine.cores.nr)
 			return refuse(why, -ENODEV, NO_CORE_PMU);
-		return resolve_events(run, "cycles,instructions") ? -1 : 0;
+		return resolve_events(plan, "cycles,instructions") ? -1 : 0;
 	case ABILITY_POWER:
-		return plan_power(run, why);
+		return plan_power(plan, why);
 	case ABILITY_SOFTWARE:
-		return resolve_events(run, "cpu-clock,context-switches,page-faults") ? -1 : 0;
+		return resolve_events(plan, "cpu-clock,context-switches,page-faults") ? -1 : 0;
 	default:
-		return plan_topdown(run, id == ABILITY_LEVEL1 ? 1 : 2, why);
+		return plan_topdown(plan, id == ABILITY_LEVEL1 ? 1 : 2, why);
 	}
 }
 
-static enum obstacle try_open(struct run *run, struct ability *ability)
+static enum obstacle try_open(struct plan *plan, struct ability *ability)
 {
 	struct source *source;
-	int err = source_try(&source, &ability->source, run, NULL, &ability->why);
+	struct source_request request = {};
+	int err = source_open(&source, &request, plan, &ability->why);
 
+	ability->source = request.choice;
 	if (err)
 		return err == -EPERM || err == -EACCES ? OBSTACLE_PERMISSION : OBSTACLE_ERROR;
 	source->ops->close(source);
-	for (int i = 0; i < run->nr_events; i++)
-		if (run->events[i].unsupported)
+	for (int i = 0; i < plan->nr_events; i++)
+		if (plan->events[i].unsupported)
 			return refuse(&ability->why, OBSTACLE_HARDWARE,
-				      "the kernel cannot count %s on this CPU", run->events[i].name);
+				      "the kernel cannot count %s on this CPU", plan->events[i].name);
 	return OBSTACLE_NONE;
 }
 
 /* Some emulators and hypervisors offer the cycle counter alone. */
-static void credit_ghz(struct ability *ability, const struct run *run)
+static void credit_ghz(struct ability *ability, const struct plan *plan)
 {
-	int cycles = plan_find(run, "cycles");
+	int cycles = plan_find(plan, "cycles");
 
-	if (cycles < 0 || run->events[cycles].unsupported)
+	if (cycles < 0 || plan->events[cycles].unsupported)
 		return;
 	ability->part = "GHz only";
 	reason_set(&ability->why,
@@ -112,15 +114,15 @@ static void credit_ghz(struct ability *ability, const struct run *run)
 
 void ability_probe(struct ability *ability, enum ability_id id)
 {
-	struct run run;
+	struct plan plan;
 
 	*ability = (struct ability){ .obstacle = OBSTACLE_ERROR, .source = SOURCE_AUTO };
 	reason_set(&ability->why, "its events could not be set up; see the message on stderr");
-	run_init(&run);
-	if (!machine_describe(&run, NULL))
-		ability->obstacle = obstacle_of(find(&run, id, &ability->why)) ?:
-				    try_open(&run, ability);
+	plan_init(&plan);
+	if (!machine_describe(&plan, NULL))
+		ability->obstacle = obstacle_of(find(&plan, id, &ability->why)) ?:
+				    try_open(&plan, ability);
 	if (id == ABILITY_CYCLES && ability->obstacle == OBSTACLE_HARDWARE)
-		credit_ghz(ability, &run);
-	run_free(&run);
+		credit_ghz(ability, &plan);
+	plan_free(&plan);
 }

@@ -7,8 +7,8 @@
 #include "cli/metric_args.h"
 #include "cmd/commands.h"
 #include "cmd/diff_run.h"
-#include "lib/path.h"
-#include "lib/span.h"
+#include "util/path.h"
+#include "util/span.h"
 #include "source/import/format.h"
 
 #define DEFAULT_RUNS	10

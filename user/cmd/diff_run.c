@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "cmd/diff_run.h"
-#include "lib/path.h"
+#include "util/path.h"
 #include "live/shell.h"
-#include "source/recording/claim.h"
+#include "source/file/claim.h"
 
 static const char *const kept_names[NR_SIDES] = { "old.data", "new.data" };
 static const char *const unkept_names[NR_SIDES] = { "the old command", "the new command" };

@@ -10,11 +10,11 @@
 #include "cli/args.h"
 #include "cmd/commands.h"
 #include "cmd/listing.h"
-#include "model/generic.h"
-#include "platform/machine.h"
-#include "platform/memory.h"
-#include "platform/pmu.h"
-#include "platform/tracepoints.h"
+#include "core/generic.h"
+#include "pmu/topology.h"
+#include "pmu/memory.h"
+#include "pmu/pmu.h"
+#include "pmu/tracepoints.h"
 
 static const char usage[] =
 	"Usage: pstat-read list [FLAGS] [TEXT]\n\n"

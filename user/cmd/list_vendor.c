@@ -7,21 +7,21 @@
 #include "catalog/fields.h"
 #include "catalog/nodes.h"
 #include "cmd/listing.h"
-#include "platform/aliases.h"
-#include "platform/machine.h"
-#include "platform/pmu.h"
+#include "pmu/aliases.h"
+#include "pmu/topology.h"
+#include "pmu/pmu.h"
 
 struct lister {
 	struct listing *listing;
 	struct vendor *vendor;
-	struct run run;		/* with only the CPU and its cores */
+	struct plan plan;		/* with only the CPU and its cores */
 	struct names pmus;
 };
 
 static bool is_on_a_pmu(const struct lister *lister, const struct entry *entry)
 {
 	for (int i = 0; i < lister->pmus.nr; i++)
-		if (alias_is_for(&lister->run, entry, lister->pmus.list[i]))
+		if (alias_is_for(&lister->plan, entry, lister->pmus.list[i]))
 			return true;
 	return false;
 }
@@ -32,7 +32,7 @@ static bool repeats_a_name(const struct lister *lister, const struct entries *en
 {
 	int at = 0;
 
-	return !lister->listing->json && lister->run.cores.nr > 1 &&
+	return !lister->listing->json && lister->plan.machine.cores.nr > 1 &&
 	       entries_next(entries, span_of(entry->name), &at) != entry;
 }
 
@@ -50,7 +50,7 @@ static void list_event(const struct lister *lister, const struct entry *entry)
 	    !repeats_a_name(lister, &lister->vendor->events, entry)) {
 		entry_pmu(entry, pmu);
 		terms = entry_terms(lister->vendor, entry);
-		line.pmu = *pmu ? pmu : lister->run.cores.list->name;
+		line.pmu = *pmu ? pmu : lister->plan.machine.cores.list->name;
 		line.encoding = terms;
 		listing_add(lister->listing, line);
 	}
@@ -119,11 +119,11 @@ int list_vendor(struct listing *listing)
 {
 	struct lister lister = { .listing = listing };
 
-	run_init(&lister.run);
-	machine_cpu_id(&lister.run.cpu);
-	pmu_find_cores(&lister.run.cores);
+	plan_init(&lister.plan);
+	machine_cpu_id(&lister.plan.machine.cpu);
+	pmu_find_cores(&lister.plan.machine.cores);
 	pmu_list(&lister.pmus);
-	lister.vendor = vendor_of(&lister.run.cpu);
+	lister.vendor = vendor_of(&lister.plan.machine.cpu);
 	vendor_read_more(lister.vendor, "");
 	for (int i = 0; !lister.vendor->broken && i < lister.vendor->events.nr; i++)
 		list_event(&lister, lister.vendor->events.list[i]);
@@ -134,6 +134,6 @@ int list_vendor(struct listing *listing)
 		note("nothing is listed for '%s'; %s", listing->filter,
 		     lister.vendor->absence.text);
 	names_free(&lister.pmus);
-	run_free(&lister.run);
+	plan_free(&lister.plan);
 	return lister.vendor->broken ? -1 : 0;
 }

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cmd/listing.h"
-#include "lib/stream.h"
+#include "util/stream.h"
 
 #define INDENT	8
 

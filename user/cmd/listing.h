@@ -3,7 +3,7 @@
 #ifndef PSTAT_CMD_LISTING_H
 #define PSTAT_CMD_LISTING_H
 
-#include "lib/util.h"
+#include "util/util.h"
 
 /* Any but the first two may be NULL. */
 struct listed {

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "cmd/commands.h"
-#include "lib/descriptors.h"
-#include "lib/path.h"
-#include "lib/util.h"
+#include "util/descriptors.h"
+#include "util/path.h"
+#include "util/util.h"
 #include "live/signals.h"
 
 /* As in perf, "help" is --help, and "help record" that of record. */

@@ -2,7 +2,7 @@
 /* pstat-read record: count, print and store. */
 #include "cmd/commands.h"
 #include "live/live.h"
-#include "source/recording/format.h"
+#include "source/file/format.h"
 
 int cmd_record(int argc, char **argv)
 {

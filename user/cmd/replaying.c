@@ -4,9 +4,9 @@
 
 #include "cmd/replaying.h"
 #include "diff/ranking.h"
-#include "lib/stream.h"
+#include "util/stream.h"
 #include "source/import/format.h"
-#include "source/recording/format.h"
+#include "source/file/format.h"
 
 /* Whether the flags make sense for a profile from perf report, which holds no counts. */
 static bool allows_profile(const struct options *options)
@@ -57,7 +57,7 @@ int with_replay(unsigned int command, int argc, char **argv,
 	/* What could be read has been shown, but a script must learn that it was not all. */
 	if (!status && replay->damaged)
 		status = EXIT_FAILURE;
-	replay->ops->close(replay);
+	source_close(&replay->source);
 close_input:
 	input_close(&in);
 free_options:

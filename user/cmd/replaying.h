@@ -4,7 +4,7 @@
 #define PSTAT_CMD_REPLAYING_H
 
 #include "cli/options.h"
-#include "pipeline/replay.h"
+#include "aggr/replay.h"
 
 /*
  * Parse the flags, open the input and hand it to @use, which returns 0 or,

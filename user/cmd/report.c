@@ -8,17 +8,17 @@
 #include "cli/targets.h"
 #include "cmd/commands.h"
 #include "cmd/replaying.h"
-#include "model/event_list.h"
+#include "core/event_list.h"
 #include "metrics/adopt.h"
 #include "output/svg.h"
 
-static bool reveal(const struct run *run, bool *hidden, const char *name)
+static bool reveal(const struct plan *plan, bool *hidden, const char *name)
 {
 	bool found = false;
 
-	for (int i = 0; i < run->nr_events; i++) {
-		if (event_matches(&run->events[i], name)) {
-			hidden[run->events[i].head] = false;
+	for (int i = 0; i < plan->nr_events; i++) {
+		if (event_matches(&plan->events[i], name)) {
+			hidden[plan->events[i].head] = false;
 			found = true;
 		}
 	}
@@ -29,12 +29,12 @@ static int no_such_event(const struct replay *replay, const char *name)
 {
 	struct buf held = {};
 
-	for (int i = 0; i < replay->run.nr_events; i++) {
-		if (replay->run.events[i].head != i ||
-		    replay->run.events[i].id.traits & EVENT_PRINTED)
+	for (int i = 0; i < replay->plan.nr_events; i++) {
+		if (replay->plan.events[i].head != i ||
+		    replay->plan.events[i].id.traits & EVENT_PRINTED)
 			continue;
 		buf_text(&held, held.len ? ", " : "");
-		buf_label(&held, replay->run.events[i].name, 0);
+		buf_label(&held, replay->plan.events[i].name, 0);
 	}
 	note("%s has no event '%s'; it has %s", replay->in->name, name,
 	     held.len ? buf_string(&held) : "only figures");
@@ -48,14 +48,14 @@ static int reveal_list(const struct replay *replay, bool *hidden, const char *li
 	int err;
 
 	/* Try the whole text as one name first: a label from name= need not parse as a list. */
-	if (!strchr(list, ',') && reveal(&replay->run, hidden, list))
+	if (!strchr(list, ',') && reveal(&replay->plan, hidden, list))
 		return 0;
-	for (int i = 0; i < replay->run.nr_events; i++)
-		if (!strcmp(replay->run.events[i].name, list))
-			return !reveal(&replay->run, hidden, list);
+	for (int i = 0; i < replay->plan.nr_events; i++)
+		if (!strcmp(replay->plan.events[i].name, list))
+			return !reveal(&replay->plan, hidden, list);
 	err = event_list_parse(&events, list);
 	for (int i = 0; !err && i < events.nr; i++)
-		if (!reveal(&replay->run, hidden, events.list[i].label ?: events.list[i].text))
+		if (!reveal(&replay->plan, hidden, events.list[i].label ?: events.list[i].text))
 			err = no_such_event(replay, events.list[i].text);
 	event_list_free(&events);
 	return err;
@@ -65,18 +65,18 @@ static int reveal_list(const struct replay *replay, bool *hidden, const char *li
 static int select_events(struct options *options, struct replay *replay, bool *hidden)
 {
 	struct metric_choice *choice = &options->selection.metrics;
-	struct run *run = &replay->run;
+	struct plan *plan = &replay->plan;
 	int err = 0;
 
 	if (!options->nr_events) {
-		run->request = choice->selected.nr ? REQUEST_METRICS : run->request;
+		plan->request = choice->selected.nr ? REQUEST_METRICS : plan->request;
 		choice->narrows_events = true;
 		return 0;
 	}
-	run->request = REQUEST_EVENTS;
+	plan->request = REQUEST_EVENTS;
 	choice->hidden = hidden;
-	for (int i = 0; i < run->nr_events; i++)
-		hidden[i] = !(choice->topdown && catalog_is_topdown(&run->cpu, &run->events[i].id));
+	for (int i = 0; i < plan->nr_events; i++)
+		hidden[i] = !(choice->topdown && catalog_is_topdown(&plan->machine.cpu, &plan->events[i].id));
 	for (int i = 0; !err && i < options->nr_events; i++)
 		err = reveal_list(replay, hidden, options->events[i]);
 	return err;
@@ -84,7 +84,7 @@ static int select_events(struct options *options, struct replay *replay, bool *h
 
 static int select_cgroup(const struct options *options, struct replay *replay)
 {
-	const struct names *held = &replay->run.cgroups;
+	const struct names *held = &replay->plan.cgroups;
 	struct buf names = {};
 	int index;
 
@@ -92,7 +92,7 @@ static int select_cgroup(const struct options *options, struct replay *replay)
 		return 0;
 	index = names_find_exact(held, options->cgroups.list[0]);
 	if (index >= 0) {
-		run_keep_cgroup(&replay->run, index);
+		plan_keep_cgroup(&replay->plan, index);
 		return 0;
 	}
 	for (int i = 0; i < held->nr; i++) {
@@ -108,92 +108,92 @@ static int select_cgroup(const struct options *options, struct replay *replay)
 /* A run that was recorded with --by is shown that way, unless the machine is asked for. */
 static int select_owners(struct options *options, const struct replay *replay)
 {
-	enum owner_kind recorded = run_split_by(&replay->run);
+	enum task_kind recorded = plan_split_by(&replay->plan);
 	struct order *order = &options->selection.order;
 	bool asked = order->by || order->limit || order->sort;
 
 	if (asked && (!recorded || (order->by && order->by != recorded)))
 		return fail("%s has no line for each %s: those take 'record --by %s'", replay->in->name,
-			    owner_words[order->by ?: OWNER_PROCESS],
-			    owner_words[order->by ?: OWNER_PROCESS]);
-	if (options->selection.aggr == AGGR_OWNER && recorded == OWNER_THREAD)
+			    task_kind_names[order->by ?: TASK_PROCESS],
+			    task_kind_names[order->by ?: TASK_PROCESS]);
+	if (options->selection.aggr == AGGR_TASK && recorded == TASK_THREAD)
 		options_list_threads(options);
 	else if (!options->has_aggr && !options->all_cpus && !options->svg)
 		order->by = recorded;
 	else if (asked)
 		return refuse_usage("--by, --limit and --sort are for a line per %s: drop %s",
-				    owner_words[recorded], options->svg ? "--svg" :
+				    task_kind_names[recorded], options->svg ? "--svg" :
 				    options->all_cpus ? "-a" : "the aggregation flag");
 	return 0;
 }
 
 static int select_scope(struct options *options, const struct replay *replay)
 {
-	const struct run *run = &replay->run;
+	const struct plan *plan = &replay->plan;
 	enum aggr *aggr = &options->selection.aggr;
 
-	if (options->svg && run->cgroups.nr > 1)
+	if (options->svg && plan->cgroups.nr > 1)
 		return fail("%s holds several cgroups, and --svg plots one: choose it with -G NAME",
 			    replay->in->name);
 	/* What perf printed per CPU or socket is shown that way, unless -a asks for the sum. */
-	if (run->from_perf_stat && !options->has_aggr && !options->all_cpus && !options->svg &&
-	    run->grain != AGGR_NODE)
-		*aggr = run->grain;
-	if (options->no_scale && run->prescaled)
+	if (plan->from_perf_stat && !options->has_aggr && !options->all_cpus && !options->svg &&
+	    plan->grain != AGGR_NODE)
+		*aggr = plan->grain;
+	if (options->no_scale && plan->prescaled)
 		return fail("the counts in %s were scaled before they were stored: --no-scale takes a recording without --store",
 			    replay->in->name);
-	if (options->cache_level && run->nr_targets && run->targets->id.cache_level &&
-	    run->targets->id.cache_level != options->cache_level)
+	if (options->cache_level && plan->targets.nr && plan->targets.list->id.cache_level &&
+	    plan->targets.list->id.cache_level != options->cache_level)
 		return fail("%s knows only the L%d caches: those of L%d take 'record --per-cache=L%d'",
-			    replay->in->name, run->targets->id.cache_level, options->cache_level,
+			    replay->in->name, plan->targets.list->id.cache_level, options->cache_level,
 			    options->cache_level);
-	if (*aggr > run->grain && *aggr != AGGR_CHANNEL && run->prescaled && !run->from_perf_stat)
+	if (*aggr > plan->grain && *aggr != AGGR_CHANNEL && plan->prescaled && !plan->from_perf_stat)
 		return fail("%s was recorded with --store %s, so it has no figures per %s: those take 'record --store %s'",
-			    replay->in->name, aggr_names[run->grain], aggr_names[*aggr],
+			    replay->in->name, aggr_names[plan->grain], aggr_names[*aggr],
 			    aggr_names[aggr_is_readers_own(*aggr) ? AGGR_CORE : *aggr]);
 	return 0;
 }
 
 static int select_intervals(struct options *options, const struct replay *replay)
 {
-	const struct run *run = &replay->run;
+	const struct plan *plan = &replay->plan;
 	bool asked = options->interval || options->selection.count || options->svg;
 
-	if (asked && !run->interval)
+	if (asked && !plan->interval)
 		return fail("%s holds only totals: count with -I to get intervals", replay->in->name);
-	if (options->interval && options->interval % run->interval)
+	if (options->interval && options->interval % plan->interval)
 		return refuse_usage("%s has an interval of %" PRIu64 " ms: -I must be a multiple of that",
-				    replay->in->name, run->interval / NSEC_PER_MSEC);
-	options->style.intervals = asked || !run->whole_run;
-	options->selection.merge = options->interval ? options->interval / run->interval :
+				    replay->in->name, plan->interval / NSEC_PER_MSEC);
+	options->style.intervals = asked || !plan->whole_run;
+	options->selection.merge = options->interval ? options->interval / plan->interval :
 						       options->style.intervals;
 	return 0;
 }
 
 /* The file may be from another machine, so this one's peak is never taken for it. */
-static void select_extras(struct options *options, struct run *run)
+static void select_extras(struct options *options, struct plan *plan)
 {
 	if (options->peak > 0)
-		run_peak_set(run, &(struct peak){ .basis = PEAK_GIVEN, .mib_per_s = options->peak });
+		plan_peak_set(plan, &(struct peak){ .basis = PEAK_GIVEN, .mib_per_s = options->peak });
 	/* With a choice of events or metrics, the recording's own flags no longer hold. */
 	if (options->nr_events || options->selection.metrics.selected.nr)
-		run->extras = 0;
-	run->extras |= options_extras(options);
+		plan->groups = 0;
+	plan->groups |= options_extras(options);
 	if (options->svg)
-		options->selection.metrics.offered = EXTRA_PEAK;
+		options->selection.metrics.offered = GROUP_PEAK;
 	else if (options_print_to_terminal(options, options->output, STDOUT_FILENO))
-		options->selection.metrics.offered = EXTRA_RATES | EXTRA_PEAK |
-						     (run->follows || run->per_task ? 0 : EXTRA_BUSY);
+		options->selection.metrics.offered = GROUP_RATES | GROUP_PEAK |
+						     (plan->follows || plan->per_task ? 0 : GROUP_BUSY);
 }
 
 static void note_extras(const struct options *options, const struct replay *replay,
 			const struct metrics *metrics)
 {
-	const struct run_peak *peak = &replay->run.peak;
+	const struct plan_peak *peak = &replay->plan.machine.peak;
 
 	if (options->auto_peak && !peak->basis)
 		note("left out: percent_of_peak (%s has no peak: give --peak MIB_PER_S)", replay->in->name);
-	else if (options_extras(options) & EXTRA_PEAK && !metrics_find(metrics, "percent_of_peak"))
+	else if (options_extras(options) & GROUP_PEAK && !metrics_find(metrics, "percent_of_peak"))
 		note("left out: percent_of_peak (%s lacks the memory traffic)", replay->in->name);
 	else if (options->auto_peak)
 		note("%s has the %s peak of %.0f MiB/s", replay->in->name, peak_adjective(peak->basis),
@@ -250,20 +250,20 @@ static int show(const struct options *options, struct replay *replay, struct pip
 
 static int report(struct options *options, struct replay *replay)
 {
-	bool *hidden = xcalloc(replay->run.nr_events, sizeof(*hidden));
+	bool *hidden = xcalloc(replay->plan.nr_events, sizeof(*hidden));
 	struct pipeline pipe;
 	int err;
 
 	if (options->no_merge)
-		run_unmerge(&replay->run);
-	replay->run.unscaled = options->no_scale;
-	select_extras(options, &replay->run);
+		plan_unmerge(&replay->plan);
+	replay->plan.unscaled = options->no_scale;
+	select_extras(options, &replay->plan);
 	err = check_outputs(options, replay->in) ?: select_events(options, replay, hidden) ?:
 	      select_intervals(options, replay) ?: select_cgroup(options, replay) ?:
 	      select_owners(options, replay) ?: select_scope(options, replay) ?:
-	      adopt_for_file(&replay->run, &options->selection.metrics);
+	      adopt_for_file(&replay->plan, &options->selection.metrics);
 	if (!err) {
-		err = pipeline_init(&pipe, &replay->run, &options->selection) ?:
+		err = pipeline_init(&pipe, &replay->plan, &options->selection) ?:
 		      show(options, replay, &pipe);
 		err = pipeline_close(&pipe, err) ?: err;
 	}

@@ -8,8 +8,8 @@
 #include <netlink/genl/family.h>
 
 #include "cmd/survey.h"
-#include "platform/loading.h"
-#include "platform/machine.h"
+#include "pmu/loading.h"
+#include "pmu/topology.h"
 #include "pstat_version.h"
 #include "source/module/client.h"
 
@@ -70,19 +70,19 @@ static void name_cpu(struct survey *survey)
 
 int survey_take(struct survey *survey)
 {
-	struct run run;
+	struct plan plan;
 	int err;
 
-	run_init(&run);
-	err = machine_describe(&run, NULL);
+	plan_init(&plan);
+	err = machine_describe(&plan, NULL);
 	*survey = (struct survey){
-		.cpu = run.cpu,
-		.nr_cpus = run.nr_targets,
-		.smt = run.smt == 1,
+		.cpu = plan.machine.cpu,
+		.nr_cpus = plan.targets.nr,
+		.smt = plan.machine.smt == 1,
 		.has_module = loading_is_possible(),
 	};
-	arm_find_kinds(&survey->arm, &run);
-	run_free(&run);
+	arm_find_kinds(&survey->arm, &plan);
+	plan_free(&plan);
 	name_cpu(survey);
 	survey->virtual = survey->arm.nr ? arm_is_virtual() : machine_is_virtual();
 	uname(&survey->kernel);

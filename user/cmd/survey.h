@@ -5,9 +5,9 @@
 
 #include <sys/utsname.h>
 
-#include "model/run.h"
-#include "platform/arm.h"
-#include "platform/bridge.h"
+#include "core/plan.h"
+#include "pmu/arm.h"
+#include "pmu/bridge.h"
 
 /* Starts a line of the report with its label. */
 #define SURVEY_LABEL	"%-13s"

@@ -8,7 +8,7 @@
 #include "cli/args.h"
 #include "cmd/commands.h"
 #include "cmd/survey.h"
-#include "lib/stream.h"
+#include "util/stream.h"
 #include "pstat_version.h"
 #include "verify/print.h"
 

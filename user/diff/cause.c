@@ -58,8 +58,8 @@ static struct cause blame(enum cause_kind kind, const struct total *total)
 
 static bool follow_tasks(const struct comparison *comparison)
 {
-	return comparison->sides[OLD].replay->run.per_task &&
-	       comparison->sides[NEW].replay->run.per_task;
+	return comparison->sides[OLD].replay->plan.per_task &&
+	       comparison->sides[NEW].replay->plan.per_task;
 }
 
 /* In seconds. A machine's clock event also counts the time that it is idle. */
@@ -231,7 +231,7 @@ struct cause cause_find(const struct comparison *comparison)
 		cause = split_cycles(comparison, &cycles);
 	} else if (isfinite(growth(&cycles) / growth(&cpu)) && follow_tasks(comparison) &&
 		   cycles.item && cycles.item->event && !cycles.item->event->id.exclude &&
-		   !comparison->sides[OLD].replay->run.mode) {
+		   !comparison->sides[OLD].replay->plan.mode) {
 		/* Cycles of user mode alone would also lag behind time that went to the kernel. */
 		cause = blame(CAUSE_CLOCK, &cycles);
 		for (int side = OLD; side < NR_SIDES; side++)

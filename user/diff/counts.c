@@ -5,7 +5,7 @@
 
 #include "diff/digest.h"
 #include "diff/full.h"
-#include "lib/stream.h"
+#include "util/stream.h"
 
 /* A shell's start is worth a note if it is more than this part of the shorter run. */
 #define NOTABLE_SHELL	0.01

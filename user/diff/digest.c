@@ -39,7 +39,7 @@ static void describe_side(struct digest *digest, const struct comparison *compar
 {
 	const struct side *sides = comparison->sides;
 	const struct side *side = &sides[index];
-	const char *command = side->replay->run.command, *other = sides[!index].replay->run.command;
+	const char *command = side->replay->plan.command, *other = sides[!index].replay->plan.command;
 	const char *name = side->replay->in->name;
 
 	/* The files tell apart two builds of one command. */

@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 #include "diff/digest.h"
-#include "lib/fold.h"
+#include "util/fold.h"
 
 #define GAP		2
 #define LEAST_LABEL	10

@@ -6,7 +6,7 @@
 
 #include "catalog/catalog.h"
 #include "diff/gate.h"
-#include "lib/span.h"
+#include "util/span.h"
 
 /* 105 against 100 is not more than +5%, whatever the last bits say. */
 #define ROUNDING	(16 * DBL_EPSILON)

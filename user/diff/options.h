@@ -5,8 +5,8 @@
 
 #include "diff/gate.h"
 #include "diff/table.h"
-#include "lib/input.h"
-#include "pipeline/pipeline.h"
+#include "util/input.h"
+#include "aggr/pipeline.h"
 
 enum { OLD, NEW, NR_SIDES };
 

@@ -95,7 +95,7 @@ static void match_all(struct comparison *comparison, bool *taken)
 {
 	const struct side *sides = comparison->sides;
 	/* Two files of one cgroup each are compared whatever its name. */
-	bool by_cgroup = sides[OLD].replay->run.cgroups.nr > 1 || sides[NEW].replay->run.cgroups.nr > 1;
+	bool by_cgroup = sides[OLD].replay->plan.cgroups.nr > 1 || sides[NEW].replay->plan.cgroups.nr > 1;
 	int nr_old, nr_new, next = 0;
 	struct section *old = sections_of(&sides[OLD], by_cgroup, &nr_old);
 	struct section *new = sections_of(&sides[NEW], by_cgroup, &nr_new);
@@ -150,7 +150,7 @@ static void compute(struct pair *pair, const struct comparison *comparison)
 void pair_up(struct comparison *comparison)
 {
 	const struct side *old = &comparison->sides[OLD], *new = &comparison->sides[NEW];
-	const char *experiment = old->replay->run.experiment, *other = new->replay->run.experiment;
+	const char *experiment = old->replay->plan.experiment, *other = new->replay->plan.experiment;
 	struct pair *pairs = xcalloc(old->nr_items + new->nr_items, sizeof(*pairs));
 	bool *taken = xcalloc(new->nr_items, sizeof(*taken));
 	int nr = old->nr_items;

@@ -74,8 +74,8 @@ void pair_up(struct comparison *comparison);
 /* The key of the cgroup's column, or NULL if neither file has one. */
 static inline const char *cgroup_key(const struct side sides[NR_SIDES])
 {
-	return sides[OLD].replay->run.cgroups.nr || sides[NEW].replay->run.cgroups.nr ? "cgroup" :
-											NULL;
+	return sides[OLD].replay->plan.cgroups.nr || sides[NEW].replay->plan.cgroups.nr ? "cgroup" :
+											  NULL;
 }
 
 #endif

@@ -143,8 +143,8 @@ static void write_change(struct buf *out, const struct comparison *comparison,
 /* Only a recording is sure to name its command, if it had one. A phase is a piece of work too. */
 static bool times_a_command(const struct comparison *comparison, const struct side *side)
 {
-	return comparison->options->selection.phase || side->replay->run.command ||
-	       !*side->replay->run.cpu.vendor;
+	return comparison->options->selection.phase || side->replay->plan.command ||
+	       !*side->replay->plan.machine.cpu.vendor;
 }
 
 static const struct pair *find_elapsed(const struct comparison *comparison)

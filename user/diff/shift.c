@@ -15,7 +15,7 @@
 
 #include "diff/shift.h"
 #include "diff/student.h"
-#include "lib/util.h"
+#include "util/util.h"
 
 /* Means of the same runs in another order may differ in their last bits, which is no change. */
 #define ROUNDING	(16 * DBL_EPSILON)

@@ -87,8 +87,8 @@ static void add_elapsed(const struct collector *collector, const struct result *
 /* A user's own metric or event keeps its name. */
 static bool name_is_taken(const struct view *view, const char *name)
 {
-	for (int i = 0; i < view->run->nr_events; i++)
-		if (!strcasecmp(view->run->events[i].name, name))
+	for (int i = 0; i < view->plan->nr_events; i++)
+		if (!strcasecmp(view->plan->events[i].name, name))
 			return true;
 	return metric_list_find(&view->metrics.list, name);
 }
@@ -132,7 +132,7 @@ static struct item *add_event(struct side *side, const struct event *event,
 }
 
 static struct item *add_metric(struct side *side, const struct binding *binding,
-			       const struct figure *figure, bool printed)
+			       const struct metric_value *figure, bool printed)
 {
 	struct item *item = add_item(side, ITEM_METRIC, binding->id, binding->title);
 	const struct metric *metric = binding->metric;
@@ -191,7 +191,7 @@ static void collect_run(struct sink *sink, const struct result *result)
 	row[SYSTEM] = outcome->has_usage ? (double)outcome->system / NSEC_PER_SEC : NAN;
 	row += NR_TIMES;
 	for (int i = 0; i < total->nr_values; i++)
-		*row++ = amount_of(&total->values[i], &view->run->events[i % view->run->nr_events]);
+		*row++ = amount_of(&total->values[i], &view->plan->events[i % view->plan->nr_events]);
 	for (size_t i = 0; i < nr_figures; i++)
 		*row++ = result->figures[i].value;
 }
@@ -200,16 +200,16 @@ static void collect_run(struct sink *sink, const struct result *result)
  * Whether the @values of a scope were all counted on other kinds of core than @pmu. perf's output
  * does not tell that from events which never got a counter.
  */
-static bool ran_elsewhere(const struct run *run, const struct value *values, const struct pmu *pmu)
+static bool ran_elsewhere(const struct plan *plan, const struct value *values, const struct pmu *pmu)
 {
 	bool other = false;
 
-	for (int i = 0; pmu->hybrid && i < run->nr_events; i++) {
-		const struct pmu *own = &run->events[i].id.pmu;
+	for (int i = 0; pmu->hybrid && i < plan->nr_events; i++) {
+		const struct pmu *own = &plan->events[i].id.pmu;
 
 		if (strcmp(own->name, pmu->name) != 0)
 			other |= own->hybrid && value_counted(&values[i]);
-		else if (value_counted(&values[i]) || (values[i].enabled && !run->from_perf_stat))
+		else if (value_counted(&values[i]) || (values[i].enabled && !plan->from_perf_stat))
 			return false;
 	}
 	return other;
@@ -221,50 +221,50 @@ static void add_scope(const struct collector *collector, const struct result *re
 	const struct view *view = collector->view;
 	const struct scope *scope = &view->scopes.list[index];
 	const struct metrics *metrics = &view->metrics;
-	const struct run *run = view->run;
-	const struct value *values = &result->interval->values[(size_t)index * run->nr_events];
+	const struct plan *plan = view->plan;
+	const struct value *values = &result->interval->values[(size_t)index * plan->nr_events];
 	struct side *side = collector->side;
 	bool all = view->scopes.nr == 1;
 	int first = side->nr_items;
 	struct item *item;
 
-	for (int i = 0; i < run->nr_events; i++) {
+	for (int i = 0; i < plan->nr_events; i++) {
 		const struct value *value = &values[i];
 
-		if (!metrics->event_shown[i] || run->events[i].id.traits & EVENT_PRINTED ||
+		if (!metrics->event_shown[i] || plan->events[i].id.traits & EVENT_PRINTED ||
 		    !(all || scope->cpus[i]))
 			continue;
-		item = add_event(side, &run->events[i], value,
+		item = add_event(side, &plan->events[i], value,
 				 value_unsound(metrics, value, result->interval->duration));
 		item->redundant = collector->redundant[i];
-		item->elsewhere = ran_elsewhere(run, values, &run->events[i].id.pmu);
+		item->elsewhere = ran_elsewhere(plan, values, &plan->events[i].id.pmu);
 		item->running = value_percent_running(value);
 		set_mean(collector, item, NR_TIMES + (value - result->interval->values));
 	}
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		const struct binding *binding = metrics->shown[i];
-		const struct figure *figure = result_figure(view, result, index, binding);
+		const struct metric_value *figure = result_figure(view, result, index, binding);
 
 		if (!strcmp(binding->id, side->items->name)) {
 			side->items->asked = true;
 		} else if (all || scope->cpus[binding->event]) {
 			item = add_metric(side, binding, figure, binding_is_printed(metrics, binding));
-			item->elsewhere = ran_elsewhere(run, values, binding->pmu);
+			item->elsewhere = ran_elsewhere(plan, values, binding->pmu);
 			item->running = value_percent_running(&values[binding->event]);
 			set_mean(collector, item,
 				 NR_TIMES + result->interval->nr_values + (figure - result->figures));
 		}
 	}
 	side_add_sums(side, first);
-	for (int i = first; run->cgroups.nr && i < side->nr_items; i++)
-		side->items[i].cgroup = run->cgroups.list[scope->id.cgroup];
+	for (int i = first; plan->cgroups.nr && i < side->nr_items; i++)
+		side->items[i].cgroup = plan->cgroups.list[scope->id.cgroup];
 }
 
 static int collect_summary(struct sink *sink, const struct result *result)
 {
 	struct collector *collector = container_of(sink, struct collector, sink);
 	const struct view *view = collector->view;
-	size_t rows = view->run->nr_events + view->metrics.nr_shown;
+	size_t rows = view->plan->nr_events + view->metrics.nr_shown;
 	/* Each sum has two parts or more. */
 	size_t per_scope = rows + rows / 2;
 	struct side *side = collector->side;
@@ -287,21 +287,21 @@ static int collect_summary(struct sink *sink, const struct result *result)
  */
 static bool *find_redundant(struct metrics *metrics)
 {
-	const struct run *run = metrics->run;
-	bool *redundant = xcalloc(run->nr_events, sizeof(*redundant));
+	const struct plan *plan = metrics->plan;
+	bool *redundant = xcalloc(plan->nr_events, sizeof(*redundant));
 
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		const struct metric *metric = metrics->shown[i]->metric;
 
-		if (metric->level ? run->request != REQUEST_EVENTS :
+		if (metric->level ? plan->request != REQUEST_EVENTS :
 		    metric->flags & METRIC_RESTATES && !(metric->flags & METRIC_EACH_EVENT) &&
 		    binding_is_of_socket(metrics, metrics->shown[i]))
 			metrics_mark_events(metrics, metrics->shown[i], redundant);
 	}
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct event_id *id = &run->events[i].id;
+	for (int i = 0; i < plan->nr_events; i++) {
+		const struct event_id *id = &plan->events[i].id;
 
-		if (catalog_is_topdown(&run->cpu, id))
+		if (catalog_is_topdown(&plan->machine.cpu, id))
 			redundant[i] = metrics_depth(metrics);
 		else if (id->usual && id->kind != PMU_MEMORY)
 			redundant[i] = false;
@@ -353,9 +353,9 @@ int side_load(struct side *side, struct input *in, const struct selection *selec
 	*side = (struct side){ .replay = replay_open(in) };
 	if (!side->replay)
 		return -1;
-	if (adopt_for_file(&side->replay->run, &selection->metrics))
+	if (adopt_for_file(&side->replay->plan, &selection->metrics))
 		return -1;
-	err = pipeline_init(&pipe, &side->replay->run, selection);
+	err = pipeline_init(&pipe, &side->replay->plan, selection);
 	if (!err) {
 		/*
 		 * A metric that this file lacks is only noted: the other may have it, and a
@@ -387,5 +387,5 @@ void side_free(struct side *side)
 	}
 	free(side->items);
 	if (side->replay)
-		side->replay->ops->close(side->replay);
+		source_close(&side->replay->source);
 }

@@ -4,7 +4,7 @@
 #define PSTAT_DIFF_SIDE_H
 
 #include "diff/shift.h"
-#include "pipeline/replay.h"
+#include "aggr/replay.h"
 
 enum item_kind {
 	ITEM_TIME,

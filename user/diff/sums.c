@@ -41,13 +41,13 @@ static int find_parts(struct item **parts, const struct item *end)
  * perf scales what a task counted on each kind of core up to the task's whole time. Where the kinds
  * have had no more than that between them, this returns their percentages, added up; and else 0.
  */
-static double shared_time(const struct run *run, struct item **parts, int nr)
+static double shared_time(const struct plan *plan, struct item **parts, int nr)
 {
 	double sum = 0;
 
 	for (int i = 0; i < nr; i++)
 		sum += parts[i]->elsewhere ? 0 : parts[i]->running;
-	return run->from_perf_stat && (run->per_task || run->target_unstated) && sum <= WHOLE_TIME ?
+	return plan->from_perf_stat && (plan->per_task || plan->target_unstated) && sum <= WHOLE_TIME ?
 	       sum : 0;
 }
 
@@ -72,9 +72,9 @@ static struct mean add_means(const struct side *side, const struct item *sum, st
 	return mean;
 }
 
-static void add_up(const struct run *run, struct item *sum, struct item **parts, int nr)
+static void add_up(const struct plan *plan, struct item *sum, struct item **parts, int nr)
 {
-	double time = shared_time(run, parts, nr), doubtful = 0;
+	double time = shared_time(plan, parts, nr), doubtful = 0;
 
 	for (int i = 0; i < nr; i++) {
 		struct item *part = parts[i];
@@ -89,7 +89,7 @@ static void add_up(const struct run *run, struct item *sum, struct item **parts,
 		sum->whole &= part->whole && weight == 1;
 		doubtful += part->doubtful ? weight * part->value : 0;
 		/* A whole machine's events may have been multiplexed instead. */
-		sum->doubtful |= weight < 1 && !run->per_task;
+		sum->doubtful |= weight < 1 && !plan->per_task;
 	}
 	sum->doubtful |= doubtful > DOUBT_TOLERANCE * sum->value;
 }
@@ -119,7 +119,7 @@ static void add_sum(struct side *side, struct item **parts, int nr)
 		.unknown = first->unknown,
 	};
 	sum->title = xstrdup(id ? sum->name : first->title);
-	add_up(&side->replay->run, sum, parts, nr);
+	add_up(&side->replay->plan, sum, parts, nr);
 	sum->mean = add_means(side, sum, parts, nr);
 }
 

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "lib/buffer.h"
+#include "util/buffer.h"
 
 /* All zero: text. */
 struct table_style {

@@ -1,40 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Differences in how two runs were measured. What a file does not state is not compared. */
 #include "diff/side.h"
-#include "lib/buffer.h"
+#include "util/buffer.h"
 
-static bool is_recording(const struct run *run)
+static bool is_recording(const struct plan *plan)
 {
-	return *run->cpu.vendor;
+	return *plan->machine.cpu.vendor;
 }
 
-static bool states_target(const struct run *run)
+static bool states_target(const struct plan *plan)
 {
-	return is_recording(run) || (run->from_perf_stat && !run->target_unstated);
+	return is_recording(plan) || (plan->from_perf_stat && !plan->target_unstated);
 }
 
-static void describe_model(const struct run *run, struct buf *text)
+static void describe_model(const struct plan *plan, struct buf *text)
 {
-	if (is_recording(run))
-		buf_printf(text, "%s (%s family %d model %d)", run->cpu.name, run->cpu.vendor,
-			   run->cpu.family, run->cpu.model);
+	if (is_recording(plan))
+		buf_printf(text, "%s (%s family %d model %d)", plan->machine.cpu.name, plan->machine.cpu.vendor,
+			   plan->machine.cpu.family, plan->machine.cpu.model);
 }
 
-static void describe_smt(const struct run *run, struct buf *text)
+static void describe_smt(const struct plan *plan, struct buf *text)
 {
-	if (run->smt >= 0)
-		buf_text(text, run->smt ? "on" : "off");
+	if (plan->machine.smt >= 0)
+		buf_text(text, plan->machine.smt ? "on" : "off");
 }
 
 /* As "0-3,8". Targets come in the order of their CPUs. */
-static void describe_cpus(const struct run *run, struct buf *text)
+static void describe_cpus(const struct plan *plan, struct buf *text)
 {
-	const struct target *targets = run->targets;
+	const struct target *targets = plan->targets.list;
 
-	if (run->grain != AGGR_CPU || run->generation || run->follows || run->cgroups.nr > 1)
+	if (plan->grain != AGGR_CPU || plan->targets.generation || plan->follows || plan->cgroups.nr > 1)
 		return;
-	for (int first = 0, last; first < run->nr_targets; first = last + 1) {
-		for (last = first; last + 1 < run->nr_targets; last++)
+	for (int first = 0, last; first < plan->targets.nr; first = last + 1) {
+		for (last = first; last + 1 < plan->targets.nr; last++)
 			if (targets[last + 1].id.cpu - 1 != targets[last].id.cpu)
 				break;
 		buf_printf(text, "%s%d", first ? "," : "", targets[first].id.cpu);
@@ -43,44 +43,44 @@ static void describe_cpus(const struct run *run, struct buf *text)
 	}
 }
 
-static void describe_cpu_list(const struct run *run, struct buf *text)
+static void describe_cpu_list(const struct plan *plan, struct buf *text)
 {
-	if (run->per_task)
+	if (plan->per_task)
 		buf_text(text, "only the workload's time on any");
-	else if (states_target(run))
-		buf_text(text, run->cpu_list ?: "all");
+	else if (states_target(plan))
+		buf_text(text, plan->cpu_list ?: "all");
 }
 
-static void describe_subject(const struct run *run, struct buf *text)
+static void describe_subject(const struct plan *plan, struct buf *text)
 {
-	if (states_target(run) && !run->cgroups.nr)
-		buf_text(text, run->per_task ? "a task" : "the whole machine");
+	if (states_target(plan) && !plan->cgroups.nr)
+		buf_text(text, plan->per_task ? "a task" : "the whole machine");
 }
 
-static void describe_command(const struct run *run, struct buf *text)
+static void describe_command(const struct plan *plan, struct buf *text)
 {
-	if (run->command)
-		buf_printf(text, "'%s'", run->command);
-	else if (is_recording(run))
+	if (plan->command)
+		buf_printf(text, "'%s'", plan->command);
+	else if (is_recording(plan))
 		buf_text(text, "none");
 }
 
 /* Several cgroups are matched by their names. */
-static void describe_cgroup(const struct run *run, struct buf *text)
+static void describe_cgroup(const struct plan *plan, struct buf *text)
 {
-	if (run->cgroups.nr <= 1)
-		buf_text(text, run->cgroups.nr ? run->cgroups.list[0] : "none");
+	if (plan->cgroups.nr <= 1)
+		buf_text(text, plan->cgroups.nr ? plan->cgroups.list[0] : "none");
 }
 
 /* Warn if the two files differ in this. Returns whether both of them state it. */
-static bool warn_if_unlike(const char *what, void (*describe)(const struct run *, struct buf *),
+static bool warn_if_unlike(const char *what, void (*describe)(const struct plan *, struct buf *),
 			   const struct side *old, const struct side *new)
 {
 	struct buf a = {}, b = {}, message = {};
 	bool stated;
 
-	describe(&old->replay->run, &a);
-	describe(&new->replay->run, &b);
+	describe(&old->replay->plan, &a);
+	describe(&new->replay->plan, &b);
 	stated = a.len && b.len;
 	if (stated && strcmp(buf_string(&a), buf_string(&b)) != 0) {
 		buf_label(&message, buf_string(&a), 0);

@@ -5,8 +5,8 @@
 
 #include "diff/student.h"
 #include "diff/yuen.h"
-#include "lib/spread.h"
-#include "lib/util.h"
+#include "util/spread.h"
+#include "util/util.h"
 
 /* At each end. */
 static int nr_trimmed(const struct mean *mean)

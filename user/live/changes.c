@@ -25,31 +25,31 @@ int changes_open(void)
 	return fd;
 }
 
-static bool is_spare(const struct run *run, int cpu)
+static bool is_spare(const struct plan *plan, int cpu)
 {
-	for (int i = 0; i < run->nr_spare_cpus; i++)
-		if (run->spare_cpus[i] == cpu)
+	for (int i = 0; i < plan->machine.nr_spare_cpus; i++)
+		if (plan->machine.spare_cpus[i] == cpu)
 			return true;
 	return false;
 }
 
-static unsigned int cpu_changed(const char *number, bool online, const struct run *run,
+static unsigned int cpu_changed(const char *number, bool online, const struct plan *plan,
 				struct newcomers *newcomers)
 {
 	u64 cpu;
 
-	if (run->cpu_list || run_opens_on_tasks(run) || !parse_u64(number, 10, &cpu) ||
-	    cpu >= MAX_CPUS || run_has_cpu(run, (int)cpu) || newcomers->set.has[cpu] == online)
+	if (plan->cpu_list || plan_opens_on_tasks(plan) || !parse_u64(number, 10, &cpu) ||
+	    cpu >= MAX_CPUS || plan_has_cpu(plan, (int)cpu) || newcomers->set.has[cpu] == online)
 		return CHANGE_CPU;
 	newcomers->set.has[cpu] = online;
 	newcomers->nr += online ? 1 : -1;
-	newcomers->hot_added |= !is_spare(run, (int)cpu);
+	newcomers->hot_added |= !is_spare(plan, (int)cpu);
 	newcomers->until = newcomers->nr ? UINT64_MAX : clock_ns(CLOCK_MONOTONIC);
 	return CHANGE_CPU | CHANGE_NEWCOMER;
 }
 
 /* A uevent is "ACTION@PATH" and then "KEY=VALUE" pairs, each ending in a NUL. */
-static unsigned int take_uevent(const char *uevent, size_t len, const struct run *run,
+static unsigned int take_uevent(const char *uevent, size_t len, const struct plan *plan,
 				struct newcomers *newcomers)
 {
 	static const char of_pmu[] = "\0SUBSYSTEM=event_source";
@@ -57,13 +57,13 @@ static unsigned int take_uevent(const char *uevent, size_t len, const struct run
 	const char *left = skip_prefix(uevent, "offline" CPU_PATH);
 
 	if (came || left)
-		return cpu_changed(came ?: left, came, run, newcomers);
+		return cpu_changed(came ?: left, came, plan, newcomers);
 	if (skip_prefix(uevent, "add@") && memmem(uevent, len, of_pmu, sizeof(of_pmu)))
 		return CHANGE_PMU;
 	return 0;
 }
 
-unsigned int changes_read(int fd, const struct run *run, struct newcomers *newcomers)
+unsigned int changes_read(int fd, const struct plan *plan, struct newcomers *newcomers)
 {
 	unsigned int changes = 0;
 	char uevent[4096];
@@ -76,7 +76,7 @@ unsigned int changes_read(int fd, const struct run *run, struct newcomers *newco
 			continue;
 		}
 		uevent[len] = '\0';
-		changes |= take_uevent(uevent, len, run, newcomers);
+		changes |= take_uevent(uevent, len, plan, newcomers);
 	}
 	return changes;
 }
@@ -84,16 +84,16 @@ unsigned int changes_read(int fd, const struct run *run, struct newcomers *newco
 bool newcomers_mark(const struct newcomers *newcomers, struct source *source)
 {
 	bool spares_counted = source->counts_spares && !newcomers->hot_added, any = false;
-	const struct run *run = source->run;
+	const struct plan *plan = source->plan;
 
-	for (int i = 0; i < run->nr_targets; i++) {
-		for_each_counter(counter, &run->targets[i]) {
-			const struct encoding *encoding = &run->events[counter->event].encoding;
+	for (int i = 0; i < plan->targets.nr; i++) {
+		for_each_counter(counter, &plan->targets.list[i]) {
+			const struct encoding *encoding = &plan->events[counter->event].encoding;
 
-			if (run->targets[i].detail || encoding->on_device ||
+			if (plan->targets.list[i].of_task || encoding->on_device ||
 			    (encoding->any_cpu && spares_counted))
 				continue;
-			source->snapshot.readings[counter->reading].flags |= READING_FAULTY;
+			source->record.snapshot.readings[counter->reading].flags |= READING_FAULTY;
 			any = true;
 		}
 	}

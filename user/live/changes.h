@@ -3,7 +3,7 @@
 #ifndef PSTAT_LIVE_CHANGES_H
 #define PSTAT_LIVE_CHANGES_H
 
-#include "platform/machine.h"
+#include "pmu/topology.h"
 #include "source/source.h"
 
 #define CHANGE_CPU	BIT(0)	/* one went offline or came online */
@@ -14,7 +14,7 @@
 struct newcomers {
 	struct cpuset set;
 	int nr;
-	bool hot_added;		/* one was not even in run.spare_cpus */
+	bool hot_added;		/* one was not even in plan.spare_cpus */
 	u64 until;		/* monotonic time at which the last one left, or UINT64_MAX */
 };
 
@@ -24,7 +24,7 @@ struct newcomers {
  */
 int changes_open(void);
 /* All that was announced since the last call, as CHANGE_* bits. */
-unsigned int changes_read(int fd, const struct run *run, struct newcomers *newcomers);
+unsigned int changes_read(int fd, const struct plan *plan, struct newcomers *newcomers);
 
 /* Mark the readings of @source's snapshot that lack the newcomers. Returns whether any do. */
 bool newcomers_mark(const struct newcomers *newcomers, struct source *source);

@@ -1,23 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Opening the source that was chosen, or the best one for a run. */
+/* Opening the source that was chosen, or the best one for a plan. */
 #ifndef PSTAT_LIVE_CHOICE_H
 #define PSTAT_LIVE_CHOICE_H
 
-#include "cli/options.h"
+#include "metrics/metrics.h"
 #include "source/source.h"
 
+/* All zero: the best source, with readings per CPU, and the events in the groups that they have. */
+struct source_request {
+	enum source_choice choice;	/* SOURCE_AUTO is replaced by the one that was taken */
+	const struct sums *sums;	/* that the module may add the CPUs up to; or NULL */
+	/* To plan event sets where the counters are too few, for these metrics; or NULL. */
+	const struct metric_choice *metrics;
+	bool no_multiplex;		/* each set is to have a run of its own */
+};
+
 /*
- * Open the chosen source, and settle SOURCE_AUTO. Returns as source_open_module() does; on
- * success @why says why that source was taken.
+ * Open the counters, and complete the @plan with what the kernel says of them: which events it
+ * cannot count, and which sets fit. Returns 0 with the reason for the choice in @why, or else a
+ * negative errno with the cause and the fix, which is empty if it has been printed. -EPERM and
+ * -EACCES are a missing permission.
  */
-int source_try(struct source **source, enum source_choice *choice, struct run *run,
-	       const struct sums *sums, struct reason *why);
-/*
- * The same, but NULL after printing the error. With @options, which are for the first time only,
- * it also plans the run's turns. If it then lacks permission, it may print nothing, change
- * @options to ask for less, and set *@again.
- */
-struct source *source_open(enum source_choice *choice, struct run *run, const struct sums *sums,
-			   struct options *options, bool *again);
+int source_open(struct source **source, struct source_request *request, struct plan *plan,
+		struct reason *why);
+/* For a further run, of only event @set unless that is 0. NULL after printing an error. */
+struct source *source_reopen(const struct source_request *request, const struct plan *plan, int set);
 
 #endif

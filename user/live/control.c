@@ -7,8 +7,8 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-#include "lib/descriptors.h"
-#include "lib/path.h"
+#include "util/descriptors.h"
+#include "util/path.h"
 #include "live/control.h"
 
 #define LONGEST_COMMAND	63	/* as in perf */

@@ -7,12 +7,12 @@
 #include "live/extras.h"
 #include "live/workload.h"
 #include "metrics/adopt.h"
-#include "platform/cgroups.h"
-#include "platform/machine.h"
-#include "platform/plan.h"
-#include "platform/retarget.h"
-#include "platform/traffic.h"
-#include "platform/turns.h"
+#include "pmu/cgroups.h"
+#include "pmu/topology.h"
+#include "pmu/defaults.h"
+#include "pmu/retarget.h"
+#include "pmu/traffic.h"
+#include "pmu/turns.h"
 #include "pstat.h"
 #include "source/module/handover.h"
 
@@ -27,7 +27,7 @@ static int optional(int err)
 }
 
 /* What each -d adds, as in perf stat. */
-static int plan_details(struct run *run, int details)
+static int plan_details(struct plan *plan, int details)
 {
 	static const char * const events[][7] = {
 		{ "L1-dcache-loads", "L1-dcache-load-misses", "LLC-loads", "LLC-load-misses" },
@@ -39,42 +39,42 @@ static int plan_details(struct run *run, int details)
 
 	for (size_t i = 0; i < (size_t)details && i < ARRAY_SIZE(events); i++)
 		for (const char * const *event = events[i]; !err && *event; event++)
-			err = plan_event_once(run, *event);
+			err = plan_event_once(plan, *event);
 	return err;
 }
 
-static int plan_named(struct run *run, const char *list, const char *filter)
+static int plan_named(struct plan *plan, const char *list, const char *filter)
 {
-	int first = run->nr_events, err = resolve_events(run, list);
+	int first = plan->nr_events, err = resolve_events(plan, list);
 
-	for (int i = first; !err && filter && i < run->nr_events; i++) {
-		if (run->events[i].encoding.type != PERF_TYPE_TRACEPOINT)
+	for (int i = first; !err && filter && i < plan->nr_events; i++) {
+		if (plan->events[i].encoding.type != PERF_TYPE_TRACEPOINT)
 			return refuse_usage("--filter is for tracepoints, and %s is none: name it in another -e",
-					    run->events[i].name);
-		run->events[i].encoding.filter = filter;
+					    plan->events[i].name);
+		plan->events[i].encoding.filter = filter;
 	}
 	return err;
 }
 
-static int plan_clock(struct run *run)
+static int plan_clock(struct plan *plan)
 {
-	return plan_event_once(run, run->per_task ? "task-clock" : "cpu-clock");
+	return plan_event_once(plan, plan->per_task ? "task-clock" : "cpu-clock");
 }
 
-static int plan_software(struct run *run)
+static int plan_software(struct plan *plan)
 {
-	return plan_clock(run) ?: resolve_events(run, SOFTWARE_EVENTS);
+	return plan_clock(plan) ?: resolve_events(plan, SOFTWARE_EVENTS);
 }
 
 /* Topdown that nobody asked for is left out if --source module could not count it. */
-static int plan_default_topdown(struct run *run, const struct options *options, int level,
+static int plan_default_topdown(struct plan *plan, const struct options *options, int level,
 				struct reason *why)
 {
 	if (options->source == SOURCE_MODULE && !options->selection.metrics.topdown &&
-	    plan_topdown_needs_group(run) && !handover_is_possible())
+	    plan_topdown_needs_group(plan) && !handover_is_possible())
 		return refuse(why, -EOPNOTSUPP,
 			      "it needs a group on this CPU, which takes a newer module and the right to call perf_event_open()");
-	return plan_topdown(run, level, why);
+	return plan_topdown(plan, level, why);
 }
 
 /*
@@ -84,144 +84,144 @@ static int plan_default_topdown(struct run *run, const struct options *options, 
  * events only if it has no topdown of our own to show, so that a catalogue takes no column away.
  * A task or a cgroup has no bandwidth, and gets the CPU time that it used.
  */
-static int plan_default(struct run *run, const struct options *options, int level,
+static int plan_default(struct plan *plan, const struct options *options, int level,
 			struct shortfall *shortfall)
 {
 	bool topdown = options->selection.metrics.topdown;
-	bool rows = !style_has_columns(&options->style, run->request, run->split) && !topdown &&
-		    !run->split;
-	bool followed = run->per_task || options_name_cgroups(options);
-	int adopted = run->adopted.nr;
+	bool rows = !style_has_columns(&options->style, plan->request, plan->split) && !topdown &&
+		    !plan->split;
+	bool followed = plan->per_task || options_name_cgroups(options);
+	int adopted = plan->formulas.adopted.nr;
 	int err;
 
 	if (options->selection.aggr == AGGR_CHANNEL)
-		return optional(plan_bandwidth(run, &shortfall->bandwidth));
-	err = rows ? plan_software(run) : 0;
+		return optional(plan_bandwidth(plan, &shortfall->bandwidth));
+	err = rows ? plan_software(plan) : 0;
 	if (!err && followed)
-		err = plan_clock(run);
-	err = err ?: resolve_events(run, "cycles,instructions");
+		err = plan_clock(plan);
+	err = err ?: resolve_events(plan, "cycles,instructions");
 	if (!err && rows && !options->interval)
-		err = resolve_events(run, "branches,branch-misses");
+		err = resolve_events(plan, "branches,branch-misses");
 	if (!err && !followed)
-		err = optional(plan_bandwidth(run, &shortfall->bandwidth));
-	err = err ?: plan_default_topdown(run, options, level, &shortfall->topdown);
-	if ((plan_lacks(err) || (!err && run->adopted.nr > adopted)) && !rows && !topdown)
-		return plan_software(run) ?: followed || run->split ? 0 : extras_plan_load(run, options);
+		err = optional(plan_bandwidth(plan, &shortfall->bandwidth));
+	err = err ?: plan_default_topdown(plan, options, level, &shortfall->topdown);
+	if ((plan_lacks(err) || (!err && plan->formulas.adopted.nr > adopted)) && !rows && !topdown)
+		return plan_software(plan) ?: followed || plan->split ? 0 : extras_plan_load(plan, options);
 	return optional(err);
 }
 
-static void describe_subject(struct run *run, const struct options *options)
+static void describe_subject(struct plan *plan, const struct options *options)
 {
-	enum owner_kind by = options->selection.order.by;
+	enum task_kind by = options->selection.order.by;
 
-	run->per_task = options_follow_tasks(options);
-	run->pids = options->pids ? xstrdup(options->pids) : NULL;
-	run->tids = options->tids ? xstrdup(options->tids) : NULL;
-	run->no_inherit = options->no_inherit;
-	run->split = by ? BIT(by) : 0;
+	plan->per_task = options_follow_tasks(options);
+	plan->pids = options->pids ? xstrdup(options->pids) : NULL;
+	plan->tids = options->tids ? xstrdup(options->tids) : NULL;
+	plan->no_inherit = options->no_inherit;
+	plan->split = by ? BIT(by) : 0;
 	if (options->top)
-		run->split |= BIT(by == OWNER_THREAD ? by : OWNER_PROCESS) | BIT(OWNER_CGROUP) |
-			      BIT(OWNER_CPU);
-	run->measured_by = options->resctrl ? by : OWNER_NONE;
+		plan->split |= BIT(by == TASK_THREAD ? by : TASK_PROCESS) | BIT(TASK_CGROUP) |
+			       BIT(TASK_CPU);
+	plan->measured_by = options->resctrl ? by : TASK_NONE;
 	/* The vendors' formulas then estimate a thread's part of its core. */
-	if (run->per_task || run->split || options_name_cgroups(options))
-		constants_set(&run->constants, "core_wide", !run->smt);
+	if (plan->per_task || plan->split || options_name_cgroups(options))
+		constants_set(&plan->machine.constants, "core_wide", !plan->machine.smt);
 }
 
 /* Events that were named replace the estimate, unless something else calls for the traffic. */
-static int plan_split(struct run *run, const struct options *options, struct shortfall *shortfall)
+static int plan_split(struct plan *plan, const struct options *options, struct shortfall *shortfall)
 {
 	const struct selection *selection = &options->selection;
-	int err = plan_clock(run);
+	int err = plan_clock(plan);
 
 	if (err || ((options->nr_events || selection->metrics.selected.nr) && !options->resctrl &&
 		    names_find(&selection->metrics.selected, TRAFFIC_METRIC) < 0 &&
 		    strcasecmp(selection->order.sort ?: "", TRAFFIC_METRIC) != 0))
 		return err;
-	if (!*shortfall->bandwidth.text && !run->per_task && !options->cgroups.nr)
-		err = optional(plan_bandwidth(run, &shortfall->bandwidth));
-	return err ?: plan_traffic(run, &shortfall->traffic);
+	if (!*shortfall->bandwidth.text && !plan->per_task && !options->cgroups.nr)
+		err = optional(plan_bandwidth(plan, &shortfall->bandwidth));
+	return err ?: plan_traffic(plan, &shortfall->traffic);
 }
 
-static int retarget(struct run *run, const struct options *options, int nr_named)
+static int retarget(struct plan *plan, const struct options *options, int nr_named)
 {
-	if (run->split && (run->per_task || options->cgroups.nr))
-		return retarget_within(run, run->per_task ? NULL : options->cgroups.list[0]);
-	if (run->per_task)
-		return retarget_to_tasks(run, options->task && run->whole_run && !run->no_inherit &&
-					      !run->controlled && !options->delay);
+	if (plan->split && (plan->per_task || options->cgroups.nr))
+		return retarget_within(plan, plan->per_task ? NULL : options->cgroups.list[0]);
+	if (plan->per_task)
+		return retarget_to_tasks(plan, options->task && plan->whole_run && !plan->no_inherit &&
+					       !plan->controlled && !options->delay);
 	if (options->each_cgroup)
-		return retarget_to_each_cgroup(run, options->each_cgroup);
-	return options->cgroups.nr ? retarget_to_cgroups(run, &options->cgroups, nr_named) : 0;
+		return retarget_to_each_cgroup(plan, options->each_cgroup);
+	return options->cgroups.nr ? retarget_to_cgroups(plan, &options->cgroups, nr_named) : 0;
 }
 
-static bool has_counters_that_stop(const struct run *run)
+static bool has_counters_that_stop(const struct plan *plan)
 {
-	for (int i = 0; i < run->nr_events; i++)
-		if (pmu_is_instance(run->events[i].id.pmu.name, PSTAT_STOPPING_PMU))
+	for (int i = 0; i < plan->nr_events; i++)
+		if (pmu_is_instance(plan->events[i].id.pmu.name, PSTAT_STOPPING_PMU))
 			return true;
 	return false;
 }
 
-int describe_run(struct run *run, const struct options *options, bool recording,
-		 struct shortfall *shortfall, int *nr_named)
+int plan_describe(struct plan *plan, const struct options *options, bool recording,
+		  struct shortfall *shortfall, int *nr_named)
 {
 	const struct metric_choice *choice = &options->selection.metrics;
 	int level = options->has_level ? choice->level : 1;
-	int err = machine_describe(run, options->cpu_list);
+	int err = machine_describe(plan, options->cpu_list);
 
 	if (err)
 		return err;
 	if (recording || aggr_is_readers_own(options->selection.aggr))
-		machine_find_caches(run, options->cache_level);
-	run->timed = true;
-	run->unscaled = options->no_scale;
-	run->controlled = options->control.given || options->starts_disabled;
-	run->whole_run = !options->interval;
-	run->interval = options->interval ?: recording ? RECORDED_INTERVAL : 0;
-	run->nr_runs = options->nr_runs;
-	run->command = options->command ? workload_describe(options->command) : NULL;
-	run->experiment = options->experiment ? xstrdup(options->experiment) : NULL;
-	run->mode = options->mode;
-	run->names_mode = options->forced_mode;
-	describe_subject(run, options);
-	run->request = options->null ? REQUEST_NOTHING : options->nr_events ? REQUEST_EVENTS :
-		       choice->selected.nr ? REQUEST_METRICS :
-		       choice->topdown ? REQUEST_TOPDOWN : REQUEST_DEFAULT;
+		machine_find_caches(plan, options->cache_level);
+	plan->timed = true;
+	plan->unscaled = options->no_scale;
+	plan->controlled = options->control.given || options->starts_disabled;
+	plan->whole_run = !options->interval;
+	plan->interval = options->interval ?: recording ? RECORDED_INTERVAL : 0;
+	plan->nr_runs = options->nr_runs;
+	plan->command = options->command ? workload_describe(options->command) : NULL;
+	plan->experiment = options->experiment ? xstrdup(options->experiment) : NULL;
+	plan->mode = options->mode;
+	plan->names_mode = options->forced_mode;
+	describe_subject(plan, options);
+	plan->request = options->null ? REQUEST_NOTHING : options->nr_events ? REQUEST_EVENTS :
+			choice->selected.nr ? REQUEST_METRICS :
+			choice->topdown ? REQUEST_TOPDOWN : REQUEST_DEFAULT;
 	if (options->null)
-		return resolve_events(run, "duration_time") ?: retarget(run, options, 1);
+		return resolve_events(plan, "duration_time") ?: retarget(plan, options, 1);
 
 	for (int i = 0; !err && i < options->nr_events; i++)
-		err = plan_named(run, options->events[i], options->filters[i]);
-	*nr_named = run->nr_events;
-	err = err ?: extras_find_peak(run, options, recording, shortfall) ?: adopt_named(run, choice);
+		err = plan_named(plan, options->events[i], options->filters[i]);
+	*nr_named = plan->nr_events;
+	err = err ?: extras_find_peak(plan, options, recording, shortfall) ?: adopt_named(plan, choice);
 	if (!err && !options->nr_events && !choice->selected.nr)
-		err = plan_default(run, options, level, shortfall);
+		err = plan_default(plan, options, level, shortfall);
 	else if (!err && choice->topdown)
-		err = optional(plan_topdown(run, level, &shortfall->topdown));
-	if (!err && run->split)
-		err = plan_split(run, options, shortfall);
-	err = err ?: plan_details(run, options->details) ?: plan_metrics(run, choice) ?:
-	      extras_plan(run, options, shortfall) ?: plan_slots_groups(run);
+		err = optional(plan_topdown(plan, level, &shortfall->topdown));
+	if (!err && plan->split)
+		err = plan_split(plan, options, shortfall);
+	err = err ?: plan_details(plan, options->details) ?: plan_metrics(plan, choice) ?:
+	      extras_plan(plan, options, shortfall) ?: plan_slots_groups(plan);
 	/* In the places of -G, an event that is named twice is counted twice. */
-	if (!err && run->adopted.nr && options->cgroups.nr <= 1)
-		plan_twins(run);
+	if (!err && plan->formulas.adopted.nr && options->cgroups.nr <= 1)
+		plan_twins(plan);
 	if (!err && options->no_merge)
-		run_unmerge(run);
-	if (!run->interval && has_counters_that_stop(run))
-		run->interval = UPKEEP_INTERVAL;
-	return err ?: retarget(run, options, *nr_named);
+		plan_unmerge(plan);
+	if (!plan->interval && has_counters_that_stop(plan))
+		plan->interval = UPKEEP_INTERVAL;
+	return err ?: retarget(plan, options, *nr_named);
 }
 
-static void note_devices(const struct run *run)
+static void note_devices(const struct plan *plan)
 {
-	bool named = run->split && run->request == REQUEST_EVENTS && !run->measured_by &&
-		     run_find_spelling(run, TRAFFIC_ESTIMATED) < 0;
+	bool named = plan->split && plan->request == REQUEST_EVENTS && !plan->measured_by &&
+		     plan_find_spelling(plan, TRAFFIC_ESTIMATED) < 0;
 
-	for (int i = 0; (run->per_task || named) && i < run->nr_events; i++) {
-		if (run->events[i].encoding.on_device) {
+	for (int i = 0; (plan->per_task || named) && i < plan->nr_events; i++) {
+		if (plan->events[i].encoding.on_device) {
 			note("%s counts for the whole machine, and cannot follow a task: %s",
-			     run->events[i].name, named ? "add -M " TRAFFIC_METRIC :
+			     plan->events[i].name, named ? "add -M " TRAFFIC_METRIC :
 			     "use -a, or --by process for each one's traffic");
 			return;
 		}
@@ -229,26 +229,26 @@ static void note_devices(const struct run *run)
 }
 
 /* The CPU time that comes along with a task or a cgroup is not what --topdown has asked for. */
-static bool is_wanted(const struct run *run, const struct event *event)
+static bool is_wanted(const struct plan *plan, const struct event *event)
 {
-	return !event->unsupported && !(run->request == REQUEST_TOPDOWN && event->id.traits & EVENT_CLOCK);
+	return !event->unsupported && !(plan->request == REQUEST_TOPDOWN && event->id.traits & EVENT_CLOCK);
 }
 
-int check_countable(const struct run *run, const struct shortfall *shortfall)
+int check_countable(const struct plan *plan, const struct shortfall *shortfall)
 {
-	note_devices(run);
-	for (int i = 0; i < run->nr_targets; i++)
-		for_each_counter(counter, &run->targets[i])
-			if (is_wanted(run, &run->events[counter->event]))
+	note_devices(plan);
+	for (int i = 0; i < plan->targets.nr; i++)
+		for_each_counter(counter, &plan->targets.list[i])
+			if (is_wanted(plan, &plan->events[counter->event]))
 				return 0;
-	if (run->cgroups.nr && !*shortfall->topdown.text)
+	if (plan->cgroups.nr && !*shortfall->topdown.text)
 		return fail("nothing can be counted for these cgroups: if 'pstat-read list' has the events, " NO_CONTROLLER,
 			    cgroups_root());
 	if (*shortfall->topdown.text)
 		return fail("nothing can be counted, and there is no topdown: %s",
 			    shortfall->topdown.text);
 	return fail("%s%s not supported here, so nothing can be counted; 'pstat-read list' shows what is",
-		    run->events[0].name, run->nr_events > 1 ? " and the other events are" : " is");
+		    plan->events[0].name, plan->nr_events > 1 ? " and the other events are" : " is");
 }
 
 static void add_missing(struct buf *line, const char *what, const struct reason *why)
@@ -286,16 +286,16 @@ static bool has_shares_on(const struct metrics *metrics, const char *pmu)
 /* The kinds of core whose topdown the kernel has refused, where others have theirs. */
 static void add_missing_cores(struct buf *line, const struct metrics *metrics)
 {
-	const struct run *run = metrics->run;
+	const struct plan *plan = metrics->plan;
 
-	for (const struct pmu *core = run->cores.list; core < run->cores.list + run->cores.nr; core++) {
+	for (const struct pmu *core = plan->machine.cores.list; core < plan->machine.cores.list + plan->machine.cores.nr; core++) {
 		bool refused = false;
 		char *what;
 
-		for (int i = 0; core->hybrid && i < run->nr_events; i++)
-			refused |= run->events[i].unsupported &&
-				   catalog_is_topdown(&run->cpu, &run->events[i].id) &&
-				   !strcmp(run->events[i].id.pmu.name, core->name);
+		for (int i = 0; core->hybrid && i < plan->nr_events; i++)
+			refused |= plan->events[i].unsupported &&
+				   catalog_is_topdown(&plan->machine.cpu, &plan->events[i].id) &&
+				   !strcmp(plan->events[i].id.pmu.name, core->name);
 		if (!refused || has_shares_on(metrics, core->name))
 			continue;
 		what = xasprintf("topdown of %s", core->name);
@@ -310,25 +310,25 @@ void note_shortfall(const struct view *view, const struct options *options,
 	const struct metrics *metrics = &view->metrics;
 	const struct metric_choice *choice = &options->selection.metrics;
 	const char *level = metrics_missing_level(metrics, choice->level);
-	enum request request = view->run->request;
+	enum request request = view->plan->request;
 	bool channels = view->scopes.aggr == AGGR_CHANNEL;
 	bool defaults = (request == REQUEST_DEFAULT || request == REQUEST_TOPDOWN) && !channels;
-	unsigned int extras = view->run->extras;
+	unsigned int extras = view->plan->groups;
 	struct buf line = {};
 
-	if ((defaults && !metrics_find(metrics, "mib_per_s") && !view->run->follows) ||
-	    (extras & EXTRA_RATES && *shortfall->bandwidth.text))
-		add_missing(&line, view->run->split ? "the machine's traffic" : "memory bandwidth",
+	if ((defaults && !metrics_find(metrics, "mib_per_s") && !view->plan->follows) ||
+	    (extras & GROUP_RATES && *shortfall->bandwidth.text))
+		add_missing(&line, view->plan->split ? "the machine's traffic" : "memory bandwidth",
 			    &shortfall->bandwidth);
-	if (extras & EXTRA_PEAK && !view->run->peak.basis)
+	if (extras & GROUP_PEAK && !view->plan->machine.peak.basis)
 		add_missing(&line, "percent_of_peak", &shortfall->peak);
-	if (extras & EXTRA_POWER && !metrics_find(metrics, "package_watts"))
+	if (extras & GROUP_POWER && !metrics_find(metrics, "package_watts"))
 		add_missing(&line, "power", &shortfall->power);
 	if (extras && view->by && !options->top && !options->prometheus)
 		add_missing(&line, "the machine's peak and power",
 			    &(struct reason){ "--by has no line for those: use --top, or record and 'report -a'" });
-	for (int i = 0; channels && i < view->run->nr_events; i++) {
-		if (!view->run->events[i].id.memory.driver) {
+	for (int i = 0; channels && i < view->plan->nr_events; i++) {
+		if (!view->plan->events[i].id.memory.driver) {
 			add_missing(&line, "other events than traffic", &(struct reason){ "they have no channel" });
 			break;
 		}

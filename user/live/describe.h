@@ -18,11 +18,11 @@ struct shortfall {
  * Returns 0 or, after printing an error, -1 or -EXIT_USAGE. The first *@nr_named events are those
  * of -e.
  */
-int describe_run(struct run *run, const struct options *options, bool recording,
-		 struct shortfall *shortfall, int *nr_named);
+int plan_describe(struct plan *plan, const struct options *options, bool recording,
+		  struct shortfall *shortfall, int *nr_named);
 
 /* Once the counters are open. Fails, with a message, if none of them counts. */
-int check_countable(const struct run *run, const struct shortfall *shortfall);
+int check_countable(const struct plan *plan, const struct shortfall *shortfall);
 /* One line on what was wanted but cannot be shown, if anything. */
 void note_shortfall(const struct view *view, const struct options *options,
 		    const struct shortfall *shortfall);

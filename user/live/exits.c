@@ -8,7 +8,7 @@
 #include <sys/epoll.h>
 #include <sys/mman.h>
 
-#include "lib/descriptors.h"
+#include "util/descriptors.h"
 #include "live/exits.h"
 #include "source/perf/attr.h"
 
@@ -17,10 +17,10 @@ struct exit_watch {
 	void *page;
 };
 
-static int open_watch(struct exit_watch *watch, const struct run *run, const struct owner *task)
+static int open_watch(struct exit_watch *watch, const struct plan *plan, const struct task_id *task)
 {
 	watch->page = MAP_FAILED;
-	if (run->pids) {
+	if (plan->pids) {
 		watch->fd = (int)syscall(SYS_pidfd_open, task->pid, 0);
 		return watch->fd < 0 ? -errno : 0;
 	}
@@ -31,23 +31,23 @@ static int open_watch(struct exit_watch *watch, const struct run *run, const str
 	return watch->page == MAP_FAILED ? -errno : 0;
 }
 
-int exits_open(struct exits *exits, const struct run *run)
+int exits_open(struct exits *exits, const struct plan *plan)
 {
 	*exits = (struct exits){
 		.fd = epoll_create1(EPOLL_CLOEXEC),
-		.watches = xcalloc(run->nr_targets, sizeof(*exits->watches)),
+		.watches = xcalloc(plan->targets.nr, sizeof(*exits->watches)),
 	};
-	descriptors_make_room(run->nr_readings + run->nr_targets);
-	for (int i = 0; i < run->nr_targets; i++) {
-		const struct owner *task = &run->targets[i].owner;
+	descriptors_make_room(plan->targets.nr_readings + plan->targets.nr);
+	for (int i = 0; i < plan->targets.nr; i++) {
+		const struct task_id *task = &plan->targets.list[i].task;
 		struct epoll_event once = { .events = EPOLLIN | EPOLLONESHOT };
 		struct exit_watch *watch = &exits->watches[exits->nr];
 		int err;
 
-		if (!task->tid || (run->pids && task->pid != task->tid))
+		if (!task->tid || (plan->pids && task->pid != task->tid))
 			continue;
 		exits->nr++;
-		err = open_watch(watch, run, task);
+		err = open_watch(watch, plan, task);
 		if (!err && epoll_ctl(exits->fd, EPOLL_CTL_ADD, watch->fd, &once))
 			err = -errno;
 		if (err && err != -ESRCH)

@@ -3,7 +3,7 @@
 #ifndef PSTAT_LIVE_EXITS_H
 #define PSTAT_LIVE_EXITS_H
 
-#include "model/run.h"
+#include "core/plan.h"
 
 struct exit_watch;
 
@@ -15,7 +15,7 @@ struct exits {
 };
 
 /* Returns 0, or -1 after printing an error. exits_close() is due either way. */
-int exits_open(struct exits *exits, const struct run *run);
+int exits_open(struct exits *exits, const struct plan *plan);
 void exits_close(struct exits *exits);
 
 /* Whether all have ended. */

@@ -6,13 +6,13 @@
 #include "live/describe.h"
 
 /* Before any metric is planned. Returns -1 after printing an error. */
-int extras_find_peak(struct run *run, const struct options *options, bool recording,
+int extras_find_peak(struct plan *plan, const struct options *options, bool recording,
 		     struct shortfall *shortfall);
 /* How busy the machine is, for a table that has no topdown. Returns as resolve_events() does. */
-int extras_plan_load(struct run *run, const struct options *options);
+int extras_plan_load(struct plan *plan, const struct options *options);
 /* After all others. Returns as resolve_events() does. */
-int extras_plan(struct run *run, const struct options *options, struct shortfall *shortfall);
+int extras_plan(struct plan *plan, const struct options *options, struct shortfall *shortfall);
 /* With --peak auto, say which peak that is. */
-void extras_note_peak(const struct run *run, const struct options *options);
+void extras_note_peak(const struct plan *plan, const struct options *options);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/path.h"
+#include "util/path.h"
 #include "live/choice.h"
 #include "live/describe.h"
 #include "live/extras.h"
@@ -36,11 +36,11 @@ static unsigned int offered_extras(const struct options *options, const char *re
 		    !options_follow_tasks(options) && !options_name_cgroups(options);
 
 	if (options->top)
-		return EXTRA_PEAK | EXTRA_POWER;
+		return GROUP_PEAK | GROUP_POWER;
 	if (!options_print_to_terminal(options, recording ? NULL : options->output,
 				       usual_fd(options, recording)))
 		return 0;
-	return EXTRA_RATES | EXTRA_PEAK | (busy ? EXTRA_BUSY : 0);
+	return GROUP_RATES | GROUP_PEAK | (busy ? GROUP_BUSY : 0);
 }
 
 static void settle_defaults(struct options *options, bool recording)
@@ -110,13 +110,13 @@ static int open_outputs(struct live *live, const char *recording, struct recorde
 	struct pipeline *pipe = &live->pipe;
 	struct sink *sinks = NULL;
 
-	if (pipeline_init(pipe, live->source->run, &options->selection) ||
+	if (pipeline_init(pipe, live->source->plan, &options->selection) ||
 	    metrics_note_unmet(&pipe->view.metrics, &options->selection.metrics,
-			       live->run.per_task ? "a task" : "this machine"))
+			       live->plan.per_task ? "a task" : "this machine"))
 		return -1;
-	if (options->no_multiplex && live->run.nr_turns > 1)
-		passes_assign(&live->run, metrics_depth(&pipe->view.metrics) ? live->nr_named :
-									       live->run.nr_events,
+	if (options->no_multiplex && live->plan.nr_sets > 1)
+		passes_assign(&live->plan, metrics_depth(&pipe->view.metrics) ? live->nr_named :
+										live->plan.nr_events,
 			      options->selection.aggr);
 	if (open_layout(live, recording, &sinks))
 		return -1;
@@ -147,9 +147,9 @@ static void note_subject(const struct options *options)
 /* As in perf, a run on tasks ends with them, unless a workload says how long it lasts. */
 static int watch_exits(struct live *live)
 {
-	if (!live->run.per_task || live->options->command)
+	if (!live->plan.per_task || live->options->command)
 		return 0;
-	return exits_open(&live->exits, &live->run);
+	return exits_open(&live->exits, &live->plan);
 }
 
 static int count(struct live *live, const char *recording, const struct sums *sums,
@@ -160,12 +160,24 @@ static int count(struct live *live, const char *recording, const struct sums *su
 	struct recorder recorder;
 	int status = -1;
 
-	live->source = source_open(&choice, &live->run, sums, options, &live->asks_for_less);
-	if (live->source && !check_countable(&live->run, shortfall) && !watch_exits(live) &&
+	struct source_request request = { choice, sums, options->no_groups ? NULL : &options->selection.metrics, options->no_multiplex };
+	struct reason why;
+	int err = source_open(&live->source, &request, &live->plan, &why);
+
+	choice = request.choice;
+	if ((err == -EPERM || err == -EACCES) && permission_ask_for_less(options, &live->plan))
+		live->asks_for_less = true;
+	else if (err && *why.text)
+		note("%s", why.text);
+	if (!err && options->verbose && live->plan.nr_sets)
+		note("the events take turns on the counters in %d sets", live->plan.nr_sets);
+	if (!err && options->verbose)
+		note("source: %s (%s)", choice == SOURCE_MODULE ? "module" : "direct", why.text);
+	if (live->source && !check_countable(&live->plan, shortfall) && !watch_exits(live) &&
 	    !open_outputs(live, recording, &recorder)) {
 		note_subject(options);
 		if (live->may_advise) {
-			extras_note_peak(&live->run, options);
+			extras_note_peak(&live->plan, options);
 			note_shortfall(&live->pipe.view, options, shortfall);
 		}
 		status = live_repeat(live, choice, sums);
@@ -188,7 +200,7 @@ static enum aggr summed_by(const struct live *live)
 {
 	const struct options *options = live->options;
 	bool sockets = options->selection.aggr == AGGR_GLOBAL && style_is_text(&options->style) &&
-		       !options->quiet && !live->run.nr_spare_cpus && scopes_count_sockets(&live->run) > 1;
+		       !options->quiet && !live->plan.machine.nr_spare_cpus && scopes_count_sockets(&live->plan) > 1;
 
 	return sockets ? AGGR_SOCKET : options->selection.aggr;
 }
@@ -213,12 +225,12 @@ static int plan_and_count(struct live *live, const char *recording)
 	live->replan = false;
 	live->asks_for_less = false;
 	live->newcomers = (struct newcomers){};
-	run_init(&live->run);
-	status = describe_run(&live->run, options, recording, &shortfall, &live->nr_named) ?:
-		 (raw ? 0 : sums_init(&sums, &live->run, recording ? aggr : summed_by(live), false)) ?:
+	plan_init(&live->plan);
+	status = plan_describe(&live->plan, options, recording, &shortfall, &live->nr_named) ?:
+		 (raw ? 0 : sums_init(&sums, &live->plan, recording ? aggr : summed_by(live), false)) ?:
 		 count(live, recording, raw ? NULL : &sums, &shortfall);
 	sums_free(&sums);
-	run_free(&live->run);
+	plan_free(&live->plan);
 	return status;
 }
 

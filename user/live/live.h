@@ -8,11 +8,11 @@
 #include "live/exits.h"
 #include "live/parts.h"
 #include "live/steering.h"
-#include "source/recording/writer.h"
+#include "source/file/writer.h"
 
 struct live {
 	struct options *options;
-	struct run run;
+	struct plan plan;
 	struct source *source;
 	struct pipeline pipe;
 	struct parts *passes;		/* takes the snapshots in place of @pipe; or NULL */

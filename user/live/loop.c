@@ -7,7 +7,7 @@
 #include "live/live.h"
 #include "live/signals.h"
 #include "live/timers.h"
-#include "platform/watchdog.h"
+#include "pmu/watchdog.h"
 #include "screen/top.h"
 
 #define KILL_GRACE	(2 * NSEC_PER_SEC)
@@ -42,7 +42,7 @@ static int handle_changes(struct loop *loop)
 {
 	struct live *live = loop->live;
 	struct source *source = live->source;
-	unsigned int changes = changes_read(live->changes_fd, &live->run, &live->newcomers);
+	unsigned int changes = changes_read(live->changes_fd, &live->plan, &live->newcomers);
 
 	if (live->may_replan && changes & (CHANGE_NEWCOMER | CHANGE_PMU))
 		live->replan = true;
@@ -129,8 +129,8 @@ static int wait_for(struct loop *loop, int fd, u64 deadline)
 
 static void check_watchdog(struct live *live)
 {
-	if (!live->checked_watchdog && live->may_advise && !live->run.split)
-		watchdog_check(&live->run, &live->pipe.total);
+	if (!live->checked_watchdog && live->may_advise && !live->plan.split)
+		watchdog_check(&live->plan, &live->pipe.total);
 	live->checked_watchdog = true;
 }
 
@@ -141,7 +141,7 @@ static void check_watchdog(struct live *live)
 static noinline void use_first_totals(struct live *live)
 {
 	check_watchdog(live);
-	if (!style_has_summary(&live->options->style, live->run.nr_runs))
+	if (!style_has_summary(&live->options->style, live->plan.nr_runs))
 		pipeline_skip_total(&live->pipe);
 }
 
@@ -172,14 +172,14 @@ static noinline void check_newcomers(struct loop *loop)
 int live_feed(struct live *live, const struct snapshot *snapshot)
 {
 	if (live->recorder)
-		recorder_add(live->recorder, snapshot);
+		recorder_write(live->recorder, &(struct record){ .type = RECORD_SNAPSHOT, .targets = &live->source->plan->targets, .snapshot = *snapshot });
 	return pipeline_feed(&live->pipe, snapshot);
 }
 
 int live_mark(struct live *live, const struct mark *mark, const struct snapshot *snapshot)
 {
 	if (live->recorder)
-		recorder_mark(live->recorder, mark, snapshot->time);
+		recorder_write(live->recorder, &(struct record){ .type = RECORD_MARK, .mark = *mark, .snapshot = *snapshot });
 	return pipeline_mark(&live->pipe, mark, snapshot);
 }
 
@@ -234,15 +234,15 @@ static int drain(struct loop *loop)
 	int ret = 0;
 
 	while (!pipeline_satisfied(&live->pipe) && (ret = source->ops->next(source)) > 0) {
-		source->snapshot.wall = zero + source->snapshot.time;
-		check_gap(loop, &source->snapshot);
+		source->record.snapshot.wall = zero + source->record.snapshot.time;
+		check_gap(loop, &source->record.snapshot);
 		if (live->newcomers.until > loop->zero + loop->last_time)
 			check_newcomers(loop);
-		loop->last_time = source->snapshot.time;
+		loop->last_time = source->record.snapshot.time;
 		if (loop->timers.any)
-			timers_read(&loop->timers, source->run, &loop->workload, &source->snapshot);
-		if (live->run.controlled || live->steering.awaits_cut ?
-		    hand_on_steered(live, &source->snapshot) : hand_on(live, &source->snapshot))
+			timers_read(&loop->timers, source->plan, &loop->workload, &source->record.snapshot);
+		if (live->plan.controlled || live->steering.awaits_cut ?
+		    hand_on_steered(live, &source->record.snapshot) : hand_on(live, &source->record.snapshot))
 			return -1;
 		fed = !live->passes;
 		/*
@@ -261,7 +261,7 @@ static int start_counting(struct loop *loop)
 {
 	struct source *source = loop->live->source;
 
-	timers_start(&loop->timers, &loop->live->run, &loop->workload);
+	timers_start(&loop->timers, &loop->live->plan, &loop->workload);
 	if (source->ops->start(source))
 		return -1;
 	loop->zero = clock_ns(CLOCK_MONOTONIC);
@@ -298,7 +298,7 @@ static int count_to_the_end(struct loop *loop)
 {
 	struct live *live = loop->live;
 	u64 timeout = live->options->timeout;
-	int err = live->run.interval || live->steering.awaits_cut ? drain(loop) : 0;
+	int err = live->plan.interval || live->steering.awaits_cut ? drain(loop) : 0;
 
 	while (!err && !is_over(loop) && !pipeline_satisfied(&live->pipe)) {
 		u64 seq = loop->last_seq;
@@ -410,7 +410,7 @@ static int run_workload(struct live *live, struct outcome *outcome)
 	};
 	int err;
 
-	steering_begin(loop.steering, live->source->run, options);
+	steering_begin(loop.steering, live->source->plan, options);
 	err = workload_prepare(&loop.workload, options->command, live->steering.marks.setting) ?:
 	      attach(&loop);
 	if (options->timeout)

@@ -9,8 +9,8 @@
 #include <stdio.h>
 
 #include "live/marks.h"
-#include "model/mark.h"
-#include "platform/tasks.h"
+#include "core/record.h"
+#include "pmu/tasks.h"
 
 void marks_open(struct marks *marks)
 {

@@ -3,7 +3,7 @@
 #ifndef PSTAT_LIVE_MARKS_H
 #define PSTAT_LIVE_MARKS_H
 
-#include "lib/util.h"
+#include "util/util.h"
 #include "live/cue.h"
 
 struct marks {

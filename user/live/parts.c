@@ -20,18 +20,18 @@ static struct part *add_part(struct parts *parts)
 {
 	struct part *part = xcalloc(1, sizeof(*part));
 
-	sluice_init(&part->sluice, parts->whole.run);
-	passes_init(&part->passes, parts->whole.run);
+	sluice_init(&part->sluice, parts->whole.plan);
+	passes_init(&part->passes, parts->whole.plan);
 	part->passes.nr = parts->whole.nr;
 	parts->list = xreallocarray(parts->list, parts->nr + 1, sizeof(struct part *));
 	parts->list[parts->nr++] = part;
 	return part;
 }
 
-void parts_init(struct parts *parts, const struct run *run)
+void parts_init(struct parts *parts, const struct plan *plan)
 {
 	*parts = (struct parts){};
-	passes_init(&parts->whole, run);
+	passes_init(&parts->whole, plan);
 	parts->current = add_part(parts);
 }
 
@@ -90,7 +90,7 @@ void parts_end_one(struct parts *parts, const struct outcome *outcome)
 static void add_mean(struct snapshot *sum, struct part *part)
 {
 	const struct snapshot *mean = passes_merge(&part->passes, &(struct outcome){});
-	int nr = part->passes.run->nr_readings;
+	int nr = part->passes.plan->targets.nr_readings;
 
 	for (int i = 0; i < nr; i++)
 		sum->readings[i].flags = 0;
@@ -108,7 +108,7 @@ int parts_feed(struct parts *parts, struct live *live, const struct snapshot *me
 
 	if (parts->nr == 1)
 		return live_feed(live, merged);
-	snapshot_grow(&sum, 0, parts->whole.run->nr_readings);
+	snapshot_grow(&sum, 0, parts->whole.plan->targets.nr_readings);
 	for (int i = 0; !err && i < parts->nr; i++) {
 		struct part *part = parts->list[i];
 		u64 left = i ? MAX((part->nr_marks + nr_passes / 2) / nr_passes, 1) : 0;

@@ -4,7 +4,7 @@
 #define PSTAT_LIVE_PARTS_H
 
 #include "live/passes.h"
-#include "model/mark.h"
+#include "core/record.h"
 
 struct live;
 struct part;
@@ -17,7 +17,7 @@ struct parts {
 	struct part *current;
 };
 
-void parts_init(struct parts *parts, const struct run *run);
+void parts_init(struct parts *parts, const struct plan *plan);
 void parts_free(struct parts *parts);
 
 /* As for the whole passes. A mark was made at the last @snapshot. */

@@ -8,7 +8,7 @@
 #include <sys/param.h>
 
 #include "live/passes.h"
-#include "model/scope.h"
+#include "core/scope.h"
 
 /* The longest pass may take this much longer than the shortest, in percent. */
 #define USUAL_SPREAD	25
@@ -18,32 +18,32 @@ struct pass {
 	struct outcome outcome;
 };
 
-void passes_assign(struct run *run, int first_paced, enum aggr aggr)
+void passes_assign(struct plan *plan, int first_paced, enum aggr aggr)
 {
-	run->paced_by = aggr == AGGR_CHANNEL ? AGGR_GLOBAL : aggr;
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct encoding *encoding = &run->events[run_counted_as(run, i)].encoding;
+	plan->paced_by = aggr == AGGR_CHANNEL ? AGGR_GLOBAL : aggr;
+	for (int i = 0; i < plan->nr_events; i++) {
+		const struct encoding *encoding = &plan->events[plan_counted_as(plan, i)].encoding;
 
-		if (run_counted_as(run, i) < first_paced || encoding->on_device)
-			run->events[i].pass = encoding->turn;
+		if (plan_counted_as(plan, i) < first_paced || encoding->on_device)
+			plan->events[i].pass = encoding->set;
 		else
-			run->events[i].paced = encoding->turn;
-		run->in_passes |= encoding->turn;
+			plan->events[i].paced = encoding->set;
+		plan->in_passes |= encoding->set;
 	}
 }
 
-void passes_init(struct passes *passes, const struct run *run)
+void passes_init(struct passes *passes, const struct plan *plan)
 {
-	*passes = (struct passes){ .run = run };
-	passes->list = xcalloc(run->nr_turns, sizeof(*passes->list));
-	snapshot_grow(&passes->merged, 0, run->nr_readings);
-	for (int i = 0; i < run->nr_turns; i++)
-		snapshot_grow(&passes->list[i].last, 0, run->nr_readings);
+	*passes = (struct passes){ .plan = plan };
+	passes->list = xcalloc(plan->nr_sets, sizeof(*passes->list));
+	snapshot_grow(&passes->merged, 0, plan->targets.nr_readings);
+	for (int i = 0; i < plan->nr_sets; i++)
+		snapshot_grow(&passes->list[i].last, 0, plan->targets.nr_readings);
 }
 
 void passes_free(struct passes *passes)
 {
-	for (int i = 0; i < passes->run->nr_turns; i++)
+	for (int i = 0; i < passes->plan->nr_sets; i++)
 		free(passes->list[i].last.readings);
 	free(passes->list);
 	free(passes->merged.readings);
@@ -56,7 +56,7 @@ void passes_take(struct passes *passes, const struct snapshot *snapshot)
 	last->time = snapshot->time - snapshot->paused;
 	last->paused = snapshot->paused;
 	last->wall = snapshot->wall;
-	for (int i = 0; i < passes->run->nr_readings; i++) {
+	for (int i = 0; i < passes->plan->targets.nr_readings; i++) {
 		/* Only the last reading counts, so an earlier one's being late does not matter. */
 		unsigned int marks = last->readings[i].flags & ~READING_LATE;
 
@@ -73,21 +73,21 @@ void passes_end_one(struct passes *passes, const struct outcome *outcome)
 /* Where the cycles of each pass are that go with an event in a scope. */
 static u64 *cycles_for(const struct passes *passes, u64 *cycles, int scope, const struct event *event)
 {
-	return cycles + ((size_t)scope * (passes->run->cores.nr + 1) + event->encoding.core) * passes->nr;
+	return cycles + ((size_t)scope * (passes->plan->machine.cores.nr + 1) + event->encoding.core) * passes->nr;
 }
 
 /* To be freed. */
 static u64 *add_up_cycles(const struct passes *passes, const struct scopes *scopes)
 {
-	const struct run *run = passes->run;
-	u64 *cycles = xcalloc((size_t)scopes->nr * (run->cores.nr + 1) * passes->nr, sizeof(u64));
+	const struct plan *plan = passes->plan;
+	u64 *cycles = xcalloc((size_t)scopes->nr * (plan->machine.cores.nr + 1) * passes->nr, sizeof(u64));
 
-	for (int i = 0; i < run->nr_targets; i++) {
-		for_each_counter(counter, &run->targets[i]) {
-			const struct event *event = &run->events[counter->event];
+	for (int i = 0; i < plan->targets.nr; i++) {
+		for_each_counter(counter, &plan->targets.list[i]) {
+			const struct event *event = &plan->events[counter->event];
 			u64 *own = cycles_for(passes, cycles, scopes->of_target[i], event);
 
-			if (event_id_is(&event->id, "cycles") && !event->encoding.turn)
+			if (event_id_is(&event->id, "cycles") && !event->encoding.set)
 				for (int pass = 0; pass < passes->nr; pass++)
 					own[pass] += passes->list[pass].last.readings[counter->reading].count;
 		}
@@ -102,8 +102,8 @@ static u64 scaled(u64 value, u64 to, u64 from)
 
 static void merge_reading(struct passes *passes, const struct counter *counter, const u64 *cycles)
 {
-	const struct event *event = &passes->run->events[counter->event];
-	int index = counter->reading, turn = event->encoding.turn;
+	const struct event *event = &passes->plan->events[counter->event];
+	int index = counter->reading, turn = event->encoding.set;
 	struct reading *merged = &passes->merged.readings[index];
 	u128 count = 0, enabled = 0, running = 0;
 	u64 time = passes->merged.time, all_cycles = 0;
@@ -131,15 +131,15 @@ static void merge_reading(struct passes *passes, const struct counter *counter, 
 }
 
 /* A task runs for another time in each pass, which must not pass for counters that disagree. */
-static void level_times(const struct run *run, const struct target *target, struct reading *readings)
+static void level_times(const struct plan *plan, const struct target *target, struct reading *readings)
 {
 	u64 enabled = 0;
 
 	for_each_counter(counter, target) {
 		struct reading *reading = &readings[counter->reading];
 
-		if (counter->parts || !reading->running || run->events[counter->event].pass ||
-		    run->events[counter->event].encoding.core)
+		if (counter->parts || !reading->running || plan->events[counter->event].pass ||
+		    plan->events[counter->event].encoding.core)
 			continue;
 		enabled = enabled ?: reading->enabled;
 		reading->running = scaled(reading->running, enabled, reading->enabled);
@@ -149,7 +149,7 @@ static void level_times(const struct run *run, const struct target *target, stru
 
 struct snapshot *passes_merge(struct passes *passes, struct outcome *outcome)
 {
-	const struct run *run = passes->run;
+	const struct plan *plan = passes->plan;
 	u64 time = 0, paused = 0, user = 0, system = 0, nr = 0, *cycles;
 	struct scopes scopes;
 	bool has_usage = true;
@@ -173,13 +173,13 @@ struct snapshot *passes_merge(struct passes *passes, struct outcome *outcome)
 	outcome->system = system / nr;
 	passes->merged.seq = 1;
 	passes->merged.time = time / nr;
-	scopes_init(&scopes, run, run->paced_by);
+	scopes_init(&scopes, plan, plan->paced_by);
 	cycles = add_up_cycles(passes, &scopes);
-	for (int i = 0; i < run->nr_targets; i++) {
-		for_each_counter(counter, &run->targets[i])
+	for (int i = 0; i < plan->targets.nr; i++) {
+		for_each_counter(counter, &plan->targets.list[i])
 			merge_reading(passes, counter, cycles_for(passes, cycles, scopes.of_target[i],
-								  &run->events[counter->event]));
-		level_times(run, &run->targets[i], passes->merged.readings);
+								  &plan->events[counter->event]));
+		level_times(plan, &plan->targets.list[i], passes->merged.readings);
 	}
 	free(cycles);
 	scopes_free(&scopes);
@@ -196,7 +196,7 @@ void passes_note_spread(const struct passes *passes)
 		least = MIN(least, passes->list[i].last.time);
 		most = MAX(most, passes->list[i].last.time);
 	}
-	if (passes->nr == passes->run->nr_turns && most - least > least / 100 * USUAL_SPREAD)
+	if (passes->nr == passes->plan->nr_sets && most - least > least / 100 * USUAL_SPREAD)
 		note("the runs took from %.3f to %.3f s, so counts from different runs may not agree",
 		     (double)least / NSEC_PER_SEC, (double)most / NSEC_PER_SEC);
 }

@@ -3,13 +3,13 @@
 #ifndef PSTAT_LIVE_PASSES_H
 #define PSTAT_LIVE_PASSES_H
 
-#include "model/run.h"
-#include "model/snapshot.h"
+#include "core/plan.h"
+#include "core/record.h"
 
 struct pass;
 
 struct passes {
-	const struct run *run;
+	const struct plan *plan;
 	int nr;			/* that have ended */
 	/* private */
 	struct pass *list;
@@ -21,9 +21,9 @@ struct passes {
  * cores from index @first_paced on are instead taken to grow with the cycles of their pass, in
  * each scope of @aggr.
  */
-void passes_assign(struct run *run, int first_paced, enum aggr aggr);
+void passes_assign(struct plan *plan, int first_paced, enum aggr aggr);
 
-void passes_init(struct passes *passes, const struct run *run);
+void passes_init(struct passes *passes, const struct plan *plan);
 void passes_free(struct passes *passes);
 
 /* Keep the latest snapshot of the present pass, and then its end. */

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "live/permission.h"
-#include "platform/loading.h"
-#include "platform/sysfs.h"
+#include "pmu/loading.h"
+#include "pmu/sysfs.h"
 
 #define IN_CONTAINER	"a container or a security policy withholds it from root; allow perf_event_open(), with CAP_PERFMON and that setting at 2"
 
@@ -30,33 +30,33 @@ static const char *fix_for_machine(long paranoid, int module_err)
 	return "run as root, or with CAP_PERFMON";
 }
 
-static bool wants_kernel(const struct run *run)
+static bool wants_kernel(const struct plan *plan)
 {
-	for (int i = 0; i < run->nr_events; i++)
-		if (run->events[i].id.exclude && !(run->events[i].id.exclude & EXCLUDE_KERNEL))
+	for (int i = 0; i < plan->nr_events; i++)
+		if (plan->events[i].id.exclude && !(plan->events[i].id.exclude & EXCLUDE_KERNEL))
 			return true;
 	return false;
 }
 
-static const char *fix_for_tasks(long paranoid, const struct run *run)
+static const char *fix_for_tasks(long paranoid, const struct plan *plan)
 {
 	if (paranoid > 2)
 		return "run 'sudo sysctl kernel.perf_event_paranoid=2'";
-	if (paranoid == 2 && wants_kernel(run))
+	if (paranoid == 2 && wants_kernel(plan))
 		return "only user mode is open to you, so drop :k and --all-kernel, or run as root";
-	if (run->pids || run->tids)
+	if (plan->pids || plan->tids)
 		return "it is another user's, or has more privileges than you; run as root";
 	return "a container or a security policy withholds it; allow perf_event_open()";
 }
 
-void permission_advise(const struct run *run, int module_err, struct reason *why)
+void permission_advise(const struct plan *plan, int module_err, struct reason *why)
 {
 	long paranoid = paranoia();
-	const char *fix = run_opens_on_tasks(run) ? fix_for_tasks(paranoid, run) :
-						    fix_for_machine(paranoid, module_err);
-	const char *what = run->split && run->follows ? "on every CPU, which tells the tasks apart" :
-			   !run->per_task ? "system-wide" : run->pids ? "that process" :
-			   run->tids ? "that thread" : "the command";
+	const char *fix = plan_opens_on_tasks(plan) ? fix_for_tasks(paranoid, plan) :
+						      fix_for_machine(paranoid, module_err);
+	const char *what = plan->split && plan->follows ? "on every CPU, which tells the tasks apart" :
+			   !plan->per_task ? "system-wide" : plan->pids ? "that process" :
+			   plan->tids ? "that thread" : "the command";
 	char setting[32] = "unknown";
 
 	if (paranoid != LONG_MIN)
@@ -65,24 +65,24 @@ void permission_advise(const struct run *run, int module_err, struct reason *why
 		   setting, geteuid() ? fix : IN_CONTAINER);
 }
 
-static bool has_core_events(const struct run *run)
+static bool has_core_events(const struct plan *plan)
 {
-	for (int i = 0; i < run->nr_events; i++)
-		if (!run->events[i].encoding.on_device)
+	for (int i = 0; i < plan->nr_events; i++)
+		if (!plan->events[i].encoding.on_device)
 			return true;
 	return false;
 }
 
-bool permission_ask_for_less(struct options *options, const struct run *run)
+bool permission_ask_for_less(struct options *options, const struct plan *plan)
 {
 	if (options->command && !options_name_a_target(options) && !options->has_aggr &&
 	    options->source != SOURCE_MODULE && options->storage.store == AGGR_CPU &&
-	    has_core_events(run)) {
+	    has_core_events(plan)) {
 		options->task = true;
 		options->forced_task = true;
 		return true;
 	}
-	if (!run_opens_on_tasks(run) || options->mode)
+	if (!plan_opens_on_tasks(plan) || options->mode)
 		return false;
 	options->mode = 'u';
 	options->forced_mode = true;

@@ -5,14 +5,14 @@
 
 #include "cli/options.h"
 
-/* The cause and the fix. @module_err is why the module did not serve @run. */
-void permission_advise(const struct run *run, int module_err, struct reason *why);
+/* The cause and the fix. @module_err is why the module did not serve @plan. */
+void permission_advise(const struct plan *plan, int module_err, struct reason *why);
 
 /*
- * Change @options to a count that takes less privilege than @run, which was refused: the
+ * Change @options to a count that takes less privilege than @plan, which was refused: the
  * workload alone, and then only its user mode. False if the command line leaves no room for that.
  */
-bool permission_ask_for_less(struct options *options, const struct run *run);
+bool permission_ask_for_less(struct options *options, const struct plan *plan);
 /* Say what was given up, if anything. */
 void permission_note(const struct options *options);
 

@@ -2,7 +2,7 @@
 /* The line is drawn only between runs, so that drawing it is not counted. */
 #include <stdio.h>
 
-#include "lib/buffer.h"
+#include "util/buffer.h"
 #include "live/progress.h"
 
 #define BAR_WIDTH	20

@@ -3,7 +3,7 @@
 #ifndef PSTAT_LIVE_PROGRESS_H
 #define PSTAT_LIVE_PROGRESS_H
 
-#include "lib/util.h"
+#include "util/util.h"
 
 struct progress {
 	int columns;		/* of the terminal; with 0, nothing is shown */

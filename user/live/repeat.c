@@ -23,23 +23,23 @@ void live_close_source(struct live *live)
 static int reopen(struct live *live, enum source_choice choice, const struct sums *sums)
 {
 	/* These have followed the threads that began since, and not the ids that were reused. */
-	if (live->run.pids || live->run.tids)
+	if (live->plan.pids || live->plan.tids)
 		return 0;
 	live_close_source(live);
-	live->source = source_open(&choice, &live->run, sums, NULL, NULL);
+	live->source = source_reopen(&(struct source_request){ .choice = choice, .sums = sums }, &live->plan, live->plan.set);
 	return live->source ? 0 : -1;
 }
 
 /* The cursor goes back to the start of the line, so that the workload's output replaces it. */
 static void show_progress(const struct live *live, int done)
 {
-	int turn = live->run.turn, nr_turns = live->run.nr_turns;
+	int turn = live->plan.set, nr_sets = live->plan.nr_sets;
 
 	if (live->options->quiet || !isatty(STDERR_FILENO))
 		return;
 	if (turn)
-		fprintf(stderr, "\033[Krun %d of %d\r", done * nr_turns + turn,
-			live->run.nr_runs * nr_turns);
+		fprintf(stderr, "\033[Krun %d of %d\r", done * nr_sets + turn,
+			live->plan.nr_runs * nr_sets);
 	else
 		fputs("\033[K", stderr);
 }
@@ -47,23 +47,23 @@ static void show_progress(const struct live *live, int done)
 static int measure_in_passes(struct live *live, enum source_choice choice, int done,
 			     struct outcome *outcome)
 {
-	struct run *run = &live->run;
+	struct plan *plan = &live->plan;
 	struct snapshot *merged;
 	struct parts parts;
 	int err = 0;
 
-	parts_init(&parts, run);
+	parts_init(&parts, plan);
 	live->passes = &parts;
 	do {
-		run->turn = parts.whole.nr + 1;
+		plan->set = parts.whole.nr + 1;
 		show_progress(live, done);
 		err = reopen(live, choice, NULL) ?: live_measure(live, outcome);
 		parts_end_one(&parts, outcome);
-	} while (!err && parts.whole.nr < run->nr_turns && !outcome_failure(outcome) &&
+	} while (!err && parts.whole.nr < plan->nr_sets && !outcome_failure(outcome) &&
 		 !live->interrupted);
-	live->ended_early |= parts.whole.nr < run->nr_turns;
+	live->ended_early |= parts.whole.nr < plan->nr_sets;
 	live->passes = NULL;
-	run->turn = 0;
+	plan->set = 0;
 	show_progress(live, done);
 	merged = err ? NULL : passes_merge(&parts.whole, outcome);
 	if (merged && live->may_advise)
@@ -77,7 +77,7 @@ static int measure_in_passes(struct live *live, enum source_choice choice, int d
 /* Returns the workload's status, or -1. */
 static int run_once(struct live *live, enum source_choice choice, int done)
 {
-	bool in_passes = live->options->no_multiplex && live->run.nr_turns > 1;
+	bool in_passes = live->options->no_multiplex && live->plan.nr_sets > 1;
 	struct outcome outcome = {};
 
 	if (live->recorder)
@@ -90,7 +90,7 @@ static int run_once(struct live *live, enum source_choice choice, int done)
 	if (!live->started)
 		return outcome.status;
 	if (live->recorder)
-		recorder_end_run(live->recorder, &outcome);
+		recorder_write(live->recorder, &(struct record){ .type = RECORD_RUN_END, .outcome = outcome });
 	return pipeline_end_run(&live->pipe, &outcome) ?: live_flush(live) ?: outcome.status;
 }
 
@@ -101,13 +101,13 @@ static int repeat_paced(struct live *live, enum source_choice choice, const stru
 
 	for (;; done++) {
 		live_close_source(live);
-		if (!await_next_run(live, status) || done == live->run.nr_runs)
+		if (!await_next_run(live, status) || done == live->plan.nr_runs)
 			break;
 		status = reopen(live, choice, sums) ?: run_once(live, choice, done);
 		if (status < 0)
 			return status;
 	}
-	live->ended_early |= done < live->run.nr_runs;
+	live->ended_early |= done < live->plan.nr_runs;
 	return status;
 }
 
@@ -131,10 +131,10 @@ int live_repeat(struct live *live, enum source_choice choice, const struct sums 
 	if (live->options->forever)
 		return repeat_forever(live, choice, sums);
 	status = run_once(live, choice, 0);
-	for (int done = 1; done < live->run.nr_runs && status >= 0; done++) {
+	for (int done = 1; done < live->plan.nr_runs && status >= 0; done++) {
 		if (live->failed && live->may_advise)
 			note("run %d of %d ended with status %d, so it was the last", done,
-			     live->run.nr_runs, status);
+			     live->plan.nr_runs, status);
 		live->ended_early |= live->interrupted;
 		if (live->failed || live->interrupted || live->pipe.closed)
 			break;

@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/path.h"
+#include "util/path.h"
 #include "live/permission.h"
 #include "live/repeat.h"
 #include "live/runner.h"

@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <wordexp.h>
 
-#include "lib/path.h"
+#include "util/path.h"
 #include "live/shell.h"
 
 /* wordexp() refuses the shell's operators, but would expand these once for all runs, or ignore them. */

@@ -3,7 +3,7 @@
 #ifndef PSTAT_LIVE_SHELL_H
 #define PSTAT_LIVE_SHELL_H
 
-#include "lib/names.h"
+#include "util/names.h"
 
 /* Whether @command is more than a program and its arguments, which may be in quotes. */
 bool shell_is_needed(const char *command);

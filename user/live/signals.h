@@ -10,7 +10,7 @@
 
 #include <sys/types.h>
 
-#include "lib/util.h"
+#include "util/util.h"
 
 /* A closed pipe or a full quota becomes an error from write(). */
 void signals_ignore_write_errors(void);

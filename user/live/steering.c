@@ -30,41 +30,41 @@ static void announce(const struct steering *steering, const char *event, bool en
 			enabled ? "enabled" : "disabled");
 }
 
-static bool is_named(const struct run *run, int index, const char *name)
+static bool is_named(const struct plan *plan, int index, const char *name)
 {
-	return !*name || event_matches(&run->events[run->events[index].head], name);
+	return !*name || event_matches(&plan->events[plan->events[index].head], name);
 }
 
 /* As in perf, a group that the user has written follows its leader. */
 static void switch_events(struct steering *steering, const char *name, bool on)
 {
-	const struct run *run = steering->run;
+	const struct plan *plan = steering->plan;
 
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct encoding *encoding = &run->events[i].encoding;
+	for (int i = 0; i < plan->nr_events; i++) {
+		const struct encoding *encoding = &plan->events[i].encoding;
 
-		if (is_named(run, i, name) ||
-		    (encoding->leader >= 0 && !encoding->turn && is_named(run, encoding->leader, name)))
-			steering->shut[run_counted_as(run, i)] = !on;
+		if (is_named(plan, i, name) ||
+		    (encoding->leader >= 0 && !encoding->set && is_named(plan, encoding->leader, name)))
+			steering->shut[plan_counted_as(plan, i)] = !on;
 	}
 	steering->enabled = false;
-	for (int i = 0; i < run->nr_events; i++)
-		steering->enabled |= !steering->shut[run_counted_as(run, i)];
+	for (int i = 0; i < plan->nr_events; i++)
+		steering->enabled |= !steering->shut[plan_counted_as(plan, i)];
 }
 
-void steering_begin(struct steering *steering, const struct run *run, const struct options *options)
+void steering_begin(struct steering *steering, const struct plan *plan, const struct options *options)
 {
-	steering->run = run;
+	steering->plan = plan;
 	steering->awaits_cut = false;
 	steering->has_early_mark = false;
 	steering->overrun = false;
 	steering->paid_until = 0;
 	if (options->command)
 		marks_open(&steering->marks);
-	if (!run->controlled)
+	if (!plan->controlled)
 		return;
-	sluice_init(&steering->sluice, run);
-	steering->shut = xcalloc(run->nr_events, sizeof(*steering->shut));
+	sluice_init(&steering->sluice, plan);
+	steering->shut = xcalloc(plan->nr_events, sizeof(*steering->shut));
 	steering->sluice.shut = steering->shut;
 	switch_events(steering, "", !options->starts_disabled);
 	if (options->starts_disabled)
@@ -82,7 +82,7 @@ void steering_end(struct steering *steering)
 
 static int cut(struct steering *steering, struct source *source)
 {
-	int ret = source->ops->cut(source);
+	int ret = source->ops->read_now(source);
 
 	steering->awaits_cut = !ret;
 	if (ret <= 0)
@@ -135,8 +135,8 @@ static int serve_switch(struct steering *steering, struct source *source)
 {
 	const char *name = steering->cue.text;
 
-	for (int i = 0; i < steering->run->nr_events; i++) {
-		if (!is_named(steering->run, i, name))
+	for (int i = 0; i < steering->plan->nr_events; i++) {
+		if (!is_named(steering->plan, i, name))
 			continue;
 		if (cut(steering, source))
 			return -1;
@@ -147,14 +147,14 @@ static int serve_switch(struct steering *steering, struct source *source)
 	return 0;
 }
 
-static void list_events(const struct run *run)
+static void list_events(const struct plan *plan)
 {
 	struct buf names = {};
 
-	for (int i = 0; i < run->nr_events; i++) {
-		if (run->events[i].head != i)
+	for (int i = 0; i < plan->nr_events; i++) {
+		if (plan->events[i].head != i)
 			continue;
-		buf_label(&names, run->events[i].name, 0);
+		buf_label(&names, plan->events[i].name, 0);
 		buf_char(&names, '\n');
 	}
 	fputs(buf_string(&names), stderr);
@@ -166,7 +166,7 @@ static int serve_cue(struct steering *steering, struct source *source, enum stag
 	enum cue_kind kind = steering->cue.kind;
 
 	if (kind == CUE_LIST)
-		list_events(steering->run);
+		list_events(steering->plan);
 	if (kind == CUE_LIST || kind == CUE_PING || stage == STAGE_OVER)
 		return 0;
 	if (kind == CUE_ENABLE || kind == CUE_DISABLE)
@@ -210,7 +210,7 @@ const struct snapshot *steering_filter(struct steering *steering, const struct s
 	snapshot = sluice_take(&steering->sluice, snapshot, steering->enabled);
 	/* A switch takes no line in a recording, unless that has the last readings of some owner. */
 	steering->sluice.holds_flags = snapshot->interim && steering->cue.kind != CUE_MARK &&
-				       !steering->run->split;
+				       !steering->plan->split;
 	return steering->sluice.holds_flags ? NULL : snapshot;
 }
 

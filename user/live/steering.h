@@ -8,7 +8,7 @@
 
 #include "live/control.h"
 #include "live/marks.h"
-#include "model/sluice.h"
+#include "core/sluice.h"
 #include "source/source.h"
 
 struct steering {
@@ -22,7 +22,7 @@ struct steering {
 	bool awaits_cut;	/* it takes effect at the source's next interim snapshot */
 
 	/* private */
-	const struct run *run;
+	const struct plan *plan;
 	struct sluice sluice;
 	bool *shut;		/* per event; NULL unless the run is controlled */
 	bool enabled;		/* any event is */
@@ -38,8 +38,8 @@ struct steering {
 int steering_open(struct steering *steering, const struct options *options);
 void steering_close(struct steering *steering);
 
-/* Around each run of the workload. @run is that of the source's snapshots. */
-void steering_begin(struct steering *steering, const struct run *run, const struct options *options);
+/* Around each run of the workload. @plan is that of the source's snapshots. */
+void steering_begin(struct steering *steering, const struct plan *plan, const struct options *options);
 void steering_end(struct steering *steering);
 
 enum stage {

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "live/timers.h"
-#include "platform/sysfs.h"
-#include "platform/tasks.h"
+#include "pmu/sysfs.h"
+#include "pmu/tasks.h"
 
 enum { USER, SYSTEM };
 
@@ -31,15 +31,15 @@ static bool ticks_of_task(pid_t pid, pid_t tid, bool thread, u64 ticks[2])
 	return at;
 }
 
-static bool ticks_of_targets(const struct run *run, u64 ticks[2])
+static bool ticks_of_targets(const struct plan *plan, u64 ticks[2])
 {
 	bool known = true;
 
-	for (int i = 0; i < run->nr_targets; i++) {
-		const struct owner *task = &run->targets[i].owner;
+	for (int i = 0; i < plan->targets.nr; i++) {
+		const struct task_id *task = &plan->targets.list[i].task;
 
-		if (task->tid && !run->targets[i].since && (run->tids || task->pid == task->tid))
-			known &= ticks_of_task(task->pid, task->tid, run->tids, ticks);
+		if (task->tid && !plan->targets.list[i].since && (plan->tids || task->pid == task->tid))
+			known &= ticks_of_task(task->pid, task->tid, plan->tids, ticks);
 	}
 	return known;
 }
@@ -70,21 +70,21 @@ static u64 tick_ns(void)
 }
 
 /* Set each target's idle time in @ns. That of a CPU which is offline stays as it is. */
-static void read_idle(const struct run *run, u64 *ns)
+static void read_idle(const struct plan *plan, u64 *ns)
 {
 	FILE *file = fopen("/proc/stat", "re");
 	u64 ticks[NR_STATS];
 	int at = 0, cpu;
 
 	while (file && (cpu = next_cpu(file, ticks)) >= 0)
-		for (; at < run->nr_targets && run->targets[at].id.cpu <= cpu; at++)
-			if (run->targets[at].id.cpu == cpu)
+		for (; at < plan->targets.nr && plan->targets.list[at].id.cpu <= cpu; at++)
+			if (plan->targets.list[at].id.cpu == cpu)
 				ns[at] = (ticks[STAT_IDLE] + ticks[STAT_IOWAIT]) * tick_ns();
 	if (file)
 		fclose(file);
 }
 
-static bool ticks_of_cpus(const struct run *run, u64 ticks[2])
+static bool ticks_of_cpus(const struct plan *plan, u64 ticks[2])
 {
 	FILE *file = fopen("/proc/stat", "re");
 	u64 own[NR_STATS];
@@ -92,7 +92,7 @@ static bool ticks_of_cpus(const struct run *run, u64 ticks[2])
 	if (!file)
 		return false;
 	for (int cpu; (cpu = next_cpu(file, own)) >= 0;) {
-		if (!run_has_cpu(run, cpu))
+		if (!plan_has_cpu(plan, cpu))
 			continue;
 		ticks[USER] += own[STAT_USER] + own[STAT_NICE];
 		ticks[SYSTEM] += own[STAT_SYSTEM];
@@ -101,26 +101,26 @@ static bool ticks_of_cpus(const struct run *run, u64 ticks[2])
 	return true;
 }
 
-static bool cpu_times(const struct run *run, const struct workload *workload, u64 ns[2])
+static bool cpu_times(const struct plan *plan, const struct workload *workload, u64 ns[2])
 {
 	u64 ticks[2] = {}, tick = tick_ns();
-	bool others = run->pids || run->tids;
-	bool known = others ? ticks_of_targets(run, ticks) :
+	bool others = plan->pids || plan->tids;
+	bool known = others ? ticks_of_targets(plan, ticks) :
 		     workload->pid ? ticks_of_task(workload->pid, workload->pid, false, ticks) :
-		     !workload->argv && ticks_of_cpus(run, ticks);
+		     !workload->argv && ticks_of_cpus(plan, ticks);
 
 	ns[USER] = known ? ticks[USER] * tick : workload->outcome.user;
 	ns[SYSTEM] = known ? ticks[SYSTEM] * tick : workload->outcome.system;
 	return known || (workload->outcome.has_usage && !others);
 }
 
-void timers_start(struct timers *timers, const struct run *run, const struct workload *workload)
+void timers_start(struct timers *timers, const struct plan *plan, const struct workload *workload)
 {
 	*timers = (struct timers){ .idle = -1 };
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct encoding *encoding = &run->events[i].encoding;
+	for (int i = 0; i < plan->nr_events; i++) {
+		const struct encoding *encoding = &plan->events[i].encoding;
 
-		if (encoding->type != TYPE_TIMER || run->events[i].unsupported)
+		if (encoding->type != TYPE_TIMER || plan->events[i].unsupported)
 			continue;
 		timers->any = true;
 		timers->of_cpu_time |= encoding->config[0] == TIMER_USER ||
@@ -128,11 +128,11 @@ void timers_start(struct timers *timers, const struct run *run, const struct wor
 		timers->idle = encoding->config[0] == TIMER_IDLE ? i : timers->idle;
 	}
 	if (timers->of_cpu_time)
-		cpu_times(run, workload, timers->zero);
+		cpu_times(plan, workload, timers->zero);
 	if (timers->idle < 0)
 		return;
-	timers->idle_before = xcalloc(2 * (size_t)run->nr_targets, sizeof(u64));
-	read_idle(run, timers->idle_before);
+	timers->idle_before = xcalloc(2 * (size_t)plan->targets.nr, sizeof(u64));
+	read_idle(plan, timers->idle_before);
 }
 
 void timers_free(struct timers *timers)
@@ -141,15 +141,15 @@ void timers_free(struct timers *timers)
 }
 
 /* A CPU that /proc/stat leaves out is not counted meanwhile. */
-static void add_idle(struct timers *timers, const struct run *run, struct snapshot *snapshot)
+static void add_idle(struct timers *timers, const struct plan *plan, struct snapshot *snapshot)
 {
-	u64 *before = timers->idle_before, *now = before + run->nr_targets;
+	u64 *before = timers->idle_before, *now = before + plan->targets.nr;
 
-	memset(now, 0, run->nr_targets * sizeof(*now));
-	read_idle(run, now);
-	for (int i = 0; i < run->nr_targets; i++) {
-		for_each_counter(counter, &run->targets[i]) {
-			const struct encoding *encoding = &run->events[counter->event].encoding;
+	memset(now, 0, plan->targets.nr * sizeof(*now));
+	read_idle(plan, now);
+	for (int i = 0; i < plan->targets.nr; i++) {
+		for_each_counter(counter, &plan->targets.list[i]) {
+			const struct encoding *encoding = &plan->events[counter->event].encoding;
 			struct reading *reading = &snapshot->readings[counter->reading];
 
 			if (encoding->type != TYPE_TIMER || encoding->config[0] != TIMER_IDLE)
@@ -165,26 +165,26 @@ static void add_idle(struct timers *timers, const struct run *run, struct snapsh
 }
 
 /* The others are all on one target. */
-static const struct target *home_of_timers(const struct run *run)
+static const struct target *home_of_timers(const struct plan *plan)
 {
-	for (int i = 0; i < run->nr_targets; i++)
-		for_each_counter(counter, &run->targets[i])
-			if (run->events[counter->event].encoding.type == TYPE_TIMER)
-				return &run->targets[i];
-	return run->targets;
+	for (int i = 0; i < plan->targets.nr; i++)
+		for_each_counter(counter, &plan->targets.list[i])
+			if (plan->events[counter->event].encoding.type == TYPE_TIMER)
+				return &plan->targets.list[i];
+	return plan->targets.list;
 }
 
-void timers_read(struct timers *timers, const struct run *run,
+void timers_read(struct timers *timers, const struct plan *plan,
 		 const struct workload *workload, struct snapshot *snapshot)
 {
-	const struct target *home = home_of_timers(run);
+	const struct target *home = home_of_timers(plan);
 	u64 ns[2] = {};
-	bool known = timers->of_cpu_time && cpu_times(run, workload, ns);
+	bool known = timers->of_cpu_time && cpu_times(plan, workload, ns);
 
 	if (timers->idle >= 0)
-		add_idle(timers, run, snapshot);
+		add_idle(timers, plan, snapshot);
 	for_each_counter(counter, home) {
-		const struct encoding *encoding = &run->events[counter->event].encoding;
+		const struct encoding *encoding = &plan->events[counter->event].encoding;
 		struct reading *reading = &snapshot->readings[counter->reading];
 		int kind = encoding->config[0] == TIMER_USER ? USER : SYSTEM;
 

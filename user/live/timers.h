@@ -4,7 +4,7 @@
 #define PSTAT_LIVE_TIMERS_H
 
 #include "live/workload.h"
-#include "model/snapshot.h"
+#include "core/record.h"
 
 struct timers {
 	bool any;		/* the run has such an event */
@@ -15,11 +15,11 @@ struct timers {
 	u64 *idle_before;	/* per target, or 0 if unknown; and then room for as many more */
 };
 
-void timers_start(struct timers *timers, const struct run *run, const struct workload *workload);
+void timers_start(struct timers *timers, const struct plan *plan, const struct workload *workload);
 
 void timers_free(struct timers *timers);
 /* Put their readings into @snapshot. CPU time is that of -p or -t, the workload's, or the CPUs'. */
-void timers_read(struct timers *timers, const struct run *run,
+void timers_read(struct timers *timers, const struct plan *plan,
 		 const struct workload *workload, struct snapshot *snapshot);
 
 #endif

@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/buffer.h"
-#include "lib/descriptors.h"
+#include "util/buffer.h"
+#include "util/descriptors.h"
 #include "live/signals.h"
 #include "live/workload.h"
 

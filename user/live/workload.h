@@ -5,8 +5,9 @@
 
 #include <sys/types.h>
 
-#include "model/run.h"
-#include "platform/tasks.h"
+#include "core/plan.h"
+#include "core/record.h"
+#include "pmu/tasks.h"
 
 /* As a shell gives them. */
 #define EXIT_CANNOT_RUN	126

@@ -5,7 +5,7 @@
 #include "catalog/catalog.h"
 #include "metrics/bind.h"
 #include "metrics/compiler.h"
-#include "model/generic.h"
+#include "core/generic.h"
 
 struct binder {
 	struct compiler compiler;
@@ -33,16 +33,16 @@ static void add_context(struct binder *binder, const struct pmu *pmu, unsigned i
  */
 static void find_contexts(struct binder *binder)
 {
-	const struct run *run = binder->metrics->run;
+	const struct plan *plan = binder->metrics->plan;
 
-	binder->contexts = xcalloc(run->nr_events + 1, sizeof(*binder->contexts));
+	binder->contexts = xcalloc(plan->nr_events + 1, sizeof(*binder->contexts));
 	for (int pass = 0; pass < 2; pass++) {
-		for (int i = 0; i < run->nr_events; i++) {
-			const struct event_id *id = &run->events[i].id;
+		for (int i = 0; i < plan->nr_events; i++) {
+			const struct event_id *id = &plan->events[i].id;
 			bool wanted = pass ? id->kind == PMU_CORE || id->kind == PMU_SOFTWARE :
 					     id->kind == PMU_CORE && catalog_event_name(id);
 
-			if (wanted && event_is_usable(run, i))
+			if (wanted && event_is_usable(plan, i))
 				add_context(binder, id->pmu.hybrid ? &id->pmu : &any_core,
 					    id->exclude);
 		}
@@ -87,7 +87,7 @@ static struct binding *add_binding(struct binder *binder, const struct metric *m
 		.context = binder->context,
 		.event = event_named(binder, metric, metric->beside),
 		.usual = !(metric->flags & METRIC_ON_REQUEST),
-		.extra = metric->flags & METRIC_USERS ? 0 : catalog_extra_of(metric->id),
+		.group = metric->flags & METRIC_USERS ? 0 : catalog_group_of(metric->id),
 		.value = value,
 		.whole = compile_optional(binder, metric, metric->whole),
 		.threshold = compile_optional(binder, metric, metric->threshold),
@@ -192,12 +192,12 @@ static int bind_metric(struct binder *binder, int index)
 
 static void claim_topdown_events(struct binder *binder)
 {
-	const struct run *run = binder->metrics->run;
+	const struct plan *plan = binder->metrics->plan;
 
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct event_id *id = &run->events[i].id;
+	for (int i = 0; i < plan->nr_events; i++) {
+		const struct event_id *id = &plan->events[i].id;
 
-		if (catalog_is_topdown(&run->cpu, id) &&
+		if (catalog_is_topdown(&plan->machine.cpu, id) &&
 		    event_named(binder, &(struct metric){}, id->base) == i)
 			binder->has_figure[i] = true;
 	}
@@ -221,16 +221,16 @@ static int bind_context(struct binder *binder)
 /* A rate is the figure of last resort, for an event that gives no other. */
 static bool wants_rate(const struct binder *binder, int index)
 {
-	const struct run *run = binder->metrics->run;
-	const struct event *event = &run->events[index];
+	const struct plan *plan = binder->metrics->plan;
+	const struct event *event = &plan->events[index];
 
 	/* Unless they were named, these are there for a formula or for the estimate of traffic. */
-	if (run->request != REQUEST_EVENTS && event->id.kind == PMU_CORE &&
-	    (run->split || (run->request == REQUEST_TOPDOWN &&
-			    !generic_find(event->id.base, &(struct generic_event){}))))
+	if (plan->request != REQUEST_EVENTS && event->id.kind == PMU_CORE &&
+	    (plan->split || (plan->request == REQUEST_TOPDOWN &&
+			     !generic_find(event->id.base, &(struct generic_event){}))))
 		return false;
 	/* Its watts are that rate. */
-	if (run->extras & EXTRA_POWER && run->request != REQUEST_EVENTS && event->id.kind == PMU_POWER)
+	if (plan->groups & GROUP_POWER && plan->request != REQUEST_EVENTS && event->id.kind == PMU_POWER)
 		return false;
 	/* A single scheduler's event has a rate of its own, beside the bandwidth. */
 	if (event->id.memory.driver)
@@ -267,14 +267,14 @@ static void name_rate(struct binding *binding, const struct event *event)
 
 static int bind_each_event(struct binder *binder, const struct metric *metric)
 {
-	const struct run *run = binder->metrics->run;
+	const struct plan *plan = binder->metrics->plan;
 
-	for (int i = 0; i < run->nr_events; i++) {
+	for (int i = 0; i < plan->nr_events; i++) {
 		struct binding *binding;
 		int step;
 
-		if (!event_is_usable(run, i) || run->events[i].gauge ||
-		    run->events[i].id.traits & EVENT_PRINTED)
+		if (!event_is_usable(plan, i) || plan->events[i].gauge ||
+		    plan->events[i].id.traits & EVENT_PRINTED)
 			continue;
 		binder->subject = i;
 		step = compile_optional(binder, metric, metric->formula);
@@ -283,7 +283,7 @@ static int bind_each_event(struct binder *binder, const struct metric *metric)
 			return -1;
 		binding->event = i;
 		binding->usual = wants_rate(binder, i);
-		name_rate(binding, &run->events[i]);
+		name_rate(binding, &plan->events[i]);
 	}
 	return 0;
 }
@@ -318,14 +318,14 @@ int metrics_bind(struct metrics *metrics)
 		.compiler = {
 			.program = &metrics->program,
 			.metrics = list,
-			.run = metrics->run,
+			.plan = metrics->plan,
 			.event = find_event,
 			.seconds = program_operand(&metrics->program, -1, 0, 0),
 			.peak = program_operand(&metrics->program, -1, 0, 0),
 		},
 		.metrics = metrics,
 		.subject = -1,
-		.has_figure = xcalloc(metrics->run->nr_events, sizeof(bool)),
+		.has_figure = xcalloc(metrics->plan->nr_events, sizeof(bool)),
 	};
 	int err = 0;
 

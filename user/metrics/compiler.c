@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "catalog/mapfile.h"
-#include "lib/buffer.h"
+#include "util/buffer.h"
 #include "metrics/compiler.h"
 
 /* In compiler.steps. */
@@ -121,18 +121,18 @@ static int resolve_value(struct compiler *compiler, const char *name, int column
 
 static int resolve_constant(struct compiler *compiler, const char *name, int column)
 {
-	const struct run *run = compiler->run;
-	const double *value = constants_find(&run->constants, name);
+	const struct plan *plan = compiler->plan;
+	const double *value = constants_find(&plan->machine.constants, name);
 	char *spelt;
 	int step;
 
 	if (!strcasecmp(name, "hybrid"))
 		return program_constant(compiler->program, compiler->core->hybrid);
 	if (!strcasecmp(name, "has_times"))
-		return program_constant(compiler->program, !run->ratio_only);
-	if (!strcasecmp(name, "smt_on") && run->smt >= 0)
-		return program_constant(compiler->program, run->smt);
-	if (!strcasecmp(name, PEAK_KEY) && run->peak.basis)
+		return program_constant(compiler->program, !plan->ratio_only);
+	if (!strcasecmp(name, "smt_on") && plan->machine.smt >= 0)
+		return program_constant(compiler->program, plan->machine.smt);
+	if (!strcasecmp(name, PEAK_KEY) && plan->machine.peak.basis)
 		return compiler->peak;
 	/* Unless the formula is the user's, it is more use to learn which constant is unknown. */
 	if (value && (!isnan(*value) || !(compiler->current->flags & (METRIC_VENDORS | METRIC_ON_REQUEST))))
@@ -161,7 +161,7 @@ static int resolve(struct resolver *resolver, enum query query, const char *name
 	case QUERY_CONSTANT:
 		return resolve_constant(compiler, name, column);
 	case QUERY_STRCMP_CPUID_STR:
-		return program_constant(program, is_cpu(&compiler->run->cpu, name));
+		return program_constant(program, is_cpu(&compiler->plan->machine.cpu, name));
 	case QUERY_HAS_EVENT:
 		step = compiler->event(compiler, QUERY_VALUE, name, compiler->current);
 		return program_constant(program, step >= 0);

@@ -8,7 +8,7 @@
 #define PSTAT_METRICS_COMPILER_H
 
 #include "metrics/expr.h"
-#include "model/run.h"
+#include "core/plan.h"
 
 #define MAX_REFERENCES	32	/* in a chain of metrics that each name the next */
 
@@ -16,7 +16,7 @@ struct compiler {
 	/* The caller sets these. */
 	struct program *program;
 	const struct metric_list *metrics;
-	const struct run *run;		/* for the constants */
+	const struct plan *plan;		/* for the constants */
 	/*
 	 * The step that answers @query for the event @name in a formula of @metric, or -1 if
 	 * there is no such event. @query is QUERY_VALUE, QUERY_SOURCE_COUNT, QUERY_AGGR_NR

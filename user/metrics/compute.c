@@ -172,11 +172,11 @@ static inline double within_range(double percent)
 	return out_of_range(percent) ? percent : percent < 0 ? 0 : percent > 100 ? 100 : percent;
 }
 
-static inline void set_figure(struct figure *figure, double value, bool doubtful)
+static inline void set_figure(struct metric_value *figure, double value, bool doubtful)
 {
 	bool known = isfinite(value);
 
-	*figure = (struct figure){ .value = known ? value : NAN, .doubtful = known && doubtful };
+	*figure = (struct metric_value){ .value = known ? value : NAN, .doubtful = known && doubtful };
 }
 
 static bool misses_whole(const struct counts *counts, const int *shares, int nr)
@@ -242,7 +242,7 @@ static noinline void judge_estimates(const struct counts *counts, const int *sha
 }
 
 static void compute_shares(const struct counts *counts, const struct indices *shares,
-			   struct figure *figures)
+			   struct metric_value *figures)
 {
 	const struct binding *bindings = counts->metrics->bindings;
 	const double *values = counts->evaluator->values;
@@ -261,7 +261,7 @@ static void compute_shares(const struct counts *counts, const struct indices *sh
 	}
 	for (int i = 0; i < shares->nr; i++) {
 		const struct binding *share = &bindings[shares->list[i]];
-		struct figure *figure = &figures[shares->list[i]];
+		struct metric_value *figure = &figures[shares->list[i]];
 		bool doubtful = counts->evaluator->doubts[shares->list[i]];
 
 		set_figure(figure, within_range(value_of(counts, share)), doubtful);
@@ -280,7 +280,7 @@ static inline bool percent_is_wrong(const struct counts *counts, const struct me
 	return out_of_range(percent);
 }
 
-static inline void compute_other(const struct counts *counts, int index, struct figure *figure)
+static inline void compute_other(const struct counts *counts, int index, struct metric_value *figure)
 {
 	const struct binding *binding = &counts->metrics->bindings[index];
 	const struct sources *sources = &counts->evaluator->sources[index];
@@ -289,7 +289,7 @@ static inline void compute_other(const struct counts *counts, int index, struct 
 			(binding->metric->flags & METRIC_PERCENT &&
 			 percent_is_wrong(counts, binding->metric, value));
 
-	if (counts->metrics->run->in_passes && sources->is_rate)
+	if (counts->metrics->plan->in_passes && sources->is_rate)
 		value /= pace_of(counts, sources);
 	for (int i = 0; i < sources->percentages.nr; i++)
 		doubtful |= counts->evaluator->doubts[sources->percentages.list[i]];
@@ -315,7 +315,7 @@ static bool lacks_a_count(const struct counts *counts, const struct sources *sou
 
 /* A longer run or no filter would have given these, which tells them from those that nothing could. */
 static noinline void mark_unknown(const struct counts *counts, const struct indices *computed,
-				  struct figure *figures)
+				  struct metric_value *figures)
 {
 	for (int i = 0; i < computed->nr; i++) {
 		int index = computed->list[i];
@@ -332,8 +332,8 @@ static noinline const struct value *scale_values(const struct metrics *metrics,
 	struct evaluator *evaluator = metrics->evaluator;
 
 	if (!evaluator->scaled)
-		evaluator->scaled = xcalloc(metrics->run->nr_events, sizeof(*values));
-	for (int i = 0; i < metrics->run->nr_events; i++) {
+		evaluator->scaled = xcalloc(metrics->plan->nr_events, sizeof(*values));
+	for (int i = 0; i < metrics->plan->nr_events; i++) {
 		evaluator->scaled[i] = values[i];
 		evaluator->scaled[i].count = (u128)(wide_to_double(values[i].count) *
 						    value_scaling(&values[i]));
@@ -343,13 +343,13 @@ static noinline const struct value *scale_values(const struct metrics *metrics,
 
 void metrics_compute(const struct metrics *metrics, const struct scope *scope,
 		     const struct value *values, u64 duration, bool for_rows,
-		     struct figure *figures)
+		     struct metric_value *figures)
 {
 	struct evaluator *evaluator = metrics->evaluator;
 	const struct schedule *schedule = for_rows ? &evaluator->for_rows : &evaluator->all;
 	struct counts counts = { metrics, evaluator, scope, values, duration, false, false };
 
-	if (metrics->run->unscaled)
+	if (metrics->plan->unscaled)
 		counts.values = scale_values(metrics, values);
 	evaluator->values[metrics->seconds] = duration ? (double)duration / NSEC_PER_SEC : NAN;
 	evaluator->values[metrics->peak] = scope->peak;
@@ -359,7 +359,7 @@ void metrics_compute(const struct metrics *metrics, const struct scope *scope,
 	for (int i = 0; i < schedule->others.nr; i++)
 		compute_other(&counts, schedule->others.list[i],
 			      &figures[schedule->others.list[i]]);
-	if (counts.starved && !metrics->run->from_perf_stat) {
+	if (counts.starved && !metrics->plan->from_perf_stat) {
 		mark_unknown(&counts, &schedule->shares, figures);
 		mark_unknown(&counts, &schedule->others, figures);
 	}

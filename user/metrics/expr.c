@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "lib/span.h"
+#include "util/span.h"
 #include "metrics/expr.h"
 
 #define SPACES	" \t\r\n"

@@ -8,7 +8,7 @@
 #ifndef PSTAT_METRICS_EXPR_H
 #define PSTAT_METRICS_EXPR_H
 
-#include "lib/span.h"
+#include "util/span.h"
 #include "metrics/program.h"
 
 #define MAX_EXPR_LENGTH	8192	/* bytes */

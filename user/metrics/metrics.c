@@ -6,18 +6,18 @@
 #include "catalog/catalog.h"
 #include "metrics/bind.h"
 
-int metrics_init(struct metrics *metrics, const struct run *run, const struct metric_choice *choice)
+int metrics_init(struct metrics *metrics, const struct plan *plan, const struct metric_choice *choice)
 {
-	*metrics = (struct metrics){ .run = run, .clock = -1 };
-	for (int i = run->nr_events - 1; i >= 0; i--)
-		if (event_is_usable(run, i) && run->events[i].id.traits & EVENT_CLOCK)
+	*metrics = (struct metrics){ .plan = plan, .clock = -1 };
+	for (int i = plan->nr_events - 1; i >= 0; i--)
+		if (event_is_usable(plan, i) && plan->events[i].id.traits & EVENT_CLOCK)
 			metrics->clock = i;
-	metrics->zero_is_suspect = xcalloc(run->nr_events, sizeof(bool));
-	for (int i = 0; i < run->nr_events; i++)
-		metrics->zero_is_suspect[i] = catalog_zero_is_suspect(&run->cpu, &run->events[i].id);
-	catalog_metrics_for(&metrics->list, run, &choice->defined);
+	metrics->zero_is_suspect = xcalloc(plan->nr_events, sizeof(bool));
+	for (int i = 0; i < plan->nr_events; i++)
+		metrics->zero_is_suspect[i] = catalog_zero_is_suspect(&plan->machine.cpu, &plan->events[i].id);
+	catalog_metrics_for(&metrics->list, plan, &choice->defined);
 	program_init(&metrics->program);
-	operands_init(&metrics->operands, run, &metrics->program);
+	operands_init(&metrics->operands, plan, &metrics->program);
 	if (metrics_bind(metrics) || metrics_select(metrics, choice))
 		return choice->defined.nr ? -EXIT_USAGE : -1;
 	for (int i = 0; i < metrics->nr; i++)
@@ -81,13 +81,13 @@ void metrics_mark_events(struct metrics *metrics, const struct binding *binding,
 
 bool count_is_filtered(const struct metrics *metrics, const struct value *values, int event)
 {
-	const struct run *run = metrics->run;
+	const struct plan *plan = metrics->plan;
 
 	if (!metrics->zero_is_suspect[event] || values[event].count || !value_counted(&values[event]))
 		return false;
-	for (int i = 0; i < run->nr_events; i++)
-		if (values[i].count && run->events[i].id.kind == PMU_CORE &&
-		    run->events[i].id.exclude == run->events[event].id.exclude)
+	for (int i = 0; i < plan->nr_events; i++)
+		if (values[i].count && plan->events[i].id.kind == PMU_CORE &&
+		    plan->events[i].id.exclude == plan->events[event].id.exclude)
 			return true;
 	return false;
 }
@@ -127,7 +127,7 @@ const char *metrics_missing_level(const struct metrics *metrics, int level)
 
 bool metrics_may_have_level2(const struct metrics *metrics, const struct binding *share)
 {
-	const struct family *family = family_of(&metrics->run->cpu);
+	const struct family *family = family_of(&metrics->plan->machine.cpu);
 
-	return !metrics->run->only_level1 && !share->pmu->small && (!family || family->level2);
+	return !metrics->plan->machine.only_level1 && !share->pmu->small && (!family || family->level2);
 }

@@ -4,7 +4,7 @@
 #define PSTAT_METRICS_METRICS_H
 
 #include "metrics/operands.h"
-#include "model/interval.h"
+#include "core/interval.h"
 
 /* What the command line says about metrics and events. All zero: whatever the events give. */
 struct metric_choice {
@@ -12,7 +12,7 @@ struct metric_choice {
 	struct names selected;		/* -M */
 	bool topdown;			/* with a selection: show topdown too */
 	int level;			/* of topdown; 0: the deepest */
-	unsigned int offered;		/* the EXTRA_* to show wherever the counts allow it */
+	unsigned int offered;		/* the GROUP_* to show wherever the counts allow it */
 	const bool *hidden;		/* per event: report -e leaves it out; may be NULL */
 	bool narrows_events;		/* with a selection: show only the events behind it */
 	bool keeps_the_rest;		/* with a selection: only mark it, and show all as usual */
@@ -31,7 +31,7 @@ struct binding {
 	unsigned int exclude;
 	int context;		/* shares with the same one are parts of the same slots */
 	int event;		/* in whose row it stands */
-	unsigned int extra;	/* the EXTRA_* that it belongs to, or 0 */
+	unsigned int group;	/* the GROUP_* that it belongs to, or 0 */
 	bool usual;		/* it is shown unless the command line chooses otherwise */
 	bool asked;		/* by -M or --metric */
 	bool flagged;		/* by a flag such as --power */
@@ -47,7 +47,7 @@ enum colour {
 	COLOUR_RED,
 };
 
-struct figure {
+struct metric_value {
 	double value;		/* NAN if unknown, never infinite */
 	double noise;		/* in a summary of runs: standard error, in the value's unit */
 	double slots;		/* of a topdown share: the slots that 100% stands for */
@@ -64,7 +64,7 @@ struct lack {
 struct evaluator;
 
 struct metrics {
-	const struct run *run;
+	const struct plan *plan;
 	struct metric_list list;	/* all that were tried */
 	struct lack *lacks;		/* for each of those */
 	struct binding *bindings;	/* by metric, then by context; so are figures */
@@ -90,7 +90,7 @@ struct metrics {
  * what is wrong with a formula it returns -EXIT_USAGE, or -1 if only a recording's can be.
  * @metrics must not move, and metrics_free() is due either way.
  */
-int metrics_init(struct metrics *metrics, const struct run *run,
+int metrics_init(struct metrics *metrics, const struct plan *plan,
 		 const struct metric_choice *choice);
 void metrics_free(struct metrics *metrics);
 
@@ -110,13 +110,13 @@ static inline int binding_index(const struct metrics *metrics, const struct bind
 /* Whether its figure is taken as perf printed it, and not computed from counts. */
 static inline bool binding_is_printed(const struct metrics *metrics, const struct binding *binding)
 {
-	return metrics->run->events[binding->event].id.traits & EVENT_PRINTED;
+	return metrics->plan->events[binding->event].id.traits & EVENT_PRINTED;
 }
 
 /* Whether its figure is that of a socket as a whole, as those of memory and energy are. */
 static inline bool binding_is_of_socket(const struct metrics *metrics, const struct binding *binding)
 {
-	enum pmu_kind kind = metrics->run->events[binding->event].id.kind;
+	enum pmu_kind kind = metrics->plan->events[binding->event].id.kind;
 
 	return kind == PMU_MEMORY || kind == PMU_POWER;
 }
@@ -187,7 +187,7 @@ static inline bool binding_in_rows(const struct binding *binding)
 {
 	/* An event's row has its own amount and rate already. */
 	return binding->asked || !(binding->metric->flags & METRIC_RESTATES) ||
-	       (binding->extra & ~EXTRA_RATES && !(binding->metric->flags & METRIC_NOT_IN_TABLE));
+	       (binding->group & ~GROUP_RATES && !(binding->metric->flags & METRIC_NOT_IN_TABLE));
 }
 
 /*
@@ -197,6 +197,6 @@ static inline bool binding_in_rows(const struct binding *binding)
  */
 void metrics_compute(const struct metrics *metrics, const struct scope *scope,
 		     const struct value *values, u64 duration, bool for_rows,
-		     struct figure *figures);
+		     struct metric_value *figures);
 
 #endif

@@ -7,17 +7,17 @@
 #include "catalog/catalog.h"
 #include "metrics/operands.h"
 
-bool event_is_usable(const struct run *run, int index)
+bool event_is_usable(const struct plan *plan, int index)
 {
-	return run->events[index].head == index &&
-	       !run->events[run_counted_as(run, index)].unsupported;
+	return plan->events[index].head == index &&
+	       !plan->events[plan_counted_as(plan, index)].unsupported;
 }
 
-void operands_init(struct operands *operands, const struct run *run, struct program *program)
+void operands_init(struct operands *operands, const struct plan *plan, struct program *program)
 {
-	*operands = (struct operands){ .run = run, .program = program };
-	operands->last_of_event = xcalloc(run->nr_events, sizeof(int));
-	memset(operands->last_of_event, -1, run->nr_events * sizeof(int));
+	*operands = (struct operands){ .plan = plan, .program = program };
+	operands->last_of_event = xcalloc(plan->nr_events, sizeof(int));
+	memset(operands->last_of_event, -1, plan->nr_events * sizeof(int));
 }
 
 void operands_free(struct operands *operands)
@@ -29,52 +29,52 @@ void operands_free(struct operands *operands)
 }
 
 /* An event that was listed twice is added once. */
-static void add_term(struct operand *operand, const struct run *run, int event, double factor)
+static void add_term(struct operand *operand, const struct plan *plan, int event, double factor)
 {
 	for (int i = 0; i < operand->nr_terms; i++)
-		if (!strcmp(run->events[event].spelling,
-			    run->events[operand->terms[i].event].spelling))
+		if (!strcmp(plan->events[event].spelling,
+			    plan->events[operand->terms[i].event].spelling))
 			return;
 	operand->terms = xreallocarray(operand->terms, operand->nr_terms + 1, sizeof(struct term));
 	operand->terms[operand->nr_terms++] = (struct term){ event, factor };
 }
 
 /* Some kernels name one of two schedulers cas_count_read, as if it were the whole channel. */
-static bool lacks_a_scheduler(const struct run *run, const struct memory_role *role)
+static bool lacks_a_scheduler(const struct plan *plan, const struct memory_role *role)
 {
 	if (!driver_is_split(role->driver))
-		return role->driver->per_channel && cpu_has_two_schedulers(&run->cpu);
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct memory_role *other = &run->events[i].id.memory;
+		return role->driver->per_channel && cpu_has_two_schedulers(&plan->machine.cpu);
+	for (int i = 0; i < plan->nr_events; i++) {
+		const struct memory_role *other = &plan->events[i].id.memory;
 
 		if (other->driver && other->flow == role->flow && other->rank == role->rank &&
-		    other->scheduler != role->scheduler && !run->events[i].unsupported)
+		    other->scheduler != role->scheduler && !plan->events[i].unsupported)
 			return false;
 	}
 	return true;
 }
 
-static void find_traffic(struct operand *operand, const struct run *run, enum flow flow)
+static void find_traffic(struct operand *operand, const struct plan *plan, enum flow flow)
 {
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct event *event = &run->events[i];
+	for (int i = 0; i < plan->nr_events; i++) {
+		const struct event *event = &plan->events[i];
 
-		if (!event_is_usable(run, i) || event->id.memory.flow != flow ||
-		    !run_takes_traffic_from(run, i))
+		if (!event_is_usable(plan, i) || event->id.memory.flow != flow ||
+		    !plan_takes_traffic_from(plan, i))
 			continue;
 		if (!operand->nr_terms)
-			operand->partial = lacks_a_scheduler(run, &event->id.memory);
-		add_term(operand, run, i, event_mib_per_count(event));
+			operand->partial = lacks_a_scheduler(plan, &event->id.memory);
+		add_term(operand, plan, i, event_mib_per_count(event));
 	}
 }
 
-static bool is_meant(const struct run *run, int index, const struct context *context,
+static bool is_meant(const struct plan *plan, int index, const struct context *context,
 		     const struct event_id *wanted)
 {
 	const char *pmu = pmu_label(wanted->pmu.hybrid ? &wanted->pmu : context->pmu);
-	const struct event_id *id = &run->events[index].id;
+	const struct event_id *id = &plan->events[index].id;
 
-	return id->kind == wanted->kind && event_is_usable(run, index) &&
+	return id->kind == wanted->kind && event_is_usable(plan, index) &&
 	       event_id_alike(wanted, id) &&
 	       (id->kind != PMU_CORE || !strcmp(pmu_label(&id->pmu), pmu)) &&
 	       (id->traits & EVENT_CLOCK || id->exclude == (wanted->exclude ?: context->exclude));
@@ -83,7 +83,7 @@ static bool is_meant(const struct run *run, int index, const struct context *con
 /* A search, among the events that a formula names, for one that was multiplexed like @event. */
 struct partner_search {
 	struct resolver resolver;
-	const struct run *run;
+	const struct plan *plan;
 	const struct context *context;
 	int event;
 	int distance;		/* in the list of events, to the nearest; INT_MAX if there is none */
@@ -93,30 +93,30 @@ static int try_partner(struct resolver *resolver, enum query query, const char *
 		       struct reason *why)
 {
 	struct partner_search *search = container_of(resolver, struct partner_search, resolver);
-	const struct run *run = search->run;
-	const struct event *event = &run->events[search->event];
+	const struct plan *plan = search->plan;
+	const struct event *event = &plan->events[search->event];
 	struct event_id wanted;
 
 	(void)column;
 	(void)why;
-	event_identify(&wanted, name, &run->cores);
+	event_identify(&wanted, name, &plan->machine.cores);
 	if (query != QUERY_VALUE || event_id_alike(&wanted, &event->id))
 		return STEP_UNKNOWN;
-	for (int i = 0; i < run->nr_events; i++)
-		if (run->events[i].cohort == event->cohort &&
-		    is_meant(run, i, search->context, &wanted))
+	for (int i = 0; i < plan->nr_events; i++)
+		if (plan->events[i].cohort == event->cohort &&
+		    is_meant(plan, i, search->context, &wanted))
 			search->distance = MIN(search->distance, abs(i - search->event));
 	return STEP_UNKNOWN;
 }
 
-static int partner_distance(const struct run *run, int event, const struct context *context,
+static int partner_distance(const struct plan *plan, int event, const struct context *context,
 			    const char *formula)
 {
-	struct partner_search search = { { try_partner }, run, context, event, INT_MAX };
+	struct partner_search search = { { try_partner }, plan, context, event, INT_MAX };
 	struct expr_error error;
 	struct program scratch;
 
-	if (!run->events[event].cohort)
+	if (!plan->events[event].cohort)
 		return INT_MAX;
 	program_init(&scratch);
 	expr_compile(&scratch, formula, &search.resolver, &error);
@@ -129,15 +129,15 @@ static int partner_distance(const struct run *run, int event, const struct conte
  * same time, so of @first and its later copies take one that ran with another event of the
  * formula. The lowest cohort wins, so that all the names of a formula choose the same one.
  */
-static int choose_copy(const struct run *run, int first, const struct context *context,
+static int choose_copy(const struct plan *plan, int first, const struct context *context,
 		       const struct event_id *wanted, const char *formula)
 {
 	int best = first, nearest = INT_MAX;
 
-	for (int i = first; i < run->nr_events; i++) {
-		u64 cohort = run->events[i].cohort, lowest = run->events[best].cohort;
-		int distance = is_meant(run, i, context, wanted) ?
-			       partner_distance(run, i, context, formula) : INT_MAX;
+	for (int i = first; i < plan->nr_events; i++) {
+		u64 cohort = plan->events[i].cohort, lowest = plan->events[best].cohort;
+		int distance = is_meant(plan, i, context, wanted) ?
+			       partner_distance(plan, i, context, formula) : INT_MAX;
 
 		if (distance < INT_MAX && (nearest == INT_MAX || cohort < lowest ||
 					   (cohort == lowest && distance < nearest))) {
@@ -148,26 +148,26 @@ static int choose_copy(const struct run *run, int first, const struct context *c
 	return best;
 }
 
-static void find_on_cores(struct operand *operand, const struct run *run,
+static void find_on_cores(struct operand *operand, const struct plan *plan,
 			  const struct context *context, const struct event_id *wanted,
 			  const struct metric *metric)
 {
 	const struct event_id *id;
 	int event = 0;
 
-	while (event < run->nr_events && !is_meant(run, event, context, wanted))
+	while (event < plan->nr_events && !is_meant(plan, event, context, wanted))
 		event++;
-	if (event == run->nr_events)
+	if (event == plan->nr_events)
 		return;
 	/* The shares of topdown are spread over several formulas, which must agree. */
-	if (run->events[event].cohort && metric->formula && !metric->method)
-		event = choose_copy(run, event, context, wanted, metric->formula);
-	id = &run->events[event].id;
+	if (plan->events[event].cohort && metric->formula && !metric->method)
+		event = choose_copy(plan, event, context, wanted, metric->formula);
+	id = &plan->events[event].id;
 	if (!(id->traits & EVENT_CLOCK))
 		operand->traits = wanted->exclude ? OWN_MODIFIERS : BY_MODIFIERS;
 	if (id->kind == PMU_CORE && !wanted->pmu.hybrid)
 		operand->traits |= BY_PMU;
-	add_term(operand, run, event, run->events[event].scale);
+	add_term(operand, plan, event, plan->events[event].scale);
 }
 
 static bool is_on_device(const struct event_id *id)
@@ -176,33 +176,33 @@ static bool is_on_device(const struct event_id *id)
 }
 
 /* An event that is printed under this very name already adds up all that the name means. */
-static void find_on_devices(struct operand *operand, const struct run *run, const char *name,
+static void find_on_devices(struct operand *operand, const struct plan *plan, const char *name,
 			    const struct event_id *wanted)
 {
-	for (int i = 0; i < run->nr_events && !operand->nr_terms; i++)
-		if (event_is_usable(run, i) && is_on_device(&run->events[i].id) &&
-		    !strcasecmp(name, run->events[i].name))
-			add_term(operand, run, i, run->events[i].scale);
+	for (int i = 0; i < plan->nr_events && !operand->nr_terms; i++)
+		if (event_is_usable(plan, i) && is_on_device(&plan->events[i].id) &&
+		    !strcasecmp(name, plan->events[i].name))
+			add_term(operand, plan, i, plan->events[i].scale);
 	if (operand->nr_terms)
 		return;
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct event_id *id = &run->events[i].id;
+	for (int i = 0; i < plan->nr_events; i++) {
+		const struct event_id *id = &plan->events[i].id;
 
-		if (event_is_usable(run, i) && is_on_device(id) &&
+		if (event_is_usable(plan, i) && is_on_device(id) &&
 		    !strcasecmp(wanted->base, id->base) && id->exclude == wanted->exclude &&
 		    (!*wanted->pmu.name || pmu_is_instance(id->pmu.name, wanted->pmu.name) ||
 		     pmu_is_instance(skip_prefix(id->pmu.name, "uncore_") ?: "", wanted->pmu.name)))
-			add_term(operand, run, i, run->events[i].scale);
+			add_term(operand, plan, i, plan->events[i].scale);
 	}
 }
 
-static void find_by_label(struct operand *operand, const struct run *run, const char *name,
+static void find_by_label(struct operand *operand, const struct plan *plan, const char *name,
 			  const struct event_id *wanted)
 {
-	for (int i = 0; i < run->nr_events && !operand->nr_terms; i++)
-		if (event_is_usable(run, i) && !strcmp(name, run->events[i].name) &&
-		    !event_id_alike(wanted, &run->events[i].id))
-			add_term(operand, run, i, run->events[i].scale);
+	for (int i = 0; i < plan->nr_events && !operand->nr_terms; i++)
+		if (event_is_usable(plan, i) && !strcmp(name, plan->events[i].name) &&
+		    !event_id_alike(wanted, &plan->events[i].id))
+			add_term(operand, plan, i, plan->events[i].scale);
 }
 
 static bool is_same(const struct operand *a, const struct operand *b)
@@ -238,14 +238,14 @@ static int add_operand(struct operands *operands, struct operand operand)
 }
 
 /* The PMUs that are added up in @operand. */
-static int count_sources(const struct run *run, const struct operand *operand)
+static int count_sources(const struct plan *plan, const struct operand *operand)
 {
 	int nr = 0;
 
 	for (int term = 0; term < operand->nr_terms; term++)
-		for (int i = 0; i < run->nr_events; i++)
-			nr += run->events[i].head == operand->terms[term].event &&
-			      (!run->events[i].id.memory.scheduler || (!term && !nr));
+		for (int i = 0; i < plan->nr_events; i++)
+			nr += plan->events[i].head == operand->terms[term].event &&
+			      (!plan->events[i].id.memory.scheduler || (!term && !nr));
 	return nr;
 }
 
@@ -255,8 +255,8 @@ static int add_printed(struct operands *operands, struct operand count)
 	struct operand weight = { .query = QUERY_ENABLED_NS, .traits = count.traits };
 	int event = count.terms->event, step = add_operand(operands, count);
 
-	weight.unweighted = operands->run->events[event].id.traits & EVENT_UNWEIGHTED;
-	add_term(&weight, operands->run, event, 1);
+	weight.unweighted = operands->plan->events[event].id.traits & EVENT_UNWEIGHTED;
+	add_term(&weight, operands->plan, event, 1);
 	return program_apply(operands->program, OP_DIVIDE, step, add_operand(operands, weight), -1);
 }
 
@@ -264,30 +264,30 @@ int operands_find(struct operands *operands, const struct context *context, enum
 		  const char *name, const struct metric *metric)
 {
 	struct operand operand = { .query = query };
-	const struct run *run = operands->run;
+	const struct plan *plan = operands->plan;
 	struct event_id wanted;
 	int step;
 
-	event_identify(&wanted, name, &run->cores);
+	event_identify(&wanted, name, &plan->machine.cores);
 	if (!*wanted.pmu.name && wanted.usual && wanted.memory.driver &&
 	    !strcmp(wanted.base, wanted.usual))
-		find_traffic(&operand, run, wanted.memory.flow);
+		find_traffic(&operand, plan, wanted.memory.flow);
 	else if (!is_on_device(&wanted))
-		find_on_cores(&operand, run, context, &wanted, metric);
+		find_on_cores(&operand, plan, context, &wanted, metric);
 	if (!operand.nr_terms && (is_on_device(&wanted) || !(wanted.usual || *wanted.pmu.name)))
-		find_on_devices(&operand, run, name, &wanted);
+		find_on_devices(&operand, plan, name, &wanted);
 	if (!operand.nr_terms && metric->flags & METRIC_USERS)
-		find_by_label(&operand, run, name, &wanted);
+		find_by_label(&operand, plan, name, &wanted);
 	if (!operand.nr_terms)
 		return -1;
 
-	if (query == QUERY_VALUE && run->events[operand.terms->event].id.traits & EVENT_PRINTED)
+	if (query == QUERY_VALUE && plan->events[operand.terms->event].id.traits & EVENT_PRINTED)
 		return add_printed(operands, operand);
 	for (int i = 0; metric->flags & METRIC_VENDORS && i < operand.nr_terms; i++)
 		operand.terms[i].factor = 1;
 	if (query == QUERY_SOURCE_COUNT)
-		step = program_constant(operands->program, count_sources(run, &operand));
-	else if (query == QUERY_ENABLED_NS && run->ratio_only)
+		step = program_constant(operands->program, count_sources(plan, &operand));
+	else if (query == QUERY_ENABLED_NS && plan->ratio_only)
 		step = STEP_UNKNOWN;
 	else
 		return add_operand(operands, operand);
@@ -299,7 +299,7 @@ int operands_of_event(struct operands *operands, int event)
 {
 	struct operand operand = { .query = QUERY_VALUE };
 
-	add_term(&operand, operands->run, event, operands->run->events[event].scale);
+	add_term(&operand, operands->plan, event, operands->plan->events[event].scale);
 	return add_operand(operands, operand);
 }
 

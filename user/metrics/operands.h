@@ -4,7 +4,7 @@
 #define PSTAT_METRICS_OPERANDS_H
 
 #include "metrics/expr.h"
-#include "model/run.h"
+#include "core/plan.h"
 
 /* Only the events of one core PMU and with the same modifiers meet in a formula. */
 struct context {
@@ -35,14 +35,14 @@ struct operand {
 };
 
 struct operands {
-	const struct run *run;
+	const struct plan *plan;
 	struct program *program;
 	struct operand *list;
 	int nr;
 	int *last_of_event;
 };
 
-void operands_init(struct operands *operands, const struct run *run, struct program *program);
+void operands_init(struct operands *operands, const struct plan *plan, struct program *program);
 void operands_free(struct operands *operands);
 
 /*
@@ -58,6 +58,6 @@ int operands_of_event(struct operands *operands, int event);
 int operands_first_event(const struct operands *operands, int step);
 
 /* Whether a formula can take event @index: it is supported, and not added to another. */
-bool event_is_usable(const struct run *run, int index);
+bool event_is_usable(const struct plan *plan, int index);
 
 #endif

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-#include "lib/names.h"
+#include "util/names.h"
 
 #define MAX_STEPS	(256 * 1024)
 

@@ -6,14 +6,14 @@
 #include "metrics/adopt.h"
 #include "metrics/bind.h"
 #include "metrics/compiler.h"
-#include "model/generic.h"
+#include "core/generic.h"
 
 static bool shows_its_events(struct metrics *metrics, const struct binding *binding)
 {
-	bool *events = xcalloc(metrics->run->nr_events, sizeof(*events)), all = true;
+	bool *events = xcalloc(metrics->plan->nr_events, sizeof(*events)), all = true;
 
 	metrics_mark_events(metrics, binding, events);
-	for (int i = 0; i < metrics->run->nr_events; i++)
+	for (int i = 0; i < metrics->plan->nr_events; i++)
 		all &= !events[i] || metrics->event_shown[i];
 	free(events);
 	return all;
@@ -86,8 +86,8 @@ static int check_ids(const struct metrics *metrics, const struct metric_list *de
 	for (int i = 0; i < defined->nr; i++) {
 		const char *id = defined->list[i].id;
 
-		for (int event = 0; event < metrics->run->nr_events; event++)
-			if (event_matches(&metrics->run->events[event], id))
+		for (int event = 0; event < metrics->plan->nr_events; event++)
+			if (event_matches(&metrics->plan->events[event], id))
 				return fail("--metric: '%s' is the name of an event; choose another id",
 					    id);
 		for (int j = 0; j < metrics->nr; j++)
@@ -102,10 +102,10 @@ static int check_ids(const struct metrics *metrics, const struct metric_list *de
 /* Each figure that was asked for needs a row to stand in. */
 static void show_events(struct metrics *metrics, bool only_theirs)
 {
-	const struct run *run = metrics->run;
+	const struct plan *plan = metrics->plan;
 	int first = -1;
 
-	for (int i = 0; only_theirs && i < run->nr_events; i++)
+	for (int i = 0; only_theirs && i < plan->nr_events; i++)
 		metrics->event_shown[i] = false;
 	for (int i = 0; i < metrics->nr; i++) {
 		const struct binding *binding = &metrics->bindings[i];
@@ -116,8 +116,8 @@ static void show_events(struct metrics *metrics, bool only_theirs)
 			metrics->event_shown[binding->event] = true;
 		}
 	}
-	for (int i = run->nr_events - 1; i >= 0; i--)
-		if (metrics->event_shown[i] && event_is_usable(run, i))
+	for (int i = plan->nr_events - 1; i >= 0; i--)
+		if (metrics->event_shown[i] && event_is_usable(plan, i))
 			first = i;
 	for (int i = 0; i < metrics->nr; i++) {
 		struct binding *binding = &metrics->bindings[i];
@@ -129,14 +129,14 @@ static void show_events(struct metrics *metrics, bool only_theirs)
 	}
 }
 
-static bool applies(const struct run *run, int index, const struct metric_choice *choice)
+static bool applies(const struct plan *plan, int index, const struct metric_choice *choice)
 {
-	const struct event_id *id = &run->events[index].id;
+	const struct event_id *id = &plan->events[index].id;
 
 	if (choice->for_channels)
-		return run_takes_traffic_from(run, index);
+		return plan_takes_traffic_from(plan, index);
 	if (!choice->for_owners)
-		return !(run->split && id->traits & EVENT_TRAFFIC);
+		return !(plan->split && id->traits & EVENT_TRAFFIC);
 	return id->kind != PMU_MEMORY && id->kind != PMU_POWER && !timer_find(id->base, NULL);
 }
 
@@ -149,29 +149,29 @@ static bool every_owner_has(const struct binding *binding)
 static bool is_offered(const struct metrics *metrics, const struct binding *binding,
 		       const struct metric_choice *choice)
 {
-	return binding->extra & choice->offered && !metrics->selective && binding->event >= 0 &&
+	return binding->group & choice->offered && !metrics->selective && binding->event >= 0 &&
 	       binding->value != STEP_UNKNOWN && metrics->event_shown[binding->event];
 }
 
-static const struct names *asked_for(const struct run *run, const struct metric_choice *choice)
+static const struct names *asked_for(const struct plan *plan, const struct metric_choice *choice)
 {
-	return run->asked.nr ? &run->asked : &choice->selected;
+	return plan->formulas.asked.nr ? &plan->formulas.asked : &choice->selected;
 }
 
 int metrics_select(struct metrics *metrics, const struct metric_choice *choice)
 {
-	const struct run *run = metrics->run;
+	const struct plan *plan = metrics->plan;
 	/* A recording that was made with -M shows the same again, unless it is told otherwise. */
 	bool own = choice->selected.nr || choice->hidden || choice->keeps_the_rest;
-	const struct names *selected = own ? asked_for(run, choice) : &run->selected;
+	const struct names *selected = own ? asked_for(plan, choice) : &plan->formulas.selected;
 
 	if (check_ids(metrics, &choice->defined))
 		return -1;
 	metrics->selective = selected->nr && !choice->keeps_the_rest;
-	metrics->event_shown = xcalloc(run->nr_events, sizeof(bool));
-	for (int i = 0; i < run->nr_events; i++)
-		metrics->event_shown[i] = run->events[i].head == i && applies(run, i, choice) &&
-					  run->request != REQUEST_NOTHING && !run->events[i].aside &&
+	metrics->event_shown = xcalloc(plan->nr_events, sizeof(bool));
+	for (int i = 0; i < plan->nr_events; i++)
+		metrics->event_shown[i] = plan->events[i].head == i && applies(plan, i, choice) &&
+					  plan->request != REQUEST_NOTHING && !plan->events[i].aside &&
 					  !(choice->hidden && choice->hidden[i]);
 	for (int i = 0; i < metrics->nr; i++) {
 		struct binding *binding = &metrics->bindings[i];
@@ -182,13 +182,13 @@ int metrics_select(struct metrics *metrics, const struct metric_choice *choice)
 				  (own || !choice->level || level <= choice->level)) ||
 				 metric_list_find(&choice->defined, binding->metric->id) ||
 				 (choice->sort && !strcasecmp(binding->id, choice->sort));
-		binding->flagged = binding->extra & run->extras & ~(metrics->selective ? EXTRA_RATES : 0);
+		binding->flagged = binding->group & plan->groups & ~(metrics->selective ? GROUP_RATES : 0);
 		binding->shown = binding->asked || binding->flagged ||
 				 is_offered(metrics, binding, choice) ||
 				 (is_usually_shown(metrics, binding, choice->level) &&
 				  (!metrics->selective || (level && choice->topdown))) ||
 				 (choice->for_owners && every_owner_has(binding));
-		if (binding->event >= 0 && !applies(run, binding->event, choice))
+		if (binding->event >= 0 && !applies(plan, binding->event, choice))
 			binding->shown = false;
 	}
 	show_events(metrics, choice->selected.nr && choice->narrows_events);
@@ -223,9 +223,9 @@ static void note_lack(const struct metrics *metrics, const struct metric *metric
 		     *lack->name == '#' ? "constant" : "event", lack->name, owner);
 		return;
 	}
-	for (int i = 0; i < metrics->run->nr_events; i++)
-		if (event_is_usable(metrics->run, i))
-			suggestion_offer(&hint, metrics->run->events[i].name);
+	for (int i = 0; i < metrics->plan->nr_events; i++)
+		if (event_is_usable(metrics->plan, i))
+			suggestion_offer(&hint, metrics->plan->events[i].name);
 	for (int i = 0; i < metrics->nr; i++)
 		suggestion_offer(&hint, metrics->bindings[i].id);
 	if (*hint.best && hint.distance)
@@ -250,7 +250,7 @@ static void note_unknown(const struct metrics *metrics, const char *id, const ch
 		note("metric %s needs topdown events that %s lacks", id, owner);
 	else if (*hint.best)
 		note("%s has no metric '%s'; did you mean '%s'?", owner, id, hint.best);
-	else if (adopt_explain_unknown(metrics->run, id, &why))
+	else if (adopt_explain_unknown(metrics->plan, id, &why))
 		note("%s has no metric '%s'; %s", owner, id, why.text);
 	else
 		note("%s has no metric '%s'; 'pstat-read list metric' shows the built-in ones",
@@ -275,7 +275,7 @@ static bool note_if_unmet(const struct metrics *metrics, const char *id, const c
 int metrics_note_unmet(const struct metrics *metrics, const struct metric_choice *choice,
 		       const char *owner)
 {
-	const struct names *asked = asked_for(metrics->run, choice);
+	const struct names *asked = asked_for(metrics->plan, choice);
 	int nr = 0, unmet = 0;
 
 	for (int i = 0; i < choice->defined.nr; i++)
@@ -285,7 +285,7 @@ int metrics_note_unmet(const struct metrics *metrics, const struct metric_choice
 		    !note_if_unmet(metrics, asked->list[i], owner))
 			continue;
 		unmet++;
-		nr += names_find(&metrics->run->optional, asked->list[i]) < 0;
+		nr += names_find(&metrics->plan->formulas.optional, asked->list[i]) < 0;
 	}
 	return nr ?: unmet == asked->nr ? unmet : 0;
 }

@@ -6,7 +6,7 @@
 #include "catalog/errata.h"
 #include "catalog/fields.h"
 #include "catalog/nodes.h"
-#include "lib/buffer.h"
+#include "util/buffer.h"
 #include "metrics/expr.h"
 #include "metrics/vendor_row.h"
 
@@ -17,19 +17,19 @@
 #define PERCENT_OF	"100 * "	/* as a built-in threshold names a share */
 
 struct adoption {
-	struct run *run;
+	struct plan *plan;
 	struct vendor *vendor;
 	bool hybrid;
 };
 
 static int adopt(const struct adoption *adoption, const struct entry *entry);
 
-static bool is_hybrid(const struct run *run)
+static bool is_hybrid(const struct plan *plan)
 {
-	for (int i = 0; i < run->nr_events; i++)
-		if (run->events[i].id.pmu.hybrid)
+	for (int i = 0; i < plan->nr_events; i++)
+		if (plan->events[i].id.pmu.hybrid)
 			return true;
-	return run->cores.nr && run->cores.list->hybrid;
+	return plan->machine.cores.nr && plan->machine.cores.list->hybrid;
 }
 
 static struct metric *find_row(const struct metric_list *rows, const char *id, const char *pmu)
@@ -75,10 +75,10 @@ static int add_slots(const struct adoption *adoption, const struct entry *retiri
 	char *formula;
 	int err;
 
-	if (find_row(&adoption->run->adopted, SLOTS_ID, pmu))
+	if (find_row(&adoption->plan->formulas.adopted, SLOTS_ID, pmu))
 		return 0;
 	formula = slots_formula(adoption->vendor, retiring);
-	metric_list_add(&adoption->run->adopted, &(struct metric){
+	metric_list_add(&adoption->plan->formulas.adopted, &(struct metric){
 		.id = SLOTS_ID,
 		.formula = formula,
 		.flags = METRIC_HELPER | METRIC_VENDORS,
@@ -109,7 +109,7 @@ static int adopt_level1(const struct adoption *adoption, const struct entry *sha
 /* Up to Comet Lake, the slots are those of a core, which its two threads cannot tell apart. */
 static bool counts_whole_cores(const struct adoption *adoption, const struct entry *share)
 {
-	const double *core_wide = constants_find(&adoption->run->constants, "core_wide");
+	const double *core_wide = constants_find(&adoption->plan->machine.constants, "core_wide");
 	const struct entry *clocks =
 		metric_named(adoption->vendor, share, span_of("tma_info_core_core_clks"));
 
@@ -172,7 +172,7 @@ static int check_row(const struct adoption *adoption, const struct entry *entry,
 		return vendor_refuse(adoption->vendor, entry, "MetricExpr");
 	if (row->threshold && !expr_check(row->threshold, &error))
 		return vendor_refuse(adoption->vendor, entry, "MetricThreshold");
-	if (adoption->run->adopted.nr < MAX_ADOPTED)
+	if (adoption->plan->formulas.adopted.nr < MAX_ADOPTED)
 		return 0;
 	adoption->vendor->broken = true;
 	return fail("too many of the catalogue's metrics are needed, from %s: the limit is %d",
@@ -207,7 +207,7 @@ static int add_row(const struct adoption *adoption, const struct entry *entry, c
 		describe_share(adoption, entry, node, &row, &made);
 	err = err ?: check_row(adoption, entry, &row);
 	if (!err)
-		metric_list_add(&adoption->run->adopted, &row);
+		metric_list_add(&adoption->plan->formulas.adopted, &row);
 	err = err ?: adopt_references(adoption, entry, row.formula) ?:
 	      adopt_references(adoption, entry, row.threshold);
 	if (!err && node.level)
@@ -233,20 +233,20 @@ static int adopt(const struct adoption *adoption, const struct entry *entry)
 	pmu = *unit && unit_is_core(unit) ? unit : NULL;
 	if (pmu && !adoption->hybrid && !strcmp(pmu, "cpu_core"))
 		pmu = NULL;
-	row = find_row(&adoption->run->adopted, id, pmu);
+	row = find_row(&adoption->plan->formulas.adopted, id, pmu);
 	if (row && !row->alias) {
 		row->alias = xstrdup(entry->name);
 		row->groups = xstrdup(entry_field(entry, "MetricGroup") ?: "");
 	}
-	if (!row && !find_row(&adoption->run->metrics, id, pmu) && (!pmu || adoption->hybrid))
+	if (!row && !find_row(&adoption->plan->formulas.recorded, id, pmu) && (!pmu || adoption->hybrid))
 		err = add_row(adoption, entry, id, pmu);
 	free(id);
 	return err;
 }
 
-int vendor_row_add(struct run *run, struct vendor *vendor, const struct entry *entry)
+int vendor_row_add(struct plan *plan, struct vendor *vendor, const struct entry *entry)
 {
-	return adopt(&(struct adoption){ run, vendor, is_hybrid(run) }, entry);
+	return adopt(&(struct adoption){ plan, vendor, is_hybrid(plan) }, entry);
 }
 
 /* Our thresholds take each share for a fraction, but Arm's are percentages already. */

@@ -16,7 +16,7 @@ struct bank {
 	int first, end;
 };
 
-static const struct figure *rate_of(const struct bank *bank, int scope)
+static const struct metric_value *rate_of(const struct bank *bank, int scope)
 {
 	return result_figure(bank->printer->view, bank->result, scope, bank->rate);
 }

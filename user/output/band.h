@@ -3,7 +3,7 @@
 #ifndef PSTAT_OUTPUT_BAND_H
 #define PSTAT_OUTPUT_BAND_H
 
-#include "model/mark.h"
+#include "core/record.h"
 
 enum stretch_kind {
 	STRETCH_NONE,		/* no phase is going on */

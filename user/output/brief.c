@@ -122,7 +122,7 @@ static void squeeze(struct buf *text, double value, int most_decimals, int width
 	}
 }
 
-void brief_put_figure(struct buf *out, const struct brief *brief, const struct figure *figure,
+void brief_put_figure(struct buf *out, const struct brief *brief, const struct metric_value *figure,
 		      const struct scope *scope, const struct numerals *numerals)
 {
 	bool estimate = brief->is_traffic && scope->basis == BASIS_ESTIMATE && !isnan(figure->value);
@@ -133,7 +133,7 @@ void brief_put_figure(struct buf *out, const struct brief *brief, const struct f
 	struct buf text = {};
 
 	if (isnan(value))
-		buf_char(&text, scope->owner.kind == OWNER_NOBODY ? ' ' : '-');
+		buf_char(&text, scope->task.kind == TASK_UNATTRIBUTED ? ' ' : '-');
 	else if (brief->squeezes)
 		squeeze(&text, value, decimals, brief->width - estimate - !!brief->suffix, numerals);
 	else

@@ -3,7 +3,7 @@
 #ifndef PSTAT_OUTPUT_BRIEF_H
 #define PSTAT_OUTPUT_BRIEF_H
 
-#include "lib/buffer.h"
+#include "util/buffer.h"
 #include "metrics/metrics.h"
 
 #define ESTIMATE_LEGEND		"~ is an estimate, from last-level cache misses"
@@ -33,7 +33,7 @@ int brief_place(const struct binding *binding);
 
 /* Both take one more column than the width, for a mark of doubt after the figure. */
 void brief_put_title(struct buf *out, const struct brief *brief);
-void brief_put_figure(struct buf *out, const struct brief *brief, const struct figure *figure,
+void brief_put_figure(struct buf *out, const struct brief *brief, const struct metric_value *figure,
 		      const struct scope *scope, const struct numerals *numerals);
 
 #endif

@@ -40,19 +40,19 @@ bool columns_have(const struct columns *columns, const struct binding *binding)
 
 static void find_special(struct columns *columns, const struct view *view)
 {
-	const struct run *run = view->run;
+	const struct plan *plan = view->plan;
 
 	for (int i = 0; i < columns->nr; i++)
 		if (columns->list[i].printed)
 			buf_printf(&columns->printed, "%s%s", columns->printed.len ? " " : "",
 				   columns->list[i].named->id);
-	for (int i = 0; i < run->cgroups.nr; i++)
+	for (int i = 0; i < plan->cgroups.nr; i++)
 		columns->cgroup_width = MAX(MAX(columns->cgroup_width, (int)strlen("cgroup")),
-					    text_width(run->cgroups.list[i]));
-	columns->has_basis = metrics_find(&view->metrics, TRAFFIC_METRIC) && run->split;
+					    text_width(plan->cgroups.list[i]));
+	columns->has_basis = metrics_find(&view->metrics, TRAFFIC_METRIC) && plan->split;
 	columns->has_peak = columns_have(columns, metrics_find(&view->metrics, "percent_of_peak"));
 	columns->is_special = columns->printed.len || columns->has_basis || columns->has_peak ||
-			      scopes_have_cgroups(&view->scopes, run);
+			      scopes_have_cgroups(&view->scopes, plan);
 }
 
 /* Owners' names need the room more than their clock does. */
@@ -60,11 +60,11 @@ static bool is_in_table(const struct view *view, const struct binding *binding)
 {
 	if (binding->asked)
 		return true;
-	if (view->run->split && view->scopes.by && metrics_find(&view->metrics, "ipc") &&
+	if (view->plan->split && view->scopes.by && metrics_find(&view->metrics, "ipc") &&
 	    !strcmp(binding->metric->id, "ghz"))
 		return false;
 	/* Of whole CPUs, that is their number, however idle they are. */
-	if (!strcmp(binding->metric->id, "cpus_utilized") && !view->run->follows && !view->run->split &&
+	if (!strcmp(binding->metric->id, "cpus_utilized") && !view->plan->follows && !view->plan->split &&
 	    metrics_find(&view->metrics, "busy_percent"))
 		return false;
 	return !(binding->metric->flags & METRIC_NOT_IN_TABLE);
@@ -85,8 +85,8 @@ static bool needs_own_row(const struct columns *columns, const struct view *view
 	const struct scopes *scopes = &view->scopes;
 	bool needs = columns->pmus.nr || (scopes->aggr > AGGR_DIE && scopes->aggr <= AGGR_CPU);
 
-	if (!binding_is_of_socket(&view->metrics, binding) || view->run->follows ||
-	    scopes->aggr >= AGGR_OWNER)
+	if (!binding_is_of_socket(&view->metrics, binding) || view->plan->follows ||
+	    scopes->aggr >= AGGR_TASK)
 		return false;
 	for (int i = 0; scopes->aggr != AGGR_SOCKET && i < scopes->nr; i++)
 		needs |= !scopes->list[i].cpus[binding->event];
@@ -110,7 +110,7 @@ void columns_init(struct columns *columns, const struct view *view, bool text, b
 
 	*columns = (struct columns){
 		.list = xcalloc(metrics->nr_shown, sizeof(*columns->list)),
-		.cells = xcalloc(metrics->nr_shown, sizeof(const struct figure *)),
+		.cells = xcalloc(metrics->nr_shown, sizeof(const struct metric_value *)),
 	};
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		const struct pmu *pmu = metrics->shown[i]->pmu;
@@ -128,7 +128,7 @@ void columns_init(struct columns *columns, const struct view *view, bool text, b
 			     (terminal && binding_gives_way(metrics, binding))))
 			continue;
 		/* Nothing tells how a socket's peak is shared by its channels. */
-		if (view->scopes.aggr == AGGR_CHANNEL && binding->extra & EXTRA_PEAK)
+		if (view->scopes.aggr == AGGR_CHANNEL && binding->group & GROUP_PEAK)
 			continue;
 		column = column_for(columns, binding);
 		own = binding->pmu->hybrid ? &column->of_pmu[pmu - columns->pmus.list] :
@@ -165,19 +165,19 @@ static bool scope_has_pmu(const struct printer *printer, int scope, int pmu)
 	return false;
 }
 
-static const struct figure unknown = { .value = NAN };
+static const struct metric_value unknown = { .value = NAN };
 
 /* An owner's misses on one kind of core, or else its time there; or with NULL, on all. */
-static double weight_on(const struct run *run, const struct value *values, const char *pmu, bool misses)
+static double weight_on(const struct plan *plan, const struct value *values, const char *pmu, bool misses)
 {
 	double sum = 0;
 
-	for (const struct pmu *core = run->cores.list; core < run->cores.list + run->cores.nr; core++) {
+	for (const struct pmu *core = plan->machine.cores.list; core < plan->machine.cores.list + plan->machine.cores.nr; core++) {
 		u128 own = 0;
 
-		for (int i = 0; (!pmu || !strcmp(pmu, core->name)) && i < run->nr_events; i++)
-			if (!strcmp(run->events[i].id.pmu.name, core->name) &&
-			    (!misses || event_id_is(&run->events[i].id, "cache-misses")))
+		for (int i = 0; (!pmu || !strcmp(pmu, core->name)) && i < plan->nr_events; i++)
+			if (!strcmp(plan->events[i].id.pmu.name, core->name) &&
+			    (!misses || event_id_is(&plan->events[i].id, "cache-misses")))
 				own = MAX(own, misses ? values[i].count : values[i].enabled);
 		sum += wide_to_double(own);
 	}
@@ -185,32 +185,32 @@ static double weight_on(const struct run *run, const struct value *values, const
 }
 
 /* A task or a cgroup has one clock and one traffic, of which each kind of core gets its own part. */
-static noinline void divide_by_pmu(const struct printer *printer, struct record *record)
+static noinline void divide_by_pmu(const struct printer *printer, struct flat *record)
 {
 	const struct view *view = printer->view;
 	const struct value *values = &record->result->interval->values[(size_t)record->scope *
-								       view->run->nr_events];
+								       view->plan->nr_events];
 
 	for (int i = 0; i < printer->columns.nr; i++) {
 		struct column *column = &printer->columns.list[i];
 		const char *id = column->shared ? column->shared->metric->id : "";
-		bool misses = !strcmp(id, TRAFFIC_METRIC) && weight_on(view->run, values, NULL, true) > 0;
+		bool misses = !strcmp(id, TRAFFIC_METRIC) && weight_on(view->plan, values, NULL, true) > 0;
 
 		if ((strcmp(id, TRAFFIC_METRIC) != 0 && strcmp(id, CPU_METRIC) != 0) ||
-		    weight_on(view->run, values, NULL, misses) <= 0)
+		    weight_on(view->plan, values, NULL, misses) <= 0)
 			continue;
 		column->part = *result_figure(view, record->result, record->scope, column->shared);
-		column->part.value *= weight_on(view->run, values, record->pmu, misses) /
-				      weight_on(view->run, values, NULL, misses);
+		column->part.value *= weight_on(view->plan, values, record->pmu, misses) /
+				      weight_on(view->plan, values, NULL, misses);
 		record->cells[i] = &column->part;
 		record->doubtful |= column->part.doubtful;
 	}
 }
 
 /* @pmu is -1 for none. A figure that belongs to no PMU goes only in a scope's @first record. */
-static void fill_record(const struct printer *printer, struct record *record, int pmu, bool first)
+static void fill_record(const struct printer *printer, struct flat *record, int pmu, bool first)
 {
-	const struct run *run = printer->view->run;
+	const struct plan *plan = printer->view->plan;
 	int nr = printer->columns.nr;
 	bool doubtful = false;
 
@@ -227,11 +227,11 @@ static void fill_record(const struct printer *printer, struct record *record, in
 		doubtful |= record->cells[i]->doubtful;
 	}
 	record->doubtful = doubtful;
-	if (pmu >= 0 && (printer->roster || (run->follows && !run->from_perf_stat)))
+	if (pmu >= 0 && (printer->roster || (plan->follows && !plan->from_perf_stat)))
 		divide_by_pmu(printer, record);
 }
 
-const struct figure *record_figures(const struct printer *printer, const struct record *record)
+const struct metric_value *record_figures(const struct printer *printer, const struct flat *record)
 {
 	return (record->of_socket ? record->result->socket_figures : record->result->figures) +
 	       (size_t)record->scope * printer->view->metrics.nr;
@@ -240,11 +240,11 @@ const struct figure *record_figures(const struct printer *printer, const struct 
 /* Before scope @next, the sockets up to its own that are not yet done. Returns how many then are. */
 static noinline int walk_sockets(struct printer *printer, const struct result *result, int done,
 				 const struct scope *next,
-				 void (*print)(struct printer *printer, const struct record *record))
+				 void (*print)(struct printer *printer, const struct flat *record))
 {
 	const struct scopes *sockets = &printer->view->sockets->scopes;
 	const struct columns *columns = &printer->columns;
-	struct record record = {
+	struct flat record = {
 		.result = result, .scope = done, .of_socket = true, .pmu = "", .cells = columns->cells,
 	};
 
@@ -265,15 +265,15 @@ static noinline int walk_sockets(struct printer *printer, const struct result *r
 }
 
 void columns_walk(struct printer *printer, const struct result *result,
-		  void (*print)(struct printer *printer, const struct record *record))
+		  void (*print)(struct printer *printer, const struct flat *record))
 {
-	struct record record = { .result = result, .cells = printer->columns.cells };
+	struct flat record = { .result = result, .cells = printer->columns.cells };
 	const struct scopes *scopes = &printer->view->scopes;
 	int sockets_done = 0;
 
 	for (; record.scope < scopes->nr; record.scope++) {
 		const struct scope *scope = &scopes->list[record.scope];
-		bool first = true, nobody = scope->owner.kind == OWNER_NOBODY;
+		bool first = true, nobody = scope->task.kind == TASK_UNATTRIBUTED;
 
 		if (printer->columns.has_sockets)
 			sockets_done = walk_sockets(printer, result, sockets_done,
@@ -295,28 +295,28 @@ void columns_walk(struct printer *printer, const struct result *result,
 	}
 }
 
-const char *record_name(const struct printer *printer, const struct record *record)
+const char *record_name(const struct printer *printer, const struct flat *record)
 {
 	const struct view *view = record->of_socket ? printer->view->sockets : printer->view;
 
 	if (record->of_socket && view->scopes.aggr == AGGR_GLOBAL)
-		return scopes_count_sockets(view->run) == 1 ? "socket" : "all";
+		return scopes_count_sockets(view->plan) == 1 ? "socket" : "all";
 	return view->scopes.list[record->scope].name;
 }
 
-const char *record_cgroup(const struct printer *printer, const struct record *record)
+const char *record_cgroup(const struct printer *printer, const struct flat *record)
 {
 	if (record->of_socket)
 		return NULL;
-	return scope_cgroup(&printer->view->scopes, printer->view->run, record->scope);
+	return scope_cgroup(&printer->view->scopes, printer->view->plan, record->scope);
 }
 
-double record_noise(const struct printer *printer, const struct record *record, int column)
+double record_noise(const struct printer *printer, const struct flat *record, int column)
 {
-	const struct figure *figure = record->cells[column];
+	const struct metric_value *figure = record->cells[column];
 
 	/* perf gives the spread of its counts, and not that of its figures. */
-	if (printer->columns.list[column].printed && printer->view->run->repeats)
+	if (printer->columns.list[column].printed && printer->view->plan->repeats)
 		return NAN;
 	return record->result->nr_runs > 1 && !isnan(figure->value) ? figure->noise : NAN;
 }

@@ -8,7 +8,7 @@
 
 static const int scope_widths[] = {
 	[AGGR_NODE] = 6, [AGGR_SOCKET] = 6, [AGGR_DIE] = 6, [AGGR_CORE] = 10, [AGGR_CPU] = 6,
-	[AGGR_OWNER] = 23, [AGGR_CHANNEL] = 16, [AGGR_CACHE] = 14, [AGGR_CLUSTER] = 12,
+	[AGGR_TASK] = 23, [AGGR_CHANNEL] = 16, [AGGR_CACHE] = 14, [AGGR_CLUSTER] = 12,
 };
 
 static void put_word(struct buf *out, const char *word, int width)
@@ -42,7 +42,7 @@ static void table_header(struct printer *printer)
 	buf_char(out, '\n');
 }
 
-static noinline void put_cgroup(struct printer *printer, const struct record *record)
+static noinline void put_cgroup(struct printer *printer, const struct flat *record)
 {
 	const char *cgroup = record_cgroup(printer, record);
 
@@ -50,14 +50,14 @@ static noinline void put_cgroup(struct printer *printer, const struct record *re
 	buf_label(printer->out, *cgroup ? cgroup : "-", printer->columns.cgroup_width);
 }
 
-static void put_scope(struct printer *printer, const struct record *record)
+static void put_scope(struct printer *printer, const struct flat *record)
 {
 	const struct scopes *scopes = &printer->view->scopes;
 	const struct scope *scope = &scopes->list[record->scope];
 
-	if (scopes->aggr == AGGR_OWNER) {
+	if (scopes->aggr == AGGR_TASK) {
 		buf_spaces(printer->out, GUTTER);
-		buf_label(printer->out, scope->name, scope_widths[AGGR_OWNER]);
+		buf_label(printer->out, scope->name, scope_widths[AGGR_TASK]);
 	} else if (scopes->aggr != AGGR_GLOBAL) {
 		put_word(printer->out, scope->name, scope_widths[scopes->aggr]);
 	}
@@ -83,7 +83,7 @@ static inline void put_cell(struct printer *printer, const struct column *column
 		       column->suffix);
 }
 
-static void print_noise(struct printer *printer, const struct record *record)
+static void print_noise(struct printer *printer, const struct flat *record)
 {
 	print_timestamp(printer, record->result->interval);
 	buf_printf(printer->out, "%*s", TABLE_TIME_WIDTH, "+-");
@@ -96,7 +96,7 @@ static void print_noise(struct printer *printer, const struct record *record)
 	buf_char(printer->out, '\n');
 }
 
-static void print_record(struct printer *printer, const struct record *record)
+static void print_record(struct printer *printer, const struct flat *record)
 {
 	struct buf *out = printer->out;
 	bool marked = false;
@@ -105,7 +105,7 @@ static void print_record(struct printer *printer, const struct record *record)
 	print_time(printer, record->result);
 	put_scope(printer, record);
 	for (int i = 0; i < printer->columns.nr; i++) {
-		const struct figure *figure = record->cells[i];
+		const struct metric_value *figure = record->cells[i];
 
 		/* The mark stands in the gutter, which keeps the columns straight. */
 		buf_spaces(out, GUTTER - marked);

@@ -30,7 +30,7 @@ static void put_scope(struct printer *printer, int scope, unsigned int cpus)
 
 	if (!scopes_are_named(scopes))
 		return;
-	if (scopes->aggr == AGGR_OWNER)
+	if (scopes->aggr == AGGR_TASK)
 		buf_csv_label(printer->out, scopes->list[scope].name, printer->style.separator);
 	else
 		put_field(printer, scopes->list[scope].name);
@@ -123,7 +123,7 @@ static noinline void make_ran(struct printer *printer, u64 running)
 
 	rows->ran_for = running;
 	rows->ran.len = 0;
-	if (!printer->view->run->ratio_only)
+	if (!printer->view->plan->ratio_only)
 		buf_integer(&rows->ran, running);
 	buf_append(&rows->ran, &rows->always);
 }
@@ -138,7 +138,7 @@ static void put_running(struct printer *printer, const struct value *value)
 		buf_append(printer->out, &rows->ran);
 		return;
 	}
-	if (!printer->view->run->ratio_only)
+	if (!printer->view->plan->ratio_only)
 		buf_integer(printer->out, value->running);
 	separate(printer);
 	buf_fixed(printer->out, value_percent_running(value), 2, 0, NULL);
@@ -147,7 +147,7 @@ static void put_running(struct printer *printer, const struct value *value)
 
 static void print_row(struct printer *printer, const struct row *row)
 {
-	bool repeated = run_repeated(printer->view->run);
+	bool repeated = plan_repeated(printer->view->plan);
 	const char *absence = row_absence(row);
 	struct buf *out = printer->out;
 
@@ -156,7 +156,7 @@ static void print_row(struct printer *printer, const struct row *row)
 		put_field(printer, absence);
 	else
 		row_put_count(out, row, 2, 0, NULL);
-	buf_append(out, &row->plan->label);
+	buf_append(out, &row->rplan->label);
 	if (repeated) {
 		buf_fixed(out, row->value->noise, 2, 0, NULL);
 		buf_char(out, '%');
@@ -176,8 +176,8 @@ static void print_row(struct printer *printer, const struct row *row)
 static void print_figure(struct printer *printer, const struct row *row)
 {
 	begin_row(printer, row);
-	buf_append(printer->out, &row->plan->label);
-	for (int field = 0; field < 2 + run_repeated(printer->view->run); field++)
+	buf_append(printer->out, &row->rplan->label);
+	for (int field = 0; field < 2 + plan_repeated(printer->view->plan); field++)
 		separate(printer);
 	end_row(printer, row, row->remarks);
 }
@@ -213,7 +213,7 @@ static void put_heading(struct printer *printer, const char *name, const char *s
 static void put_task_headings(struct printer *printer)
 {
 	put_heading(printer, "pid", "");
-	if (printer->view->scopes.by == OWNER_THREAD)
+	if (printer->view->scopes.by == TASK_THREAD)
 		put_heading(printer, "tid", "");
 	put_heading(printer, "comm", "");
 }
@@ -235,13 +235,13 @@ static void print_headings(struct printer *printer)
 		put_heading(printer, "pmu", "");
 	for (int i = 0; i < columns->nr; i++)
 		put_heading(printer, columns->list[i].named->id, "");
-	for (int i = 0; run_repeated(view->run) && i < columns->nr; i++)
+	for (int i = 0; plan_repeated(view->plan) && i < columns->nr; i++)
 		put_heading(printer, columns->list[i].named->id, NOISE_SUFFIX);
 	put_heading(printer, "doubtful", "");
 	put_heading(printer, "gap", "");
 	if (printer->style.timestamp)
 		put_heading(printer, "timestamp", "");
-	if (scopes_have_cgroups(&view->scopes, view->run))
+	if (scopes_have_cgroups(&view->scopes, view->plan))
 		put_heading(printer, "cgroup", "");
 	if (columns->has_basis)
 		put_heading(printer, TRAFFIC_BASIS, "");
@@ -272,7 +272,7 @@ static void put_number(struct printer *printer, double value)
 	separate(printer);
 }
 
-static noinline void end_special_record(struct printer *printer, const struct record *record)
+static noinline void end_special_record(struct printer *printer, const struct flat *record)
 {
 	const char *cgroup = record_cgroup(printer, record);
 
@@ -294,7 +294,7 @@ static noinline void end_special_record(struct printer *printer, const struct re
 	if (printer->columns.has_peak) {
 		separate(printer);
 		put_number(printer, printer->view->scopes.list[record->scope].peak);
-		put_field(printer, peak_basis_words[printer->view->run->peak.basis]);
+		put_field(printer, peak_basis_words[printer->view->plan->machine.peak.basis]);
 	}
 	end_line_of(printer, record->result);
 }
@@ -306,16 +306,16 @@ static void put_id(struct printer *printer, int id)
 	separate(printer);
 }
 
-static noinline void put_task(struct printer *printer, const struct owner *owner)
+static noinline void put_task(struct printer *printer, const struct task_id *owner)
 {
 	put_id(printer, owner->pid);
-	if (printer->view->scopes.by == OWNER_THREAD)
+	if (printer->view->scopes.by == TASK_THREAD)
 		put_id(printer, owner->tid);
-	buf_csv_label(printer->out, owner_name(owner), printer->style.separator);
+	buf_csv_label(printer->out, task_id_name(owner), printer->style.separator);
 	separate(printer);
 }
 
-static void print_record(struct printer *printer, const struct record *record)
+static void print_record(struct printer *printer, const struct flat *record)
 {
 	const struct scope *scope = &printer->view->scopes.list[record->scope];
 	const struct interval *interval = record->result->interval;
@@ -324,7 +324,7 @@ static void print_record(struct printer *printer, const struct record *record)
 	put_seconds(printer, follows_intervals(printer, record->result) ? 0 : interval->time);
 	put_seconds(printer, interval->duration);
 	if (scopes_are_tasks(&printer->view->scopes))
-		put_task(printer, &scope->owner);
+		put_task(printer, &scope->task);
 	else
 		put_scope(printer, record->scope, scope->nr_cpus);
 	if (printer->columns.pmus.nr) {
@@ -333,7 +333,7 @@ static void print_record(struct printer *printer, const struct record *record)
 	}
 	for (int i = 0; i < nr; i++)
 		put_number(printer, record->cells[i]->value);
-	for (int i = 0; run_repeated(printer->view->run) && i < nr; i++)
+	for (int i = 0; plan_repeated(printer->view->plan) && i < nr; i++)
 		put_number(printer, record_noise(printer, record, i));
 	buf_integer(printer->out, record->doubtful);
 	separate(printer);

@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <sys/param.h>
 
-#include "lib/fold.h"
+#include "util/fold.h"
 #include "output/printer.h"
 
 #define MOST_INDENT	18
@@ -35,7 +35,7 @@ static void choose_briefs(struct printer *printer, enum brevity brevity)
 			continue;
 		*fitted = (struct fitted){ .column = i, .brief = brief_of(binding, brevity) };
 		fitted->brief.squeezes = printer->width;
-		if (!strcmp(binding->id, "ghz") && !printer->view->run->follows && !printer->roster)
+		if (!strcmp(binding->id, "ghz") && !printer->view->plan->follows && !printer->roster)
 			name_mean_clock(&fitted->brief, brevity);
 		fit->nr++;
 	}
@@ -124,18 +124,18 @@ void fit_put_titles(struct printer *printer, int line)
 	}
 }
 
-void fit_put_figures(struct printer *printer, const struct record *record, int line, bool noise)
+void fit_put_figures(struct printer *printer, const struct flat *record, int line, bool noise)
 {
 	const struct fit *fit = &printer->fit;
 
 	buf_spaces(printer->out, line ? fit->indent : 0);
 	for (const struct fitted *fitted = fit->list; fitted < fit->list + fit->nr; fitted++) {
-		struct figure figure = *record->cells[fitted->column];
+		struct metric_value figure = *record->cells[fitted->column];
 
 		if (fitted->line != line)
 			continue;
 		if (noise)
-			figure = (struct figure){ .value = record_noise(printer, record, fitted->column) };
+			figure = (struct metric_value){ .value = record_noise(printer, record, fitted->column) };
 		buf_char(printer->out, ' ');
 		begin_colour(printer, figure.colour);
 		brief_put_figure(printer->out, &fitted->brief, &figure,
@@ -145,7 +145,7 @@ void fit_put_figures(struct printer *printer, const struct record *record, int l
 }
 
 /* The marks beside the figures say it too. */
-void print_doubt(struct printer *printer, const struct record *record, size_t start)
+void print_doubt(struct printer *printer, const struct flat *record, size_t start)
 {
 	static const char words[] = "  (doubtful)";
 

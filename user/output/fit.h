@@ -32,8 +32,8 @@ void fit_table(struct printer *printer, struct margins margins);
 
 /* Each prints the columns of one @line, and for any but the first begins that line too. */
 void fit_put_titles(struct printer *printer, int line);
-void fit_put_figures(struct printer *printer, const struct record *record, int line, bool noise);
+void fit_put_figures(struct printer *printer, const struct flat *record, int line, bool noise);
 /* "(doubtful)" if the record is, and the line that began at @start has room. */
-void print_doubt(struct printer *printer, const struct record *record, size_t start);
+void print_doubt(struct printer *printer, const struct flat *record, size_t start);
 
 #endif

@@ -14,7 +14,7 @@ static void put_id(struct buf *out, const char *key, int id)
 
 static noinline void put_task(struct printer *printer, const struct scope *scope)
 {
-	bool threads = printer->view->scopes.by == OWNER_THREAD;
+	bool threads = printer->view->scopes.by == TASK_THREAD;
 	struct buf *out = printer->out;
 
 	/* perf's rows have this key. */
@@ -23,11 +23,11 @@ static noinline void put_task(struct printer *printer, const struct scope *scope
 		buf_json(out, scope->name);
 		buf_text(out, ", ");
 	}
-	put_id(out, "pid", scope->owner.pid);
+	put_id(out, "pid", scope->task.pid);
 	if (threads)
-		put_id(out, "tid", scope->owner.tid);
+		put_id(out, "tid", scope->task.tid);
 	buf_text(out, "\"comm\" : ");
-	buf_json(out, owner_name(&scope->owner));
+	buf_json(out, task_id_name(&scope->task));
 	buf_text(out, ", ");
 }
 
@@ -110,7 +110,7 @@ static void end_row(struct printer *printer, const struct row *row, const struct
 
 static void print_row(struct printer *printer, const struct row *row)
 {
-	const struct run *run = printer->view->run;
+	const struct plan *plan = printer->view->plan;
 	const char *absence = row_absence(row);
 	struct buf *out = printer->out;
 
@@ -120,15 +120,15 @@ static void print_row(struct printer *printer, const struct row *row)
 		buf_text(out, absence);
 	else
 		row_put_count(out, row, DATA_DECIMALS, 0, NULL);
-	if (!absence && row->plan->multiplier)
+	if (!absence && row->rplan->multiplier)
 		buf_text(out, ".000000");
-	buf_append(out, &row->plan->label);
-	if (run_repeated(run)) {
+	buf_append(out, &row->rplan->label);
+	if (plan_repeated(plan)) {
 		buf_text(out, ", \"variance\" : ");
 		buf_fixed(out, row->value->noise, 2, 0, NULL);
 	}
 	buf_text(out, ", \"event-runtime\" : ");
-	if (run->ratio_only)
+	if (plan->ratio_only)
 		buf_text(out, "null");
 	else
 		buf_integer(out, row->value->running);
@@ -147,7 +147,7 @@ static void print_row(struct printer *printer, const struct row *row)
 static void print_figure(struct printer *printer, const struct row *row)
 {
 	begin_row(printer, row);
-	buf_append(printer->out, &row->plan->label);
+	buf_append(printer->out, &row->rplan->label);
 	buf_text(printer->out, ", ");
 	end_row(printer, row, row->remarks);
 }
@@ -192,7 +192,7 @@ static void put_peak(struct buf *out, double peak, enum peak_basis basis)
 	buf_printf(out, ", \"" PEAK_BASIS_KEY "\" : \"%s\"", peak_basis_words[basis]);
 }
 
-static noinline void put_special(struct printer *printer, const struct record *record)
+static noinline void put_special(struct printer *printer, const struct flat *record)
 {
 	const char *basis = basis_word(printer->view->scopes.list[record->scope].basis);
 	const char *cgroup = record_cgroup(printer, record);
@@ -211,10 +211,10 @@ static noinline void put_special(struct printer *printer, const struct record *r
 	}
 	if (printer->columns.has_peak)
 		put_peak(printer->out, printer->view->scopes.list[record->scope].peak,
-			 printer->view->run->peak.basis);
+			 printer->view->plan->machine.peak.basis);
 }
 
-static void print_record(struct printer *printer, const struct record *record)
+static void print_record(struct printer *printer, const struct flat *record)
 {
 	const struct interval *interval = record->result->interval;
 	const struct columns *columns = &printer->columns;
@@ -229,7 +229,7 @@ static void print_record(struct printer *printer, const struct record *record)
 		buf_printf(out, "\"pmu\" : \"%s\", ", record->pmu);
 	for (int i = 0; i < columns->nr; i++)
 		put_number(out, &columns->list[i], "", record->cells[i]->value);
-	for (int i = 0; run_repeated(printer->view->run) && i < columns->nr; i++)
+	for (int i = 0; plan_repeated(printer->view->plan) && i < columns->nr; i++)
 		put_number(out, &columns->list[i], NOISE_SUFFIX, record_noise(printer, record, i));
 	buf_text(out, record->doubtful ? "\"doubtful\" : true" : "\"doubtful\" : false");
 	buf_text(out, interval->gap ? ", \"gap\" : true" : ", \"gap\" : false");

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/fold.h"
+#include "util/fold.h"
 #include "output/printer.h"
-#include "pipeline/roster.h"
+#include "aggr/roster.h"
 
 #define HEADER_EVERY	25		/* intervals of text, as in perf stat */
 #define TERMINAL_LIMIT	20		/* owners, so that an interval fits the screen */
@@ -105,7 +105,7 @@ static int layout_begin(struct sink *sink, const struct view *view)
 {
 	struct printer *printer = to_printer(sink);
 	const struct style *style = &printer->style;
-	bool columns = style_has_columns(style, view->run->request, view->by);
+	bool columns = style_has_columns(style, view->plan->request, view->by);
 
 	view = choose_view(printer, view);
 	printer->view = view;
@@ -113,7 +113,7 @@ static int layout_begin(struct sink *sink, const struct view *view)
 	printer->header_every = printer->roster && printer->width ? 1 : HEADER_EVERY;
 	printer->has_header = printer->stream.continued;
 	printer->has_phases = view->phase;
-	sink->wants_phases = style_has_summary(style, view->run->nr_runs);
+	sink->wants_phases = style_has_summary(style, view->plan->nr_runs);
 	/* Ungrouped digits keep the table narrow. */
 	if (style_is_text(style))
 		numerals_init(&printer->numerals, style->big_num == TOGGLE_AUTO ?
@@ -139,8 +139,8 @@ static int layout_begin(struct sink *sink, const struct view *view)
 	if (!printer->columns.nr)
 		return fail("these events give no metric to print: use --no-metric-only for their counts");
 	/* The headings come before it is known whether there are marks, whose totals must fit them. */
-	if (style->separator && style->intervals && sink->wants_phases && !view->run->from_perf_stat)
-		printer->has_phases |= view->run->command || view->run->controlled;
+	if (style->separator && style->intervals && sink->wants_phases && !view->plan->from_perf_stat)
+		printer->has_phases |= view->plan->command || view->plan->controlled;
 	make_header(printer);
 	if (style->separator && printer->has_header && printer->stream.path)
 		return check_same_columns(printer);

@@ -3,8 +3,8 @@
 #ifndef PSTAT_OUTPUT_LAYOUT_H
 #define PSTAT_OUTPUT_LAYOUT_H
 
-#include "lib/stream.h"
-#include "pipeline/sink.h"
+#include "util/stream.h"
+#include "aggr/sink.h"
 
 enum toggle {
 	TOGGLE_AUTO,

@@ -2,9 +2,9 @@
 /* The table for --by: a line per owner, with the name last, since it may be of any length. */
 #include <sys/param.h>
 
-#include "lib/fold.h"
+#include "util/fold.h"
 #include "output/printer.h"
-#include "pipeline/roster.h"
+#include "aggr/roster.h"
 
 #define ID_WIDTH	7
 #define NAME_WIDTH	14	/* the least that is kept free on a terminal */
@@ -37,7 +37,7 @@ static void put_pmu(struct printer *printer, const char *pmu)
 static void print_header(struct printer *printer)
 {
 	const struct columns *columns = &printer->columns;
-	enum owner_kind by = printer->view->scopes.by;
+	enum task_kind by = printer->view->scopes.by;
 	struct buf *out = printer->out;
 	size_t start;
 
@@ -49,13 +49,13 @@ static void print_header(struct printer *printer)
 	put_pmu(printer, "PMU");
 	fit_table(printer, (struct margins){
 		.left = (int)(out->len - start),
-		.right = (by == OWNER_CGROUP ? 0 : ID_WIDTH) + 1 + NAME_WIDTH,
+		.right = (by == TASK_CGROUP ? 0 : ID_WIDTH) + 1 + NAME_WIDTH,
 		.least = BREVITY_TITLES,
 	});
 	fit_put_titles(printer, 0);
-	if (by != OWNER_CGROUP)
-		buf_printf(out, "%*s ", ID_WIDTH, by == OWNER_THREAD ? "TID" : "PID");
-	buf_printf(out, "%s%s\n", by == OWNER_CGROUP ? " " : "", owner_words[by]);
+	if (by != TASK_CGROUP)
+		buf_printf(out, "%*s ", ID_WIDTH, by == TASK_THREAD ? "TID" : "PID");
+	buf_printf(out, "%s%s\n", by == TASK_CGROUP ? " " : "", task_kind_names[by]);
 	for (int line = 1; line < printer->fit.nr_lines; line++) {
 		fit_put_titles(printer, line);
 		buf_end_line(out);
@@ -63,22 +63,22 @@ static void print_header(struct printer *printer)
 }
 
 /* The line began at @start. */
-static void print_owner(struct printer *printer, const struct owner *owner, size_t start)
+static void print_owner(struct printer *printer, const struct task_id *owner, size_t start)
 {
 	struct buf *out = printer->out;
 
 	if (owner->pid)
 		buf_decimal(out, owner->tid ?: owner->pid, 0, ID_WIDTH, NULL);
-	else if (printer->view->scopes.by != OWNER_CGROUP)
+	else if (printer->view->scopes.by != TASK_CGROUP)
 		buf_spaces(out, ID_WIDTH);
 	buf_char(out, ' ');
 	if (printer->width)
-		buf_label_end(out, owner_name(owner), printer->width - fold_width(buf_string(out) + start));
+		buf_label_end(out, task_id_name(owner), printer->width - fold_width(buf_string(out) + start));
 	else
-		buf_label(out, owner_name(owner), 0);
+		buf_label(out, task_id_name(owner), 0);
 }
 
-static void print_record(struct printer *printer, const struct record *record)
+static void print_record(struct printer *printer, const struct flat *record)
 {
 	const struct scope *scope = &printer->view->scopes.list[record->scope];
 	struct buf *out = printer->out;
@@ -89,12 +89,12 @@ static void print_record(struct printer *printer, const struct record *record)
 	buf_char(out, ' ');
 	put_pmu(printer, record->pmu);
 	fit_put_figures(printer, record, 0, false);
-	print_owner(printer, &scope->owner, start);
+	print_owner(printer, &scope->task, start);
 	print_doubt(printer, record, start);
 	if (record->result->interval->gap)
 		buf_text(out, "  (gap)");
 	buf_char(out, '\n');
-	for (int line = 1; scope->owner.kind != OWNER_NOBODY && line < printer->fit.nr_lines; line++) {
+	for (int line = 1; scope->task.kind != TASK_UNATTRIBUTED && line < printer->fit.nr_lines; line++) {
 		fit_put_figures(printer, record, line, false);
 		buf_end_line(out);
 	}

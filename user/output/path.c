@@ -11,7 +11,7 @@ bool is_part_of(const struct binding *part, const struct binding *share)
 	       metric->parent && !strcmp(metric->parent, share->metric->id);
 }
 
-const struct binding *largest_part(const struct metrics *metrics, const struct figure *figures,
+const struct binding *largest_part(const struct metrics *metrics, const struct metric_value *figures,
 				   const struct binding *share)
 {
 	bool any_shown = false;
@@ -30,7 +30,7 @@ const struct binding *largest_part(const struct metrics *metrics, const struct f
 
 /* The largest of the parts of @share, or else of level 1, whose figure has @colour. */
 static const struct binding *largest_past(const struct metrics *metrics,
-					  const struct figure *figures, int context,
+					  const struct metric_value *figures, int context,
 					  const struct binding *share, enum colour colour)
 {
 	int largest = -1;
@@ -47,7 +47,7 @@ static const struct binding *largest_past(const struct metrics *metrics,
 	return largest < 0 ? NULL : &metrics->bindings[largest];
 }
 
-struct path path_find(const struct metrics *metrics, const struct figure *figures, int context)
+struct path path_find(const struct metrics *metrics, const struct metric_value *figures, int context)
 {
 	const struct binding *node = largest_past(metrics, figures, context, NULL, COLOUR_RED);
 	enum colour colour = node ? COLOUR_RED : COLOUR_GREEN;
@@ -68,7 +68,7 @@ struct path path_find(const struct metrics *metrics, const struct figure *figure
 	return path;
 }
 
-const struct binding *busiest_share(const struct metrics *metrics, const struct figure *figures,
+const struct binding *busiest_share(const struct metrics *metrics, const struct metric_value *figures,
 				    const struct pmu *pmu)
 {
 	const struct binding *busiest = NULL;

@@ -14,7 +14,7 @@ struct path {
 bool is_part_of(const struct binding *part, const struct binding *share);
 
 /* The largest known part of @share; NULL if there is none, or if no part is shown. */
-const struct binding *largest_part(const struct metrics *metrics, const struct figure *figures,
+const struct binding *largest_part(const struct metrics *metrics, const struct metric_value *figures,
 				   const struct binding *share);
 
 /*
@@ -22,13 +22,13 @@ const struct binding *largest_part(const struct metrics *metrics, const struct f
  * With two levels, its larger part follows. A deeper tree is followed through the largest part
  * that is past its own threshold, and from Retiring if no stall is. No node on it is doubtful.
  */
-struct path path_find(const struct metrics *metrics, const struct figure *figures, int context);
+struct path path_find(const struct metrics *metrics, const struct metric_value *figures, int context);
 
 /*
  * The share of useful work on the PMU that had the most slots, or on @pmu if that is given. NULL
  * if there were none.
  */
-const struct binding *busiest_share(const struct metrics *metrics, const struct figure *figures,
+const struct binding *busiest_share(const struct metrics *metrics, const struct metric_value *figures,
 				    const struct pmu *pmu);
 
 #endif

@@ -3,8 +3,8 @@
 #ifndef PSTAT_OUTPUT_PLOT_H
 #define PSTAT_OUTPUT_PLOT_H
 
-#include "lib/buffer.h"
-#include "model/metric.h"
+#include "util/buffer.h"
+#include "core/metric.h"
 #include "output/band.h"
 #include "output/strip.h"
 

@@ -2,7 +2,7 @@
 /* The phases in the plot: a band with their names, and a line at each mark. */
 #include <stdlib.h>
 
-#include "lib/names.h"
+#include "util/names.h"
 #include "output/picture.h"
 
 #define TOP		(HEADER + 4)

@@ -3,7 +3,7 @@
 #ifndef PSTAT_OUTPUT_PRINTER_H
 #define PSTAT_OUTPUT_PRINTER_H
 
-#include "model/mark.h"
+#include "core/record.h"
 #include "output/fit.h"
 #include "output/layout.h"
 #include "output/rows.h"
@@ -129,9 +129,9 @@ static inline void print_time(struct printer *printer, const struct result *resu
 static inline unsigned int row_cpus(const struct printer *printer, const struct row *row)
 {
 	const unsigned int *cpus = printer->view->scopes.list[row->scope].cpus;
-	unsigned int nr = cpus[row->plan - printer->rows.plans];
+	unsigned int nr = cpus[row->rplan - printer->rows.rplans];
 
-	for (int next = row->plan->next; next; next = printer->rows.plans[next].next)
+	for (int next = row->rplan->next; next; next = printer->rows.rplans[next].next)
 		nr += cpus[next];
 	return nr;
 }
@@ -139,8 +139,8 @@ static inline unsigned int row_cpus(const struct printer *printer, const struct 
 /* What heads the scopes' names. */
 static inline const char *scope_heading(const struct scopes *scopes)
 {
-	if (scopes->aggr == AGGR_OWNER)
-		return owner_words[scopes->by];
+	if (scopes->aggr == AGGR_TASK)
+		return task_kind_names[scopes->by];
 	return scopes->aggr == AGGR_CPU ? "CPU" : aggr_names[scopes->aggr];
 }
 

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/path.h"
+#include "util/path.h"
 #include "output/prometheus.h"
 #include "output/seats.h"
 
@@ -62,7 +62,7 @@ static int refuse_if_recorded_to(const char *path)
 static void label_scope(struct series_set *series, int index)
 {
 	const struct scopes *scopes = &series->view->scopes;
-	const char *cgroup = scope_cgroup(scopes, series->view->run, index);
+	const char *cgroup = scope_cgroup(scopes, series->view->plan, index);
 	struct buf labels = {}, printable = {};
 
 	if (scopes->aggr != AGGR_GLOBAL)
@@ -116,7 +116,7 @@ static int prometheus_interval(struct sink *sink, const struct result *result)
 		if (unsound & BIT(id))
 			prom->doubtful[id] += result->interval->duration;
 	for (int scope = 0; prom->of_peak && scope < prom->series.nr_slots; scope++) {
-		const struct figure *figure =
+		const struct metric_value *figure =
 			result_figure(prom->series.view, result, scope, prom->of_peak);
 
 		prom->percents[scope] = figure->doubtful ? NAN : figure->value;
@@ -134,7 +134,7 @@ static void print_gauge(struct prometheus *prom, const char *name, int scope, do
 
 	if (!isnan(value))
 		buf_printf(&prom->text, "%s{basis=\"%s\"%s%s} %.3f\n", name,
-			   peak_basis_words[prom->series.view->run->peak.basis], *labels ? "," : "",
+			   peak_basis_words[prom->series.view->plan->machine.peak.basis], *labels ? "," : "",
 			   labels, value);
 }
 

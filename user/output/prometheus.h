@@ -3,7 +3,7 @@
 #ifndef PSTAT_OUTPUT_PROMETHEUS_H
 #define PSTAT_OUTPUT_PROMETHEUS_H
 
-#include "pipeline/sink.h"
+#include "aggr/sink.h"
 
 /*
  * Replaces @path at each flush. On closing it removes the file if it wrote one, or if

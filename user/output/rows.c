@@ -35,12 +35,12 @@ static void put_json_names(struct buf *label, const struct event *event, const c
 /* @cgroup is NULL in a run that has none. As in perf, it comes after the event. */
 static void make_label(struct rows *rows, int index, const struct style *style, const char *cgroup)
 {
-	const struct event *event = &rows->view->run->events[index];
+	const struct event *event = &rows->view->plan->events[index];
 	char *printed = !event->id.pmu.hybrid ? xstrdup(PRINTED_LABEL) :
 			xasprintf(PRINTED_LABEL " (%s)", event->id.pmu.name);
 	const char *name = event->id.traits & EVENT_PRINTED ? printed :
-			   rows->plans[index].name ?: event->name;
-	struct buf *label = &rows->plans[index].label;
+			   rows->rplans[index].name ?: event->name;
+	struct buf *label = &rows->rplans[index].label;
 
 	label->len = 0;
 	if (style->json) {
@@ -65,7 +65,7 @@ static void make_label(struct rows *rows, int index, const struct style *style, 
 			buf_label(label, cgroup, rows->cgroup_width);
 		}
 	}
-	rows->plans[index].label_width = text_width(buf_string(label));
+	rows->rplans[index].label_width = text_width(buf_string(label));
 	free(printed);
 }
 
@@ -114,10 +114,10 @@ static void add_binding(struct rows *rows, const struct binding *binding, const 
 {
 	int index = binding_index(&rows->view->metrics, binding);
 	struct remark_kind *kind = &rows->kinds[NR_PLAIN_KINDS + index];
-	struct row_plan *plan = &rows->plans[rows->plans[binding->event].row];
+	struct row_plan *rplan = &rows->rplans[rows->rplans[binding->event].row];
 	const struct metric *metric = binding->metric;
 	/* Each kind of core keeps its own figures. */
-	char *unit = xasprintf(plan->name ? "%s (%s)" : "%s", unit_of(binding), pmu_label(binding->pmu));
+	char *unit = xasprintf(rplan->name ? "%s (%s)" : "%s", unit_of(binding), pmu_label(binding->pmu));
 
 	init_kind(kind, unit, metric->decimals, style);
 	free(unit);
@@ -126,32 +126,32 @@ static void add_binding(struct rows *rows, const struct binding *binding, const 
 	/* The rows of printed figures come after all others, and do not change those. */
 	rows->has_shares |= kind->percent && !binding_is_printed(&rows->view->metrics, binding);
 	rows->is_special |= binding_is_printed(&rows->view->metrics, binding);
-	plan->has_rate &= kind->added && !(binding->flagged && binding->extra & EXTRA_POWER);
-	plan->bindings = xreallocarray(plan->bindings, plan->nr_bindings + 1, sizeof(index));
-	plan->bindings[plan->nr_bindings++] = index;
+	rplan->has_rate &= kind->added && !(binding->flagged && binding->group & GROUP_POWER);
+	rplan->bindings = xreallocarray(rplan->bindings, rplan->nr_bindings + 1, sizeof(index));
+	rplan->bindings[rplan->nr_bindings++] = index;
 }
 
 /* --hybrid-merge: an event goes in the row of the first that is the same on another PMU. */
 static void merge_event(struct rows *rows, int index)
 {
-	const struct event *events = rows->view->run->events, *event = &events[index];
+	const struct event *events = rows->view->plan->events, *event = &events[index];
 	const char *terms = skip_prefix(event->name, event->id.pmu.name);
-	struct row_plan *plan = &rows->plans[index];
+	struct row_plan *rplan = &rows->rplans[index];
 
-	if (!event->id.pmu.hybrid || !plan->counted)
+	if (!event->id.pmu.hybrid || !rplan->counted)
 		return;
-	plan->name = terms && *terms == '/' ?
-		     xasprintf("%s%s", event->id.base, exclude_modifiers(event->id.exclude)) :
-		     xstrdup(event->name);
+	rplan->name = terms && *terms == '/' ?
+		      xasprintf("%s%s", event->id.base, exclude_modifiers(event->id.exclude)) :
+		      xstrdup(event->name);
 	rows->is_special = true;
 	for (int i = 0; i < index; i++) {
-		struct row_plan *last = &rows->plans[i];
+		struct row_plan *last = &rows->rplans[i];
 
-		if (last->name && !last->next && !strcmp(last->name, plan->name) &&
+		if (last->name && !last->next && !strcmp(last->name, rplan->name) &&
 		    strcmp(events[i].id.pmu.name, event->id.pmu.name) != 0 &&
 		    strcmp(events[last->row].id.pmu.name, event->id.pmu.name) != 0) {
 			last->next = index;
-			plan->row = last->row;
+			rplan->row = last->row;
 			return;
 		}
 	}
@@ -159,43 +159,43 @@ static void merge_event(struct rows *rows, int index)
 
 static void plan_event(struct rows *rows, int index, const struct style *style)
 {
-	const struct event *event = &rows->view->run->events[index];
+	const struct event *event = &rows->view->plan->events[index];
 	bool in_lines = event->id.memory.vendors && !*event->unit;
 	bool printed = event->id.traits & EVENT_PRINTED;
-	struct row_plan *plan = &rows->plans[index];
+	struct row_plan *rplan = &rows->rplans[index];
 
-	plan->row = index;
-	plan->counted = rows->view->metrics.event_shown[index] && !printed;
+	rplan->row = index;
+	rplan->counted = rows->view->metrics.event_shown[index] && !printed;
 	if (style->merges_hybrid)
 		merge_event(rows, index);
 	make_label(rows, index, style, NULL);
-	plan->has_rate = !event->gauge && !printed;
-	plan->is_memory = in_lines || !strcmp(event->unit, "MiB");
-	plan->rate_scale = in_lines ? event_mib_per_count(event) : event->scale;
+	rplan->has_rate = !event->gauge && !printed;
+	rplan->is_memory = in_lines || !strcmp(event->unit, "MiB");
+	rplan->rate_scale = in_lines ? event_mib_per_count(event) : event->scale;
 	if (event->scale == floor(event->scale) && event->scale <= UINT32_MAX)
-		plan->multiplier = (u64)event->scale;
+		rplan->multiplier = (u64)event->scale;
 }
 
 static int longest_name(const struct view *view)
 {
 	int width = 0;
 
-	for (int i = 0; i < view->run->nr_events; i++)
+	for (int i = 0; i < view->plan->nr_events; i++)
 		if (view->metrics.event_shown[i])
-			width = MAX(width, text_width(view->run->events[i].name));
+			width = MAX(width, text_width(view->plan->events[i].name));
 	return width;
 }
 
 void rows_init(struct rows *rows, const struct view *view, const struct style *style, int width)
 {
 	const struct metrics *metrics = &view->metrics;
-	const struct run *run = view->run;
-	bool cgroups = scopes_have_cgroups(&view->scopes, run);
+	const struct plan *plan = view->plan;
+	bool cgroups = scopes_have_cgroups(&view->scopes, plan);
 
 	*rows = (struct rows){
 		.view = view,
-		.plans = xcalloc(run->nr_events, sizeof(*rows->plans)),
-		.nr_plans = run->nr_events,
+		.rplans = xcalloc(plan->nr_events, sizeof(*rows->rplans)),
+		.nr_plans = plan->nr_events,
 		.kinds = xcalloc(NR_PLAIN_KINDS + metrics->nr, sizeof(*rows->kinds)),
 		.nr_kinds = NR_PLAIN_KINDS + metrics->nr,
 		.remarks = xcalloc(1 + metrics->nr, sizeof(*rows->remarks)),
@@ -204,17 +204,17 @@ void rows_init(struct rows *rows, const struct view *view, const struct style *s
 		.narrow = width && width < PERF_WIDTH,
 		.unit_width = UNIT_WIDTH,
 		.cgroup_width = CGROUP_WIDTH,
-		.empty_fields = 5 + run_repeated(run) + cgroups,
+		.empty_fields = 5 + plan_repeated(plan) + cgroups,
 	};
 	rows->name_width = rows->narrow ? MIN(longest_name(view), NARROW_NAME) : NAME_WIDTH;
 	init_plain_kinds(rows->kinds, style);
 	if (style->separator)
 		buf_printf(&rows->always, "%s100.00%s", style->separator, style->separator);
-	for (int i = 0; i < run->nr_events; i++)
-		rows->unit_width = MAX(rows->unit_width, text_width(run->events[i].unit));
-	for (int i = 0; i < run->cgroups.nr; i++)
-		rows->cgroup_width = MAX(rows->cgroup_width, text_width(run->cgroups.list[i]));
-	for (int i = 0; i < run->nr_events; i++)
+	for (int i = 0; i < plan->nr_events; i++)
+		rows->unit_width = MAX(rows->unit_width, text_width(plan->events[i].unit));
+	for (int i = 0; i < plan->cgroups.nr; i++)
+		rows->cgroup_width = MAX(rows->cgroup_width, text_width(plan->cgroups.list[i]));
+	for (int i = 0; i < plan->nr_events; i++)
 		plan_event(rows, i, style);
 	/*
 	 * Figures from -M and --metric come after those that perf would print, so that no old
@@ -237,9 +237,9 @@ void rows_forget_endings(struct rows *rows)
 void rows_free(struct rows *rows)
 {
 	for (int i = 0; i < rows->nr_plans; i++) {
-		buf_free(&rows->plans[i].label);
-		free(rows->plans[i].bindings);
-		free(rows->plans[i].name);
+		buf_free(&rows->rplans[i].label);
+		free(rows->rplans[i].bindings);
+		free(rows->rplans[i].name);
 	}
 	for (int i = 0; i < rows->nr_kinds; i++) {
 		free(rows->kinds[i].unit);
@@ -247,7 +247,7 @@ void rows_free(struct rows *rows)
 		for (int mark = 0; mark < NR_MARKS; mark++)
 			buf_free(&rows->kinds[i].endings[mark]);
 	}
-	free(rows->plans);
+	free(rows->rplans);
 	free(rows->kinds);
 	free(rows->remarks);
 	buf_free(&rows->always);
@@ -262,10 +262,10 @@ static __always_inline double rate_seconds(const struct view *view, const struct
 	int clock = view->metrics.clock;
 	const struct value *value;
 
-	if (clock < 0 || row->plan->is_memory)
+	if (clock < 0 || row->rplan->is_memory)
 		return (double)row->result->interval->duration / NSEC_PER_SEC;
-	value = &row->result->interval->values[row->scope * view->run->nr_events + clock];
-	return value_amount(value, &view->run->events[clock]) / 1000;
+	value = &row->result->interval->values[row->scope * view->plan->nr_events + clock];
+	return value_amount(value, &view->plan->events[clock]) / 1000;
 }
 
 /* Each format adds the marks of the count itself. */
@@ -279,13 +279,13 @@ static inline bool rate_is_doubtful(const struct rows *rows, const struct row *r
 /* Make the event's rate the row's first remark. Returns 0 if it is unknown, and else 1. */
 static __always_inline int find_rate(struct rows *rows, struct row *row)
 {
-	double rate = wide_to_double(row->value->count) * row->plan->rate_scale /
+	double rate = wide_to_double(row->value->count) * row->rplan->rate_scale /
 		      rate_seconds(rows->view, row);
-	int kind = row->plan->is_memory ? KIND_MIB_PER_SECOND : KIND_PER_SECOND;
+	int kind = row->rplan->is_memory ? KIND_MIB_PER_SECOND : KIND_PER_SECOND;
 
 	if (!value_counted(row->value) || !isfinite(rate))
 		return 0;
-	if (rows->view->run->unscaled)
+	if (rows->view->plan->unscaled)
 		rate *= value_scaling(row->value);
 	if (row->value->flags & VALUE_OWN_TIME)
 		rate /= value_pace(row->value);
@@ -300,12 +300,12 @@ static __always_inline int find_rate(struct rows *rows, struct row *row)
 /* Add the known figures to the @nr remarks that the row has. Returns how many it then has. */
 static __always_inline int find_figures(struct rows *rows, struct row *row, int nr)
 {
-	const struct figure *figures =
+	const struct metric_value *figures =
 		&row->result->figures[(size_t)row->scope * rows->view->metrics.nr];
 
-	for (int i = 0; i < row->plan->nr_bindings; i++) {
-		int binding = row->plan->bindings[i];
-		const struct figure *figure = &figures[binding];
+	for (int i = 0; i < row->rplan->nr_bindings; i++) {
+		int binding = row->rplan->bindings[i];
+		const struct metric_value *figure = &figures[binding];
 
 		if (!isnan(figure->value))
 			row->remarks[nr++] = (struct remark){
@@ -319,7 +319,7 @@ static __always_inline int find_figures(struct rows *rows, struct row *row, int 
 static const struct value *merge_values(struct rows *rows, const struct value *first, int event)
 {
 	rows->merged = *first;
-	for (int next = rows->plans[event].next; next; next = rows->plans[next].next)
+	for (int next = rows->rplans[event].next; next; next = rows->rplans[next].next)
 		value_add(&rows->merged, first + next - event);
 	return &rows->merged;
 }
@@ -329,15 +329,15 @@ static __always_inline bool fill_row(struct rows *rows, int scope, int event, bo
 {
 	const struct view *view = rows->view;
 
-	row->event = &view->run->events[event];
-	row->value = &row->result->interval->values[scope * view->run->nr_events + event];
-	if (special && rows->plans[event].next)
+	row->event = &view->plan->events[event];
+	row->value = &row->result->interval->values[scope * view->plan->nr_events + event];
+	if (special && rows->rplans[event].next)
 		row->value = merge_values(rows, row->value, event);
 	if (!(row->value->flags & VALUE_PRESENT))
 		return false;
 	row->scope = scope;
-	row->plan = &rows->plans[event];
-	row->nr_remarks = find_figures(rows, row, row->plan->has_rate ? find_rate(rows, row) : 0);
+	row->rplan = &rows->rplans[event];
+	row->nr_remarks = find_figures(rows, row, row->rplan->has_rate ? find_rate(rows, row) : 0);
 	if (!row->nr_remarks)
 		*row->remarks = (struct remark){ .kind = &rows->kinds[KIND_NONE] };
 	return true;
@@ -349,7 +349,7 @@ static noinline void walk_special(struct printer *printer, const struct result *
 				  void (*print)(struct printer *printer, const struct row *row))
 {
 	const struct view *view = printer->view;
-	int nr_scopes = view->scopes.nr, nr_events = view->run->nr_events;
+	int nr_scopes = view->scopes.nr, nr_events = view->plan->nr_events;
 	bool by_event = view->scopes.aggr == AGGR_CPU && !printed;
 	struct rows *rows = &printer->rows;
 	struct row row = { .result = result };
@@ -359,12 +359,12 @@ static noinline void walk_special(struct printer *printer, const struct result *
 		int event = by_event ? i / nr_scopes : i % nr_events;
 
 		row.remarks = rows->remarks;
-		if (!view->metrics.event_shown[event] || rows->plans[event].counted == printed ||
-		    rows->plans[event].row != event || !fill_row(rows, scope, event, true, &row))
+		if (!view->metrics.event_shown[event] || rows->rplans[event].counted == printed ||
+		    rows->rplans[event].row != event || !fill_row(rows, scope, event, true, &row))
 			continue;
-		if (scopes_have_cgroups(&view->scopes, view->run))
+		if (scopes_have_cgroups(&view->scopes, view->plan))
 			make_label(rows, event, &printer->style,
-				   scope_cgroup(&view->scopes, view->run, scope));
+				   scope_cgroup(&view->scopes, view->plan, scope));
 		if (!printed)
 			print(printer, &row);
 		for (int left = printed ? row.nr_remarks : 0; left; left--, row.remarks++)
@@ -376,7 +376,7 @@ void rows_walk(struct printer *printer, const struct result *result,
 	       void (*print)(struct printer *printer, const struct row *row),
 	       void (*print_figure)(struct printer *printer, const struct row *row))
 {
-	int nr_scopes = printer->view->scopes.nr, nr_events = printer->view->run->nr_events;
+	int nr_scopes = printer->view->scopes.nr, nr_events = printer->view->plan->nr_events;
 	struct rows *rows = &printer->rows;
 	struct row row;
 
@@ -390,7 +390,7 @@ void rows_walk(struct printer *printer, const struct result *result,
 	/* perf lists CPUs under each event, but events under each core or socket. */
 	if (printer->view->scopes.aggr == AGGR_CPU) {
 		for (int event = 0; event < nr_events; event++)
-			for (int scope = 0; rows->plans[event].counted && scope < nr_scopes;
+			for (int scope = 0; rows->rplans[event].counted && scope < nr_scopes;
 			     scope++)
 				if (fill_row(rows, scope, event, false, &row))
 					print(printer, &row);
@@ -398,6 +398,6 @@ void rows_walk(struct printer *printer, const struct result *result,
 	}
 	for (int scope = 0; scope < nr_scopes; scope++)
 		for (int event = 0; event < nr_events; event++)
-			if (rows->plans[event].counted && fill_row(rows, scope, event, false, &row))
+			if (rows->rplans[event].counted && fill_row(rows, scope, event, false, &row))
 				print(printer, &row);
 }

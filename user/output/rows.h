@@ -52,7 +52,7 @@ struct row {
 	const struct result *result;
 	int scope;
 	const struct event *event;
-	const struct row_plan *plan;
+	const struct row_plan *rplan;
 	const struct value *value;
 	struct remark *remarks;	/* without any, the first is of KIND_NONE */
 	int nr_remarks;
@@ -60,7 +60,7 @@ struct row {
 
 struct rows {
 	const struct view *view;
-	struct row_plan *plans;
+	struct row_plan *rplans;
 	int nr_plans;
 	struct remark_kind *kinds;	/* the plain ones, and then one for each binding */
 	int nr_kinds;
@@ -108,10 +108,10 @@ static inline const char *row_absence(const struct row *row)
 static inline void row_put_count(struct buf *out, const struct row *row, int decimals, int width,
 				 const struct numerals *numerals)
 {
-	if (row->plan->multiplier == 1 && !width)
+	if (row->rplan->multiplier == 1 && !width)
 		buf_integer(out, row->value->count);
-	else if (row->plan->multiplier)
-		buf_decimal(out, row->value->count * row->plan->multiplier, 0, width, numerals);
+	else if (row->rplan->multiplier)
+		buf_decimal(out, row->value->count * row->rplan->multiplier, 0, width, numerals);
 	else
 		buf_fixed(out, value_amount(row->value, row->event), decimals, width, numerals);
 }

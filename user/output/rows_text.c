@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "lib/fold.h"
+#include "util/fold.h"
 #include "output/printer.h"
 
 #define VALUE_WIDTH	8
@@ -12,7 +12,7 @@
 
 static const int scope_widths[] = {
 	[AGGR_NODE] = 6, [AGGR_SOCKET] = 6, [AGGR_DIE] = 8, [AGGR_CORE] = 15, [AGGR_CPU] = 10,
-	[AGGR_OWNER] = 23, [AGGR_CHANNEL] = 16, [AGGR_CACHE] = 17, [AGGR_CLUSTER] = 15,
+	[AGGR_TASK] = 23, [AGGR_CHANNEL] = 16, [AGGR_CACHE] = 17, [AGGR_CLUSTER] = 15,
 };
 
 /* perf's, and those for a terminal that has no room for them. A remark has its " # " in it. */
@@ -33,8 +33,8 @@ static int scope_width(const struct printer *printer)
 	if (!printer->rows.narrow)
 		return scope_widths[scopes->aggr];
 	/* The last has the longest numbers. */
-	return MAX(width, scopes->aggr < AGGR_OWNER ? (int)strlen(scopes->list[scopes->nr - 1].name) :
-						      scope_widths[scopes->aggr]);
+	return MAX(width, scopes->aggr < AGGR_TASK ? (int)strlen(scopes->list[scopes->nr - 1].name) :
+						     scope_widths[scopes->aggr]);
 }
 
 static void text_header(struct printer *printer)
@@ -66,8 +66,8 @@ static void print_scope(struct printer *printer, const struct row *row)
 		snprintf(socket, sizeof(socket), "S%d", scope->id.socket);
 		name = socket;
 	}
-	if (scopes->aggr == AGGR_OWNER)
-		buf_label(printer->out, name, scope_widths[AGGR_OWNER]);
+	if (scopes->aggr == AGGR_TASK)
+		buf_label(printer->out, name, scope_widths[AGGR_TASK]);
 	else
 		buf_word(printer->out, name, scope_width(printer));
 	buf_char(printer->out, ' ');
@@ -163,7 +163,7 @@ static void print_further_remark(struct printer *printer, const struct row *row,
 	size_t start = printer->out->len;
 
 	begin_line(printer, row);
-	buf_spaces(printer->out, measures_of(printer)->count + row->plan->label_width);
+	buf_spaces(printer->out, measures_of(printer)->count + row->rplan->label_width);
 	print_remark(printer, remark);
 	printer->rows.notes.len = 0;
 	end_with_notes(printer, start, &printer->rows.notes, remark->doubtful, false);
@@ -181,7 +181,7 @@ static void print_row(struct printer *printer, const struct row *row)
 		buf_printf(out, "%*s", measures_of(printer)->count, absence);
 	else
 		row_put_count(out, row, 2, measures_of(printer)->count, &printer->numerals);
-	buf_append(out, &row->plan->label);
+	buf_append(out, &row->rplan->label);
 	while (nr < row->nr_remarks && nr < (printer->width ? 1 : MOST_ON_A_LINE) &&
 	       !(nr && row->remarks[nr].kind->added))
 		print_remark(printer, &row->remarks[nr++]);
@@ -196,7 +196,7 @@ static void print_figure(struct printer *printer, const struct row *row)
 {
 	begin_line(printer, row);
 	buf_spaces(printer->out, measures_of(printer)->count);
-	buf_append(printer->out, &row->plan->label);
+	buf_append(printer->out, &row->rplan->label);
 	print_remark(printer, row->remarks);
 	if (row->remarks->doubtful)
 		buf_text(printer->out, "  (doubtful)");

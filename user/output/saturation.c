@@ -12,19 +12,19 @@
 
 #define CALIBRATE		"'pstat-read --calibrate'"
 
-static const struct figure *find_figure(const struct metrics *metrics, const struct figure *figures,
-					const char *id)
+static const struct metric_value *find_figure(const struct metrics *metrics, const struct metric_value *figures,
+					      const char *id)
 {
-	static const struct figure unknown = { .value = NAN };
+	static const struct metric_value unknown = { .value = NAN };
 	const struct binding *binding = metrics_find(metrics, id);
 
 	return binding ? &figures[binding_index(metrics, binding)] : &unknown;
 }
 
-struct saturation saturation_of(const struct metrics *metrics, const struct figure *figures)
+struct saturation saturation_of(const struct metrics *metrics, const struct metric_value *figures)
 {
-	const struct figure *percent = find_figure(metrics, figures, "percent_of_peak");
-	const struct figure *rate = find_figure(metrics, figures, "mib_per_s");
+	const struct metric_value *percent = find_figure(metrics, figures, "percent_of_peak");
+	const struct metric_value *rate = find_figure(metrics, figures, "mib_per_s");
 	struct saturation found = { LOAD_UNKNOWN, percent->value, rate->doubtful ? NAN : rate->value };
 
 	if (isnan(percent->value) || rate->doubtful)
@@ -33,7 +33,7 @@ struct saturation saturation_of(const struct metrics *metrics, const struct figu
 		found.load = LOAD_PAST_PEAK;
 	else if (percent->doubtful)
 		found.load = LOAD_UNKNOWN;
-	else if (percent->value >= (metrics->run->peak.basis == PEAK_DIMMS ? SATURATED_DIMMS : SATURATED))
+	else if (percent->value >= (metrics->plan->machine.peak.basis == PEAK_DIMMS ? SATURATED_DIMMS : SATURATED))
 		found.load = LOAD_SATURATED;
 	else
 		found.load = percent->value < LIGHT ? LOAD_LIGHT : LOAD_MODERATE;
@@ -44,7 +44,7 @@ static void print_percent(struct printer *printer, const char *before, double pe
 {
 	buf_text(printer->out, before);
 	buf_fixed(printer->out, percent, percent < 9.95, 0, &printer->numerals);
-	buf_printf(printer->out, "%% of the %s peak", peak_adjective(printer->view->run->peak.basis));
+	buf_printf(printer->out, "%% of the %s peak", peak_adjective(printer->view->plan->machine.peak.basis));
 }
 
 static void blame_latency(struct buf *out, enum stalls stalls)
@@ -62,9 +62,9 @@ static void blame_latency(struct buf *out, enum stalls stalls)
 /* Scripts that asked for no peak get the sentences that they know, so this is for people. */
 static void print_without_peak(struct printer *printer, double mib_per_s, enum stalls stalls)
 {
-	if (!printer->width || stalls < STALLS_MEMORY || isnan(mib_per_s) || printer->view->run->peak.basis)
+	if (!printer->width || stalls < STALLS_MEMORY || isnan(mib_per_s) || printer->view->plan->machine.peak.basis)
 		return;
-	if (mib_per_s < LIGHT_ANYWHERE && !printer->view->run->cpu.midr) {
+	if (mib_per_s < LIGHT_ANYWHERE && !printer->view->plan->machine.cpu.midr) {
 		buf_text(printer->out, " That is little traffic for any machine");
 		blame_latency(printer->out, stalls);
 	} else {
@@ -83,7 +83,7 @@ void print_saturation(struct printer *printer, struct saturation saturation, enu
 	} else if (saturation.load == LOAD_PAST_PEAK) {
 		buf_printf(out, " The traffic has clearly exceeded the %s peak, so that is doubtful: run "
 			   CALIBRATE " while the machine is idle.",
-			   peak_adjective(printer->view->run->peak.basis));
+			   peak_adjective(printer->view->plan->machine.peak.basis));
 	} else if (saturation.load == LOAD_SATURATED) {
 		print_percent(printer, " Memory is saturated: ", saturation.percent);
 		buf_text(out, room_elsewhere ?

@@ -29,7 +29,7 @@ struct saturation {
 };
 
 /* From the @figures of one scope. */
-struct saturation saturation_of(const struct metrics *metrics, const struct figure *figures);
+struct saturation saturation_of(const struct metrics *metrics, const struct metric_value *figures);
 /*
  * Add a sentence on it and on what to try, with a blank before it, if there is anything to say.
  * With @room_elsewhere, another socket's memory is lightly loaded.

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "output/seats.h"
-#include "pipeline/roster.h"
+#include "aggr/roster.h"
 
 #define DEFAULT_SEATS	100
 #define FADE		0.9	/* of a seat's weight, in each interval */
@@ -32,14 +32,14 @@ struct seats {
 	struct buf label;
 };
 
-static const char *label_of(struct seats *seats, const struct owner *owner)
+static const char *label_of(struct seats *seats, const struct task_id *owner)
 {
 	seats->label.len = 0;
-	export_add_label(&seats->label, "cgroup", owner_name(owner));
+	export_add_label(&seats->label, "cgroup", task_id_name(owner));
 	return buf_string(&seats->label);
 }
 
-static void assign(struct seats *seats, int slot, const struct owner *owner)
+static void assign(struct seats *seats, int slot, const struct task_id *owner)
 {
 	series_assign(&seats->series, slot, owner ? label_of(seats, owner) : NULL);
 	seats->list[slot] = (struct seat){};
@@ -53,8 +53,8 @@ struct seats *seats_new(struct roster *roster)
 	seats->roster = roster;
 	seats->list = xcalloc(nr, sizeof(*seats->list));
 	series_init(&seats->series, &roster->view, nr);
-	assign(seats, SLOT_OTHERS, &(struct owner){ .kind = OWNER_OTHERS });
-	assign(seats, SLOT_NOBODY, &(struct owner){ .kind = OWNER_NOBODY });
+	assign(seats, SLOT_OTHERS, &(struct task_id){ .kind = TASK_OTHERS });
+	assign(seats, SLOT_NOBODY, &(struct task_id){ .kind = TASK_UNATTRIBUTED });
 	return seats;
 }
 
@@ -69,7 +69,7 @@ void seats_free(struct seats *seats)
 }
 
 /* Those whose names print alike share a slot. -1 if it has none. */
-static int find_slot(struct seats *seats, const struct owner *owner)
+static int find_slot(struct seats *seats, const struct task_id *owner)
 {
 	const char *label = label_of(seats, owner);
 
@@ -79,7 +79,7 @@ static int find_slot(struct seats *seats, const struct owner *owner)
 	return -1;
 }
 
-static int take_seat(struct seats *seats, const struct owner *owner, double weight)
+static int take_seat(struct seats *seats, const struct task_id *owner, double weight)
 {
 	int least = FIRST_SEAT;
 
@@ -96,7 +96,7 @@ static double weight_of(const struct seats *seats, const struct result *result, 
 {
 	const struct view *view = &seats->roster->view;
 
-	return wide_to_double(result->interval->values[scope * view->run->nr_events +
+	return wide_to_double(result->interval->values[scope * view->plan->nr_events +
 						       view->metrics.clock].count);
 }
 
@@ -118,11 +118,11 @@ static void review_seats(struct seats *seats, const struct result *result)
 		seats->list[slot].is_there = false;
 		seats->list[slot].is_unsound = false;
 	}
-	for (int i = 0; i < view->run->nr_targets; i++)
-		if (view->run->targets[i].owner.kind == OWNER_CGROUP)
-			keep_seat(seats, find_slot(seats, &view->run->targets[i].owner), 0);
+	for (int i = 0; i < view->plan->targets.nr; i++)
+		if (view->plan->targets.list[i].task.kind == TASK_CGROUP)
+			keep_seat(seats, find_slot(seats, &view->plan->targets.list[i].task), 0);
 	for (int i = 0; i < view->scopes.nr; i++)
-		keep_seat(seats, find_slot(seats, &view->scopes.list[i].owner),
+		keep_seat(seats, find_slot(seats, &view->scopes.list[i].task),
 			  weight_of(seats, result, i));
 	for (int slot = FIRST_SEAT; slot < seats->series.nr_slots; slot++)
 		if (seats->series.slots[slot] && !seats->list[slot].is_there)
@@ -137,11 +137,11 @@ void seats_count(struct seats *seats)
 	review_seats(seats, result);
 	/* Seats change hands first, so that no count goes to one that is then given away. */
 	for (int i = 0; i < scopes->nr; i++)
-		if (find_slot(seats, &scopes->list[i].owner) < 0)
-			keep_seat(seats, take_seat(seats, &scopes->list[i].owner, weight_of(seats, result, i)),
+		if (find_slot(seats, &scopes->list[i].task) < 0)
+			keep_seat(seats, take_seat(seats, &scopes->list[i].task, weight_of(seats, result, i)),
 				  weight_of(seats, result, i));
 	for (int i = 0; i < scopes->nr; i++) {
-		int found = find_slot(seats, &scopes->list[i].owner);
+		int found = find_slot(seats, &scopes->list[i].task);
 		int slot = found < 0 ? SLOT_OTHERS : found;
 		struct seat *seat = &seats->list[slot];
 

@@ -128,7 +128,7 @@ static const struct unit *find_unit(const char *name)
 
 static void add_event(struct series_set *set, int index)
 {
-	const struct event *event = &set->view->run->events[index];
+	const struct event *event = &set->view->plan->events[index];
 	const struct unit *unit = find_unit(event->unit);
 	struct buf labels = {};
 
@@ -146,7 +146,7 @@ static void add_event(struct series_set *set, int index)
 static void choose_series(struct series_set *set)
 {
 	const struct metrics *metrics = &set->view->metrics;
-	const struct run *run = set->view->run;
+	const struct plan *plan = set->view->plan;
 
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		const struct binding *binding = metrics->shown[i];
@@ -157,17 +157,17 @@ static void choose_series(struct series_set *set)
 		else if (!strcmp(binding->id, "write_mib"))
 			add_series(set, X_MEMORY, index, BYTES_PER_MIB, "direction=\"write\"");
 		else if (!strcmp(binding->id, "total_mib") &&
-			 run->events[binding->event].id.memory.flow == FLOW_BOTH)
+			 plan->events[binding->event].id.memory.flow == FLOW_BOTH)
 			add_series(set, X_MEMORY, index, BYTES_PER_MIB, "direction=\"both\"");
 		else if (binding->metric->level && binding->metric->level <= 2)
 			add_category(set, binding->metric->level == 1 ? X_LEVEL1 : X_LEVEL2, index);
-		else if (binding->asked && !set->view->by && !(binding->extra & EXTRA_PEAK) &&
+		else if (binding->asked && !set->view->by && !(binding->group & GROUP_PEAK) &&
 			 metrics_find(metrics, binding->metric->id) == binding)
 			note("--prometheus exports only counters, so not %s: compute it in a query, from its events",
 			     binding->metric->id);
 	}
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct event *event = &run->events[i];
+	for (int i = 0; i < plan->nr_events; i++) {
+		const struct event *event = &plan->events[i];
 
 		if (metrics->event_shown[i] && !event->unsupported)
 			add_event(set, i);
@@ -178,11 +178,11 @@ static void choose_series(struct series_set *set)
 static void choose_cgroup_series(struct series_set *set)
 {
 	const struct metrics *metrics = &set->view->metrics;
-	const struct run *run = set->view->run;
+	const struct plan *plan = set->view->plan;
 
 	add_series(set, X_CGROUP_SECONDS, metrics->clock, find_unit("msec")->factor, "");
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct event *event = &run->events[i];
+	for (int i = 0; i < plan->nr_events; i++) {
+		const struct event *event = &plan->events[i];
 		bool measured = !strcmp(event->spelling, TRAFFIC_MEASURED);
 		struct buf labels = {};
 
@@ -192,7 +192,7 @@ static void choose_cgroup_series(struct series_set *set)
 			export_add_label(&labels, "basis",
 					 basis_word(measured ? BASIS_MEASURED : BASIS_ESTIMATE));
 			add_series(set, X_CGROUP_TRAFFIC, i, BYTES_PER_MIB, buf_string(&labels));
-		} else if (!*event->unit && !catalog_is_topdown(&metrics->run->cpu, &event->id)) {
+		} else if (!*event->unit && !catalog_is_topdown(&metrics->plan->machine.cpu, &event->id)) {
 			export_add_label(&labels, "event", event->name);
 			add_series(set, X_CGROUP_EVENTS, i, 1, buf_string(&labels));
 		}
@@ -210,7 +210,7 @@ void series_init(struct series_set *set, const struct view *view, int nr_slots)
 		.slots = xcalloc(nr_slots, sizeof(*set->slots)),
 		.nr_slots = nr_slots,
 	};
-	if (view->scopes.by == OWNER_CGROUP)
+	if (view->scopes.by == TASK_CGROUP)
 		choose_cgroup_series(set);
 	else
 		choose_series(set);
@@ -237,7 +237,7 @@ void series_assign(struct series_set *set, int slot, const char *labels)
 }
 
 /* The next three add one scope's interval to @total, and return whether it was sound. */
-static bool count_memory(struct total *total, double factor, const struct figure *figure,
+static bool count_memory(struct total *total, double factor, const struct metric_value *figure,
 			 const struct value *value)
 {
 	if (!(value->flags & VALUE_PRESENT) && isnan(figure->value))
@@ -274,10 +274,10 @@ static bool count_event(struct total *total, const struct series *series,
  * share, or an unknown one, the whole level sits this interval out and keeps its ratios.
  */
 static bool count_slots(struct total *total, const struct series *series,
-			const struct metrics *metrics, const struct figure *figures)
+			const struct metrics *metrics, const struct metric_value *figures)
 {
 	const struct binding *own = &metrics->bindings[series->source];
-	const struct figure *figure = &figures[series->source];
+	const struct metric_value *figure = &figures[series->source];
 
 	if (isnan(figure->value))
 		return true;
@@ -296,14 +296,14 @@ static bool count_slots(struct total *total, const struct series *series,
 static bool count(const struct view *view, const struct series *series,
 		  const struct result *result, size_t scope, struct total *total)
 {
-	const struct value *values = &result->interval->values[scope * view->run->nr_events];
-	const struct figure *figures = &result->figures[scope * view->metrics.nr];
+	const struct value *values = &result->interval->values[scope * view->plan->nr_events];
+	const struct metric_value *figures = &result->figures[scope * view->metrics.nr];
 	int source = series->source;
 
-	if (view->scopes.list[scope].owner.kind == OWNER_NOBODY && series->export != X_CGROUP_TRAFFIC)
+	if (view->scopes.list[scope].task.kind == TASK_UNATTRIBUTED && series->export != X_CGROUP_TRAFFIC)
 		return true;
 	if (series->export >= X_EVENTS && series->export != X_CGROUP_LEVEL1)
-		return count_event(total, series, &view->run->events[source], &values[source],
+		return count_event(total, series, &view->plan->events[source], &values[source],
 				   value_unsound(&view->metrics, &values[source],
 						 result->interval->duration));
 	if (series->export == X_MEMORY)

@@ -6,8 +6,8 @@
 #ifndef PSTAT_OUTPUT_SERIES_H
 #define PSTAT_OUTPUT_SERIES_H
 
-#include "lib/buffer.h"
-#include "pipeline/sink.h"
+#include "util/buffer.h"
+#include "aggr/sink.h"
 
 enum export_id {
 	X_MEMORY,

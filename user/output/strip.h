@@ -3,7 +3,7 @@
 #ifndef PSTAT_OUTPUT_STRIP_H
 #define PSTAT_OUTPUT_STRIP_H
 
-#include "lib/util.h"
+#include "util/util.h"
 
 #define MAX_COLUMNS	1024
 

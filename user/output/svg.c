@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/stream.h"
+#include "util/stream.h"
 #include "output/path.h"
 #include "output/plot.h"
 #include "output/svg.h"
@@ -23,7 +23,7 @@ struct origin {
 struct svg {
 	struct sink sink;
 	const char *path;
-	const struct run *run;
+	const struct plan *plan;
 	const char *phase;	/* the only one that is plotted, or NULL */
 	struct plot plot;
 	struct origin *origins;	/* per panel */
@@ -86,7 +86,7 @@ static void add_bandwidth(struct svg *svg, const struct origin *origin)
 	panel = add_panel(svg, origin, "DRAM bandwidth (MiB/s)");
 	if (total)
 		panel->peak = scope->peak;
-	panel->peak_words = peak_adjective(svg->run->peak.basis);
+	panel->peak_words = peak_adjective(svg->plan->machine.peak.basis);
 	add_track(svg, panel, metrics, reads);
 	add_track(svg, panel, metrics, writes);
 	add_track(svg, panel, metrics, any == total || !isnan(panel->peak) ? total : NULL);
@@ -160,7 +160,7 @@ static void add_figures(struct svg *svg, const struct origin *origin)
 		struct panel *panel;
 		char *title;
 
-		if (!binding->asked && !svg->run->follows && metrics->nr_shown > 1 &&
+		if (!binding->asked && !svg->plan->follows && metrics->nr_shown > 1 &&
 		    !strcmp(binding->metric->id, CPU_METRIC))
 			continue;
 		if (svg->nr_tracks == MOST_FIGURES) {
@@ -196,7 +196,7 @@ static bool has_unplotted(const struct metrics *metrics)
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		const struct binding *binding = metrics->shown[i];
 
-		if ((binding->asked || binding->extra & EXTRA_POWER) && !binding->metric->level &&
+		if ((binding->asked || binding->group & GROUP_POWER) && !binding->metric->level &&
 		    !strstr(binding->metric->id, "mib"))
 			return true;
 	}
@@ -207,7 +207,7 @@ static int svg_begin(struct sink *sink, const struct view *view)
 {
 	struct svg *svg = container_of(sink, struct svg, sink);
 
-	svg->run = view->run;
+	svg->plan = view->plan;
 	svg->phase = view->phase;
 	if (view->sockets->scopes.nr > MOST_SOCKETS)
 		return fail("--svg plots up to %d sockets, and this file has %d", MOST_SOCKETS,
@@ -225,7 +225,7 @@ static int svg_begin(struct sink *sink, const struct view *view)
 	return 0;
 }
 
-static struct bin bin_from(const struct figure *figure, const struct panel *panel, double seconds,
+static struct bin bin_from(const struct metric_value *figure, const struct panel *panel, double seconds,
 			   unsigned int marks)
 {
 	if (figure->doubtful)
@@ -240,7 +240,7 @@ static void fill_bins(struct svg *svg, int index, const struct result *result, d
 		      unsigned int marks)
 {
 	const struct origin *origin = &svg->origins[index];
-	const struct figure *figures = origin->of_socket ? result->socket_figures : result->figures;
+	const struct metric_value *figures = origin->of_socket ? result->socket_figures : result->figures;
 	size_t first = (size_t)origin->scope * origin->view->metrics.nr;
 	struct panel *panel = &svg->plot.panels[index];
 	int end = panel->first + panel->nr;
@@ -250,7 +250,7 @@ static void fill_bins(struct svg *svg, int index, const struct result *result, d
 	for (int i = panel->first; whole && i < end; i++)
 		whole = !isnan(figures[first + svg->bindings[i]].value);
 	for (int i = panel->first; i < end; i++) {
-		const struct figure *figure = figures ? &figures[first + svg->bindings[i]] : NULL;
+		const struct metric_value *figure = figures ? &figures[first + svg->bindings[i]] : NULL;
 
 		/* A stack that lacks a layer would put the others in the wrong place. */
 		if (!figure || (panel->level ? !whole : isnan(figure->value)))
@@ -335,12 +335,12 @@ static int svg_interval(struct sink *sink, const struct result *result)
 
 static void describe(const struct svg *svg, int nr_runs, struct buf *text)
 {
-	if (*svg->run->cpu.name)
-		buf_printf(text, "%s, ", svg->run->cpu.name);
+	if (*svg->plan->machine.cpu.name)
+		buf_printf(text, "%s, ", svg->plan->machine.cpu.name);
 	if (svg->phase)
 		buf_printf(text, "phase '%s', ", svg->phase);
-	if (svg->run->cpu_list)
-		buf_printf(text, "CPUs %s, ", svg->run->cpu_list);
+	if (svg->plan->cpu_list)
+		buf_printf(text, "CPUs %s, ", svg->plan->cpu_list);
 	buf_printf(text, "%" PRIu64 " interval%s", svg->nr_intervals,
 		   svg->nr_intervals == 1 ? "" : "s");
 	if (nr_runs > 1)
@@ -351,17 +351,17 @@ static void describe(const struct svg *svg, int nr_runs, struct buf *text)
 	}
 }
 
-static void name_subject(const struct run *run, struct buf *title)
+static void name_subject(const struct plan *plan, struct buf *title)
 {
-	if (run->pids || run->tids)
-		buf_printf(title, "%s %s", run->pids ? "Process" : "Thread", run->pids ?: run->tids);
-	else if (run->cgroups.nr && (run->follows || !run->command))
-		buf_text(title, run->cgroups.list[0]);
-	else if (run->command)
-		buf_text(title, run->command);
+	if (plan->pids || plan->tids)
+		buf_printf(title, "%s %s", plan->pids ? "Process" : "Thread", plan->pids ?: plan->tids);
+	else if (plan->cgroups.nr && (plan->follows || !plan->command))
+		buf_text(title, plan->cgroups.list[0]);
+	else if (plan->command)
+		buf_text(title, plan->command);
 	else
-		buf_text(title, run->target_unstated || run->per_task ? "Counters" :
-									"System-wide counters");
+		buf_text(title, plan->target_unstated || plan->per_task ? "Counters" :
+									  "System-wide counters");
 }
 
 static int svg_summary(struct sink *sink, const struct result *result)
@@ -375,7 +375,7 @@ static int svg_summary(struct sink *sink, const struct result *result)
 	if (stream_open(&stream, svg->path, false))
 		return -1;
 	describe(svg, result->nr_runs, &subtitle);
-	name_subject(svg->run, &title);
+	name_subject(svg->plan, &title);
 	svg->plot.title = buf_string(&title);
 	svg->plot.subtitle = buf_string(&subtitle);
 	band_fold(&svg->plot.band, svg->plot.strip.length / MAX_COLUMNS);

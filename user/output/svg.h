@@ -3,7 +3,7 @@
 #ifndef PSTAT_OUTPUT_SVG_H
 #define PSTAT_OUTPUT_SVG_H
 
-#include "pipeline/sink.h"
+#include "aggr/sink.h"
 
 /* Takes the whole machine's intervals, and touches @path only with the summary. */
 struct sink *svg_sink(const char *path);

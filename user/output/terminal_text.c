@@ -2,7 +2,7 @@
 /* The table on a terminal: no wider than that, and with a row for what a whole socket has. */
 #include <sys/param.h>
 
-#include "lib/fold.h"
+#include "util/fold.h"
 #include "output/printer.h"
 
 #define TIME_WIDTH	7
@@ -63,7 +63,7 @@ static void put_fields(struct printer *printer, const char * const texts[NR_FIEL
 static void print_header(struct printer *printer)
 {
 	const char *headings[NR_FIELDS] = { scope_heading(&printer->view->scopes), "cgroup", "PMU" };
-	const struct run_peak *peak = &printer->view->run->peak;
+	const struct plan_peak *peak = &printer->view->plan->machine.peak;
 	struct buf *out = printer->out;
 	size_t start;
 
@@ -120,7 +120,7 @@ static void put_worded(struct printer *printer, const struct column *column, dou
 	buf_text(out, doubtful ? "?" : "");
 }
 
-static void put_socket(struct printer *printer, const struct record *record, bool noise)
+static void put_socket(struct printer *printer, const struct flat *record, bool noise)
 {
 	const int *widths = printer->field_widths;
 
@@ -133,7 +133,7 @@ static void put_socket(struct printer *printer, const struct record *record, boo
 				   !noise && record->cells[i]->doubtful);
 }
 
-static void print_lines(struct printer *printer, const struct record *record, bool noise)
+static void print_lines(struct printer *printer, const struct flat *record, bool noise)
 {
 	int nr_lines = record->of_socket ? 1 : printer->fit.nr_lines;
 	struct buf *out = printer->out;
@@ -159,7 +159,7 @@ static void print_lines(struct printer *printer, const struct record *record, bo
 	buf_end_line(out);
 }
 
-static void print_record(struct printer *printer, const struct record *record)
+static void print_record(struct printer *printer, const struct flat *record)
 {
 	if (!record->of_socket && !printer->fit.nr)
 		return;

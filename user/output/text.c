@@ -41,35 +41,35 @@ void print_timestamp(struct printer *printer, const struct interval *interval)
 
 static void print_subject(struct printer *printer)
 {
-	const struct run *run = printer->view->run;
-	const char *quote = run->target_unstated ? "" : "'", *ids = run->pids ?: run->tids;
+	const struct plan *plan = printer->view->plan;
+	const char *quote = plan->target_unstated ? "" : "'", *ids = plan->pids ?: plan->tids;
 	struct buf *out = printer->out;
 
-	if (run->split && run->cgroups.nr) {
-		ids = run->cgroups.list[0];
+	if (plan->split && plan->cgroups.nr) {
+		ids = plan->cgroups.list[0];
 		buf_text(out, "cgroup ");
 	} else if (ids) {
-		buf_text(out, run->pids ? "process id " : "thread id ");
+		buf_text(out, plan->pids ? "process id " : "thread id ");
 	}
 	buf_text(out, quote);
 	if (ids) {
 		buf_label(out, ids, 0);
-	} else if (run->target_unstated) {
+	} else if (plan->target_unstated) {
 		buf_text(out, "an unstated target");
-	} else if ((run->per_task || run->request == REQUEST_NOTHING) && run->command) {
-		buf_label(out, run->command, 0);
-	} else if (run->cpu_list) {
+	} else if ((plan->per_task || plan->request == REQUEST_NOTHING) && plan->command) {
+		buf_label(out, plan->command, 0);
+	} else if (plan->cpu_list) {
 		buf_text(out, "CPU(s) ");
-		buf_label(out, run->cpu_list, 0);
+		buf_label(out, plan->cpu_list, 0);
 	} else {
-		buf_text(out, run->per_task ? "a workload" : "system wide");
+		buf_text(out, plan->per_task ? "a workload" : "system wide");
 	}
 	buf_text(out, quote);
 }
 
 void print_banner(struct printer *printer, const struct result *result)
 {
-	const struct run *run = printer->view->run;
+	const struct plan *plan = printer->view->plan;
 	struct buf *out = printer->out;
 
 	/* After the whole run's totals, the subject is known. */
@@ -87,8 +87,8 @@ void print_banner(struct printer *printer, const struct result *result)
 		buf_text(out, result->phase_count == 1 ? " time" : " times");
 	}
 	if (printer->roster)
-		buf_printf(out, ", by %s", owner_words[printer->view->scopes.by]);
-	if (result->nr_runs > 1 && run->repeats != REPEATS_UNKNOWN)
+		buf_printf(out, ", by %s", task_kind_names[printer->view->scopes.by]);
+	if (result->nr_runs > 1 && plan->repeats != REPEATS_UNKNOWN)
 		buf_printf(out, " (%d runs)", result->nr_runs);
 	buf_text(out, ":\n\n");
 }
@@ -154,7 +154,7 @@ static void print_amounts(struct printer *printer, const struct result *result)
 		if (!binding || columns_have(&printer->columns, binding))
 			continue;
 		for (int scope = 0; scope < view->scopes.nr; scope++) {
-			const struct figure *figure = result_figure(view, result, scope, binding);
+			const struct metric_value *figure = result_figure(view, result, scope, binding);
 
 			if (!view->scopes.list[scope].cpus[binding->event])
 				continue;

@@ -12,14 +12,14 @@
 /* One scope's figures on one PMU. */
 struct block {
 	struct printer *printer;
-	const struct record *record;
+	const struct flat *record;
 	const struct metrics *metrics;
-	const struct figure *figures;
+	const struct metric_value *figures;
 	struct path path;
 	int title_width, figure_width;
 };
 
-static const struct figure *figure_of(const struct block *block, const struct binding *binding)
+static const struct metric_value *figure_of(const struct block *block, const struct binding *binding)
 {
 	return &block->figures[binding_index(block->metrics, binding)];
 }
@@ -71,7 +71,7 @@ static void print_unit(struct buf *out, const struct metric *metric)
 
 static void print_line(const struct block *block, const struct binding *binding, int indent)
 {
-	const struct figure *figure = figure_of(block, binding);
+	const struct metric_value *figure = figure_of(block, binding);
 	const struct metric *metric = binding->metric;
 	struct printer *printer = block->printer;
 	enum basis basis = printer->roster ? printer->view->scopes.list[block->record->scope].basis : 0;
@@ -85,7 +85,7 @@ static void print_line(const struct block *block, const struct binding *binding,
 	if (isnan(figure->value)) {
 		buf_printf(out, "%*s%s\n", block->figure_width, "-",
 			   figure->doubtful ? "  (too brief for a turn on the counters)" :
-			   level && !block->metrics->run->from_perf_stat ?
+			   level && !block->metrics->plan->from_perf_stat ?
 			   "  (what it divides by did not occur)" : "");
 		return;
 	}
@@ -145,7 +145,7 @@ static void print_parts(struct block *block, int context, const struct binding *
 	free(parts);
 }
 
-static void print_heading(struct printer *printer, const struct record *record)
+static void print_heading(struct printer *printer, const struct flat *record)
 {
 	const struct interval *interval = record->result->interval;
 	const char * const parts[] = { record_name(printer, record),
@@ -186,7 +186,7 @@ static void measure(struct block *block)
 	}
 }
 
-static void print_block(struct printer *printer, const struct record *record)
+static void print_block(struct printer *printer, const struct flat *record)
 {
 	const struct metrics *metrics = &printer->view->metrics;
 	struct block block = {

@@ -19,28 +19,28 @@
 struct verdict {
 	struct printer *printer;
 	const struct metrics *metrics;
-	const struct figure *figures;
+	const struct metric_value *figures;
 	double seconds;
 	double on_cpu;			/* the CPU time of a task or a cgroup, over @seconds; or NAN */
 	const struct binding *useful;	/* the share of useful work, on the PMU that it is for */
 };
 
-static const struct figure *figure_of(const struct verdict *verdict, const struct binding *binding)
+static const struct metric_value *figure_of(const struct verdict *verdict, const struct binding *binding)
 {
 	return &verdict->figures[binding_index(verdict->metrics, binding)];
 }
 
 /* To be freed. */
-static struct figure *compute_whole(const struct view *view, const struct interval *interval)
+static struct metric_value *compute_whole(const struct view *view, const struct interval *interval)
 {
-	struct figure *figures = xcalloc(view->metrics.nr, sizeof(*figures));
-	const struct run *run = view->run;
-	struct value *sums = xcalloc(run->nr_events, sizeof(*sums));
+	struct metric_value *figures = xcalloc(view->metrics.nr, sizeof(*figures));
+	const struct plan *plan = view->plan;
+	struct value *sums = xcalloc(plan->nr_events, sizeof(*sums));
 	struct scopes whole;
 
-	scopes_init(&whole, run, AGGR_GLOBAL);
+	scopes_init(&whole, plan, AGGR_GLOBAL);
 	for (int i = 0; i < interval->nr_values; i++)
-		value_add(&sums[i % run->nr_events], &interval->values[i]);
+		value_add(&sums[i % plan->nr_events], &interval->values[i]);
 	metrics_compute(&view->metrics, whole.list, sums, interval->duration, false, figures);
 	scopes_free(&whole);
 	free(sums);
@@ -49,7 +49,7 @@ static struct figure *compute_whole(const struct view *view, const struct interv
 
 static bool is_idle(const struct verdict *verdict)
 {
-	const struct figure *useful = figure_of(verdict, verdict->useful);
+	const struct metric_value *useful = figure_of(verdict, verdict->useful);
 
 	return useful->slots < IDLE_SLOTS_PER_SECOND * verdict->seconds && !useful->doubtful;
 }
@@ -101,7 +101,7 @@ static void print_node(const struct verdict *verdict, const struct binding *node
 static void print_bandwidth(const struct verdict *verdict)
 {
 	const struct binding *binding = metrics_find(verdict->metrics, "mib_per_s");
-	const struct figure *rate = binding ? figure_of(verdict, binding) : NULL;
+	const struct metric_value *rate = binding ? figure_of(verdict, binding) : NULL;
 	struct printer *printer = verdict->printer;
 
 	if (!rate || isnan(rate->value) || rate->doubtful) {
@@ -155,7 +155,7 @@ static void name_cause(const struct verdict *verdict)
 	buf_text(out, mostly_waits(verdict) ? "While it runs, the bottleneck is " :
 					      "The main bottleneck is ");
 	print_node(verdict, path.nodes[path.nr - 1]);
-	if (leads_to_memory(&path) && !metrics->run->follows)
+	if (leads_to_memory(&path) && !metrics->plan->follows)
 		print_bandwidth(verdict);
 	if (!part && metrics_may_have_level2(metrics, top))
 		buf_text(out, "; --td-level 2 narrows it down, on CPUs that have level 2");
@@ -215,7 +215,7 @@ static void print_sentence(const struct verdict *verdict)
 	}
 	if (is_idle(verdict))
 		buf_printf(printer->out, "No verdict: %s nearly idle",
-			   printer->view->run->follows ? "what was counted was" : "the CPUs were");
+			   printer->view->plan->follows ? "what was counted was" : "the CPUs were");
 	else
 		name_cause(verdict);
 	buf_char(printer->out, '.');
@@ -304,17 +304,17 @@ static void print_whole_and_sockets(const struct verdict *whole, const struct re
 /* The counters of a task or a cgroup are enabled only while it runs. Kinds of core share that time. */
 static double time_on_cpus(const struct view *view, const struct interval *interval)
 {
-	const struct run *run = view->run;
+	const struct plan *plan = view->plan;
 	int clock = view->metrics.clock;
 	double ns = 0;
 
-	if (!run->follows)
+	if (!plan->follows)
 		return NAN;
-	for (int event = 0; event < run->nr_events; event++) {
+	for (int event = 0; event < plan->nr_events; event++) {
 		bool counts = clock >= 0 ? event == clock :
-			      run->events[event].twin < 0 && event_id_is(&run->events[event].id, "cycles");
+			      plan->events[event].twin < 0 && event_id_is(&plan->events[event].id, "cycles");
 
-		for (int i = event; counts && i < interval->nr_values; i += run->nr_events)
+		for (int i = event; counts && i < interval->nr_values; i += plan->nr_events)
 			ns += wide_to_double(interval->values[i].enabled);
 	}
 	return ns > 0 ? ns : NAN;
@@ -329,10 +329,10 @@ void print_verdict(struct printer *printer, const struct result *result)
 		.on_cpu = time_on_cpus(printer->view, result->interval) /
 			  (double)result->interval->duration,
 	};
-	struct figure *figures;
+	struct metric_value *figures;
 
 	/* Cgroups may overlap, and owners have each their own bottleneck. */
-	if (printer->view->run->cgroups.nr > 1 || printer->roster)
+	if (printer->view->plan->cgroups.nr > 1 || printer->roster)
 		return;
 	figures = compute_whole(printer->view, result->interval);
 	whole.figures = figures;

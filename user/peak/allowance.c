@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/span.h"
+#include "util/span.h"
 #include "peak/allowance.h"
-#include "platform/machine.h"
+#include "pmu/topology.h"
 
 #define CGROUP_DIR	"/sys/fs/cgroup"
 

@@ -3,7 +3,7 @@
 #ifndef PSTAT_PEAK_ALLOWANCE_H
 #define PSTAT_PEAK_ALLOWANCE_H
 
-#include "lib/util.h"
+#include "util/util.h"
 
 /* All that the kernel manages. */
 u64 allowance_total_mib(void);

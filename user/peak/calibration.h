@@ -3,7 +3,7 @@
 #ifndef PSTAT_PEAK_CALIBRATION_H
 #define PSTAT_PEAK_CALIBRATION_H
 
-#include "model/peak.h"
+#include "core/peak.h"
 
 enum direction {
 	DIRECTION_READ,

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "lib/buffer.h"
+#include "util/buffer.h"
 #include "peak/channels.h"
 
 #define MAX_PER_CHANNEL	3

@@ -12,7 +12,7 @@
 
 #include "peak/allowance.h"
 #include "peak/crew.h"
-#include "platform/machine.h"
+#include "pmu/topology.h"
 
 /* The buffers are this many times the caches, which then serve 6% at most, or else 12%. */
 #define USUAL_MULTIPLE	16

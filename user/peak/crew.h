@@ -3,7 +3,7 @@
 #ifndef PSTAT_PEAK_CREW_H
 #define PSTAT_PEAK_CREW_H
 
-#include "model/peak.h"
+#include "core/peak.h"
 
 #define NO_NODE		(-1)
 

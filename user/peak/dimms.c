@@ -6,11 +6,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "model/peak.h"
+#include "core/peak.h"
 #include "peak/allowance.h"
 #include "peak/channels.h"
 #include "peak/dimms.h"
-#include "platform/machine.h"
+#include "pmu/topology.h"
 
 #define TABLE_PATH	"/sys/firmware/dmi/tables/DMI"
 #define MAX_TABLE_SIZE	(1 << 20)

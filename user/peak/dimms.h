@@ -3,7 +3,7 @@
 #ifndef PSTAT_PEAK_DIMMS_H
 #define PSTAT_PEAK_DIMMS_H
 
-#include "lib/util.h"
+#include "util/util.h"
 
 /*
  * Both return MiB/s, or 0 where that is in any doubt. @why then has a clause about the machine,

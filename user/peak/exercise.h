@@ -3,7 +3,7 @@
 #ifndef PSTAT_PEAK_EXERCISE_H
 #define PSTAT_PEAK_EXERCISE_H
 
-#include "lib/util.h"
+#include "util/util.h"
 
 #define EXERCISE_PASSES	4
 

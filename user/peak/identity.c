@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
-#include "lib/buffer.h"
+#include "util/buffer.h"
 #include "peak/allowance.h"
 #include "peak/identity.h"
-#include "platform/machine.h"
+#include "pmu/topology.h"
 
 #define DMI_ID_DIR	"/sys/class/dmi/id"
 

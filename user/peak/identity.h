@@ -3,7 +3,7 @@
 #ifndef PSTAT_PEAK_IDENTITY_H
 #define PSTAT_PEAK_IDENTITY_H
 
-#include "lib/util.h"
+#include "util/util.h"
 
 enum trait {
 	TRAIT_HOST,

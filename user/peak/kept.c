@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/buffer.h"
-#include "lib/json_parse.h"
+#include "util/buffer.h"
+#include "util/json.h"
 #include "peak/identity.h"
 #include "peak/kept.h"
 #include "peak/state.h"

@@ -17,7 +17,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "lib/cpuset.h"
+#include "util/cpuset.h"
 #include "peak/measure.h"
 #include "peak/sweep.h"
 

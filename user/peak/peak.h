@@ -3,7 +3,7 @@
 #ifndef PSTAT_PEAK_PEAK_H
 #define PSTAT_PEAK_PEAK_H
 
-#include "model/peak.h"
+#include "core/peak.h"
 
 /*
  * The calibration that was kept for this machine, or else its DIMMs' figure. Returns 0, or -1

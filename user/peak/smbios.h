@@ -3,7 +3,7 @@
 #ifndef PSTAT_PEAK_SMBIOS_H
 #define PSTAT_PEAK_SMBIOS_H
 
-#include "lib/util.h"
+#include "util/util.h"
 
 /* A slot for system memory, or soldered chips. Numbers are 0 where the firmware does not know them. */
 struct dimm_slot {

@@ -3,7 +3,7 @@
 #ifndef PSTAT_PEAK_STATE_H
 #define PSTAT_PEAK_STATE_H
 
-#include "lib/names.h"
+#include "util/names.h"
 
 /* Add the paths at which to look for the file @name. The first is where it is to be written. */
 void state_paths(const char *name, struct names *paths);

@@ -3,7 +3,7 @@
 #ifndef PSTAT_PEAK_SWEEP_H
 #define PSTAT_PEAK_SWEEP_H
 
-#include "lib/util.h"
+#include "util/util.h"
 
 /* A sweep's start and length are multiples of this, and its length is not 0. */
 #define SWEEP_ALIGN	512

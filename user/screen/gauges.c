@@ -2,9 +2,9 @@
 /* The machine's bandwidth and load, each with its recent history, and its topdown. */
 #include <sys/param.h>
 
-#include "lib/buffer.h"
+#include "util/buffer.h"
 #include "output/path.h"
-#include "pipeline/roster.h"
+#include "aggr/roster.h"
 #include "screen/gauges.h"
 #include "screen/terminal.h"
 
@@ -20,8 +20,8 @@ static const struct {
 	{ "backend_bound", "BE" },
 };
 
-static struct figure find_figure(const struct view *view, const struct result *result,
-				 const char *id, const char *pmu)
+static struct metric_value find_figure(const struct view *view, const struct result *result,
+				       const char *id, const char *pmu)
 {
 	for (int i = 0; i < view->metrics.nr_shown; i++) {
 		const struct binding *binding = view->metrics.shown[i];
@@ -29,7 +29,7 @@ static struct figure find_figure(const struct view *view, const struct result *r
 		if (!strcmp(binding->metric->id, id) && (!*pmu || !strcmp(pmu_label(binding->pmu), pmu)))
 			return *result_figure(view, result, 0, binding);
 	}
-	return (struct figure){ .value = NAN };
+	return (struct metric_value){ .value = NAN };
 }
 
 static void remember(double *history, double value)
@@ -40,7 +40,7 @@ static void remember(double *history, double value)
 
 void gauges_take(struct gauges *gauges, const struct view *view, const struct result *result)
 {
-	struct roster *cpus = view->rosters[OWNER_CPU];
+	struct roster *cpus = view->rosters[TASK_CPU];
 	const struct binding *busiest = busiest_share(&view->metrics, result->figures, NULL);
 
 	gauges->pmu = busiest ? pmu_label(busiest->pmu) : "";
@@ -76,7 +76,7 @@ static void draw_history(int line, const double *history, int nr, double full, i
 				     bars[lround(history[i] / full * (NR_BARS - 1))], A_NORMAL, false);
 }
 
-static int draw_figure(int line, int column, const char *title, const struct figure *figure,
+static int draw_figure(int line, int column, const char *title, const struct metric_value *figure,
 		       int decimals)
 {
 	struct buf text = {};
@@ -100,7 +100,7 @@ static void draw_amount(int line, const char *title, struct buf *amount)
 
 static void draw_limits(const struct gauges *gauges, int column)
 {
-	const struct figure *package = &gauges->package_watts, *dram = &gauges->dram_watts;
+	const struct metric_value *package = &gauges->package_watts, *dram = &gauges->dram_watts;
 	struct buf text = {};
 
 	if (!isnan(gauges->of_peak.value))

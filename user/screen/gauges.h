@@ -3,14 +3,14 @@
 #ifndef PSTAT_SCREEN_GAUGES_H
 #define PSTAT_SCREEN_GAUGES_H
 
-#include "pipeline/sink.h"
+#include "aggr/sink.h"
 
 #define GAUGE_LINES	2
 #define HISTORY		256	/* intervals */
 #define NR_SHARES	4
 
 struct gauges {
-	struct figure bandwidth, of_peak, package_watts, dram_watts, ipc, shares[NR_SHARES];
+	struct metric_value bandwidth, of_peak, package_watts, dram_watts, ipc, shares[NR_SHARES];
 	const char *pmu;	/* of the shares; empty unless the cores are of several kinds */
 	double peak;		/* MiB/s, or 0 */
 	int nr_cpus;

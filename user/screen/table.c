@@ -92,14 +92,14 @@ static int draw_cell(int line, int column, const struct brief *brief, struct buf
 
 static void draw_heading(const struct sheet *sheet, int line)
 {
-	enum owner_kind by = sheet->roster->order.by;
+	enum task_kind by = sheet->roster->order.by;
 	int column = sheet->name_at + sheet->name_width;
 	struct buf text = {};
 
 	mvhline(line, 0, ' ' | A_REVERSE, COLS);
 	if (sheet->name_at)
-		buf_printf(&text, "%*s ", ID_WIDTH - 1, by == OWNER_THREAD ? "TID" : "PID");
-	for (const char *c = owner_words[by]; *c; c++)
+		buf_printf(&text, "%*s ", ID_WIDTH - 1, by == TASK_THREAD ? "TID" : "PID");
+	for (const char *c = task_kind_names[by]; *c; c++)
 		buf_char(&text, (char)toupper((unsigned char)*c));
 	terminal_put(line, 0, column, buf_string(&text), A_REVERSE, false);
 	text.len = 0;
@@ -119,7 +119,7 @@ static void draw_heading(const struct sheet *sheet, int line)
 static void draw_owner(struct sheet *sheet, int line, int index)
 {
 	const struct scope *scope = &sheet->roster->view.scopes.list[index];
-	const struct owner *owner = &scope->owner;
+	const struct task_id *owner = &scope->task;
 	int column = sheet->name_at + sheet->name_width, blank_until = 0, name_end;
 	struct buf text = {};
 
@@ -127,10 +127,10 @@ static void draw_owner(struct sheet *sheet, int line, int index)
 		buf_printf(&text, "%*d", ID_WIDTH - 1, owner->tid ?: owner->pid);
 	terminal_put(line, 0, sheet->name_at, buf_string(&text), A_NORMAL, false);
 	text.len = 0;
-	name_end = terminal_put(line, sheet->name_at, sheet->name_width, owner_name(owner), A_NORMAL,
-				owner->kind == OWNER_CGROUP);
+	name_end = terminal_put(line, sheet->name_at, sheet->name_width, task_id_name(owner), A_NORMAL,
+				owner->kind == TASK_CGROUP);
 	for (const struct brief *brief = sheet->columns; brief < sheet->columns + sheet->nr; brief++) {
-		const struct figure *figure = roster_figure(sheet->roster, index, brief->id);
+		const struct metric_value *figure = roster_figure(sheet->roster, index, brief->id);
 
 		if (brief->is_traffic)
 			blank_until = column;
@@ -138,7 +138,7 @@ static void draw_owner(struct sheet *sheet, int line, int index)
 		brief_put_figure(&text, brief, figure, scope, NULL);
 		column = draw_cell(line, column, brief, &text, terminal_colour(figure->colour));
 	}
-	if (owner->kind == OWNER_NOBODY && name_end + 2 + (int)strlen(UNATTRIBUTED_LEGEND) <= blank_until)
+	if (owner->kind == TASK_UNATTRIBUTED && name_end + 2 + (int)strlen(UNATTRIBUTED_LEGEND) <= blank_until)
 		terminal_put(line, name_end + 2, COLS, UNATTRIBUTED_LEGEND, A_DIM, false);
 	buf_free(&text);
 }

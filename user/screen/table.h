@@ -3,7 +3,7 @@
 #ifndef PSTAT_SCREEN_TABLE_H
 #define PSTAT_SCREEN_TABLE_H
 
-#include "pipeline/roster.h"
+#include "aggr/roster.h"
 
 /*
  * Fill the @nr lines from @first with a heading and as many owners as fit. Returns whether any

@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-#include "lib/buffer.h"
+#include "util/buffer.h"
 #include "screen/terminal.h"
 
 #define MOST_MESSAGES	32

@@ -5,7 +5,7 @@
 
 #include <curses.h>
 
-#include "lib/names.h"
+#include "util/names.h"
 #include "metrics/metrics.h"
 
 /* Returns 0, or -1 after printing an error. Until it is closed, messages are kept, not printed. */

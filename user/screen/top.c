@@ -86,7 +86,7 @@ static void draw_legend(struct top *top, bool doubtful)
 	if (top->nr_told && now - top->told_at < MESSAGE_TIME) {
 		buf_text(&text, messages->list[messages->nr - 1]);
 	} else {
-		if (ledger->measured >= 0 && ledger->kind == top->view->run->measured_by)
+		if (ledger->measured >= 0 && ledger->kind == top->view->plan->measured_by)
 			buf_text(&text, "MiB/s is measured; ");
 		if (ledger->estimated >= 0)
 			buf_text(&text, ESTIMATE_LEGEND "; ");
@@ -102,7 +102,7 @@ static void draw_keys(const struct top *top)
 {
 	const char * const keys[][2] = {
 		{ "h", "help" }, { "q", "quit" },
-		{ "p", top->view->rosters[OWNER_THREAD] ? "threads" : "processes" }, { "g", "cgroups" },
+		{ "p", top->view->rosters[TASK_THREAD] ? "threads" : "processes" }, { "g", "cgroups" },
 		{ "c", "CPUs" }, { "s", "sort" }, { "space", top->roster->held ? "go on" : "pause" },
 	};
 	int line = LINES - 1, column = 0;
@@ -138,7 +138,7 @@ void top_redraw(struct sink *sink)
 	refresh();
 }
 
-static void show_kind(struct top *top, enum owner_kind kind)
+static void show_kind(struct top *top, enum task_kind kind)
 {
 	const char *sort = top->roster->order.sort;
 
@@ -160,7 +160,7 @@ static void take_key(struct top *top, int key)
 		return;
 	top->helps = !top->helps && (key == 'h' || key == '?' || key == KEY_F(1));
 	if (key == 'p' || key == 'g' || key == 'c')
-		show_kind(top, key == 'p' ? OWNER_PROCESS : key == 'g' ? OWNER_CGROUP : OWNER_CPU);
+		show_kind(top, key == 'p' ? TASK_PROCESS : key == 'g' ? TASK_CGROUP : TASK_CPU);
 	else if (key == '\t')
 		show_kind(top, order->by + 1);
 	else if (key == 's' || key == '>' || key == KEY_RIGHT)

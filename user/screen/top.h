@@ -3,7 +3,7 @@
 #ifndef PSTAT_SCREEN_TOP_H
 #define PSTAT_SCREEN_TOP_H
 
-#include "pipeline/sink.h"
+#include "aggr/sink.h"
 
 struct sink *top_sink(bool colour);
 

@@ -1,32 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Live counters, through the module or through perf_event_open(). */
+/* A source of records: live counters, or a file. */
 #ifndef PSTAT_SOURCE_SOURCE_H
 #define PSTAT_SOURCE_SOURCE_H
 
-#include "model/snapshot.h"
-#include "model/sums.h"
+#include "util/input.h"
+#include "core/plan.h"
+#include "core/record.h"
+#include "core/sums.h"
 
 struct source;
 
-/* These print their own errors and return -1. */
+/* These print their own errors and return -1. A file has only next() and close(). */
 struct source_ops {
 	/*
 	 * Before start(): the workload has been forked as @pid. With @at_exec, counting begins when
 	 * it runs its program. NULL if the source has no use for that.
 	 */
 	int (*attach)(struct source *source, int pid, bool at_exec);
-	/* Time zero is now. A snapshot falls due at each multiple of run.interval. */
+	/* Time zero is now. A snapshot falls due at each multiple of plan.interval. */
 	int (*start)(struct source *source);
 	/*
-	 * Returns 1 with the next snapshot in source->snapshot, or 0 when none
-	 * is left: only then may the caller poll source->fd. Does not wait for one.
+	 * Put the next record in source->record. A live source does not wait for one, and gives only
+	 * snapshots. Only after RECORD_NONE may the caller poll source->fd.
 	 */
-	int (*next)(struct source *source);
+	enum record_type (*next)(struct source *source);
 	/*
 	 * Read the counters now, between two deadlines. next() then gives all that is still
 	 * queued, and then that snapshot, as the first interim one. Returns 1 if the source cannot.
 	 */
-	int (*cut)(struct source *source);
+	int (*read_now)(struct source *source);
 	/*
 	 * End the last, partial interval now. next() then gives all that is
 	 * still queued, then that one, with the next seq, and only then 0.
@@ -40,10 +42,33 @@ struct source_ops {
 struct source {
 	const struct source_ops *ops;
 	/* What the readings are of: the run that was opened, or the sums that were allowed. */
-	const struct run *run;
+	const struct plan *plan;
 	int fd;
-	bool counts_spares;	/* run.spare_cpus, for the events with any_cpu */
-	struct snapshot snapshot;	/* all but .wall */
+	bool counts_spares;	/* plan.spare_cpus, for the events with any_cpu */
+	struct record record;	/* a live source leaves out snapshot.wall */
+};
+
+static inline enum record_type source_next(struct source *source)
+{
+	source->record.targets = &source->plan->targets;
+	source->record.type = source->ops->next(source);
+	return source->record.type;
+}
+
+static inline void source_close(struct source *source)
+{
+	if (source)
+		source->ops->close(source);
+}
+
+/* The source of a recording, or of what perf printed. Each of its runs has its RECORD_RUN_END. */
+struct replay {
+	struct source source;
+	struct input *in;	/* closing the source leaves it open */
+	struct plan plan;	/* complete once the file is open */
+	/* Both are final at RECORD_NONE, and were warned of. */
+	bool cut;		/* the file ends early */
+	bool damaged;		/* a part could not be read, and was left out */
 };
 
 enum source_choice {

@@ -15,11 +15,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/buffer.h"
-#include "lib/descriptors.h"
+#include "util/buffer.h"
+#include "util/descriptors.h"
 #include "live/signals.h"
 #include "live/workload.h"
-#include "platform/sysfs.h"
+#include "pmu/sysfs.h"
 #include "verify/cost.h"
 
 #define PATIENCE_S	30

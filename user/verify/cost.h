@@ -3,7 +3,7 @@
 #ifndef PSTAT_VERIFY_COST_H
 #define PSTAT_VERIFY_COST_H
 
-#include "lib/util.h"
+#include "util/util.h"
 
 /* The times are CPU time, in ns. What is unknown is NAN. */
 struct cost {

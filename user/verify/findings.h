@@ -3,7 +3,7 @@
 #ifndef PSTAT_VERIFY_FINDINGS_H
 #define PSTAT_VERIFY_FINDINGS_H
 
-#include "lib/util.h"
+#include "util/util.h"
 
 #define MAX_FIGURES	5
 

@@ -3,7 +3,7 @@
 #ifndef PSTAT_VERIFY_LOAD_H
 #define PSTAT_VERIFY_LOAD_H
 
-#include "lib/util.h"
+#include "util/util.h"
 
 enum load_kind {
 	LOAD_STRAIGHT,

@@ -3,7 +3,7 @@
 #ifndef PSTAT_VERIFY_LOOPS_H
 #define PSTAT_VERIFY_LOOPS_H
 
-#include "lib/util.h"
+#include "util/util.h"
 
 /* In each round, on every architecture. */
 #define STRAIGHT_INSTRUCTIONS	16

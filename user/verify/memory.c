@@ -10,9 +10,9 @@
 
 #include "live/choice.h"
 #include "peak/exercise.h"
-#include "platform/machine.h"
-#include "platform/memory.h"
-#include "platform/plan.h"
+#include "pmu/topology.h"
+#include "pmu/memory.h"
+#include "pmu/defaults.h"
 #include "verify/check.h"
 #include "verify/probe.h"
 
@@ -44,9 +44,9 @@ static const struct flow_test {
 };
 
 struct trial {
-	struct run run;
+	struct plan plan;
 	struct scopes scopes;
-	enum source_choice choice;
+	struct source_request request;
 	struct exercise exercise;
 	struct interval phases[NR_PHASES];
 	double streamed;	/* MiB in each phase that streams */
@@ -54,13 +54,13 @@ struct trial {
 };
 
 /* AMD's fabric takes turns on its counters, so it is too rough to be held against the UMCs. */
-static int plan_drivers(struct run *run)
+static int plan_drivers(struct plan *plan)
 {
-	int err = machine_describe(run, NULL);
+	int err = machine_describe(plan, NULL);
 
 	for (const struct memory_driver *d = memory_drivers; d->pmu && !err; d++)
 		if (d->bytes ? d == memory_driver_find() : memory_driver_present(d))
-			err = plan_memory(run, d);
+			err = plan_memory(plan, d);
 	return err;
 }
 
@@ -74,13 +74,13 @@ static int count_phase(struct trial *trial, struct source *source, enum trial_ph
 		exercise_write(&trial->exercise);
 	else
 		usleep(REST_US);
-	interval_init(&trial->phases[phase], &trial->run, &trial->scopes);
+	interval_init(&trial->phases[phase], &trial->plan, &trial->scopes);
 	return read_whole_run(source, &trial->scopes, &trial->phases[phase]);
 }
 
 static int measure(struct trial *trial, enum trial_phase phase)
 {
-	struct source *source = source_open(&trial->choice, &trial->run, NULL, NULL, NULL);
+	struct source *source = source_reopen(&trial->request, &trial->plan, 0);
 	int err;
 
 	if (!source)
@@ -102,7 +102,7 @@ static double own_mib(const struct trial *trial, enum trial_phase phase, int eve
 
 	if (!value_counted(value) || (value->flags & READING_DEAD))
 		return NAN;
-	return value_amount(value, &trial->run.events[event]);
+	return value_amount(value, &trial->plan.events[event]);
 }
 
 static bool is_additional(const struct event *event)
@@ -113,10 +113,10 @@ static bool is_additional(const struct event *event)
 /* With HBM, the buffer may be in either kind of memory. */
 static double mib(const struct trial *trial, enum trial_phase phase, int event)
 {
-	const struct event *events = trial->run.events;
+	const struct event *events = trial->plan.events;
 	double sum = own_mib(trial, phase, event);
 
-	for (int i = 0; i < trial->run.nr_events; i++)
+	for (int i = 0; i < trial->plan.nr_events; i++)
 		if (events[i].head == i && is_additional(&events[i]) &&
 		    events[i].id.memory.flow == events[event].id.memory.flow)
 			sum += own_mib(trial, phase, i);
@@ -138,9 +138,9 @@ static void check_event(struct trial *trial, const struct flow_test *test, int e
 	double expected = test->streamed ? trial->streamed : 0, percent = trial->streamed / 100;
 	double error = (counted - others - expected) / percent;
 	bool busy = others > trial->streamed / 2 || fabs(before - after) > TOLERANCE * percent;
-	struct origin origin = { .cpu = -1, .source = trial->choice == SOURCE_MODULE ? "module" : "direct" };
+	struct origin origin = { .cpu = -1, .source = trial->request.choice == SOURCE_MODULE ? "module" : "direct" };
 	struct finding *finding = findings_add(trial->findings, origin, test->title,
-					       trial->run.events[event].name);
+					       trial->plan.events[event].name);
 
 	finding->figures[MEMORY_EXPECTED] = expected;
 	finding->figures[MEMORY_COUNTED] = counted;
@@ -161,8 +161,8 @@ static int check_flow(struct trial *trial, const struct flow_test *test)
 {
 	int reference = -1, nr = 0;
 
-	for (int i = 0; i < trial->run.nr_events; i++) {
-		const struct event *event = &trial->run.events[i];
+	for (int i = 0; i < trial->plan.nr_events; i++) {
+		const struct event *event = &trial->plan.events[i];
 
 		if (!event_id_is(&event->id, test->event) || event->head != i || is_additional(event))
 			continue;
@@ -230,11 +230,11 @@ static bool prepare(struct trial *trial)
 		memory_explain_absence(&findings->why);
 		return false;
 	}
-	if (plan_drivers(&trial->run) || scopes_init(&trial->scopes, &trial->run, AGGR_GLOBAL)) {
+	if (plan_drivers(&trial->plan) || scopes_init(&trial->scopes, &trial->plan, AGGR_GLOBAL)) {
 		findings_conclude(findings, RESULT_FAIL, SEE_STDERR);
 		return false;
 	}
-	err = source_try(&source, &trial->choice, &trial->run, NULL, &findings->why);
+	err = source_open(&source, &trial->request, &trial->plan, &findings->why);
 	if (!err)
 		source->ops->close(source);
 	else if (err != -EPERM && err != -EACCES)
@@ -244,11 +244,11 @@ static bool prepare(struct trial *trial)
 
 static void check_memory(const struct setting *setting, struct findings *findings)
 {
-	struct trial trial = { .choice = SOURCE_AUTO, .findings = findings };
+	struct trial trial = { .request.choice = SOURCE_AUTO, .findings = findings };
 	cpu_set_t allowed[MAX_CPUS / CPU_SETSIZE];
 	bool known = !sched_getaffinity(0, sizeof(allowed), allowed);
 
-	run_init(&trial.run);
+	plan_init(&trial.plan);
 	if (prepare(&trial))
 		stream_and_judge(&trial, setting->size);
 	/* The exercise has pinned us to one CPU, and the later checks need them all. */
@@ -257,7 +257,7 @@ static void check_memory(const struct setting *setting, struct findings *finding
 	for (int phase = 0; phase < NR_PHASES; phase++)
 		interval_free(&trial.phases[phase]);
 	scopes_free(&trial.scopes);
-	run_free(&trial.run);
+	plan_free(&trial.plan);
 }
 
 const struct check memory_check = {

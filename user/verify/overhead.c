@@ -2,8 +2,8 @@
 /* The cost of each source, and of perf stat, for the same job. No figure of it passes or fails. */
 #include <math.h>
 
-#include "lib/path.h"
-#include "platform/pmu.h"
+#include "util/path.h"
+#include "pmu/pmu.h"
 #include "verify/check.h"
 #include "verify/cost.h"
 
@@ -25,13 +25,13 @@ static const struct tool {
 
 static bool has_core_pmu(void)
 {
-	struct run run;
+	struct plan plan;
 	bool found;
 
-	run_init(&run);
-	pmu_find_cores(&run.cores);
-	found = run.cores.nr;
-	run_free(&run);
+	plan_init(&plan);
+	pmu_find_cores(&plan.machine.cores);
+	found = plan.machine.cores.nr;
+	plan_free(&plan);
 	return found;
 }
 

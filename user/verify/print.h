@@ -3,7 +3,7 @@
 #ifndef PSTAT_VERIFY_PRINT_H
 #define PSTAT_VERIFY_PRINT_H
 
-#include "lib/buffer.h"
+#include "util/buffer.h"
 #include "verify/check.h"
 
 /* PASS, FAIL or SKIP: of the memory's check, and of the whole. */

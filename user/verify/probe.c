@@ -3,11 +3,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "util/buffer.h"
 #include "live/choice.h"
-#include "model/meter.h"
-#include "platform/machine.h"
-#include "platform/plan.h"
-#include "platform/retarget.h"
+#include "core/meter.h"
+#include "pmu/topology.h"
+#include "pmu/defaults.h"
+#include "pmu/retarget.h"
 #include "verify/probe.h"
 
 /*
@@ -32,29 +33,29 @@ static int describe(struct probe *probe, bool whole_core)
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
 		if (cpu == site->cpu || (whole_core && site->core.has[cpu]))
 			buf_printf(&cpus, "%s%d", cpus.len ? "," : "", cpu);
-	err = machine_describe(&probe->run, buf_string(&cpus));
+	err = machine_describe(&probe->plan, buf_string(&cpus));
 	buf_free(&cpus);
 	return err;
 }
 
-static int plan(struct probe *probe, bool whole_core, struct reason *why)
+static int make_plan(struct probe *probe, bool whole_core, struct reason *why)
 {
-	struct run *run = &probe->run;
+	struct plan *plan = &probe->plan;
 	int err = describe(probe, whole_core);
 
 	reason_set(why, "its events could not be set up; see the message on stderr");
 	if (err)
 		return err;
-	run->mode = 'u';
+	plan->mode = 'u';
 	if (probe->own_thread) {
-		run->per_task = true;
-		run->no_inherit = true;
-		run->tids = xasprintf("%d", gettid());
-		constants_set(&run->constants, "core_wide", !run->smt);
+		plan->per_task = true;
+		plan->no_inherit = true;
+		plan->tids = xasprintf("%d", gettid());
+		constants_set(&plan->machine.constants, "core_wide", !plan->machine.smt);
 	}
-	err = probe->events ? resolve_events(run, probe->events) : plan_topdown(run, 1, why);
+	err = probe->events ? resolve_events(plan, probe->events) : plan_topdown(plan, 1, why);
 	if (!err && probe->own_thread)
-		err = retarget_to_tasks(run, false);
+		err = retarget_to_tasks(plan, false);
 	return err;
 }
 
@@ -82,8 +83,8 @@ static const struct binding *find_share(const struct probe *probe, enum share_id
 
 static int check_shares(const struct probe *probe, struct reason *why)
 {
-	for (int i = 0; i < probe->run.nr_events; i++) {
-		const struct event *event = &probe->run.events[i];
+	for (int i = 0; i < probe->plan.nr_events; i++) {
+		const struct event *event = &probe->plan.events[i];
 
 		if (event->unsupported && is_on_site(probe, &event->id.pmu))
 			return refuse(why, -ENODEV, "the kernel does not count %s here", event->name);
@@ -97,20 +98,20 @@ static int check_shares(const struct probe *probe, struct reason *why)
 static int open_cpus(struct probe *probe, bool whole_core, struct reason *why)
 {
 	static const struct metric_choice level1 = { .level = 1 };
-	struct run *run = &probe->run;
+	struct plan *plan = &probe->plan;
 	int err;
 
-	run_init(run);
-	err = plan(probe, whole_core, why) ?: source_try(&probe->source, &probe->choice, run, NULL, why);
-	if (!err && (scopes_init(&probe->scopes, run, AGGR_GLOBAL) ||
-		     metrics_init(&probe->metrics, run, &level1)))
+	plan_init(plan);
+	err = make_plan(probe, whole_core, why) ?: source_open(&probe->source, &probe->request, plan, why);
+	if (!err && (scopes_init(&probe->scopes, plan, AGGR_GLOBAL) ||
+		     metrics_init(&probe->metrics, plan, &level1)))
 		err = refuse(why, -1, SEE_STDERR);
 	if (!err && !probe->events)
 		err = check_shares(probe, why);
 	if (err)
 		probe_close(probe);
 	else
-		interval_init(&probe->counted, run, &probe->scopes);
+		interval_init(&probe->counted, plan, &probe->scopes);
 	return err;
 }
 
@@ -119,7 +120,7 @@ static bool needs_whole_core(const struct probe *probe)
 {
 	const struct binding *share = find_share(probe, SHARE_RETIRING);
 
-	return share && share->metric->flags & METRIC_WHOLE_CORES && probe->run.smt == 1;
+	return share && share->metric->flags & METRIC_WHOLE_CORES && probe->plan.machine.smt == 1;
 }
 
 int probe_open(struct probe *probe, struct reason *why)
@@ -139,14 +140,14 @@ void probe_close(struct probe *probe)
 	if (probe->source)
 		probe->source->ops->close(probe->source);
 	interval_free(&probe->counted);
-	if (probe->metrics.run)
+	if (probe->metrics.plan)
 		metrics_free(&probe->metrics);
 	scopes_free(&probe->scopes);
-	run_free(&probe->run);
+	plan_free(&probe->plan);
 	*probe = (struct probe){
 		.site = probe->site,
 		.events = probe->events,
-		.choice = probe->choice,
+		.request.choice = probe->request.choice,
 		.own_thread = probe->own_thread,
 	};
 }
@@ -156,7 +157,7 @@ struct origin probe_origin(const struct probe *probe)
 	struct origin origin = site_origin(probe->site);
 
 	if (probe->source)
-		origin.source = probe->choice == SOURCE_MODULE ? "module" : "direct";
+		origin.source = probe->request.choice == SOURCE_MODULE ? "module" : "direct";
 	origin.own_thread = probe->own_thread;
 	return origin;
 }
@@ -173,8 +174,8 @@ int read_whole_run(struct source *source, const struct scopes *scopes, struct in
 
 	if (got <= 0)
 		return got ?: fail("the counters gave no reading");
-	meter_init(&meter, source->run, scopes);
-	meter_read(&meter, &source->snapshot, interval);
+	meter_init(&meter, source->plan, scopes);
+	meter_read(&meter, &source->record.snapshot, interval);
 	meter_free(&meter);
 	return 0;
 }
@@ -186,8 +187,8 @@ int probe_stop(struct probe *probe)
 
 static int find_event(const struct probe *probe, const char *name)
 {
-	for (int i = 0; i < probe->run.nr_events; i++) {
-		const struct event *event = &probe->run.events[i];
+	for (int i = 0; i < probe->plan.nr_events; i++) {
+		const struct event *event = &probe->plan.events[i];
 
 		if (event_id_is(&event->id, name) && is_on_site(probe, &event->id.pmu) &&
 		    !event->unsupported)
@@ -214,7 +215,7 @@ double probe_count(const struct probe *probe, const char *event)
 double probe_shares(const struct probe *probe, double shares[NR_SHARES])
 {
 	const struct metrics *metrics = &probe->metrics;
-	struct figure *figures = xcalloc(metrics->nr, sizeof(*figures));
+	struct metric_value *figures = xcalloc(metrics->nr, sizeof(*figures));
 	double sum = 0;
 
 	metrics_compute(metrics, probe->scopes.list, probe->counted.values, probe->counted.duration,
@@ -238,9 +239,9 @@ bool probe_took_turns(const struct probe *probe)
 
 const struct event *probe_filtered_event(const struct probe *probe)
 {
-	for (int i = 0; i < probe->run.nr_events; i++)
+	for (int i = 0; i < probe->plan.nr_events; i++)
 		if (count_is_filtered(&probe->metrics, probe->counted.values, i))
-			return &probe->run.events[i];
+			return &probe->plan.events[i];
 	return NULL;
 }
 

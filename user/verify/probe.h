@@ -7,7 +7,7 @@
 #define PSTAT_VERIFY_PROBE_H
 
 #include "metrics/metrics.h"
-#include "source/source.h"
+#include "live/choice.h"
 #include "verify/site.h"
 
 /* Level 1 of topdown. */
@@ -25,12 +25,12 @@ struct probe {
 	/* The caller sets these, and the rest to zero. */
 	const struct site *site;
 	const char *events;		/* as for -e; NULL for level 1 of topdown */
-	enum source_choice choice;
+	struct source_request request;
 	bool own_thread;		/* follow the calling thread, instead of counting the CPU */
 
 	struct interval counted;	/* between the last start and stop */
 	/* private */
-	struct run run;
+	struct plan plan;
 	struct scopes scopes;
 	struct metrics metrics;
 	struct source *source;

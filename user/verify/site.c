@@ -8,8 +8,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "platform/machine.h"
-#include "platform/pmu.h"
+#include "pmu/topology.h"
+#include "pmu/pmu.h"
 #include "verify/loops.h"
 #include "verify/site.h"
 
@@ -52,23 +52,23 @@ static u64 *survey_busy_times(void)
 }
 
 /* Arm numbers its cores within each cluster, so the ids alone do not make siblings. */
-static bool share_core(const struct run *run, const struct target *a, const struct target *b)
+static bool share_core(const struct plan *plan, const struct target *a, const struct target *b)
 {
-	return a == b || (run->smt == 1 && !target_id_compare(&a->id, &b->id, AGGR_CORE));
+	return a == b || (plan->machine.smt == 1 && !target_id_compare(&a->id, &b->id, AGGR_CORE));
 }
 
-static u64 core_time(const struct run *run, const struct target *target, const u64 *times)
+static u64 core_time(const struct plan *plan, const struct target *target, const u64 *times)
 {
 	u64 sum = 0;
 
-	for (int i = 0; i < run->nr_targets; i++)
-		if (share_core(run, target, &run->targets[i]))
-			sum += times[run->targets[i].id.cpu];
+	for (int i = 0; i < plan->targets.nr; i++)
+		if (share_core(plan, target, &plan->targets.list[i]))
+			sum += times[plan->targets.list[i].id.cpu];
 	return sum;
 }
 
 /* Among equals the last one wins, as CPU 0 tends to get the most interrupts. */
-static void choose_cpu(struct site *site, const struct run *run, const u64 *times)
+static void choose_cpu(struct site *site, const struct plan *plan, const u64 *times)
 {
 	char *list = sysfs_text(PMU_DIR "/%s/cpus", site->pmu.name);
 	const struct target *best = NULL;
@@ -79,10 +79,10 @@ static void choose_cpu(struct site *site, const struct run *run, const u64 *time
 
 	free(list);
 	sched_getaffinity(0, sizeof(allowed), allowed);
-	for (int i = 0; i < run->nr_targets; i++) {
-		const struct target *target = &run->targets[i];
+	for (int i = 0; i < plan->targets.nr; i++) {
+		const struct target *target = &plan->targets.list[i];
 		int cpu = target->id.cpu;
-		u64 time = core_time(run, target, times);
+		u64 time = core_time(plan, target, times);
 
 		if ((!limited || served.has[cpu]) && CPU_ISSET_S(cpu, sizeof(allowed), allowed) &&
 		    time <= least) {
@@ -91,38 +91,38 @@ static void choose_cpu(struct site *site, const struct run *run, const u64 *time
 		}
 	}
 	site->cpu = best ? best->id.cpu : -1;
-	for (int i = 0; best && i < run->nr_targets; i++)
-		site->core.has[run->targets[i].id.cpu] = share_core(run, best, &run->targets[i]);
+	for (int i = 0; best && i < plan->targets.nr; i++)
+		site->core.has[plan->targets.list[i].id.cpu] = share_core(plan, best, &plan->targets.list[i]);
 }
 
-static void add_sites(struct sites *sites, const struct run *run)
+static void add_sites(struct sites *sites, const struct plan *plan)
 {
 	u64 *times = survey_busy_times();
 
-	sites->nr = run->cores.nr;
+	sites->nr = plan->machine.cores.nr;
 	sites->list = xcalloc(sites->nr, sizeof(*sites->list));
 	for (int i = 0; i < sites->nr; i++) {
-		sites->list[i].pmu = run->cores.list[i];
-		choose_cpu(&sites->list[i], run, times);
+		sites->list[i].pmu = plan->machine.cores.list[i];
+		choose_cpu(&sites->list[i], plan, times);
 	}
 	free(times);
 }
 
 void sites_find(struct sites *sites)
 {
-	struct run run;
+	struct plan plan;
 
 	*sites = (struct sites){};
-	run_init(&run);
-	if (machine_describe(&run, NULL))
+	plan_init(&plan);
+	if (machine_describe(&plan, NULL))
 		reason_set(&sites->why, SEE_STDERR);
-	else if (!run.cores.nr)
+	else if (!plan.machine.cores.nr)
 		reason_set(&sites->why, NO_CORE_PMU);
 	else if (!loops_native())
 		reason_set(&sites->why, "the known loops exist only for x86-64 and arm64");
 	else
-		add_sites(sites, &run);
-	run_free(&run);
+		add_sites(sites, &plan);
+	plan_free(&plan);
 }
 
 void sites_free(struct sites *sites)

@@ -3,8 +3,8 @@
 #ifndef PSTAT_VERIFY_SITE_H
 #define PSTAT_VERIFY_SITE_H
 
-#include "lib/cpuset.h"
-#include "model/pmu.h"
+#include "util/cpuset.h"
+#include "core/pmu.h"
 #include "verify/findings.h"
 
 struct site {

@@ -122,7 +122,7 @@ static int open_probe(struct duet *duet, int which, enum source_choice choice)
 {
 	struct probe *probe = &duet->probes[which];
 
-	*probe = (struct probe){ .site = duet->site, .events = duet->event, .choice = choice };
+	*probe = (struct probe){ .site = duet->site, .events = duet->event, .request.choice = choice };
 	if (probe_open(probe, &duet->why))
 		return -1;
 	if (!duet->event || probe_has(probe, duet->event, &duet->why))

@@ -5,7 +5,7 @@
  */
 #include <math.h>
 
-#include "lib/fold.h"
+#include "util/fold.h"
 #include "verify/print.h"
 
 #define LABEL		"%-13s"	/* as in the lines about the machine */

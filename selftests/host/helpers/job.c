@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/util.h"
+#include "util/util.h"
 #include "pstat_mark.h"
 
 static void work(bool spins, u64 ms, const char *step)

@@ -25,7 +25,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/util.h"
+#include "util/util.h"
 #include "pstat_mark.h"
 
 #define MAX_THREADS 8

@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "lib/util.h"
+#include "util/util.h"
 
 long syscall(long sysno, ...)
 {

@@ -3,7 +3,7 @@
 #ifndef SELFTESTS_MODULE_MACHINE_H
 #define SELFTESTS_MODULE_MACHINE_H
 
-#include "lib/util.h"
+#include "util/util.h"
 
 /* Longer than the module's period of following the wraps. */
 #define WRAP_PAUSE_US	1500000

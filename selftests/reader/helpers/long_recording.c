@@ -8,7 +8,7 @@
 #include <locale.h>
 #include <stdlib.h>
 
-#include "source/recording/writer.h"
+#include "source/file/writer.h"
 
 #define STEP		(10 * NSEC_PER_MSEC)
 #define LINES_PER_MIB	16384
@@ -18,18 +18,18 @@ static const char * const names[] = {
 	"topdown-retiring", "topdown-bad-spec", "topdown-fe-bound", "topdown-be-bound",
 };
 
-static void describe(struct run *run, const char *command)
+static void describe(struct plan *plan, const char *command)
 {
-	run_init(run);
-	run->grain = AGGR_CPU;
-	run->interval = STEP;
-	run->command = xstrdup(command);
-	run_add_target(run, (struct target_id){ .thread = -1 });
+	plan_init(plan);
+	plan->grain = AGGR_CPU;
+	plan->interval = STEP;
+	plan->command = xstrdup(command);
+	plan_add_target(plan, (struct target_id){ .thread = -1 });
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		run_add_event(run, names[i]);
-		run_add_counter(run, 0, (int)i);
+		plan_add_event(plan, names[i]);
+		targets_add_counter(&plan->targets, 0, (int)i);
 		if (i < 2)
-			event_set_unit(&run->events[i], "MiB", 1.0 / LINES_PER_MIB);
+			event_set_unit(&plan->events[i], "MiB", 1.0 / LINES_PER_MIB);
 	}
 }
 
@@ -52,11 +52,13 @@ static int write_run(struct recorder *recorder, u64 nr)
 			readings[i].running = snapshot.time;
 			readings[i].flags = snapshot.seq == nr * 8 / 10 ? READING_LATE : 0;
 		}
-		recorder_add(recorder, &snapshot);
+		recorder_write(recorder, &(struct record){
+			.type = RECORD_SNAPSHOT, .targets = &recorder->plan->targets, .snapshot = snapshot,
+		});
 		if (snapshot.seq % 256 == 0 && recorder_flush(recorder))
 			return -1;
 	}
-	recorder_end_run(recorder, &(struct outcome){});
+	recorder_write(recorder, &(struct record){ .type = RECORD_RUN_END });
 	return 0;
 }
 
@@ -65,20 +67,20 @@ int main(int argc, char **argv)
 	struct recorder recorder;
 	struct metrics metrics;
 	u64 intervals, runs;
-	struct run run;
+	struct plan plan;
 	int err;
 
 	if (argc != 4 || !parse_u64(argv[1], 10, &intervals) || !parse_u64(argv[2], 10, &runs))
 		return EXIT_USAGE;
 	setlocale(LC_CTYPE, "C.UTF-8");
-	describe(&run, argv[3]);
-	if (metrics_init(&metrics, &run, &(struct metric_choice){}))
+	describe(&plan, argv[3]);
+	if (metrics_init(&metrics, &plan, &(struct metric_choice){}))
 		return EXIT_FAILURE;
 	err = recorder_open(&recorder, "-", &(struct storage){ .store = AGGR_CPU }, &metrics);
 	while (!err && runs--)
 		err = write_run(&recorder, intervals);
 	err |= recorder_close(&recorder, true);
 	metrics_free(&metrics);
-	run_free(&run);
+	plan_free(&plan);
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }

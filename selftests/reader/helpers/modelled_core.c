@@ -135,16 +135,16 @@ static double per_round(const char *loop, const struct event *event, bool runs_t
 
 static void count_rounds(struct model *model, const char *loop, u64 rounds)
 {
-	const struct run *run = model->source.run;
+	const struct plan *plan = model->source.plan;
 
-	for (const struct target *target = run->targets; target < run->targets + run->nr_targets; target++) {
+	for (const struct target *target = plan->targets.list; target < plan->targets.list + plan->targets.nr; target++) {
 		for_each_counter(counter, target) {
-			const struct event *event = &run->events[counter->event];
-			double count = per_round(loop, event, run->per_task || target->id.cpu == pinned);
+			const struct event *event = &plan->events[counter->event];
+			double count = per_round(loop, event, plan->per_task || target->id.cpu == pinned);
 
 			if (model->is_module && is_set_to("MODULE", name_of(event)))
 				count *= (double)number("MODULE_PERCENT", 100) / 100;
-			model->source.snapshot.readings[counter->reading].count += (u64)(count * (double)rounds);
+			model->source.record.snapshot.readings[counter->reading].count += (u64)(count * (double)rounds);
 		}
 	}
 }
@@ -159,7 +159,7 @@ static void run_loop(const char *loop, u64 rounds)
 	for (size_t i = 0; i < ARRAY_SIZE(counting); i++)
 		if (counting[i])
 			count_rounds(counting[i], loop,
-				     rounds * (1 + (shared && !counting[i]->source.run->per_task)));
+				     rounds * (1 + (shared && !counting[i]->source.plan->per_task)));
 }
 
 static void straight(u64 rounds)
@@ -195,7 +195,7 @@ static int model_start(struct source *source)
 {
 	struct model *model = container_of(source, struct model, source);
 
-	snapshot_clear(&source->snapshot, source->run->nr_readings);
+	snapshot_clear(&source->record.snapshot, source->plan->targets.nr_readings);
 	model->since = wall;
 	counting[model->is_module] = model;
 	return 0;
@@ -204,22 +204,22 @@ static int model_start(struct source *source)
 static int model_stop(struct source *source)
 {
 	struct model *model = container_of(source, struct model, source);
-	const struct run *run = source->run;
+	const struct plan *plan = source->plan;
 	u64 running = number("RUNNING", 1000);
 
 	counting[model->is_module] = NULL;
-	source->snapshot.seq = 1;
-	source->snapshot.time = wall - model->since;
-	for (const struct target *target = run->targets; target < run->targets + run->nr_targets; target++) {
+	source->record.snapshot.seq = 1;
+	source->record.snapshot.time = wall - model->since;
+	for (const struct target *target = plan->targets.list; target < plan->targets.list + plan->targets.nr; target++) {
 		for_each_counter(counter, target) {
-			struct reading *reading = &source->snapshot.readings[counter->reading];
-			const struct event *event = &run->events[counter->event];
+			struct reading *reading = &source->record.snapshot.readings[counter->reading];
+			const struct event *event = &plan->events[counter->event];
 
 			if (event_id_is(&event->id, "instructions") || event_id_is(&event->id, "branches"))
 				reading->count += START_COUNT;
 			if (!(event->id.exclude & EXCLUDE_KERNEL))
 				reading->count += (u64)KERNEL_COUNT * (wall - model->since > ROUND_NS);
-			reading->enabled = source->snapshot.time;
+			reading->enabled = source->record.snapshot.time;
 			reading->running = reading->enabled * running / 1000;
 			reading->count = reading->count * running / 1000;
 		}
@@ -235,39 +235,39 @@ static int model_next(struct source *source)
 
 static void model_close(struct source *source)
 {
-	free(source->snapshot.readings);
+	free(source->record.snapshot.readings);
 	free(container_of(source, struct model, source));
 }
 
-int source_try(struct source **source, enum source_choice *choice, struct run *run,
-	       const struct sums *sums, struct reason *why)
+int source_open(struct source **source, struct source_request *request, struct plan *plan,
+		struct reason *why)
 {
+	enum source_choice *choice = &request->choice;
 	static const struct source_ops ops = {
 		.start = model_start, .next = model_next, .stop = model_stop, .close = model_close,
 	};
-	bool has_module = getenv("MODULE") && !run->per_task;
+	bool has_module = getenv("MODULE") && !plan->per_task;
 	struct model *model;
 
 	if (*choice == SOURCE_MODULE && !has_module)
 		return refuse(why, -ENOENT, "the module is not loaded");
-	if (is_set_to("DENIED", "all") || (is_set_to("DENIED", "cpus") && !run->per_task))
+	if (is_set_to("DENIED", "all") || (is_set_to("DENIED", "cpus") && !plan->per_task))
 		return refuse(why, -EACCES, "no permission");
 	if (*choice == SOURCE_AUTO)
 		*choice = has_module ? SOURCE_MODULE : SOURCE_DIRECT;
-	for (int i = 0; i < run->nr_events; i++)
-		run->events[i].unsupported = is_set_to("LACKS", name_of(&run->events[i]));
+	for (int i = 0; i < plan->nr_events; i++)
+		plan->events[i].unsupported = is_set_to("LACKS", name_of(&plan->events[i]));
 
 	model = xcalloc(1, sizeof(*model));
 	model->is_module = *choice == SOURCE_MODULE;
-	model->source = (struct source){ .ops = &ops, .run = run };
-	model->source.snapshot.readings = xcalloc(run->nr_readings + 1, sizeof(struct reading));
+	model->source = (struct source){ .ops = &ops, .plan = plan };
+	model->source.record.snapshot.readings = xcalloc(plan->targets.nr_readings + 1, sizeof(struct reading));
 	*source = &model->source;
 	return 0;
 }
 
 /* Only the memory's check calls this, and these machines have no controller. */
-struct source *source_open(enum source_choice *choice, struct run *run, const struct sums *sums,
-			   struct options *options, bool *again)
+struct source *source_reopen(const struct source_request *request, const struct plan *plan, int set)
 {
 	abort();
 }

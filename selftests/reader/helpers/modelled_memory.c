@@ -28,7 +28,7 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
-#include "lib/cpuset.h"
+#include "util/cpuset.h"
 #include "peak/crew.h"
 #include "peak/peak.h"
 #include "peak/sweep.h"

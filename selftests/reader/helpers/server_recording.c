@@ -8,7 +8,7 @@
  */
 #include <stdlib.h>
 
-#include "source/recording/writer.h"
+#include "source/file/writer.h"
 
 #define STEP		(100 * NSEC_PER_MSEC)
 #define JITTER		50000
@@ -32,41 +32,41 @@ static const struct {
 
 #define MOST_LINES	20000000
 
-static void add_controllers(struct run *run, const char *name)
+static void add_controllers(struct plan *plan, const char *name)
 {
-	int head = run->nr_events;
+	int head = plan->nr_events;
 
 	for (int i = 0; i < NR_CONTROLLERS; i++) {
-		int index = run_add_event(run, name);
+		int index = plan_add_event(plan, name);
 
-		run->events[index].head = head;
-		event_set_unit(&run->events[index], "MiB", MIB_PER_LINE);
+		plan->events[index].head = head;
+		event_set_unit(&plan->events[index], "MiB", MIB_PER_LINE);
 		for (int socket = 0; socket < NR_SOCKETS; socket++)
-			run_add_counter(run, socket * ALL_CPUS / NR_SOCKETS, index);
+			targets_add_counter(&plan->targets, socket * ALL_CPUS / NR_SOCKETS, index);
 	}
 }
 
-static void describe(struct run *run)
+static void describe(struct plan *plan)
 {
-	run_init(run);
-	run->grain = AGGR_CPU;
-	run->request = REQUEST_DEFAULT;
-	run->interval = STEP;
-	run->timed = true;
-	run->smt = 1;
+	plan_init(plan);
+	plan->grain = AGGR_CPU;
+	plan->request = REQUEST_DEFAULT;
+	plan->interval = STEP;
+	plan->timed = true;
+	plan->machine.smt = 1;
 	for (int cpu = 0; cpu < ALL_CPUS; cpu++)
-		run_add_target(run, (struct target_id){
+		plan_add_target(plan, (struct target_id){
 			cpu, cpu * NR_SOCKETS / ALL_CPUS, 0, cpu / 2, -1, 0, 0, 0, 0, 0
 		});
 	for (size_t i = 0; i < ARRAY_SIZE(core_events); i++) {
-		int index = run_add_event(run, core_events[i].name);
+		int index = plan_add_event(plan, core_events[i].name);
 
-		run->events[index].scale = core_events[i].scale;
+		plan->events[index].scale = core_events[i].scale;
 		for (int cpu = 0; cpu < ALL_CPUS; cpu++)
-			run_add_counter(run, cpu, index);
+			targets_add_counter(&plan->targets, cpu, index);
 	}
-	add_controllers(run, "uncore_imc/cas_count_read/");
-	add_controllers(run, "uncore_imc/cas_count_write/");
+	add_controllers(plan, "uncore_imc/cas_count_read/");
+	add_controllers(plan, "uncore_imc/cas_count_write/");
 }
 
 /* From 0 to 1. */
@@ -78,14 +78,14 @@ static double draw(void)
 	return (double)(state >> 11) / 0x1p53;
 }
 
-static void advance(const struct run *run, struct snapshot *snapshot)
+static void advance(const struct plan *plan, struct snapshot *snapshot)
 {
 	snapshot->time = ++snapshot->seq * STEP + (u64)(JITTER * draw());
 	snapshot->wall = 1800000000 * NSEC_PER_SEC + snapshot->time + (u64)(200 * draw());
 	for (int cpu = 0; cpu < ALL_CPUS; cpu++) {
 		u64 now = snapshot->seq * STEP + (u64)(JITTER * draw());
 
-		for_each_counter(counter, &run->targets[cpu]) {
+		for_each_counter(counter, &plan->targets.list[cpu]) {
 			struct reading *reading = &snapshot->readings[counter->reading];
 			bool on_core = counter->event < (int)ARRAY_SIZE(core_events);
 			double most = on_core ? (double)core_events[counter->event].most :
@@ -100,26 +100,28 @@ static void advance(const struct run *run, struct snapshot *snapshot)
 	}
 }
 
-static int write_run(const struct run *run, const struct storage *storage, u64 intervals)
+static int write_run(const struct plan *plan, const struct storage *storage, u64 intervals)
 {
-	struct snapshot snapshot = { .readings = xcalloc(run->nr_readings,
+	struct snapshot snapshot = { .readings = xcalloc(plan->targets.nr_readings,
 							 sizeof(struct reading)) };
 	struct recorder recorder;
 	struct metrics metrics;
 	int err;
 
-	if (metrics_init(&metrics, run, &(struct metric_choice){}))
+	if (metrics_init(&metrics, plan, &(struct metric_choice){}))
 		abort();
 	err = recorder_open(&recorder, "-", storage, &metrics);
 	if (!err)
 		recorder_begin_run(&recorder, 0);
 	while (!err && snapshot.seq < intervals) {
-		advance(run, &snapshot);
-		recorder_add(&recorder, &snapshot);
+		advance(plan, &snapshot);
+		recorder_write(&recorder, &(struct record){
+			.type = RECORD_SNAPSHOT, .targets = &plan->targets, .snapshot = snapshot,
+		});
 		err = recorder_flush(&recorder);
 	}
 	if (!err)
-		recorder_end_run(&recorder, &(struct outcome){});
+		recorder_write(&recorder, &(struct record){ .type = RECORD_RUN_END });
 	err |= recorder_close(&recorder, true);
 	metrics_free(&metrics);
 	free(snapshot.readings);
@@ -129,14 +131,14 @@ static int write_run(const struct run *run, const struct storage *storage, u64 i
 int main(int argc, char **argv)
 {
 	struct storage storage = { .compressed = argc > 3 };
-	struct run run;
+	struct plan plan;
 	u64 intervals;
 	int err;
 
 	if (argc < 3 || !aggr_parse(argv[2], &storage.store) || !parse_u64(argv[1], 10, &intervals))
 		return EXIT_USAGE;
-	describe(&run);
-	err = write_run(&run, &storage, intervals);
-	run_free(&run);
+	describe(&plan);
+	err = write_run(&plan, &storage, intervals);
+	plan_free(&plan);
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }

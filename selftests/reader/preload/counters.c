@@ -30,7 +30,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/util.h"
+#include "util/util.h"
 
 #define REAL(function)	((typeof(function) *)dlsym(RTLD_NEXT, #function))
 #define MAX_FDS		1024

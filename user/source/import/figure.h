@@ -3,7 +3,7 @@
 #ifndef PSTAT_SOURCE_IMPORT_FIGURE_H
 #define PSTAT_SOURCE_IMPORT_FIGURE_H
 
-#include "model/metric.h"
+#include "core/metric.h"
 #include "source/import/number.h"
 
 enum title_kind {

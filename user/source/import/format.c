@@ -8,7 +8,7 @@
 #include "source/import/format.h"
 #include "source/import/lines.h"
 #include "source/import/profile.h"
-#include "source/recording/reader.h"
+#include "source/file/reader.h"
 
 enum line_kind import_parse(struct import_kind *kind, const char *line, struct perf_row *row)
 {

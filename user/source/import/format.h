@@ -3,7 +3,7 @@
 #ifndef PSTAT_SOURCE_IMPORT_FORMAT_H
 #define PSTAT_SOURCE_IMPORT_FORMAT_H
 
-#include "lib/input.h"
+#include "util/input.h"
 #include "source/import/row.h"
 
 enum import_format {

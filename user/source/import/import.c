@@ -29,11 +29,11 @@ struct import {
 static u64 lost_time(const struct replay *replay, const struct perf_row *row,
 		     const struct reading *reading)
 {
-	if (replay->snapshot.seq && reading->enabled)
-		return reading->enabled / replay->snapshot.seq + 1;
-	if (replay->run.ratio_only || !replay->run.interval)
+	if (replay->source.record.snapshot.seq && reading->enabled)
+		return reading->enabled / replay->source.record.snapshot.seq + 1;
+	if (replay->plan.ratio_only || !replay->plan.interval)
 		return NOMINAL_TIME;
-	return replay->run.interval * row->cpus;
+	return replay->plan.interval * row->cpus;
 }
 
 static void add_times(const struct replay *replay, const struct perf_row *row,
@@ -113,24 +113,24 @@ static int take_row(struct import *import)
 		return replay->cut ? 0 : fail("%s changed while it was read", replay->in->name);
 	counter = inventory_counter(&import->inventory, &position);
 	printed_take(&import->printed, &walk->row, counter);
-	reading = &replay->snapshot.readings[counter->reading];
-	if (replay->run.from_perf_stat ? add_counted(import, position.event, reading) :
+	reading = &replay->source.record.snapshot.readings[counter->reading];
+	if (replay->plan.from_perf_stat ? add_counted(import, position.event, reading) :
 				    set_raw(&walk->row, reading))
 		return 0;
 	return fail("%s:%" PRIu64 ": %s; the file is damaged here", replay->in->name,
-		    walk->row_line, replay->run.from_perf_stat ? "the count is too large" :
+		    walk->row_line, replay->plan.from_perf_stat ? "the count is too large" :
 		    "a cumulative reading is less than the one before");
 }
 
 static void begin_interval(struct import *import)
 {
-	struct snapshot *snapshot = &import->replay.snapshot;
-	size_t nr = import->replay.run.nr_readings;
+	struct snapshot *snapshot = &import->replay.source.record.snapshot;
+	size_t nr = import->replay.plan.targets.nr_readings;
 
 	if (!import->in_run) {
 		memset(snapshot->readings, 0, nr * sizeof(*snapshot->readings));
 		snapshot->seq = 0;
-		snapshot->time = import->replay.run.start;
+		snapshot->time = import->replay.plan.start;
 	}
 	for (size_t i = 0; i < nr; i++)
 		snapshot->readings[i].flags = READING_ABSENT;
@@ -139,8 +139,9 @@ static void begin_interval(struct import *import)
 	import->in_run = true;
 }
 
-static enum replay_step import_next(struct replay *replay)
+static enum record_type import_next(struct source *source)
 {
+	struct replay *replay = container_of(source, struct replay, source);
 	struct import *import = container_of(replay, struct import, replay);
 	enum walk_step step;
 
@@ -148,42 +149,43 @@ static enum replay_step import_next(struct replay *replay)
 		if (!import->in_interval)
 			begin_interval(import);
 		if (take_row(import))
-			return REPLAY_ERROR;
+			return RECORD_ERROR;
 	}
 	switch (step) {
 	case WALK_INTERVAL_END:
 		import->in_interval = false;
 		/* Whole runs weigh the same, as they do in the mean of their counts. */
-		printed_end_interval(&import->printed, replay->snapshot.readings,
-				     replay->run.whole_run ? NOMINAL_TIME :
-				     import->walk.time - replay->snapshot.time);
-		replay->snapshot.seq++;
-		replay->snapshot.time = import->walk.time;
-		return REPLAY_SNAPSHOT;
+		printed_end_interval(&import->printed, replay->source.record.snapshot.readings,
+				     replay->plan.whole_run ? NOMINAL_TIME :
+				     import->walk.time - replay->source.record.snapshot.time);
+		replay->source.record.snapshot.seq++;
+		replay->source.record.snapshot.time = import->walk.time;
+		return RECORD_SNAPSHOT;
 	case WALK_RUN_END:
 		import->in_run = false;
-		replay->outcome = import->walk.outcome;
-		return REPLAY_RUN_END;
+		replay->source.record.outcome = import->walk.outcome;
+		return RECORD_RUN_END;
 	case WALK_END:
-		return REPLAY_END;
+		return RECORD_NONE;
 	default:
-		return REPLAY_ERROR;
+		return RECORD_ERROR;
 	}
 }
 
-static void import_close(struct replay *replay)
+static void import_close(struct source *source)
 {
+	struct replay *replay = container_of(source, struct replay, source);
 	struct import *import = container_of(replay, struct import, replay);
 
 	walk_free(&import->walk);
 	printed_free(&import->printed);
 	inventory_free(&import->inventory);
-	free(replay->snapshot.readings);
-	run_free(&replay->run);
+	free(replay->source.record.snapshot.readings);
+	plan_free(&replay->plan);
 	free(import);
 }
 
-static const struct replay_ops import_ops = {
+static const struct source_ops import_ops = {
 	.next = import_next,
 	.close = import_close,
 };
@@ -204,16 +206,17 @@ struct replay *import_open(struct input *in)
 
 	import = xcalloc(1, sizeof(*import));
 	replay = &import->replay;
-	replay->ops = &import_ops;
+	replay->source.ops = &import_ops;
+	replay->source.plan = &replay->plan;
 	replay->in = in;
-	run_init(&replay->run);
-	import->inventory.run = &replay->run;
+	plan_init(&replay->plan);
+	import->inventory.plan = &replay->plan;
 	import->printed.inventory = &import->inventory;
 	if (import_scan(replay, &kind, &import->printed) ||
 	    walk_start(&import->walk, in, &kind, in->number)) {
-		import_close(replay);
+		import_close(&replay->source);
 		return NULL;
 	}
-	replay->snapshot.readings = xcalloc(replay->run.nr_readings, sizeof(struct reading));
+	replay->source.record.snapshot.readings = xcalloc(replay->plan.targets.nr_readings, sizeof(struct reading));
 	return replay;
 }

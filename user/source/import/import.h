@@ -3,7 +3,7 @@
 #ifndef PSTAT_SOURCE_IMPORT_IMPORT_H
 #define PSTAT_SOURCE_IMPORT_IMPORT_H
 
-#include "source/replay.h"
+#include "source/source.h"
 
 /* @in is unread. NULL after printing an error. */
 struct replay *import_open(struct input *in);

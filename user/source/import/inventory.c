@@ -66,7 +66,7 @@ void inventory_free(struct inventory *inventory)
 
 void inventory_next_interval(struct inventory *inventory)
 {
-	for (int i = 0; i < inventory->run->nr_targets; i++)
+	for (int i = 0; i < inventory->plan->targets.nr; i++)
 		memset(inventory->targets[i].used, 0, sizeof(inventory->targets[i].used));
 }
 
@@ -117,24 +117,24 @@ static int add_cgroup(struct inventory *inventory, const char *name)
 	if (strlen(name) > MAX_NAME)
 		return fail("cgroup name '%.40s...' is too long: the limit is %d bytes", name,
 			    MAX_NAME);
-	return key_add(&inventory->cgroups, name, names_add(&inventory->run->cgroups, name));
+	return key_add(&inventory->cgroups, name, names_add(&inventory->plan->cgroups, name));
 }
 
 static int add_target(struct inventory *inventory, const struct perf_row *row, const char *key)
 {
 	struct target_id id = row->target;
-	struct run *run = inventory->run;
+	struct plan *plan = inventory->plan;
 	int target;
 
 	id.cgroup = add_cgroup(inventory, row->cgroup);
 	/* The limits on targets are then those of threads and cgroups, and not of CPUs. */
-	run->follows = id.thread >= 0 || run->cgroups.nr > 1;
-	target = id.cgroup < 0 ? -1 : run_add_target(run, id);
-	run->follows = false;
+	plan->follows = id.thread >= 0 || plan->cgroups.nr > 1;
+	target = id.cgroup < 0 ? -1 : plan_add_target(plan, id);
+	plan->follows = false;
 	if (target < 0)
 		return -1;
 	/* Rows of different grains have only the whole machine in common. */
-	run->grain = !target || run->grain == row->grain ? row->grain : AGGR_GLOBAL;
+	plan->grain = !target || plan->grain == row->grain ? row->grain : AGGR_GLOBAL;
 	inventory->targets = xreallocarray(inventory->targets, target + 1,
 					   sizeof(*inventory->targets));
 	inventory->targets[target] = (struct inventory_target){};
@@ -143,11 +143,11 @@ static int add_target(struct inventory *inventory, const struct perf_row *row, c
 
 static int add_event(struct inventory *inventory, const struct perf_row *row, int namesake)
 {
-	int event = run_add_event(inventory->run, row->event);
+	int event = plan_add_event(inventory->plan, row->event);
 
 	if (event < 0)
 		return -1;
-	inventory->run->events[event].unsupported = true;
+	inventory->plan->events[event].unsupported = true;
 	if (namesake < 0)
 		return key_add(&inventory->names, row->event, event);
 	inventory->namesake[namesake] = event;
@@ -157,12 +157,12 @@ static int add_event(struct inventory *inventory, const struct perf_row *row, in
 static void describe(struct inventory *inventory, const struct perf_row *row,
 		     const struct position *position)
 {
-	struct event *event = &inventory->run->events[position->event];
+	struct event *event = &inventory->plan->events[position->event];
 	struct counter *counter = inventory_counter(inventory, position);
 	unsigned int cpus = row->cpus ?: !row->flags;
 
 	if (!counter) {
-		counter = run_add_counter(inventory->run, position->target, position->event);
+		counter = targets_add_counter(&inventory->plan->targets, position->target, position->event);
 		counter->cpus = 0;
 	}
 	if (!*event->unit && *row->unit)
@@ -216,12 +216,12 @@ static void scale_raw(struct event *event)
 
 void inventory_finish(struct inventory *inventory, bool raw)
 {
-	struct names *cgroups = &inventory->run->cgroups;
+	struct names *cgroups = &inventory->plan->cgroups;
 
 	if (cgroups->nr == 1 && !*cgroups->list[0])
 		names_free(cgroups);
-	for (int i = 0; i < inventory->run->nr_events; i++) {
-		struct event *event = &inventory->run->events[i];
+	for (int i = 0; i < inventory->plan->nr_events; i++) {
+		struct event *event = &inventory->plan->events[i];
 
 		if (inventory->fractional[i])
 			event->scale = 1.0 / MILLION;

@@ -8,7 +8,7 @@
 struct inventory_target;
 
 struct inventory {
-	struct run *run;
+	struct plan *plan;
 	/* private */
 	void *names, *labels, *cgroups;	/* for tsearch() */
 	struct inventory_target *targets;
@@ -25,7 +25,7 @@ struct position {
 static inline struct counter *inventory_counter(const struct inventory *inventory,
 						const struct position *position)
 {
-	return target_counter(&inventory->run->targets[position->target], position->event);
+	return target_counter(&inventory->plan->targets.list[position->target], position->event);
 }
 
 void inventory_free(struct inventory *inventory);

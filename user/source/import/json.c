@@ -2,7 +2,7 @@
 /* perf stat -j: an object to a line, which is not always valid JSON. */
 #include <stdlib.h>
 
-#include "lib/json_parse.h"
+#include "util/json.h"
 #include "source/import/row.h"
 
 static const char *const label_keys[] = { "core", "die", "socket", "node", "cluster", "cache" };

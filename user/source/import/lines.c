@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "lib/span.h"
+#include "util/span.h"
 #include "source/import/lines.h"
 
 #define NBSP		"\u00a0"

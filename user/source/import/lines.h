@@ -3,7 +3,7 @@
 #ifndef PSTAT_SOURCE_IMPORT_LINES_H
 #define PSTAT_SOURCE_IMPORT_LINES_H
 
-#include "lib/input.h"
+#include "util/input.h"
 
 struct lines {
 	struct input *in;

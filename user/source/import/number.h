@@ -3,7 +3,7 @@
 #ifndef PSTAT_SOURCE_IMPORT_NUMBER_H
 #define PSTAT_SOURCE_IMPORT_NUMBER_H
 
-#include "lib/span.h"
+#include "util/span.h"
 
 #define MILLION	1000000
 

@@ -81,7 +81,7 @@ static int decimals_needed(const struct printed_figure *figure)
 
 void printed_grow(struct printed *printed)
 {
-	int nr = printed->inventory->run->nr_events;
+	int nr = printed->inventory->plan->nr_events;
 
 	if (printed->nr_events < nr)
 		printed->events = xreallocarray(printed->events, nr, sizeof(*printed->events));
@@ -104,7 +104,7 @@ int printed_add(struct printed *printed, const struct perf_row *row)
 		stand_in(printed, row, host, figure);
 		if (inventory_add(printed->inventory, &printed->row, &position))
 			return -1;
-		printed->inventory->run->events[position.event].id.traits |= EVENT_PRINTED;
+		printed->inventory->plan->events[position.event].id.traits |= EVENT_PRINTED;
 		inventory_counter(printed->inventory, &position)->parts = 1;
 		printed_grow(printed);
 		event = &printed->events[position.event];
@@ -128,12 +128,12 @@ bool printed_has(const struct printed *printed, const char *id)
 
 int printed_finish(struct printed *printed, const char *name)
 {
-	const struct run *run = printed->inventory->run;
+	const struct plan *plan = printed->inventory->plan;
 
 	if (printed_make_metrics(printed, name))
 		return -1;
-	printed->amounts = xcalloc(run->nr_readings, sizeof(double));
-	printed->shares = xcalloc(run->nr_readings, sizeof(double));
+	printed->amounts = xcalloc(plan->targets.nr_readings, sizeof(double));
+	printed->shares = xcalloc(plan->targets.nr_readings, sizeof(double));
 	*printed->group_pmu = '\0';
 	printed->core_exclude = 0;
 	return 0;
@@ -145,7 +145,7 @@ void printed_take(struct printed *printed, const struct perf_row *row,
 	const struct event_id *host;
 	struct event_id id;
 
-	if (!printed->inventory->run->metrics.nr)
+	if (!printed->inventory->plan->formulas.recorded.nr)
 		return;
 	host = follow_row(printed, row, &id);
 	if (counter)
@@ -170,7 +170,7 @@ static void add_reading(const struct printed *printed, const struct target *targ
 			const struct counter *counter, struct reading *reading, u64 duration)
 {
 	const struct printed_event *figure = &printed->events[counter->event];
-	double scale = printed->inventory->run->events[counter->event].scale;
+	double scale = printed->inventory->plan->events[counter->event].scale;
 	double steps = round((printed->amounts[counter->reading] + figure->offset) / scale);
 	double share = printed->shares[counter->reading];
 	double amount = figure->weigher < 0 ? (double)duration / NS_PER_WEIGHT :
@@ -189,16 +189,16 @@ static void add_reading(const struct printed *printed, const struct target *targ
 
 void printed_end_interval(struct printed *printed, struct reading *readings, u64 duration)
 {
-	const struct run *run = printed->inventory->run;
+	const struct plan *plan = printed->inventory->plan;
 
-	if (!run->metrics.nr)
+	if (!plan->formulas.recorded.nr)
 		return;
-	for (const struct target *target = run->targets; target < run->targets + run->nr_targets;
+	for (const struct target *target = plan->targets.list; target < plan->targets.list + plan->targets.nr;
 	     target++)
 		for_each_counter(counter, target)
 			if (printed->shares[counter->reading] != 0)
 				add_reading(printed, target, counter, &readings[counter->reading],
 					    duration);
-	memset(printed->amounts, 0, run->nr_readings * sizeof(double));
-	memset(printed->shares, 0, run->nr_readings * sizeof(double));
+	memset(printed->amounts, 0, plan->targets.nr_readings * sizeof(double));
+	memset(printed->shares, 0, plan->targets.nr_readings * sizeof(double));
 }

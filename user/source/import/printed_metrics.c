@@ -14,7 +14,7 @@
 #define MAX_STEPS_HELD	1e9
 
 /* Whether a formula or a flat record could take @id for something else. */
-static bool is_taken(const struct run *run, const char *id)
+static bool is_taken(const struct plan *plan, const char *id)
 {
 	static const char *const keys[] = {
 		"time", "duration", "duration_time", "cpu", "core", "die", "socket", "cpus", "pmu",
@@ -28,8 +28,8 @@ static bool is_taken(const struct run *run, const char *id)
 	for (const struct metric *row = general_metrics; row->id; row++)
 		if (!strcmp(id, row->id))
 			return true;
-	for (int i = 0; i < run->nr_events; i++)
-		if (!strcasecmp(id, run->events[i].id.base))
+	for (int i = 0; i < plan->nr_events; i++)
+		if (!strcasecmp(id, plan->events[i].id.base))
 			return true;
 	event_identify(&event, id, NULL);
 	return catalog_event_name(&event) || expr_is_reserved(id);
@@ -51,26 +51,26 @@ static void rename_figure(struct printed *printed, int index, const char *prefix
 /* Give each figure an id of its own, and its event the spelling that its formula names. */
 static void settle_id(struct printed *printed, int index, const char *name)
 {
-	struct run *run = printed->inventory->run;
+	struct plan *plan = printed->inventory->plan;
 	struct printed_event *figure = &printed->events[index];
-	struct event *event = &run->events[index];
+	struct event *event = &plan->events[index];
 	char spelling[256];
 	int number = 1;
 
 	for (int i = 0; i < index; i++)
-		number += !strcmp(run->events[i].name, event->name);
+		number += !strcmp(plan->events[i].name, event->name);
 	if (number > 1 && figure->title.kind == TITLE_GENERAL && !figure->in_table) {
 		figure->title.kind = TITLE_NONE;
 	} else if (number > 1) {
 		rename_figure(printed, index, "", number);
 		note("%s has several figures of one name, and does not say what each is of; number %d is kept as %s",
 		     name, number, figure->title.id);
-	} else if (!figure_model(figure->title.id) && is_taken(run, figure->title.id)) {
+	} else if (!figure_model(figure->title.id) && is_taken(plan, figure->title.id)) {
 		rename_figure(printed, index, "perf_", 0);
 	}
 	printed_spell(spelling, sizeof(spelling), event->id.pmu.name, figure->title.id,
 		      event->id.exclude);
-	event_set_spelling(event, spelling, &run->cores);
+	event_set_spelling(event, spelling, &plan->machine.cores);
 	event->id.traits |= EVENT_PRINTED | (figure->title.kind == TITLE_SHARE ? EVENT_TOPDOWN : 0);
 }
 
@@ -79,17 +79,17 @@ static bool same_context(const struct event_id *a, const struct event_id *b)
 	return a->exclude == b->exclude && !strcmp(pmu_label(&a->pmu), pmu_label(&b->pmu));
 }
 
-static bool can_weigh(const struct run *run, int weigher, int index)
+static bool can_weigh(const struct plan *plan, int weigher, int index)
 {
-	const struct event_id *id = &run->events[weigher].id;
+	const struct event_id *id = &plan->events[weigher].id;
 
-	if (run->events[weigher].unsupported || !same_context(id, &run->events[index].id) ||
+	if (plan->events[weigher].unsupported || !same_context(id, &plan->events[index].id) ||
 	    !(event_id_is(id, "cycles") || event_id_is(id, "slots") ||
 	      !strcasecmp(id->base, "cpu_clk_unhalted.core")))
 		return false;
-	for (int i = 0; i < run->nr_targets; i++)
-		if (target_counter(&run->targets[i], index) &&
-		    !target_counter(&run->targets[i], weigher))
+	for (int i = 0; i < plan->targets.nr; i++)
+		if (target_counter(&plan->targets.list[i], index) &&
+		    !target_counter(&plan->targets.list[i], weigher))
 			return false;
 	return true;
 }
@@ -97,15 +97,15 @@ static bool can_weigh(const struct run *run, int weigher, int index)
 static void choose_weigher(struct printed *printed, int index)
 {
 	struct printed_event *figure = &printed->events[index];
-	struct run *run = printed->inventory->run;
+	struct plan *plan = printed->inventory->plan;
 	bool of_slots = figure->title.kind == TITLE_SHARE ||
 			(figure->title.percent && skip_prefix(figure->title.id, "tma_"));
 
-	for (int i = 0; of_slots && figure->weigher < 0 && i < run->nr_events; i++)
-		if (can_weigh(run, i, index))
+	for (int i = 0; of_slots && figure->weigher < 0 && i < plan->nr_events; i++)
+		if (can_weigh(plan, i, index))
 			figure->weigher = i;
 	if (figure->weigher < 0)
-		run->events[index].id.traits |= EVENT_UNWEIGHTED;
+		plan->events[index].id.traits |= EVENT_UNWEIGHTED;
 }
 
 /* Before Linux 6.1 the shares had no unit, and were fractions with two decimals. */
@@ -148,7 +148,7 @@ static void set_scale(struct printed *printed, int index)
 	while (decimals && (all.most + all.offset) * pow(10, decimals) > MAX_STEPS_HELD)
 		decimals--;
 	figure->offset = all.offset;
-	printed->inventory->run->events[index].scale = pow(10, -decimals);
+	printed->inventory->plan->events[index].scale = pow(10, -decimals);
 }
 
 /* Add a row like @model, whose value is the figure of its id. */
@@ -167,7 +167,7 @@ static void add_metric(struct printed *printed, const struct metric *model, doub
 	row.formula = formula;
 	row.threshold = threshold;
 	row.flags |= METRIC_FALLBACK;
-	metric_list_add(&printed->inventory->run->metrics, &row);
+	metric_list_add(&printed->inventory->plan->formulas.recorded, &row);
 	free(threshold);
 	free(formula);
 	free(event);
@@ -176,19 +176,19 @@ static void add_metric(struct printed *printed, const struct metric *model, doub
 /* A level that perf printed a part of has all its shares, and the others are unknown. */
 static int add_unknown_share(struct printed *printed, int sibling, const char *id)
 {
-	struct run *run = printed->inventory->run;
-	const struct event_id *context = &run->events[sibling].id;
+	struct plan *plan = printed->inventory->plan;
+	const struct event_id *context = &plan->events[sibling].id;
 	char spelling[256];
 	int index;
 
 	printed_spell(spelling, sizeof(spelling), context->pmu.name, id, context->exclude);
-	for (int i = 0; i < run->nr_events; i++)
-		if (!strcmp(run->events[i].spelling, spelling))
+	for (int i = 0; i < plan->nr_events; i++)
+		if (!strcmp(plan->events[i].spelling, spelling))
 			return 0;
-	index = run_add_event(run, spelling);
+	index = plan_add_event(plan, spelling);
 	if (index < 0)
 		return -1;
-	run->events[index].id.traits |= EVENT_PRINTED | EVENT_TOPDOWN;
+	plan->events[index].id.traits |= EVENT_PRINTED | EVENT_TOPDOWN;
 	printed_grow(printed);
 	return 0;
 }
@@ -200,7 +200,7 @@ static bool is_needed(const struct metric *share)
 
 static int add_shares(struct printed *printed)
 {
-	struct metric_list *metrics = &printed->inventory->run->metrics;
+	struct metric_list *metrics = &printed->inventory->plan->formulas.recorded;
 	double divisor = shares_are_fractions(printed) ? 1 : 100;
 	bool any = false, whole = true;
 
@@ -250,9 +250,9 @@ static void add_other(struct printed *printed, const char *id)
 /* A total over intervals is a figure that perf did not print, so say how it is made. */
 static void note_means(const struct printed *printed, const char *name)
 {
-	const struct run *run = printed->inventory->run;
+	const struct plan *plan = printed->inventory->plan;
 
-	for (int i = 0; !run->whole_run && i < printed->nr_events; i++) {
+	for (int i = 0; !plan->whole_run && i < printed->nr_events; i++) {
 		if (printed->events[i].in_table && printed->events[i].weigher < 0) {
 			note("%s holds figures without counts, so over several intervals they are means by time, in which an idle interval weighs as much as a busy one",
 			     name);
@@ -263,7 +263,7 @@ static void note_means(const struct printed *printed, const char *name)
 
 int printed_make_metrics(struct printed *printed, const char *name)
 {
-	struct run *run = printed->inventory->run;
+	struct plan *plan = printed->inventory->plan;
 
 	printed_grow(printed);
 	for (int i = 0; i < printed->nr_events; i++)
@@ -278,7 +278,7 @@ int printed_make_metrics(struct printed *printed, const char *name)
 			continue;
 		choose_weigher(printed, i);
 		set_scale(printed, i);
-		if (!metric_list_find(&run->metrics, title->id))
+		if (!metric_list_find(&plan->formulas.recorded, title->id))
 			add_other(printed, title->id);
 	}
 	note_means(printed, name);

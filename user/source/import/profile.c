@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "model/run.h"
+#include "core/plan.h"
 #include "source/import/lines.h"
 #include "source/import/number.h"
 #include "source/import/profile.h"

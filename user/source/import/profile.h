@@ -3,7 +3,7 @@
 #ifndef PSTAT_SOURCE_IMPORT_PROFILE_H
 #define PSTAT_SOURCE_IMPORT_PROFILE_H
 
-#include "lib/input.h"
+#include "util/input.h"
 
 #define MAX_ENTRIES	(1024 * 1024)	/* in a file */
 

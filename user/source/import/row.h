@@ -3,8 +3,8 @@
 #ifndef PSTAT_SOURCE_IMPORT_ROW_H
 #define PSTAT_SOURCE_IMPORT_ROW_H
 
-#include "model/run.h"
-#include "model/snapshot.h"
+#include "core/plan.h"
+#include "core/record.h"
 #include "source/import/figure.h"
 
 enum line_kind {

@@ -129,33 +129,33 @@ static u64 requested_interval(u64 step)
 	return (ms ?: 1) * NSEC_PER_MSEC;
 }
 
-static void describe_time(struct scan *scan, struct run *run)
+static void describe_time(struct scan *scan, struct plan *plan)
 {
 	u64 step = usual_step(scan);
 
 	/* A dump gives a whole run a time too. */
-	run->whole_run = !scan->walk.timed ||
-			 (!run->prescaled && scan->nr_intervals == scan->nr_runs);
-	if (run->whole_run)
+	plan->whole_run = !scan->walk.timed ||
+			  (!plan->prescaled && scan->nr_intervals == scan->nr_runs);
+	if (plan->whole_run)
 		return;
-	run->interval = requested_interval(step);
+	plan->interval = requested_interval(step);
 	/* The tail of a log: its first counts do not reach back to time zero. */
-	if (run->prescaled && scan->nr_runs == 1 && scan->first_time / 19 > step / 10 &&
+	if (plan->prescaled && scan->nr_runs == 1 && scan->first_time / 19 > step / 10 &&
 	    scan->first_time - step > NSEC_PER_SEC / 2) {
-		run->start = scan->first_time - step;
+		plan->start = scan->first_time - step;
 		note("%s begins in the middle of a run; its first interval is taken to be as long as the others",
 		     scan->replay->in->name);
 	}
 }
 
 /* Figures come and go, as perf leaves out those that it cannot compute. */
-static int count_counters(const struct run *run)
+static int count_counters(const struct plan *plan)
 {
 	int nr = 0;
 
-	for (int i = 0; i < run->nr_targets; i++)
-		for_each_counter(counter, &run->targets[i])
-			nr += !(run->events[counter->event].id.traits & EVENT_PRINTED);
+	for (int i = 0; i < plan->targets.nr; i++)
+		for_each_counter(counter, &plan->targets.list[i])
+			nr += !(plan->events[counter->event].id.traits & EVENT_PRINTED);
 	return nr;
 }
 
@@ -163,13 +163,13 @@ static int check_complete(struct scan *scan)
 {
 	struct replay *replay = scan->replay;
 	const char *name = replay->in->name;
-	int nr_counters = count_counters(&replay->run);
+	int nr_counters = count_counters(&replay->plan);
 	/* perf leaves out the threads that counted nothing. */
-	bool sparse = replay->run.from_perf_stat && replay->run.targets[0].id.thread >= 0;
+	bool sparse = replay->plan.from_perf_stat && replay->plan.targets.list[0].id.thread >= 0;
 	bool holes = !sparse && scan->fewest_line && scan->fewest_rows < nr_counters;
 	bool short_end = !sparse && scan->last_rows < nr_counters;
 
-	if (replay->run.whole_run && (holes || short_end))
+	if (replay->plan.whole_run && (holes || short_end))
 		return fail("%s holds runs with different events; put each in a file of its own",
 			    name);
 	if (holes)
@@ -178,42 +178,42 @@ static int check_complete(struct scan *scan)
 	replay->damaged = holes || scan->walk.lines.nr_unreadable;
 	replay->cut = short_end || scan->walk.cut;
 	if (replay->cut)
-		note("%s is cut short: %s", name, replay->run.whole_run ?
+		note("%s is cut short: %s", name, replay->plan.whole_run ?
 		     "the end of perf's output is missing" : "its last interval lacks rows");
 	return 0;
 }
 
-static int describe_run(struct scan *scan, enum import_format format)
+static int plan_describe(struct scan *scan, enum import_format format)
 {
-	struct run *run = &scan->replay->run;
+	struct plan *plan = &scan->replay->plan;
 	struct walk *walk = &scan->walk;
 	const char *name = scan->replay->in->name;
 
-	if (!run->nr_events)
+	if (!plan->nr_events)
 		return fail("%s holds no counts that can be read; %s", name, format == IMPORT_JSON ?
 			    "JSON must have one object to a line, as perf writes it" :
 			    "save perf's output unchanged");
-	run->from_perf_stat = format != IMPORT_DUMP;
-	run->prescaled = run->from_perf_stat;
-	run->ratio_only = run->prescaled && !scan->has_times;
-	run->per_task = walk->per_task || run->targets[0].id.thread >= 0;
-	run->target_unstated = !run->per_task && !walk->states_target;
-	run->command = walk->command;
-	run->cpu_list = walk->cpu_list;
+	plan->from_perf_stat = format != IMPORT_DUMP;
+	plan->prescaled = plan->from_perf_stat;
+	plan->ratio_only = plan->prescaled && !scan->has_times;
+	plan->per_task = walk->per_task || plan->targets.list[0].id.thread >= 0;
+	plan->target_unstated = !plan->per_task && !walk->states_target;
+	plan->command = walk->command;
+	plan->cpu_list = walk->cpu_list;
 	walk->command = NULL;
 	walk->cpu_list = NULL;
 	if (scan->nr_runs > 1)
 		note("%s holds %" PRIu64 " runs, which are taken as repeats of one", name,
 		     scan->nr_runs);
 	else if (!walk->timed)
-		run->repeats = walk->repeats ?: scan->has_noise ? REPEATS_UNKNOWN : 0;
-	run->elapsed_noise = walk->elapsed_noise;
-	vendor_identify(run);
-	inventory_finish(scan->inventory, !run->prescaled);
-	describe_time(scan, run);
+		plan->repeats = walk->repeats ?: scan->has_noise ? REPEATS_UNKNOWN : 0;
+	plan->elapsed_noise = walk->elapsed_noise;
+	vendor_identify(plan);
+	inventory_finish(scan->inventory, !plan->prescaled);
+	describe_time(scan, plan);
 	if (printed_finish(scan->printed, name))
 		return -1;
-	vendor_add_topdown(run, name);
+	vendor_add_topdown(plan, name);
 	if (scan->lacks_time && !walk->cut && printed_has(scan->printed, "cpus_utilized"))
 		note("%s does not state the elapsed time, so perf's CPUs utilized is left out: add -e duration_time",
 		     name);
@@ -226,7 +226,7 @@ int import_scan(struct replay *replay, const struct import_kind *kind, struct pr
 			     .inventory = printed->inventory,
 			     .printed = printed };
 	int err = walk_start(&scan.walk, replay->in, kind, 0) ?: walk_file(&scan) ?:
-		  describe_run(&scan, kind->format);
+		  plan_describe(&scan, kind->format);
 
 	walk_free(&scan.walk);
 	return err;

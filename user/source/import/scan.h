@@ -5,7 +5,7 @@
 
 #include "source/import/format.h"
 #include "source/import/printed.h"
-#include "source/replay.h"
+#include "source/source.h"
 
 /*
  * Fills in @printed and its inventory, and the members run, cut and damaged of @replay.

@@ -4,12 +4,12 @@
 #include "source/import/vendor.h"
 
 /* An Arm machine's core PMU has a name of its own even if there is only one kind of core. */
-static void find_only_core(struct run *run)
+static void find_only_core(struct plan *plan)
 {
 	struct pmu only = {};
 
-	for (int i = 0; i < run->nr_events; i++) {
-		const struct pmu *pmu = &run->events[i].id.pmu;
+	for (int i = 0; i < plan->nr_events; i++) {
+		const struct pmu *pmu = &plan->events[i].id.pmu;
 
 		if (!pmu->hybrid)
 			continue;
@@ -22,56 +22,56 @@ static void find_only_core(struct run *run)
 		return;
 	only.hybrid = false;
 	only.small = false;
-	cores_add(&run->cores, &only);
-	for (int i = 0; i < run->nr_events; i++)
-		if (run->events[i].id.pmu.hybrid)
-			run->events[i].id.pmu = only;
+	cores_add(&plan->machine.cores, &only);
+	for (int i = 0; i < plan->nr_events; i++)
+		if (plan->events[i].id.pmu.hybrid)
+			plan->events[i].id.pmu = only;
 }
 
 /* Where reads and writes are counted apart, an event for both would only say it again. */
-static void prefer_directions(struct run *run)
+static void prefer_directions(struct plan *plan)
 {
 	bool has[NR_FLOWS] = {};
 
-	for (int i = 0; i < run->nr_events; i++)
-		if (run->events[i].id.memory.driver && !run->events[i].unsupported)
-			has[run->events[i].id.memory.flow] = true;
-	for (struct event *event = run->events; event < run->events + run->nr_events; event++)
+	for (int i = 0; i < plan->nr_events; i++)
+		if (plan->events[i].id.memory.driver && !plan->events[i].unsupported)
+			has[plan->events[i].id.memory.flow] = true;
+	for (struct event *event = plan->events; event < plan->events + plan->nr_events; event++)
 		if (has[FLOW_READS] && has[FLOW_WRITES] && event->id.memory.vendors &&
 		    event->id.memory.flow == FLOW_BOTH)
-			event_identify(&event->id, event->spelling, &run->cores);
+			event_identify(&event->id, event->spelling, &plan->machine.cores);
 }
 
-void vendor_identify(struct run *run)
+void vendor_identify(struct plan *plan)
 {
-	find_only_core(run);
-	for (int i = 0; i < run->nr_events; i++)
-		event_identify_vendor_traffic(&run->events[i].id);
-	prefer_directions(run);
+	find_only_core(plan);
+	for (int i = 0; i < plan->nr_events; i++)
+		event_identify_vendor_traffic(&plan->events[i].id);
+	prefer_directions(plan);
 }
 
-static bool has_event(const struct run *run, const char *name)
+static bool has_event(const struct plan *plan, const char *name)
 {
 	struct event_id wanted;
 
 	event_identify(&wanted, name, NULL);
-	for (int i = 0; i < run->nr_events; i++)
-		if (!run->events[i].unsupported && event_id_alike(&wanted, &run->events[i].id))
+	for (int i = 0; i < plan->nr_events; i++)
+		if (!plan->events[i].unsupported && event_id_alike(&wanted, &plan->events[i].id))
 			return true;
 	return false;
 }
 
-static bool has_all(const struct run *run, const char *const *names)
+static bool has_all(const struct plan *plan, const char *const *names)
 {
-	while (*names && has_event(run, *names))
+	while (*names && has_event(plan, *names))
 		names++;
 	return !*names;
 }
 
 /* Whether perf printed all of level 1, in which it went by the CPU's model. */
-static bool has_printed_topdown(const struct run *run)
+static bool has_printed_topdown(const struct plan *plan)
 {
-	const struct metric *retiring = metric_list_find(&run->metrics, "retiring");
+	const struct metric *retiring = metric_list_find(&plan->formulas.recorded, "retiring");
 
 	return retiring && retiring->whole;
 }
@@ -87,24 +87,24 @@ static void add_method(struct metric_list *metrics, const struct modelless_topdo
 	}
 }
 
-void vendor_add_topdown(struct run *run, const char *name)
+void vendor_add_topdown(struct plan *plan, const char *name)
 {
 	struct metric_list metrics = {};
 
-	if (has_printed_topdown(run))
+	if (has_printed_topdown(plan))
 		return;
 	for (const struct modelless_topdown *method = modelless_topdown; method->name; method++) {
-		if (!has_all(run, method->events))
+		if (!has_all(plan, method->events))
 			continue;
-		if (has_event(run, method->rest))
+		if (has_event(plan, method->rest))
 			add_method(&metrics, method);
 		else
 			note("%s does not say how many slots its %s core has, so its counts give no topdown: count %s too, or let perf print the shares with -M",
 			     name, method->name, method->rest);
 	}
 	/* These come before a level 1 that perf printed only a part of. */
-	for (int i = 0; i < run->metrics.nr; i++)
-		metric_list_add(&metrics, &run->metrics.list[i]);
-	metric_list_free(&run->metrics);
-	run->metrics = metrics;
+	for (int i = 0; i < plan->formulas.recorded.nr; i++)
+		metric_list_add(&metrics, &plan->formulas.recorded.list[i]);
+	metric_list_free(&plan->formulas.recorded);
+	plan->formulas.recorded = metrics;
 }

@@ -3,12 +3,12 @@
 #ifndef PSTAT_SOURCE_IMPORT_VENDOR_H
 #define PSTAT_SOURCE_IMPORT_VENDOR_H
 
-#include "model/run.h"
+#include "core/plan.h"
 
 /* Identify the events anew, now that all of them are known. */
-void vendor_identify(struct run *run);
+void vendor_identify(struct plan *plan);
 
 /* Add the topdown that the events allow to the run's metrics. @name is the file's. */
-void vendor_add_topdown(struct run *run, const char *name);
+void vendor_add_topdown(struct plan *plan, const char *name);
 
 #endif

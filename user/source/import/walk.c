@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #include "catalog/catalog.h"
-#include "model/generic.h"
+#include "core/generic.h"
 #include "source/import/walk.h"
 
 /* "CPUs utilized" gives the elapsed time if its rounding costs at most 0.1%. */

@@ -5,7 +5,7 @@
 
 #include <netlink/genl/genl.h>
 
-#include "lib/util.h"
+#include "util/util.h"
 #include "pstat.h"
 
 struct client {

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/descriptors.h"
+#include "util/descriptors.h"
 #include "source/module/handover.h"
 #include "source/perf/attr.h"
 #include "source/perf/watch.h"
@@ -34,7 +34,7 @@ const char *handover_reason(const struct event *event)
 		return "a breakpoint";
 	if (encoding->config[1] || encoding->config[2])
 		return "config1 or config2";
-	if (encoding->pinned || encoding->turn)
+	if (encoding->pinned || encoding->set)
 		return "a counter of its own";
 	return encoding->type == PERF_TYPE_TRACEPOINT ? "a tracepoint" : NULL;
 }
@@ -58,32 +58,32 @@ bool handover_is_possible(void)
 }
 
 /* CPUs that have the same events are alike, so only the first with each is tried. */
-int handover_try(struct run *run, struct reason *why)
+int handover_try(struct plan *plan, struct reason *why)
 {
-	struct run few = *run;
+	struct plan few = *plan;
 	struct watches watches;
 	bool *seen;
 	int err;
 
-	if (run->settled)
+	if (plan->settled)
 		return 0;
-	seen = xcalloc(run->nr_events, sizeof(*seen));
-	few.targets = xcalloc(run->nr_targets, sizeof(*few.targets));
-	few.nr_targets = 0;
-	for (int i = 0; i < run->nr_targets; i++) {
+	seen = xcalloc(plan->nr_events, sizeof(*seen));
+	few.targets.list = xcalloc(plan->targets.nr, sizeof(*few.targets.list));
+	few.targets.nr = 0;
+	for (int i = 0; i < plan->targets.nr; i++) {
 		bool news = false;
 
-		for_each_counter(counter, &run->targets[i]) {
+		for_each_counter(counter, &plan->targets.list[i]) {
 			news |= !seen[counter->event];
 			seen[counter->event] = true;
 		}
 		if (news)
-			few.targets[few.nr_targets++] = run->targets[i];
+			few.targets.list[few.targets.nr++] = plan->targets.list[i];
 	}
 	err = watches_open(&watches, &few, why);
 	if (!err)
 		watches_close(&watches);
-	free(few.targets);
+	free(few.targets.list);
 	free(seen);
 	return err;
 }
@@ -123,7 +123,7 @@ static int attach(struct parcel *parcel, bool send, struct reason *why)
 
 static struct event *event_at(const struct parcel *parcel, int index)
 {
-	return &parcel->session->run->events[parcel->session->events[index]];
+	return &parcel->session->plan->events[parcel->session->events[index]];
 }
 
 /* Open and start the vacant ones of the events from @first to @end - 1, as a group, or none. */
@@ -147,7 +147,7 @@ static int open_group(struct parcel *parcel, int first, int end, struct reason *
 		parcel->fds[i] = !err && parcel->vacant[i] ? members[taken++].fd : PSTAT_NO_FD;
 
 	/* The CPU has just left, or an earlier run has settled that the event is shown. */
-	return err == -ENODEV || (attr_is_lacking(err) && parcel->session->run->settled) ? 0 : err;
+	return err == -ENODEV || (attr_is_lacking(err) && parcel->session->plan->settled) ? 0 : err;
 }
 
 /* A group that cannot be opened does not keep the others back. */

@@ -11,7 +11,7 @@ const char *handover_reason(const struct event *event);
 bool handover_is_possible(void);
 
 /* Settle which events open, and whether the planned turns fit, as source_open_direct() does. */
-int handover_try(struct run *run, struct reason *why);
+int handover_try(struct plan *plan, struct reason *why);
 /* Fill every vacant place, before the start. Returns 0 or a negative errno. */
 int handover_all(struct module_session *session, struct reason *why);
 /*

@@ -36,7 +36,7 @@ static int command(struct module_source *module, enum pstat_cmd cmd, union reply
 static unsigned int reading_flags(const struct module_source *module, int event, u32 sample_flags)
 {
 	const struct module_session *session = &module->session;
-	bool is_imc = (int)session->run->events[event].encoding.type == session->pmu_type;
+	bool is_imc = (int)session->plan->events[event].encoding.type == session->pmu_type;
 	unsigned int flags = 0;
 
 	if (sample_flags & PSTAT_SAMPLE_LATE)
@@ -53,8 +53,8 @@ static void add_values(struct module_source *module, u32 bucket, const char *val
 {
 	const struct module_session *session = &module->session;
 	const int *index = &session->readings[(size_t)bucket * session->nr_events];
-	struct reading *readings = module->source.snapshot.readings;
-	bool prescaled = module->source.run->prescaled;
+	struct reading *readings = module->source.record.snapshot.readings;
+	bool prescaled = module->source.plan->prescaled;
 
 	for (int i = 0, nr = session->nr_events; i < nr; i++) {
 		struct reading *reading = &readings[index[i]];
@@ -73,7 +73,7 @@ static void add_values(struct module_source *module, u32 bucket, const char *val
 /* Returns 1 if the sample completes a snapshot. */
 static int take_sample(struct module_source *module, struct nlattr *sample)
 {
-	struct snapshot *snapshot = &module->source.snapshot;
+	struct snapshot *snapshot = &module->source.record.snapshot;
 	struct nlattr *attrs[PSTAT_A_SAMPLE_MAX + 1];
 	u32 bucket, flags;
 
@@ -95,7 +95,7 @@ static int take_sample(struct module_source *module, struct nlattr *sample)
 		snapshot->time = nla_get_u64(attrs[PSTAT_A_SAMPLE_TIME]);
 		snapshot->interim = flags & PSTAT_SAMPLE_MARK;
 		memset(snapshot->readings, 0,
-		       sizeof(*snapshot->readings) * module->source.run->nr_readings);
+		       sizeof(*snapshot->readings) * module->source.plan->targets.nr_readings);
 	}
 	add_values(module, bucket, nla_data(attrs[PSTAT_A_SAMPLE_VALUES]), flags);
 	return bucket == module->session.nr_buckets - 1;
@@ -121,7 +121,7 @@ static int next_reply(struct module_source *module)
 	return 1;
 }
 
-static int module_next(struct source *source)
+static enum record_type module_next(struct source *source)
 {
 	struct module_source *module = to_module(source);
 
@@ -202,23 +202,23 @@ static void module_close(struct source *source)
 	struct module_source *module = to_module(source);
 
 	module_session_close(&module->session);
-	free(source->snapshot.readings);
+	free(source->record.snapshot.readings);
 	free(module);
 }
 
 static const struct source_ops module_ops = {
 	.start = module_start,
 	.next = module_next,
-	.cut = module_cut,
+	.read_now = module_cut,
 	.stop = module_stop,
 	.close = module_close,
 };
 
-int source_open_module(struct source **source, struct run *run, const struct sums *sums,
+int source_open_module(struct source **source, struct plan *plan, const struct sums *sums,
 		       struct reason *why)
 {
 	struct module_source *module = xcalloc(1, sizeof(*module));
-	int err = module_session_open(&module->session, run, sums, why);
+	int err = module_session_open(&module->session, plan, sums, why);
 
 	if (err) {
 		module_close(&module->source);
@@ -226,11 +226,11 @@ int source_open_module(struct source **source, struct run *run, const struct sum
 	}
 	module->current = module->replies;
 	module->source.ops = &module_ops;
-	module->source.run = sums ? &sums->run : run;
+	module->source.plan = sums ? &sums->plan : plan;
 	module->source.fd = nl_socket_get_fd(module->session.client.sock);
 	module->source.counts_spares = module->session.counts_spares;
-	module->source.snapshot.readings = xcalloc(module->source.run->nr_readings + 1,
-						   sizeof(struct reading));
+	module->source.record.snapshot.readings = xcalloc(module->source.plan->targets.nr_readings + 1,
+							  sizeof(struct reading));
 	*source = &module->source;
 	return 0;
 }

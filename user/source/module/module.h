@@ -11,7 +11,7 @@
  * As source_open_direct(), and -ENOENT is a module that is not loaded. With @sums, the
  * module adds the CPUs up, and the readings are those of sums->run.
  */
-int source_open_module(struct source **source, struct run *run, const struct sums *sums,
+int source_open_module(struct source **source, struct plan *plan, const struct sums *sums,
 		       struct reason *why);
 
 #endif

@@ -38,20 +38,20 @@ static u32 exclude_bits(const struct event *event)
 /* @request has room for every event, so no put fails. */
 static void put_event(struct module_session *session, struct nl_msg *request, int index)
 {
-	const struct run *run = session->run;
-	const struct event *event = &run->events[index];
+	const struct plan *plan = session->plan;
+	const struct event *event = &plan->events[index];
 	struct cpu_bitmap cpus = {};
 	struct nlattr *nest;
 
-	for (int i = 0; i < run->nr_targets; i++)
-		if (target_counter(&run->targets[i], index))
-			add_cpu(&cpus, run->targets[i].id.cpu);
-	if (!cpus.len || !run_opens(run, event))
+	for (int i = 0; i < plan->targets.nr; i++)
+		if (target_counter(&plan->targets.list[i], index))
+			add_cpu(&cpus, plan->targets.list[i].id.cpu);
+	if (!cpus.len || !plan_opens(plan, event))
 		return;
 	/* Not the module's default of all present CPUs: a container may show only some. */
 	for (int i = 0; session->counts_spares && event->encoding.any_cpu &&
-			i < run->nr_spare_cpus; i++)
-		add_cpu(&cpus, run->spare_cpus[i]);
+			i < plan->machine.nr_spare_cpus; i++)
+		add_cpu(&cpus, plan->machine.spare_cpus[i]);
 
 	nest = nla_nest_start(request, NLA_F_NESTED | PSTAT_A_EVENT);
 	if (session->attaches) {
@@ -69,23 +69,23 @@ static void put_event(struct module_session *session, struct nl_msg *request, in
 
 static void put_group(struct module_session *session, struct nl_msg *request, int first)
 {
-	const struct run *run = session->run;
-	int leader = run->events[first].encoding.leader;
+	const struct plan *plan = session->plan;
+	int leader = plan->events[first].encoding.leader;
 
 	if (leader >= 0 && leader != first)
 		return;
 	put_event(session, request, first);
-	for (int i = 0; leader >= 0 && i < run->nr_events; i++)
-		if (i != first && run->events[i].encoding.leader == first)
+	for (int i = 0; leader >= 0 && i < plan->nr_events; i++)
+		if (i != first && plan->events[i].encoding.leader == first)
 			put_event(session, request, i);
 }
 
 /* At its first event, all those of a device, which the module can then read under one lock. */
 static void put_device(struct module_session *session, struct nl_msg *request, int index)
 {
-	const struct event *events = session->run->events;
+	const struct event *events = session->plan->events;
 
-	for (int i = 0; i < session->run->nr_events; i++) {
+	for (int i = 0; i < session->plan->nr_events; i++) {
 		if (!events[i].encoding.on_device || events[i].encoding.type != events[index].encoding.type)
 			continue;
 		if (i < index)
@@ -110,18 +110,18 @@ static enum pstat_scope choose_scope(const struct sums *sums)
 static int send_open(struct module_session *session, enum pstat_scope scope, union reply *reply,
 		     struct reason *why)
 {
-	const struct run *run = session->run;
+	const struct plan *plan = session->plan;
 	struct nl_msg *request;
 	int err;
 
 	request = client_request(&session->client, PSTAT_CMD_OPEN,
-				 (size_t)(run->nr_events + 1) * EVENT_ATTR_SIZE);
+				 (size_t)(plan->nr_events + 1) * EVENT_ATTR_SIZE);
 	if (!request)
 		return refuse(why, -ENOMEM, "out of memory");
 
 	nla_put_u32(request, PSTAT_A_SCOPE, scope);
-	if (run->interval) {
-		nla_put_u64(request, PSTAT_A_INTERVAL, run->interval);
+	if (plan->interval) {
+		nla_put_u64(request, PSTAT_A_INTERVAL, plan->interval);
 		nla_put_u64(request, PSTAT_A_LATENCY, LATENCY);
 	}
 	/* A CPU that is offline now has no target, unless all CPUs share one. */
@@ -130,11 +130,11 @@ static int send_open(struct module_session *session, enum pstat_scope scope, uni
 	 * The module reads the events in this order and then takes the time. Bandwidth divides
 	 * by that time, so the devices' events go last.
 	 */
-	for (int i = 0; i < run->nr_events; i++)
-		if (!run->events[i].encoding.on_device)
+	for (int i = 0; i < plan->nr_events; i++)
+		if (!plan->events[i].encoding.on_device)
 			put_group(session, request, i);
-	for (int i = 0; i < run->nr_events; i++)
-		if (run->events[i].encoding.on_device)
+	for (int i = 0; i < plan->nr_events; i++)
+		if (plan->events[i].encoding.on_device)
 			put_device(session, request, i);
 
 	if (session->nr_events)
@@ -146,14 +146,14 @@ static int send_open(struct module_session *session, enum pstat_scope scope, uni
 }
 
 /* The target that the bucket with this @cpu belongs to, or NULL. */
-static const struct target *target_of(const struct run *run, const struct sums *sums, u32 cpu)
+static const struct target *target_of(const struct plan *plan, const struct sums *sums, u32 cpu)
 {
 	if (sums && sums->scopes.aggr == AGGR_GLOBAL)
-		return sums->run.targets;
-	for (int i = 0; i < run->nr_targets; i++)
-		if (run->targets[i].id.cpu == (int)cpu)
-			return sums ? &sums->run.targets[sums->scopes.of_target[i]] :
-				      &run->targets[i];
+		return sums->plan.targets.list;
+	for (int i = 0; i < plan->targets.nr; i++)
+		if (plan->targets.list[i].id.cpu == (int)cpu)
+			return sums ? &sums->plan.targets.list[sums->scopes.of_target[i]] :
+				      &plan->targets.list[i];
 	return NULL;
 }
 
@@ -169,7 +169,7 @@ static void route_bucket(struct module_session *session, u32 bucket, const struc
 	}
 }
 
-static int read_buckets(struct module_session *session, struct nlmsghdr *reply, struct run *run,
+static int read_buckets(struct module_session *session, struct nlmsghdr *reply, struct plan *plan,
 			const struct sums *sums, struct reason *why)
 {
 	struct nlattr *errors = nlmsg_find_attr(reply, GENL_HDRLEN, PSTAT_A_EVENT_ERRORS);
@@ -182,20 +182,20 @@ static int read_buckets(struct module_session *session, struct nlmsghdr *reply, 
 	session->nr_buckets = nla_len(cpus) / sizeof(u32);
 	session->readings = xcalloc((size_t)session->nr_buckets * session->nr_events, sizeof(int));
 	for (u32 i = 0; i < session->nr_buckets; i++) {
-		const struct target *target = target_of(run, sums, ((u32 *)nla_data(cpus))[i]);
+		const struct target *target = target_of(plan, sums, ((u32 *)nla_data(cpus))[i]);
 
 		if (!target)
 			return refuse(why, -EPROTO, "pstat_uncore counts on a CPU that was not asked for");
-		route_bucket(session, i, target, sums ? sums->run.nr_readings : run->nr_readings);
+		route_bucket(session, i, target, sums ? sums->plan.targets.nr_readings : plan->targets.nr_readings);
 	}
 
 	for (int i = 0; i < session->nr_events; i++) {
-		struct event *event = &run->events[session->events[i]];
+		struct event *event = &plan->events[session->events[i]];
 		int err = -(int)((u32 *)nla_data(errors))[i];
 
 		if (err && attr_fall_back(&event->encoding, err))
 			again = true;
-		else if (err && !run->settled)
+		else if (err && !plan->settled)
 			event->unsupported = true;
 	}
 	return again ? -EAGAIN : 0;
@@ -219,7 +219,7 @@ static int check_module(struct module_session *session, const struct event *need
 		return refuse(why, -EOPNOTSUPP, "pstat_uncore %s is too old for %s, which needs %s: " NEWER_MODULE,
 			      description.version, needy->name, handover_reason(needy));
 	/* Without a session, a module that knows the command has another error for it. */
-	if (session->run->controlled &&
+	if (session->plan->controlled &&
 	    client_command(&session->client, PSTAT_CMD_MARK, &reply, why) == -EOPNOTSUPP)
 		return refuse(why, -EOPNOTSUPP, "pstat_uncore %s is too old for --control: " NEWER_MODULE,
 			      description.version);
@@ -227,34 +227,34 @@ static int check_module(struct module_session *session, const struct event *need
 	return 0;
 }
 
-static const struct event *first_to_hand_over(const struct run *run)
+static const struct event *first_to_hand_over(const struct plan *plan)
 {
-	for (int i = 0; i < run->nr_events; i++)
-		if (handover_reason(&run->events[i]))
-			return &run->events[i];
+	for (int i = 0; i < plan->nr_events; i++)
+		if (handover_reason(&plan->events[i]))
+			return &plan->events[i];
 	return NULL;
 }
 
-int module_session_open(struct module_session *session, struct run *run, const struct sums *sums,
+int module_session_open(struct module_session *session, struct plan *plan, const struct sums *sums,
 			struct reason *why)
 {
-	const struct event *needy = first_to_hand_over(run);
+	const struct event *needy = first_to_hand_over(plan);
 	union reply reply;
 	int err;
 
 	*session = (struct module_session){
-		.run = run,
+		.plan = plan,
 		.attaches = needy,
-		.events = xcalloc(run->nr_events, sizeof(*session->events)),
+		.events = xcalloc(plan->nr_events, sizeof(*session->events)),
 	};
 	err = client_open(&session->client, why) ?: check_module(session, needy, why);
 	if (!err && needy)
-		err = handover_try(run, why);
+		err = handover_try(plan, why);
 	err = err ?: send_open(session, choose_scope(sums), &reply, why) ?:
-	      read_buckets(session, &reply.header, run, sums, why);
+	      read_buckets(session, &reply.header, plan, sums, why);
 	if (err == -EAGAIN) {
 		module_session_close(session);
-		return module_session_open(session, run, sums, why);
+		return module_session_open(session, plan, sums, why);
 	}
 	return err ?: needy ? handover_all(session, why) : 0;
 }

@@ -3,12 +3,12 @@
 #ifndef PSTAT_SOURCE_MODULE_SESSION_H
 #define PSTAT_SOURCE_MODULE_SESSION_H
 
-#include "model/sums.h"
+#include "core/sums.h"
 #include "source/module/client.h"
 
 struct module_session {
 	struct client client;
-	const struct run *run;
+	const struct plan *plan;
 	int pmu_type;
 	bool attaches;		/* the reader opens the counters, and hands them over */
 	bool counts_spares;
@@ -21,7 +21,7 @@ struct module_session {
 };
 
 /* Returns as source_open_module() does. module_session_close() is due either way. */
-int module_session_open(struct module_session *session, struct run *run, const struct sums *sums,
+int module_session_open(struct module_session *session, struct plan *plan, const struct sums *sums,
 			struct reason *why);
 void module_session_close(struct module_session *session);
 

@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "model/event.h"
+#include "core/event.h"
 
 /* The kernel has refused an event's filter. It does not use this errno itself. */
 #define EFILTER		EBADMSG

@@ -50,12 +50,12 @@ static int direct_attach(struct source *source, int pid, bool at_exec)
 static int direct_start(struct source *source)
 {
 	struct direct *direct = to_direct(source);
-	u64 interval = direct->source.run->interval;
+	u64 interval = direct->source.plan->interval;
 	struct itimerspec timer;
 
 	if (sweeper_start(&direct->sweeper, &direct->start))
 		return -1;
-	source->snapshot = (struct snapshot){ .readings = direct->watches.readings };
+	source->record.snapshot = (struct snapshot){ .readings = direct->watches.readings };
 	direct->stopped = false;
 	direct->just_gave = false;
 
@@ -68,8 +68,8 @@ static int direct_start(struct source *source)
 
 static int take_snapshot(struct direct *direct, u64 deadlines)
 {
-	struct snapshot *snapshot = &direct->source.snapshot;
-	u64 deadline = direct->start + (snapshot->seq + deadlines) * direct->source.run->interval;
+	struct snapshot *snapshot = &direct->source.record.snapshot;
+	u64 deadline = direct->start + (snapshot->seq + deadlines) * direct->source.plan->interval;
 	bool timely = deadlines && !direct->stopped;
 
 	if (sweeper_read(&direct->sweeper, timely ? deadline : 0, &snapshot->time))
@@ -87,7 +87,7 @@ static u64 deadlines_passed(const struct direct *direct)
 	return read(direct->timer_fd, &nr, sizeof(nr)) == sizeof(nr) ? nr : 0;
 }
 
-static int direct_next(struct source *source)
+static enum record_type direct_next(struct source *source)
 {
 	struct direct *direct = to_direct(source);
 	u64 deadlines;
@@ -147,7 +147,7 @@ static const struct source_ops direct_ops = {
 	.attach = direct_attach,
 	.start = direct_start,
 	.next = direct_next,
-	.cut = direct_cut,
+	.read_now = direct_cut,
 	.stop = direct_stop,
 	.refresh = direct_refresh,
 	.close = direct_close,
@@ -166,7 +166,7 @@ static int join(int timer, int news)
 	return fd;
 }
 
-int source_open_direct(struct source **source, struct run *run, struct reason *why)
+int source_open_direct(struct source **source, struct plan *plan, struct reason *why)
 {
 	int err, timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
 	struct direct *direct;
@@ -174,19 +174,19 @@ int source_open_direct(struct source **source, struct run *run, struct reason *w
 	if (timer < 0)
 		return refuse(why, -EIO, "cannot make a timer: %s", strerror(errno));
 	direct = xcalloc(1, sizeof(*direct));
-	err = watches_open(&direct->watches, run, why);
+	err = watches_open(&direct->watches, plan, why);
 	if (err) {
 		free(direct);
 		close(timer);
 		return err;
 	}
-	sweeper_init(&direct->sweeper, run, &direct->watches);
+	sweeper_init(&direct->sweeper, plan, &direct->watches);
 	direct->timer_fd = timer;
 	direct->source = (struct source){
 		.ops = &direct_ops,
-		.run = run,
+		.plan = plan,
 		.fd = join(timer, direct->watches.cgroups.news_fd),
-		.snapshot.readings = direct->watches.readings,
+		.record.snapshot.readings = direct->watches.readings,
 	};
 	*source = &direct->source;
 	return 0;

@@ -12,6 +12,6 @@
  * Returns 0, or a negative errno with the cause and the fix in @why. -EPERM or -EACCES is a
  * missing permission, and -E2BIG a planned turn for which the PMU has too few counters.
  */
-int source_open_direct(struct source **source, struct run *run, struct reason *why);
+int source_open_direct(struct source **source, struct plan *plan, struct reason *why);
 
 #endif

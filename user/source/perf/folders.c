@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "platform/cgroups.h"
+#include "pmu/cgroups.h"
 #include "source/perf/folders.h"
 
 static void watch_parents(const struct folders *folders, const char *name)

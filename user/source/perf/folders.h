@@ -6,7 +6,7 @@
 #ifndef PSTAT_SOURCE_PERF_FOLDERS_H
 #define PSTAT_SOURCE_PERF_FOLDERS_H
 
-#include "lib/names.h"
+#include "util/names.h"
 
 struct folders {
 	const struct names *names;

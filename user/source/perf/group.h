@@ -5,8 +5,8 @@
 
 #include <sys/types.h>
 
-#include "model/run.h"
-#include "model/snapshot.h"
+#include "core/plan.h"
+#include "core/record.h"
 
 struct member {
 	struct event *event;

@@ -14,40 +14,40 @@ struct kind {
 	u64 longest;
 };
 
-bool hybrid_applies(const struct run *run)
+bool hybrid_applies(const struct plan *plan)
 {
-	for (int i = 0; i < run->nr_events; i++)
-		if (run->events[i].encoding.core)
+	for (int i = 0; i < plan->nr_events; i++)
+		if (plan->events[i].encoding.core)
 			return true;
 	return false;
 }
 
-static struct kind *kind_of(const struct run *run, const struct counter *counter, struct kind *kinds)
+static struct kind *kind_of(const struct plan *plan, const struct counter *counter, struct kind *kinds)
 {
-	const struct event *event = &run->events[counter->event];
+	const struct event *event = &plan->events[counter->event];
 
 	return event->encoding.core && !event->unsupported ? &kinds[event->encoding.core - 1] : NULL;
 }
 
-static void share(const struct run *run, const struct target *task, struct kind *kinds,
+static void share(const struct plan *plan, const struct target *task, struct kind *kinds,
 		  const struct reading *before, struct reading *now)
 {
 	bool all_counted = true;
 	u64 sum = 0;
 
 	for_each_counter(counter, task) {
-		struct kind *kind = kind_of(run, counter, kinds);
+		struct kind *kind = kind_of(plan, counter, kinds);
 		u64 running = now[counter->reading].running - before[counter->reading].running;
 
 		if (kind)
 			*kind = (struct kind){ true, MAX(kind->longest, running) };
 	}
-	for (int i = 0; i < run->cores.nr; i++) {
+	for (int i = 0; i < plan->machine.cores.nr; i++) {
 		all_counted &= kinds[i].counted;
 		sum += kinds[i].longest;
 	}
 	for_each_counter(counter, task) {
-		const struct kind *kind = kind_of(run, counter, kinds);
+		const struct kind *kind = kind_of(plan, counter, kinds);
 		u64 *enabled = &now[counter->reading].enabled;
 		u64 was = before[counter->reading].enabled;
 
@@ -59,13 +59,13 @@ static void share(const struct run *run, const struct target *task, struct kind 
 	}
 }
 
-void hybrid_share_time(const struct run *run, const struct reading *before, struct reading *now)
+void hybrid_share_time(const struct plan *plan, const struct reading *before, struct reading *now)
 {
-	struct kind *kinds = xcalloc(run->cores.nr, sizeof(*kinds));
+	struct kind *kinds = xcalloc(plan->machine.cores.nr, sizeof(*kinds));
 
-	for (int i = 0; i < run->nr_targets; i++) {
-		memset(kinds, 0, run->cores.nr * sizeof(*kinds));
-		share(run, &run->targets[i], kinds, before, now);
+	for (int i = 0; i < plan->targets.nr; i++) {
+		memset(kinds, 0, plan->machine.cores.nr * sizeof(*kinds));
+		share(plan, &plan->targets.list[i], kinds, before, now);
 	}
 	free(kinds);
 }

@@ -18,7 +18,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "model/interval.h"
+#include "core/interval.h"
 #include "source/perf/scout.h"
 
 #define STACK_SIZE	((size_t)256 * 1024)

@@ -12,11 +12,11 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "lib/sleep.h"
-#include "model/interval.h"
-#include "platform/cgroups.h"
-#include "platform/machine.h"
-#include "platform/pmu.h"
+#include "util/sleep.h"
+#include "core/interval.h"
+#include "pmu/cgroups.h"
+#include "pmu/topology.h"
+#include "pmu/pmu.h"
 #include "pstat.h"
 #include "source/perf/bundle.h"
 #include "source/perf/hybrid.h"
@@ -38,7 +38,7 @@ struct sweep {
 /* What the counters hold after a sleep is not a count, so they are closed unread. */
 static void drop_if_slept(struct sweeper *sweeper)
 {
-	if (!has_slept(&sweeper->asleep) || sweeper->run->per_task)
+	if (!has_slept(&sweeper->asleep) || sweeper->plan->per_task)
 		return;
 	scouts_hold(&sweeper->scouts);
 	for_each_watch(sweeper->watches) {
@@ -113,11 +113,11 @@ static int count_again(struct sweeper *sweeper, int cgroup)
 		group_close(&watch->group);
 		group_reopen(&watch->group);
 	}
-	known = cgroup_cpu_time(sweeper->run->cgroups.list[cgroup], &missed);
+	known = cgroup_cpu_time(sweeper->plan->cgroups.list[cgroup], &missed);
 	start_cgroup_clocks(watches);
 
-	for (int i = 0; i < sweeper->run->nr_targets; i++)
-		nr_cpus += sweeper->run->targets[i].id.cgroup == cgroup;
+	for (int i = 0; i < sweeper->plan->targets.nr; i++)
+		nr_cpus += sweeper->plan->targets.list[i].id.cgroup == cgroup;
 	for_each_watch(watches) {
 		if (watch->group.place.pid != fd)
 			continue;
@@ -266,7 +266,7 @@ static u64 time_of(const struct sweep *sweep)
  */
 static bool spoils_interval(const struct sweeper *sweeper, u64 time_lost)
 {
-	return time_lost > sweeper->run->interval / TIME_TOLERANCE;
+	return time_lost > sweeper->plan->interval / TIME_TOLERANCE;
 }
 
 /* Dissolve the bundles that someone has crowded out. This sweep's readings stay as they are. */
@@ -305,11 +305,11 @@ static noinline void add_carried(struct sweeper *sweeper)
 /* With the scouts held, once all has been read. */
 static int check_readings(struct sweeper *sweeper, const struct sweep *sweep)
 {
-	u64 interval = sweeper->run->interval;
+	u64 interval = sweeper->plan->interval;
 	unsigned int late, dead;
 
 	if (sweeper->before)
-		hybrid_share_time(sweeper->run, sweeper->before, sweeper->watches->readings);
+		hybrid_share_time(sweeper->plan, sweeper->before, sweeper->watches->readings);
 	if (close_stopped(sweeper, sweeper->swept ? sweep->since - sweeper->swept : 0) ||
 	    renew_worn(sweeper))
 		return -1;
@@ -353,23 +353,23 @@ int sweeper_read(struct sweeper *sweeper, u64 deadline, u64 *when)
 	*when = time_of(&sweep);
 	/* A CPU whose bundle has just been dissolved costs several interrupts again. */
 	if (sweeper->carried)
-		scouts_post(scouts, watches, sweeper->run->interval);
+		scouts_post(scouts, watches, sweeper->plan->interval);
 	return err;
 }
 
 /* Whether CPUs or cgroups are read again and again, on a machine where that takes interrupts. */
-static bool keeps_interrupting(const struct run *run)
+static bool keeps_interrupting(const struct plan *plan)
 {
 	struct cpuset online;
 
-	return run->interval && run->interval < UPKEEP_INTERVAL && !run->per_task &&
-	       !run->split && machine_online(&online) && cpuset_count(&online) > 1;
+	return plan->interval && plan->interval < UPKEEP_INTERVAL && !plan->per_task &&
+	       !plan->split && machine_online(&online) && cpuset_count(&online) > 1;
 }
 
 int sweeper_start(struct sweeper *sweeper, u64 *zero)
 {
 	struct watches *watches = sweeper->watches;
-	bool sparing = keeps_interrupting(sweeper->run);
+	bool sparing = keeps_interrupting(sweeper->plan);
 
 	if (sparing && !watches->cgroups.nr)
 		bundles_form(watches);
@@ -379,7 +379,7 @@ int sweeper_start(struct sweeper *sweeper, u64 *zero)
 	if (watches->cgroups.nr)
 		start_cgroup_clocks(watches);
 	if (sparing)
-		scouts_post(&sweeper->scouts, watches, sweeper->run->interval);
+		scouts_post(&sweeper->scouts, watches, sweeper->plan->interval);
 	/* Enabling is slow, so time zero is a sweep like any later one. */
 	if (sweeper_read(sweeper, 0, zero))
 		return -1;
@@ -390,11 +390,11 @@ int sweeper_start(struct sweeper *sweeper, u64 *zero)
 	return 0;
 }
 
-void sweeper_init(struct sweeper *sweeper, const struct run *run, struct watches *watches)
+void sweeper_init(struct sweeper *sweeper, const struct plan *plan, struct watches *watches)
 {
-	*sweeper = (struct sweeper){ .run = run, .watches = watches, .faults_fd = -1 };
-	if (run_opens_on_tasks(run) && hybrid_applies(run))
-		sweeper->before = xcalloc(run->nr_readings, sizeof(*sweeper->before));
+	*sweeper = (struct sweeper){ .plan = plan, .watches = watches, .faults_fd = -1 };
+	if (plan_opens_on_tasks(plan) && hybrid_applies(plan))
+		sweeper->before = xcalloc(plan->targets.nr_readings, sizeof(*sweeper->before));
 	has_slept(&sweeper->asleep);
 	for_each_watch(watches)
 		if (watch->is_imc && sweeper->faults_fd < 0)

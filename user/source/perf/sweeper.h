@@ -6,7 +6,7 @@
 #include "source/perf/scout.h"
 
 struct sweeper {
-	const struct run *run;
+	const struct plan *plan;
 	struct watches *watches;
 	struct scouts scouts;
 	struct reading *before;	/* of the last sweep, for tasks on a hybrid part; or NULL */
@@ -17,7 +17,7 @@ struct sweeper {
 	u64 swept;		/* when the last sweep ended */
 };
 
-void sweeper_init(struct sweeper *sweeper, const struct run *run, struct watches *watches);
+void sweeper_init(struct sweeper *sweeper, const struct plan *plan, struct watches *watches);
 void sweeper_free(struct sweeper *sweeper);
 
 /* These return 0, or -1 after printing an error. Times are those of the monotonic clock. */

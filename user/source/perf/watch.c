@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/descriptors.h"
-#include "platform/machine.h"
-#include "platform/pmu.h"
+#include "util/descriptors.h"
+#include "pmu/topology.h"
+#include "pmu/pmu.h"
 #include "pstat.h"
 #include "source/perf/attr.h"
 #include "source/perf/watch.h"
@@ -30,12 +30,12 @@ static int explain(int err, const struct event *event, struct reason *why)
  * Some events take privilege even in user mode, such as those of a whole core. Where others open,
  * such a one is as good as absent, unless it was asked to count in the kernel.
  */
-static bool is_out_of_reach(int err, const struct run *run, const struct group *group,
+static bool is_out_of_reach(int err, const struct plan *plan, const struct group *group,
 			    const struct event *event)
 {
 	int fd;
 
-	if (!attr_is_denied(err) || !group_is_of_task(group) || run->mode != 'u' ||
+	if (!attr_is_denied(err) || !group_is_of_task(group) || plan->mode != 'u' ||
 	    (event->id.exclude && !(event->id.exclude & EXCLUDE_KERNEL)))
 		return false;
 	fd = attr_open_dummy(group->place.pid);
@@ -52,29 +52,29 @@ static bool is_offline(int cpu)
 }
 
 /* The events that open only under "slots" stay there. Returns -EAGAIN, to start again. */
-static int break_up(struct run *run, int leader)
+static int break_up(struct plan *plan, int leader)
 {
-	for (int i = 0; i < run->nr_events; i++) {
-		struct event *event = &run->events[i];
+	for (int i = 0; i < plan->nr_events; i++) {
+		struct event *event = &plan->events[i];
 
 		if (event->encoding.leader != leader)
 			continue;
 		event->encoding.weak = false;
-		if (!(event->id.traits & EVENT_TOPDOWN) || !event_id_is(&run->events[leader].id, "slots"))
+		if (!(event->id.traits & EVENT_TOPDOWN) || !event_id_is(&plan->events[leader].id, "slots"))
 			event->encoding.leader = -1;
 	}
 	return -EAGAIN;
 }
 
-static int add_member(struct watches *watches, struct run *run, struct group *group, int target,
+static int add_member(struct watches *watches, struct plan *plan, struct group *group, int target,
 		      int index, struct reason *why)
 {
-	const struct counter *counter = target_counter(&run->targets[target], index);
-	struct event *event = &run->events[index];
+	const struct counter *counter = target_counter(&plan->targets.list[target], index);
+	struct event *event = &plan->events[index];
 	struct reading *reading;
 	int err;
 
-	if (!counter || !run_opens(run, event))
+	if (!counter || !plan_opens(plan, event))
 		return 0;
 	reading = &watches->readings[counter->reading];
 	if (!group->nr || group->open) {
@@ -82,12 +82,12 @@ static int add_member(struct watches *watches, struct run *run, struct group *gr
 		/* A thread may have ended since it was listed. */
 		if (!err || err == -ESRCH)
 			return 0;
-		if (!attr_is_lacking(err) && !is_out_of_reach(err, run, group, event))
+		if (!attr_is_lacking(err) && !is_out_of_reach(err, plan, group, event))
 			return explain(err, event, why);
-		if (!run->settled && !is_offline(group->place.cpu)) {
+		if (!plan->settled && !is_offline(group->place.cpu)) {
 			if (group->nr && event->encoding.weak && group_opens_alone(group, event))
-				return break_up(run, event->encoding.leader);
-			if (group->nr && event->encoding.turn && group_opens_alone(group, event))
+				return break_up(plan, event->encoding.leader);
+			if (group->nr && event->encoding.set && group_opens_alone(group, event))
 				return refuse(why, -E2BIG, TOO_FEW_COUNTERS, event->name);
 			event->unsupported = true;
 			return 0;
@@ -98,18 +98,18 @@ static int add_member(struct watches *watches, struct run *run, struct group *gr
 	return 0;
 }
 
-static struct place place_of(const struct watches *watches, const struct run *run,
+static struct place place_of(const struct watches *watches, const struct plan *plan,
 			     const struct target *target)
 {
 	if (target->kind == TARGET_TASK)
-		return (struct place){ -1, target->owner.tid, !run->no_inherit, false };
+		return (struct place){ -1, target->task.tid, !plan->no_inherit, false };
 	return (struct place){
 		.cpu = target->id.cpu,
 		.pid = target->kind == TARGET_CGROUP ? watches->cgroups.fds[target->id.cgroup] : -1,
 	};
 }
 
-static int add_group(struct watches *watches, struct run *run, int target, int first,
+static int add_group(struct watches *watches, struct plan *plan, int target, int first,
 		     struct reason *why)
 {
 	struct group *group = &watches->list[watches->nr].group;
@@ -117,53 +117,53 @@ static int add_group(struct watches *watches, struct run *run, int target, int f
 
 	*group = (struct group){
 		.members = watches->members + watches->nr_members,
-		.place = place_of(watches, run, &run->targets[target]),
+		.place = place_of(watches, plan, &plan->targets.list[target]),
 	};
-	err = add_member(watches, run, group, target, first, why);
-	for (int i = 0; !err && run->events[first].encoding.leader >= 0 && i < run->nr_events; i++)
-		if (i != first && run->events[i].encoding.leader == first)
-			err = add_member(watches, run, group, target, i, why);
+	err = add_member(watches, plan, group, target, first, why);
+	for (int i = 0; !err && plan->events[first].encoding.leader >= 0 && i < plan->nr_events; i++)
+		if (i != first && plan->events[i].encoding.leader == first)
+			err = add_member(watches, plan, group, target, i, why);
 	watches->nr_members += group->nr;
 	watches->nr += group->nr > 0;
 	return err;
 }
 
-static int add_groups(struct watches *watches, struct run *run, bool on_device, struct reason *why)
+static int add_groups(struct watches *watches, struct plan *plan, bool on_device, struct reason *why)
 {
 	int err = 0;
 
-	for (int target = 0; target < run->nr_targets; target++) {
-		for (int i = 0; !err && i < run->nr_events; i++) {
-			const struct encoding *encoding = &run->events[i].encoding;
+	for (int target = 0; target < plan->targets.nr; target++) {
+		for (int i = 0; !err && i < plan->nr_events; i++) {
+			const struct encoding *encoding = &plan->events[i].encoding;
 
 			if (encoding->on_device == on_device &&
 			    (encoding->leader < 0 || encoding->leader == i))
-				err = add_group(watches, run, target, i, why);
+				err = add_group(watches, plan, target, i, why);
 		}
 	}
 	return err;
 }
 
 /* A group that opens may still never be counted, if others hold counters. One CPU tells. */
-static int try_turns(struct watches *watches, const struct run *run, struct reason *why)
+static int try_turns(struct watches *watches, const struct plan *plan, struct reason *why)
 {
-	bool *tried = xcalloc(run->nr_events, sizeof(*tried));
+	bool *tried = xcalloc(plan->nr_events, sizeof(*tried));
 	int err = 0;
 
 	for (int pinned = 1; pinned >= 0; pinned--) {
 		for_each_watch(watches) {
 			const struct event *leader = watch->group.members->event;
 
-			if (err || !watch->group.open || tried[leader - run->events] ||
+			if (err || !watch->group.open || tried[leader - plan->events] ||
 			    leader->encoding.pinned != pinned)
 				continue;
 			/* A task may be on the other kind of core just now. */
 			if (group_is_of_task(&watch->group) && leader->id.pmu.hybrid)
 				continue;
-			tried[leader - run->events] = true;
+			tried[leader - plan->events] = true;
 			if (pinned)
 				group_start(&watch->group);
-			else if (leader->encoding.turn && watch->group.nr > 1 &&
+			else if (leader->encoding.set && watch->group.nr > 1 &&
 				 !group_gets_counters(&watch->group))
 				err = refuse(why, -E2BIG, TOO_FEW_COUNTERS, leader->name);
 		}
@@ -180,28 +180,28 @@ static void find_imc(struct watches *watches)
 		watch->is_imc = watch->group.members->event->encoding.type == type;
 }
 
-int watches_open(struct watches *watches, struct run *run, struct reason *why)
+int watches_open(struct watches *watches, struct plan *plan, struct reason *why)
 {
-	size_t nr = run->nr_readings;
+	size_t nr = plan->targets.nr_readings;
 	int err;
 
-	descriptors_make_room(nr + run->cgroups.nr);
+	descriptors_make_room(nr + plan->cgroups.nr);
 	/* Each target may get a bundle, in which its counters are members a second time. */
 	*watches = (struct watches){
-		.list = xcalloc(nr + run->nr_targets + 1, sizeof(*watches->list)),
+		.list = xcalloc(nr + plan->targets.nr + 1, sizeof(*watches->list)),
 		.members = xcalloc(2 * nr, sizeof(*watches->members)),
 		.readings = xcalloc(nr, sizeof(*watches->readings)),
-		.nr_readings = run->nr_readings,
+		.nr_readings = plan->targets.nr_readings,
 	};
-	err = folders_open(&watches->cgroups, &run->cgroups, why) ?: add_groups(watches, run, true, why);
+	err = folders_open(&watches->cgroups, &plan->cgroups, why) ?: add_groups(watches, plan, true, why);
 	watches->nr_on_devices = watches->nr;
-	if (!err && !run->split)
-		err = add_groups(watches, run, false, why);
-	if (!err && run->nr_turns && !run->settled)
-		err = try_turns(watches, run, why);
+	if (!err && !plan->split)
+		err = add_groups(watches, plan, false, why);
+	if (!err && plan->nr_sets && !plan->settled)
+		err = try_turns(watches, plan, why);
 	if (err) {
 		watches_close(watches);
-		return err == -EAGAIN ? watches_open(watches, run, why) : err;
+		return err == -EAGAIN ? watches_open(watches, plan, why) : err;
 	}
 	find_imc(watches);
 	/*

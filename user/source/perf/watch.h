@@ -43,7 +43,7 @@ static inline struct watch *watch_in_use(const struct watches *watches, struct w
 	     watch = watch_in_use(watches, watch + 1))
 
 /* Does what source_open_direct() promises. After a failure there is nothing to close. */
-int watches_open(struct watches *watches, struct run *run, struct reason *why);
+int watches_open(struct watches *watches, struct plan *plan, struct reason *why);
 void watches_close(struct watches *watches);
 
 #endif

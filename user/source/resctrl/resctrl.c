@@ -15,8 +15,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "platform/sysfs.h"
-#include "platform/tasks.h"
+#include "pmu/sysfs.h"
+#include "pmu/tasks.h"
 #include "source/resctrl/resctrl.h"
 
 #define ROOT		"/sys/fs/resctrl"

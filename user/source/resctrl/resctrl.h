@@ -3,7 +3,7 @@
 #ifndef PSTAT_SOURCE_RESCTRL_RESCTRL_H
 #define PSTAT_SOURCE_RESCTRL_RESCTRL_H
 
-#include "lib/util.h"
+#include "util/util.h"
 
 struct resctrl_group {
 	char *control;		/* the control group that it lies in: "/" or a name */

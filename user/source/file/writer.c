@@ -1,0 +1,377 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Appending lines to a recording. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "source/file/format.h"
+#include "source/file/header.h"
+#include "source/file/writer.h"
+
+/* A cut or a kill loses the last block of a compressed file, and a wrong byte its frame. */
+#define BLOCK_TIME	(500 * NSEC_PER_MSEC)
+#define FRAME_TIME	(60 * NSEC_PER_SEC)
+
+static int open_file(struct recorder *recorder, const char *path)
+{
+	struct stream *stream = &recorder->stream;
+
+	if (!strcmp(path, "-"))
+		return stream_adopt(stream, STDOUT_FILENO);
+	if (!claim_applies(path))
+		return stream_open(stream, path, false);
+	recorder->claimed = true;
+	if (claim_open(&recorder->claim, path))
+		return -1;
+	*stream = (struct stream){ .path = path, .fd = fcntl(recorder->claim.fd, F_DUPFD_CLOEXEC, 0) };
+	return stream->fd < 0 ? fail("cannot write to %s: %s", path, strerror(errno)) : 0;
+}
+
+static int write_lines(struct recorder *recorder)
+{
+	int ret = stream_flush(&recorder->stream);
+
+	return ret == STREAM_CLOSED ? fail("nobody reads the recording any more") : ret;
+}
+
+static void compress_lines(struct recorder *recorder, bool ends_frame)
+{
+	if (recorder->compressor)
+		compressor_add(recorder->compressor, recorder->lines, ends_frame,
+			       &recorder->stream.buf);
+	recorder->has_last &= !ends_frame;
+}
+
+static int choose_form(struct recorder *recorder, const struct storage *storage)
+{
+	recorder->adds = storage->store != AGGR_CPU;
+	if (recorder->adds && adder_init(&recorder->adder, recorder->plan, storage->store))
+		return -1;
+	if (recorder->adds)
+		recorder->plan = &recorder->adder.sums.plan;
+	/* What version 1 can hold is written so, for the readers that know no other. */
+	recorder->version = recorder->adds || storage->compressed || recorder->plan->follows ||
+			    recorder->plan->split || recorder->plan->controlled ? 2 : 1;
+	recorder->lines = storage->compressed ? &recorder->uncompressed : &recorder->stream.buf;
+	if (storage->compressed)
+		recorder->compressor = compressor_new();
+	return 0;
+}
+
+int recorder_open(struct recorder *recorder, const char *path, const struct storage *storage,
+		  const struct metrics *metrics)
+{
+	struct buf *lines;
+
+	*recorder = (struct recorder){ .plan = metrics->plan, .stream.fd = -1 };
+	if (open_file(recorder, path) || choose_form(recorder, storage))
+		return -1;
+	if (storage->compressed && isatty(recorder->stream.fd))
+		return fail("a compressed recording is not for a terminal: give -o a file, or redirect it");
+	lines = recorder->lines;
+	header_write(lines, recorder->version, recorder->plan, metrics);
+	if (lines->len > MAX_HEADER) {
+		lines->len = 0;
+		return fail("this run's description is past the limit of %zu bytes: record fewer events or metrics",
+			    MAX_HEADER);
+	}
+	recorder->header_sum = checksum(CHECKSUM_SEED, lines->data, lines->len);
+	buf_char(lines, '\n');
+	compress_lines(recorder, true);
+	return write_lines(recorder);
+}
+
+static void put(struct recorder *recorder, u64 field)
+{
+	buf_char(recorder->lines, ' ');
+	buf_integer(recorder->lines, field);
+}
+
+static size_t begin_line(struct recorder *recorder, char kind)
+{
+	size_t start = recorder->lines->len;
+
+	buf_char(recorder->lines, kind);
+	put(recorder, ++recorder->nr_lines);
+	put(recorder, recorder->nr_runs);
+	return start;
+}
+
+static void end_line(struct recorder *recorder, size_t start)
+{
+	struct buf *buf = recorder->lines;
+	u32 sum = checksum(recorder->header_sum, buf->data + start, buf->len - start);
+
+	buf_char(buf, ' ');
+	for (int digit = CHECKSUM_DIGITS - 1; digit >= 0; digit--)
+		buf_char(buf, "0123456789abcdef"[sum >> 4 * digit & 0xf]);
+	buf_char(buf, '\n');
+}
+
+void recorder_begin_run(struct recorder *recorder, u64 wall)
+{
+	size_t start;
+
+	recorder->nr_runs++;
+	recorder->has_last = false;
+	if (recorder->adds)
+		adder_restart(&recorder->adder);
+	start = begin_line(recorder, LINE_BEGIN);
+	put(recorder, wall);
+	end_line(recorder, start);
+}
+
+static void put_version1(struct recorder *recorder, const struct snapshot *snapshot)
+{
+	size_t start = begin_line(recorder, snapshot->interim ? LINE_CUT : LINE_INTERVAL);
+	const struct plan *plan = recorder->plan;
+
+	put(recorder, snapshot->seq);
+	put(recorder, snapshot->time);
+	put(recorder, snapshot->wall);
+	for (int i = 0; i < plan->targets.nr; i++) {
+		for_each_counter(counter, &plan->targets.list[i]) {
+			const struct reading *reading = &snapshot->readings[counter->reading];
+
+			if (!is_stored(plan, counter))
+				continue;
+			put(recorder, reading->count);
+			put(recorder, reading->enabled);
+			put(recorder, reading->running);
+			put(recorder, flags_to_version1(reading->flags));
+		}
+	}
+	end_line(recorder, start);
+}
+
+static void put_difference(struct recorder *recorder, const struct reading *now,
+			   const struct reading *last)
+{
+	u64 enabled = now->enabled - last->enabled;
+
+	put(recorder, now->count - last->count);
+	put(recorder, enabled);
+	put(recorder, enabled - (now->running - last->running));
+	put(recorder, now->starved - last->starved);
+	put(recorder, now->flags & READING_STORED);
+}
+
+static void put_target(struct recorder *recorder, char kind, int index)
+{
+	const struct target *target = &recorder->plan->targets.list[index];
+	size_t start = begin_line(recorder, kind);
+
+	put(recorder, index);
+	if (kind != LINE_GONE)
+		buf_char(recorder->lines, ' ');
+	if (kind == LINE_TARGET)
+		header_write_target(recorder->lines, target);
+	else if (kind == LINE_NAME)
+		header_write_name(recorder->lines, target);
+	end_line(recorder, start);
+}
+
+static void make_room(struct recorder *recorder)
+{
+	const struct plan *plan = recorder->plan;
+
+	if (recorder->nr_readings < plan->targets.nr_readings) {
+		snapshot_grow(&recorder->last, recorder->nr_readings, plan->targets.nr_readings);
+		recorder->nr_readings = plan->targets.nr_readings;
+	}
+	if (recorder->nr_told < plan->targets.nr)
+		recorder->told = xreallocarray(recorder->told, plan->targets.nr, sizeof(u64));
+	while (recorder->nr_told < plan->targets.nr)
+		recorder->told[recorder->nr_told++] = 0;
+}
+
+/* Those that have come, gone or changed their names since the last line. */
+static void put_changes(struct recorder *recorder)
+{
+	for (int i = 0; i < recorder->plan->targets.nr; i++) {
+		const struct target *target = &recorder->plan->targets.list[i];
+
+		if (recorder->told[i] != target->since) {
+			put_target(recorder, target->gone ? LINE_GONE : LINE_TARGET, i);
+			for_each_counter(counter, target)
+				recorder->last.readings[counter->reading] = (struct reading){};
+			recorder->told[i] = target->since;
+		} else if (target->renamed) {
+			put_target(recorder, LINE_NAME, i);
+		}
+	}
+}
+
+/* Most owners sleep through most intervals, and a line then leaves them out. */
+static bool has_rested(const struct recorder *recorder, const struct target *target,
+		       const struct snapshot *now)
+{
+	for_each_counter(counter, target) {
+		const struct reading *last = &recorder->last.readings[counter->reading];
+		const struct reading *reading = &now->readings[counter->reading];
+
+		if (reading_has_news(reading, last))
+			return false;
+	}
+	return true;
+}
+
+/* Whole readings are the differences from zero. */
+static void put_version2(struct recorder *recorder, const struct snapshot *now)
+{
+	static const struct snapshot origin;
+	static const struct reading zero;
+	const struct snapshot *last = recorder->has_last ? &recorder->last : &origin;
+	size_t start = begin_line(recorder, recorder->has_last ? LINE_DIFFERENCE : LINE_INTERVAL);
+	bool whole = !recorder->has_last && (recorder->compressor ||
+					     now->time - recorder->whole_time >= FRAME_TIME);
+	const struct plan *plan = recorder->plan;
+
+	if (whole)
+		recorder->whole_time = now->time;
+	put(recorder, now->seq - last->seq);
+	put(recorder, now->time - last->time);
+	put(recorder, now->wall - last->wall);
+	put(recorder, now->paused - last->paused);
+	for (int i = 0; i < plan->targets.nr; i++) {
+		const struct target *target = &plan->targets.list[i];
+
+		if (target->gone || (target->of_task && !whole && has_rested(recorder, target, now)))
+			continue;
+		put(recorder, i);
+		for_each_counter(counter, target)
+			if (is_stored(plan, counter))
+				put_difference(recorder, &now->readings[counter->reading],
+					       last->readings ? &last->readings[counter->reading] :
+								&zero);
+	}
+	end_line(recorder, start);
+}
+
+static void keep_last(struct recorder *recorder, const struct snapshot *now)
+{
+	struct reading *readings = recorder->last.readings;
+
+	recorder->last = *now;
+	recorder->last.readings = memcpy(readings, now->readings,
+					 recorder->plan->targets.nr_readings * sizeof(*readings));
+}
+
+/* Differences compress far better than whole readings, with which each frame begins. */
+static void put_compressed(struct recorder *recorder, const struct snapshot *now)
+{
+	u64 next = now->time + recorder->plan->interval;
+	bool first = !recorder->has_last, ends_frame;
+
+	put_version2(recorder, now);
+	recorder->has_last = true;
+	if (first)
+		recorder->frame_time = now->time;
+	ends_frame = next - recorder->frame_time >= FRAME_TIME;
+	if (first || ends_frame ||
+	    next - recorder->block_time > BLOCK_TIME + recorder->plan->interval / 2) {
+		compress_lines(recorder, ends_frame);
+		recorder->block_time = now->time;
+	}
+}
+
+static void recorder_add(struct recorder *recorder, const struct snapshot *snapshot)
+{
+	bool keeps_last = recorder->compressor || recorder->plan->split;
+
+	recorder->started = true;
+	if (recorder->adds)
+		snapshot = adder_add(&recorder->adder, snapshot);
+	if (keeps_last)
+		make_room(recorder);
+	if (recorder->plan->split)
+		put_changes(recorder);
+	if (recorder->compressor)
+		put_compressed(recorder, snapshot);
+	else if (recorder->version > 1)
+		put_version2(recorder, snapshot);
+	else
+		put_version1(recorder, snapshot);
+	if (keeps_last)
+		keep_last(recorder, snapshot);
+}
+
+static void recorder_mark(struct recorder *recorder, const struct mark *mark, u64 time)
+{
+	size_t start = begin_line(recorder, LINE_MARK);
+
+	put(recorder, time);
+	buf_char(recorder->lines, ' ');
+	header_write_mark(recorder->lines, mark);
+	end_line(recorder, start);
+	recorder->has_marks = true;
+}
+
+static void recorder_end_run(struct recorder *recorder, const struct outcome *outcome)
+{
+	size_t start = begin_line(recorder, LINE_END);
+
+	recorder->started = true;
+	put(recorder, outcome_failure(outcome));
+	put(recorder, outcome->has_usage);
+	put(recorder, outcome->user);
+	put(recorder, outcome->system);
+	end_line(recorder, start);
+	compress_lines(recorder, false);
+}
+
+/*
+ * Nothing tells beforehand whether a workload will make marks. A reader of version 1 would take
+ * their lines for damage, so the header's digit is raised, and it asks for a newer reader instead.
+ */
+static int raise_version(struct recorder *recorder)
+{
+	int fd = recorder->stream.fd, flags = fcntl(fd, F_GETFL);
+
+	recorder->raised = true;
+	if (fcntl(fd, F_SETFL, flags & ~O_APPEND) || pwrite(fd, "2", 1, strlen(BEFORE_VERSION)) != 1 ||
+	    fcntl(fd, F_SETFL, flags))
+		return fail("cannot write to %s: %s", recorder->stream.path, strerror(errno));
+	return 0;
+}
+
+void recorder_write(struct recorder *recorder, const struct record *record)
+{
+	if (record->type == RECORD_SNAPSHOT)
+		recorder_add(recorder, &record->snapshot);
+	else if (record->type == RECORD_MARK)
+		recorder_mark(recorder, &record->mark, record->snapshot.time);
+	else
+		recorder_end_run(recorder, &record->outcome);
+}
+
+int recorder_flush(struct recorder *recorder)
+{
+	int err = recorder->claimed ? claim_commit(&recorder->claim) : 0;
+
+	if (recorder->has_marks && recorder->version == 1 && recorder->claimed && !recorder->raised)
+		err |= raise_version(recorder);
+	return (recorder->stream.buf.len ? write_lines(recorder) : 0) ?: err;
+}
+
+int recorder_close(struct recorder *recorder, bool complete)
+{
+	int err;
+
+	if (recorder->started && complete)
+		end_line(recorder, begin_line(recorder, LINE_FINISH));
+	if (recorder->started)
+		compress_lines(recorder, true);
+	err = recorder->started ? recorder_flush(recorder) : 0;
+	err |= stream_close(&recorder->stream);
+	if (recorder->claimed)
+		err |= claim_close(&recorder->claim);
+	if (recorder->adds)
+		adder_free(&recorder->adder);
+	compressor_free(recorder->compressor);
+	buf_free(&recorder->uncompressed);
+	free(recorder->last.readings);
+	free(recorder->told);
+	return err ? -1 : 0;
+}

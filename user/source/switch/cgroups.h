@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The cgroups that there are, by the ids that samples have for them. */
+#ifndef PSTAT_SOURCE_SWITCH_CGROUPS_H
+#define PSTAT_SOURCE_SWITCH_CGROUPS_H
+
+#include <sys/queue.h>
+
+#include "source/switch/holders.h"
+
+/* That of the hierarchy's own root, where the idle task is. */
+#define ROOT_CGROUP_ID	1
+
+struct cgroup;
+
+struct cgroups {
+	struct holders *holders;
+	/* private */
+	void *tree;
+	LIST_HEAD(, cgroup) list;
+	struct holder *outside;	/* of all that the file system does not reach; NULL if it has all */
+	char *above;		/* the path of its root, once that is known */
+	char *within;		/* the name of the one that the run is narrowed to, or NULL */
+	bool walked;		/* since the last sweep */
+};
+
+static inline bool cgroups_are_needed(const struct plan *plan)
+{
+	return plan->split & BIT(TASK_CGROUP) || plan->cgroups.nr;
+}
+
+void cgroups_init(struct cgroups *cgroups, struct holders *holders);
+void cgroups_free(struct cgroups *cgroups);
+
+/* Say so if the kernel would put every task down to the root. */
+void cgroups_note_if_merged(void);
+
+/* A record has announced it, with its @path from the root. */
+void cgroups_made(struct cgroups *cgroups, u64 id, const char *path);
+/* NULL if the run is narrowed to others. */
+struct holder *cgroups_get(struct cgroups *cgroups, u64 id);
+
+/* Forget those that have been removed, which no record tells. */
+void cgroups_sweep(struct cgroups *cgroups);
+
+#endif
