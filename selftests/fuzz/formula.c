@@ -24,10 +24,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	int status;
 
 	assert(sound || (error.column >= 1 && (size_t)error.column <= strlen(text) + 1));
-	status = call(cmd_report,
-		      (char *[]){ "report", flags[size % ARRAY_SIZE(flags)], "--metric", definition,
-				  "--metric", "y=2*ipc",
-				  as_file((const uint8_t *)counts, strlen(counts)), NULL });
+	status = call((char *[]){ "pstat-read", "report", flags[size % ARRAY_SIZE(flags)], "--metric", definition,
+			    "--metric", "y=2*ipc",
+			    as_file((const uint8_t *)counts, strlen(counts)), NULL });
 	assert(sound ? status <= EXIT_USAGE : status == EXIT_USAGE);
 	free(definition);
 	free(text);

@@ -36,14 +36,14 @@ static inline char *as_argument(const uint8_t *data, size_t size)
 	return xstrndup(size ? (const char *)data : "", size);
 }
 
-static inline int call(int (*command)(int, char **), char **argv)
+static inline int call(char **argv)
 {
 	int argc = 0;
 
 	while (argv[argc])
 		argc++;
 	optind = 0;
-	return command(argc, argv);
+	return cmd_main(argc, argv);
 }
 
 /* Replay a file, in a format that its size picks, and compare it with itself. */
@@ -52,9 +52,9 @@ static inline void replay_and_compare(char *path, size_t size)
 	static char *const flags[] = { "--summary", "-x,", "-j", "--metric-only" };
 	int status;
 
-	call(cmd_report, (char *[]){ "report", flags[size % ARRAY_SIZE(flags)], path, NULL });
-	status = call(cmd_diff, (char *[]){ "diff", "-j", "--fail-if", "cycles>+0",
-					    "--fail-if", "elapsed<-0%", path, path, NULL });
+	call((char *[]){ "pstat-read", "report", flags[size % ARRAY_SIZE(flags)], path, NULL });
+	status = call((char *[]){ "pstat-read", "diff", "-j", "--fail-if", "cycles>+0",
+						"--fail-if", "elapsed<-0%", path, path, NULL });
 	assert(status == EXIT_SUCCESS || status == EXIT_FAILURE);
 }
 

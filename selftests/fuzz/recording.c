@@ -59,7 +59,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	free(text);
 
 	replay_and_compare(path, size);
-	call(cmd_report, (char *[]){ "report", flags[size % ARRAY_SIZE(flags)], path, NULL });
-	call(cmd_script, (char *[]){ "script", path, NULL });
+	call((char *[]){ "pstat-read", "report", flags[size % ARRAY_SIZE(flags)], path, NULL });
+	call((char *[]){ "pstat-read", "script", path, NULL });
 	return 0;
 }

@@ -2,14 +2,14 @@
 /* On random readings, intervals sum to the total and scopes to the machine, across any wrap. */
 #include "kselftest_harness.h"
 #include "core/sums.h"
-#include "aggr/pipeline.h"
+#include "aggr/aggr.h"
 
 #define ROUNDS		200
 #define ALL_CPUS		12
 #define NR_EVENTS	3
 #define NR_SNAPSHOTS	20
 
-struct tally {
+struct seen {
 	struct sink sink;
 	u128 intervals[NR_EVENTS];
 	u128 total[NR_EVENTS];
@@ -24,7 +24,7 @@ static void add_up(u128 *sums, const struct interval *interval)
 
 static int on_interval(struct sink *sink, const struct result *result)
 {
-	struct tally *sums = container_of(sink, struct tally, sink);
+	struct seen *sums = container_of(sink, struct seen, sink);
 
 	add_up(sums->intervals, result->interval);
 	sums->duration += result->interval->duration;
@@ -33,7 +33,7 @@ static int on_interval(struct sink *sink, const struct result *result)
 
 static int on_summary(struct sink *sink, const struct result *result)
 {
-	add_up(container_of(sink, struct tally, sink)->total, result->interval);
+	add_up(container_of(sink, struct seen, sink)->total, result->interval);
 	return 0;
 }
 
@@ -82,14 +82,14 @@ TEST(sums_agree)
 		struct selection selection = { .aggr = round % (AGGR_CPU + 1), .merge = 1 + round % 7 };
 		struct reading readings[ALL_CPUS * NR_EVENTS] = {};
 		struct snapshot snapshot = { .readings = readings };
-		struct tally sums = { .sink.ops = &sums_ops };
+		struct seen sums = { .sink.ops = &sums_ops };
 		u128 expected[NR_EVENTS] = {};
-		struct pipeline pipe;
+		struct aggregate aggr;
 		struct plan plan;
 
 		describe(&plan, seed);
-		ASSERT_EQ(0, pipeline_init(&pipe, &plan, &selection));
-		ASSERT_EQ(0, pipeline_begin(&pipe, &sums.sink));
+		ASSERT_EQ(0, aggr_init(&aggr, &plan, &selection));
+		ASSERT_EQ(0, aggr_begin(&aggr, &sums.sink));
 		for (int n = 0; n < NR_SNAPSHOTS; n++) {
 			snapshot.seq += 1 + (nrand48(seed) % 8 == 0);
 			snapshot.time += 1 + nrand48(seed);
@@ -99,10 +99,12 @@ TEST(sums_agree)
 				expected[i % NR_EVENTS] += advance(&readings[i], seed);
 				wrapped |= readings[i].enabled < before;
 			}
-			ASSERT_EQ(0, pipeline_feed(&pipe, &snapshot));
+			ASSERT_EQ(0, aggr_add(&aggr, &(struct record){
+				.type = RECORD_SNAPSHOT, .targets = &plan.targets, .snapshot = snapshot,
+			}));
 		}
-		ASSERT_EQ(0, pipeline_end_run(&pipe, &(struct outcome){}));
-		ASSERT_EQ(0, pipeline_close(&pipe, false));
+		ASSERT_EQ(0, aggr_add(&aggr, &(struct record){ .type = RECORD_RUN_END }));
+		ASSERT_EQ(0, aggr_close(&aggr, false));
 		plan_free(&plan);
 
 		ASSERT_EQ(snapshot.time, sums.duration);
@@ -122,28 +124,28 @@ TEST(sums_wrap)
 	struct snapshot now = { .readings = readings };
 	struct interval interval;
 	struct scopes scopes;
-	struct meter meter;
+	struct delta delta;
 	struct sums whole;
 	struct plan plan;
 
 	describe(&plan, seed);
 	ASSERT_EQ(0, sums_init(&whole, &plan, AGGR_GLOBAL, false));
 	ASSERT_EQ(0, scopes_init(&scopes, &whole.plan, AGGR_GLOBAL));
-	interval_init(&interval, &whole.plan, &scopes);
-	meter_init(&meter, &whole.plan, &scopes);
+	scopes_init_interval(&scopes, &whole.plan, &interval);
+	delta_init(&delta, &whole.plan);
 	for (u64 back = 1; back < 1000; back++) {
 		for (int i = 0; i < NR_EVENTS; i++)
 			readings[i] = (struct reading){ -back, -back, -back, -back, 0, 0 };
-		meter_read(&meter, &now, &interval);
+		delta_take(&delta, &whole.plan.targets, &now);
 		for (int i = 0; i < NR_EVENTS; i++)
 			readings[i] = (struct reading){
 				450 - back, 800 - back, 200 - back, 7 - back, 0, 0
 			};
-		meter_read(&meter, &now, &interval);
+		scopes_add_up(&scopes, &whole.plan, delta_take(&delta, &whole.plan.targets, &now), &interval);
 		ASSERT_TRUE(interval.values->count == 450 && interval.values->enabled == 800);
 		ASSERT_TRUE(interval.values->running == 200 && interval.values->starved == 7);
 	}
-	meter_free(&meter);
+	delta_free(&delta);
 	interval_free(&interval);
 	scopes_free(&scopes);
 	sums_free(&whole);

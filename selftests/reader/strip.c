@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "output/strip.h"
+#include "report/plot.h"
 
 #include "kselftest_harness.h"
 

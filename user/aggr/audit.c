@@ -79,7 +79,7 @@ void audit_init(struct audit *audit, const struct plan *plan, const struct scope
 {
 	*audit = (struct audit){
 		.plan = plan,
-		.finer_than_paced = scopes->aggr > plan->paced_by && scopes->nr > 1,
+		.finer_than_paced = aggr_keys[scopes->aggr].grain > aggr_keys[plan->paced_by].grain && scopes->nr > 1,
 		.timed = plan->timed,
 		.may_become_timed = !plan->per_task && !plan->follows,
 		.counters = xcalloc((size_t)scopes->nr * plan->nr_events, sizeof(*audit->counters)),
@@ -119,11 +119,12 @@ static noinline void check_followed(const struct audit *audit, struct interval *
 
 		if (audit->plan->events[i % audit->plan->nr_events].pass)
 			continue;
-		/* The rest is what the reader measures itself, some of it only at the end. */
+		/* The rest are devices, and what the reader measures itself, some of it only at the end. */
 		if (value->flags & VALUE_FOLLOWS)
 			value->skew = wide_to_double(value->enabled) - wide_to_double(reference->enabled);
 		else if (audit->plan->per_task && audit->counters[i])
-			value->skew = wide_to_double(value->enabled) - (double)interval->duration;
+			value->skew = wide_to_double(value->enabled) -
+				      (double)interval->duration * audit->counters[i];
 		else
 			continue;
 		if (skew_matters(value, value->skew))
@@ -239,7 +240,7 @@ static bool any_late(const struct interval *interval)
 
 void audit_interval(struct audit *audit, struct interval *interval)
 {
-	/* The first release recorded lost counts as late ones, and only the times tell which. */
+	/* Some recordings have lost counts as late ones, and only the times tell which. */
 	if (!audit->timed && audit->may_become_timed)
 		audit->timed = any_late(interval);
 	if (audit->timed)

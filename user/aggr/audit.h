@@ -3,7 +3,7 @@
 #ifndef PSTAT_AGGR_AUDIT_H
 #define PSTAT_AGGR_AUDIT_H
 
-#include "core/interval.h"
+#include "core/scope.h"
 
 /*
  * Traffic is held against a limit over at least this long. Over less, a late reading could

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Opening a file of counts, and feeding all of it to a pipeline. */
-#include "aggr/replay.h"
+/* Opening a file of counts, and feeding all of it to an aggregate. */
+#include "aggr/aggr.h"
 #include "source/import/import.h"
 #include "source/file/reader.h"
 
@@ -13,78 +13,60 @@ struct replay *replay_open(struct input *in)
 	return is_recording ? recording_open(in) : import_open(in);
 }
 
-static int drain(struct pipeline *pipe, struct replay *replay)
+static int drain(struct aggregate *aggr, struct replay *replay)
 {
 	/* Whoever feeds a pipe may be counting now: do not hold lines back. */
 	bool live = S_ISFIFO(replay->in->stat.st_mode);
 	int err = 0;
 
-	while (!err && !pipe->closed) {
-		enum record_type step = source_next(&replay->source);
-
+	while (!err && !aggr->closed && source_next(&replay->source) > RECORD_NONE) {
 		if (replay->damaged)
-			phases_lack_marks(&pipe->phases, "marks may be among the damaged lines");
-		switch (step) {
-		case RECORD_SNAPSHOT:
-			err = pipeline_feed(pipe, &replay->source.record.snapshot);
-			if (!err && live)
-				err = pipeline_flush(pipe);
-			break;
-		case RECORD_MARK:
-			err = pipeline_mark(pipe, &replay->source.record.mark, &replay->source.record.snapshot);
-			break;
-		case RECORD_RUN_END:
-			err = pipeline_end_run(pipe, &replay->source.record.outcome);
-			break;
-		case RECORD_NONE:
-			return 0;
-		case RECORD_ERROR:
-			return -1;
-		}
+			phases_lack_marks(&aggr->phases, "marks may be among the damaged lines");
+		err = aggr_add(aggr, &replay->source.record) ?: live ? aggr_flush(aggr) : 0;
 	}
-	return err;
+	return replay->source.record.type == RECORD_ERROR ? -1 : err;
 }
 
-static int no_such_phase(const struct pipeline *pipe, const struct replay *replay)
+static int no_such_phase(const struct aggregate *aggr, const struct replay *replay)
 {
 	struct buf names = {};
 
-	buf_text(&names, pipe->phases.nr ? "it has " : "it has none: a workload begins one with 'pstat-read --mark NAME'");
-	phases_list(&pipe->phases, &names);
-	note("%s has no phase '%s'; %s", replay->in->name, pipe->selection.phase, buf_string(&names));
+	buf_text(&names, aggr->phases.nr ? "it has " : "it has none: a workload begins one with 'pstat-read --mark NAME'");
+	phases_list(&aggr->phases, &names);
+	note("%s has no phase '%s'; %s", replay->in->name, aggr->selection.phase, buf_string(&names));
 	buf_free(&names);
 	return -1;
 }
 
-static int check_phases(const struct pipeline *pipe, const struct replay *replay, bool ranged)
+static int check_phases(const struct aggregate *aggr, const struct replay *replay, bool ranged)
 {
-	const char *phase = pipe->selection.phase;
+	const char *phase = aggr->selection.phase;
 
-	if (pipe->phases.flaw && pipe->phases.nr && (phase || pipe->phases.keeps_totals))
+	if (aggr->phases.flaw && aggr->phases.nr && (phase || aggr->keeps_phases))
 		note("warning: the phases of %s are doubtful, as %s", replay->in->name,
-		     pipe->phases.flaw);
-	if (!phase || pipe->closed)
+		     aggr->phases.flaw);
+	if (!phase || aggr->closed)
 		return 0;
-	if (!pipe->phases.selected)
-		return no_such_phase(pipe, replay);
-	if (!pipe->summary.nr_runs)
+	if (!aggr->phases.selected)
+		return no_such_phase(aggr, replay);
+	if (!aggr->whole.of->summary.nr_runs)
 		return fail("%s has the phase '%s', but nothing was counted in it%s", replay->in->name,
 			    phase, ranged ? " in the range given to --time" : "");
 	return 0;
 }
 
-int pipeline_replay(struct pipeline *pipe, struct replay *replay, struct sink *sinks)
+int aggr_replay(struct aggregate *aggr, struct replay *replay, struct sink *sinks)
 {
-	bool ranged = pipe->selection.from || pipe->selection.to;
+	bool ranged = aggr->selection.from || aggr->selection.to;
 
-	if (pipeline_begin(pipe, sinks))
+	if (aggr_begin(aggr, sinks))
 		return -1;
 	if (ranged && !replay->plan.interval)
 		return fail("%s holds only totals, so --time has nothing to choose from",
 			    replay->in->name);
-	if (drain(pipe, replay) || check_phases(pipe, replay, ranged))
+	if (drain(aggr, replay) || check_phases(aggr, replay, ranged))
 		return -1;
-	if (!pipe->closed && !pipe->summary.nr_runs)
+	if (!aggr->closed && !aggr->whole.of->summary.nr_runs)
 		return fail("%s holds no whole interval%s", replay->in->name,
 			    ranged ? " in the range given to --time" : "");
 	return 0;

@@ -5,35 +5,35 @@
 
 #include "aggr/summary.h"
 
-static size_t nr_figures(const struct view *view)
+static size_t nr_mvals(const struct view *view)
 {
 	return (size_t)view->scopes.nr * view->metrics.nr;
 }
 
 void view_compute(const struct view *view, const struct interval *interval, bool for_rows,
-		  struct metric_value *figures)
+		  struct metric_value *mvals)
 {
 	for (size_t i = 0; i < (size_t)view->scopes.nr; i++)
 		metrics_compute(&view->metrics, &view->scopes.list[i],
 				&interval->values[i * view->plan->nr_events], interval->duration,
-				for_rows, &figures[i * view->metrics.nr]);
+				for_rows, &mvals[i * view->metrics.nr]);
 }
 
 void summary_init(struct summary *summary, const struct view *view)
 {
 	*summary = (struct summary){ .view = view };
-	interval_init(&summary->sum, view->plan, &view->scopes);
-	summary->figures = xcalloc(nr_figures(view), sizeof(*summary->figures));
+	scopes_init_interval(&view->scopes, view->plan, &summary->sum);
+	summary->mvals = xcalloc(nr_mvals(view), sizeof(*summary->mvals));
 	summary->spreads.values = xcalloc(summary->sum.nr_values, sizeof(struct spread));
-	summary->spreads.figures = xcalloc(nr_figures(view), sizeof(struct spread));
+	summary->spreads.mvals = xcalloc(nr_mvals(view), sizeof(struct spread));
 }
 
 void summary_free(struct summary *summary)
 {
 	interval_free(&summary->sum);
-	free(summary->figures);
+	free(summary->mvals);
 	free(summary->spreads.values);
-	free(summary->spreads.figures);
+	free(summary->spreads.mvals);
 	free(summary->durations);
 }
 
@@ -59,10 +59,10 @@ void summary_add(struct summary *summary, const struct interval *total,
 	spread_add(&spreads->elapsed, (double)total->duration / NSEC_PER_SEC);
 	for (int i = 0; i < total->nr_values; i++)
 		spread_add(&spreads->values[i], wide_to_double(total->values[i].count));
-	view_compute(summary->view, total, false, summary->figures);
-	for (size_t i = 0; i < nr_figures(summary->view); i++)
-		if (!isnan(summary->figures[i].value))
-			spread_add(&spreads->figures[i], summary->figures[i].value);
+	view_compute(summary->view, total, false, summary->mvals);
+	for (size_t i = 0; i < nr_mvals(summary->view); i++)
+		if (!isnan(summary->mvals[i].value))
+			spread_add(&spreads->mvals[i], summary->mvals[i].value);
 }
 
 static u128 mean_of(u128 sum, int nr)
@@ -93,29 +93,29 @@ static void average_runs(struct summary *summary, struct result *result)
 		if (spread->mean > 0)
 			value->noise = (float)(100 * spread_error(spread) / spread->mean);
 	}
-	view_compute(summary->view, sum, false, summary->figures);
-	for (size_t i = 0; i < nr_figures(summary->view); i++)
-		summary->figures[i].noise = spread_error(&spreads->figures[i]);
+	view_compute(summary->view, sum, false, summary->mvals);
+	for (size_t i = 0; i < nr_mvals(summary->view); i++)
+		summary->mvals[i].noise = spread_error(&spreads->mvals[i]);
 }
 
-/* Add, in quadrature, how far each figure moves between @figures and the present counts. */
+/* Add, in quadrature, how far each metric moves between @mvals and the present counts. */
 static void add_shift(struct summary *summary, struct metric_value *shifted)
 {
 	view_compute(summary->view, &summary->sum, false, shifted);
-	for (size_t i = 0; i < nr_figures(summary->view); i++) {
-		struct metric_value *figure = &summary->figures[i];
-		double shift = shifted[i].value - figure->value;
+	for (size_t i = 0; i < nr_mvals(summary->view); i++) {
+		struct metric_value *mval = &summary->mvals[i];
+		double shift = shifted[i].value - mval->value;
 
 		if (isfinite(shift))
-			figure->noise = hypot(figure->noise, shift);
+			mval->noise = hypot(mval->noise, shift);
 	}
 }
 
-/* perf keeps only each count's noise: shift each in turn to find that of the figures. */
+/* perf keeps only each count's noise: shift each in turn to find that of the metrics. */
 static void propagate_noise(struct summary *summary, double elapsed_noise)
 {
 	const struct view *view = summary->view;
-	struct metric_value *shifted = xcalloc(nr_figures(view), sizeof(*shifted));
+	struct metric_value *shifted = xcalloc(nr_mvals(view), sizeof(*shifted));
 	u128 *counts = xcalloc(view->scopes.nr, sizeof(*counts));
 	struct interval *sum = &summary->sum;
 	size_t stride = view->plan->nr_events;
@@ -144,8 +144,9 @@ void summary_finish(struct summary *summary, struct result *result)
 	const struct plan *plan = summary->view->plan;
 
 	*result = (struct result){
+		.view = summary->view,
 		.interval = &summary->sum,
-		.figures = summary->figures,
+		.mvals = summary->mvals,
 		.nr_runs = summary->nr_runs,
 		.outcome = summary->outcome,
 	};

@@ -4,13 +4,13 @@
 #define PSTAT_AGGR_SUMMARY_H
 
 #include "util/spread.h"
-#include "aggr/sink.h"
+#include "aggr/result.h"
 
-/* Over the runs. A run that does not know a figure is left out of that one. */
+/* Over the runs. A run that does not know a metric is left out of that one. */
 struct spreads {
 	struct spread elapsed;			/* seconds */
 	struct spread *values;			/* of the counts; as interval.values */
-	struct spread *figures;			/* as result.figures */
+	struct spread *mvals;			/* as result.mvals */
 };
 
 struct summary {
@@ -19,7 +19,7 @@ struct summary {
 	struct interval sum;
 	struct outcome outcome;
 	u64 *durations;			/* per run */
-	struct metric_value *figures;
+	struct metric_value *mvals;
 	struct spreads spreads;
 };
 
@@ -30,8 +30,8 @@ void summary_add(struct summary *summary, const struct interval *total,
 /* Once, after at least one run. @result points into @summary. */
 void summary_finish(struct summary *summary, struct result *result);
 
-/* Every scope's figures for @interval, as metrics_compute() gives them. */
+/* Every scope's metrics for @interval, as metrics_compute() gives them. */
 void view_compute(const struct view *view, const struct interval *interval, bool for_rows,
-		  struct metric_value *figures);
+		  struct metric_value *mvals);
 
 #endif

@@ -1,192 +1,243 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Every flag, with its help, and those of perf stat that we lack. */
-#include <getopt.h>
-#include <stdio.h>
+/* Every subcommand, every flag, and what each needs and excludes. */
+#include <assert.h>
+#include <limits.h>
 
+#include "catalog/nodes.h"
 #include "cli/flags.h"
 
 #define LIVE	CMD_LIVE
+#define COUNT	(LIVE | CMD_DIFF)
 #define SHOW	(LIVE | CMD_REPORT)
-#define REPLAY	(CMD_REPORT | CMD_SCRIPT)
+#define ALL	(~0U)
 
-const struct flag flags[] = {
-	{ 'i', REPLAY, "input", "FILE", "read FILE; - is standard input (pstat.data)" },
-	{ 'e', LIVE, "event", "LIST", "count these events; see 'pstat-read list'" },
-	{ 'e', CMD_REPORT, "event", "LIST", "show only these events" },
-	{ FLAG_FILTER, LIVE, "filter", "FILTER", "for the tracepoints of the last -e" },
-	{ FLAG_TOPDOWN, SHOW, "topdown", NULL, "show where the pipeline slots go" },
-	{ FLAG_TD_LEVEL, SHOW, "td-level", "N", "topdown down to level N, from 1 to 6" },
-	{ 'M', SHOW, "metrics", "LIST", "metrics or groups; see 'pstat-read list metric'" },
-	{ FLAG_METRIC, SHOW, "metric", "ID=FORMULA",
-	  "add a metric, as in 'cpi=cycles/instructions'" },
-	{ FLAG_CATALOG, SHOW, "catalog", "DIR", "a kernel's tools/perf/pmu-events/arch" },
-	{ 'd', LIVE, "detailed", NULL, "add cache events; up to three times" },
-	{ 'n', LIVE, "null", NULL, "count nothing, and only time the workload" },
-	{ FLAG_ALL_USER, LIVE, "all-user", NULL, "count only in user mode" },
-	{ FLAG_ALL_KERNEL, LIVE, "all-kernel", NULL, "count only in the kernel" },
-	{ FLAG_NO_MULTIPLEX, LIVE, "no-multiplex", NULL,
-	  "run the workload once per set of counters" },
-	{ FLAG_NO_GROUPS, LIVE, "metric-no-group", NULL, "put the metrics' events in no groups" },
-	{ 'a', SHOW, "all-cpus", NULL, "the whole machine, which is the default" },
-	{ 'C', LIVE, "cpu", "LIST", "only these CPUs, as in 0-2,5" },
-	{ FLAG_SOURCE, LIVE, "source", "NAME", "auto, module or direct" },
+#define MAX_RUNS	100000
+#define DAY_MS		(UINT64_C(24) * 3600 * 1000)
+#define MAX_SIZE_MIB	(UINT64_C(1024) * 1024)
 
-	{ FLAG_TASK, LIVE, "task", NULL, "only COMMAND and its children" },
-	{ 'p', LIVE, "pid", "LIST", "only these processes" },
-	{ 't', LIVE, "tid", "LIST", "only these threads" },
-	{ 'i', LIVE, "no-inherit", NULL, "leave out the tasks that they start" },
-	{ 'G', LIVE, "cgroup", "LIST", "only this cgroup, or one for each event" },
-	{ 'G', CMD_REPORT, "cgroup", "NAME", "show only this cgroup" },
-	{ FLAG_EACH_CGROUP, LIVE, "for-each-cgroup", "LIST", "every event in each; takes patterns" },
-	{ FLAG_BY, SHOW, "by", "KIND", "a line for each process, thread or cgroup" },
-	{ FLAG_LIMIT, SHOW, "limit", "N", "with --by, add up all but the first N" },
-	{ FLAG_SORT, SHOW, "sort", "ID", "with --by, sort by this metric" },
-	{ FLAG_RESCTRL, LIVE, "resctrl", NULL, "with --by, measure traffic where the CPU can" },
-	{ FLAG_TOP, CMD_STAT, "top", NULL, "a full-screen view of who causes the traffic" },
+#define TOPIC(name_, help_)		{ .name = (name_), .help = (help_) }
+#define TO(take_, member)		.take = (take_), .offset = offsetof(struct options, member)
+#define SWITCH(member)			TO(take_switch, member)
+#define TEXT(member)			TO(take_text, member)
+#define TOGGLE(member, to)		TO(take_toggle, member), .min = (to)
+#define NUMBER(take_, member, min_, max_)	TO(take_, member), .min = (min_), .max = (max_)
+/* A row of aggr_keys[], which has the flag's name less "per-". */
+#define SCOPE				TO(take_scope, selection.aggr)
 
-	{ FLAG_PEAK, SHOW, "peak", "MIB_PER_S", "hold the traffic against this, or 'auto'" },
-	{ FLAG_POWER, SHOW, "power", NULL, "add the watts of the package and of DRAM" },
-	{ FLAG_CALIBRATE, CMD_STAT, "calibrate", NULL, "measure what memory can move, and keep that" },
-	{ FLAG_NO_SAVE, CMD_STAT, "no-save", NULL, "with --calibrate, keep nothing" },
-
-	{ 'I', LIVE, "interval-print", "MS", "print every MS milliseconds" },
-	{ 'I', CMD_REPORT, "interval-print", "MS", "merge to a multiple of the recorded interval" },
-	{ FLAG_INTERVAL_COUNT, SHOW, "interval-count", "N", "stop after N intervals" },
-	{ FLAG_TIME, CMD_REPORT, "time", "START,STOP", "only this part, in seconds" },
-	{ FLAG_TIMEOUT, LIVE, "timeout", "MS", "stop, and end the workload, after MS" },
-	{ 'D', LIVE, "delay", "MS", "start counting after MS; with -1, when enabled" },
-	{ FLAG_CONTROL, LIVE, "control", "WHERE", "take commands: fifo:CTL[,ACK] or fd:N[,M]" },
-	{ FLAG_MARK, CMD_STAT, "mark", "NAME", "inside a workload: begin the phase NAME" },
-	{ FLAG_PHASE, CMD_REPORT, "phase", "NAME", "only what was counted in this phase" },
-	{ 'r', LIVE, "repeat", "N", "run the workload N times, or with 0 for ever" },
-	{ FLAG_TABLE, SHOW, "table", NULL, "with -r, list the time of each run" },
-	{ FLAG_PRE, LIVE, "pre", "SHELL", "run this before each run, uncounted" },
-	{ FLAG_POST, LIVE, "post", "SHELL", "run this after each run, uncounted" },
-	{ 'S', LIVE, "sync", NULL, "write the page cache out before each run" },
-	{ FLAG_INTERVAL_CLEAR, SHOW, "interval-clear", NULL, "clear the screen for each interval" },
-	{ FLAG_SUMMARY, SHOW, "summary", NULL, "print totals after the intervals" },
-
-	{ 'A', SHOW, "no-aggr", NULL, "figures per CPU" },
-	{ FLAG_PER_CORE, SHOW, "per-core", NULL, "figures per core" },
-	{ FLAG_PER_CLUSTER, SHOW, "per-cluster", NULL, "figures per cluster of cores" },
-	{ FLAG_PER_CACHE, SHOW, "per-cache", "[L2]", "figures per cache; by default the last level" },
-	{ FLAG_PER_DIE, SHOW, "per-die", NULL, "figures per die" },
-	{ FLAG_PER_SOCKET, SHOW, "per-socket", NULL, "figures per socket" },
-	{ FLAG_PER_NODE, SHOW, "per-node", NULL, "figures per NUMA node" },
-	{ FLAG_PER_THREAD, SHOW, "per-thread", NULL, "figures per thread of the target" },
-	{ FLAG_PER_CHANNEL, SHOW, "per-channel", NULL, "traffic per memory controller" },
-	{ FLAG_NO_MERGE, SHOW, "no-merge", NULL, "a row for each PMU of an event" },
-
-	{ FLAG_HYBRID_MERGE, SHOW, "hybrid-merge", NULL, "one row for all kinds of core" },
-	{ FLAG_NO_SCALE, SHOW, "no-scale", NULL, "do not correct counts for multiplexing" },
-	{ FLAG_SCALE, SHOW, "scale", NULL, "do, which is the default" },
-	{ 'x', SHOW, "field-separator", "SEP", "CSV, in perf stat's column order" },
-	{ 'j', SHOW, "json-output", NULL, "JSON, with perf stat's keys" },
-	{ FLAG_METRIC_ONLY, SHOW, "metric-only", NULL, "a column per metric" },
-	{ FLAG_NO_METRIC_ONLY, SHOW, "no-metric-only", NULL, "a row per event" },
-	{ FLAG_NO_CSV_SUMMARY, SHOW, "no-csv-summary", NULL, "no 'summary' field in CSV totals" },
-	{ FLAG_TIMESTAMP, SHOW, "timestamp", NULL, "add the time in UTC" },
-	{ 'B', SHOW, "big-num", NULL, "group digits as the locale does" },
-	{ FLAG_NO_BIG_NUM, SHOW, "no-big-num", NULL, "do not group digits" },
-	{ FLAG_COLOR, SHOW, "color", "[WHEN]", "auto, always or never" },
-
-	{ 'o', CMD_STAT | CMD_REPORT, "output", "FILE", "print to FILE" },
-	{ 'o', CMD_RECORD, "output", "FILE", "record to FILE (pstat.data)" },
-	{ FLAG_STORE, CMD_RECORD, "store", "SCOPE",
-	  "keep cpu, core, die, socket or machine figures" },
-	{ 'z', CMD_RECORD, "compress", NULL, "compress the recording" },
-	{ FLAG_APPEND, CMD_STAT | CMD_REPORT, "append", NULL, "add to the file of -o" },
-	{ FLAG_LOG_FD, SHOW, "log-fd", "N", "print to this file descriptor" },
-	{ FLAG_PROMETHEUS, LIVE, "prometheus", "FILE", "keep FILE current for node_exporter" },
-	{ FLAG_SVG, CMD_REPORT, "svg", "FILE", "plot a timeline" },
-	{ 'q', LIVE, "quiet", NULL, "print no figures" },
-	{ 'v', SHOW, "verbose", NULL, "say which source is used, and why" },
-	{ 'h', SHOW | CMD_SCRIPT, "help", NULL, "print this help" },
-	{ 'V', CMD_STAT, "version", NULL, "print the version" },
+const struct subcommand subcommands[] = {
+	{ "stat", "[[--] COMMAND...]", "count and print; the default",
+	  "  pstat-read -I 500                     DRAM traffic and topdown, twice a second\n"
+	  "  pstat-read -- ./bench                 the totals of a command and its children\n"
+	  "  pstat-read --td-level 3 -- ./bench    and what it stalls on\n"
+	  "  pstat-read --top                      who causes the traffic, on a live screen\n"
+	  "  pstat-read -a -I 100 -x, -e cycles    events of the machine, as perf's CSV\n" },
+	{ "record", "[[--] COMMAND...]", "count, print and store a run",
+	  "  pstat-read record -r 5 -o new.data -- ./bench    five runs, to compare\n"
+	  "  pstat-read record -q -I 100 --store socket -z    the machine, for a long time\n" },
+	{ "report", "[FILE]", "replay a recording, or what perf stat printed",
+	  "  pstat-read report -I 1000 --per-socket    pstat.data, by second and socket\n"
+	  "  pstat-read report --svg plot.svg FILE     as a timeline\n" },
+	{ "script", "[FILE]", "print a recording's raw readings", "" },
+	{ "diff", "OLD NEW", "compare two runs, and fail a CI job on a change",
+	  "  pstat-read diff old.data new.data    two recordings, or two files of perf's\n"
+	  "  pstat-read diff --run ./old ./new    two commands, whose runs alternate\n"
+	  "\n"
+	  "A gate of --fail-if names a row. One on missing or doubtful data exits with 1.\n"
+	  "  'total_mib>+5%'     it grew by more than 5%\n"
+	  "  'ipc<-5%'           it fell by more than 5%\n"
+	  "  'backend_bound>+3'  it grew by more than 3; percentages change in points\n"
+	  "  'backend_bound>60'  it is above 60 in NEW\n" },
+	{ "list", "[TEXT]", "list events and metrics",
+	  "  pstat-read list l3_miss    those with that in their name, kind or description\n" },
+	{ "info", "", "say what can be measured here, and why not the rest", "" },
+	{ "verify", "", "check the counters against known work",
+	  "  memory    the memory controllers, on a stream of known size\n"
+	  "  counts    instructions and branches, on loops of known length\n"
+	  "  topdown   Backend Bound on a pointer chase, Bad Speculation on random branches\n"
+	  "  sources   the module against the direct source\n"
+	  "  overhead  the CPU time of each source and of perf stat; it cannot fail\n"
+	  "\n"
+	  "Exit status: 0 pass, 1 fail, 2 usage, 4 nothing could be checked or too busy.\n" },
 	{}
 };
 
-#define NO_METRICS	"-M opens each event once, and none for a threshold"
+const struct flag flags[] = {
+	TOPIC("events", "what to count"),
+	{ "event", 'e', COUNT, "LIST", "count these events; see 'pstat-read list'", TO(take_event, events) },
+	{ "event", 'e', CMD_REPORT, "LIST", "show only these events", TO(take_event, events) },
+	{ "filter", 0, LIVE, "FILTER", "for the tracepoints of the last -e", TO(take_filter, filters) },
+	{ "topdown", 0, SHOW | CMD_DIFF, NULL, "show where the pipeline slots go",
+	  SWITCH(selection.metrics.topdown) },
+	{ "td-level", 0, SHOW | CMD_DIFF, "N", "topdown down to level N, from 1 to 6",
+	  NUMBER(take_level, selection.metrics.level, 0, MAX_TD_LEVEL) },
+	{ "metrics", 'M', SHOW | CMD_DIFF, "LIST", "metrics or groups; see 'pstat-read list metric'",
+	  TO(take_metrics, selection.metrics) },
+	{ "metric", 0, SHOW | CMD_DIFF, "ID=FORMULA", "add a metric, as in 'cpi=cycles/instructions'",
+	  TO(take_metric, selection.metrics) },
+	{ "catalog", 0, SHOW | CMD_DIFF | CMD_LIST, "DIR", "a kernel's tools/perf/pmu-events/arch",
+	  .take = take_catalog },
+	{ "detailed", 'd', COUNT, NULL, "add cache events; up to three times", TO(take_count, details) },
+	{ "null", 'n', COUNT, NULL, "count nothing, and only time the workload", SWITCH(null) },
+	{ "all-user", 0, COUNT, NULL, "count only in user mode", SWITCH(all_user) },
+	{ "all-kernel", 0, COUNT, NULL, "count only in the kernel", SWITCH(all_kernel) },
+	{ "no-multiplex", 0, COUNT, NULL, "run the workload once per set of counters", SWITCH(no_multiplex) },
+	{ "metric-no-group", 0, LIVE, NULL, "put the metrics' events in no groups", SWITCH(no_groups) },
+	{ "source", 0, LIVE, "auto|module|direct", "where the counts come from", TO(take_word, source) },
 
-static const struct {
-	int letter;
-	const char *name;
-	const char *advice;
-} perf_only[] = {
-	{ 'b', "bpf-prog", NULL },
-	{ 0, "metric-no-merge", NO_METRICS }, { 0, "metric-no-threshold", NO_METRICS },
-	{ 'g', "group", "write the group as -e '{a,b}'" },
-	{ 0, "percore-show-thread", "use --per-core" },
-	{ 0, "cputype", "choose the CPUs with -C" },
-	{ 'T', "transaction", NULL }, { 0, "iostat", NULL }, { 0, "smi-cost", NULL },
-	{ 0, "bpf-counters", "--by cgroup too shares one set of counters" }, { 0, "pfm-events", NULL },
+	TOPIC("targets", "for whom"),
+	{ "all-cpus", 'a', SHOW | CMD_DIFF, NULL, "the whole machine, also with a COMMAND", SWITCH(all_cpus) },
+	{ "cpu", 'C', COUNT, "LIST", "only these CPUs, as in 0-2,5", TEXT(cpu_list) },
+	{ "task", 0, LIVE, NULL, "only COMMAND, without the machine's traffic", SWITCH(task) },
+	{ "pid", 'p', LIVE, "LIST", "only these processes", TO(take_list, pids) },
+	{ "tid", 't', LIVE, "LIST", "only these threads", TO(take_list, tids) },
+	{ "no-inherit", 'i', LIVE, NULL, "leave out the tasks that they start", SWITCH(no_inherit) },
+	{ "cgroup", 'G', LIVE, "LIST", "only this cgroup, or one for each event", TO(take_cgroups, cgroups) },
+	{ "cgroup", 'G', CMD_REPORT, "NAME", "show only this cgroup", TO(take_cgroups, cgroups) },
+	{ "for-each-cgroup", 0, LIVE, "LIST", "every event in each; takes patterns", TEXT(each_cgroup) },
+	{ "by", 0, SHOW, "process|thread|cgroup", "a line for each", TO(take_by, selection.order.by) },
+	{ "limit", 0, SHOW, "N", "with --by, add up all but the first N",
+	  NUMBER(take_limit, selection.order.limit, 0, MAX_LIMIT) },
+	{ "sort", 0, SHOW, "ID", "with --by, sort by this metric", TEXT(selection.order.sort) },
+	{ "resctrl", 0, LIVE, NULL, "with --by, measure traffic where the CPU can", SWITCH(resctrl) },
+	{ "top", 0, CMD_STAT, NULL, "a full-screen view of who causes the traffic", SWITCH(top) },
+
+	TOPIC("memory", "its limit, and power"),
+	{ "peak", 0, SHOW, "MIB_PER_S|auto", "hold the traffic against this", TO(take_peak, peak) },
+	{ "power", 0, SHOW | CMD_DIFF, NULL, "add the watts of the package and of DRAM", SWITCH(power) },
+	{ "calibrate", 0, CMD_STAT, NULL, "measure what memory can move, and keep that", SWITCH(calibrate) },
+	{ "no-save", 0, CMD_STAT, NULL, "with --calibrate, keep nothing", SWITCH(no_save) },
+
+	TOPIC("time", "intervals, repeats and phases"),
+	{ "interval-print", 'I', LIVE, "MS", "print every MS milliseconds", NUMBER(take_ms, interval, 1, DAY_MS) },
+	{ "interval-print", 'I', CMD_REPORT, "MS", "merge to a multiple of the recorded interval",
+	  NUMBER(take_ms, interval, 1, DAY_MS) },
+	{ "interval-count", 0, SHOW, "N", "stop after N intervals",
+	  NUMBER(take_u64, selection.count, 1, INT64_MAX) },
+	{ "summary", 0, SHOW, NULL, "print totals after the intervals", SWITCH(layout.summary) },
+	{ "time", 0, CMD_REPORT | CMD_DIFF, "START,STOP", "only this part, in seconds", TO(take_time, selection) },
+	{ "timeout", 0, LIVE, "MS", "stop, and end the workload, after MS", NUMBER(take_ms, timeout, 1, UINT32_MAX) },
+	{ "delay", 'D', LIVE, "MS", "start counting after MS; with -1, when enabled",
+	  NUMBER(take_delay, delay, 0, UINT32_MAX) },
+	{ "control", 0, LIVE, "WHERE", "take commands: fifo:CTL[,ACK] or fd:N[,M]", TO(take_control, control) },
+	{ "mark", 0, CMD_STAT, "NAME", "inside a workload: begin the phase NAME", TEXT(mark) },
+	{ "phase", 0, CMD_REPORT | CMD_DIFF, "NAME", "only what was counted in this phase", TEXT(selection.phase) },
+	{ "repeat", 'r', LIVE, "N", "run the workload N times, or with 0 for ever",
+	  NUMBER(take_repeat, nr_runs, 0, MAX_RUNS) },
+	{ "repeat", 'r', CMD_DIFF, "N", "with --run, the runs of each (10)", NUMBER(take_int, nr_runs, 1, MAX_RUNS) },
+	{ "table", 0, SHOW, NULL, "with -r, list the time of each run", SWITCH(layout.lists_runs) },
+	{ "pre", 0, COUNT, "SHELL", "run this before each run, uncounted", TEXT(pre) },
+	{ "post", 0, COUNT, "SHELL", "run this after each run, uncounted", TEXT(post) },
+	{ "sync", 'S', LIVE, NULL, "write the page cache out before each run", SWITCH(sync) },
+
+	TOPIC("scope", "what to add up by"),
+	{ "no-aggr", 'A', SHOW, NULL, "values per CPU", SCOPE },
+	{ "per-core", 0, SHOW, NULL, "values per core", SCOPE },
+	{ "per-cluster", 0, SHOW, NULL, "values per cluster of cores", SCOPE },
+	{ "per-cache", 0, SHOW, "[L2]", "values per cache; by default the last level", SCOPE },
+	{ "per-die", 0, SHOW, NULL, "values per die", SCOPE },
+	{ "per-socket", 0, SHOW, NULL, "values per socket", SCOPE },
+	{ "per-node", 0, SHOW, NULL, "values per NUMA node", SCOPE },
+	{ "per-thread", 0, SHOW, NULL, "values per thread of the target", SCOPE },
+	{ "per-channel", 0, SHOW, NULL, "traffic per memory controller", SCOPE },
+	{ "no-merge", 0, SHOW, NULL, "a row for each PMU of an event", SWITCH(no_merge) },
+	{ "hybrid-merge", 0, SHOW, NULL, "one row for all kinds of core", SWITCH(layout.merges_hybrid) },
+	{ "no-scale", 0, SHOW, NULL, "do not correct counts for multiplexing", SWITCH(no_scale) },
+	{ "scale", 0, SHOW, NULL, "do, which is the default", TO(take_off, no_scale) },
+
+	TOPIC("compare", "comparing, and gates"),
+	{ "compute", 'c', CMD_DIFF, "delta|ratio|+delta|+ratio", "the result column; + sorts by it",
+	  TO(take_word, compute) },
+	{ "baseline-only", 'b', CMD_DIFF, NULL, "keep only the rows that OLD has", SWITCH(baseline_only) },
+	{ "fail-if", 0, CMD_DIFF, "GATE", "exit with 3 if GATE holds; may be repeated", TO(take_each, gates) },
+	{ "significant", 0, CMD_DIFF, NULL, "a gate trips only beyond the noise of the runs", SWITCH(significant) },
+	{ "run", 0, CMD_DIFF, NULL, "OLD and NEW are commands, each in quotes", SWITCH(run) },
+	{ "warmup", 0, CMD_DIFF, "N", "runs of each before those, not compared (1)",
+	  NUMBER(take_int, nr_warmups, 0, MAX_RUNS) },
+	{ "keep", 0, CMD_DIFF, "DIR", "keep the recordings, as old.data and new.data", TEXT(keep) },
+	{ "show-output", 0, CMD_DIFF, NULL, "let the commands print, to standard error", SWITCH(show_output) },
+
+	TOPIC("checks", "what to check"),
+	{ "only", 0, CMD_VERIFY, "LIST", "run only these checks, with commas between them", TEXT(only) },
+	{ "size", 0, CMD_VERIFY, "MIB", "the buffer (1024, or 16 times the last cache)",
+	  NUMBER(take_u64, size, 1, MAX_SIZE_MIB) },
+
+	TOPIC("output", "formats"),
+	{ "field-separator", 'x', SHOW | CMD_DIFF, "SEP", "CSV", TO(take_separator, style.separator) },
+	{ "json-output", 'j', ALL & ~CMD_SCRIPT, NULL, "a JSON object on each line", SWITCH(style.json) },
+	{ "markdown", 0, CMD_DIFF, NULL, "a short table for a pull request", SWITCH(style.markdown) },
+	{ "metric-only", 0, SHOW, NULL, "a column per metric", TOGGLE(layout.metric_only, TOGGLE_ON) },
+	{ "no-metric-only", 0, SHOW, NULL, "a row per event", TOGGLE(layout.metric_only, TOGGLE_OFF) },
+	{ "no-csv-summary", 0, SHOW, NULL, "no 'summary' field in CSV totals", SWITCH(layout.no_csv_summary) },
+	{ "timestamp", 0, SHOW, NULL, "add the time in UTC", SWITCH(layout.timestamp) },
+	{ "big-num", 'B', SHOW, NULL, "group digits as the locale does", TOGGLE(style.big_num, TOGGLE_ON) },
+	{ "no-big-num", 0, SHOW, NULL, "do not group digits", TOGGLE(style.big_num, TOGGLE_OFF) },
+	{ "color", 0, SHOW, "[auto|always|never]", "colour topdown in text", TO(take_word, style.colour) },
+	{ "interval-clear", 0, SHOW, NULL, "clear the screen for each interval", SWITCH(style.clears) },
+	{ "quiet", 'q', LIVE, NULL, "print no values", SWITCH(quiet) },
+	{ "verbose", 'v', SHOW, NULL, "say which source is used, and why", SWITCH(verbose) },
+	{ "help", 'h', ALL, "[TOPIC]", "print the help, or the flags of a topic", .take = take_switch },
+	{ "version", 'V', CMD_STAT, NULL, "print the version", .take = take_switch },
+
+	TOPIC("files", "where to read and write"),
+	{ "input", 'i', CMD_REPORT | CMD_SCRIPT, "FILE", "read FILE; - is standard input (pstat.data)", TEXT(input) },
+	{ "output", 'o', CMD_STAT | CMD_REPORT, "FILE", "print to FILE", TEXT(output) },
+	{ "output", 'o', CMD_RECORD, "FILE", "record to FILE (pstat.data)", TEXT(output) },
+	{ "append", 0, CMD_STAT | CMD_REPORT, NULL, "add to the file of -o", SWITCH(append) },
+	{ "log-fd", 0, SHOW, "N", "print to this file descriptor", NUMBER(take_int, log_fd, 0, INT_MAX) },
+	{ "store", 0, CMD_RECORD, "cpu|core|die|socket|machine", "keep only those sums",
+	  TO(take_store, storage.store) },
+	{ "compress", 'z', CMD_RECORD, NULL, "compress the recording", SWITCH(storage.compressed) },
+	{ "prometheus", 0, LIVE, "FILE", "keep FILE current for node_exporter", TEXT(prometheus) },
+	{ "svg", 0, CMD_REPORT, "FILE", "plot a timeline", TEXT(svg) },
+	{}
 };
 
-static bool was_typed(const char *word, int letter, const char *name)
-{
-	const char *rest = skip_prefix(word, "--");
+static_assert(ARRAY_SIZE(flags) <= MAX_FLAGS, "raise MAX_FLAGS");
 
-	if (optopt)
-		return optopt == letter;
-	rest = rest ? skip_prefix(rest, name) : NULL;
-	return rest && (!*rest || *rest == '=');
-}
+#define CPU_SCOPES	"no-aggr per-core per-cluster per-cache per-die per-socket per-node"
+#define SCOPES		CPU_SCOPES " per-thread per-channel"
+#define TARGETS		"task pid tid cgroup for-each-cgroup"
 
-static const char *command_name(unsigned int mask)
-{
-	if (mask & CMD_STAT)
-		return "pstat-read";
-	if (mask & CMD_RECORD)
-		return "pstat-read record";
-	return mask & CMD_REPORT ? "pstat-read report" : "pstat-read script";
-}
+const struct rule rules[] = {
+	{ SHOW, SCOPES, ONE_OF, NULL, NULL },
+	{ LIVE, TARGETS, ONE_OF, NULL, NULL },
+	{ COUNT, "all-user all-kernel", ONE_OF, NULL, NULL },
+	{ ALL, "field-separator json-output markdown", ONE_OF, NULL, NULL },
+	{ CMD_STAT | CMD_REPORT, "output log-fd", ONE_OF, NULL, NULL },
+	{ CMD_DIFF, "repeat warmup keep show-output pre post all-cpus cpu event topdown td-level detailed null all-user all-kernel no-multiplex power",
+	  NEEDS, "run", "is for measuring two commands" },
+	{ CMD_STAT, "no-save", NEEDS, "calibrate", "is for a calibration" },
+	{ LIVE, "task", NEEDS, "COMMAND", "follows a workload" },
+	{ LIVE, "repeat", NEEDS, "COMMAND", "repeats a workload" },
+	{ LIVE, "no-multiplex", NEEDS, "COMMAND", "runs a workload several times" },
+	{ LIVE, "table", NEEDS, "repeat", "lists the runs of -r" },
+	{ LIVE, "interval-count", NEEDS, "interval-print prometheus", "counts the intervals of -I" },
+	{ SHOW, "append", NEEDS, "output log-fd", "needs a file" },
+	{ LIVE, "limit sort resctrl", NEEDS, "by top per-thread", "is for --by and --top" },
+	{ LIVE, "per-thread", NEEDS, "all-cpus cpu COMMAND by " TARGETS, "needs to know whose threads" },
+	{ CMD_DIFF, "power", NEEDS, "all-cpus cpu", "is for a whole machine" },
 
-bool explain_foreign_flag(char **argv, unsigned int command)
-{
-	const char *word = argv[optind - 1];
-
-	for (const struct flag *flag = flags; flag->name; flag++)
-		if ((flag->commands & command) && was_typed(word, flag->id, flag->name))
-			return false;
-	for (size_t i = 0; i < ARRAY_SIZE(perf_only); i++) {
-		char letter[] = { '-', (char)perf_only[i].letter, ' ', '/', ' ', '\0' };
-
-		if (!was_typed(word, perf_only[i].letter, perf_only[i].name))
-			continue;
-		note("perf stat's %s--%s is not supported: %s", letter[1] ? letter : "",
-		     perf_only[i].name, perf_only[i].advice ?: "--help shows what is");
-		return true;
-	}
-	for (const struct flag *flag = flags; flag->name; flag++) {
-		if (!was_typed(word, flag->id, flag->name))
-			continue;
-		note("%s is for '%s', not for '%s'", word, command_name(flag->commands),
-		     command_name(command));
-		return true;
-	}
-	return false;
-}
-
-static void print_flag(const struct flag *flag)
-{
-	const char *value = flag->value ?: "";
-	int width = flag->id < FLAG_LONG_ONLY ? printf("  -%c, ", flag->id) : printf("      ");
-
-	if (*value == '[')
-		width += printf("--%s[=%s", flag->name, value + 1);
-	else
-		width += printf("--%s %s", flag->name, value);
-	printf("%*s%s\n", 30 - width, "", flag->help);
-}
-
-void print_help(unsigned int command, void (*introduce)(void))
-{
-	printf("Usage: %s [FLAGS] %s\n\n", command_name(command),
-	       command & LIVE ? "[[--] COMMAND...]" : "[FILE]");
-	if (introduce)
-		introduce();
-	puts("Flags:");
-	for (const struct flag *flag = flags; flag->name; flag++)
-		if (flag->commands & command)
-			print_flag(flag);
-}
+	{ CMD_STAT, "top", EXCLUDES,
+	  "COMMAND output log-fd quiet prometheus field-separator json-output " TARGETS " " SCOPES,
+	  "fills the terminal with all tasks, and is not --topdown" },
+	{ COUNT, "null", EXCLUDES, "event detailed topdown td-level metrics metric peak power per-channel by top",
+	  "counts nothing" },
+	{ LIVE, "task", EXCLUDES, "all-cpus cpu", "leaves the machine out" },
+	{ LIVE, "by", EXCLUDES, SCOPES, "has a line for each task or cgroup" },
+	{ LIVE, "peak power per-channel", EXCLUDES, TARGETS,
+	  "is for a whole machine, and cannot follow a task or cgroup" },
+	{ LIVE, "task pid tid", EXCLUDES, CPU_SCOPES, "follows tasks to any CPU" },
+	{ SHOW, "per-channel", EXCLUDES, "power topdown td-level", "shows only memory traffic" },
+	{ LIVE, "by", EXCLUDES, "for-each-cgroup", "looks inside only one cgroup, that of -G" },
+	{ LIVE, "by", EXCLUDES, "repeat no-multiplex", "cannot match the tasks of several runs" },
+	{ LIVE, "no-multiplex", EXCLUDES, "pid tid", "needs the same work in each run" },
+	{ LIVE, "no-multiplex", EXCLUDES, "interval-print prometheus", "gives only totals" },
+	{ LIVE, "no-multiplex", EXCLUDES, "metric-no-group", "counts in groups" },
+	{ CMD_RECORD, "store", EXCLUDES, "by per-thread per-channel", "adds tasks and memory controllers up" },
+	{ CMD_RECORD, "store", EXCLUDES, "no-scale", "scales what it adds up" },
+	{ SHOW, "metric-only", EXCLUDES, "hybrid-merge", "shows none of the counts that are merged" },
+	{ SHOW, "table interval-clear", EXCLUDES, "field-separator json-output", "is for text" },
+	{ CMD_REPORT, "svg", EXCLUDES, "output no-aggr per-core per-cluster per-cache per-die per-node per-thread per-channel",
+	  "plots the whole machine and prints nothing" },
+	{}
+};

@@ -1,95 +1,73 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The table of flags, which both the parser and --help read. */
+/* The one table of subcommands, flags and their rules. The parser, --help and completion all read it. */
 #ifndef PSTAT_CLI_FLAGS_H
 #define PSTAT_CLI_FLAGS_H
 
+#include "util/span.h"
 #include "cli/options.h"
 
-/* A flag's id is its letter, or one of these. */
-enum {
-	FLAG_LONG_ONLY = 256,
-	FLAG_APPEND,
-	FLAG_COLOR,
-	FLAG_INTERVAL_COUNT,
-	FLAG_LOG_FD,
-	FLAG_METRIC,
-	FLAG_METRIC_ONLY,
-	FLAG_NO_BIG_NUM,
-	FLAG_NO_CSV_SUMMARY,
-	FLAG_NO_METRIC_ONLY,
-	FLAG_PER_CORE,
-	FLAG_PER_DIE,
-	FLAG_PER_SOCKET,
-	FLAG_PROMETHEUS,
-	FLAG_SOURCE,
-	FLAG_STORE,
-	FLAG_SUMMARY,
-	FLAG_SVG,
-	FLAG_TD_LEVEL,
-	FLAG_TIME,
-	FLAG_TIMEOUT,
-	FLAG_TIMESTAMP,
-	FLAG_TOPDOWN,
-	/* These must be spelt in full, so that the others keep their abbreviations. */
-	FLAG_IN_FULL,
-	FLAG_ALL_KERNEL,
-	FLAG_ALL_USER,
-	FLAG_BY,
-	FLAG_CALIBRATE,
-	FLAG_CATALOG,
-	FLAG_CONTROL,
-	FLAG_EACH_CGROUP,
-	FLAG_FILTER,
-	FLAG_HYBRID_MERGE,
-	FLAG_INTERVAL_CLEAR,
-	FLAG_LIMIT,
-	FLAG_MARK,
-	FLAG_NO_GROUPS,
-	FLAG_NO_MERGE,
-	FLAG_NO_MULTIPLEX,
-	FLAG_NO_SAVE,
-	FLAG_NO_SCALE,
-	FLAG_PEAK,
-	FLAG_PER_CACHE,
-	FLAG_PER_CHANNEL,
-	FLAG_PER_CLUSTER,
-	FLAG_PER_NODE,
-	FLAG_PER_THREAD,
-	FLAG_PHASE,
-	FLAG_POST,
-	FLAG_POWER,
-	FLAG_PRE,
-	FLAG_RESCTRL,
-	FLAG_SCALE,
-	FLAG_SORT,
-	FLAG_TABLE,
-	FLAG_TASK,
-	FLAG_TOP,
-};
+#define MAX_FLAGS	128
 
-struct flag {
-	int id;
-	unsigned int commands;	/* CMD_* */
-	const char *name;
-	const char *value;	/* its name in the help, or NULL; "[...]" if optional */
-	const char *help;
-};
-
-static inline bool flag_needs_full_name(const struct flag *flag)
-{
-	return flag->id > FLAG_IN_FULL || flag->id == 'd' || flag->id == 'n' || flag->id == 'G' ||
-	       flag->id == 't' || flag->id == 'S';
-}
-
-/* Up to an empty entry. */
-extern const struct flag flags[];
-
-void print_help(unsigned int command, void (*introduce)(void));
+struct flag;
 
 /*
- * If the flag that getopt_long() has just refused belongs to perf stat or to
- * another subcommand, say so and return true.
+ * Store optarg, or that the flag was given, at @to. Returns 0, or -1 after printing an error, or
+ * AS_IF_ABSENT for a value that is the default, and that no rule is therefore about.
  */
-bool explain_foreign_flag(char **argv, unsigned int command);
+#define AS_IF_ABSENT	1
+typedef int take_fn(struct options *options, const struct flag *flag, void *to);
+
+struct flag {
+	const char *name;
+	char letter;		/* or 0 */
+	unsigned int subcommands;	/* CMD_* */
+	const char *value;	/* its name, or the words that it takes as "a|b"; "[...]" if optional */
+	const char *help;
+	take_fn *take;		/* NULL in the heading of a topic, which has the flags after it */
+	size_t offset;		/* in struct options */
+	u64 min, max;		/* of a number. A switch stores @min. */
+};
+
+enum rule_kind {
+	ONE_OF,
+	NEEDS,		/* each of the flags needs one of the others */
+	EXCLUDES,
+};
+
+/* Flags are named by their long names, with blanks between. COMMAND is an operand of stat or record. */
+struct rule {
+	unsigned int subcommands;
+	const char *flags;
+	enum rule_kind kind;
+	const char *others;
+	const char *reason;	/* it follows the name of the flag */
+};
+
+struct subcommand {
+	const char *name;
+	const char *operands;
+	const char *help;
+	const char *examples;	/* whole lines, for its own --help */
+};
+
+/* Each is up to an empty entry. The subcommands are in the order of the CMD_* bits. */
+extern const struct flag flags[];
+extern const struct rule rules[];
+extern const struct subcommand subcommands[];
+
+/* values.c */
+take_fn take_switch, take_off, take_toggle, take_count, take_int, take_u64, take_ms, take_word;
+take_fn take_text, take_list, take_each, take_cgroups, take_event, take_filter;
+take_fn take_scope, take_store, take_by, take_limit, take_level, take_repeat, take_peak;
+take_fn take_time, take_delay, take_control, take_separator, take_catalog;
+take_fn take_metrics, take_metric;
+
+/* help.c */
+/* As people would type it: "-I" or "--timeout", with the name of its @value or without. */
+void put_flag(struct buf *out, const struct flag *flag, bool value);
+/* The flag that is called @name, @among these subcommands, or NULL. */
+const struct flag *find_flag(struct span name, unsigned int among);
+/* @topic may be NULL. Returns the exit status. */
+int print_help(unsigned int subcommand, const char *topic);
 
 #endif

@@ -1,464 +1,356 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a command line to struct options. */
-#include <limits.h>
+#include <errno.h>
+#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "catalog/nodes.h"
-#include "cli/args.h"
-#include "cli/flags.h"
-#include "cli/limits.h"
-#include "cli/metric_args.h"
-#include "cli/phase_args.h"
-#include "cli/targets.h"
 #include "pstat_version.h"
+#include "util/path.h"
+#include "cli/flags.h"
 
-#define MAX_FLAGS	96
-#define MAX_INTERVAL_MS	(UINT64_C(24) * 3600 * 1000)
+#define DEFAULT_INTERVAL	NSEC_PER_SEC
+#define PROMETHEUS_INTERVAL	(10 * NSEC_PER_SEC)
+#define DIFF_RUNS		10
+#define DIFF_WARMUPS		1
+#define LONG_FLAG		256	/* getopt_long() returns this plus the index of a flag */
 
-static int take_ms(const char *flag, u64 min, u64 max, u64 *ns)
-{
-	int err = arg_number(flag, optarg, min, max, ns);
+struct parser {
+	struct options *options;
+	struct option longs[MAX_FLAGS];
+	char letters[2 * MAX_FLAGS];
+	bool given[MAX_FLAGS];
+};
 
-	*ns *= NSEC_PER_MSEC;
-	return err;
-}
-
-/* The index of @text among three @words, or -1. */
-static int take_word(const char *flag, const char *text, const char * const words[3])
-{
-	for (int i = 0; i < 3; i++)
-		if (!strcmp(text, words[i]))
-			return i;
-	return fail("%s takes %s, %s or %s, not '%s'", flag, words[0], words[1], words[2], text);
-}
-
-static int take_aggr(struct options *options, enum aggr aggr)
-{
-	if (options->has_aggr && options->selection.aggr != aggr)
-		return fail("choose one of -A, --per-core, --per-cluster, --per-cache, --per-die, --per-socket, --per-node, --per-thread and --per-channel");
-	options->has_aggr = true;
-	options->selection.aggr = aggr;
-	return 0;
-}
-
-static int take_cache(struct options *options)
-{
-	if (optarg && (!strchr("lL", *optarg) || !*optarg || optarg[1] < '1' ||
-		       optarg[1] > '0' + MAX_CACHE_LEVEL || optarg[2]))
-		return fail("--per-cache takes L1 to L%d, not '%s'", MAX_CACHE_LEVEL, optarg);
-	options->cache_level = optarg ? optarg[1] - '0' : 0;
-	return take_aggr(options, AGGR_CACHE);
-}
-
-/* As in perf, all the filters of one -e must hold. */
-static int take_filter(struct options *options)
-{
-	char **filter, *old;
-
-	if (!options->nr_events)
-		return fail("--filter follows the -e that names its tracepoints");
-	filter = &options->filters[options->nr_events - 1];
-	old = *filter;
-	*filter = old ? xasprintf("(%s) && (%s)", old, optarg) : xstrdup(optarg);
-	free(old);
-	return 0;
-}
-
-static int take_repeat(struct options *options)
-{
-	int err = arg_int("-r", optarg, 0, MAX_RUNS, &options->nr_runs);
-
-	options->forever = !options->nr_runs;
-	options->nr_runs += options->forever;
-	return err;
-}
-
-static int take_store(struct storage *storage)
-{
-	if (aggr_parse(optarg, &storage->store))
-		return 0;
-	return fail("--store takes cpu, core, die, socket or machine, not '%s'", optarg);
-}
-
-/* The take_*_flag() functions return 1 for a flag that is not theirs. */
-static int take_counting_flag(struct options *options, int id)
-{
-	static const char * const sources[] = { "auto", "module", "direct" };
-	int word;
-
-	switch (id) {
-	case 'e':
-		options->events[options->nr_events++] = optarg;
-		return 0;
-	case FLAG_TOPDOWN:
-		options->selection.metrics.topdown = true;
-		return 0;
-	case FLAG_TD_LEVEL:
-		options->selection.metrics.topdown = true;
-		options->has_level = true;
-		return arg_int("--td-level", optarg, 0, MAX_TD_LEVEL, &options->selection.metrics.level);
-	case 'M':
-		return arg_select_metrics(&options->selection.metrics, optarg);
-	case FLAG_METRIC:
-		return arg_define_metric(&options->selection.metrics, optarg);
-	case 'a':
-		options->all_cpus = true;
-		return 0;
-	case 'C':
-		options->cpu_list = optarg;
-		return 0;
-	case FLAG_SOURCE:
-		word = take_word("--source", optarg, sources);
-		options->source = word < 0 ? SOURCE_AUTO : word;
-		return word < 0 ? -1 : 0;
-	case 'I':
-		return take_ms("-I", 1, MAX_INTERVAL_MS, &options->interval);
-	case FLAG_INTERVAL_COUNT:
-		return arg_number("--interval-count", optarg, 1, INT64_MAX, &options->selection.count);
-	case FLAG_TIME:
-		return arg_time_range(optarg, &options->selection.from, &options->selection.to);
-	case FLAG_TIMEOUT:
-		return take_ms("--timeout", 1, UINT32_MAX, &options->timeout);
-	case 'r':
-		return take_repeat(options);
-	case 'A':
-		return take_aggr(options, AGGR_CPU);
-	case FLAG_PER_CORE:
-		return take_aggr(options, AGGR_CORE);
-	case FLAG_PER_CLUSTER:
-		return take_aggr(options, AGGR_CLUSTER);
-	case FLAG_PER_CACHE:
-		return take_cache(options);
-	case FLAG_PER_DIE:
-		return take_aggr(options, AGGR_DIE);
-	case FLAG_PER_SOCKET:
-		return take_aggr(options, AGGR_SOCKET);
-	case FLAG_PER_NODE:
-		return take_aggr(options, AGGR_NODE);
-	case FLAG_PER_THREAD:
-		return take_aggr(options, AGGR_TASK);
-	case FLAG_PER_CHANNEL:
-		return take_aggr(options, AGGR_CHANNEL);
-	default:
-		return 1;
-	}
-}
-
-static int take_mode(struct options *options, char mode)
-{
-	if (options->mode && options->mode != mode)
-		return fail("choose one of --all-user and --all-kernel");
-	options->mode = mode;
-	return 0;
-}
-
-static int take_planning_flag(struct options *options, int id)
-{
-	switch (id) {
-	case FLAG_CATALOG:
-		folder_choose(optarg);
-		return 0;
-	case 'd':
-		options->details++;
-		return 0;
-	case 'n':
-		options->null = true;
-		return 0;
-	case FLAG_ALL_USER:
-	case FLAG_ALL_KERNEL:
-		return take_mode(options, id == FLAG_ALL_USER ? 'u' : 'k');
-	case FLAG_NO_MERGE:
-		options->no_merge = true;
-		return 0;
-	case FLAG_NO_GROUPS:
-		options->no_groups = true;
-		return 0;
-	case FLAG_NO_MULTIPLEX:
-		options->no_multiplex = true;
-		return 0;
-	case FLAG_NO_SCALE:
-	case FLAG_SCALE:
-		options->no_scale = id == FLAG_NO_SCALE;
-		return 0;
-	case FLAG_FILTER:
-		return take_filter(options);
-	case 'S':
-		options->sync = true;
-		return 0;
-	case FLAG_PRE:
-		options->pre = optarg;
-		return 0;
-	case FLAG_POST:
-		options->post = optarg;
-		return 0;
-	default:
-		return 1;
-	}
-}
-
-static int take_style_flag(struct style *style, int id)
-{
-	static const char * const whens[] = { "auto", "always", "never" };
-	int word;
-
-	switch (id) {
-	case 'x':
-		return arg_separator(optarg, &style->separator);
-	case 'j':
-		style->json = true;
-		return 0;
-	case FLAG_METRIC_ONLY:
-	case FLAG_NO_METRIC_ONLY:
-		style->metric_only = id == FLAG_METRIC_ONLY ? TOGGLE_ON : TOGGLE_OFF;
-		return 0;
-	case 'B':
-	case FLAG_NO_BIG_NUM:
-		style->big_num = id == 'B' ? TOGGLE_ON : TOGGLE_OFF;
-		return 0;
-	case FLAG_COLOR:
-		word = take_word("--color", optarg ?: "always", whens);
-		style->colour = word < 0 ? TOGGLE_AUTO : word;
-		return word < 0 ? -1 : 0;
-	case FLAG_SUMMARY:
-		style->summary = true;
-		return 0;
-	case FLAG_NO_CSV_SUMMARY:
-		style->no_csv_summary = true;
-		return 0;
-	case FLAG_TIMESTAMP:
-		style->timestamp = true;
-		return 0;
-	case FLAG_HYBRID_MERGE:
-		style->merges_hybrid = true;
-		return 0;
-	case FLAG_TABLE:
-		style->lists_runs = true;
-		return 0;
-	case FLAG_INTERVAL_CLEAR:
-		style->clears = true;
-		return 0;
-	default:
-		return 1;
-	}
-}
-
-static int take_file_flag(struct options *options, int id)
-{
-	switch (id) {
-	case 'i':
-		options->input = optarg;
-		return 0;
-	case 'o':
-		options->output = optarg;
-		return 0;
-	case FLAG_STORE:
-		return take_store(&options->storage);
-	case 'z':
-		options->storage.compressed = true;
-		return 0;
-	case FLAG_APPEND:
-		options->append = true;
-		return 0;
-	case FLAG_LOG_FD:
-		return arg_int("--log-fd", optarg, 0, INT_MAX, &options->log_fd);
-	case FLAG_PROMETHEUS:
-		options->prometheus = optarg;
-		return 0;
-	case FLAG_SVG:
-		options->svg = optarg;
-		return 0;
-	case 'q':
-		options->quiet = true;
-		return 0;
-	case 'v':
-		options->verbose = true;
-		return 0;
-	default:
-		return 1;
-	}
-}
-
-static int take_flag(struct options *options, unsigned int command, int id)
-{
-	int ret = take_counting_flag(options, id);
-
-	if (ret > 0)
-		ret = targets_take_flag(options, command, id);
-	if (ret > 0)
-		ret = limits_take_flag(options, id);
-	if (ret > 0)
-		ret = phase_take_flag(options, id);
-	if (ret > 0)
-		ret = take_planning_flag(options, id);
-	if (ret > 0)
-		ret = take_style_flag(&options->style, id);
-	return ret > 0 ? take_file_flag(options, id) : ret;
-}
-
-static bool is_spelt_out(const struct flag *flag, char **argv)
-{
-	for (; *argv; argv++) {
-		const char *rest = skip_prefix(*argv, "--");
-
-		rest = rest ? skip_prefix(rest, flag->name) : NULL;
-		if (rest && strchr("=", *rest))
-			return true;
-	}
-	return false;
-}
-
-/* Without @argv, the tables have every flag. */
-static void make_getopt_tables(unsigned int command, char **argv, char *letters,
-			       struct option *longs)
+static void parser_init(struct parser *parser, unsigned int subcommand)
 {
 	/* A workload's flags are its own. */
-	letters = stpcpy(letters, command & CMD_LIVE ? "+:" : ":");
+	char *letter = stpcpy(parser->letters, subcommand & CMD_LIVE ? "+:" : ":");
+	struct option *longs = parser->longs;
+
 	for (const struct flag *flag = flags; flag->name; flag++) {
-		int has_arg = !flag->value ? no_argument :
-			      *flag->value == '[' ? optional_argument : required_argument;
+		int has_arg = !flag->value ? no_argument : *flag->value == '[' ? optional_argument :
+										 required_argument;
 
-		if (!(flag->commands & command))
+		if (!(flag->subcommands & subcommand))
 			continue;
-		if (!argv || !flag_needs_full_name(flag) || is_spelt_out(flag, argv))
-			*longs++ = (struct option){ flag->name, has_arg, NULL, flag->id };
-		if (flag->id >= FLAG_LONG_ONLY)
-			continue;
-		*letters++ = (char)flag->id;
-		if (flag->value)
-			*letters++ = ':';
+		*longs++ = (struct option){ flag->name, has_arg, NULL, LONG_FLAG + (int)(flag - flags) };
+		if (flag->letter)
+			*letter++ = flag->letter;
+		if (flag->letter && has_arg == required_argument)
+			*letter++ = ':';
 	}
 }
 
-static int take_operands(struct options *options, unsigned int command, char **operands)
+/* For what getopt_long() returns, or leaves in optopt. */
+static const struct flag *flag_of(int id, unsigned int among)
 {
-	if (!*operands)
-		return 0;
-	if (command & CMD_LIVE) {
-		options->command = operands;
-		return 0;
-	}
-	if (options->input || operands[1])
-		return fail("name only one input; 'pstat-read diff' compares two");
-	options->input = *operands;
-	return 0;
+	for (const struct flag *flag = flags; id && flag->name; flag++)
+		if (flag->subcommands & among && (id == flag->letter || id == LONG_FLAG + flag - flags))
+			return flag;
+	return NULL;
 }
 
-static int check_counting(const struct options *options)
-{
-	const struct metric_choice *choice = &options->selection.metrics;
+#define NO_METRICS	"-M opens each event once, and none for a threshold"
 
-	if (options->null && (options->nr_events || options->details || choice->topdown ||
-			      choice->selected.nr || choice->defined.nr))
-		return fail("-n counts nothing: drop it, or the events and metrics");
-	if (options->no_multiplex && !options->command)
-		return fail("--no-multiplex runs a workload several times: add -- COMMAND");
-	if (options->no_multiplex && (options->interval || options->prometheus))
-		return fail("--no-multiplex gives only totals: drop %s",
-			    options->interval ? "-I" : "--prometheus");
-	if (options->no_multiplex && options->no_groups)
-		return fail("--no-multiplex counts in groups: drop --metric-no-group");
-	if (options->style.lists_runs && options->nr_runs < 2)
-		return fail("--table lists the runs of -r: add -r N");
-	if (options->style.clears && !options->interval && (options->command || options->timeout))
+static const struct {
+	int letter;
+	const char *name;
+	const char *advice;
+} perf_only[] = {
+	{ 'b', "bpf-prog", NULL },
+	{ 0, "metric-no-merge", NO_METRICS }, { 0, "metric-no-threshold", NO_METRICS },
+	{ 'g', "group", "write the group as -e '{a,b}'" },
+	{ 0, "percore-show-thread", "use --per-core" },
+	{ 0, "cputype", "choose the CPUs with -C" },
+	{ 'T', "transaction", NULL }, { 0, "iostat", NULL }, { 0, "smi-cost", NULL },
+	{ 0, "bpf-counters", "--by cgroup too shares one set of counters" }, { 0, "pfm-events", NULL },
+};
+
+/* If perf stat or another subcommand has the flag of that @name or @letter, say so. */
+static bool explain_foreign(unsigned int subcommand, struct span name, int letter, const char *word)
+{
+	const struct flag *flag = letter ? flag_of(letter, ~0U) : find_flag(name, ~0U);
+
+	for (size_t i = 0; subcommand & (CMD_LIVE | CMD_REPORT) && i < ARRAY_SIZE(perf_only); i++) {
+		char both[] = { '-', (char)perf_only[i].letter, ' ', '/', ' ', '\0' };
+
+		if (letter ? letter != perf_only[i].letter : !span_is(name, perf_only[i].name))
+			continue;
+		note("perf stat's %s--%s is not supported: %s", both[1] ? both : "", perf_only[i].name,
+		     perf_only[i].advice ?: "--help shows what is");
+		return true;
+	}
+	if (flag)
+		note("%s is for 'pstat-read %s', not for 'pstat-read %s'", word,
+		     subcommands[__builtin_ctz(flag->subcommands)].name, subcommands[__builtin_ctz(subcommand)].name);
+	return flag;
+}
+
+static void explain_unknown(const struct parser *parser, const char *typed)
+{
+	struct suggestion hint = { .typed = typed };
+	struct buf begun = {};
+
+	for (const struct option *known = parser->longs; known->name; known++) {
+		suggestion_offer(&hint, known->name);
+		if (skip_prefix(known->name, typed))
+			buf_printf(&begun, "%s--%s", begun.len ? ", " : "", known->name);
+	}
+	if (optopt)
+		note("unknown option -%c; see --help", optopt);
+	else if (begun.len)
+		note("--%s is ambiguous: it may be %s", typed, buf_string(&begun));
+	else if (*hint.best)
+		note("unknown option --%s; did you mean --%s?", typed, hint.best);
+	else
+		note("unknown option --%s; see --help", typed);
+	buf_free(&begun);
+}
+
+/* Explain the '?' or ':' that getopt_long() has just returned for @word. */
+static void explain(const struct parser *parser, int result, const char *word)
+{
+	const char *rest = optopt && optopt < LONG_FLAG ? "" : word + 2;
+	char *typed = xstrndup(rest, strcspn(rest, "="));
+
+	if (result == ':')
+		note("%s needs a value; see --help", word);
+	else if (optopt >= LONG_FLAG)
+		note("--%s takes no value", typed);
+	else if (!explain_foreign(parser->options->subcommand, span_of(typed), optopt, word))
+		explain_unknown(parser, typed);
+	free(typed);
+}
+
+/* The first in *@list that was given, as people would type it; *@list moves past it. To be freed. */
+static char *next_given(const struct parser *parser, const char **list)
+{
+	struct buf text = {};
+
+	while (**list && !text.len) {
+		struct span name = next_item(list, ' ');
+		const struct flag *flag = find_flag(name, parser->options->subcommand);
+
+		if (flag && parser->given[flag - flags])
+			put_flag(&text, flag, false);
+		else if (span_is(name, "COMMAND") && parser->options->command)
+			buf_text(&text, "COMMAND");
+	}
+	return text.len ? (char *)buf_string(&text) : NULL;
+}
+
+static int check_rule(const struct parser *parser, const struct rule *rule)
+{
+	const char *list = rule->flags, *others = rule->others, *wanted = others;
+	char *first = next_given(parser, &list);
+	char *other = first ? next_given(parser, others ? &others : &list) : NULL;
+	bool broken = first && (rule->kind == NEEDS) == !other;
+	const struct flag *flag = broken && !other ? find_flag(next_item(&wanted, ' '), ~0U) : NULL;
+	struct buf needed = {};
+
+	if (flag)
+		put_flag(&needed, flag, true);
+	if (broken && rule->kind == ONE_OF)
+		note("choose one of %s and %s", first, other);
+	else if (broken && rule->kind == EXCLUDES)
+		note("%s %s: drop it, or %s", first, rule->reason, other);
+	else if (broken)
+		note("%s %s: add %s", first, rule->reason, flag ? buf_string(&needed) : "-- COMMAND");
+	buf_free(&needed);
+	free(other);
+	free(first);
+	return -broken;
+}
+
+/* A flag that does something else than count goes only with those in @allowed. */
+static int check_alone(const struct parser *parser, const char *allowed, const char *what)
+{
+	const char *other = parser->options->command ? *parser->options->command : NULL;
+	bool given[MAX_FLAGS];
+
+	memcpy(given, parser->given, sizeof(given));
+	while (*allowed)
+		given[find_flag(next_item(&allowed, ' '), CMD_STAT) - flags] = false;
+	for (int i = 0; i < MAX_FLAGS; i++)
+		if (given[i])
+			return fail("%s: drop --%s", what, flags[i].name);
+	return other ? fail("%s: drop '%s'", what, other) : 0;
+}
+
+/* Those rules that depend on a flag's value. */
+static int check_values(const struct options *options)
+{
+	enum aggr aggr = options->selection.aggr, store = options->storage.store;
+	enum task_kind by = options->selection.order.by;
+
+	if (options->cgroups.nr > 1 && options->subcommand == CMD_REPORT)
+		return fail("-G shows one cgroup of the file: name only one");
+	if (!(options->subcommand & CMD_LIVE))
+		return 0;
+	if (options->top && !isatty(STDOUT_FILENO))
+		return fail("--top needs a terminal: use --by process for lines of text, or --topdown for topdown");
+	if (by && options->cgroups.nr > 1)
+		return fail("--by looks inside one cgroup: name only that, with -G; --by cgroup shows them all");
+	if (by && options->prometheus && by != TASK_CGROUP)
+		return fail("--prometheus would make a series of each %s that ever runs: use --by cgroup",
+			    task_kind_names[by]);
+	if (!by && (options->selection.order.limit || options->selection.order.sort || options->resctrl))
+		return fail("--limit, --sort and --resctrl are for --by and --top: add --by thread");
+	if (options->style.clears && !options->interval)
 		return fail("--interval-clear is for the intervals of -I: add -I MS");
+	if (!options->nr_runs && options->subcommand == CMD_RECORD)
+		return fail("a recording states how many runs it has: give -r a number above 0");
+	if (options_follow_tasks(options) && store != AGGR_CPU && store != AGGR_GLOBAL)
+		return fail("--task, -p and -t follow tasks to any CPU: use --store machine, or no --store");
+	if (store != AGGR_CPU && (aggr_keys[aggr].is_summed ? aggr > store : store < AGGR_CORE))
+		return fail("--store %s keeps no values per %s: use --store %s", aggr_keys[store].name,
+			    aggr_keys[aggr].name, aggr_keys[aggr_keys[aggr].is_summed ? aggr : AGGR_CORE].name);
+	if (options->subcommand == CMD_RECORD && options->command && !strcmp(options->output ?: "", "-"))
+		return fail("the workload's output would mix with the recording: give -o a file");
 	return 0;
 }
 
-static int check_combination(const struct options *options, unsigned int command)
+static int take_operands(struct options *options, char **operands, int nr)
 {
-	bool live = command & CMD_LIVE;
+	const char *name = subcommands[__builtin_ctz(options->subcommand)].name;
 
-	if (options->style.json && options->style.separator)
-		return fail("choose one of -x and -j");
-	if (!style_is_text(&options->style) && (options->style.lists_runs || options->style.clears))
-		return fail("%s is for text, not for -x or -j",
-			    options->style.clears ? "--interval-clear" : "--table");
-	if (options->output && options->log_fd >= 0 && command != CMD_RECORD)
-		return fail("choose one of -o and --log-fd");
-	if (options->append && !options->output && options->log_fd < 0)
-		return fail("--append needs a file: add -o FILE");
-	if (live && options->selection.count && !options->interval && !options->prometheus)
-		return fail("--interval-count counts the intervals of -I: add -I MS");
-	if ((options->nr_runs > 1 || options->forever) && !options->command)
-		return fail("-r repeats a workload: add -- COMMAND");
-	if (options->no_scale && options->storage.store != AGGR_CPU)
-		return fail("--store scales what it adds up: drop it, or --no-scale");
-	if (options->forever && command == CMD_RECORD)
-		return fail("a recording states how many runs it has: give -r a number above 0");
-	if (options->style.merges_hybrid && options->style.metric_only == TOGGLE_ON)
-		return fail("--hybrid-merge adds counts up, and --metric-only shows none: choose one");
-	if (aggr_is_readers_own(options->selection.aggr) && options->storage.store < AGGR_CORE)
-		return fail("--store %s keeps no figures per %s: use --store core",
-			    aggr_names[options->storage.store], aggr_names[options->selection.aggr]);
-	if (options->selection.aggr == AGGR_CHANNEL && options->storage.store != AGGR_CPU)
-		return fail("--store adds the memory controllers up: drop it, or --per-channel");
-	if (options->selection.aggr == AGGR_TASK && options->storage.store != AGGR_CPU)
-		return fail("--store adds the threads up: drop it, or --per-thread");
-	if (options->selection.aggr > options->storage.store && options->storage.store != AGGR_CPU)
-		return fail("--store %s keeps no figures per %s: use --store %s, or a larger scope",
-			    aggr_names[options->storage.store], aggr_names[options->selection.aggr],
-			    aggr_names[options->selection.aggr]);
-	if (command == CMD_RECORD && options->command && options->output &&
-	    !strcmp(options->output, "-"))
-		return fail("the workload's output would mix with the recording: give -o a file");
-	return live ? check_counting(options) : 0;
+	options->operands = operands;
+	options->nr_operands = nr;
+	if (!nr || options->subcommand == CMD_DIFF)
+		return 0;
+	if (options->subcommand & (CMD_INFO | CMD_VERIFY))
+		return fail("%s takes no argument such as '%s'; see --help", name, *operands);
+	if (options->subcommand == CMD_LIST)
+		return nr > 1 ? fail("list takes one text to look for") : 0;
+	if (options->subcommand & CMD_LIVE)
+		options->command = operands;
+	else if (options->input || nr > 1)
+		return fail("name only one input; 'pstat-read diff' compares two");
+	else
+		options->input = *operands;
+	return 0;
 }
 
-int options_parse(struct options *options, unsigned int command, int argc, char **argv,
-		  void (*introduce)(void))
+void select_each_thread(struct selection *selection, struct layout_options *layout)
 {
-	struct option longs[MAX_FLAGS] = {};
-	char letters[2 * MAX_FLAGS] = "";
-	int id, counting_flag = 0, nr_flags = 0;
+	selection->aggr = AGGR_GLOBAL;
+	selection->order.by = TASK_THREAD;
+	selection->order.limit = selection->order.limit ?: MAX_LIMIT;
+	if (layout->metric_only == TOGGLE_AUTO)
+		layout->metric_only = TOGGLE_OFF;
+}
+
+/* Whether a flag names another target than COMMAND, or asks for what only CPUs or cgroups have. */
+static bool names_the_machine(const struct options *options)
+{
+	enum aggr store = options->storage.store;
+
+	return options->all_cpus || options->cpu_list || options->pids || options->tids ||
+	       options_name_cgroups(options) || options->selection.order.by == TASK_CGROUP ||
+	       (options->has_aggr && options->selection.aggr != AGGR_TASK) ||
+	       options->source == SOURCE_MODULE || (store != AGGR_CPU && store != AGGR_GLOBAL);
+}
+
+/* What the flags of a live run imply. */
+static void settle(struct options *options)
+{
+	struct selection *selection = &options->selection;
+
+	if ((options->pids || options->tids) && (options->all_cpus || options->cpu_list)) {
+		note("%s overrides %s", options->pids ? "-p" : "-t", options->all_cpus ? "-a" : "-C");
+		options->all_cpus = false;
+		options->cpu_list = NULL;
+	}
+	if (options->command && !options->task && !options->null && !names_the_machine(options)) {
+		options->task = true;
+		options->with_machine = !selection->order.by && selection->aggr != AGGR_TASK;
+	}
+	/* Where perf opens events on every thread that there is, --by also has those that come later. */
+	if (selection->aggr == AGGR_TASK && !options->pids && !options->tids)
+		select_each_thread(selection, &options->layout);
+	if (options->top && !selection->order.by)
+		selection->order.by = TASK_PROCESS;
+	if (!options->interval && options->prometheus) {
+		options->interval = PROMETHEUS_INTERVAL;
+		options->quiet = true;
+	}
+	/* With nothing to end the run, show it as it goes. A script that controls it wants totals. */
+	if (!options->interval && options->subcommand == CMD_STAT &&
+	    (options->top || !(options->command || options->timeout || options->control.given ||
+			       options_follow_tasks(options))))
+		options->interval = DEFAULT_INTERVAL;
+	options->layout.intervals = options->interval != 0;
+	selection->merge = options->interval != 0;
+}
+
+static int check(struct parser *parser)
+{
+	struct options *options = parser->options;
+
+	if (options->mark)
+		return check_alone(parser, "mark", "--mark takes one name and nothing else, inside the workload, as in pstat-read -- sh -c 'pstat-read --mark steady; ./bench'");
+	if (options->calibrate &&
+	    check_alone(parser, "calibrate no-save field-separator json-output quiet verbose all-cpus per-node",
+			"--calibrate runs a load of its own, and counts nothing"))
+		return -1;
+	for (const struct rule *rule = rules; rule->flags; rule++)
+		if (rule->subcommands & options->subcommand && check_rule(parser, rule))
+			return -1;
+	if (options->subcommand & CMD_LIVE)
+		settle(options);
+	/* --per-thread has become --by, and is held to that flag's rules. */
+	if (options->selection.order.by && options->subcommand & CMD_LIVE &&
+	    (options->nr_runs != 1 || options->no_multiplex || options->each_cgroup || options->null))
+		return fail("a line for each thread cannot match the tasks of several runs or cgroups, and needs counts: drop -r, --no-multiplex, --for-each-cgroup or -n");
+	return check_values(options);
+}
+
+int options_parse(struct options *options, unsigned int subcommand, int argc, char **argv)
+{
+	struct parser parser = { .options = options };
+	int id;
 
 	*options = (struct options){
-		.events = xcalloc(argc, sizeof(*options->events)),
-		.filters = xcalloc(argc, sizeof(*options->filters)),
-		.nr_runs = 1,
+		.subcommand = subcommand,
+		.nr_runs = subcommand == CMD_DIFF ? DIFF_RUNS : 1,
+		.nr_warmups = DIFF_WARMUPS,
 		.log_fd = -1,
 		.storage.store = AGGR_CPU,
 	};
-	make_getopt_tables(command, argv, letters, longs);
-	while ((id = getopt_long(argc, argv, letters, longs, NULL)) != -1) {
-		int ret = take_flag(options, command, id);
+	parser_init(&parser, subcommand);
+	while ((id = getopt_long(argc, argv, parser.letters, parser.longs, NULL)) != -1) {
+		const struct flag *flag = flag_of(id, subcommand);
+		int ret;
 
-		if (id == 'h')
-			print_help(command, introduce);
-		if (id == 'V')
-			puts("pstat-read " PSTAT_VERSION);
-		if (id == 'h' || id == 'V')
-			return finish_stdout();
-		if (ret > 0 && (id == ':' || !explain_foreign_flag(argv, command))) {
-			make_getopt_tables(command, NULL, letters, longs);
-			arg_bad_option(id, argv, longs);
-		}
-		if (ret)
+		if (!flag) {
+			explain(&parser, id, argv[optind - 1]);
 			return EXIT_USAGE;
-		if (!limits_suits_calibration(id))
-			counting_flag = id;
-		nr_flags++;
+		}
+		if (flag->letter == 'h')
+			return print_help(subcommand, optarg ?: optind + 1 == argc && *argv[optind] != '-' ?
+							       argv[optind] : NULL);
+		if (flag->letter == 'V')
+			return puts("pstat-read " PSTAT_VERSION) < 0 ? EXIT_FAILURE : finish_stdout();
+		ret = flag->take(options, flag, (char *)options + flag->offset);
+		if (ret < 0)
+			return EXIT_USAGE;
+		/* Of two flags that set one member, such as --scale and --no-scale, the last counts. */
+		for (const struct flag *other = flags; flag->take != take_scope && other->name; other++)
+			parser.given[other - flags] &= other->offset != flag->offset || flag->value;
+		parser.given[flag - flags] = ret != AS_IF_ABSENT;
 	}
-	if (options->mark && (nr_flags > 1 || argv[optind])) {
-		note("--mark takes one name and nothing else; it goes inside the workload, as in: pstat-read -- sh -c 'pstat-read --mark steady; ./bench'");
-		return EXIT_USAGE;
-	}
-	if (take_operands(options, command, argv + optind) ||
-	    limits_check(options, counting_flag) || targets_settle(options, command) ||
-	    check_combination(options, command))
-		return EXIT_USAGE;
-	return -1;
+	return take_operands(options, argv + optind, argc - optind) || check(&parser) ? EXIT_USAGE : -1;
 }
 
-int options_first_operand(unsigned int command, int argc, char **argv)
+int options_first_operand(int argc, char **argv)
 {
-	struct option longs[MAX_FLAGS] = {};
-	char letters[2 * MAX_FLAGS] = "";
+	struct parser parser = {};
 	int first;
 
-	make_getopt_tables(command, argv, letters, longs);
-	while (getopt_long(argc, argv, letters, longs, NULL) != -1)
+	parser_init(&parser, CMD_STAT);
+	while (getopt_long(argc, argv, parser.letters, parser.longs, NULL) != -1)
 		;
 	first = optind;
 	optind = 0;
@@ -467,19 +359,19 @@ int options_first_operand(unsigned int command, int argc, char **argv)
 
 void options_free(struct options *options)
 {
-	arg_free_metrics(&options->selection.metrics);
+	metric_list_free(&options->selection.metrics.defined);
+	names_free(&options->selection.metrics.selected);
+	names_free(&options->events);
+	names_free(&options->filters);
 	names_free(&options->cgroups);
+	names_free(&options->gates);
 	free(options->control.fifos[0]);
 	free(options->control.fifos[1]);
 	free(options->pids);
 	free(options->tids);
-	while (options->nr_events)
-		free(options->filters[--options->nr_events]);
-	free(options->filters);
-	free(options->events);
 }
 
-unsigned int options_extras(const struct options *options)
+unsigned int options_groups(const struct options *options)
 {
 	bool peak = options->peak > 0 || options->auto_peak;
 
@@ -487,17 +379,9 @@ unsigned int options_extras(const struct options *options)
 	       (peak || options->selection.aggr == AGGR_CHANNEL ? GROUP_RATES : 0);
 }
 
-bool options_print_to_terminal(const struct options *options, const char *path, int fd)
+struct renderer *options_printer(const struct options *options, bool has_columns, const char *path, int fd)
 {
-	if (path)
-		fd = strcmp(path, "-") ? path_descriptor(path) : STDOUT_FILENO;
-	else if (options->log_fd >= 0)
-		fd = options->log_fd;
-	return style_is_text(&options->style) && !options->quiet && isatty(fd);
-}
-
-struct sink *options_layout(const struct options *options, const char *path, int fd)
-{
+	struct style style = options->style;
 	struct stream stream;
 	struct stat st;
 
@@ -508,5 +392,16 @@ struct sink *options_layout(const struct options *options, const char *path, int
 		return NULL;
 	if (options->append && !stream.path)
 		stream.continued = !fstat(stream.fd, &st) && st.st_size;
-	return layout_sink(&options->style, &stream);
+	/* Ungrouped digits keep a table narrow. */
+	if (has_columns && style.big_num == TOGGLE_AUTO)
+		style.big_num = TOGGLE_OFF;
+	return printer_new(&style, &stream);
+}
+
+int finish_stdout(void)
+{
+	if ((!fflush(stdout) && !ferror(stdout)) || errno == EPIPE)
+		return EXIT_SUCCESS;
+	note("cannot write to the output: %s", strerror(errno));
+	return EXIT_FAILURE;
 }

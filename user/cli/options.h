@@ -1,17 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The flags that counting, recording and replaying share. */
+/* What a command line says. It does not change once it is parsed. */
 #ifndef PSTAT_CLI_OPTIONS_H
 #define PSTAT_CLI_OPTIONS_H
 
-#include "output/layout.h"
-#include "aggr/pipeline.h"
 #include "source/file/writer.h"
 #include "source/source.h"
+#include "report/layout.h"
+#include "render/printer.h"
 
 #define CMD_STAT	BIT(0)
 #define CMD_RECORD	BIT(1)
 #define CMD_REPORT	BIT(2)
 #define CMD_SCRIPT	BIT(3)
+#define CMD_DIFF	BIT(4)
+#define CMD_LIST	BIT(5)
+#define CMD_INFO	BIT(6)
+#define CMD_VERIFY	BIT(7)
 #define CMD_LIVE	(CMD_STAT | CMD_RECORD)
 
 /* --control: where commands come from, and where they are acknowledged. */
@@ -21,59 +25,57 @@ struct control_place {
 	int fds[2];		/* the second is -1 if there is none */
 };
 
+/* The values of diff -c. */
+enum compute { COMPUTE_DELTA, COMPUTE_RATIO, COMPUTE_SORTED_DELTA, COMPUTE_SORTED_RATIO };
+
 struct options {
+	unsigned int subcommand;	/* CMD_* */
+	char **operands;	/* up to a NULL */
+	int nr_operands;
+
 	/* What to count */
-	const char **events;	/* each -e */
-	char **filters;		/* of each, or NULL */
-	int nr_events;
-	bool all_cpus;
-	const char *cpu_list;
+	struct names events;	/* each -e */
+	struct names filters;	/* of each; empty if it has none */
 	enum source_choice source;
-	char **command;		/* or NULL */
-	char *pre, *post;	/* shell commands, or NULL */
 	int details;		/* how many -d */
-	char mode;		/* as plan.mode */
+	bool all_user, all_kernel;
 	bool null;
 	bool no_merge;
 	bool no_groups;
 	bool no_multiplex;
 	bool no_scale;
-	bool sync;
+	bool power;
+	bool auto_peak;
+	double peak;		/* MiB/s; 0 if none was given */
 
 	/* For whom */
-	bool task;
+	char **command;		/* or NULL */
+	bool task;		/* COMMAND is followed */
+	bool with_machine;	/* and the machine's devices are counted beside it */
+	bool all_cpus;
+	const char *cpu_list;
 	char *pids, *tids;	/* or NULL */
 	struct names cgroups;	/* of -G, with "" for each empty place */
 	const char *each_cgroup;
 	bool no_inherit;
 	bool resctrl;
-	bool top;
-	bool forced_task;	/* @task was not asked for, but more is not permitted */
-	bool forced_mode;	/* the same for @mode */
-
-	/* Memory's limit */
-	bool calibrate;
-	bool no_save;
-	bool power;
-	bool auto_peak;
-	double peak;		/* MiB/s; 0 if none was given */
 
 	/* When, in ns; 0 if not given */
 	u64 interval;
 	u64 timeout;
 	u64 delay;
-	const char *experiment;	/* as plan.experiment */
-	int nr_runs;
-	bool forever;		/* -r 0: one run after another, each with its own totals */
+	int nr_runs;		/* 0: one after another for ever, each with its own totals */
 	bool starts_disabled;	/* -D -1 */
 	struct control_place control;
-	const char *mark;	/* to make, in place of counting */
+	const char *pre, *post;	/* shell commands, or NULL */
+	bool sync;
 
 	/* What to show, and where */
 	struct selection selection;
 	int cache_level;	/* of --per-cache; 0 for the last */
 	bool has_aggr;
 	bool has_level;
+	struct layout_options layout;
 	struct style style;
 	const char *input;
 	const char *output;
@@ -81,9 +83,29 @@ struct options {
 	bool append;
 	bool quiet;
 	bool verbose;
+	bool top;
 	struct storage storage;
 	const char *prometheus;
 	const char *svg;
+
+	/* In place of counting */
+	const char *mark;
+	bool calibrate;
+	bool no_save;
+
+	/* diff */
+	enum compute compute;
+	bool baseline_only;
+	struct names gates;	/* each --fail-if */
+	bool significant;
+	bool run;
+	int nr_warmups;
+	const char *keep;
+	bool show_output;
+
+	/* verify */
+	u64 size;		/* MiB, or 0 */
+	const char *only;
 };
 
 static inline bool options_follow_tasks(const struct options *options)
@@ -96,29 +118,25 @@ static inline bool options_name_cgroups(const struct options *options)
 	return options->cgroups.nr || options->each_cgroup;
 }
 
-/* Whether the command line says what is counted, be it the whole machine. */
-static inline bool options_name_a_target(const struct options *options)
-{
-	return options->all_cpus || options->cpu_list || options_follow_tasks(options) ||
-	       options_name_cgroups(options) || options->selection.order.by;
-}
+/* The GROUP_* of metrics that the flags ask for. */
+unsigned int options_groups(const struct options *options);
 
-/* The GROUP_* that the flags ask for. */
-unsigned int options_extras(const struct options *options);
-/* Whether the figures go as text to a terminal, if they go to @path, else to --log-fd, else to @fd. */
-bool options_print_to_terminal(const struct options *options, const char *path, int fd);
+/* Returns -1 to go on, or the status to exit with. Free @options either way. */
+int options_parse(struct options *options, unsigned int subcommand, int argc, char **argv);
+void options_free(struct options *options);
+/* Of stat, without acting on any flag. */
+int options_first_operand(int argc, char **argv);
+
+/* Make --per-thread mean --by thread, with every thread and in perf's rows. */
+void select_each_thread(struct selection *selection, struct layout_options *layout);
 
 /*
- * Returns -1 to go on, or the status to exit with. Free @options either way. For --help,
- * @introduce prints what stands between the usage line and the flags; it may be NULL.
+ * The renderer that prints to @path, else to --log-fd, else to @fd, for a layout that @has_columns
+ * or rows. NULL after printing an error.
  */
-int options_parse(struct options *options, unsigned int command, int argc, char **argv,
-		  void (*introduce)(void));
-void options_free(struct options *options);
-/* Of a command that counts, without acting on any flag. */
-int options_first_operand(unsigned int command, int argc, char **argv);
+struct renderer *options_printer(const struct options *options, bool has_columns, const char *path, int fd);
 
-/* The sink that prints to @path, else to --log-fd, else to @fd. NULL after printing an error. */
-struct sink *options_layout(const struct options *options, const char *path, int fd);
+/* The exit status of a command that printed through stdio. */
+int finish_stdout(void);
 
 #endif

@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/args.h"
-#include "cmd/calibrate.h"
+#include "cmd/commands.h"
 #include "peak/kept.h"
 #include "peak/measure.h"
 #include "peak/sweep.h"
@@ -115,7 +114,7 @@ static int calibrate_with(const struct options *options, const struct crew *crew
 	return keep(options, crew, &calibration) ?: status;
 }
 
-int calibrate(const struct options *options)
+int cmd_calibrate(const struct options *options)
 {
 	struct crew crew;
 	int status = crew_gather(&crew) ? EXIT_FAILURE : calibrate_with(options, &crew);

@@ -1,24 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The subcommands. argv[0] is the subcommand's name; each returns the exit status. */
+/* The subcommands, whose flags are in cli/flags.c. Each returns the exit status. */
 #ifndef PSTAT_CMD_COMMANDS_H
 #define PSTAT_CMD_COMMANDS_H
 
-struct command {
-	const char *name;
-	int (*run)(int argc, char **argv);
-	const char *help;
-};
+#include "cli/options.h"
 
-/* Up to an empty entry. */
-extern const struct command commands[];
+struct diff_options;
 
-int cmd_stat(int argc, char **argv);
-int cmd_record(int argc, char **argv);
-int cmd_report(int argc, char **argv);
-int cmd_script(int argc, char **argv);
-int cmd_diff(int argc, char **argv);
-int cmd_list(int argc, char **argv);
-int cmd_info(int argc, char **argv);
-int cmd_verify(int argc, char **argv);
+int cmd_calibrate(const struct options *options);
+int cmd_report(const struct options *options);
+int cmd_script(const struct options *options);
+int cmd_diff(const struct options *options);
+int diff_run(const struct options *flags, struct diff_options *options);
+int cmd_list(const struct options *options);
+int cmd_info(const struct options *options);
+int cmd_verify(const struct options *options);
+
+/* The whole of pstat-read. */
+int cmd_main(int argc, char **argv);
 
 #endif

@@ -9,7 +9,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "cli/args.h"
 #include "cmd/ability.h"
 #include "cmd/commands.h"
 #include "cmd/survey.h"
@@ -71,14 +70,6 @@ struct info {
 	struct peak peak;
 	struct reason no_peak;
 };
-
-static const char usage[] =
-	"Usage: pstat-read info [-j]\n"
-	"\n"
-	"Describe this machine and what can be measured on it. Needs no privilege.\n"
-	"\n"
-	"  -j, --json-output  print one JSON object\n"
-	"  -h, --help         print this text\n";
 
 static bool capable(int capability)
 {
@@ -320,7 +311,7 @@ static void print_json(const struct info *info)
 	json_object_put(root);
 }
 
-static int show(bool json)
+int cmd_info(const struct options *options)
 {
 	struct info info = {
 		.perfmon = capable(CAP_PERFMON),
@@ -341,37 +332,11 @@ static int show(bool json)
 	/* After the probes, whose counters the module has checked. */
 	if (info.survey.loaded)
 		info.readout = find_readout();
-	if (json)
+	if (options->style.json)
 		print_json(&info);
 	else
 		print_text(&info);
 	names_free(&info.unconverted);
 	names_free(&info.pmus);
 	return finish_stdout();
-}
-
-int cmd_info(int argc, char **argv)
-{
-	static const struct option options[] = {
-		{ "json-output", no_argument, NULL, 'j' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
-	bool json = false;
-	int option;
-
-	while ((option = getopt_long(argc, argv, ":jh", options, NULL)) != -1) {
-		if (option == 'h') {
-			fputs(usage, stdout);
-			return finish_stdout();
-		}
-		if (option != 'j' && arg_bad_option(option, argv, options))
-			return EXIT_USAGE;
-		json = true;
-	}
-	if (optind < argc) {
-		note("info takes no argument such as '%s'; see --help", argv[optind]);
-		return EXIT_USAGE;
-	}
-	return show(json);
 }

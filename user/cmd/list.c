@@ -7,7 +7,6 @@
 
 #include "catalog/catalog.h"
 #include "catalog/folder.h"
-#include "cli/args.h"
 #include "cmd/commands.h"
 #include "cmd/listing.h"
 #include "core/generic.h"
@@ -15,14 +14,6 @@
 #include "pmu/memory.h"
 #include "pmu/pmu.h"
 #include "pmu/tracepoints.h"
-
-static const char usage[] =
-	"Usage: pstat-read list [FLAGS] [TEXT]\n\n"
-	"Lists the events that -e takes on this machine, and the metrics and groups that -M takes.\n"
-	"With TEXT, only those that have it in their name, kind or description.\n\n"
-	"  -j, --json-output           a JSON object per line, with encodings and formulas\n"
-	"      --catalog DIR           a kernel's tools/perf/pmu-events/arch\n"
-	"  -h, --help\n";
 
 static void add_line(struct listing *listing, const char *name, const char *kind,
 		     const char *detail)
@@ -109,34 +100,12 @@ static void list_timers_and_tracepoints(struct listing *listing)
 	names_free(&tracepoints);
 }
 
-int cmd_list(int argc, char **argv)
+int cmd_list(const struct options *options)
 {
-	static const struct option longs[] = {
-		{ "json-output", no_argument, NULL, 'j' },
-		{ "catalog", required_argument, NULL, 'c' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
-	struct listing listing = {};
+	struct listing listing = { .filter = *options->operands ?: "", .json = options->style.json };
 	bool has_headings;
-	int id, err;
+	int err;
 
-	while ((id = getopt_long(argc, argv, ":hj", longs, NULL)) != -1) {
-		if (id == 'h') {
-			fputs(usage, stdout);
-			return finish_stdout();
-		}
-		if (id == 'c')
-			folder_choose(optarg);
-		else if (id == 'j')
-			listing.json = true;
-		else if (arg_bad_option(id, argv, longs))
-			return EXIT_USAGE;
-	}
-	if (argc - optind > 1 && fail("list takes one text to look for"))
-		return EXIT_USAGE;
-
-	listing.filter = argv[optind] ?: "";
 	list_own(&listing);
 	has_headings = listing.nr;
 	listing_flush(&listing, true);

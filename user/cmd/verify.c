@@ -5,7 +5,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "cli/args.h"
 #include "cmd/commands.h"
 #include "cmd/survey.h"
 #include "util/stream.h"
@@ -13,7 +12,6 @@
 #include "verify/print.h"
 
 #define EXIT_SKIP	4	/* kselftest's */
-#define MAX_SIZE_MIB	(1024 * 1024)
 
 static const struct check * const checks[] = {
 	&memory_check, &counts_check, &topdown_check, &sources_check, &overhead_check,
@@ -29,25 +27,6 @@ struct verification {
 	struct checked done[NR_CHECKS];
 	int nr_done;
 };
-
-static const char usage[] =
-	"Usage: pstat-read verify [-j] [--only LIST] [--size MIB]\n"
-	"\n"
-	"Do known amounts of work, and check what was counted.\n"
-	"\n"
-	"      --size MIB     the buffer (default 1024, or 16 times the last-level cache)\n"
-	"      --only LIST    run only these checks, with commas between them\n"
-	"  -j, --json-output  print one JSON object\n"
-	"  -h, --help         print this text\n"
-	"\n"
-	"Checks:\n"
-	"  memory    the memory controllers, on a stream of known size\n"
-	"  counts    instructions and branches, on loops of known length\n"
-	"  topdown   Backend Bound on a pointer chase, Bad Speculation on random branches\n"
-	"  sources   the module against the direct source\n"
-	"  overhead  the CPU time of each source and of perf stat; it cannot fail\n"
-	"\n"
-	"Exit status: 0 pass, 1 fail, 2 usage, 4 nothing could be checked or too busy.\n";
 
 static int parse_only(const char *list, unsigned int *only)
 {
@@ -66,37 +45,6 @@ static int parse_only(const char *list, unsigned int *only)
 		if (!*word)
 			return 0;
 	}
-}
-
-/* Returns the exit status, or -1 to go on. */
-static int parse_options(int argc, char **argv, struct verification *verification)
-{
-	static const struct option options[] = {
-		{ "size", required_argument, NULL, 's' },
-		{ "only", required_argument, NULL, 'o' },
-		{ "json-output", no_argument, NULL, 'j' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
-	int option, err = 0;
-
-	while (!err && (option = getopt_long(argc, argv, ":jh", options, NULL)) != -1) {
-		if (option == 'h') {
-			fputs(usage, stdout);
-			return finish_stdout();
-		}
-		if (option == 'j')
-			verification->json = true;
-		else if (option == 's')
-			err = arg_number("--size", optarg, 1, MAX_SIZE_MIB, &verification->setting.size);
-		else if (option == 'o')
-			err = parse_only(optarg, &verification->only);
-		else
-			err = arg_bad_option(option, argv, options);
-	}
-	if (!err && optind < argc)
-		err = fail("verify takes no argument such as '%s'; see --help", argv[optind]);
-	return err ? EXIT_USAGE : -1;
 }
 
 /* Each part is shown as soon as it is there, and never while something is being counted. */
@@ -173,15 +121,15 @@ static void verify(struct verification *verification, const struct survey *surve
 	buf_free(&out);
 }
 
-int cmd_verify(int argc, char **argv)
+int cmd_verify(const struct options *options)
 {
-	struct verification verification = {};
-	int status = parse_options(argc, argv, &verification);
+	struct verification verification = { .setting.size = options->size, .json = options->style.json };
 	struct survey survey;
 	enum conclusion whole;
+	int status;
 
-	if (status >= 0)
-		return status;
+	if (options->only && parse_only(options->only, &verification.only))
+		return EXIT_USAGE;
 	if (survey_take(&survey))
 		return EXIT_FAILURE;
 	verify(&verification, &survey);

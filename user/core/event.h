@@ -93,7 +93,6 @@ struct event {
 	int head;
 	int twin;		/* -1, or the event whose counters this one shares */
 	bool unsupported;
-	bool aside;		/* it is counted only for a figure that a terminal shows unasked */
 	int pass;		/* the only run of --no-multiplex that its count is from, from 1; or 0 */
 	bool paced;		/* it is from one too, and is scaled to the cycles of them all */
 	u64 cohort;		/* in perf's output, the same for events multiplexed alike; or 0 */

@@ -5,12 +5,6 @@
 
 #include "core/interval.h"
 
-void interval_init(struct interval *interval, const struct plan *plan, const struct scopes *scopes)
-{
-	*interval = (struct interval){ .nr_values = scopes->nr * plan->nr_events };
-	interval->values = xcalloc(interval->nr_values, sizeof(*interval->values));
-}
-
 void interval_free(struct interval *interval)
 {
 	free(interval->values);

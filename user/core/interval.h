@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "core/scope.h"
+#include "core/plan.h"
 #include "core/record.h"
 
 /* A value's flags are these and READING_MARKS. */
@@ -119,7 +119,6 @@ static inline double value_percent_running(const struct value *value)
 	return 100 * wide_to_double(value->running) / wide_to_double(value->enabled);
 }
 
-void interval_init(struct interval *interval, const struct plan *plan, const struct scopes *scopes);
 void interval_free(struct interval *interval);
 void interval_clear(struct interval *interval);
 

@@ -97,6 +97,13 @@ int plan_find_spelling(const struct plan *plan, const char *spelling)
 	return -1;
 }
 
+int plan_find_counted(const struct plan *plan, const char *spelling)
+{
+	int event = plan_find_spelling(plan, spelling);
+
+	return event < 0 || plan->events[event].unsupported ? -1 : event;
+}
+
 bool plan_takes_traffic_from(const struct plan *plan, int index)
 {
 	const struct memory_role *role = &plan->events[plan->events[index].head].id.memory;

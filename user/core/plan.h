@@ -148,7 +148,10 @@ bool plan_takes_traffic_from(const struct plan *plan, int index);
 /* The first event that counts @spelling, or -1. */
 int plan_find_spelling(const struct plan *plan, const char *spelling);
 
-/* Whether its figures come with a spread over runs. */
+/* The same, or -1 if the machine cannot count it. */
+int plan_find_counted(const struct plan *plan, const char *spelling);
+
+/* Whether its values come with a spread over runs. */
 static inline bool plan_repeated(const struct plan *plan)
 {
 	return plan->nr_runs > 1 || plan->repeats > 1;

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sorting a run's targets into scopes. */
+/* Sorting targets into scopes, and adding their counts up by those. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "core/channel.h"
+#include "util/buffer.h"
 #include "core/scope.h"
+
+struct route {
+	int reading;
+	int value;
+};
 
 struct ordering {
 	const struct target *targets;
@@ -35,42 +40,7 @@ static int *sorted_targets(const struct plan *plan, enum aggr aggr, int *nr)
 	return order;
 }
 
-static bool id_is_known(const struct target_id *id, enum aggr aggr)
-{
-	if (aggr == AGGR_TASK)
-		return id->thread >= 0;
-	if (aggr == AGGR_CPU)
-		return id->cpu >= 0;
-	if (aggr == AGGR_NODE)
-		return id->node >= 0;
-	if (aggr == AGGR_CACHE || aggr == AGGR_CLUSTER)
-		return id->cache_level;
-	return aggr == AGGR_GLOBAL || (id->socket >= 0 && (aggr < AGGR_CORE || id->core >= 0));
-}
-
-static void name_scope(struct scope *scope, enum aggr aggr)
-{
-	const struct target_id *id = &scope->id;
-	size_t size = sizeof(scope->name);
-	int die = MAX(id->die, 0);
-
-	if (aggr == AGGR_CPU)
-		snprintf(scope->name, size, "CPU%d", id->cpu);
-	else if (aggr == AGGR_CORE)
-		snprintf(scope->name, size, "S%d-D%d-C%d", id->socket, die, id->core);
-	else if (aggr == AGGR_CLUSTER)
-		snprintf(scope->name, size, "S%d-D%d-CLS%d", id->socket, die, id->cluster);
-	else if (aggr == AGGR_CACHE)
-		snprintf(scope->name, size, "S%d-D%d-L%d-ID%d", id->socket, die, id->cache_level, id->cache);
-	else if (aggr == AGGR_DIE)
-		snprintf(scope->name, size, "S%d-D%d", id->socket, die);
-	else if (aggr == AGGR_SOCKET)
-		snprintf(scope->name, size, "S%d", id->socket);
-	else if (aggr == AGGR_NODE)
-		snprintf(scope->name, size, "N%d", id->node);
-}
-
-void scope_name_by_owner(struct scope *scope)
+void scope_name_by_task(struct scope *scope)
 {
 	const struct task_id *task = &scope->task;
 	int id = task->tid ?: task->pid;
@@ -99,7 +69,7 @@ static struct scope *add_scope(struct scopes *scopes, const struct plan *plan, s
 		.cpus = xcalloc(plan->nr_events, sizeof(*scope->cpus)),
 		.parts = xcalloc(plan->nr_events, sizeof(*scope->parts)),
 	};
-	name_scope(scope, scopes->aggr);
+	target_id_name(scope->name, sizeof(scope->name), &id, scopes->aggr);
 	return scope;
 }
 
@@ -160,14 +130,14 @@ static int check_aggr(const struct plan *plan, enum aggr aggr)
 		return fail("these counts are not per thread: those take 'record -p' or 'record -t'");
 	if (aggr != AGGR_GLOBAL && aggr != AGGR_TASK && plan->follows && plan->per_task)
 		return fail("these counts follow tasks to any CPU, and cannot be shown per %s",
-			    aggr_names[aggr]);
-	if (aggr > plan->grain)
+			    aggr_keys[aggr].name);
+	if (aggr_keys[aggr].grain > plan->grain)
 		return fail("these counts were added up per %s, and cannot be shown per %s",
-			    aggr_names[plan->grain], aggr_names[aggr]);
+			    aggr_keys[plan->grain].name, aggr_keys[aggr].name);
 	for (int i = 0; i < plan->targets.nr; i++)
-		if (target_in_scopes(&plan->targets.list[i]) && !id_is_known(&plan->targets.list[i].id, aggr))
+		if (target_in_scopes(&plan->targets.list[i]) && !target_id_is_known(&plan->targets.list[i].id, aggr))
 			return fail("these counts do not say which %s they are from: ask for another aggregation",
-				    aggr_names[aggr]);
+				    aggr_keys[aggr].name);
 	return 0;
 }
 
@@ -181,6 +151,81 @@ int scopes_count_sockets(const struct plan *plan)
 		sockets = 0;
 	free(order);
 	return sockets;
+}
+
+/* A counter of memory traffic, and where it is. A channel is one memory controller of one socket. */
+struct channel_counter {
+	const struct target *target;
+	const struct counter *counter;
+	const struct event *event;
+};
+
+
+static int channel_compare(const void *a, const void *b)
+{
+	const struct channel_counter *x = a, *y = b;
+	const struct event_id *first = &x->event->id, *second = &y->event->id;
+
+	return target_id_compare(&x->target->id, &y->target->id, AGGR_DIE) ?:
+	       first->memory.driver->additional - second->memory.driver->additional ?:
+	       strverscmp(first->pmu.name, second->pmu.name) ?:
+	       first->memory.channel - second->memory.channel;
+}
+
+/* Set *@list, which is to be freed, to the counters of the traffic. -1 after saying why there is none. */
+static int channel_counters(const struct plan *plan, struct channel_counter **list)
+{
+	int nr = 0;
+
+	*list = xcalloc(plan->targets.nr_readings, sizeof(**list));
+	if (plan->prescaled && !plan->from_perf_stat)
+		return fail("--store %s has added the memory controllers up: record without it for --per-channel",
+			    aggr_keys[plan->grain].name);
+	for (const struct target *target = plan->targets.list; target < plan->targets.list + plan->targets.nr;
+	     target++) {
+		for_each_counter(counter, target) {
+			const struct event *event = &plan->events[counter->event];
+
+			if (target_in_scopes(target) && counter->cpus && event->id.memory.driver &&
+			    *event->id.pmu.name && plan_takes_traffic_from(plan, counter->event))
+				(*list)[nr++] = (struct channel_counter){ target, counter, event };
+		}
+	}
+	if (!nr)
+		return fail("these counts have no single memory controller's traffic, so they cannot be shown per channel");
+	qsort(*list, nr, sizeof(**list), channel_compare);
+	return nr;
+}
+
+static bool channels_span_dies(const struct channel_counter *list, int nr)
+{
+	for (int i = 1; i < nr; i++)
+		if (list[i].target->id.socket == list[i - 1].target->id.socket &&
+		    list[i].target->id.die != list[i - 1].target->id.die)
+			return true;
+	return false;
+}
+
+/* "S1-imc_3", or "S1-D0-imc_3". */
+static void channel_name(char *name, size_t size, const struct channel_counter *of, bool with_die)
+{
+	const struct event_id *id = &of->event->id;
+	const char *pmu = id->pmu.name;
+	struct buf text = {};
+
+	if (of->target->id.socket >= 0)
+		buf_printf(&text, "S%d-", of->target->id.socket);
+	if (with_die)
+		buf_printf(&text, "D%d-", of->target->id.die);
+	/* The client's free-running counters are the only ones of their controllers in a run. */
+	if (skip_prefix(pmu, "uncore_imc_free_running"))
+		buf_printf(&text, "imc%s", skip_prefix(pmu, "uncore_imc_free_running"));
+	else
+		buf_text(&text, skip_prefix(pmu, "uncore_") ?: skip_prefix(pmu, "amd_") ?: pmu);
+	if (id->memory.driver->channels)
+		buf_printf(&text, "_%d", id->memory.channel);
+	snprintf(name, size, "%s", buf_string(&text));
+	buf_free(&text);
 }
 
 static int add_channels(struct scopes *scopes, const struct plan *plan)
@@ -225,14 +270,11 @@ static void share_peak(struct scopes *scopes, const struct plan *plan)
 	free(parts);
 }
 
-int scopes_init(struct scopes *scopes, const struct plan *plan, enum aggr aggr)
+static int sort_targets(struct scopes *scopes, const struct plan *plan, enum aggr aggr)
 {
 	struct scope *scope = NULL;
 	int *order, nr;
 
-	*scopes = (struct scopes){ .aggr = aggr, .by = aggr == AGGR_TASK ? TASK_THREAD : TASK_NONE };
-	if (aggr == AGGR_CHANNEL)
-		return add_channels(scopes, plan);
 	if (check_aggr(plan, aggr))
 		return -1;
 	scopes->of_target = xcalloc(plan->targets.nr, sizeof(*scopes->of_target));
@@ -251,7 +293,7 @@ int scopes_init(struct scopes *scopes, const struct plan *plan, enum aggr aggr)
 		if (aggr != AGGR_TASK)
 			continue;
 		scope->task = target->task;
-		scope_name_by_owner(scope);
+		scope_name_by_task(scope);
 	}
 	free(order);
 	for (int i = 0; i < scopes->nr; i++)
@@ -266,12 +308,106 @@ int scopes_init(struct scopes *scopes, const struct plan *plan, enum aggr aggr)
 	return 0;
 }
 
-int scopes_update(struct scopes *scopes, const struct plan *plan)
+static void add_route(struct scopes *scopes, const struct plan *plan, int scope,
+		      const struct counter *counter)
 {
+	const struct event *event = &plan->events[counter->event];
+	int value = scope * plan->nr_events + event->head;
+
+	if (scope < 0 || !counter->cpus || event->twin >= 0)
+		return;
+	if (event->unsupported) {
+		scopes->blank[value].flags |= VALUE_PRESENT | VALUE_UNSUPPORTED;
+		return;
+	}
+	if (plan->follows && !counter->parts)
+		scopes->blank[value].flags |= VALUE_FOLLOWS;
+	if (event->gauge)
+		scopes->blank[value].flags |= VALUE_GAUGE;
+	scopes->routes[scopes->nr_routes++] = (struct route){ counter->reading, value };
+}
+
+int scopes_init(struct scopes *scopes, const struct plan *plan, enum aggr aggr)
+{
+	*scopes = (struct scopes){ .aggr = aggr, .by = aggr == AGGR_TASK ? TASK_THREAD : TASK_NONE };
+	if (aggr == AGGR_CHANNEL ? add_channels(scopes, plan) : sort_targets(scopes, plan, aggr))
+		return -1;
+	scopes->routes = xcalloc(plan->targets.nr_readings, sizeof(*scopes->routes));
+	scopes->blank = xcalloc((size_t)scopes->nr * plan->nr_events, sizeof(*scopes->blank));
+	for (int i = 0; i < plan->targets.nr; i++)
+		for_each_counter(counter, &plan->targets.list[i])
+			add_route(scopes, plan, scopes->of_reading ? scopes->of_reading[counter->reading] :
+								     scopes->of_target[i], counter);
+	for (int i = 0; i < plan->nr_events; i++)
+		scopes->has_twins |= plan->events[i].twin >= 0;
+	return 0;
+}
+
+void scopes_init_interval(const struct scopes *scopes, const struct plan *plan,
+			  struct interval *interval)
+{
+	*interval = (struct interval){ .nr_values = scopes->nr * plan->nr_events };
+	interval->values = xcalloc(interval->nr_values, sizeof(*interval->values));
+}
+
+static inline void add_gain(struct value *value, const struct reading *gain)
+{
+	unsigned int flags = VALUE_PRESENT | (gain->flags & READING_MARKS);
+
+	/* No counter gets halfway round in one interval, so this one went backwards. */
+	if (gain->count > INT64_MAX)
+		flags |= READING_FAULTY;
+	if (gain->flags & READING_NOT_SUPPORTED)
+		flags |= VALUE_UNSUPPORTED;
+	if (gain->starved) {
+		/* It is negative where time that was starved before has been filled in. */
+		value->starved += (int64_t)gain->starved;
+		flags |= (int64_t)gain->starved > 0 ? VALUE_STARVED : 0;
+	}
+	value->flags |= flags;
+	value->enabled += gain->enabled;
+	/* A frozen counter has not measured zero. */
+	if (gain->count || !(flags & READING_DEAD))
+		value->running += gain->running;
+	value_add_count(value, gain->count, gain->noise);
+}
+
+static noinline void copy_twins(const struct plan *plan, struct interval *interval)
+{
+	for (int i = 0; i < plan->nr_events; i++) {
+		int twin = plan->events[i].twin;
+
+		for (int at = 0; twin >= 0 && at < interval->nr_values; at += plan->nr_events)
+			interval->values[at + i] = interval->values[at + twin];
+	}
+}
+
+void scopes_add_up(const struct scopes *scopes, const struct plan *plan, const struct snapshot *gain,
+		   struct interval *interval)
+{
+	const struct route *route = scopes->routes, *end = route + scopes->nr_routes;
+
+	interval->time = gain->time;
+	interval->duration = MAX((int64_t)(gain->time - gain->paused), 0);
+	interval->paused = gain->paused;
+	interval->wall = gain->wall;
+	interval->gap = gain->seq > 1;
+	memcpy(interval->values, scopes->blank, interval->nr_values * sizeof(*scopes->blank));
+	for (; route < end; route++)
+		if (!(gain->readings[route->reading].flags & READING_ABSENT))
+			add_gain(&interval->values[route->value], &gain->readings[route->reading]);
+	if (scopes->has_twins)
+		copy_twins(plan, interval);
+}
+
+int scopes_update(struct scopes *scopes, const struct plan *plan, const struct targets *targets)
+{
+	struct plan present = *plan;
 	struct scopes now;
 	bool same;
 
-	if (scopes_init(&now, plan, scopes->aggr)) {
+	present.targets = *targets;
+	if (scopes_init(&now, &present, scopes->aggr)) {
 		scopes_free(&now);
 		return -1;
 	}
@@ -281,7 +417,7 @@ int scopes_update(struct scopes *scopes, const struct plan *plan)
 	if (!same) {
 		scopes_free(&now);
 		return fail("a %s comes or goes during this run, so it can be shown only in larger scopes",
-			    aggr_names[scopes->aggr]);
+			    aggr_keys[scopes->aggr].name);
 	}
 	scopes_free(scopes);
 	*scopes = now;
@@ -297,5 +433,7 @@ void scopes_free(struct scopes *scopes)
 	free(scopes->list);
 	free(scopes->of_target);
 	free(scopes->of_reading);
+	free(scopes->routes);
+	free(scopes->blank);
 	*scopes = (struct scopes){};
 }

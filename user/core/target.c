@@ -1,25 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Ordering targets, and finding their counters. */
+/* The keys that targets are added up by, and the table of targets with their counters. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/target.h"
 
-const char * const aggr_names[NR_AGGRS] = {
-	[AGGR_GLOBAL] = "machine", [AGGR_SOCKET] = "socket", [AGGR_DIE] = "die",
-	[AGGR_CORE] = "core", [AGGR_CPU] = "cpu", [AGGR_NODE] = "node", [AGGR_TASK] = "thread",
-	[AGGR_CHANNEL] = "channel", [AGGR_CACHE] = "cache", [AGGR_CLUSTER] = "cluster",
+#define ID(member)	offsetof(struct target_id, member)
+
+const struct aggr_key aggr_keys[] = {
+	{ "machine", AGGR_GLOBAL, "", 0, {}, true },
+	{ "node", AGGR_NODE, "N%d", 1, { ID(node) }, false },
+	{ "socket", AGGR_SOCKET, "S%d", 1, { ID(socket) }, true },
+	{ "die", AGGR_DIE, "S%d-D%d", 2, { ID(socket), ID(die) }, true },
+	{ "cache", AGGR_CACHE, "S%d-D%d-L%d-ID%d", 4,
+	  { ID(socket), ID(die), ID(cache_level), ID(cache) }, false },
+	{ "cluster", AGGR_CLUSTER, "S%d-D%d-CLS%d", 3, { ID(socket), ID(die), ID(cluster) }, false },
+	{ "core", AGGR_CORE, "S%d-D%d-C%d", 3, { ID(socket), ID(die), ID(core) }, true },
+	{ "cpu", AGGR_CPU, "CPU%d", 1, { ID(cpu) }, true },
+	{ "thread", AGGR_TASK, "", 1, { ID(thread) }, false },
+	{ "channel", AGGR_CHANNEL, "", 0, {}, false },
+	{}
 };
 
-bool aggr_parse(const char *name, enum aggr *aggr)
+bool aggr_find(const char *name, enum aggr *aggr)
 {
-	for (int i = 0; i <= AGGR_CPU; i++) {
-		if (!aggr_is_readers_own(i) && !strcmp(name, aggr_names[i])) {
+	for (int i = 0; aggr_keys[i].name; i++) {
+		if (!strcmp(name, aggr_keys[i].name)) {
 			*aggr = i;
 			return true;
 		}
 	}
 	return false;
+}
+
+bool aggr_parse(const char *name, enum aggr *aggr)
+{
+	enum aggr found;
+
+	return aggr_find(name, &found) && aggr_keys[found].is_summed && aggr_find(name, aggr);
+}
+
+static int id_at(const struct target_id *id, size_t offset)
+{
+	return *(const int *)((const char *)id + offset);
 }
 
 static int compare_ints(int a, int b)
@@ -29,27 +53,34 @@ static int compare_ints(int a, int b)
 
 int target_id_compare(const struct target_id *a, const struct target_id *b, enum aggr aggr)
 {
+	const struct aggr_key *key = &aggr_keys[aggr];
 	int order = compare_ints(a->cgroup, b->cgroup);
 
-	if (order)
-		return order;
-	if (aggr == AGGR_TASK)
-		return compare_ints(a->thread, b->thread);
-	if (aggr == AGGR_CPU)
-		return compare_ints(a->cpu, b->cpu);
-	if (aggr == AGGR_NODE)
-		return compare_ints(a->node, b->node);
-	if (aggr >= AGGR_SOCKET)
-		order = compare_ints(a->socket, b->socket);
-	if (!order && aggr >= AGGR_DIE)
-		order = compare_ints(a->die, b->die);
-	if (!order && aggr == AGGR_CACHE)
-		order = compare_ints(a->cache_level, b->cache_level) ?: compare_ints(a->cache, b->cache);
-	if (!order && aggr == AGGR_CLUSTER)
-		order = compare_ints(a->cluster, b->cluster);
-	if (!order && aggr >= AGGR_CORE)
-		order = compare_ints(a->core, b->core);
+	for (int i = 0; !order && i < key->nr_ids; i++)
+		order = compare_ints(id_at(a, key->ids[i]), id_at(b, key->ids[i]));
 	return order;
+}
+
+/* Without dies, a socket is its own die 0. */
+bool target_id_is_known(const struct target_id *id, enum aggr aggr)
+{
+	const struct aggr_key *key = &aggr_keys[aggr];
+
+	for (const size_t *at = key->ids; at < key->ids + key->nr_ids; at++)
+		if (*at == ID(cache) || *at == ID(cluster) ? !id->cache_level :
+							     *at != ID(die) && id_at(id, *at) < 0)
+			return false;
+	return true;
+}
+
+void target_id_name(char *name, size_t size, const struct target_id *id, enum aggr aggr)
+{
+	const struct aggr_key *key = &aggr_keys[aggr];
+	int ids[MAX_KEY_IDS] = {};
+
+	for (int i = 0; i < key->nr_ids; i++)
+		ids[i] = key->ids[i] == ID(die) && id->die < 0 ? 0 : id_at(id, key->ids[i]);
+	snprintf(name, size, key->format, ids[0], ids[1], ids[2], ids[3]);
 }
 
 static int by_event(const void *event, const void *counter)

@@ -5,26 +5,6 @@
 
 #include "core/task.h"
 
-/* From coarse to fine. */
-enum aggr {
-	AGGR_GLOBAL,
-	AGGR_NODE,	/* may be a part of a socket, or hold several */
-	AGGR_SOCKET,
-	AGGR_DIE,
-	AGGR_CACHE,	/* these two lie somewhere between a die and a core */
-	AGGR_CLUSTER,
-	AGGR_CORE,
-	AGGR_CPU,
-	AGGR_TASK,	/* a thread; or with --by, an owner of that kind */
-	AGGR_CHANNEL,	/* a memory controller; it takes only some of a target's counters */
-	NR_AGGRS,
-};
-
-/* "machine", "node", "socket", "die", "core", "cpu" and so on: in headings, keys and --store. */
-extern const char * const aggr_names[NR_AGGRS];
-/* False, with @aggr untouched, if @name is none of those that --store takes. */
-bool aggr_parse(const char *name, enum aggr *aggr);
-
 enum target_kind {
 	TARGET_CPUS,		/* one, or a core's, a die's, a socket's or all, added up */
 	TARGET_TASK,
@@ -52,14 +32,50 @@ struct target_id {
 #define MAX_CACHE_LEVEL	4
 #define NO_TARGET_ID	((struct target_id){ -1, -1, -1, -1, -1, 0, -1, 0, -1, -1 })
 
-/* The module knows none of these, and --store does not take them. */
-static inline bool aggr_is_readers_own(enum aggr aggr)
+/* The built-in rows of aggr_keys[], from coarse to fine. */
+enum aggr {
+	AGGR_GLOBAL,
+	AGGR_NODE,	/* may be a part of a socket, or hold several */
+	AGGR_SOCKET,
+	AGGR_DIE,
+	AGGR_CACHE,	/* these two lie somewhere between a die and a core */
+	AGGR_CLUSTER,
+	AGGR_CORE,
+	AGGR_CPU,
+	AGGR_TASK,	/* a thread; or with --by, a task or cgroup of that kind */
+	AGGR_CHANNEL,	/* a memory controller; it takes only some of a target's counters */
+};
+
+#define MAX_KEY_IDS	4
+
+/* What targets are added up by. Those that agree in its ids fall into one scope. */
+struct aggr_key {
+	const char *name;	/* in headings, in flat records, and in --per-NAME */
+	enum aggr grain;	/* how fine it is */
+	const char *format;	/* of a scope's name, with a %d for each id */
+	int nr_ids;
+	size_t ids[MAX_KEY_IDS];	/* offsets in struct target_id */
+	bool is_summed;		/* the module can add up by it, and --store takes it */
+};
+
+/* Up to an empty entry. */
+extern const struct aggr_key aggr_keys[];
+
+/* False, with @aggr untouched, if there is no key of that @name. */
+bool aggr_find(const char *name, enum aggr *aggr);
+/* False for a name that --store does not take. */
+bool aggr_parse(const char *name, enum aggr *aggr);
+
+/* Whether a scope is a CPU or a few, so that its socket's devices count for more than itself. */
+static inline bool aggr_is_within_die(enum aggr aggr)
 {
-	return aggr == AGGR_NODE || aggr == AGGR_CACHE || aggr == AGGR_CLUSTER;
+	return aggr_keys[aggr].grain > AGGR_DIE && aggr_keys[aggr].grain <= AGGR_CPU;
 }
 
 /* The order of two targets by the ids that count at @aggr; 0 if they fall in one scope. */
 int target_id_compare(const struct target_id *a, const struct target_id *b, enum aggr aggr);
+bool target_id_is_known(const struct target_id *id, enum aggr aggr);
+void target_id_name(char *name, size_t size, const struct target_id *id, enum aggr aggr);
 
 struct counter {
 	int event;
@@ -79,7 +95,7 @@ struct target {
 	bool renamed;		/* since the snapshot before */
 	unsigned int nr_cpus;	/* of a sum of CPUs; 0 if only its counters tell */
 	bool half_core;		/* a sum that holds one thread of a core without its sibling */
-	/* Its counts are a part of what other targets count, so no scope adds them. */
+	/* It is of --by. Its counts are a part of what other targets count, so no scope adds them. */
 	bool of_task;
 	bool gone;		/* it has ended, and a later target may take its index */
 	u64 since;		/* plan.generation when it came; 0 if it was there from the start */

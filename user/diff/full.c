@@ -5,88 +5,88 @@
 #include "diff/full.h"
 #include "diff/sentence.h"
 
-static void add_value(struct table *table, const struct pair *pair, int side)
+static void add_value(struct diff_table *table, const struct pair *pair, int side)
 {
 	const struct item *item = pair->items[side];
 
 	if (item && item->whole && !pair->trimmed)
-		table_count(table, item->count, false, false);
+		diff_table_count(table, item->count, false, false);
 	else
-		table_figure(table, pair->values[side],
-			     (struct figure_style){ .decimals = item ? item->decimals : 0 });
+		diff_table_figure(table, pair->values[side],
+				  (struct figure_style){ .decimals = item ? item->decimals : 0 });
 }
 
-static void add_delta(struct table *table, const struct pair *pair)
+static void add_delta(struct diff_table *table, const struct pair *pair)
 {
 	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
 
 	if (old && new && old->whole && new->whole && !pair->trimmed)
-		table_count(table, old->count > new->count ? old->count - new->count :
-			    new->count - old->count, old->count > new->count, true);
+		diff_table_count(table, old->count > new->count ? old->count - new->count :
+				 new->count - old->count, old->count > new->count, true);
 	else
-		table_figure(table, pair->delta,
-			     (struct figure_style){ pair_item(pair)->decimals, true, NULL });
+		diff_table_figure(table, pair->delta,
+				  (struct figure_style){ pair_item(pair)->decimals, true, NULL });
 }
 
 /* The cells that say how sure the change is. Text has them before its note, and data at its end. */
-static void add_noise(struct table *table, const struct pair *pair)
+static void add_noise(struct diff_table *table, const struct pair *pair)
 {
 	struct figure_style style = { .decimals = pair_item(pair)->decimals };
 
 	for (int side = OLD; side < NR_SIDES; side++) {
 		const struct item *item = pair->items[side];
 
-		table_figure(table, item ? item->mean.deviation : NAN, style);
+		diff_table_figure(table, item ? item->mean.deviation : NAN, style);
 	}
 	for (int side = OLD; side < NR_SIDES; side++) {
 		if (pair->items[side] && pair->items[side]->mean.runs && !isnan(pair->values[side]))
-			table_count(table, pair->items[side]->mean.runs, false, false);
+			diff_table_count(table, pair->items[side]->mean.runs, false, false);
 		else
-			table_figure(table, NAN, style);
+			diff_table_figure(table, NAN, style);
 	}
 	style.sign = true;
-	table_figure(table, pair->bounds.low, style);
-	table_figure(table, pair->bounds.high, style);
+	diff_table_figure(table, pair->bounds.low, style);
+	diff_table_figure(table, pair->bounds.high, style);
 	if (pair_has_bounds(pair))
-		table_flag(table, pair_is_significant(pair));
+		diff_table_flag(table, pair_is_significant(pair));
 	else
-		table_figure(table, NAN, style);
+		diff_table_figure(table, NAN, style);
 }
 
-static void add_note(struct table *table, const struct pair *pair)
+static void add_note(struct diff_table *table, const struct pair *pair)
 {
 	struct buf text = {};
 
 	pair_remarks(pair, &text);
 	if (pair->within_noise)
 		buf_text(&text, ", within noise");
-	table_text(table, text.len ? buf_string(&text) + 2 : "");
+	diff_table_text(table, text.len ? buf_string(&text) + 2 : "");
 	buf_free(&text);
 }
 
-static void add_row(struct table *table, const struct pair *pair, const struct diff_options *options)
+static void add_row(struct diff_table *table, const struct pair *pair, const struct diff_options *options)
 {
 	const struct item *item = pair_item(pair);
 	char *label = pair_label(pair);
 
-	table_text(table, label);
-	table_text(table, item->name);
-	table_text(table, item->unit);
+	diff_table_text(table, label);
+	diff_table_text(table, item->name);
+	diff_table_text(table, item->unit);
 	add_value(table, pair, OLD);
 	add_value(table, pair, NEW);
 	if (options->ratio)
-		table_figure(table, pair->ratio, (struct figure_style){ .decimals = 3 });
+		diff_table_figure(table, pair->ratio, (struct figure_style){ .decimals = 3 });
 	else
 		add_delta(table, pair);
 	/* A share has no change in percent: its delta already gives the change in points. */
-	table_figure(table, item->share ? NAN : 100 * (pair->ratio - 1),
-		     (struct figure_style){ 2, true, "%" });
-	table_flag(table, pair->within_noise);
-	table_flag(table, pair_is_doubtful(pair));
-	table_text(table, item->kind == ITEM_EVENT ? "event" : "metric");
-	table_text(table, item->pmu);
-	table_text(table, item->cgroup);
-	table_flag(table, pair_is_printed(pair));
+	diff_table_figure(table, item->share ? NAN : 100 * (pair->ratio - 1),
+			  (struct figure_style){ 2, true, "%" });
+	diff_table_flag(table, pair->within_noise);
+	diff_table_flag(table, pair_is_doubtful(pair));
+	diff_table_text(table, item->kind == ITEM_EVENT ? "event" : "metric");
+	diff_table_text(table, item->pmu);
+	diff_table_text(table, item->cgroup);
+	diff_table_flag(table, pair_is_printed(pair));
 	add_noise(table, pair);
 	add_note(table, pair);
 	free(label);
@@ -130,19 +130,19 @@ static int print_pairs(const struct comparison *comparison)
 		{ NULL, keys ? "significant" : NULL, false },
 		{ "", NULL, false },
 	};
-	struct table table;
+	struct diff_table table;
 
-	table_init(&table, &options->style, columns, ARRAY_SIZE(columns));
+	diff_table_init(&table, &options->style, columns, ARRAY_SIZE(columns));
 	for (int i = 0; i < comparison->nr_pairs; i++) {
 		const struct pair *pair = &comparison->pairs[i];
 
 		if (pair_is_wanted(pair, options) && (details || !is_detail(pair)))
 			add_row(&table, pair, options);
 	}
-	return table_finish(&table);
+	return diff_table_finish(&table);
 }
 
-static void add_ruling(struct table *table, const struct ruling *ruling)
+static void add_ruling(struct diff_table *table, const struct ruling *ruling)
 {
 	static const char *const findings[] = { "passed", "tripped", "error" };
 	const struct item *item = ruling->pair ? pair_item(ruling->pair) : NULL;
@@ -155,17 +155,17 @@ static void add_ruling(struct table *table, const struct ruling *ruling)
 	while (style.decimals < 9 && gate_trips(gate, old, new) &&
 	       fabs(new - ruling->limit) * pow(10, style.decimals) < 1)
 		style.decimals++;
-	table_text(table, gate->text);
-	table_text(table, label);
-	table_text(table, item ? item->name : gate->name);
-	table_figure(table, old, style);
-	table_figure(table, new, style);
-	table_figure(table, ruling->limit, style);
-	table_text(table, findings[ruling->finding]);
-	table_text(table, ruling->why.text);
-	table_text(table, "gate");
-	table_text(table, item ? item->pmu : "");
-	table_text(table, item ? item->cgroup : "");
+	diff_table_text(table, gate->text);
+	diff_table_text(table, label);
+	diff_table_text(table, item ? item->name : gate->name);
+	diff_table_figure(table, old, style);
+	diff_table_figure(table, new, style);
+	diff_table_figure(table, ruling->limit, style);
+	diff_table_text(table, findings[ruling->finding]);
+	diff_table_text(table, ruling->why.text);
+	diff_table_text(table, "gate");
+	diff_table_text(table, item ? item->pmu : "");
+	diff_table_text(table, item ? item->cgroup : "");
 	free(label);
 }
 
@@ -190,14 +190,14 @@ static int print_rulings(const struct comparison *comparison, const struct rulin
 		.json = options->style.json,
 		.aside = options->style.separator,
 	};
-	struct table table;
+	struct diff_table table;
 
 	if (table_is_text(&options->style))
 		putchar('\n');
-	table_init(&table, &style, columns, ARRAY_SIZE(columns));
+	diff_table_init(&table, &style, columns, ARRAY_SIZE(columns));
 	for (int i = 0; i < rulings->nr; i++)
 		add_ruling(&table, &rulings->list[i]);
-	return table_finish(&table);
+	return diff_table_finish(&table);
 }
 
 int full_print(const struct comparison *comparison, const struct rulings *rulings)

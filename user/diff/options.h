@@ -6,7 +6,7 @@
 #include "diff/gate.h"
 #include "diff/table.h"
 #include "util/input.h"
-#include "aggr/pipeline.h"
+#include "aggr/aggr.h"
 
 enum { OLD, NEW, NR_SIDES };
 

@@ -6,14 +6,14 @@
 #include "diff/ranking.h"
 
 struct line {
-	const struct entry *entries[NR_SIDES];	/* one may be NULL */
+	const struct profile_entry *entries[NR_SIDES];	/* one may be NULL */
 	size_t rank;
 	double result;		/* NAN if there is none */
 };
 
 static const struct section no_section = { .event = "" };
 
-static const struct entry *find_entry(const struct section *section, const struct entry *entry)
+static const struct profile_entry *find_entry(const struct section *section, const struct profile_entry *entry)
 {
 	return !section->nr ? NULL :
 	       bsearch(entry, section->entries, section->nr, sizeof(*entry), entry_compare);
@@ -27,7 +27,7 @@ static int compare_lines(const void *a, const void *b, void *sorted)
 	return order ?: (x->rank > y->rank) - (x->rank < y->rank);
 }
 
-static double result_of(const struct entry *old, const struct entry *new, bool ratio)
+static double result_of(const struct profile_entry *old, const struct profile_entry *new, bool ratio)
 {
 	if (!new)
 		return NAN;
@@ -42,14 +42,14 @@ static size_t match_entries(const struct diff_options *options, const struct sec
 	size_t nr = 0;
 
 	for (size_t i = 0; i < old->nr; i++) {
-		const struct entry *entry = &old->entries[i], *other = find_entry(new, entry);
+		const struct profile_entry *entry = &old->entries[i], *other = find_entry(new, entry);
 
 		lines[nr++] = (struct line){
 			{ entry, other }, entry->rank, result_of(entry, other, options->ratio)
 		};
 	}
 	for (size_t i = 0; i < new->nr && !options->baseline_only; i++) {
-		const struct entry *entry = &new->entries[i];
+		const struct profile_entry *entry = &new->entries[i];
 
 		if (!find_entry(old, entry))
 			lines[nr++] = (struct line){ { NULL, entry }, old->nr + entry->rank, NAN };
@@ -57,18 +57,18 @@ static size_t match_entries(const struct diff_options *options, const struct sec
 	return nr;
 }
 
-static void add_line(struct table *table, const struct line *line, const char *event, bool ratio)
+static void add_line(struct diff_table *table, const struct line *line, const char *event, bool ratio)
 {
-	const struct entry *old = line->entries[OLD], *new = line->entries[NEW];
+	const struct profile_entry *old = line->entries[OLD], *new = line->entries[NEW];
 	const struct figure_style share = { 2, false, "%" };
 
-	table_figure(table, old ? old->overhead : NAN, share);
-	table_figure(table, new ? new->overhead : NAN, share);
-	table_figure(table, line->result, (struct figure_style){ 2, !ratio, ratio ? "" : "%" });
+	diff_table_figure(table, old ? old->overhead : NAN, share);
+	diff_table_figure(table, new ? new->overhead : NAN, share);
+	diff_table_figure(table, line->result, (struct figure_style){ 2, !ratio, ratio ? "" : "%" });
 	ranking_add_names(table, old ?: new, event);
 }
 
-static void add_lines(struct table *table, const struct diff_options *options,
+static void add_lines(struct diff_table *table, const struct diff_options *options,
 		      const struct section *old, const struct section *new)
 {
 	struct line *lines = xcalloc(old->nr + new->nr, sizeof(*lines));
@@ -115,18 +115,18 @@ static int print_profiles(const struct diff_options *options, const struct profi
 		{ several ? "Event" : NULL, "event", false },
 	};
 	const char *old_event = old->sections->event, *new_event = new->sections->event;
-	struct table table;
+	struct diff_table table;
 
 	if (!several && *old_event && *new_event && strcmp(old_event, new_event) != 0)
 		note("warning: the event differs: %s in the baseline, %s in the new profile",
 		     old_event, new_event);
-	table_init(&table, &options->style, columns, ARRAY_SIZE(columns));
+	diff_table_init(&table, &options->style, columns, ARRAY_SIZE(columns));
 	for (int i = 0; i < old->nr; i++)
 		add_lines(&table, options, &old->sections[i], counterpart(old, i, new));
 	for (int i = 0; i < new->nr; i++)
 		if (counterpart(new, i, old) == &no_section)
 			add_lines(&table, options, &no_section, &new->sections[i]);
-	return table_finish(&table);
+	return diff_table_finish(&table);
 }
 
 int diff_profiles(const struct diff_options *options, struct input inputs[NR_SIDES])

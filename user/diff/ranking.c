@@ -2,29 +2,29 @@
 /* A profile's entries by overhead, without commands and call graphs. */
 #include <stdlib.h>
 
-#include "cli/args.h"
+#include "cli/options.h"
 #include "diff/ranking.h"
 
-void ranking_add_names(struct table *table, const struct entry *entry, const char *event)
+void ranking_add_names(struct diff_table *table, const struct profile_entry *entry, const char *event)
 {
 	char *label = entry->level ? xasprintf("[%c] %s", entry->level, entry->symbol) :
 				     xstrdup(entry->symbol);
 
-	table_text(table, entry->object);
-	table_text(table, label);
-	table_text(table, entry->symbol);
-	table_text(table, event);
+	diff_table_text(table, entry->object);
+	diff_table_text(table, label);
+	diff_table_text(table, entry->symbol);
+	diff_table_text(table, event);
 	free(label);
 }
 
-static void add_section(struct table *table, const struct section *section)
+static void add_section(struct diff_table *table, const struct section *section)
 {
-	const struct entry **ranked = xcalloc(section->nr, sizeof(*ranked));
+	const struct profile_entry **ranked = xcalloc(section->nr, sizeof(*ranked));
 
 	for (size_t i = 0; i < section->nr; i++)
 		ranked[section->entries[i].rank] = &section->entries[i];
 	for (size_t i = 0; i < section->nr; i++) {
-		table_figure(table, ranked[i]->overhead, (struct figure_style){ 2, false, "%" });
+		diff_table_figure(table, ranked[i]->overhead, (struct figure_style){ 2, false, "%" });
 		ranking_add_names(table, ranked[i], section->event);
 	}
 	free(ranked);
@@ -39,12 +39,12 @@ static int print_sections(const struct profile *profile, const struct table_styl
 		{ NULL, "symbol", false },
 		{ profile->nr > 1 ? "Event" : NULL, "event", false },
 	};
-	struct table table;
+	struct diff_table table;
 
-	table_init(&table, style, columns, ARRAY_SIZE(columns));
+	diff_table_init(&table, style, columns, ARRAY_SIZE(columns));
 	for (int i = 0; i < profile->nr; i++)
 		add_section(&table, &profile->sections[i]);
-	return table_finish(&table);
+	return diff_table_finish(&table);
 }
 
 int ranking_print(struct input *in, const struct table_style *style)

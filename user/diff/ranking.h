@@ -10,6 +10,6 @@
 int ranking_print(struct input *in, const struct table_style *style);
 
 /* Four cells: the shared object, the symbol for people and for programs, and @event. */
-void ranking_add_names(struct table *table, const struct entry *entry, const char *event);
+void ranking_add_names(struct diff_table *table, const struct profile_entry *entry, const char *event);
 
 #endif

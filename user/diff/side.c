@@ -193,7 +193,7 @@ static void collect_run(struct sink *sink, const struct result *result)
 	for (int i = 0; i < total->nr_values; i++)
 		*row++ = amount_of(&total->values[i], &view->plan->events[i % view->plan->nr_events]);
 	for (size_t i = 0; i < nr_figures; i++)
-		*row++ = result->figures[i].value;
+		*row++ = result->mvals[i].value;
 }
 
 /*
@@ -243,7 +243,7 @@ static void add_scope(const struct collector *collector, const struct result *re
 	}
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		const struct binding *binding = metrics->shown[i];
-		const struct metric_value *figure = result_figure(view, result, index, binding);
+		const struct metric_value *figure = result_mval(result, index, binding);
 
 		if (!strcmp(binding->id, side->items->name)) {
 			side->items->asked = true;
@@ -252,7 +252,7 @@ static void add_scope(const struct collector *collector, const struct result *re
 			item->elsewhere = ran_elsewhere(plan, values, binding->pmu);
 			item->running = value_percent_running(&values[binding->event]);
 			set_mean(collector, item,
-				 NR_TIMES + result->interval->nr_values + (figure - result->figures));
+				 NR_TIMES + result->interval->nr_values + (figure - result->mvals));
 		}
 	}
 	side_add_sums(side, first);
@@ -347,7 +347,7 @@ int side_load(struct side *side, struct input *in, const struct selection *selec
 		.summary = collect_summary,
 	};
 	struct collector collector = { .sink.ops = &ops, .side = side };
-	struct pipeline pipe;
+	struct aggregate aggr;
 	int err;
 
 	*side = (struct side){ .replay = replay_open(in) };
@@ -355,17 +355,17 @@ int side_load(struct side *side, struct input *in, const struct selection *selec
 		return -1;
 	if (adopt_for_file(&side->replay->plan, &selection->metrics))
 		return -1;
-	err = pipeline_init(&pipe, &side->replay->plan, selection);
+	err = aggr_init(&aggr, &side->replay->plan, selection);
 	if (!err) {
 		/*
 		 * A metric that this file lacks is only noted: the other may have it, and a
 		 * gate on it fails anyway.
 		 */
-		metrics_note_unmet(&pipe.view.metrics, &selection->metrics, in->name);
-		collector.redundant = find_redundant(&pipe.view.metrics);
-		err = pipeline_replay(&pipe, side->replay, &collector.sink);
+		metrics_note_unmet(&aggr.views->metrics, &selection->metrics, in->name);
+		collector.redundant = find_redundant(&aggr.views->metrics);
+		err = aggr_replay(&aggr, side->replay, &collector.sink);
 	}
-	err = pipeline_close(&pipe, err) ?: err;
+	err = aggr_close(&aggr, err) ?: err;
 	free(collector.redundant);
 	free(collector.runs);
 	if (err)

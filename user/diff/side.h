@@ -4,7 +4,7 @@
 #define PSTAT_DIFF_SIDE_H
 
 #include "diff/shift.h"
-#include "aggr/replay.h"
+#include "aggr/aggr.h"
 
 enum item_kind {
 	ITEM_TIME,

@@ -8,7 +8,7 @@
 /* A figure in CSV and JSON has at least this many decimals. */
 #define DATA_DECIMALS	6
 
-static void init_text(struct table *table)
+static void init_text(struct diff_table *table)
 {
 	numerals_init(&table->numerals, true);
 	table->text = scols_new_table();
@@ -27,7 +27,7 @@ static void init_text(struct table *table)
 	}
 }
 
-static void print_line(struct table *table)
+static void print_line(struct diff_table *table)
 {
 	if (table->style.json)
 		buf_char(&table->line, '}');
@@ -35,7 +35,7 @@ static void print_line(struct table *table)
 	table->line.len = 0;
 }
 
-static void print_csv_header(struct table *table)
+static void print_csv_header(struct diff_table *table)
 {
 	for (int i = 0; i < table->nr_columns; i++) {
 		if (!table->columns[i].key)
@@ -47,17 +47,17 @@ static void print_csv_header(struct table *table)
 	print_line(table);
 }
 
-void table_init(struct table *table, const struct table_style *style,
-		const struct table_column *columns, int nr_columns)
+void diff_table_init(struct diff_table *table, const struct table_style *style,
+		     const struct table_column *columns, int nr_columns)
 {
-	*table = (struct table){ .style = *style, .columns = columns, .nr_columns = nr_columns };
+	*table = (struct diff_table){ .style = *style, .columns = columns, .nr_columns = nr_columns };
 	if (table_is_text(style))
 		init_text(table);
 	else if (style->separator)
 		print_csv_header(table);
 }
 
-static void add_text_cell(struct table *table, const char *cell)
+static void add_text_cell(struct diff_table *table, const char *cell)
 {
 	if (!table->failed && !table->nr_shown)
 		table->row = scols_table_new_line(table->text, NULL);
@@ -66,7 +66,7 @@ static void add_text_cell(struct table *table, const char *cell)
 	table->nr_shown++;
 }
 
-static void add_data_cell(struct table *table, const char *key, const char *cell)
+static void add_data_cell(struct diff_table *table, const char *key, const char *cell)
 {
 	if (table->style.json)
 		buf_printf(&table->line, "%s\"%s\" : ", table->nr_shown ? ", " : "{", key);
@@ -77,7 +77,7 @@ static void add_data_cell(struct table *table, const char *key, const char *cell
 }
 
 /* Move table->cell into the row. */
-static void end_cell(struct table *table)
+static void end_cell(struct diff_table *table)
 {
 	const struct table_column *column = &table->columns[table->next++];
 	bool text = table_is_text(&table->style);
@@ -95,7 +95,7 @@ static void end_cell(struct table *table)
 	table->nr_shown = 0;
 }
 
-void table_text(struct table *table, const char *text)
+void diff_table_text(struct diff_table *table, const char *text)
 {
 	if (table->style.json)
 		buf_json(&table->cell, text);
@@ -106,13 +106,13 @@ void table_text(struct table *table, const char *text)
 	end_cell(table);
 }
 
-void table_flag(struct table *table, bool flag)
+void diff_table_flag(struct diff_table *table, bool flag)
 {
 	buf_text(&table->cell, flag ? "true" : "false");
 	end_cell(table);
 }
 
-void table_count(struct table *table, u128 count, bool negative, bool sign)
+void diff_table_count(struct diff_table *table, u128 count, bool negative, bool sign)
 {
 	bool text = table_is_text(&table->style);
 
@@ -122,7 +122,7 @@ void table_count(struct table *table, u128 count, bool negative, bool sign)
 	end_cell(table);
 }
 
-void table_figure(struct table *table, double value, struct figure_style style)
+void diff_table_figure(struct diff_table *table, double value, struct figure_style style)
 {
 	if (isfinite(value) && table_is_text(&table->style)) {
 		if (style.sign && value * pow(10, style.decimals) > 0.5)
@@ -150,7 +150,7 @@ static void print_trimmed(char *text, FILE *out)
 	}
 }
 
-int table_finish(struct table *table)
+int diff_table_finish(struct diff_table *table)
 {
 	char *text = NULL;
 

@@ -22,7 +22,7 @@ struct table_column {
 	bool numeric;
 };
 
-struct table {
+struct diff_table {
 	struct table_style style;
 	/* private */
 	const struct table_column *columns;
@@ -47,17 +47,17 @@ static inline bool table_is_text(const struct table_style *style)
 	return !style->separator && !style->json;
 }
 
-void table_init(struct table *table, const struct table_style *style,
-		const struct table_column *columns, int nr_columns);
+void diff_table_init(struct diff_table *table, const struct table_style *style,
+		     const struct table_column *columns, int nr_columns);
 
 /* Each gives the next column its value, and the last column's ends the row. */
-void table_text(struct table *table, const char *text);
-void table_flag(struct table *table, bool flag);
-void table_count(struct table *table, u128 count, bool negative, bool sign);
+void diff_table_text(struct diff_table *table, const char *text);
+void diff_table_flag(struct diff_table *table, bool flag);
+void diff_table_count(struct diff_table *table, u128 count, bool negative, bool sign);
 /* NAN is unknown. */
-void table_figure(struct table *table, double value, struct figure_style style);
+void diff_table_figure(struct diff_table *table, double value, struct figure_style style);
 
 /* Prints what is held, and frees. Returns 0, or -1 after printing an error. */
-int table_finish(struct table *table);
+int diff_table_finish(struct diff_table *table);
 
 #endif

@@ -1,182 +1,227 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Opening the FIFOs or descriptors of --control, and reading one command at a time. */
-#include <fcntl.h>
-#include <poll.h>
+/* Reading the counters at a command, answering it, and keeping marks within their limits. */
 #include <stdio.h>
-#include <sys/ioctl.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 
-#include "util/descriptors.h"
-#include "util/path.h"
 #include "live/control.h"
 
-#define LONGEST_COMMAND	63	/* as in perf */
-#define MARK_COMMAND	"mark "
-/* One that is longer still has a name that is too long, and its rest is an unknown command. */
-#define LONGEST_MARK	4096
+/* A run takes so many marks at once, and so many more with each second. */
+#define MARKS_AT_ONCE		10000
+#define MARKS_PER_SECOND	1000
+#define TIME_PER_MARK		(NSEC_PER_SEC / MARKS_PER_SECOND)
 
-/* Under sudo, the one who typed the command is the run's user too. */
-static bool is_own(u64 id, u64 own, const char *sudo_variable)
+int control_open(struct control *control, const struct options *options)
 {
-	u64 before_sudo;
-
-	return id == own || !id ||
-	       (!geteuid() && parse_u64(getenv(sudo_variable) ?: "", 10, &before_sudo) &&
-		id == before_sudo);
-}
-
-/* W_OK and X_OK are also the others' bits in a mode. */
-static bool lets_others(const struct stat *st, mode_t right)
-{
-	return !is_own(st->st_uid, geteuid(), "SUDO_UID") || st->st_mode & right ||
-	       (st->st_mode & (right << 3) && !is_own(st->st_gid, getegid(), "SUDO_GID"));
-}
-
-static bool is_in_private_folder(const char *path)
-{
-	char *folder = realpath(path, NULL), *slash;
-	bool private = false;
-	struct stat st;
-
-	while (folder && !private && (slash = strrchr(folder, '/'))) {
-		*slash = '\0';
-		private = !stat(folder, &st) && !lets_others(&st, X_OK);
-	}
-	free(folder);
-	return private;
-}
-
-/* It is opened for writing too, so that writers may come and go. */
-static int open_fifo(int *fd, const char *path, bool commands)
-{
-	struct stat st;
-
-	*fd = open(path, O_RDWR | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-	if (*fd < 0)
-		return fail("--control cannot open %s: %s%s", path, strerror(errno),
-			    errno == ENOENT ? "; make it with mkfifo" : "");
-	if (fstat(*fd, &st) || !S_ISFIFO(st.st_mode))
-		return fail("--control needs a FIFO, and %s is none: make one with mkfifo", path);
-	if (commands && lets_others(&st, W_OK) && !is_in_private_folder(path))
-		return fail("other users can write to %s, and so could disable this run: make it yourself, with 'mkfifo -m 600'",
-			    path);
-	return 0;
-}
-
-/* Its flags are shared with whoever handed it to us, so they stay as they are. */
-static int adopt(int *fd, int number, int wrong_mode)
-{
-	int mode = descriptors_inherited_mode(number);
-
-	if (mode < 0 || mode == wrong_mode)
-		return fail("--control: file descriptor %d is not open for %s: redirect it, as in %d<>FIFO",
-			    number, wrong_mode == O_WRONLY ? "reading" : "writing", number);
-	*fd = number;
-	return 0;
-}
-
-static bool is_one_fifo(const struct control *control)
-{
-	struct stat commands, acks;
-
-	return !fstat(control->fd, &commands) && !fstat(control->ack_fd, &acks) &&
-	       S_ISFIFO(acks.st_mode) && same_file(&commands, &acks);
-}
-
-int control_open(struct control *control, const struct control_place *place)
-{
-	int err;
-
-	*control = (struct control){ .fd = -1, .ack_fd = -1, .owns_fds = place->fifos[0] };
-	if (!place->given)
-		return 0;
-	if (control->owns_fds)
-		err = open_fifo(&control->fd, place->fifos[0], true) ?:
-		      place->fifos[1] ? open_fifo(&control->ack_fd, place->fifos[1], false) : 0;
-	else
-		err = adopt(&control->fd, place->fds[0], O_WRONLY) ?:
-		      place->fds[1] >= 0 ? adopt(&control->ack_fd, place->fds[1], O_RDONLY) : 0;
-	if (!err && is_one_fifo(control))
-		return fail("--control would read its own replies: give it two FIFOs");
-	return err;
+	*control = (struct control){ .marks = NO_MARKS, .quiet = options->quiet || options->top };
+	return fifos_open(&control->fifos, &options->control);
 }
 
 void control_close(struct control *control)
 {
-	if (control->owns_fds && control->fd >= 0)
-		close(control->fd);
-	if (control->owns_fds && control->ack_fd >= 0)
-		close(control->ack_fd);
+	fifos_close(&control->fifos);
 }
 
-static bool is_ready(int fd, short event)
+/* These lines are perf's, which scripts may wait for. */
+static void announce(const struct control *control, const char *event, bool enabled)
 {
-	return poll(&(struct pollfd){ .fd = fd, .events = event }, 1, 0) > 0;
+	if (!control->quiet)
+		fprintf(stderr, "Event%s%s %s\n", *event ? " " : "s", event,
+			enabled ? "enabled" : "disabled");
 }
 
-bool control_has_input(const struct control *control)
+static bool is_named(const struct plan *plan, int index, const char *name)
 {
-	return control->fd >= 0 && is_ready(control->fd, POLLIN);
+	return !*name || event_matches(&plan->events[plan->events[index].head], name);
 }
 
-/* Byte by byte, so that the next command stays where it is, and can be polled for. */
-static void read_command(struct control *control, char line[LONGEST_MARK + 1])
+/* As in perf, a group that the user has written follows its leader. */
+static void switch_events(struct control *control, const char *name, bool on)
 {
-	int waiting = 0;
+	const struct plan *plan = control->plan;
 
-	ioctl(control->fd, FIONREAD, &waiting);
-	for (int len = 0; len < MAX(waiting, 1); len++) {
-		ssize_t got = read(control->fd, &line[len], 1);
+	for (int i = 0; i < plan->nr_events; i++) {
+		const struct encoding *encoding = &plan->events[i].encoding;
 
-		/* A hang-up ends the listening, and not the run. */
-		if (!control->owns_fds && (!got || (got < 0 && errno != EAGAIN && errno != EINTR)))
-			control->fd = -1;
-		if (got <= 0 || line[len] == '\n' || !line[len]) {
-			line[len] = '\0';
-			return;
-		}
-		if (len + 1 == (skip_prefix(line, MARK_COMMAND) ? LONGEST_MARK : LONGEST_COMMAND))
-			return;
+		if (is_named(plan, i, name) ||
+		    (encoding->leader >= 0 && !encoding->set && is_named(plan, encoding->leader, name)))
+			control->shut[plan_counted_as(plan, i)] = !on;
 	}
+	control->enabled = false;
+	for (int i = 0; i < plan->nr_events; i++)
+		control->enabled |= !control->shut[plan_counted_as(plan, i)];
 }
 
-bool control_next(struct control *control, struct cue *cue)
+void control_begin(struct control *control, const struct plan *plan, const struct options *options)
 {
-	static const struct {
-		const char *word;
-		enum cue_kind kind;
-	} commands[] = {
-		{ "enable", CUE_ENABLE }, { "disable", CUE_DISABLE }, { "mark", CUE_MARK },
-		{ "evlist", CUE_LIST }, { "ping", CUE_PING },
-		/* Only perf record stops. */
-		{ "stop", CUE_PING },
-	};
-	char line[LONGEST_MARK + 1] = "";
+	control->plan = plan;
+	control->awaits_read = false;
+	control->has_early_mark = false;
+	control->overrun = false;
+	control->paid_until = 0;
+	if (options->command)
+		marks_open(&control->marks);
+	if (!plan->controlled)
+		return;
+	delta_init(&control->delta, plan);
+	control->shut = xcalloc(plan->nr_events, sizeof(*control->shut));
+	control->holds_flags = false;
+	switch_events(control, "", !options->starts_disabled);
+	if (options->starts_disabled)
+		announce(control, "", false);
+}
 
-	read_command(control, line);
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		const char *rest = skip_prefix(line, commands[i].word);
+void control_end(struct control *control)
+{
+	marks_close(&control->marks);
+	delta_free(&control->delta);
+	counts_free(&control->gated);
+	free(control->shut);
+	control->shut = NULL;
+}
 
-		if (!rest)
+static int read_now(struct control *control, struct source *source)
+{
+	int err = source->ops->read_now(source);
+
+	control->awaits_read = !err;
+	return err;
+}
+
+static bool is_too_fast(struct control *control)
+{
+	u64 now = clock_ns(CLOCK_MONOTONIC);
+
+	control->paid_until = MAX(control->paid_until, now) + TIME_PER_MARK;
+	return control->paid_until - now > MARKS_AT_ONCE * TIME_PER_MARK;
+}
+
+/* Making a fast caller wait would change what is measured, so its marks end instead. */
+static int serve_mark(struct control *control, struct source *source, enum stage stage)
+{
+	if (control->command.kind == COMMAND_LOST_MARK) {
+		control->command.kind = COMMAND_MARK;
+		control->mark = (struct mark){ .name = OTHER_PHASE, .lost = true };
+		if (!control->noted_loss)
+			note("a mark of the workload was lost, so the phases are doubtful: if it changes its user, build it with today's pstat_mark.h and run pstat-read as root");
+		control->noted_loss = true;
+	} else if (!mark_init(&control->mark, control->command.text)) {
+		if (!control->noted_name)
+			note("a mark's name was refused, so what follows it counts as " OTHER_PHASE ": " PHASE_NAME_RULE);
+		control->noted_name = true;
+		control->refusal = EINVAL;
+	}
+	if (stage == STAGE_DELAY) {
+		control->has_early_mark = true;
+		return 0;
+	}
+	if (is_too_fast(control)) {
+		note("marks came too fast: the limit is %d at once and %d more each second, so the phases are doubtful and the rest of the run is " OTHER_PHASE,
+		     MARKS_AT_ONCE, MARKS_PER_SECOND);
+		control->mark = (struct mark){ .name = OTHER_PHASE, .overrun = true };
+		control->overrun = true;
+		control->refusal = EBUSY;
+	}
+	return read_now(control, source);
+}
+
+static int serve_switch(struct control *control, struct source *source)
+{
+	const char *name = control->command.text;
+
+	for (int i = 0; i < control->plan->nr_events; i++) {
+		if (!is_named(control->plan, i, name))
 			continue;
-		cue->kind = commands[i].kind;
-		/* perf acknowledges "enabled" too, and does nothing. */
-		if (*rest && !skip_char(&rest, ' '))
-			cue->kind = CUE_PING;
-		snprintf(cue->text, sizeof(cue->text), "%.*s", (int)sizeof(cue->text) - 1, rest);
-		return true;
+		if (read_now(control, source))
+			return -1;
+		announce(control, name, control->command.kind == COMMAND_ENABLE);
+		return 0;
 	}
-	if (*line && !skip_prefix(line, "snapshot") && !control->noted_unknown) {
-		note("--control ignores '%.30s': it knows enable, disable, mark NAME, ping and evlist", line);
-		control->noted_unknown = true;
-	}
-	return false;
+	note("--control: this run has no event '%s'; evlist lists those that it has", name);
+	return 0;
 }
 
-/* perf sends the NUL too. If nobody takes the replies, they are dropped. */
-void control_answer(struct control *control)
+static void list_events(const struct plan *plan)
 {
-	if (control->ack_fd >= 0 && is_ready(control->ack_fd, POLLOUT))
-		write_all(control->ack_fd, "ack\n", sizeof("ack\n"));
+	struct buf names = {};
+
+	for (int i = 0; i < plan->nr_events; i++) {
+		if (plan->events[i].head != i)
+			continue;
+		buf_label(&names, plan->events[i].name, 0);
+		buf_char(&names, '\n');
+	}
+	fputs(buf_string(&names), stderr);
+	buf_free(&names);
+}
+
+static int serve_command(struct control *control, struct source *source, enum stage stage)
+{
+	enum command_kind kind = control->command.kind;
+
+	if (kind == COMMAND_LIST)
+		list_events(control->plan);
+	if (kind == COMMAND_LIST || kind == COMMAND_PING || stage == STAGE_OVER)
+		return 0;
+	if (kind == COMMAND_ENABLE || kind == COMMAND_DISABLE)
+		return serve_switch(control, source);
+	return control->overrun ? 0 : serve_mark(control, source, stage);
+}
+
+int control_serve(struct control *control, struct source *source, enum stage stage,
+		  bool control_ready, bool marks_ready)
+{
+	u64 began = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	int ret;
+
+	/* They take turns, so that neither can shut the other out. */
+	control->from_control = control_ready && !(marks_ready && control->from_control);
+	if (control->from_control ? !fifos_next(&control->fifos, &control->command) :
+				    !marks_next(&control->marks, &control->command))
+		return 0;
+	control->refusal = 0;
+	ret = serve_command(control, source, stage);
+	if (control->from_control)
+		fifos_answer(&control->fifos);
+	else
+		marks_answer(&control->marks, ret ? EIO : control->refusal);
+	control->mark.cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - began;
+	if (control->overrun)
+		marks_close(&control->marks);
+	return ret;
+}
+
+int control_catch_up(struct control *control, struct source *source)
+{
+	control->command.kind = COMMAND_MARK;
+	return control->has_early_mark ? read_now(control, source) : 0;
+}
+
+struct record *control_filter(struct control *control, struct record *record)
+{
+	struct counts *gated = &control->gated;
+	const struct snapshot *gain;
+
+	if (!control->shut)
+		return record;
+	gain = delta_take(&control->delta, record->targets, &record->snapshot);
+	for (int i = 0; !control->holds_flags && i < gated->nr; i++)
+		gated->snapshot.readings[i].flags = 0;
+	if (control->enabled)
+		counts_add(gated, control->plan, record->targets, gain, control->shut);
+	else
+		counts_skip(gated, record->targets, gain);
+	control->record = *record;
+	control->record.snapshot = gated->snapshot;
+	/* A switch takes no line in a recording, unless that has the last readings of some task. */
+	control->holds_flags = gain->interim && control->command.kind != COMMAND_MARK && !control->plan->split;
+	return control->holds_flags ? NULL : &control->record;
+}
+
+const struct mark *control_take_effect(struct control *control)
+{
+	control->awaits_read = false;
+	if (control->command.kind == COMMAND_MARK)
+		return &control->mark;
+	switch_events(control, control->command.text, control->command.kind == COMMAND_ENABLE);
+	return NULL;
 }

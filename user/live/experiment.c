@@ -1,72 +1,230 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The order is old, new, new, old, and so on. A steady drift then adds the same to both sides,
+ * The order is old, new, new, old, and so on. A steady drift then adds the same to both commands,
  * and each command follows itself as often as it follows the other.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <paths.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "live/experiment.h"
-#include "live/progress.h"
-#include "live/runner.h"
-#include "live/shell.h"
 #include "live/signals.h"
 #include "live/workload.h"
+#include "util/path.h"
+#include "util/buffer.h"
+#include "live/live.h"
+
+enum { OLD, NEW, NR_COMMANDS };
+
+/* A line on standard error, drawn only between runs, so that drawing it is not counted. */
+struct progress {
+	int columns;		/* of the terminal; with 0, nothing is shown */
+	int nr_warmups;		/* these are the first of the runs */
+	int nr_runs;
+	int done;
+	u64 start;
+	bool is_shown;
+};
+
+#define BAR_WIDTH	20
+#define ERASE_LINE	"\r\033[K"
+
+static void add_time_left(struct buf *line, const struct progress *progress)
+{
+	double spent = (double)(clock_ns(CLOCK_MONOTONIC) - progress->start) / NSEC_PER_SEC;
+	double left = spent / progress->done * (progress->nr_runs - progress->done);
+
+	if (left >= 120)
+		buf_printf(line, ", about %.0f min left", left / 60);
+	else if (left >= 1)
+		buf_printf(line, ", about %.0f s left", left);
+}
+
+static void progress_step(struct progress *progress)
+{
+	int warmups = progress->nr_warmups, done = progress->done;
+	struct buf line = {};
+
+	if (!progress->columns)
+		return;
+	buf_char(&line, '[');
+	for (int i = 0; i < BAR_WIDTH; i++)
+		buf_char(&line, i < done * BAR_WIDTH / progress->nr_runs ? '#' : '.');
+	if (done < warmups)
+		buf_printf(&line, "] warm-up %d of %d", done + 1, warmups);
+	else
+		buf_printf(&line, "] run %d of %d", done - warmups + 1, progress->nr_runs - warmups);
+	if (done)
+		add_time_left(&line, progress);
+	else
+		progress->start = clock_ns(CLOCK_MONOTONIC);
+	fprintf(stderr, ERASE_LINE "%.*s", progress->columns - 1, buf_string(&line));
+	buf_free(&line);
+	progress->is_shown = true;
+	progress->done++;
+}
+
+static void progress_clear(struct progress *progress)
+{
+	if (progress->is_shown)
+		fputs(ERASE_LINE, stderr);
+	progress->is_shown = false;
+}
+
+/*
+ * A runner is a child process that counts one command, and does each of its runs when it is told to.
+ * A live count owns its process's signals and hands its descriptors to the workload, so two of them
+ * take a process each. Their messages go to the parent, which has the terminal.
+ */
+struct runner {
+	pid_t pid;		/* 0 unless it was started and has not been collected */
+	int channel;		/* readable when it has news */
+};
+
+enum news_kind {
+	NEWS_NOTE,		/* a message, which it has not printed */
+	NEWS_WAITING,		/* it is set up, or has done a run */
+	NEWS_GONE,		/* it has ended */
+};
+
+struct news {
+	enum news_kind kind;
+	int status;		/* with NEWS_WAITING, of the last run */
+	bool interrupted;
+	char text[2048];
+};
+
+/* In the child: */
+static int parent;
+static int recording_fd;	/* -1 if it records to a path, or not at all */
+
+static void tell(const struct news *news)
+{
+	TEMP_FAILURE_RETRY(send(parent, news, sizeof(*news), MSG_NOSIGNAL));
+}
+
+static void forward_note(const char *text)
+{
+	struct news news = { .kind = NEWS_NOTE };
+
+	snprintf(news.text, sizeof(news.text), "%s", text);
+	tell(&news);
+}
+
+static bool await_parent(const struct live *live, int status)
+{
+	char go;
+
+	if (!live->started)
+		note_privilege(&live->planning);
+	if (recording_fd >= 0)
+		fcntl(recording_fd, F_SETFD, FD_CLOEXEC);
+	tell(&(struct news){ .kind = NEWS_WAITING, .status = status, .interrupted = live->interrupted });
+	return TEMP_FAILURE_RETRY(read(parent, &go, 1)) == 1;
+}
+
+static int replace_streams(bool shows_output)
+{
+	int null = open(_PATH_DEVNULL, O_RDWR | O_CLOEXEC), out = shows_output ? STDERR_FILENO : null;
+
+	if (null < 0 || dup2(null, STDIN_FILENO) < 0 || dup2(out, STDOUT_FILENO) < 0 ||
+	    dup2(out, STDERR_FILENO) < 0)
+		return fail("cannot redirect the commands to " _PATH_DEVNULL ": %s", strerror(errno));
+	return close(null);
+}
+
+static int child(const struct options *options, const char *recording, const char *id)
+{
+	struct pacer pacer = { id, await_parent };
+
+	signals_ignore_write_errors();
+	note_divert(forward_note);
+	/* A recording takes only a descriptor that looks inherited. It is hidden again once open. */
+	recording_fd = recording ? path_descriptor(recording) : -1;
+	if (recording_fd >= 0)
+		fcntl(recording_fd, F_SETFD, 0);
+	return replace_streams(options->show_output) ? EXIT_FAILURE : live_count(options, recording, &pacer);
+}
+
+/* Start to count as live_count() does. The commands read nothing, and print only with --show-output. */
+static int runner_start(struct runner *runner, const struct options *options, const char *recording,
+			const char *id)
+{
+	int ends[2];
+	pid_t pid;
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+		return fail("cannot start counting: %s", strerror(errno));
+	pid = signals_fork();
+	if (!pid) {
+		close(ends[0]);
+		parent = ends[1];
+		_exit(child(options, recording, id));
+	}
+	if (pid < 0) {
+		note("cannot start counting: %s", strerror(errno));
+		close(ends[0]);
+	} else {
+		*runner = (struct runner){ pid, ends[0] };
+	}
+	close(ends[1]);
+	return pid < 0 ? -1 : 0;
+}
+
+/* These two are for a runner that is waiting. It answers the first with another NEWS_WAITING. */
+static void runner_go(const struct runner *runner)
+{
+	TEMP_FAILURE_RETRY(send(runner->channel, "g", 1, MSG_NOSIGNAL));
+}
+
+/* Closing our end would not do, as the runners that were started later have copies of it. */
+static void runner_dismiss(const struct runner *runner)
+{
+	shutdown(runner->channel, SHUT_WR);
+}
+
+static void runner_read(const struct runner *runner, struct news *news)
+{
+	if (TEMP_FAILURE_RETRY(read(runner->channel, news, sizeof(*news))) != sizeof(*news))
+		news->kind = NEWS_GONE;
+}
+
+/* After NEWS_GONE. Returns its exit status. */
+static int runner_collect(struct runner *runner)
+{
+	int status = 0;
+
+	TEMP_FAILURE_RETRY(waitpid(runner->pid, &status, 0));
+	close(runner->channel);
+	runner->pid = 0;
+	if (WIFEXITED(status))
+		return WEXITSTATUS(status);
+	note("the process that was counting has died: %s", strsignal(WTERMSIG(status)));
+	return EXIT_FAILURE;
+}
 
 /* The warm-up is counted too, so that it leaves the machine as a run does, but is not recorded. */
-enum stage { MEASURING, WARMING_UP, NR_STAGES };
+enum series { MEASURING, WARMING_UP, NR_STAGES };
 
-static const char *const side_names[NR_SIDES] = { "old", "new" };
-
-/* One command, and the command line of record that counts it. */
-struct contender {
-	struct names words;
-	char **argv;
-	struct options options;
-	struct runner runners[NR_STAGES];
-};
+static const char *const command_names[NR_COMMANDS] = { "old", "new" };
 
 struct conductor {
 	const struct experiment *experiment;
-	struct contender contenders[NR_SIDES];
+	struct runner runners[NR_COMMANDS][NR_STAGES];
 	struct progress progress;
 	struct names notes;	/* that have been printed; every runner has much the same ones */
 	char id[40];		/* by which diff knows that the runs of two recordings took turns */
 	int signal_fd;
 	int signal;		/* that has ended the experiment, or 0 */
 };
-
-/* Returns 0, or the status to exit with. */
-static int contender_init(struct contender *contender, const struct experiment *experiment, int side)
-{
-	struct names *words = &contender->words;
-	int status;
-
-	names_add(words, "record");
-	names_add(words, "--quiet");
-	if (!experiment->whole_machine)
-		names_add(words, "--task");
-	for (int i = 0; i < experiment->flags.nr; i++)
-		names_add(words, experiment->flags.list[i]);
-	names_add(words, "--");
-	shell_add_words(words, experiment->commands[side], experiment->through_shell);
-	contender->argv = xcalloc(words->nr + 1, sizeof(*contender->argv));
-	memcpy(contender->argv, words->list, words->nr * sizeof(*contender->argv));
-	optind = 0;
-	status = options_parse(&contender->options, CMD_RECORD, words->nr, contender->argv, NULL);
-	return status < 0 ? 0 : status;
-}
-
-static void contender_free(struct contender *contender)
-{
-	options_free(&contender->options);
-	free(contender->argv);
-	names_free(&contender->words);
-}
 
 /* The terminal sends Ctrl-C to all of us. A command that lives through one is ended by the next. */
 static void take_signals(struct conductor *conductor, const struct runner *runner)
@@ -116,36 +274,44 @@ static int await_runner(struct conductor *conductor, struct runner *runner, stru
 	return runner_collect(runner) == EXIT_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 }
 
-static int runs_in(const struct experiment *experiment, enum stage stage)
+static int runs_in(const struct experiment *experiment, enum series stage)
 {
-	return stage == MEASURING ? experiment->nr_runs : experiment->nr_warmups;
+	return stage == MEASURING ? experiment->options->nr_runs : experiment->options->nr_warmups;
 }
 
 /* One after the other, since each opens its counters to try them. */
-static int start_stage(struct conductor *conductor, enum stage stage)
+static int start_stage(struct conductor *conductor, enum series stage)
 {
 	const struct experiment *experiment = conductor->experiment;
+	struct options options = *experiment->options;
 	struct news news;
 	int status = 0;
 
-	for (int side = OLD; side < NR_SIDES && !status && runs_in(experiment, stage); side++) {
-		struct contender *contender = &conductor->contenders[side];
+	/* Each is counted as by "record --quiet". */
+	options.subcommand = CMD_RECORD;
+	options.quiet = true;
+	options.task = !options.all_cpus && !options.cpu_list;
+	options.nr_runs = runs_in(experiment, stage);
+	options.selection = (struct selection){ .metrics = options.selection.metrics };
+	/* The readings of each CPU would fill the memory of a large machine, and are not compared. */
+	options.storage.store = options.keep || options.task ? AGGR_CPU : AGGR_GLOBAL;
+	options.style = (struct style){};
+	for (int which = OLD; which < NR_COMMANDS && !status && options.nr_runs; which++) {
+		struct runner *runner = &conductor->runners[which][stage];
 
-		contender->options.nr_runs = runs_in(experiment, stage);
-		contender->options.experiment = conductor->id;
-		if (runner_start(&contender->runners[stage], &contender->options,
-				 stage == MEASURING ? experiment->recordings[side] : NULL,
-				 experiment->shows_output))
+		options.command = experiment->commands[which];
+		if (runner_start(runner, &options, stage == MEASURING ? experiment->recordings[which] : NULL,
+				 conductor->id))
 			return EXIT_FAILURE;
-		status = await_runner(conductor, &contender->runners[stage], &news);
+		status = await_runner(conductor, runner, &news);
 	}
 	return status;
 }
 
-static void note_failure(const struct experiment *experiment, enum stage stage, int side, int round,
+static void note_failure(const struct experiment *experiment, enum series stage, int which, int round,
 			 const struct news *news)
 {
-	const char *advice = experiment->shows_output ? "add '|| true' to it if that is no failure" :
+	const char *advice = experiment->options->show_output ? "add '|| true' to it if that is no failure" :
 						       "--show-output shows what it prints";
 
 	if (news->interrupted)
@@ -155,14 +321,14 @@ static void note_failure(const struct experiment *experiment, enum stage stage, 
 	else if (news->status == EXIT_CANNOT_RUN)
 		advice = "check that its program can be executed";
 	note("the %s command ended with status %d in %s %d, so nothing is compared: %s",
-	     side_names[side], news->status, stage == MEASURING ? "run" : "warm-up", round + 1, advice);
+	     command_names[which], news->status, stage == MEASURING ? "run" : "warm-up", round + 1, advice);
 }
 
-static int run_stage(struct conductor *conductor, enum stage stage)
+static int run_stage(struct conductor *conductor, enum series stage)
 {
-	for (int step = 0; step < NR_SIDES * runs_in(conductor->experiment, stage); step++) {
-		int round = step / NR_SIDES, side = (step + round) % NR_SIDES, status;
-		struct runner *runner = &conductor->contenders[side].runners[stage];
+	for (int step = 0; step < NR_COMMANDS * runs_in(conductor->experiment, stage); step++) {
+		int round = step / NR_COMMANDS, which = (step + round) % NR_COMMANDS, status;
+		struct runner *runner = &conductor->runners[which][stage];
 		struct news news;
 
 		progress_step(&conductor->progress);
@@ -172,7 +338,7 @@ static int run_stage(struct conductor *conductor, enum stage stage)
 			return status;
 		if (news.status || news.interrupted) {
 			progress_clear(&conductor->progress);
-			note_failure(conductor->experiment, stage, side, round, &news);
+			note_failure(conductor->experiment, stage, which, round, &news);
 			return EXIT_FAILURE;
 		}
 	}
@@ -180,12 +346,12 @@ static int run_stage(struct conductor *conductor, enum stage stage)
 }
 
 /* Only now is a recording's last line written, so this too can fail. */
-static int end_stage(struct conductor *conductor, enum stage stage)
+static int end_stage(struct conductor *conductor, enum series stage)
 {
 	int status = 0;
 
-	for (int side = OLD; side < NR_SIDES; side++) {
-		struct runner *runner = &conductor->contenders[side].runners[stage];
+	for (int which = OLD; which < NR_COMMANDS; which++) {
+		struct runner *runner = &conductor->runners[which][stage];
 		struct news news = { .kind = NEWS_WAITING };
 
 		if (!runner->pid)
@@ -218,21 +384,16 @@ int experiment_run(const struct experiment *experiment, int *signal)
 	struct conductor conductor = {
 		.experiment = experiment,
 		.progress = {
-			.columns = experiment->shows_output ? 0 : terminal_columns(STDERR_FILENO),
-			.nr_warmups = NR_SIDES * experiment->nr_warmups,
-			.nr_runs = NR_SIDES * (experiment->nr_warmups + experiment->nr_runs),
+			.columns = experiment->options->show_output ? 0 : terminal_columns(STDERR_FILENO),
+			.nr_warmups = NR_COMMANDS * experiment->options->nr_warmups,
+			.nr_runs = NR_COMMANDS * (experiment->options->nr_warmups + experiment->options->nr_runs),
 		},
 	};
-	int status = contender_init(&conductor.contenders[OLD], experiment, OLD) ?:
-		     contender_init(&conductor.contenders[NEW], experiment, NEW);
+	int status;
 
 	snprintf(conductor.id, sizeof(conductor.id), "%" PRIu64 "-%d", clock_ns(CLOCK_REALTIME), getpid());
-	if (!status) {
-		conductor.signal_fd = signals_open(false, false);
-		status = conductor.signal_fd < 0 ? EXIT_FAILURE : conduct(&conductor);
-	}
-	for (int side = OLD; side < NR_SIDES; side++)
-		contender_free(&conductor.contenders[side]);
+	conductor.signal_fd = signals_open(false, false);
+	status = conductor.signal_fd < 0 ? EXIT_FAILURE : conduct(&conductor);
 	names_free(&conductor.notes);
 	*signal = conductor.signal;
 	if (!conductor.signal)

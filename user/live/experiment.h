@@ -3,17 +3,12 @@
 #ifndef PSTAT_LIVE_EXPERIMENT_H
 #define PSTAT_LIVE_EXPERIMENT_H
 
-#include "diff/options.h"
+#include "cli/options.h"
 
 struct experiment {
-	const char *commands[NR_SIDES];		/* as typed */
-	const char *recordings[NR_SIDES];	/* as for record -o */
-	struct names flags;			/* the words of record's flags */
-	bool whole_machine;			/* those have -a or -C */
-	bool through_shell;
-	bool shows_output;
-	int nr_runs;				/* of each command */
-	int nr_warmups;
+	const struct options *options;	/* diff's */
+	char **commands[2];		/* the old one's words and the new one's, each up to a NULL */
+	const char *recordings[2];	/* as for record -o */
 };
 
 /*

@@ -1,22 +1,147 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Setting a live count up, repeating it, and taking it down. */
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "util/path.h"
-#include "live/choice.h"
-#include "live/describe.h"
-#include "live/extras.h"
-#include "live/permission.h"
-#include "live/repeat.h"
+#include "render/files.h"
+#include "live/live.h"
 #include "live/signals.h"
-#include "output/prometheus.h"
-#include "screen/top.h"
 
-#define DEFAULT_INTERVAL	NSEC_PER_SEC
-#define PROMETHEUS_INTERVAL	(10 * NSEC_PER_SEC)
+int live_add(struct live *live, const struct record *record)
+{
+	if (live->passes) {
+		passes_add(live->passes, record);
+		return 0;
+	}
+	if (live->recorder)
+		recorder_write(live->recorder, record);
+	return aggr_add(&live->aggr, record);
+}
 
-/* Where the figures are printed, unless a flag says otherwise. */
+int live_flush(struct live *live)
+{
+	if (live->recorder && recorder_flush(live->recorder))
+		return -1;
+	return aggr_flush(&live->aggr);
+}
+
+static void close_source(struct live *live)
+{
+	source_close(live->source);
+	live->source = NULL;
+}
+
+/* One run of the workload, with only the event @set unless that is 0. */
+static int measure(struct live *live, int set, struct outcome *outcome)
+{
+	/* These have followed the threads that began since, and not the ids that were reused. */
+	if (set || (live->source_is_used && !live->plan->pids && !live->plan->tids))
+		close_source(live);
+	live->source = live->source ?: source_reopen(&live->request, live->plan, set);
+	live->source_is_used = true;
+	return live->source ? live_measure(live, outcome) : -1;
+}
+
+static int end_run(struct live *live, const struct outcome *outcome)
+{
+	const struct targets *targets = live->source->record.targets ?: &live->source->plan->targets;
+
+	return live_add(live, &(struct record){ .type = RECORD_RUN_END, .targets = targets, .outcome = *outcome });
+}
+
+/* The cursor goes back to the start of the line, so that the workload's output replaces it. */
+static void show_progress(const struct live *live, int done, int set)
+{
+	int nr_sets = live->plan->nr_sets;
+
+	if (live->options->quiet || !isatty(STDERR_FILENO))
+		return;
+	if (set)
+		fprintf(stderr, "\033[Krun %d of %d\r", done * nr_sets + set, live->plan->nr_runs * nr_sets);
+	else
+		fputs("\033[K", stderr);
+}
+
+static int take_mean(void *live, const struct record *record)
+{
+	return live_add(live, record);
+}
+
+static int measure_in_passes(struct live *live, int done, struct outcome *outcome)
+{
+	struct passes passes;
+	int err;
+
+	passes_init(&passes, live->plan);
+	live->passes = &passes;
+	do {
+		show_progress(live, done, passes.nr + 1);
+		err = measure(live, passes.nr + 1, outcome) ?: end_run(live, outcome);
+	} while (!err && passes.nr < live->plan->nr_sets && !outcome_failure(outcome) && !live->interrupted);
+	live->ended_early |= passes.nr < live->plan->nr_sets;
+	live->passes = NULL;
+	show_progress(live, done, 0);
+	err = err ?: passes_replay(&passes, outcome, live->may_advise, take_mean, live);
+	passes_free(&passes);
+	return err;
+}
+
+/* Returns the workload's status, or -1. */
+static int run_once(struct live *live, int done)
+{
+	bool in_passes = live->options->no_multiplex && live->plan->nr_sets > 1;
+	struct outcome outcome = {};
+
+	if (live->recorder)
+		recorder_begin_run(live->recorder, clock_ns(CLOCK_REALTIME));
+	if (in_passes ? measure_in_passes(live, done, &outcome) : measure(live, 0, &outcome))
+		return -1;
+	live->failed = outcome_failure(&outcome);
+	/* Nothing was counted, so the output files keep what they held. */
+	if (!live->started)
+		return outcome.status;
+	return end_run(live, &outcome) ?: live_flush(live) ?: outcome.status;
+}
+
+/* Whether there is to be a further run, after @done of them that have left this @status. */
+static bool goes_on(struct live *live, int done, int status)
+{
+	int nr_runs = live->options->nr_runs;
+
+	if (live->pacer) {
+		/* Another process counts between our runs, and needs the counters that ours would hold. */
+		close_source(live);
+		if (live->pacer->await_run(live, status) && done < nr_runs)
+			return true;
+		live->ended_early |= done < nr_runs;
+		return false;
+	}
+	if (!done || done == nr_runs)
+		return !done;
+	if (live->failed && live->may_advise && nr_runs)
+		note("run %d of %d ended with status %d, so it was the last", done, nr_runs, status);
+	live->ended_early |= live->interrupted;
+	return !live->failed && !live->interrupted && !live->aggr.closed && (nr_runs || !status);
+}
+
+/* Returns the status of the first run that fails, which is the last, or -1 after printing an error. */
+static int repeat(struct live *live)
+{
+	int status = 0;
+
+	for (int done = 0; status >= 0 && goes_on(live, done, status); done++) {
+		/* With -r 0, each run has its own totals. The last one's are shown at the close. */
+		if (done && !live->options->nr_runs && aggr_start_over(&live->aggr))
+			return -1;
+		status = run_once(live, done) ?: live->pacer ? 0 : status;
+	}
+	return status;
+}
+
+/* Where the values are printed, unless a flag says otherwise. */
 static int usual_fd(const struct options *options, const char *recording)
 {
 	bool stdout_taken = options->command ||
@@ -26,39 +151,7 @@ static int usual_fd(const struct options *options, const char *recording)
 	return stdout_taken ? STDERR_FILENO : STDOUT_FILENO;
 }
 
-/*
- * A recording gets no event that a pipe would not, since scripts read it too. For a task, GHz is
- * already that of its busy time.
- */
-static unsigned int offered_extras(const struct options *options, const char *recording)
-{
-	bool busy = !recording && !options->mode && !options->selection.order.by &&
-		    !options_follow_tasks(options) && !options_name_cgroups(options);
-
-	if (options->top)
-		return GROUP_PEAK | GROUP_POWER;
-	if (!options_print_to_terminal(options, recording ? NULL : options->output,
-				       usual_fd(options, recording)))
-		return 0;
-	return GROUP_RATES | GROUP_PEAK | (busy ? GROUP_BUSY : 0);
-}
-
-static void settle_defaults(struct options *options, bool recording)
-{
-	if (!options->interval && options->prometheus) {
-		options->interval = PROMETHEUS_INTERVAL;
-		options->quiet = true;
-	}
-	/* With nothing to end the run, show it as it goes. A script that controls it wants totals. */
-	if (!options->interval && !recording &&
-	    (options->top || !(options->command || options->timeout || options->control.given ||
-			       options_follow_tasks(options))))
-		options->interval = DEFAULT_INTERVAL;
-	options->style.intervals = options->interval != 0;
-	options->selection.merge = options->interval != 0;
-}
-
-/* Two outputs in one file would destroy each other. @fd is where the figures are printed, or -1. */
+/* Two outputs in one file would destroy each other. @fd is where the values are printed, or -1. */
 static int check_apart(const struct options *options, const char *recording, int fd)
 {
 	const char *prometheus = options->prometheus;
@@ -80,170 +173,185 @@ static int check_apart(const struct options *options, const char *recording, int
 	return 0;
 }
 
-static int open_layout(struct live *live, const char *recording, struct sink **sink)
+static int open_layout(struct live *live, struct sink **sink)
 {
 	const struct options *options = live->options;
-	bool to_stderr = usual_fd(options, recording) == STDERR_FILENO;
-	int fd = options->log_fd >= 0 ? options->log_fd : usual_fd(options, recording);
-	const char *path = recording ? NULL : options->output;
+	bool to_stderr = usual_fd(options, live->recording) == STDERR_FILENO;
+	int fd = options->log_fd >= 0 ? options->log_fd : usual_fd(options, live->recording);
+	const char *path = live->recording ? NULL : options->output;
+	bool text = style_is_text(&options->style);
+	struct renderer *renderer;
 
-	live->may_advise = options->verbose || style_is_text(&options->style) || path ||
-			      fd != STDERR_FILENO || !to_stderr;
-	if (check_apart(options, recording, options->quiet || path ? -1 : fd))
+	live->may_advise = options->verbose || text || path || fd != STDERR_FILENO || !to_stderr;
+	if (check_apart(options, live->recording, options->quiet || path ? -1 : fd))
 		return -1;
 	if (options->quiet)
 		return 0;
-	if (options->top) {
-		live->top = top_sink(style_wants_colour(&options->style, fd));
-		*sink = live->top;
-		return 0;
-	}
-	*sink = options_layout(options, path, fd);
-	live->reopened = path ? *sink : NULL;
-	return *sink ? 0 : -1;
+	renderer = options->top ? screen_new(style_wants_colour(&options->style, fd)) :
+		   options_printer(options, layout_has_columns(&options->layout, text, live->plan->request,
+							       live->plan->split), path, fd);
+	if (!renderer)
+		return -1;
+	*sink = options->top ? top_sink(renderer) : layout_sink(&options->layout, renderer, path);
+	live->top = options->top ? *sink : NULL;
+	live->reopened = path ? renderer : NULL;
+	return 0;
 }
 
 /* Files are opened only once something can be counted, and changed only once it is. */
-static int open_outputs(struct live *live, const char *recording, struct recorder *recorder)
+static int open_outputs(struct live *live, struct recorder *recorder)
 {
 	const struct options *options = live->options;
-	struct pipeline *pipe = &live->pipe;
-	struct sink *sinks = NULL;
+	struct planning *planning = &live->planning;
+	struct aggregate *aggr = &live->aggr;
+	struct sink *export;
 
-	if (pipeline_init(pipe, live->source->plan, &options->selection) ||
-	    metrics_note_unmet(&pipe->view.metrics, &options->selection.metrics,
-			       live->plan.per_task ? "a task" : "this machine"))
+	if (aggr_init(aggr, live->source->plan, &planning->selection) ||
+	    metrics_note_unmet(&aggr->views->metrics, &planning->selection.metrics,
+			       live->plan->per_task ? "a task" : "this machine"))
 		return -1;
-	if (options->no_multiplex && live->plan.nr_sets > 1)
-		passes_assign(&live->plan, metrics_depth(&pipe->view.metrics) ? live->nr_named :
-										live->plan.nr_events,
-			      options->selection.aggr);
-	if (open_layout(live, recording, &sinks))
+	/* This completes the plan: only the metrics tell whether there is topdown. */
+	if (options->no_multiplex && live->plan->nr_sets > 1)
+		passes_assign(&planning->plan, metrics_depth(&aggr->views->metrics) ? planning->nr_named :
+			      live->plan->nr_events, options->selection.aggr);
+	if (open_layout(live, &aggr->sinks))
 		return -1;
 	if (options->prometheus) {
-		live->prometheus = prometheus_sink(options->prometheus, live->started);
-		live->prometheus->next = sinks;
-		sinks = live->prometheus;
+		live->prometheus = prometheus_new(options->prometheus, live->started);
+		if (!live->prometheus)
+			return -1;
+		export = export_sink(live->prometheus);
+		export->next = aggr->sinks;
+		aggr->sinks = export;
 	}
-	if (pipeline_begin(pipe, sinks))
+	if (aggr_begin(aggr, aggr->sinks))
 		return -1;
-	if (!recording)
+	if (!live->recording)
 		return 0;
-	/* The recording is what was asked for, whoever stops reading the figures. */
-	pipe->outlives_readers = has_an_end(options);
+	/* The recording is what was asked for, whoever stops reading the values. */
+	aggr->outlives_readers = has_an_end(options);
 	live->recorder = recorder;
-	return recorder_open(recorder, recording, &options->storage, &pipe->view.metrics);
-}
-
-static void note_subject(const struct options *options)
-{
-	if (options->quiet || options->null)
-		return;
-	if (options->command && !options_name_a_target(options))
-		note("counting is system-wide, not for the command alone; -a hides this line");
-	permission_note(options);
+	return recorder_open(recorder, live->recording, &options->storage, &aggr->views->metrics);
 }
 
 /* As in perf, a run on tasks ends with them, unless a workload says how long it lasts. */
-static int watch_exits(struct live *live)
+static int await_exits(struct live *live)
 {
-	if (!live->plan.per_task || live->options->command)
+	if (!live->plan->per_task || live->options->command)
 		return 0;
-	return exits_open(&live->exits, &live->plan);
+	return exits_open(&live->exits, live->plan);
 }
 
-static int count(struct live *live, const char *recording, const struct sums *sums,
-		 const struct shortfall *shortfall)
+/* With the source open. */
+static int count(struct live *live)
 {
-	struct options *options = live->options;
-	enum source_choice choice = options->source;
 	struct recorder recorder;
 	int status = -1;
 
-	struct source_request request = { choice, sums, options->no_groups ? NULL : &options->selection.metrics, options->no_multiplex };
-	struct reason why;
-	int err = source_open(&live->source, &request, &live->plan, &why);
-
-	choice = request.choice;
-	if ((err == -EPERM || err == -EACCES) && permission_ask_for_less(options, &live->plan))
-		live->asks_for_less = true;
-	else if (err && *why.text)
-		note("%s", why.text);
-	if (!err && options->verbose && live->plan.nr_sets)
-		note("the events take turns on the counters in %d sets", live->plan.nr_sets);
-	if (!err && options->verbose)
-		note("source: %s (%s)", choice == SOURCE_MODULE ? "module" : "direct", why.text);
-	if (live->source && !check_countable(&live->plan, shortfall) && !watch_exits(live) &&
-	    !open_outputs(live, recording, &recorder)) {
-		note_subject(options);
-		if (live->may_advise) {
-			extras_note_peak(&live->plan, options);
-			note_shortfall(&live->pipe.view, options, shortfall);
-		}
-		status = live_repeat(live, choice, sums);
+	if (!check_countable(&live->planning) && !await_exits(live) && !open_outputs(live, &recorder)) {
+		if (!live->options->quiet && !live->options->null)
+			note_privilege(&live->planning);
+		if (live->may_advise)
+			note_shortfall(&live->planning, live->aggr.views);
+		status = repeat(live);
 	}
 	exits_close(&live->exits);
-	live_close_source(live);
 	if (live->recorder && recorder_close(&recorder, status >= 0 && !live->ended_early))
 		status = status ?: -1;
 	live->recorder = NULL;
-	live->replan &= !status && !live->interrupted && !live->pipe.closed;
+	close_source(live);
+	live->replan &= !status && !live->interrupted && !live->aggr.closed;
 	if (live->replan)
 		prometheus_hand_over(live->prometheus);
-	if (pipeline_close(&live->pipe, status < 0))
-		status = status ?: -1;
+	return aggr_close(&live->aggr, status < 0) ? status ?: -1 : status;
+}
+
+/*
+ * The module adds the CPUs up to the scope that is shown or, when recording, to the one that is
+ * stored. It scales what it adds, and the passes of --no-multiplex are put together CPU by CPU.
+ * Returns 1 if it is to add nothing up.
+ */
+static int plan_sums(const struct live *live, struct sums *sums)
+{
+	const struct options *options = live->options;
+	const struct plan *plan = live->plan;
+	enum aggr aggr = live->recording ? options->storage.store : options->selection.aggr;
+
+	if (!aggr_keys[aggr].is_summed || (live->recording && aggr == AGGR_CPU) || plan->unscaled ||
+	    plan->follows || plan->split || options->no_multiplex)
+		return 1;
+	/* Text may have a row or a verdict for each socket. Only the machine's sum takes in a new CPU. */
+	if (!live->recording && aggr == AGGR_GLOBAL && style_is_text(&options->style) && !options->quiet &&
+	    !plan->machine.nr_spare_cpus && scopes_count_sockets(plan) > 1)
+		aggr = AGGR_SOCKET;
+	return sums_init(sums, plan, aggr, false);
+}
+
+/* Returns 1 if permission was lacking, and a plan for less is to be tried. */
+static int open_source(struct live *live, struct sums *sums)
+{
+	const struct options *options = live->options;
+	int ret = plan_sums(live, sums);
+	struct reason why;
+
+	if (ret < 0)
+		return ret;
+	live->request = (struct source_request){
+		.choice = options->source,
+		.sums = ret ? NULL : sums,
+		.metrics = options->no_groups ? NULL : &live->planning.selection.metrics,
+		.no_multiplex = options->no_multiplex,
+	};
+	ret = source_open(&live->source, &live->request, &live->planning.plan, &why);
+	live->source_is_used = false;
+	if ((ret == -EPERM || ret == -EACCES) && plan_ask_for_less(&live->planning))
+		return 1;
+	if (ret)
+		return *why.text ? fail("%s", why.text) : -1;
+	if (options->verbose && live->plan->nr_sets)
+		note("the events take turns on the counters in %d sets", live->plan->nr_sets);
+	if (options->verbose)
+		note("source: %s (%s)", live->request.choice == SOURCE_MODULE ? "module" : "direct", why.text);
+	return 0;
+}
+
+static int plan_and_count(struct live *live)
+{
+	int status = 0;
+
+	for (bool again = true; again;) {
+		struct sums sums = {};
+
+		live->replan = false;
+		live->newcomers = (struct newcomers){};
+		status = plan_make(&live->planning) ?: open_source(live, &sums);
+		again = status > 0;
+		status = status ?: count(live);
+		sums_free(&sums);
+		plan_free(&live->planning.plan);
+		if (live->replan)
+			note("the machine has new counters or CPUs, so counting starts afresh");
+		again |= live->replan;
+	}
 	return status;
 }
 
-/* Text may have a row or a verdict for each socket. Only the machine's sum takes in a new CPU. */
-static enum aggr summed_by(const struct live *live)
+int live_count(const struct options *options, const char *recording, const struct pacer *pacer)
 {
-	const struct options *options = live->options;
-	bool sockets = options->selection.aggr == AGGR_GLOBAL && style_is_text(&options->style) &&
-		       !options->quiet && !live->plan.machine.nr_spare_cpus && scopes_count_sockets(&live->plan) > 1;
-
-	return sockets ? AGGR_SOCKET : options->selection.aggr;
-}
-
-static int plan_and_count(struct live *live, const char *recording)
-{
-	const struct options *options = live->options;
-	struct shortfall shortfall = {};
-	/*
-	 * The module adds the CPUs up to the scope that is shown or, when recording, to the
-	 * one that is stored. It knows no NUMA nodes, caches or channels, it scales what it adds,
-	 * and the runs of --no-multiplex are put together CPU by CPU.
-	 */
-	enum aggr aggr = recording ? options->storage.store : options->selection.aggr;
-	bool raw = (recording ? aggr == AGGR_CPU : aggr_is_readers_own(aggr)) ||
-		   aggr == AGGR_CHANNEL || options->no_scale ||
-		   options_follow_tasks(options) || options_name_cgroups(options) ||
-		   options->selection.order.by || options->no_multiplex;
-	struct sums sums = {};
+	struct live live = {
+		.options = options,
+		.recording = recording,
+		.pacer = pacer,
+		.planning = { .options = options, .experiment = pacer ? pacer->experiment : NULL },
+		.plan = &live.planning.plan,
+		.exits.fd = -1,
+	};
 	int status;
 
-	live->replan = false;
-	live->asks_for_less = false;
-	live->newcomers = (struct newcomers){};
-	plan_init(&live->plan);
-	status = plan_describe(&live->plan, options, recording, &shortfall, &live->nr_named) ?:
-		 (raw ? 0 : sums_init(&sums, &live->plan, recording ? aggr : summed_by(live), false)) ?:
-		 count(live, recording, raw ? NULL : &sums, &shortfall);
-	sums_free(&sums);
-	plan_free(&live->plan);
-	return status;
-}
-
-int live_count(struct options *options, const char *recording)
-{
-	struct live live = { .options = options, .exits.fd = -1 };
-	int status;
-
-	settle_defaults(options, recording);
-	live.signal_fd = steering_open(&live.steering, options) ?:
+	live.signal_fd = control_open(&live.control, options) ?:
 			 signals_open(options->output && !recording, options->top);
 	if (live.signal_fd < 0) {
-		steering_close(&live.steering);
+		control_close(&live.control);
 		return EXIT_FAILURE;
 	}
 	/* Opening a FIFO waits for its reader. */
@@ -253,17 +361,9 @@ int live_count(struct options *options, const char *recording)
 	live.may_replan = options->prometheus && !recording && !has_an_end(options) &&
 			     !options_follow_tasks(options) && !options->control.given &&
 			     (options->quiet || (style_is_text(&options->style) && !options->output));
-	for (;;) {
-		options->selection.metrics.offered = offered_extras(options, recording);
-		status = plan_and_count(&live, recording);
-		if (live.asks_for_less)
-			continue;
-		if (status || !live.replan)
-			break;
-		note("the machine has new counters or CPUs, so counting starts afresh");
-	}
+	status = plan_and_count(&live);
 	if (live.changes_fd >= 0)
 		close(live.changes_fd);
-	steering_close(&live.steering);
+	control_close(&live.control);
 	return abs(status);
 }

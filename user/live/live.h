@@ -1,28 +1,45 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Counting now: what "stat" and "record" share. */
+/* Counting now: what stat, record and diff --run share. */
 #ifndef PSTAT_LIVE_LIVE_H
 #define PSTAT_LIVE_LIVE_H
 
-#include "cli/options.h"
+#include "aggr/aggr.h"
 #include "live/changes.h"
+#include "live/choice.h"
+#include "live/control.h"
 #include "live/exits.h"
-#include "live/parts.h"
-#include "live/steering.h"
-#include "source/file/writer.h"
+#include "live/passes.h"
+#include "live/planning.h"
+
+struct live;
+
+/* For a run of diff --run, whose runs alternate with another process's. */
+struct pacer {
+	const char *experiment;	/* as plan.experiment */
+	/*
+	 * Called before the first run and after every run, with that run's status. No counter is open
+	 * meanwhile. If it returns false, there is no further run.
+	 */
+	bool (*await_run)(const struct live *live, int status);
+};
 
 struct live {
-	struct options *options;
-	struct plan plan;
+	const struct options *options;
+	const char *recording;		/* or NULL */
+	const struct pacer *pacer;	/* or NULL */
+	struct planning planning;
+	const struct plan *plan;
+	struct source_request request;
 	struct source *source;
-	struct pipeline pipe;
-	struct parts *passes;		/* takes the snapshots in place of @pipe; or NULL */
-	int nr_named;			/* the first events, which -e has named */
+	bool source_is_used;		/* the next run needs a new one */
+	struct aggregate aggr;
+	struct passes *passes;		/* takes the records in place of @aggr; or NULL */
 	struct recorder *recorder;	/* or NULL */
-	struct sink *reopened;		/* the sink that SIGHUP is for, or NULL */
-	struct sink *prometheus;	/* or NULL */
+	struct renderer *reopened;	/* the one that SIGHUP is for, or NULL */
+	struct renderer *prometheus;	/* or NULL */
 	struct sink *top;		/* or NULL */
 	struct exits exits;
-	struct steering steering;
+	struct control control;
 	int signal_fd;
 	int changes_fd;
 	struct newcomers newcomers;
@@ -32,7 +49,6 @@ struct live {
 	bool ended_early;	/* less was counted than was asked for */
 	bool may_replan;	/* it serves Prometheus for ever, and nothing needs its columns to stay */
 	bool replan;		/* the machine has changed, so the counters are to be chosen anew */
-	bool asks_for_less;	/* permission was lacking, so the run is to be planned anew */
 	bool may_advise;	/* stderr is not where CSV or JSON goes */
 	bool checked_watchdog;
 	bool noted_gap;
@@ -46,17 +62,15 @@ static inline bool has_an_end(const struct options *options)
 }
 
 /* Count, recording to @recording unless that is NULL. Returns the exit status. */
-int live_count(struct options *options, const char *recording);
+int live_count(const struct options *options, const char *recording, const struct pacer *pacer);
 
 /*
  * Run the workload once with the open source, between --pre and --post. Returns 0 with its
  * @outcome, or -1 after printing an error.
  */
 int live_measure(struct live *live, struct outcome *outcome);
-/* Hand a snapshot to the recording and the pipeline. live_flush() writes those out. */
-int live_feed(struct live *live, const struct snapshot *snapshot);
-/* The same for a mark that was made at the last @snapshot. */
-int live_mark(struct live *live, const struct mark *mark, const struct snapshot *snapshot);
+/* Hand a record to the recording and the aggregate. live_flush() writes those out. */
+int live_add(struct live *live, const struct record *record);
 int live_flush(struct live *live);
 
 #endif

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One live run: wait for intervals, for signals, for cues and for the workload. */
+/* One live run: wait for intervals, for signals, for commands and for the workload. */
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "live/live.h"
 #include "live/signals.h"
 #include "live/timers.h"
 #include "pmu/watchdog.h"
-#include "screen/top.h"
+#include "render/files.h"
 
 #define KILL_GRACE	(2 * NSEC_PER_SEC)
 /* Enough rotations of the counters to tell how many are lacking. */
@@ -21,7 +22,7 @@ struct loop {
 	struct workload workload;
 	struct timers timers;
 	int further_fd;		/* the keyboard, or the ends of tasks; or -1 */
-	struct steering *steering;	/* NULL for a hook */
+	struct control *control;	/* NULL for a hook */
 	enum stage stage;
 	u64 zero;		/* when counting began, on the monotonic clock */
 	u64 last_seq;
@@ -42,7 +43,7 @@ static int handle_changes(struct loop *loop)
 {
 	struct live *live = loop->live;
 	struct source *source = live->source;
-	unsigned int changes = changes_read(live->changes_fd, &live->plan, &live->newcomers);
+	unsigned int changes = changes_read(live->changes_fd, live->plan, &live->newcomers);
 
 	if (live->may_replan && changes & (CHANGE_NEWCOMER | CHANGE_PMU))
 		live->replan = true;
@@ -64,9 +65,9 @@ static int handle_signals(struct loop *loop)
 			if (handle_changes(loop))
 				return -1;
 		} else if (number == SIGWINCH) {
-			top_redraw(live->top);
+			top_take_key(live->top, 0);
 		} else if (number == SIGHUP && live->reopened) {
-			if (layout_reopen(live->reopened))
+			if (printer_reopen(live->reopened))
 				return -1;
 		} else {
 			live->interrupted = true;
@@ -77,27 +78,43 @@ static int handle_signals(struct loop *loop)
 	return 0;
 }
 
+static int keyboard(void)
+{
+	return isatty(STDIN_FILENO) ? STDIN_FILENO : -1;
+}
+
+/* Returns whether the user has left. After a hangup, there is no terminal any more. */
+static bool take_keys(struct sink *top)
+{
+	for (int key; (key = screen_key());) {
+		if (key == 'q' || key == 'Q')
+			return true;
+		top_take_key(top, key);
+	}
+	return keyboard() < 0;
+}
+
 static noinline void handle_further(struct loop *loop)
 {
 	struct live *live = loop->live;
 
-	loop->finished |= live->top ? top_take_keys(live->top) : exits_read(&live->exits);
+	loop->finished |= live->top ? take_keys(live->top) : exits_read(&live->exits);
 }
 
 enum { POLL_SIGNALS, POLL_SOURCE, POLL_MARKS, POLL_CONTROL, POLL_FURTHER };
 
 /*
- * Sleep until a signal, a cue, input on @fd unless that is -1, or @deadline unless that is 0.
+ * Sleep until a signal, a command, input on @fd unless that is -1, or @deadline unless that is 0.
  * As in perf, commands wait for the end of -D's delay.
  */
 static int wait_for(struct loop *loop, int fd, u64 deadline)
 {
-	struct steering *steering = loop->steering;
+	struct control *control = loop->control;
 	struct pollfd fds[] = {
 		[POLL_SIGNALS] = { loop->live->signal_fd, POLLIN, 0 },
 		[POLL_SOURCE] = { fd, POLLIN, 0 },
-		[POLL_MARKS] = { steering ? marks_fd(&steering->marks) : -1, POLLIN, 0 },
-		[POLL_CONTROL] = { steering && loop->stage ? steering->control.fd : -1, POLLIN, 0 },
+		[POLL_MARKS] = { control ? marks_fd(&control->marks) : -1, POLLIN, 0 },
+		[POLL_CONTROL] = { control && loop->stage ? control->fifos.fd : -1, POLLIN, 0 },
 		[POLL_FURTHER] = { loop->finished ? -1 : loop->further_fd, POLLIN, 0 },
 	};
 	nfds_t nr = ARRAY_SIZE(fds);
@@ -123,14 +140,14 @@ static int wait_for(struct loop *loop, int fd, u64 deadline)
 		return -1;
 	if (!fds[POLL_CONTROL].revents && !fds[POLL_MARKS].revents)
 		return 0;
-	return steering_serve(steering, loop->live->source, loop->stage, fds[POLL_CONTROL].revents,
-			      fds[POLL_MARKS].revents);
+	return control_serve(control, loop->live->source, loop->stage, fds[POLL_CONTROL].revents,
+			     fds[POLL_MARKS].revents);
 }
 
 static void check_watchdog(struct live *live)
 {
-	if (!live->checked_watchdog && live->may_advise && !live->plan.split)
-		watchdog_check(&live->plan, &live->pipe.total);
+	if (!live->checked_watchdog && live->may_advise && !live->plan->split)
+		watchdog_check(live->plan, &live->aggr.whole.of->run);
 	live->checked_watchdog = true;
 }
 
@@ -141,8 +158,8 @@ static void check_watchdog(struct live *live)
 static noinline void use_first_totals(struct live *live)
 {
 	check_watchdog(live);
-	if (!style_has_summary(&live->options->style, live->plan.nr_runs))
-		pipeline_skip_total(&live->pipe);
+	if (!layout_has_summary(&live->options->layout, live->plan->nr_runs))
+		live->aggr.skips_totals = true;
 }
 
 static void check_gap(struct loop *loop, const struct snapshot *snapshot)
@@ -169,59 +186,29 @@ static noinline void check_newcomers(struct loop *loop)
 	live->noted_newcomer = true;
 }
 
-int live_feed(struct live *live, const struct snapshot *snapshot)
-{
-	if (live->recorder)
-		recorder_write(live->recorder, &(struct record){ .type = RECORD_SNAPSHOT, .targets = &live->source->plan->targets, .snapshot = *snapshot });
-	return pipeline_feed(&live->pipe, snapshot);
-}
-
-int live_mark(struct live *live, const struct mark *mark, const struct snapshot *snapshot)
-{
-	if (live->recorder)
-		recorder_write(live->recorder, &(struct record){ .type = RECORD_MARK, .mark = *mark, .snapshot = *snapshot });
-	return pipeline_mark(&live->pipe, mark, snapshot);
-}
-
-int live_flush(struct live *live)
-{
-	if (live->recorder && recorder_flush(live->recorder))
-		return -1;
-	return pipeline_flush(&live->pipe);
-}
-
 /* It is read each time, so that timestamps follow a step or a suspend, but only if any are shown. */
 static u64 wall_at_zero(const struct loop *loop)
 {
 	const struct live *live = loop->live;
 
-	if (!live->options->style.timestamp && !live->recorder && !live->prometheus)
+	if (!live->options->layout.timestamp && !live->recorder && !live->prometheus)
 		return 0;
 	return clock_ns(CLOCK_REALTIME) - (clock_ns(CLOCK_MONOTONIC) - loop->zero);
 }
 
-static int hand_on(struct live *live, const struct snapshot *snapshot)
+static noinline int add_controlled(struct live *live, struct record *raw)
 {
-	if (!live->passes)
-		return live_feed(live, snapshot);
-	parts_take(live->passes, snapshot);
-	return 0;
-}
-
-static noinline int hand_on_steered(struct live *live, const struct snapshot *raw)
-{
-	const struct snapshot *snapshot = steering_filter(&live->steering, raw);
+	struct record *record = control_filter(&live->control, raw);
 	const struct mark *mark;
 
-	if (snapshot && hand_on(live, snapshot))
+	if (record && live_add(live, record))
 		return -1;
-	mark = live->steering.awaits_cut && raw->interim ? steering_take_effect(&live->steering) : NULL;
-	if (!mark || !snapshot)
+	mark = live->control.awaits_read && raw->snapshot.interim ? control_take_effect(&live->control) : NULL;
+	if (!mark || !record)
 		return 0;
-	if (!live->passes)
-		return live_mark(live, mark, snapshot);
-	parts_mark(live->passes, mark, snapshot);
-	return 0;
+	record->type = RECORD_MARK;
+	record->mark = *mark;
+	return live_add(live, record);
 }
 
 /* Take all that the source has, and write it out in one go. */
@@ -233,7 +220,7 @@ static int drain(struct loop *loop)
 	bool fed = false;
 	int ret = 0;
 
-	while (!pipeline_satisfied(&live->pipe) && (ret = source->ops->next(source)) > 0) {
+	while (!aggr_satisfied(&live->aggr) && (ret = source_next(source)) > 0) {
 		source->record.snapshot.wall = zero + source->record.snapshot.time;
 		check_gap(loop, &source->record.snapshot);
 		if (live->newcomers.until > loop->zero + loop->last_time)
@@ -241,18 +228,18 @@ static int drain(struct loop *loop)
 		loop->last_time = source->record.snapshot.time;
 		if (loop->timers.any)
 			timers_read(&loop->timers, source->plan, &loop->workload, &source->record.snapshot);
-		if (live->plan.controlled || live->steering.awaits_cut ?
-		    hand_on_steered(live, &source->record.snapshot) : hand_on(live, &source->record.snapshot))
+		if (live->plan->controlled || live->control.awaits_read ?
+		    add_controlled(live, &source->record) : live_add(live, &source->record))
 			return -1;
 		fed = !live->passes;
 		/*
 		 * If our output is read slowly, the source always has more, so signals are
 		 * checked here too.
 		 */
-		if (signals_overdue() && !loop->stopped && !live->steering.awaits_cut)
+		if (signals_overdue() && !loop->stopped && !live->control.awaits_read)
 			break;
 	}
-	if (!live->checked_watchdog && live->pipe.total.duration >= WATCHDOG_AFTER)
+	if (!live->checked_watchdog && live->aggr.whole.of->run.duration >= WATCHDOG_AFTER)
 		use_first_totals(live);
 	return (fed && live_flush(live)) || ret < 0 ? -1 : 0;
 }
@@ -261,7 +248,7 @@ static int start_counting(struct loop *loop)
 {
 	struct source *source = loop->live->source;
 
-	timers_start(&loop->timers, &loop->live->plan, &loop->workload);
+	timers_start(&loop->timers, loop->live->plan, &loop->workload);
 	if (source->ops->start(source))
 		return -1;
 	loop->zero = clock_ns(CLOCK_MONOTONIC);
@@ -284,12 +271,12 @@ static bool is_due_for_replan(const struct loop *loop, u64 seq_before)
 
 static int serve_last_commands(struct loop *loop)
 {
-	struct steering *steering = loop->steering;
+	struct control *control = loop->control;
 	int err = 0;
 
-	for (int i = 0; !err && i < MOST_LAST_COMMANDS && control_has_input(&steering->control) &&
-			!pipeline_satisfied(&loop->live->pipe); i++)
-		err = steering_serve(steering, loop->live->source, loop->stage, true, false) ?:
+	for (int i = 0; !err && i < MOST_LAST_COMMANDS && fifos_has_input(&control->fifos) &&
+			!aggr_satisfied(&loop->live->aggr); i++)
+		err = control_serve(control, loop->live->source, loop->stage, true, false) ?:
 		      drain(loop);
 	return err;
 }
@@ -298,9 +285,9 @@ static int count_to_the_end(struct loop *loop)
 {
 	struct live *live = loop->live;
 	u64 timeout = live->options->timeout;
-	int err = live->plan.interval || live->steering.awaits_cut ? drain(loop) : 0;
+	int err = live->plan->interval || live->control.awaits_read ? drain(loop) : 0;
 
-	while (!err && !is_over(loop) && !pipeline_satisfied(&live->pipe)) {
+	while (!err && !is_over(loop) && !aggr_satisfied(&live->aggr)) {
 		u64 seq = loop->last_seq;
 
 		err = wait_for(loop, live->source->fd, timeout ? loop->zero + timeout : 0) ?:
@@ -309,9 +296,9 @@ static int count_to_the_end(struct loop *loop)
 			break;
 	}
 	err = err ?: serve_last_commands(loop);
-	if (err || pipeline_satisfied(&live->pipe)) {
+	if (err || aggr_satisfied(&live->aggr)) {
 		loop->outlasted |= loop->workload.pid;
-		live->ended_early |= live->pipe.closed;
+		live->ended_early |= live->aggr.closed;
 		return err;
 	}
 	live->ended_early |= live->interrupted && has_an_end(live->options);
@@ -330,7 +317,7 @@ static int count_after_delay(struct loop *loop)
 			return -1;
 	if (loop->expired) {
 		loop->expired = false;
-		return start_counting(loop) ?: steering_catch_up(loop->steering, loop->live->source) ?:
+		return start_counting(loop) ?: control_catch_up(loop->control, loop->live->source) ?:
 		       count_to_the_end(loop);
 	}
 	note("nothing was counted: the run ended before the delay of -D was over");
@@ -369,9 +356,9 @@ static int await_workload(struct loop *loop)
 }
 
 /* Run the shell command of @flag, if it has one. Returns its status, or -1. */
-static int run_hook(struct live *live, const char *flag, char *command)
+static int run_hook(struct live *live, const char *flag, const char *command)
 {
-	char shell[] = "/bin/sh", option[] = "-c", *argv[] = { shell, option, command, NULL };
+	char shell[] = "/bin/sh", option[] = "-c", *argv[] = { shell, option, (char *)command, NULL };
 	struct loop loop = { .live = live, .further_fd = -1 };
 	int err;
 
@@ -392,7 +379,7 @@ static int attach(struct loop *loop)
 	struct live *live = loop->live;
 	struct source *source = live->source;
 
-	loop->further_fd = live->top ? top_keyboard() : live->exits.fd;
+	loop->further_fd = live->top ? keyboard() : live->exits.fd;
 	loop->finished = live->exits.fd >= 0 && exits_read(&live->exits);
 	if (!source->ops->attach || !loop->workload.pid)
 		return 0;
@@ -404,14 +391,14 @@ static int run_workload(struct live *live, struct outcome *outcome)
 	const struct options *options = live->options;
 	struct loop loop = {
 		.live = live,
-		.steering = &live->steering,
+		.control = &live->control,
 		.further_fd = -1,
 		.outlasted = options->delay,
 	};
 	int err;
 
-	steering_begin(loop.steering, live->source->plan, options);
-	err = workload_prepare(&loop.workload, options->command, live->steering.marks.setting) ?:
+	control_begin(loop.control, live->source->plan, options);
+	err = workload_prepare(&loop.workload, options->command, live->control.marks.setting) ?:
 	      attach(&loop);
 	if (options->timeout)
 		signals_expect_end(options->delay + options->timeout);
@@ -423,7 +410,7 @@ static int run_workload(struct live *live, struct outcome *outcome)
 		err |= await_workload(&loop);
 	}
 	err |= end_workload(&loop);
-	steering_end(loop.steering);
+	control_end(loop.control);
 	timers_free(&loop.timers);
 	*outcome = loop.workload.outcome;
 	outcome->timed_out = loop.timed_out;

@@ -2,20 +2,27 @@
 /*
  * An event of one pass keeps its count and its time, and one that every pass has gives its mean.
  * Topdown divides by cycles, so its events are scaled to the mean of the passes' cycles, in their
- * scope and on their kind of core: each share is then that of the pass that counted it.
+ * scope and on their kind of core: each node is then that of the pass that counted it.
+ *
+ * The passes' marks do not fall at the same times. So in the mean run each phase is one stretch,
+ * which begins with as many marks as a pass had of it.
  */
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "live/passes.h"
 #include "core/scope.h"
+#include "aggr/phases.h"
 
 /* The longest pass may take this much longer than the shortest, in percent. */
 #define USUAL_SPREAD	25
 
-struct pass {
-	struct snapshot last;	/* its .time is without the paused part */
-	struct outcome outcome;
+enum { PART_WHOLE, PART_UNMARKED, FIRST_PHASE };
+
+struct pass_part {
+	struct mark mark;
+	u64 nr_marks;		/* in all passes */
+	struct counts *of_pass;
 };
 
 void passes_assign(struct plan *plan, int first_paced, enum aggr aggr)
@@ -32,42 +39,94 @@ void passes_assign(struct plan *plan, int first_paced, enum aggr aggr)
 	}
 }
 
+static int add_part(struct passes *passes)
+{
+	struct pass_part *part;
+
+	passes->parts = xreallocarray(passes->parts, passes->nr_parts + 1, sizeof(*part));
+	part = &passes->parts[passes->nr_parts];
+	*part = (struct pass_part){ .of_pass = xcalloc(passes->plan->nr_sets, sizeof(*part->of_pass)) };
+	for (int i = 0; i < passes->plan->nr_sets; i++)
+		counts_follow(&part->of_pass[i], &passes->plan->targets);
+	return passes->nr_parts++;
+}
+
 void passes_init(struct passes *passes, const struct plan *plan)
 {
-	*passes = (struct passes){ .plan = plan };
-	passes->list = xcalloc(plan->nr_sets, sizeof(*passes->list));
-	snapshot_grow(&passes->merged, 0, plan->targets.nr_readings);
-	for (int i = 0; i < plan->nr_sets; i++)
-		snapshot_grow(&passes->list[i].last, 0, plan->targets.nr_readings);
+	*passes = (struct passes){ .plan = plan, .outcomes = xcalloc(plan->nr_sets, sizeof(struct outcome)) };
+	delta_init(&passes->delta, plan);
+	add_part(passes);
+	passes->current = add_part(passes);
 }
 
 void passes_free(struct passes *passes)
 {
-	for (int i = 0; i < passes->plan->nr_sets; i++)
-		free(passes->list[i].last.readings);
-	free(passes->list);
-	free(passes->merged.readings);
+	for (struct pass_part *part = passes->parts; part < passes->parts + passes->nr_parts; part++) {
+		for (int i = 0; i < passes->plan->nr_sets; i++)
+			counts_free(&part->of_pass[i]);
+		free(part->of_pass);
+	}
+	free(passes->parts);
+	free(passes->outcomes);
+	delta_free(&passes->delta);
 }
 
-void passes_take(struct passes *passes, const struct snapshot *snapshot)
+static void add_gain(struct passes *passes, int part, const struct snapshot *gain)
 {
-	struct snapshot *last = &passes->list[passes->nr].last;
+	struct counts *sum = &passes->parts[part].of_pass[passes->nr];
 
-	last->time = snapshot->time - snapshot->paused;
-	last->paused = snapshot->paused;
-	last->wall = snapshot->wall;
-	for (int i = 0; i < passes->plan->targets.nr_readings; i++) {
-		/* Only the last reading counts, so an earlier one's being late does not matter. */
-		unsigned int marks = last->readings[i].flags & ~READING_LATE;
+	/* Only the last reading counts, so an earlier one's being late does not matter. */
+	for (int i = 0; i < sum->nr; i++)
+		sum->snapshot.readings[i].flags &= ~READING_LATE;
+	counts_add(sum, passes->plan, &passes->plan->targets, gain, NULL);
+}
 
-		last->readings[i] = snapshot->readings[i];
-		last->readings[i].flags |= marks;
+static int find_phase(struct passes *passes, const char *name)
+{
+	int index;
+
+	for (index = FIRST_PHASE; index < passes->nr_parts; index++)
+		if (!strcmp(passes->parts[index].mark.name, name))
+			return index;
+	if (index - FIRST_PHASE >= MAX_PHASES && strcmp(name, OTHER_PHASE) != 0)
+		return find_phase(passes, OTHER_PHASE);
+	index = add_part(passes);
+	mark_init(&passes->parts[index].mark, name);
+	return index;
+}
+
+static void add_mark(struct passes *passes, const struct mark *mark)
+{
+	struct pass_part *part;
+
+	passes->current = find_phase(passes, mark->name);
+	part = &passes->parts[passes->current];
+	part->mark.overrun |= mark->overrun;
+	part->mark.lost |= mark->lost;
+	part->mark.cost = (part->mark.cost * part->nr_marks + mark->cost) / (part->nr_marks + 1);
+	part->nr_marks++;
+}
+
+void passes_add(struct passes *passes, const struct record *record)
+{
+	const struct snapshot *gain;
+
+	if (record->type == RECORD_MARK) {
+		add_mark(passes, &record->mark);
+	} else if (record->type == RECORD_RUN_END) {
+		passes->outcomes[passes->nr++] = record->outcome;
+		passes->current = PART_UNMARKED;
+		delta_restart(&passes->delta);
+	} else {
+		gain = delta_take(&passes->delta, record->targets, &record->snapshot);
+		add_gain(passes, PART_WHOLE, gain);
+		add_gain(passes, passes->current, gain);
 	}
 }
 
-void passes_end_one(struct passes *passes, const struct outcome *outcome)
+static u64 counted_time(const struct counts *pass)
 {
-	passes->list[passes->nr++].outcome = *outcome;
+	return pass->snapshot.time - pass->snapshot.paused;
 }
 
 /* Where the cycles of each pass are that go with an event in a scope. */
@@ -77,7 +136,8 @@ static u64 *cycles_for(const struct passes *passes, u64 *cycles, int scope, cons
 }
 
 /* To be freed. */
-static u64 *add_up_cycles(const struct passes *passes, const struct scopes *scopes)
+static u64 *add_up_cycles(const struct passes *passes, const struct counts *of_pass,
+			  const struct scopes *scopes)
 {
 	const struct plan *plan = passes->plan;
 	u64 *cycles = xcalloc((size_t)scopes->nr * (plan->machine.cores.nr + 1) * passes->nr, sizeof(u64));
@@ -89,7 +149,7 @@ static u64 *add_up_cycles(const struct passes *passes, const struct scopes *scop
 
 			if (event_id_is(&event->id, "cycles") && !event->encoding.set)
 				for (int pass = 0; pass < passes->nr; pass++)
-					own[pass] += passes->list[pass].last.readings[counter->reading].count;
+					own[pass] += of_pass[pass].snapshot.readings[counter->reading].count;
 		}
 	}
 	return cycles;
@@ -100,34 +160,34 @@ static u64 scaled(u64 value, u64 to, u64 from)
 	return from ? (u64)((u128)value * to / from) : value;
 }
 
-static void merge_reading(struct passes *passes, const struct counter *counter, const u64 *cycles)
+/* The mean of a counter's passes, which have counted for a mean @time. */
+static struct reading merge_reading(const struct passes *passes, const struct counts *of_pass,
+				    const struct counter *counter, const u64 *cycles, u64 time)
 {
 	const struct event *event = &passes->plan->events[counter->event];
-	int index = counter->reading, turn = event->encoding.set;
-	struct reading *merged = &passes->merged.readings[index];
 	u128 count = 0, enabled = 0, running = 0;
-	u64 time = passes->merged.time, all_cycles = 0;
+	struct reading merged = { .enabled = time };
 	int nr = 0, nr_counted = 0;
+	u64 all_cycles = 0;
 
 	for (int i = 0; i < passes->nr; i++) {
 		all_cycles += cycles[i];
-		nr_counted += !!passes->list[i].last.time;
+		nr_counted += !!counted_time(&of_pass[i]);
 	}
-	for (const struct pass *pass = passes->list; pass < passes->list + passes->nr; pass++) {
-		const struct reading *reading = &pass->last.readings[index];
+	for (int i = 0; i < passes->nr; i++) {
+		const struct reading *reading = &of_pass[i].snapshot.readings[counter->reading];
+		u64 own_time = counted_time(&of_pass[i]);
 
-		if (!pass->last.time || (turn && turn != pass - passes->list + 1))
+		if (!own_time || (event->encoding.set && event->encoding.set != i + 1))
 			continue;
 		nr++;
-		count += event->paced ? scaled(reading->count, all_cycles / MAX(nr_counted, 1),
-					       cycles[pass - passes->list]) : reading->count;
-		enabled += scaled(reading->enabled, time, event->pass ? time : pass->last.time);
-		running += scaled(reading->running, time, event->pass ? time : pass->last.time);
-		merged->flags |= reading->flags;
+		count += event->paced ? scaled(reading->count, all_cycles / MAX(nr_counted, 1), cycles[i]) :
+					reading->count;
+		enabled += scaled(reading->enabled, time, event->pass ? time : own_time);
+		running += scaled(reading->running, time, event->pass ? time : own_time);
+		merged.flags |= reading->flags;
 	}
-	merged->count = nr ? count / nr : 0;
-	merged->enabled = nr ? enabled / nr : time;
-	merged->running = nr ? running / nr : 0;
+	return nr ? (struct reading){ count / nr, enabled / nr, running / nr, 0, merged.flags, 0 } : merged;
 }
 
 /* A task runs for another time in each pass, which must not pass for counters that disagree. */
@@ -147,56 +207,109 @@ static void level_times(const struct plan *plan, const struct target *target, st
 	}
 }
 
-struct snapshot *passes_merge(struct passes *passes, struct outcome *outcome)
+/* Add the mean of a part's passes to @sum, whose flags become the part's. */
+static void add_mean(const struct passes *passes, const struct counts *of_pass, struct snapshot *sum)
 {
 	const struct plan *plan = passes->plan;
-	u64 time = 0, paused = 0, user = 0, system = 0, nr = 0, *cycles;
+	struct reading *mean = xcalloc(plan->targets.nr_readings, sizeof(*mean));
+	u64 time = 0, nr = 0, *cycles;
 	struct scopes scopes;
-	bool has_usage = true;
 
-	for (const struct pass *pass = passes->list; pass < passes->list + passes->nr; pass++) {
-		*outcome = pass->outcome;
-		if (!pass->last.time)
-			continue;
-		nr++;
-		time += pass->last.time;
-		paused += pass->last.paused;
-		user += pass->outcome.user;
-		system += pass->outcome.system;
-		has_usage &= pass->outcome.has_usage;
-		passes->merged.wall = pass->last.wall;
+	for (int i = 0; i < passes->nr; i++) {
+		time += counted_time(&of_pass[i]);
+		nr += !!counted_time(&of_pass[i]);
 	}
-	if (!nr)
-		return NULL;
-	outcome->has_usage = has_usage;
-	outcome->user = user / nr;
-	outcome->system = system / nr;
-	passes->merged.seq = 1;
-	passes->merged.time = time / nr;
+	time /= MAX(nr, 1);
 	scopes_init(&scopes, plan, plan->paced_by);
-	cycles = add_up_cycles(passes, &scopes);
+	cycles = add_up_cycles(passes, of_pass, &scopes);
 	for (int i = 0; i < plan->targets.nr; i++) {
-		for_each_counter(counter, &plan->targets.list[i])
-			merge_reading(passes, counter, cycles_for(passes, cycles, scopes.of_target[i],
-								  &plan->events[counter->event]));
-		level_times(plan, &plan->targets.list[i], passes->merged.readings);
+		for_each_counter(counter, &plan->targets.list[i]) {
+			const u64 *own = cycles_for(passes, cycles, scopes.of_target[i], &plan->events[counter->event]);
+
+			mean[counter->reading] = merge_reading(passes, of_pass, counter, own, time);
+			sum->readings[counter->reading].flags = 0;
+		}
+		level_times(plan, &plan->targets.list[i], mean);
 	}
-	free(cycles);
+	readings_add(sum->readings, mean, plan->targets.nr_readings);
+	sum->time += time;
 	scopes_free(&scopes);
-	passes->merged.paused = paused / nr;
-	passes->merged.time += passes->merged.paused;
-	return &passes->merged;
+	free(cycles);
+	free(mean);
 }
 
-void passes_note_spread(const struct passes *passes)
+/* Set the mean @outcome and time disabled, and the last @wall. False if no pass has counted. */
+static bool merge_outcomes(const struct passes *passes, struct outcome *outcome, u64 *paused, u64 *wall)
+{
+	struct outcome sum = { .has_usage = true };
+	u64 nr = 0;
+
+	for (int i = 0; i < passes->nr; i++) {
+		const struct counts *pass = &passes->parts[PART_WHOLE].of_pass[i];
+
+		*outcome = passes->outcomes[i];
+		if (!counted_time(pass))
+			continue;
+		nr++;
+		*paused += pass->snapshot.paused;
+		*wall = pass->snapshot.wall;
+		sum.user += outcome->user;
+		sum.system += outcome->system;
+		sum.has_usage &= outcome->has_usage;
+	}
+	if (!nr)
+		return false;
+	*paused /= nr;
+	outcome->has_usage = sum.has_usage;
+	outcome->user = sum.user / nr;
+	outcome->system = sum.system / nr;
+	return true;
+}
+
+static void note_spread(const struct passes *passes)
 {
 	u64 least = UINT64_MAX, most = 0;
 
 	for (int i = 0; i < passes->nr; i++) {
-		least = MIN(least, passes->list[i].last.time);
-		most = MAX(most, passes->list[i].last.time);
+		least = MIN(least, counted_time(&passes->parts[PART_WHOLE].of_pass[i]));
+		most = MAX(most, counted_time(&passes->parts[PART_WHOLE].of_pass[i]));
 	}
 	if (passes->nr == passes->plan->nr_sets && most - least > least / 100 * USUAL_SPREAD)
 		note("the runs took from %.3f to %.3f s, so counts from different runs may not agree",
 		     (double)least / NSEC_PER_SEC, (double)most / NSEC_PER_SEC);
+}
+
+int passes_replay(struct passes *passes, struct outcome *outcome, bool advises,
+		  int (*take)(void *arg, const struct record *record), void *arg)
+{
+	struct record record = { .targets = &passes->plan->targets, .snapshot.interim = true };
+	struct snapshot *sum = &record.snapshot;
+	u64 paused = 0, nr_passes = passes->nr;
+	int err = 0;
+
+	if (!merge_outcomes(passes, outcome, &paused, &sum->wall))
+		return 0;
+	if (advises)
+		note_spread(passes);
+	snapshot_grow(sum, 0, passes->plan->targets.nr_readings);
+	for (int i = PART_UNMARKED; !err && i < passes->nr_parts; i++) {
+		const struct pass_part *part = &passes->parts[i];
+		u64 nr_marks = i >= FIRST_PHASE ? MAX((part->nr_marks + nr_passes / 2) / nr_passes, 1) : 0;
+
+		record.type = RECORD_MARK;
+		record.mark = part->mark;
+		while (!err && nr_marks--)
+			err = take(arg, &record);
+		add_mean(passes, part->of_pass, sum);
+		if (i + 1 == passes->nr_parts) {
+			sum->seq = 1;
+			sum->interim = false;
+			sum->paused = paused;
+			sum->time += paused;
+		}
+		record.type = RECORD_SNAPSHOT;
+		err = err ?: take(arg, &record);
+	}
+	free(sum->readings);
+	return err;
 }

@@ -64,37 +64,3 @@ void permission_advise(const struct plan *plan, int module_err, struct reason *w
 	reason_set(why, "no permission to count %s (kernel.perf_event_paranoid is %s): %s", what,
 		   setting, geteuid() ? fix : IN_CONTAINER);
 }
-
-static bool has_core_events(const struct plan *plan)
-{
-	for (int i = 0; i < plan->nr_events; i++)
-		if (!plan->events[i].encoding.on_device)
-			return true;
-	return false;
-}
-
-bool permission_ask_for_less(struct options *options, const struct plan *plan)
-{
-	if (options->command && !options_name_a_target(options) && !options->has_aggr &&
-	    options->source != SOURCE_MODULE && options->storage.store == AGGR_CPU &&
-	    has_core_events(plan)) {
-		options->task = true;
-		options->forced_task = true;
-		return true;
-	}
-	if (!plan_opens_on_tasks(plan) || options->mode)
-		return false;
-	options->mode = 'u';
-	options->forced_mode = true;
-	return true;
-}
-
-void permission_note(const struct options *options)
-{
-	if (options->forced_task && options->forced_mode)
-		note("without privilege only the command is counted, and only in user mode; --task --all-user hides this line");
-	else if (options->forced_task)
-		note("without privilege only the command is counted, not the machine; --task hides this line");
-	else if (options->forced_mode)
-		note("without privilege only user mode is counted; --all-user hides this line");
-}

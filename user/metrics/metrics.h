@@ -4,7 +4,7 @@
 #define PSTAT_METRICS_METRICS_H
 
 #include "metrics/operands.h"
-#include "core/interval.h"
+#include "core/scope.h"
 
 /* What the command line says about metrics and events. All zero: whatever the events give. */
 struct metric_choice {

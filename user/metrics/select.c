@@ -171,7 +171,7 @@ int metrics_select(struct metrics *metrics, const struct metric_choice *choice)
 	metrics->event_shown = xcalloc(plan->nr_events, sizeof(bool));
 	for (int i = 0; i < plan->nr_events; i++)
 		metrics->event_shown[i] = plan->events[i].head == i && applies(plan, i, choice) &&
-					  plan->request != REQUEST_NOTHING && !plan->events[i].aside &&
+					  plan->request != REQUEST_NOTHING &&
 					  !(choice->hidden && choice->hidden[i]);
 	for (int i = 0; i < metrics->nr; i++) {
 		struct binding *binding = &metrics->bindings[i];

@@ -14,11 +14,12 @@
 struct planned {
 	struct target *cpus;
 	int nr;
+	bool keeps_devices;	/* their counters stay on those */
 };
 
 static struct planned take_targets(struct plan *plan)
 {
-	struct planned planned = { plan->targets.list, plan->targets.nr };
+	struct planned planned = { .cpus = plan->targets.list, .nr = plan->targets.nr };
 
 	plan->targets.list = NULL;
 	plan->targets.nr = 0;
@@ -62,7 +63,7 @@ static int add_task(struct plan *plan, const struct planned *planned, struct tas
 	for (int i = 0; i < plan->nr_events; i++) {
 		bool timer = plan->events[i].encoding.type == TYPE_TIMER;
 
-		if (timer ? !index : is_planned(planned, i))
+		if (timer ? !index : is_planned(planned, i) && !(planned->keeps_devices && plan->events[i].encoding.on_device))
 			targets_add_counter(&plan->targets, index, i)->parts = timer;
 	}
 	return 0;
@@ -155,16 +156,34 @@ int retarget_within(struct plan *plan, const char *cgroup)
 	return err;
 }
 
-int retarget_to_tasks(struct plan *plan, bool whole_life)
+static int add_devices_on(struct plan *plan, const struct target *cpu)
+{
+	int index = -1;
+
+	for_each_counter(counter, cpu) {
+		if (!plan->events[counter->event].encoding.on_device)
+			continue;
+		index = index < 0 ? plan_add_target(plan, cpu->id) : index;
+		if (index < 0)
+			return -1;
+		targets_add_counter(&plan->targets, index, counter->event);
+	}
+	return 0;
+}
+
+int retarget_to_tasks(struct plan *plan, bool whole_life, bool keeps_devices)
 {
 	bool listed = plan->pids || plan->tids;
 	struct planned planned = take_targets(plan);
 	int err;
 
+	planned.keeps_devices = keeps_devices;
 	replace_unseen(plan, whole_life);
 	err = listed ? add_all_listed(plan, &planned) : add_task(plan, &planned, (struct task_id){});
 	plan->grain = listed ? AGGR_TASK : AGGR_GLOBAL;
-	for (int i = 0; i < plan->nr_events; i++)
+	for (int i = 0; !err && keeps_devices && i < planned.nr; i++)
+		err = add_devices_on(plan, &planned.cpus[i]);
+	for (int i = 0; !keeps_devices && i < plan->nr_events; i++)
 		plan->events[i].unsupported |= plan->events[i].encoding.on_device;
 	free_targets(&planned);
 	return err;

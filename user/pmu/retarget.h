@@ -10,9 +10,10 @@
 
 /*
  * To the threads of plan->pids or plan->tids, or else to a workload that is yet to start. With
- * @whole_life, all that the workload and its children do goes into one total.
+ * @whole_life, all that the workload and its children do goes into one total. With @keeps_devices,
+ * those go on counting for the whole machine.
  */
-int retarget_to_tasks(struct plan *plan, bool whole_life);
+int retarget_to_tasks(struct plan *plan, bool whole_life, bool keeps_devices);
 
 /*
  * For --by, whose counters stay on the CPUs: have them take in only the run's tasks, or else the

@@ -6,11 +6,17 @@
 
 #include "util/names.h"
 
-int names_add(struct names *names, const char *name)
+char *names_take(struct names *names, char *name)
 {
 	names->list = xreallocarray(names->list, names->nr + 1, sizeof(*names->list));
-	names->list[names->nr] = xstrdup(name);
-	return names->nr++;
+	names->list[names->nr++] = name;
+	return name;
+}
+
+int names_add(struct names *names, const char *name)
+{
+	names_take(names, xstrdup(name));
+	return names->nr - 1;
 }
 
 int names_find(const struct names *names, const char *name)

@@ -13,6 +13,8 @@ struct names {
 
 /* Returns the index of the copy. */
 int names_add(struct names *names, const char *name);
+/* The same for a @name that is already allocated, which it returns. */
+char *names_take(struct names *names, char *name);
 /* The index of @name in any case, or -1. */
 int names_find(const struct names *names, const char *name);
 /* The same, in exactly its case. */

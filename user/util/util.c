@@ -43,6 +43,7 @@ void reason_set(struct reason *why, const char *fmt, ...)
 
 void out_of_memory(void)
 {
+	note_divert(NULL);
 	note("out of memory");
 	exit(EXIT_FAILURE);
 }

@@ -74,7 +74,7 @@ static int count_phase(struct trial *trial, struct source *source, enum trial_ph
 		exercise_write(&trial->exercise);
 	else
 		usleep(REST_US);
-	interval_init(&trial->phases[phase], &trial->plan, &trial->scopes);
+	scopes_init_interval(&trial->scopes, &trial->plan, &trial->phases[phase]);
 	return read_whole_run(source, &trial->scopes, &trial->phases[phase]);
 }
 

@@ -5,7 +5,7 @@
 
 #include "util/buffer.h"
 #include "live/choice.h"
-#include "core/meter.h"
+#include "core/delta.h"
 #include "pmu/topology.h"
 #include "pmu/defaults.h"
 #include "pmu/retarget.h"
@@ -55,7 +55,7 @@ static int make_plan(struct probe *probe, bool whole_core, struct reason *why)
 	}
 	err = probe->events ? resolve_events(plan, probe->events) : plan_topdown(plan, 1, why);
 	if (!err && probe->own_thread)
-		err = retarget_to_tasks(plan, false);
+		err = retarget_to_tasks(plan, false, false);
 	return err;
 }
 
@@ -111,7 +111,7 @@ static int open_cpus(struct probe *probe, bool whole_core, struct reason *why)
 	if (err)
 		probe_close(probe);
 	else
-		interval_init(&probe->counted, plan, &probe->scopes);
+		scopes_init_interval(&probe->scopes, plan, &probe->counted);
 	return err;
 }
 
@@ -170,13 +170,13 @@ int probe_start(struct probe *probe)
 int read_whole_run(struct source *source, const struct scopes *scopes, struct interval *interval)
 {
 	int got = source->ops->stop(source) ?: source->ops->next(source);
-	struct meter meter;
+	const struct plan *plan = source->plan;
 
 	if (got <= 0)
 		return got ?: fail("the counters gave no reading");
-	meter_init(&meter, source->plan, scopes);
-	meter_read(&meter, &source->record.snapshot, interval);
-	meter_free(&meter);
+	/* A first snapshot is its own gain. */
+	scale_gain(plan, &source->record.snapshot, plan->targets.nr_readings, NULL);
+	scopes_add_up(scopes, plan, &source->record.snapshot, interval);
 	return 0;
 }
 

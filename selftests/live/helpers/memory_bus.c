@@ -53,5 +53,5 @@ const struct sweeper *sweeper_best(void)
 
 int main(int argc, char **argv)
 {
-	return cmd_verify(argc - 1, argv + 1);
+	return cmd_main(argc, argv);
 }

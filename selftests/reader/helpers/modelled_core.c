@@ -287,5 +287,5 @@ int main(int argc, char **argv)
 		abort();
 	others_left = number("OTHERS", 0);
 	write_stat();
-	return cmd_verify(argc - 1, argv + 1);
+	return cmd_main(argc, argv);
 }

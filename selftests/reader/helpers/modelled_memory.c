@@ -204,7 +204,7 @@ int main(int argc, char **argv)
 
 	if (argc == 2 && !strcmp(argv[1], "peak"))
 		return print_peak();
-	status = cmd_stat(argc, argv);
+	status = cmd_main(argc, argv);
 	write_trace(getenv("TRACE") ?: "/dev/null");
 	return status;
 }

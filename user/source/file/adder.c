@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each counter is corrected for multiplexing before it is added, by the same meter as
+ * Each counter is corrected for multiplexing before it is added, just as it is
  * for printing. So the stored sums replay to the figures that the live run showed.
  */
 #include <stdlib.h>
@@ -12,8 +12,8 @@ int adder_init(struct adder *adder, const struct plan *plan, enum aggr store)
 	*adder = (struct adder){};
 	if (sums_init(&adder->sums, plan, store, true))
 		return -1;
-	meter_init(&adder->meter, plan, &adder->sums.scopes);
-	interval_init(&adder->step, plan, &adder->sums.scopes);
+	delta_init(&adder->delta, plan);
+	scopes_init_interval(&adder->sums.scopes, plan, &adder->step);
 	adder->total.readings = xcalloc(adder->sums.plan.targets.nr_readings, sizeof(struct reading));
 	return 0;
 }
@@ -22,13 +22,13 @@ void adder_free(struct adder *adder)
 {
 	free(adder->total.readings);
 	interval_free(&adder->step);
-	meter_free(&adder->meter);
+	delta_free(&adder->delta);
 	sums_free(&adder->sums);
 }
 
 void adder_restart(struct adder *adder)
 {
-	meter_restart(&adder->meter);
+	delta_restart(&adder->delta);
 	snapshot_clear(&adder->total, adder->sums.plan.targets.nr_readings);
 }
 
@@ -36,8 +36,11 @@ const struct snapshot *adder_add(struct adder *adder, const struct snapshot *sna
 {
 	struct reading *readings = adder->total.readings;
 	const struct plan *summed = &adder->sums.plan;
+	const struct plan *plan = adder->delta.plan;
+	struct snapshot *gain = delta_take(&adder->delta, &plan->targets, snapshot);
 
-	meter_read(&adder->meter, snapshot, &adder->step);
+	scale_gain(plan, gain, plan->targets.nr_readings, NULL);
+	scopes_add_up(&adder->sums.scopes, plan, gain, &adder->step);
 	for (int i = 0; i < summed->targets.nr; i++) {
 		for_each_counter(counter, &summed->targets.list[i]) {
 			const struct value *value =

@@ -3,12 +3,12 @@
 #ifndef PSTAT_SOURCE_FILE_ADDER_H
 #define PSTAT_SOURCE_FILE_ADDER_H
 
-#include "core/meter.h"
+#include "core/delta.h"
 #include "core/sums.h"
 
 struct adder {
 	struct sums sums;	/* its run describes the snapshots that come out */
-	struct meter meter;
+	struct delta delta;
 	struct interval step;
 	struct snapshot total;
 };

@@ -112,13 +112,11 @@ static int read_event(struct members from, struct plan *plan)
 	event->twin = get_int(from, "twin", -1, index - 1);
 	event->unsupported = !get_bool(from, "supported");
 	event->gauge = get_optional_bool(from, "gauge");
-	event->aside = get_optional_bool(from, "aside");
 	event->pass = get_optional_int(from, "pass", 0, MAX_EVENTS, 0);
 	paced_by = get_optional_text(from, "paced_by");
 	event->paced = paced_by;
-	for (int aggr = 0; paced_by && aggr < NR_AGGRS; aggr++)
-		if (!strcmp(paced_by, aggr_names[aggr]))
-			plan->paced_by = aggr;
+	if (paced_by)
+		aggr_find(paced_by, &plan->paced_by);
 	plan->in_passes |= event->pass || event->paced;
 	return 0;
 }
@@ -356,7 +354,7 @@ static int read_version2(struct members header, struct plan *plan)
 	const char *store = get_text(header, "store");
 
 	if (!aggr_parse(store, &plan->grain))
-		plan->grain = strcmp(store, aggr_names[AGGR_TASK]) ? AGGR_GLOBAL : AGGR_TASK;
+		plan->grain = strcmp(store, aggr_keys[AGGR_TASK].name) ? AGGR_GLOBAL : AGGR_TASK;
 	plan->prescaled = get_bool(header, "scaled");
 	read_subject(header, plan);
 	return read_list(header, "events", 1, plan, read_event) ?:

@@ -202,9 +202,7 @@ static void put_event(struct buf *buf, int version, const struct plan *plan, int
 	if (event->pass)
 		put_int(buf, "pass", event->pass);
 	if (event->paced)
-		put_text(buf, "paced_by", aggr_names[plan->paced_by]);
-	if (event->aside)
-		put_bool(buf, "aside", true);
+		put_text(buf, "paced_by", aggr_keys[plan->paced_by].name);
 	if (version == 1) {
 		buf_text(buf, "\"places\":[");
 		for (int i = 0; i < plan->targets.nr; i++)
@@ -312,7 +310,7 @@ void header_write(struct buf *buf, int version, const struct plan *plan,
 	put_bool(buf, "whole_run", plan->whole_run);
 	put_int(buf, "runs", plan->nr_runs);
 	if (version > 1) {
-		put_text(buf, "store", aggr_names[plan->grain]);
+		put_text(buf, "store", aggr_keys[plan->grain].name);
 		put_bool(buf, "scaled", plan->prescaled);
 		put_subject(buf, plan);
 	}

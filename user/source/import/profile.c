@@ -169,7 +169,7 @@ static struct span name_in(const struct reader *reader, const struct span *cells
 					     cells[reader->cell_of[column]];
 }
 
-static bool read_figures(const struct reader *reader, const struct span *cells, struct entry *entry)
+static bool read_figures(const struct reader *reader, const struct span *cells, struct profile_entry *entry)
 {
 	int period = reader->cell_of[COLUMN_PERIOD];
 	struct span overhead = cells[reader->cell_of[COLUMN_OVERHEAD]];
@@ -187,7 +187,7 @@ static bool read_figures(const struct reader *reader, const struct span *cells, 
 	return true;
 }
 
-static int add_entry(struct reader *reader, const struct span *cells, struct entry *entry)
+static int add_entry(struct reader *reader, const struct span *cells, struct profile_entry *entry)
 {
 	struct section *section = &reader->profile->sections[reader->profile->nr - 1];
 	struct span object = name_in(reader, cells, COLUMN_OBJECT, reader->object);
@@ -214,7 +214,7 @@ static int read_line(struct reader *reader)
 {
 	const char *line = skip_blanks(reader->lines.text);
 	struct span cells[MAX_COLUMNS];
-	struct entry entry = {};
+	struct profile_entry entry = {};
 	int nr;
 
 	if (*line == '#')
@@ -233,21 +233,21 @@ static int read_line(struct reader *reader)
 
 int entry_compare(const void *a, const void *b)
 {
-	const struct entry *x = a, *y = b;
+	const struct profile_entry *x = a, *y = b;
 
 	return strcmp(x->symbol, y->symbol) ?: strcmp(x->object, y->object);
 }
 
 static int compare_overheads(const void *a, const void *b)
 {
-	const struct entry *x = a, *y = b;
+	const struct profile_entry *x = a, *y = b;
 
 	if (x->overhead != y->overhead)
 		return x->overhead < y->overhead ? 1 : -1;
 	return (x->rank > y->rank) - (x->rank < y->rank);
 }
 
-static void entry_free(struct entry *entry)
+static void entry_free(struct profile_entry *entry)
 {
 	free(entry->object);
 	free(entry->symbol);
@@ -256,7 +256,7 @@ static void entry_free(struct entry *entry)
 /* A symbol has an entry for each command that ran it. Add them up, then rank the sums. */
 static void merge_entries(struct section *section)
 {
-	struct entry *entries = section->entries, *last = entries;
+	struct profile_entry *entries = section->entries, *last = entries;
 
 	qsort(entries, section->nr, sizeof(*entries), entry_compare);
 	for (size_t i = 1; i < section->nr; i++) {

@@ -7,7 +7,7 @@
 
 #define MAX_ENTRIES	(1024 * 1024)	/* in a file */
 
-struct entry {
+struct profile_entry {
 	char *object;		/* either is empty if the report was not sorted by it */
 	char *symbol;
 	char level;		/* the letter in "[k]", or 0 */
@@ -18,7 +18,7 @@ struct entry {
 
 struct section {
 	char *event;		/* empty if unknown */
-	struct entry *entries;	/* in entry_compare() order, and all different */
+	struct profile_entry *entries;	/* in entry_compare() order, and all different */
 	size_t nr;
 };
 

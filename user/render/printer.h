@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The renderers that print to a stream, in the format that the command line has chosen. */
+#ifndef PSTAT_RENDER_PRINTER_H
+#define PSTAT_RENDER_PRINTER_H
+
+#include "util/stream.h"
+#include "report/report.h"
+
+/* All zero: text. */
+struct style {
+	const char *separator;	/* CSV, if not NULL */
+	bool json;
+	bool markdown;
+	enum toggle big_num;	/* by default digits are grouped */
+	enum toggle colour;
+	bool clears;		/* the screen, before each showing of a stream's table */
+};
+
+static inline bool style_is_text(const struct style *style)
+{
+	return !style->separator && !style->json;
+}
+
+bool style_wants_colour(const struct style *style, int fd);
+
+struct printer;
+
+/* A format. It adds to printer->out. */
+struct syntax {
+	enum format format;
+	/* Once for a table, and again for each width: set its placements and its header. */
+	void (*lay_out)(struct printer *printer, struct table *table);
+	void (*rows)(struct printer *printer, struct table *table);
+	/* Whole lines. NULL if the format has only data. */
+	void (*text)(struct printer *printer, const char *text, size_t len);
+};
+
+extern const struct syntax text_syntax, csv_syntax, json_syntax, markdown_syntax;
+
+struct printer {
+	struct renderer renderer;
+	const struct syntax *syntax;
+	struct style style;
+	struct stream stream;
+	struct buf *out;
+	bool colour;
+	struct buf header;	/* the last that was printed; empty if the file is to get one */
+	bool has_header;
+	int since_header;	/* showings of a stream's table */
+	struct buf scratch[2];
+};
+
+/* It takes @stream over. */
+struct renderer *printer_new(const struct style *style, const struct stream *stream);
+/* For a descriptor that we were handed. NULL after printing an error. */
+struct renderer *printer_for(const struct style *style, int fd);
+/* After log rotation. Returns 0, or -1 after printing an error. */
+int printer_reopen(struct renderer *renderer);
+/* Print all of a report on standard output, and free it but not its tables. Returns the exit status. */
+int print_report(const struct style *style, struct report *report);
+
+/* Set its placements and its header, for the present width. */
+void printer_lay_out(struct printer *printer, struct table *table);
+
+static inline int cell_decimals(const struct cell *cell, int of_column)
+{
+	return of_column == OWN_DECIMALS ? cell->decimals : of_column;
+}
+
+static inline u128 cell_magnitude(const struct cell *cell)
+{
+	return cell->type == CELL_WIDE ? *cell->wide : cell->integer;
+}
+
+/* One cell as text shows it in @form, unpadded and without colour. */
+void text_put_cell(struct buf *out, const struct printer *printer, const struct cell *cell,
+		   const struct form *form, unsigned int column_flags);
+
+#endif

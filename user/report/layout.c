@@ -1,0 +1,366 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Choosing between rows and columns, and what text has around the totals. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "aggr/task_view.h"
+#include "report/fields.h"
+#include "report/topdown.h"
+
+#define TERMINAL_LIMIT	20	/* tasks, so that an interval fits the screen */
+
+static struct layout *to_layout(struct sink *sink)
+{
+	return container_of(sink, struct layout, sink);
+}
+
+bool layout_has_columns(const struct layout_options *options, bool text, enum request request,
+			bool by_task)
+{
+	if (options->metric_only != TOGGLE_AUTO)
+		return options->metric_only == TOGGLE_ON;
+	if (by_task || options->merges_hybrid)
+		return !options->merges_hybrid;
+	return text && request != REQUEST_EVENTS && request != REQUEST_NOTHING &&
+	       (request != REQUEST_DEFAULT || options->intervals);
+}
+
+static bool needs_trees(const struct layout *layout, bool columns)
+{
+	const struct metrics *metrics = &layout->view->metrics;
+
+	if (layout->format != FORMAT_TEXT || layout->options.metric_only != TOGGLE_AUTO)
+		return false;
+	if (!columns || layout->tasks)
+		return tree_is_deep(metrics);
+	for (int i = 0; i < metrics->nr_shown; i++)
+		if (metrics->shown[i]->metric->flags & METRIC_VENDORS && metrics->shown[i]->asked)
+			return true;
+	return metrics_depth(metrics) > 1;
+}
+
+static void init_tables(struct layout *layout)
+{
+	struct field_table *tables[] = { &layout->intervals, &layout->totals };
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		fields_free(tables[i]);
+		(layout->rows ? rows_init_table : records_init_table)(layout, tables[i]);
+	}
+}
+
+static int check_continues(struct layout *layout)
+{
+	struct renderer *renderer = layout->renderer;
+
+	if (layout->rows || renderer->ops->continues(renderer, &layout->intervals.table))
+		return 0;
+	/* Only one of the two runs may have had the fields of phases. */
+	layout->has_phases = !layout->has_phases || layout->view->phase;
+	init_tables(layout);
+	if (renderer->ops->continues(renderer, &layout->intervals.table))
+		return 0;
+	return fail("%s has other columns than this run: append to another file", layout->path);
+}
+
+static int layout_begin(struct sink *sink, const struct view *view)
+{
+	struct layout *layout = to_layout(sink);
+	const struct plan *plan = view->plan;
+	bool columns = layout_has_columns(&layout->options, layout->format == FORMAT_TEXT, plan->request, view->by);
+
+	layout->tasks = view->tasks[view->by];
+	layout->view = layout->tasks ? &layout->tasks->view : view;
+	if (layout->tasks)
+		layout->limit = layout->tasks->order.limit ?: layout->renderer->width ? TERMINAL_LIMIT :
+											DEFAULT_LIMIT;
+	layout->has_trees = needs_trees(layout, columns);
+	layout->has_deep_trees = columns && layout->has_trees && tree_is_deep(&layout->view->metrics);
+	layout->rows = columns ? NULL : rows_new(layout);
+	layout->records = columns || layout->has_trees ? records_new(layout) : NULL;
+	if (columns && !records_count_columns(layout->records))
+		return fail("these events give no metric to print: use --no-metric-only for their counts");
+	sink->prints_rows = !columns;
+	sink->wants_phases = layout_has_summary(&layout->options, plan->nr_runs);
+	if (columns && records_have_sockets(layout->records))
+		sink->wants_sockets = WANT_ALWAYS;
+	/* The headings come before it is known whether there are marks, whose totals must fit them. */
+	layout->has_phases = view->phase ||
+			     (columns && layout->format == FORMAT_CSV && layout->options.intervals &&
+			      sink->wants_phases && !plan->from_perf_stat && (plan->command || plan->controlled));
+	init_tables(layout);
+	return check_continues(layout);
+}
+
+static void add_table(struct layout *layout, struct field_table *table, const struct result *result)
+{
+	(layout->rows ? rows_add : records_add)(layout, table, result);
+	report_table(&layout->report, &table->table);
+}
+
+static noinline void add_marks(struct layout *layout)
+{
+	struct buf *out = report_text(&layout->report);
+
+	buf_text(out, "# Phase '");
+	buf_label(out, layout->mark.name, 0);
+	buf_printf(out, "' began at %.3f s", (double)layout->mark_time / NSEC_PER_SEC);
+	if (layout->nr_marks > 1)
+		buf_printf(out, ", with the last of %" PRIu64 " marks", layout->nr_marks);
+	buf_text(out, ".\n");
+}
+
+static int layout_interval(struct sink *sink, const struct result *result)
+{
+	struct layout *layout = to_layout(sink);
+
+	if (!layout->options.intervals)
+		return 0;
+	if (layout->tasks)
+		result = task_view_sort(layout->tasks, &result->tasks[layout->tasks->order.by], NULL,
+					layout->limit);
+	if (layout->nr_marks)
+		add_marks(layout);
+	if (layout->has_deep_trees)
+		trees_add(layout, result);
+	else
+		add_table(layout, &layout->intervals, result);
+	layout->nr_marks = 0;
+	layout->report.is_final = false;
+	return report_render(&layout->report, layout->renderer);
+}
+
+static void layout_mark(struct sink *sink, const struct mark *mark, u64 time)
+{
+	struct layout *layout = to_layout(sink);
+
+	if (layout->view->phase)
+		return;
+	layout->nr_marks = mark ? layout->nr_marks + 1 : 0;
+	layout->mark_time = time;
+	layout->mark = mark ? *mark : (struct mark){};
+}
+
+static void put_subject(struct layout *layout)
+{
+	const struct plan *plan = layout->view->plan;
+	const char *quote = plan->target_unstated ? "" : "'", *ids = plan->pids ?: plan->tids;
+	struct buf *out = &layout->report.text;
+
+	if (plan->split && plan->cgroups.nr) {
+		ids = plan->cgroups.list[0];
+		buf_text(out, "cgroup ");
+	} else if (ids) {
+		buf_text(out, plan->pids ? "process id " : "thread id ");
+	}
+	buf_text(out, quote);
+	if (ids) {
+		buf_label(out, ids, 0);
+	} else if (plan->target_unstated) {
+		buf_text(out, "an unstated target");
+	} else if ((plan->per_task || plan->request == REQUEST_NOTHING) && plan->command) {
+		buf_label(out, plan->command, 0);
+	} else if (plan->cpu_list) {
+		buf_text(out, "CPU(s) ");
+		buf_label(out, plan->cpu_list, 0);
+	} else {
+		buf_text(out, plan->per_task ? "a workload" : "system wide");
+	}
+	buf_text(out, quote);
+}
+
+static void add_banner(struct layout *layout, const struct result *result)
+{
+	const struct plan *plan = layout->view->plan;
+	struct buf *out = report_text(&layout->report);
+
+	/* After the whole run's totals, the subject is known. */
+	if (result->phase && !layout->view->phase) {
+		buf_text(out, "\n Phase '");
+	} else {
+		buf_text(out, "\n Performance counter stats for ");
+		put_subject(layout);
+		buf_text(out, result->phase ? ", phase '" : "");
+	}
+	if (result->phase) {
+		buf_label(out, result->phase, 0);
+		buf_text(out, "', ");
+		buf_printf(out, "%.*f", phase_count_decimals(result), result->phase_count);
+		buf_text(out, result->phase_count == 1 ? " time" : " times");
+	}
+	if (layout->tasks)
+		buf_printf(out, ", by %s", task_kind_names[layout->view->scopes.by]);
+	if (result->nr_runs > 1 && plan->repeats != REPEATS_UNKNOWN)
+		buf_printf(out, " (%d runs)", result->nr_runs);
+	buf_text(out, ":\n\n");
+}
+
+static void put_seconds(struct layout *layout, u64 ns, const char *what)
+{
+	struct numerals numerals = *layout->numerals;
+
+	*numerals.separator = '\0';
+	buf_decimal(&layout->report.text, ns, 9, 18, &numerals);
+	buf_text(&layout->report.text, what);
+}
+
+/* As in perf, a bar grows with the run's distance from the mean, by a '#' for each 5%. */
+static void put_runs(struct layout *layout, const struct result *result)
+{
+	double mean = (double)result->interval->duration / NSEC_PER_SEC;
+	struct buf *out = &layout->report.text;
+
+	buf_text(out, "           # Table of individual measurements:\n");
+	for (int i = 0; i < result->nr_runs; i++) {
+		double offset = (double)result->durations[i] / NSEC_PER_SEC - mean;
+
+		put_seconds(layout, result->durations[i], offset < 0 ? " (-" : " (+");
+		buf_fixed(out, fabs(offset), 9, 0, layout->numerals);
+		buf_printf(out, ") %.*s\n", 1 + (int)fmin(fabs(offset) / mean * 20, 19), "####################");
+	}
+	buf_text(out, "\n           # Final result:\n");
+}
+
+/* What a table leaves out of its columns, over all of its scopes. */
+static void put_amounts(struct layout *layout, const struct result *result)
+{
+	static const struct {
+		const char *id, *words;
+	} amounts[] = {
+		{ "read_mib", "MiB read" }, { "write_mib", "MiB written" },
+		{ "package_joules", "Joules in the package" }, { "dram_joules", "Joules in DRAM" },
+	};
+	const struct view *view = layout->view;
+	size_t start = layout->report.text.len;
+
+	for (size_t i = 0; i < ARRAY_SIZE(amounts); i++) {
+		const struct binding *binding = metrics_find(&view->metrics, amounts[i].id);
+		bool doubtful = false, known = false;
+		double sum = 0;
+
+		if (!binding || records_have(layout->records, binding->id))
+			continue;
+		for (int scope = 0; scope < view->scopes.nr; scope++) {
+			const struct metric_value *mval = result_mval(result, scope, binding);
+
+			if (!view->scopes.list[scope].cpus[binding->event])
+				continue;
+			sum += fmax(mval->value, 0);
+			known |= !isnan(mval->value);
+			doubtful |= mval->doubtful || isnan(mval->value);
+		}
+		if (!known)
+			continue;
+		buf_fixed(&layout->report.text, sum, 2, 18, layout->numerals);
+		buf_printf(&layout->report.text, " %s%s\n", amounts[i].words, doubtful ? "  (doubtful)" : "");
+	}
+	if (layout->report.text.len > start)
+		buf_char(&layout->report.text, '\n');
+}
+
+static void add_footer(struct layout *layout, const struct result *result)
+{
+	u64 elapsed = result->interval->duration;
+	struct buf *out = report_text(&layout->report);
+
+	buf_char(out, '\n');
+	if (!layout->rows)
+		put_amounts(layout, result);
+	if (elapsed && layout->options.lists_runs && result->durations)
+		put_runs(layout, result);
+	if (elapsed && result->nr_runs > 1) {
+		put_seconds(layout, elapsed, " +- ");
+		buf_fixed(out, result->elapsed_noise, 9, 0, layout->numerals);
+		buf_text(out, " seconds time elapsed  ( +-");
+		buf_fixed(out, 100 * result->elapsed_noise * NSEC_PER_SEC / (double)elapsed, 2, 6,
+			  layout->numerals);
+		buf_text(out, "% )\n\n");
+	} else if (elapsed) {
+		put_seconds(layout, elapsed, " seconds time elapsed\n\n");
+	}
+	if (result->disabled)
+		put_seconds(layout, result->disabled, " seconds disabled, and left out\n\n");
+	if (result->outcome.has_usage) {
+		put_seconds(layout, result->outcome.user, " seconds user\n");
+		put_seconds(layout, result->outcome.system, " seconds sys\n\n");
+	}
+	if (view_has_machine(layout->view) && (!result->phase || layout->view->phase))
+		buf_text(out, " " MACHINE_LEGEND "\n");
+}
+
+static int layout_summary(struct sink *sink, const struct result *result)
+{
+	struct layout *layout = to_layout(sink);
+	bool text = layout->format == FORMAT_TEXT;
+
+	layout->has_summary |= layout_has_summary(&layout->options, result->nr_runs);
+	if (!layout->has_summary)
+		return 0;
+	/* Only a mark tells that there are phases. If headings have been printed by then, new ones follow. */
+	if (result->has_phases && !layout->has_phases) {
+		layout->has_phases = true;
+		init_tables(layout);
+	}
+	if (layout->tasks)
+		result = task_view_sort(layout->tasks, &result->tasks[layout->tasks->order.by], result,
+					layout->limit);
+	add_banner(layout, result);
+	if (layout->rows || !layout->has_trees)
+		add_table(layout, &layout->totals, result);
+	layout->nr_blocks = !!layout->rows;
+	if (layout->has_trees)
+		trees_add(layout, result);
+	if (text) {
+		add_footer(layout, result);
+		verdict_add(layout, result);
+	}
+	if (text && layout->view->scopes.aggr == AGGR_CHANNEL)
+		balance_add(layout, result);
+	layout->report.is_final = true;
+	return report_render(&layout->report, layout->renderer);
+}
+
+static int layout_flush(struct sink *sink)
+{
+	return renderer_flush(to_layout(sink)->renderer);
+}
+
+static int layout_close(struct sink *sink)
+{
+	struct layout *layout = to_layout(sink);
+	int ret = renderer_close(layout->renderer);
+
+	fields_free(&layout->intervals);
+	fields_free(&layout->totals);
+	trees_free(layout);
+	rows_free(layout->rows);
+	records_free(layout->records);
+	report_free(&layout->report);
+	free(layout);
+	return ret;
+}
+
+struct sink *layout_sink(const struct layout_options *options, struct renderer *renderer,
+			 const char *path)
+{
+	static const struct sink_ops ops = {
+		.begin = layout_begin,
+		.interval = layout_interval,
+		.summary = layout_summary,
+		.mark = layout_mark,
+		.flush = layout_flush,
+		.close = layout_close,
+	};
+	struct layout *layout = xcalloc(1, sizeof(*layout));
+
+	*layout = (struct layout){
+		/* The verdict may give a socket a line. */
+		.sink = { .ops = &ops, .wants_sockets = renderer->format == FORMAT_TEXT ? WANT_IN_SUMMARY : WANT_NONE },
+		.options = *options,
+		.renderer = renderer,
+		.path = path,
+		.format = renderer->format,
+		.numerals = &renderer->numerals,
+	};
+	return &layout->sink;
+}

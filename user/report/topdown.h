@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The path from level 1 of topdown to the bottleneck, which the tree marks and the verdict ends. */
+#ifndef PSTAT_REPORT_TOPDOWN_H
+#define PSTAT_REPORT_TOPDOWN_H
+
+#include "metrics/metrics.h"
+
+struct path {
+	const struct binding *nodes[MAX_LEVELS];	/* from level 1 down */
+	int nr;
+};
+
+/* Whether @part is a part of @share. */
+bool is_part_of(const struct binding *part, const struct binding *share);
+
+/* Whether @share is shown below all of its ancestors. */
+bool is_in_tree(const struct metrics *metrics, const struct binding *share);
+/* Whether a tree with more than two levels is shown. */
+bool tree_is_deep(const struct metrics *metrics);
+
+/* The largest known part of @share; NULL if there is none, or if no part is shown. */
+const struct binding *largest_part(const struct metrics *metrics, const struct metric_value *mvals,
+				   const struct binding *share);
+
+/*
+ * Start at the largest stall of @context that is past its threshold, whether or not it is shown.
+ * With two levels, its larger part follows. A deeper tree is followed through the largest part
+ * that is past its own threshold, and from Retiring if no stall is. No node on it is doubtful.
+ */
+struct path path_find(const struct metrics *metrics, const struct metric_value *mvals, int context);
+
+/*
+ * The share of useful work on the PMU that had the most slots, or on @pmu if that is given. NULL
+ * if there were none.
+ */
+const struct binding *busiest_node(const struct metrics *metrics, const struct metric_value *mvals,
+				   const struct pmu *pmu);
+
+#endif
