@@ -33,11 +33,11 @@ static int compile(const char *text)
 
 static double value_at(int index, const double *operands)
 {
-	const struct step *step = &program.steps[index < 0 ? STEP_UNKNOWN : index];
+	const struct step *step = &program.steps[index];
 
 	if (step->op == OP_OPERAND)
 		return operands[step->operand];
-	if (step->args[0] < 0)
+	if (step->op == OP_CONSTANT)
 		return step->constant;
 	return op_evaluate(step->op, value_at(step->args[0], operands),
 			   value_at(step->args[1], operands), value_at(step->args[2], operands));

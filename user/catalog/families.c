@@ -1,10 +1,123 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The CPU families: their models, the encodings of their raw events, and their topdown
- * formulas. All are those of tools/perf/pmu-events/arch/x86 in the kernel tree.
+ * The built-in topdown: its nodes, and for each CPU family its models, the encodings of its raw
+ * events and its formulas. All are those of tools/perf/pmu-events/arch/x86 in the kernel tree.
  */
-#include "catalog/families.h"
-#include "catalog/metrics.h"
+#include "catalog/catalog.h"
+
+/*
+ * These make the rows of topdown. A node is a fraction of SLOTS(), and is shown
+ * beside @event. The last term of a threshold allows for the rounding of a node that
+ * is exactly on it.
+ */
+#define SLOTS(formula_)	{ .id = "pipeline_slots", .formula = (formula_), .flags = METRIC_HELPER }
+
+#define PAST(id, percent)	"100 * " #id " > " #percent " + 1e-9"
+
+#define NODE(level_, id_, title_, event, formula_)				\
+	.id = #id_, .title = (title_), .level = (level_), .beside = (event),	\
+	.formula = (formula_), .scale = 100, .decimals = 1, .whole = "pipeline_slots"
+
+#define LEVEL1(id, title, percent, cause_, flags_, event, formula)			\
+	{ NODE(1, id, title, event, formula), .threshold = PAST(id, percent),		\
+	  .cause = (cause_), .flags = METRIC_PERCENT | (flags_) }
+
+#define RETIRING(flags, event, formula) \
+	LEVEL1(retiring, "Retiring", 70, NULL, (flags) | METRIC_GOOD, event, formula)
+#define BAD_SPECULATION(flags, event, formula) \
+	LEVEL1(bad_speculation, "Bad Speculation", 10, "wasted speculation", flags, event, formula)
+#define FRONTEND_BOUND(flags, event, formula) \
+	LEVEL1(frontend_bound, "Frontend Bound", 20, "the front end", flags, event, formula)
+#define BACKEND_BOUND(flags, event, formula) \
+	LEVEL1(backend_bound, "Backend Bound", 20, "the back end", flags, event, formula)
+/* AMD gives no threshold. */
+#define SMT_CONTENTION(event, formula) \
+	{ NODE(1, smt_contention, "SMT Contention", event, formula), \
+	  .flags = METRIC_PERCENT | METRIC_SMT_ONLY }
+
+#define LEVEL2(parent_, parent_percent, flags_, id, title, percent, cause_, event, formula)	\
+	{ NODE(2, id, title, event, formula), .parent = #parent_, .cause = (cause_),		\
+	  .threshold = PAST(id, percent) " & " PAST(parent_, parent_percent),			\
+	  .flags = METRIC_PERCENT | (flags_) }
+
+/* Each level-1 node has two parts. A CPU gives the first, and the second is the rest. */
+#define HEAVY_OPERATIONS(event, formula)							\
+	LEVEL2(retiring, 70, METRIC_GOOD, heavy_operations, "Heavy Operations", 10, NULL,	\
+	       event, formula)
+#define LIGHT_OPERATIONS(event)									\
+	LEVEL2(retiring, 70, METRIC_GOOD, light_operations, "Light Operations", 60, NULL,	\
+	       event, "retiring - heavy_operations")
+#define BRANCH_MISPREDICT(event, formula)							\
+	LEVEL2(bad_speculation, 10, 0, branch_mispredict, "Branch Mispredict", 5,		\
+	       "mispredicted branches", event, formula)
+#define MACHINE_CLEARS(event)									\
+	LEVEL2(bad_speculation, 10, 0, machine_clears, "Machine Clears", 5, "pipeline flushes",	\
+	       event, "bad_speculation - branch_mispredict")
+#define FETCH_LATENCY(event, formula)								\
+	LEVEL2(frontend_bound, 20, 0, fetch_latency, "Fetch Latency", 15,			\
+	       "waiting for instructions", event, formula)
+#define FETCH_BANDWIDTH(event)									\
+	LEVEL2(frontend_bound, 20, 0, fetch_bandwidth, "Fetch Bandwidth", 10,			\
+	       "slow decoding of instructions", event, "frontend_bound - fetch_latency")
+#define MEMORY_BOUND(event, formula)								\
+	LEVEL2(backend_bound, 20, 0, memory_bound, "Memory Bound", 20, "memory", event, formula)
+#define CORE_BOUND(event)									\
+	LEVEL2(backend_bound, 20, 0, core_bound, "Core Bound", 10, "the execution units",	\
+	       event, "backend_bound - memory_bound")
+
+/* From the events that the kernel lists in sysfs: from Ice Lake on, and then before it. */
+static const struct metric slots_level1[] = {
+	/* The hardware rounds each node, so they add up to their own sum, not to "slots". */
+	SLOTS("topdown\\-retiring + topdown\\-bad\\-spec + topdown\\-fe\\-bound + topdown\\-be\\-bound"),
+	RETIRING(0, "topdown-retiring", "topdown\\-retiring / pipeline_slots"),
+	BAD_SPECULATION(0, "topdown-bad-spec", "topdown\\-bad\\-spec / pipeline_slots"),
+	FRONTEND_BOUND(0, "topdown-fe-bound", "topdown\\-fe\\-bound / pipeline_slots"),
+	BACKEND_BOUND(0, "topdown-be-bound", "topdown\\-be\\-bound / pipeline_slots"),
+	{}
+};
+
+static const struct metric slots_level2[] = {
+	HEAVY_OPERATIONS("topdown-heavy-ops", "topdown\\-heavy\\-ops / pipeline_slots"),
+	LIGHT_OPERATIONS("topdown-heavy-ops"),
+	BRANCH_MISPREDICT("topdown-br-mispredict", "topdown\\-br\\-mispredict / pipeline_slots"),
+	MACHINE_CLEARS("topdown-br-mispredict"),
+	FETCH_LATENCY("topdown-fetch-lat", "topdown\\-fetch\\-lat / pipeline_slots"),
+	FETCH_BANDWIDTH("topdown-fetch-lat"),
+	MEMORY_BOUND("topdown-mem-bound", "topdown\\-mem\\-bound / pipeline_slots"),
+	CORE_BOUND("topdown-mem-bound"),
+	{}
+};
+
+#define NOT_RETIRED	"topdown\\-slots\\-issued - topdown\\-slots\\-retired"
+
+/* The scales in sysfs have already turned cycles into slots, with or without SMT. */
+static const struct metric bubbles_level1[] = {
+	SLOTS("topdown\\-total\\-slots"),
+	RETIRING(METRIC_WHOLE_CORES, "topdown-slots-retired",
+		 "topdown\\-slots\\-retired / pipeline_slots"),
+	BAD_SPECULATION(METRIC_WHOLE_CORES, "topdown-recovery-bubbles",
+			"(" NOT_RETIRED " + topdown\\-recovery\\-bubbles) / pipeline_slots"),
+	FRONTEND_BOUND(METRIC_WHOLE_CORES, "topdown-fetch-bubbles",
+		       "topdown\\-fetch\\-bubbles / pipeline_slots"),
+	BACKEND_BOUND(METRIC_WHOLE_CORES, "topdown-slots-issued",
+		      "1 - retiring - bad_speculation - frontend_bound"),
+	{}
+};
+
+const struct metric printed_nodes[] = {
+	/*
+	 * Their number is not known, and only weighs the nodes and tells an idle machine.
+	 * Without cycles, a CPU is taken to have been at work throughout.
+	 */
+	SLOTS("4 * cycles if has_event(cycles) else 4e9 * duration_time"),
+	RETIRING(0, NULL, NULL), BAD_SPECULATION(0, NULL, NULL),
+	FRONTEND_BOUND(0, NULL, NULL), BACKEND_BOUND(0, NULL, NULL), SMT_CONTENTION(NULL, NULL),
+	HEAVY_OPERATIONS(NULL, NULL), LIGHT_OPERATIONS(NULL),
+	BRANCH_MISPREDICT(NULL, NULL), MACHINE_CLEARS(NULL),
+	FETCH_LATENCY(NULL, NULL), FETCH_BANDWIDTH(NULL),
+	MEMORY_BOUND(NULL, NULL), CORE_BOUND(NULL),
+	{}
+};
 
 #define EVENT(code, umask)	(((code) & 0xff) | (umask) << 8 | (u64)((code) >> 8) << 32)
 #define CMASK(n)		((u64)(n) << 24)
@@ -94,7 +207,8 @@ static const struct raw_event sapphirerapids[] = {
 	{}
 };
 
-const char * const rare_events[] = {
+/* Those of the guests' events that a real load may never cause. */
+static const char * const rare_events[] = {
 	"int_misc.uop_dropping", "int_misc.clears_count", "machine_clears.count",
 	"exe_activity.bound_on_stores", NULL
 };
@@ -209,7 +323,7 @@ static const struct metric skylake_level2[] = {
 
 #define LESS_DROPPED(slots)	"(" slots " - int_misc.uop_dropping) / pipeline_slots"
 
-/* The whole table. If the other shares leave less than nothing, their sum shows it. */
+/* The whole table. If the other nodes leave less than nothing, their sum shows it. */
 #define GUEST_LEVEL1(backend) {								\
 	SLOTS(ALL_SLOTS),								\
 	RETIRING(0, RETIRED_SLOTS, RETIRED_SLOTS " / pipeline_slots"),			\
@@ -252,9 +366,12 @@ static const struct metric sapphirerapids_level2[] = {
 	{ .id = (id_), .alias = (event), .formula = (formula_), .flags = METRIC_HELPER,	\
 	  .method = CATALOG_METHOD }
 
-/* The catalogue's formulas make their own corrections, as for dropped micro-operations. */
-const struct metric perf_metrics_equivalents[] = {
-	/* It has no method, since metrics that are no shares name it too. */
+/*
+ * What the names of the metrics register's events, and of its slots, mean where a guest lacks it.
+ * The catalogue's formulas make their own corrections, as for dropped micro-operations.
+ */
+static const struct metric perf_metrics_equivalents[] = {
+	/* It has no method, since metrics that are no nodes name it too. */
 	{ .id = "slots", .alias = "topdown.slots", .formula = ALL_SLOTS, .flags = METRIC_HELPER },
 	EQUIVALENT("topdown_retiring", "topdown-retiring", RETIRED_SLOTS),
 	EQUIVALENT("topdown_bad_spec", "topdown-bad-spec",
@@ -287,7 +404,7 @@ const struct metric perf_metrics_equivalents[] = {
 static const struct metric zen4_level1[] = ZEN_LEVEL1("6");
 static const struct metric zen5_level1[] = ZEN_LEVEL1("8");
 
-const struct family families[] = {
+static const struct family families[] = {
 	{ "Sandy Bridge", INTEL, 6, { { 0x2a, 0x2a }, { 0x2d, 0x2d } },
 	  sandybridge, bubbles_level1, sandybridge_level2 },
 	{ "Ivy Bridge", INTEL, 6, { { 0x3a, 0x3a }, { 0x3e, 0x3e } },
@@ -307,7 +424,8 @@ const struct family families[] = {
 	{}
 };
 
-const struct family guest_families[] = {
+/* The same for CPUs with no_perf_metrics, whose topdown takes general counters. */
+static const struct family guest_families[] = {
 	/* With Tiger Lake and Rocket Lake. */
 	{ "Ice Lake", INTEL, 6,
 	  { { 0x6a, 0x6a }, { 0x6c, 0x6c }, { 0x7d, 0x7e }, { 0x8c, 0x8d }, { 0xa7, 0xa7 } },
@@ -324,17 +442,17 @@ static const struct metric any_zen_level1[] =
 		   " > 7 * cycles else 6)");
 
 /* From Crestmont on, the events of the general counters end in "_p". */
-#define ATOM_EVENT(share, end)	"topdown_" #share ".all" end
-#define ATOM_SHARE(SHARE_, share, end) \
-	SHARE_(0, ATOM_EVENT(share, end), ATOM_EVENT(share, end) " / pipeline_slots")
+#define ATOM_EVENT(node, end)	"topdown_" #node ".all" end
+#define ATOM_NODE(NODE_, node, end) \
+	NODE_(0, ATOM_EVENT(node, end), ATOM_EVENT(node, end) " / pipeline_slots")
 
 #define ATOM_LEVEL1(end) {								\
 	SLOTS(ATOM_EVENT(retiring, end) " + " ATOM_EVENT(bad_speculation, end) " + "	\
 	      ATOM_EVENT(fe_bound, end) " + " ATOM_EVENT(be_bound, end)),		\
-	ATOM_SHARE(RETIRING, retiring, end),						\
-	ATOM_SHARE(BAD_SPECULATION, bad_speculation, end),				\
-	ATOM_SHARE(FRONTEND_BOUND, fe_bound, end),					\
-	ATOM_SHARE(BACKEND_BOUND, be_bound, end),					\
+	ATOM_NODE(RETIRING, retiring, end),						\
+	ATOM_NODE(BAD_SPECULATION, bad_speculation, end),				\
+	ATOM_NODE(FRONTEND_BOUND, fe_bound, end),					\
+	ATOM_NODE(BACKEND_BOUND, be_bound, end),					\
 	{}										\
 }
 
@@ -351,3 +469,112 @@ const struct modelless_topdown modelless_topdown[] = {
 	{ "newer Atom", ATOM_EVENTS("_p"), ATOM_EVENT(bad_speculation, "_p"), crestmont_level1 },
 	{}
 };
+
+static const struct family *find_family(const struct family *family, const struct cpu_id *cpu)
+{
+	for (; family->name; family++)
+		for (size_t i = 0; i < ARRAY_SIZE(family->models) && family->models[i].last; i++)
+			if (cpu->model >= family->models[i].first && cpu->model <= family->models[i].last &&
+			    cpu->family == family->cpu_family && !strcmp(cpu->vendor, family->vendor))
+				return family;
+	return NULL;
+}
+
+const struct family *family_of(const struct cpu_id *cpu)
+{
+	return find_family(cpu->no_perf_metrics ? guest_families : families, cpu);
+}
+
+bool cpu_has_guest_family(const struct cpu_id *cpu)
+{
+	return find_family(guest_families, cpu);
+}
+
+const struct raw_event *family_event(const struct family *family, const char *name)
+{
+	for (const struct raw_event *raw = family ? family->events : NULL; raw && raw->name; raw++)
+		if (!strcasecmp(name, raw->name))
+			return raw;
+	return NULL;
+}
+
+const char *catalog_event_name(const struct event_id *id)
+{
+	const struct raw_event *raw = NULL;
+
+	if (id->usual || id->kind != PMU_CORE)
+		return id->usual;
+	for (const struct family *family = families; !raw && family->name; family++)
+		raw = family_event(family, id->base);
+	return raw ? raw->name : NULL;
+}
+
+static bool is_of_family(const struct cpu_id *cpu, const struct event_id *id)
+{
+	return id->kind == PMU_CORE && family_event(family_of(cpu), id->base);
+}
+
+bool catalog_is_topdown(const struct cpu_id *cpu, const struct event_id *id)
+{
+	return id->usual || id->traits ? id->traits & EVENT_TOPDOWN :
+					 catalog_event_name(id) || is_of_family(cpu, id);
+}
+
+bool catalog_zero_is_suspect(const struct cpu_id *cpu, const struct event_id *id)
+{
+	const char * const *rare = rare_events;
+
+	while (*rare && strcasecmp(*rare, id->base) != 0)
+		rare++;
+	return cpu->no_perf_metrics && !*rare && is_of_family(cpu, id);
+}
+
+const struct metric *catalog_node(const char *id)
+{
+	/* Zen has the only node that the others lack. */
+	static const struct metric * const tables[] = { slots_level1, slots_level2, zen4_level1 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		for (const struct metric *row = tables[i]; row->id; row++)
+			if (row->level && !strcasecmp(row->id, id))
+				return row;
+	return NULL;
+}
+
+void catalog_all_nodes(struct metric_list *metrics)
+{
+	for (const struct metric *row = printed_nodes; row->id; row++)
+		if (row->level)
+			metric_list_add(metrics, catalog_node(row->id));
+}
+
+static void add_method(struct metric_list *metrics, const char *method, const struct metric *rows)
+{
+	for (; rows && rows->id; rows++) {
+		struct metric row = *rows;
+
+		row.method = method;
+		metric_list_add(metrics, &row);
+	}
+}
+
+void catalog_add_topdown(struct metric_list *metrics, const struct cpu_id *cpu)
+{
+	const struct family *family = family_of(cpu);
+	bool has_method = false;
+
+	for (int i = 0; i < metrics->nr; i++)
+		has_method |= metrics->list[i].method != NULL;
+	if (!has_method) {
+		add_method(metrics, "slots", slots_level1);
+		add_method(metrics, "slots", slots_level2);
+		if (family) {
+			add_method(metrics, family->name, family->level1);
+			add_method(metrics, family->name, family->level2);
+		}
+		add_method(metrics, "bubbles", bubbles_level1);
+	}
+	for (const struct metric *row = perf_metrics_equivalents; cpu->no_perf_metrics && row->id; row++)
+		if (!metric_list_find(metrics, row->id))
+			metric_list_add(metrics, row);
+}

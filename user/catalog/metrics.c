@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The metrics that need no table of CPU models. Scripts and gates rely on the ids. */
-#include "catalog/metrics.h"
+/*
+ * The metrics that need no table of CPU families, and the list of all that may apply to a plan.
+ * Scripts and gates rely on the ids.
+ */
+#include "catalog/catalog.h"
 #include "core/task.h"
 
 #define AMOUNT(id_, title_, formula_, flags_)						\
@@ -63,15 +66,15 @@ const struct metric general_metrics[] = {
 	{}
 };
 
-#define EXTRA_FLAGS	(METRIC_RESTATES | METRIC_ON_REQUEST)
+#define GROUP_FLAGS	(METRIC_RESTATES | METRIC_ON_REQUEST)
 
 #define RATE(id_, title_, amount, digits_, decimals_)					\
 	{ .id = (id_), .title = (title_), .formula = amount " / duration_time",		\
-	  .digits = (digits_), .decimals = (decimals_), .flags = EXTRA_FLAGS }
+	  .digits = (digits_), .decimals = (decimals_), .flags = GROUP_FLAGS }
 
 #define ENERGY(id_, title_, formula_)							\
 	{ .id = (id_), .title = (title_), .formula = (formula_), .decimals = 2,		\
-	  .flags = EXTRA_FLAGS | METRIC_NOT_IN_TABLE }
+	  .flags = GROUP_FLAGS | METRIC_NOT_IN_TABLE }
 
 /*
  * MPERF and ref-cycles both go at the TSC's rate while a CPU is not halted. Only the second is
@@ -83,12 +86,16 @@ const struct metric general_metrics[] = {
 #define HELPER(id_, formula_) \
 	{ .id = (id_), .formula = (formula_), .flags = METRIC_HELPER | METRIC_ON_REQUEST }
 
-const struct extra_metric extra_metrics[] = {
+/* These come after all others, and only with the GROUP_* that each belongs to, or with -M. */
+static const struct grouped_metric {
+	unsigned int group;
+	struct metric row;
+} grouped_metrics[] = {
 	{ GROUP_RATES, RATE("read_mib_per_s", "Read MiB/s", "read_mib", 7, 1) },
 	{ GROUP_RATES, RATE("write_mib_per_s", "Write MiB/s", "write_mib", 7, 1) },
 	{ GROUP_PEAK, { .id = "percent_of_peak", .title = "Of peak", .unit = "of peak", .decimals = 1,
 			.formula = "100 * mib_per_s / #peak_mib_per_s",
-			.flags = EXTRA_FLAGS | METRIC_PERCENT | METRIC_OF_PEAK } },
+			.flags = GROUP_FLAGS | METRIC_PERCENT | METRIC_OF_PEAK } },
 	{ GROUP_BUSY, HELPER("tsc_ticks_per_ns",
 			     "msr@tsc@ / enabled_ns(msr@tsc@) if has_event(msr@tsc@) else #system_tsc_freq / 1e9") },
 	{ GROUP_BUSY, HELPER("unhalted_share", "max(1 - idle_time / enabled_ns(idle_time), 0) if " BY_IDLE_TIME
@@ -98,11 +105,11 @@ const struct extra_metric extra_metrics[] = {
 	{ GROUP_BUSY, { .id = "busy_percent", .title = "Busy", .unit = "busy",
 			.formula = "100 * (min(unhalted_share, 1) if unhalted_share < 1.02 else unhalted_share)",
 			.beside = "cycles", .decimals = 1, .digits = 6,
-			.flags = EXTRA_FLAGS | METRIC_PERCENT } },
+			.flags = GROUP_FLAGS | METRIC_PERCENT } },
 	{ GROUP_BUSY, { .id = "busy_ghz", .title = "Busy GHz", .unit = "GHz while busy",
 			.formula = "(msr@aperf@ / msr@mperf@ if " BY_MSRS
 				   " else cycles / ref\\-cycles) * tsc_ticks_per_ns",
-			.beside = "cycles", .decimals = 3, .flags = EXTRA_FLAGS } },
+			.beside = "cycles", .decimals = 3, .flags = GROUP_FLAGS } },
 	{ GROUP_POWER, RATE("package_watts", "Package W", "package_joules", 0, 2) },
 	{ GROUP_POWER, RATE("dram_watts", "DRAM W", "dram_joules", 0, 2) },
 	{ GROUP_POWER, ENERGY("package_joules", "Package J", "power@energy\\-pkg@") },
@@ -110,83 +117,102 @@ const struct extra_metric extra_metrics[] = {
 	{}
 };
 
-const struct metric owners_traffic = {
+/* Only in a plan that is split by tasks or cgroups. */
+static const struct metric task_traffic = {
 	.id = TRAFFIC_METRIC, .title = "Traffic MiB/s", .decimals = 1, .digits = 7,
 	.formula = "first_known(measured\\-traffic, estimated\\-traffic) / duration_time",
 	.flags = METRIC_RESTATES | METRIC_ON_REQUEST,
 };
 
-const struct metric slots_level1[] = {
-	/* The hardware rounds each share, so they add up to their own sum, not to "slots". */
-	SLOTS("topdown\\-retiring + topdown\\-bad\\-spec + topdown\\-fe\\-bound + topdown\\-be\\-bound"),
-	RETIRING(0, "topdown-retiring", "topdown\\-retiring / pipeline_slots"),
-	BAD_SPECULATION(0, "topdown-bad-spec", "topdown\\-bad\\-spec / pipeline_slots"),
-	FRONTEND_BOUND(0, "topdown-fe-bound", "topdown\\-fe\\-bound / pipeline_slots"),
-	BACKEND_BOUND(0, "topdown-be-bound", "topdown\\-be\\-bound / pipeline_slots"),
-	{}
-};
+/* @models ends with 0. */
+static bool is_intel_model(const struct cpu_id *cpu, const int *models)
+{
+	while (*models && *models != cpu->model)
+		models++;
+	return *models && cpu->family == 6 && !strcmp(cpu->vendor, INTEL);
+}
 
-const struct metric slots_level2[] = {
-	HEAVY_OPERATIONS("topdown-heavy-ops", "topdown\\-heavy\\-ops / pipeline_slots"),
-	LIGHT_OPERATIONS("topdown-heavy-ops"),
-	BRANCH_MISPREDICT("topdown-br-mispredict", "topdown\\-br\\-mispredict / pipeline_slots"),
-	MACHINE_CLEARS("topdown-br-mispredict"),
-	FETCH_LATENCY("topdown-fetch-lat", "topdown\\-fetch\\-lat / pipeline_slots"),
-	FETCH_BANDWIDTH("topdown-fetch-lat"),
-	MEMORY_BOUND("topdown-mem-bound", "topdown\\-mem\\-bound / pipeline_slots"),
-	CORE_BOUND("topdown-mem-bound"),
-	{}
-};
+bool cpu_has_two_schedulers(const struct cpu_id *cpu)
+{
+	/* Granite Rapids and its D model, Sierra Forest, Grand Ridge and Clearwater Forest. */
+	return is_intel_model(cpu, (const int[]){ 0xad, 0xae, 0xaf, 0xb6, 0xdd, 0 });
+}
 
-#define NOT_RETIRED	"topdown\\-slots\\-issued - topdown\\-slots\\-retired"
+double traffic_ceiling(const struct cpu_id *cpu, const struct event_id *id)
+{
+	/* Tiger, Alder, Raptor and Meteor Lake, where the module reads faster controllers. */
+	static const int wide[] = { 0x8c, 0x8d, 0x97, 0x9a, 0xbe, 0xb7, 0xba, 0xbf, 0xaa, 0xac, 0 };
 
-/* The scales in sysfs have already turned cycles into slots, with or without SMT. */
-const struct metric bubbles_level1[] = {
-	SLOTS("topdown\\-total\\-slots"),
-	RETIRING(METRIC_WHOLE_CORES, "topdown-slots-retired",
-		 "topdown\\-slots\\-retired / pipeline_slots"),
-	BAD_SPECULATION(METRIC_WHOLE_CORES, "topdown-recovery-bubbles",
-			"(" NOT_RETIRED " + topdown\\-recovery\\-bubbles) / pipeline_slots"),
-	FRONTEND_BOUND(METRIC_WHOLE_CORES, "topdown-fetch-bubbles",
-		       "topdown\\-fetch\\-bubbles / pipeline_slots"),
-	BACKEND_BOUND(METRIC_WHOLE_CORES, "topdown-slots-issued",
-		      "1 - retiring - bad_speculation - frontend_bound"),
-	{}
-};
+	/* Our own output has these names for the controllers of any machine. */
+	if (!*id->pmu.name && flow_of(id->base) < NR_FLOWS)
+		return SERVER_CEILING;
+	if (!strcmp(id->pmu.name, PSTAT_PMU_NAME) && is_intel_model(cpu, wide))
+		return LPDDR5_CEILING;
+	return id->memory.driver->ceiling;
+}
 
-const struct metric printed_shares[] = {
-	/*
-	 * Their number is not known, and only weighs the shares and tells an idle machine.
-	 * Without cycles, a CPU is taken to have been at work throughout.
-	 */
-	SLOTS("4 * cycles if has_event(cycles) else 4e9 * duration_time"),
-	RETIRING(0, NULL, NULL), BAD_SPECULATION(0, NULL, NULL),
-	FRONTEND_BOUND(0, NULL, NULL), BACKEND_BOUND(0, NULL, NULL), SMT_CONTENTION(NULL, NULL),
-	HEAVY_OPERATIONS(NULL, NULL), LIGHT_OPERATIONS(NULL),
-	BRANCH_MISPREDICT(NULL, NULL), MACHINE_CLEARS(NULL),
-	FETCH_LATENCY(NULL, NULL), FETCH_BANDWIDTH(NULL),
-	MEMORY_BOUND(NULL, NULL), CORE_BOUND(NULL),
-	{}
-};
+unsigned int catalog_group_of(const char *id)
+{
+	const struct grouped_metric *metric = grouped_metrics;
 
-const struct share_name amd_share_names[] = {
-	/* Zen 4 */
-	{ "retiring_microcode", "heavy_operations" },
-	{ "retiring_fastpath", "light_operations" },
-	{ "bad_speculation_mispredicts", "branch_mispredict" },
-	{ "bad_speculation_pipeline_restarts", "machine_clears" },
-	{ "frontend_bound_latency", "fetch_latency" },
-	{ "frontend_bound_bandwidth", "fetch_bandwidth" },
-	{ "backend_bound_memory", "memory_bound" },
-	{ "backend_bound_cpu", "core_bound" },
-	/* Zen 5 */
-	{ "retiring_from_microcode", "heavy_operations" },
-	{ "retiring_from_fastpath", "light_operations" },
-	{ "bad_speculation_from_mispredicts", "branch_mispredict" },
-	{ "bad_speculation_from_pipeline_restarts", "machine_clears" },
-	{ "frontend_bound_by_latency", "fetch_latency" },
-	{ "frontend_bound_by_bandwidth", "fetch_bandwidth" },
-	{ "backend_bound_by_memory", "memory_bound" },
-	{ "backend_bound_by_cpu", "core_bound" },
-	{}
-};
+	while (metric->group && strcasecmp(metric->row.id, id) != 0)
+		metric++;
+	return metric->group;
+}
+
+bool catalog_is_general(const char *id)
+{
+	for (const struct metric *row = general_metrics; row->id; row++)
+		if (!strcasecmp(row->id, id))
+			return true;
+	return catalog_group_of(id);
+}
+
+static void add_if_new(struct metric_list *metrics, const struct metric *row)
+{
+	if (!metric_list_find(metrics, row->id))
+		metric_list_add(metrics, row);
+}
+
+/* Those whose METRIC_FALLBACK is @fallback. The user's own give way to what is @defined anew. */
+static void add_recorded(struct metric_list *metrics, const struct plan *plan,
+			 const struct metric_list *defined, unsigned int fallback)
+{
+	for (int i = 0; i < plan->formulas.recorded.nr; i++) {
+		const struct metric *row = &plan->formulas.recorded.list[i];
+
+		if ((row->flags & METRIC_FALLBACK) == fallback &&
+		    !(row->flags & (METRIC_USERS | METRIC_FALLBACK) && defined &&
+		      metric_list_find(defined, row->id)))
+			metric_list_add(metrics, row);
+	}
+}
+
+void catalog_metrics_for(struct metric_list *metrics, const struct plan *plan,
+			 const struct metric_list *defined)
+{
+	add_recorded(metrics, plan, defined, 0);
+	for (const struct metric *row = general_metrics; row->id; row++)
+		add_if_new(metrics, row);
+	catalog_add_topdown(metrics, &plan->machine.cpu);
+	if (plan->split)
+		add_if_new(metrics, &task_traffic);
+	for (int i = 0; i < plan->formulas.adopted.nr; i++)
+		if (!catalog_is_general(plan->formulas.adopted.list[i].id))
+			metric_list_add(metrics, &plan->formulas.adopted.list[i]);
+	add_recorded(metrics, plan, defined, METRIC_FALLBACK);
+	for (const struct grouped_metric *metric = grouped_metrics; metric->group; metric++)
+		add_if_new(metrics, &metric->row);
+	for (int i = 0; defined && i < defined->nr; i++)
+		metric_list_add(metrics, &defined->list[i]);
+}
+
+void catalog_all_metrics(struct metric_list *metrics)
+{
+	for (const struct metric *row = general_metrics; row->id; row++)
+		metric_list_add(metrics, row);
+	catalog_all_nodes(metrics);
+	for (const struct grouped_metric *metric = grouped_metrics; metric->group; metric++)
+		if (!(metric->row.flags & METRIC_HELPER))
+			metric_list_add(metrics, &metric->row);
+}

@@ -4,14 +4,35 @@
 #include <stdlib.h>
 
 #include "catalog/catalog.h"
-#include "catalog/metrics.h"
-#include "catalog/nodes.h"
+#include "catalog/vendor.h"
 #include "util/buffer.h"
 
 #define PARENT_SUFFIX	"_group"
 
+const struct node_name amd_node_names[] = {
+	/* Zen 4 */
+	{ "retiring_microcode", "heavy_operations" },
+	{ "retiring_fastpath", "light_operations" },
+	{ "bad_speculation_mispredicts", "branch_mispredict" },
+	{ "bad_speculation_pipeline_restarts", "machine_clears" },
+	{ "frontend_bound_latency", "fetch_latency" },
+	{ "frontend_bound_bandwidth", "fetch_bandwidth" },
+	{ "backend_bound_memory", "memory_bound" },
+	{ "backend_bound_cpu", "core_bound" },
+	/* Zen 5 */
+	{ "retiring_from_microcode", "heavy_operations" },
+	{ "retiring_from_fastpath", "light_operations" },
+	{ "bad_speculation_from_mispredicts", "branch_mispredict" },
+	{ "bad_speculation_from_pipeline_restarts", "machine_clears" },
+	{ "frontend_bound_by_latency", "fetch_latency" },
+	{ "frontend_bound_by_bandwidth", "fetch_bandwidth" },
+	{ "backend_bound_by_memory", "memory_bound" },
+	{ "backend_bound_by_cpu", "core_bound" },
+	{}
+};
+
 /* Where Intel, Ampere or HiSilicon differ from our ids by more than "tma_". */
-static const struct share_name other_share_names[] = {
+static const struct node_name other_node_names[] = {
 	{ "branch_mispredicts", "branch_mispredict" },
 	{ "ifetch_latency", "fetch_latency" },
 	{ "ifetch_bandwidth", "fetch_bandwidth" },
@@ -90,7 +111,7 @@ static const struct {
 bool groups_have(const char *groups, const char *word)
 {
 	while (groups && *groups)
-		if (span_is_any_case(groups_next(&groups), word))
+		if (span_is_any_case(next_item(&groups, ';'), word))
 			return true;
 	return false;
 }
@@ -121,7 +142,7 @@ int node_stated_level(const struct entry *metric)
 	const char *groups = entry_field(metric, "MetricGroup");
 
 	while (groups && *groups) {
-		struct span group = groups_next(&groups);
+		struct span group = next_item(&groups, ';');
 
 		for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 			if (group.len == strlen(words[i]) + 1 && is_digit(span_end(group)[-1]) &&
@@ -131,7 +152,7 @@ int node_stated_level(const struct entry *metric)
 	return 0;
 }
 
-static const char *id_among(const struct share_name *names, const char *name)
+static const char *id_among(const struct node_name *names, const char *name)
 {
 	while (names->name && strcasecmp(names->name, name) != 0)
 		names++;
@@ -141,13 +162,13 @@ static const char *id_among(const struct share_name *names, const char *name)
 static const struct metric *find_ours(const struct entry *metric, int level)
 {
 	const char *name = stem_of(metric);
-	const struct metric *share;
+	const struct metric *node;
 
 	if (level < 1 || level > LAST_BUILT_IN_LEVEL)
 		return NULL;
-	share = catalog_share(id_among(amd_share_names, name) ?:
-			      id_among(other_share_names, name) ?: name);
-	return share && share->level == level ? share : NULL;
+	node = catalog_node(id_among(amd_node_names, name) ?:
+			      id_among(other_node_names, name) ?: name);
+	return node && node->level == level ? node : NULL;
 }
 
 /* The metric X of the group X_group, if that is a level up. */
@@ -158,7 +179,7 @@ static const struct entry *stated_parent(const struct vendor *vendor, const stru
 	size_t suffix = strlen(PARENT_SUFFIX);
 
 	while (*groups) {
-		struct span name = groups_next(&groups);
+		struct span name = next_item(&groups, ';');
 		const struct entry *parent;
 
 		if (name.len <= suffix || !skip_prefix(span_end(name) - suffix, PARENT_SUFFIX))
@@ -171,7 +192,7 @@ static const struct entry *stated_parent(const struct vendor *vendor, const stru
 	return NULL;
 }
 
-/* A metric that hangs from no share of level 1 is an ordinary one, whatever level it states. */
+/* A metric that hangs from no node of level 1 is an ordinary one, whatever level it states. */
 struct node node_of(const struct vendor *vendor, const struct entry *metric)
 {
 	int level = node_stated_level(metric);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Taking the catalogue's metrics that a command line calls for into plan.adopted, with all that
- * their formulas name. From there on they are rows like any other, and a recording keeps them.
- * Those that return a number give 0, or -1 after printing an error.
+ * Taking the catalogue's metrics that a command line calls for into formulas.adopted, with all
+ * that their formulas name. From there on they are rows like any other, and a recording keeps
+ * them. Those that return a number give 0, or -1 after printing an error.
  */
 #ifndef PSTAT_METRICS_ADOPT_H
 #define PSTAT_METRICS_ADOPT_H
@@ -10,27 +10,24 @@
 #include "catalog/vendor.h"
 #include "metrics/metrics.h"
 
-/* The catalogue for the run's CPU. For a file that names none, $PERF_CPUID may. */
-struct vendor *run_vendor(const struct plan *plan);
+/* The catalogue for the plan's CPU. For a file that names none, $PERF_CPUID may. */
+struct vendor *plan_vendor(const struct plan *plan);
 
-/* Adopt what -M and --metric name, unless pstat or the run's file already knows it. */
+/* Adopt what -M and --metric name, unless pstat or the plan's file already knows it. */
 int adopt_named(struct plan *plan, const struct metric_choice *choice);
 
 /*
  * Adopt the tree of @core down to @level, and set *@depth to the deepest level that it has. Its
- * shares are @shown without being named. A share that was adopted as a built-in row stays so.
+ * nodes are @shown without being named. A node that was adopted as a built-in row stays so.
  */
 int adopt_tree(struct plan *plan, const struct pmu *core, int level, bool shown, int *depth);
-/* Whether any share has been adopted for @core. */
-bool adopted_shares(const struct plan *plan, const struct pmu *core);
+/* Whether any node has been adopted for @core. */
+bool adopted_nodes(const struct plan *plan, const struct pmu *core);
 
-/* Last of all: put the rows in order, and spell out plan.asked. */
+/* Last of all: put the rows in order, and spell out formulas.asked. */
 void adopt_finish(struct plan *plan, const struct metric_choice *choice);
 
-/* All of those, for the run of a file. */
+/* All of those, for the plan of a file. */
 int adopt_for_file(struct plan *plan, const struct metric_choice *choice);
-
-/* What to add to a message that there is no metric @id. False if there is nothing. */
-bool adopt_explain_unknown(const struct plan *plan, const char *id, struct reason *why);
 
 #endif

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding, once per run, which metrics its events allow. */
+/* Finding, once per plan, which metrics its events allow. */
 #include <stdlib.h>
 
 #include "catalog/catalog.h"
-#include "metrics/bind.h"
-#include "metrics/compiler.h"
 #include "core/generic.h"
+#include "metrics/compiler.h"
+#include "metrics/internal.h"
 
 struct binder {
 	struct compiler compiler;
@@ -14,7 +14,7 @@ struct binder {
 	int nr_contexts;
 	int context;		/* the one that is being compiled for */
 	int subject;		/* the event that EACH_EVENT stands for, or -1 */
-	bool *has_figure;	/* per event: it gives one, so its rate is of little interest */
+	bool *has_metric;	/* per event: it gives one, so its rate is of little interest */
 };
 
 static void add_context(struct binder *binder, const struct pmu *pmu, unsigned int exclude)
@@ -55,18 +55,17 @@ static int find_event(struct compiler *compiler, enum query query, const char *n
 		      const struct metric *metric)
 {
 	struct binder *binder = container_of(compiler, struct binder, compiler);
-	struct operands *operands = &binder->metrics->operands;
 
 	if (binder->subject >= 0 && !strcmp(name, EACH_EVENT))
-		return operands_of_event(operands, binder->subject);
-	return operands_find(operands, &binder->contexts[binder->context], query, name, metric);
+		return operand_of_event(binder->metrics, binder->subject);
+	return operand_find(binder->metrics, &binder->contexts[binder->context], query, name, metric);
 }
 
 static int event_named(struct binder *binder, const struct metric *metric, const char *name)
 {
 	int step = name ? find_event(&binder->compiler, QUERY_VALUE, name, metric) : -1;
 
-	return step < 0 ? -1 : operands_first_event(&binder->metrics->operands, step);
+	return step < 0 ? -1 : step_first_event(binder->metrics, step);
 }
 
 /* Compile a formula that a metric need not have, such as its threshold. Returns a step, or -1. */
@@ -89,6 +88,7 @@ static struct binding *add_binding(struct binder *binder, const struct metric *m
 		.usual = !(metric->flags & METRIC_ON_REQUEST),
 		.group = metric->flags & METRIC_USERS ? 0 : catalog_group_of(metric->id),
 		.value = value,
+		.scale = metric->scale == 0 ? 1 : metric->scale,
 		.whole = compile_optional(binder, metric, metric->whole),
 		.threshold = compile_optional(binder, metric, metric->threshold),
 	};
@@ -96,7 +96,7 @@ static struct binding *add_binding(struct binder *binder, const struct metric *m
 	if (binding.whole < 0 || binding.threshold < 0)
 		return NULL;
 	if (binding.event < 0)
-		binding.event = operands_first_event(&metrics->operands, value);
+		binding.event = step_first_event(metrics, value);
 	binding.id = xstrdup(metric->id);
 	binding.title = xstrdup(metric_title(metric));
 	metrics->bindings = xreallocarray(metrics->bindings, metrics->nr + 1, sizeof(binding));
@@ -105,7 +105,7 @@ static struct binding *add_binding(struct binder *binder, const struct metric *m
 }
 
 /*
- * Once a deeper level of topdown is counted at all, each of its shares keeps its column
+ * Once a deeper level of topdown is counted at all, each of its nodes keeps its column
  * for as long as the event that it stands beside is there, though it may then be unknown.
  */
 static bool keeps_its_column(struct binder *binder, const struct metric *metric)
@@ -124,7 +124,7 @@ static bool keeps_its_column(struct binder *binder, const struct metric *metric)
  * Remember what a formula lacks, for the error message. The context in which it compiled
  * furthest names the most useful event.
  */
-static void keep_lack(struct metrics *metrics, int index, int step)
+static void remember_lack(struct metrics *metrics, int index, int step)
 {
 	const struct step *missing = &metrics->program.steps[step];
 
@@ -161,7 +161,7 @@ static int bind_metric(struct binder *binder, int index)
 	if (step < 0)
 		return -1;
 	if (step_is_missing(&metrics->program, step)) {
-		keep_lack(metrics, index, step);
+		remember_lack(metrics, index, step);
 		if (!keeps_its_column(binder, metric))
 			return 0;
 		step = compile_leniently(&binder->compiler, index);
@@ -184,13 +184,13 @@ static int bind_metric(struct binder *binder, int index)
 	binding->pmu = context.pmu;
 	binding->exclude = context.exclude;
 	if (binding->event >= 0 && !(metric->flags & (METRIC_RESTATES | METRIC_USERS)))
-		binder->has_figure[binding->event] = true;
+		binder->has_metric[binding->event] = true;
 	if (metric->flags & METRIC_VENDORS)
-		metrics_mark_events(metrics, binding, binder->has_figure);
+		metrics_mark_events(metrics, binding, binder->has_metric);
 	return 0;
 }
 
-static void claim_topdown_events(struct binder *binder)
+static void mark_topdown_events(struct binder *binder)
 {
 	const struct plan *plan = binder->metrics->plan;
 
@@ -199,26 +199,27 @@ static void claim_topdown_events(struct binder *binder)
 
 		if (catalog_is_topdown(&plan->machine.cpu, id) &&
 		    event_named(binder, &(struct metric){}, id->base) == i)
-			binder->has_figure[i] = true;
+			binder->has_metric[i] = true;
 	}
 }
 
-static int bind_context(struct binder *binder)
+static int bind_context(struct binder *binder, int context)
 {
 	const struct metric_list *list = &binder->metrics->list;
 
-	if (compiler_begin(&binder->compiler, binder->contexts[binder->context].pmu))
+	binder->context = context;
+	if (compiler_begin(&binder->compiler, binder->contexts[context].pmu))
 		return -1;
 	for (int i = 0; i < list->nr; i++)
 		if (!(list->list[i].flags & (METRIC_HELPER | METRIC_EACH_EVENT)) &&
 		    compiler_applies(&binder->compiler, &list->list[i]) && bind_metric(binder, i))
 			return -1;
 	if (binder->compiler.method)
-		claim_topdown_events(binder);
+		mark_topdown_events(binder);
 	return 0;
 }
 
-/* A rate is the figure of last resort, for an event that gives no other. */
+/* A rate is the metric of last resort, for an event that gives no other. */
 static bool wants_rate(const struct binder *binder, int index)
 {
 	const struct plan *plan = binder->metrics->plan;
@@ -237,7 +238,7 @@ static bool wants_rate(const struct binder *binder, int index)
 		return driver_is_split(event->id.memory.driver) &&
 		       strcmp(event->name, event->id.usual);
 	return !(event->id.traits & (EVENT_CLOCK | EVENT_TRAFFIC)) &&
-	       !timer_find(event->id.base, NULL) && !binder->has_figure[index];
+	       !timer_find(event->id.base, NULL) && !binder->has_metric[index];
 }
 
 static void put_event_name(char **text, const char *name)
@@ -289,7 +290,7 @@ static int bind_each_event(struct binder *binder, const struct metric *metric)
 }
 
 /*
- * Two methods of topdown share their ids, and an id keeps the place of its first row. The shares
+ * Two methods of topdown node their ids, and an id keeps the place of its first row. The nodes
  * stand together, a level after the other.
  */
 static int place_of(const struct metric_list *list, const struct metric *metric)
@@ -325,7 +326,7 @@ int metrics_bind(struct metrics *metrics)
 		},
 		.metrics = metrics,
 		.subject = -1,
-		.has_figure = xcalloc(metrics->plan->nr_events, sizeof(bool)),
+		.has_metric = xcalloc(metrics->plan->nr_events, sizeof(bool)),
 	};
 	int err = 0;
 
@@ -333,10 +334,8 @@ int metrics_bind(struct metrics *metrics)
 	metrics->peak = binder.compiler.peak;
 	metrics->lacks = xcalloc(list->nr, sizeof(*metrics->lacks));
 	find_contexts(&binder);
-	for (int i = 0; !err && i < binder.nr_contexts; i++) {
-		binder.context = i;
-		err = bind_context(&binder);
-	}
+	for (int i = 0; !err && i < binder.nr_contexts; i++)
+		err = bind_context(&binder, i);
 	for (int i = 0; !err && i < list->nr; i++)
 		if (list->list[i].flags & METRIC_EACH_EVENT)
 			err = bind_each_event(&binder, &list->list[i]);
@@ -346,6 +345,6 @@ int metrics_bind(struct metrics *metrics)
 		qsort(metrics->bindings, metrics->nr, sizeof(*metrics->bindings), by_column);
 	compiler_free(&binder.compiler);
 	free(binder.contexts);
-	free(binder.has_figure);
+	free(binder.has_metric);
 	return err;
 }

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "catalog/mapfile.h"
+#include "catalog/vendor.h"
 #include "util/buffer.h"
 #include "metrics/compiler.h"
 
@@ -79,8 +79,7 @@ static int refer(struct compiler *compiler, int index, int column, struct reason
 		return missing(compiler, program->missing.list[program->steps[step].name], column);
 	if (!(compiler->current->flags & METRIC_USERS) || metric->scale == 0)
 		return step;
-	return program_apply(program, OP_MULTIPLY, program_constant(program, metric->scale),
-			     step, -1);
+	return program_apply(program, OP_MULTIPLY, program_constant(program, metric->scale), step);
 }
 
 /* A rate's id has '_' where its event has '-'. Returns -1 if @name is no rate. */
@@ -101,7 +100,7 @@ static int find_rate(struct compiler *compiler, const char *name)
 	free(stem);
 	if (step < 0)
 		return -1;
-	return program_apply(compiler->program, OP_DIVIDE, step, compiler->seconds, -1);
+	return program_apply(compiler->program, OP_DIVIDE, step, compiler->seconds);
 }
 
 static int resolve_value(struct compiler *compiler, const char *name, int column,
@@ -135,7 +134,8 @@ static int resolve_constant(struct compiler *compiler, const char *name, int col
 	if (!strcasecmp(name, PEAK_KEY) && plan->machine.peak.basis)
 		return compiler->peak;
 	/* Unless the formula is the user's, it is more use to learn which constant is unknown. */
-	if (value && (!isnan(*value) || !(compiler->current->flags & (METRIC_VENDORS | METRIC_ON_REQUEST))))
+	if (value && (!isnan(*value) ||
+		      !(compiler->current->flags & (METRIC_VENDORS | METRIC_ON_REQUEST))))
 		return program_constant(compiler->program, *value);
 	spelt = xasprintf("#%s", name);
 	step = missing(compiler, spelt, column);
@@ -143,15 +143,11 @@ static int resolve_constant(struct compiler *compiler, const char *name, int col
 	return step;
 }
 
-static double is_cpu(const struct cpu_id *cpu, const char *pattern)
-{
-	return cpu_is_known(cpu) ? (double)(cpu_id_matches(cpu, pattern) > 0) : NAN;
-}
-
 static int resolve(struct resolver *resolver, enum query query, const char *name, int column,
 		   struct reason *why)
 {
 	struct compiler *compiler = container_of(resolver, struct compiler, resolver);
+	const struct cpu_id *cpu = &compiler->plan->machine.cpu;
 	struct program *program = compiler->program;
 	int step;
 
@@ -161,7 +157,8 @@ static int resolve(struct resolver *resolver, enum query query, const char *name
 	case QUERY_CONSTANT:
 		return resolve_constant(compiler, name, column);
 	case QUERY_STRCMP_CPUID_STR:
-		return program_constant(program, is_cpu(&compiler->plan->machine.cpu, name));
+		return cpu_is_known(cpu) ? program_constant(program, cpu_id_matches(cpu, name) > 0) :
+					   STEP_UNKNOWN;
 	case QUERY_HAS_EVENT:
 		step = compiler->event(compiler, QUERY_VALUE, name, compiler->current);
 		return program_constant(program, step >= 0);
@@ -222,20 +219,15 @@ int compile_id(struct compiler *compiler, const char *id)
 	return step;
 }
 
-static void use_method(struct compiler *compiler, const char *method)
-{
-	compiler->method = method;
-	for (int i = 0; i < compiler->metrics->nr; i++)
-		compiler->steps[i] = NOT_COMPILED;
-}
-
-/* Use @method. Returns 1 if it has all of level 1, 0 if not, or -1. */
+/* Use @method, which may be NULL. Returns 1 if it has all of level 1, 0 if not, or -1. */
 static int try_method(struct compiler *compiler, const char *method)
 {
 	int found = 0;
 
-	use_method(compiler, method);
-	for (int i = 0; i < compiler->metrics->nr; i++) {
+	compiler->method = method;
+	for (int i = 0; i < compiler->metrics->nr; i++)
+		compiler->steps[i] = NOT_COMPILED;
+	for (int i = 0; method && i < compiler->metrics->nr; i++) {
 		const struct metric *metric = &compiler->metrics->list[i];
 		int step;
 
@@ -265,7 +257,7 @@ int compiler_begin(struct compiler *compiler, const struct pmu *core)
 			found = try_method(compiler, method);
 	}
 	if (!found)
-		use_method(compiler, NULL);
+		try_method(compiler, NULL);
 	return found < 0 ? -1 : 0;
 }
 

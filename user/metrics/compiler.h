@@ -2,7 +2,7 @@
 /*
  * Compiling a list of metrics, which may name each other, for one kind of core. What an
  * event's name stands for is left to the caller: an event that the machine could count,
- * or one that a run has.
+ * or one that a plan has.
  */
 #ifndef PSTAT_METRICS_COMPILER_H
 #define PSTAT_METRICS_COMPILER_H

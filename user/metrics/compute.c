@@ -1,41 +1,257 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One scope's figures for one interval, each with the doubt that its counts bring. */
+/*
+ * One scope's metric values for one interval, each with the doubt that its counts bring. What has
+ * to be loaded and computed for them is worked out once per plan.
+ */
+#include <stdlib.h>
 #include <sys/param.h>
 
-#include "metrics/evaluator.h"
+#include "metrics/internal.h"
 
 /* A percentage that is this near to 0 or 100 is printed as that, so it is that. */
 #define ROUNDING		0.05
-/* Points by which multiplexing may move the sum of the level-1 shares from 100. */
+/* Points by which multiplexing may move the sum of the level-1 nodes from 100. */
 #define WHOLE_TOLERANCE		5
 /* Times that are each within 1 / this of the interval's agree with each other too. */
 #define HARMLESS_SKEW		128
 /* Counts from two passes make a ratio while those differ in length by at most 1 / this. */
 #define PASS_TOLERANCE		4
+/*
+ * Down to this level, the parts of a node add up to it. Those below are estimates that may
+ * overlap, so that one being off says nothing of the others.
+ */
+#define LAST_EXACT_LEVEL	2
+
+/* An operand, with what it takes if it is one event's count and no more. */
+struct load {
+	const struct operand *operand;
+	bool is_count, is_time;		/* the latter for that event's enabled_ns() */
+	int event, result;
+	double factor;
+};
+
+/* A step that computes, with the place of its result. */
+struct instruction {
+	enum op op;
+	int result, a, b, c;
+};
+
+/* All that is needed for some of the bindings. Each list ends with an empty entry. */
+struct schedule {
+	struct load *loads;
+	struct instruction *code;
+	struct binding **nodes;		/* the first of each set of siblings, after its parent */
+	struct binding **others;
+	bool *needed;			/* per binding: it is among those */
+};
 
 struct counts {
 	const struct metrics *metrics;
-	struct evaluator *evaluator;
 	const struct scope *scope;
 	const struct value *values;
 	u64 duration;
-	bool starved;		/* some event has had no turn on a counter, or is filtered */
-	bool suspect;		/* some count may be doubtful; otherwise no figure need ask */
+	bool starved;		/* some event has never been on a counter, or is filtered */
+	bool suspect;		/* some count may be doubtful; otherwise no metric need ask */
 };
 
-/* One that is not enabled at all lacks a turn if its task ran only in other passes. */
-static bool had_no_turn(const struct value *value)
+/* Whether @other is a topdown node of the same slots as @node, and on its level or above. */
+static bool stands_with(const struct binding *node, const struct binding *other)
+{
+	return other->metric->level && other->metric->level <= node->metric->level &&
+	       other->context == node->context;
+}
+
+/*
+ * Find @node's parent and the sibling before it. An exact node is in doubt with all of its level
+ * and of the levels above, so their steps are added to @roots.
+ */
+static void link_node(struct metrics *metrics, struct binding *node, struct indices *roots)
+{
+	const struct metric *metric = node->metric;
+	struct binding *other;
+
+	for (other = metrics->bindings; other < metrics->bindings + metrics->nr; other++) {
+		if (!stands_with(node, other))
+			continue;
+		if (metric->level <= LAST_EXACT_LEVEL)
+			indices_add(roots, other->value);
+		if (other->metric->level < metric->level &&
+		    !strcmp(other->metric->id, metric->parent ?: ""))
+			node->parent = other;
+	}
+	for (other = metrics->bindings; metric->level <= LAST_EXACT_LEVEL && other < node; other++) {
+		if (other->context == node->context && other->metric->level == metric->level &&
+		    other->parent == node->parent && !other->sibling) {
+			other->sibling = node;
+			node->follows = true;
+		}
+	}
+}
+
+static const struct operand *operand_at(const struct metrics *metrics, int index)
+{
+	const struct step *step = &metrics->program.steps[index];
+
+	return step->op == OP_OPERAND && step->operand >= 0 ? &metrics->operands[step->operand] : NULL;
+}
+
+/* @percentage_at gives, for each step, the percentage that has it for its value, or NULL. */
+static void trace(struct metrics *metrics, struct binding *binding, struct binding **percentage_at)
+{
+	int degree = metrics->program.steps[binding->value].degree, level = binding->metric->level;
+	struct indices roots = {}, steps = {};
+
+	binding->is_ratio = !degree || level;
+	indices_add(&roots, binding->value);
+	if (level)
+		link_node(metrics, binding, &roots);
+	program_reach(&metrics->program, roots.list, roots.nr, &steps);
+	for (int i = 0; i < steps.nr; i++) {
+		const struct operand *operand = operand_at(metrics, steps.list[i]);
+		const struct binding *other = percentage_at[steps.list[i]];
+
+		for (int term = 0; operand && term < operand->terms.nr; term++)
+			terms_add(&binding->counts, operand->terms.list[term]);
+		if (level)
+			continue;
+		binding->is_rate |= degree ? degree == 1 && steps.list[i] == metrics->seconds :
+					     operand && operand->terms.list->event == metrics->clock;
+		if (other && other != binding)
+			indices_add(&binding->percentages, binding_index(metrics, other));
+	}
+	free(steps.list);
+	free(roots.list);
+}
+
+/* The shown bindings, and those whose values decide their doubt. To be freed. */
+static bool *find_needed(const struct metrics *metrics, bool for_rows)
+{
+	bool *needed = xcalloc(metrics->nr, sizeof(*needed));
+	const struct binding *bindings = metrics->bindings;
+
+	for (int i = 0; i < metrics->nr; i++) {
+		if (!bindings[i].shown || (for_rows && !binding_in_rows(&bindings[i])))
+			continue;
+		needed[i] = true;
+		for (int j = 0; j < bindings[i].percentages.nr; j++)
+			needed[bindings[i].percentages.list[j]] = true;
+	}
+	for (int i = 0; i < metrics->nr; i++)
+		for (int j = 0; needed[i] && bindings[i].metric->level && j < metrics->nr; j++)
+			needed[j] |= stands_with(&bindings[i], &bindings[j]);
+	return needed;
+}
+
+static struct load load_of(const struct operand *operand)
+{
+	const struct term *term = operand->terms.list;
+	bool single = operand->terms.nr == 1 && !term->partial && !term->unweighted;
+
+	return (struct load){
+		operand, single && operand->query == QUERY_VALUE,
+		single && operand->query == QUERY_ENABLED_NS, term->event, operand->step, term->factor
+	};
+}
+
+static void schedule_steps(struct schedule *schedule, struct metrics *metrics,
+			   const struct indices *roots)
+{
+	int nr_loads = 0, nr_instructions = 0;
+	struct indices steps = {};
+
+	program_reach(&metrics->program, roots->list, roots->nr, &steps);
+	schedule->loads = xcalloc(steps.nr + 1, sizeof(*schedule->loads));
+	schedule->code = xcalloc(steps.nr + 1, sizeof(*schedule->code));
+	for (int i = 0; i < steps.nr; i++) {
+		const struct step *step = &metrics->program.steps[steps.list[i]];
+
+		if (operand_at(metrics, steps.list[i]))
+			schedule->loads[nr_loads++] = load_of(&metrics->operands[step->operand]);
+		else if (step->op > OP_MISSING)
+			schedule->code[nr_instructions++] = (struct instruction){
+				step->op, steps.list[i], step->args[0], step->args[1], step->args[2]
+			};
+	}
+	free(steps.list);
+}
+
+static void schedule_init(struct schedule *schedule, struct metrics *metrics, bool for_rows)
+{
+	int nr_nodes = 0, nr_others = 0;
+	struct indices roots = {};
+
+	schedule->needed = find_needed(metrics, for_rows);
+	schedule->nodes = xcalloc(metrics->nr + 1, sizeof(struct binding *));
+	schedule->others = xcalloc(metrics->nr + 1, sizeof(struct binding *));
+	for (int i = 0; i < metrics->nr; i++) {
+		struct binding *binding = &metrics->bindings[i];
+
+		if (!schedule->needed[i])
+			continue;
+		if (!binding->metric->level)
+			schedule->others[nr_others++] = binding;
+		else if (!binding->follows)
+			schedule->nodes[nr_nodes++] = binding;
+		indices_add(&roots, binding->value);
+		indices_add(&roots, binding->whole);
+		indices_add(&roots, binding->threshold);
+	}
+	schedule_steps(schedule, metrics, &roots);
+	free(roots.list);
+}
+
+void schedules_init(struct metrics *metrics)
+{
+	struct binding **percentage_at = xcalloc(metrics->program.nr, sizeof(struct binding *));
+
+	for (int i = 0; i < metrics->nr; i++)
+		if (metrics->bindings[i].metric->flags & METRIC_PERCENT)
+			percentage_at[metrics->bindings[i].value] = &metrics->bindings[i];
+	percentage_at[STEP_UNKNOWN] = NULL;
+	for (int i = 0; i < metrics->nr; i++)
+		trace(metrics, &metrics->bindings[i], percentage_at);
+	free(percentage_at);
+
+	metrics->schedules = xcalloc(2, sizeof(*metrics->schedules));
+	schedule_init(&metrics->schedules[false], metrics, false);
+	schedule_init(&metrics->schedules[true], metrics, true);
+	metrics->scaled = xcalloc(metrics->plan->nr_events, sizeof(*metrics->scaled));
+	metrics->values = xcalloc(metrics->program.nr, sizeof(*metrics->values));
+	for (int i = 0; i < metrics->program.nr; i++)
+		metrics->values[i] = metrics->program.steps[i].constant;
+}
+
+void schedules_free(struct metrics *metrics)
+{
+	for (int i = 0; metrics->schedules && i < 2; i++) {
+		free(metrics->schedules[i].loads);
+		free(metrics->schedules[i].code);
+		free(metrics->schedules[i].nodes);
+		free(metrics->schedules[i].others);
+		free(metrics->schedules[i].needed);
+	}
+	for (int i = 0; i < metrics->nr; i++) {
+		free(metrics->bindings[i].counts.list);
+		free(metrics->bindings[i].percentages.list);
+	}
+	free(metrics->schedules);
+	free(metrics->scaled);
+	free(metrics->values);
+}
+
+/* One that is not enabled at all has missed its counter if its task ran only in other passes. */
+static bool never_ran(const struct value *value)
 {
 	return (value->enabled || value->flags & VALUE_MISTIMED) && !value->running &&
 	       !(value->flags & (VALUE_UNSUPPORTED | READING_DEAD));
 }
 
-static __always_inline double load_count(struct counts *counts, const struct term *term)
+static noinline double load_count(struct counts *counts, const struct term *term)
 {
 	const struct value *value = &counts->values[term->event];
 
 	if (!value_counted(value)) {
-		counts->starved |= had_no_turn(value);
+		counts->starved |= never_ran(value);
 		return value_rested(value) ? 0 : NAN;
 	}
 	if (value->flags & VALUE_PADDED || value_unsound(counts->metrics, value, counts->duration) ||
@@ -49,22 +265,23 @@ static __always_inline double load_count(struct counts *counts, const struct ter
 }
 
 /* A sum leaves out the events that are counted only in other scopes. */
-static noinline double load_sum(struct counts *counts, const struct operand *operand)
+static noinline double load_operand(struct counts *counts, const struct operand *operand)
 {
+	const struct term *term = operand->terms.list, *end = term + operand->terms.nr;
+	const struct scope *scope = counts->scope;
 	bool found = false;
 	double sum = 0;
 
-	counts->suspect |= operand->partial | operand->unweighted;
-	for (int i = 0; i < operand->nr_terms; i++) {
-		const struct term *term = &operand->terms[i];
+	counts->suspect |= term->partial | term->unweighted;
+	for (; term < end; term++) {
 		double count;
 
-		if (!counts->scope->cpus[term->event])
+		if (!scope->cpus[term->event])
 			continue;
 		found = true;
 		count = load_count(counts, term);
 		if (operand->query == QUERY_AGGR_NR)
-			count = counts->scope->parts[term->event] ?: counts->scope->cpus[term->event];
+			count = scope->parts[term->event] ?: scope->cpus[term->event];
 		else if (operand->query == QUERY_ENABLED_NS && !isnan(count))
 			count = wide_to_double(counts->values[term->event].enabled);
 		sum += count;
@@ -72,94 +289,97 @@ static noinline double load_sum(struct counts *counts, const struct operand *ope
 	return found ? sum : NAN;
 }
 
+/*
+ * Whether load_count() would find nothing to note, and 63 bits hold it all. This short cut halves
+ * the cost of a load.
+ */
+static inline bool is_ordinary(const struct value *value)
+{
+	_Static_assert(MIN_PERCENT_RUNNING <= 25, "a quarter of the time must not be thin");
+	u64 enabled = (u64)value->enabled, running = (u64)value->running;
+
+	return !((value->count | value->enabled | value->running) >> 64) &&
+	       !(value->flags & (READING_MARKS | VALUE_STARVED | VALUE_MISTIMED | VALUE_PADDED)) &&
+	       (int64_t)value->count > 0 && running > enabled / 4 &&
+	       fabs(value->skew) * HARMLESS_SKEW <= (double)(int64_t)enabled;
+}
+
+static inline double load_value(struct counts *counts, const struct load *load,
+				const struct value *value)
+{
+	if (load->is_count)
+		return is_ordinary(value) ? (double)(int64_t)value->count * load->factor :
+					    load_count(counts, load->operand->terms.list);
+	if (load->is_time && is_ordinary(value) && counts->scope->cpus[load->event])
+		return (double)(int64_t)value->enabled;
+	return load_operand(counts, load->operand);
+}
+
 static void run_schedule(struct counts *counts, const struct schedule *schedule)
 {
-	const struct instruction *code = schedule->code, *end = code + schedule->nr_instructions;
-	const struct operand *operands = counts->metrics->operands.list;
-	double *values = counts->evaluator->values;
+	const struct value *events = counts->values;
+	double *values = counts->metrics->values;
 
-	for (int i = 0; i < schedule->operands.nr; i++) {
-		const struct operand *operand = &operands[schedule->operands.list[i]];
-		bool plain = operand->nr_terms == 1 && operand->query == QUERY_VALUE &&
-			     !operand->partial;
-
-		values[operand->step] = plain ? load_count(counts, operand->terms) :
-						load_sum(counts, operand);
-	}
-	for (; code < end; code++)
+	for (const struct load *load = schedule->loads; load->operand; load++)
+		values[load->result] = load_value(counts, load, &events[load->event]);
+	for (const struct instruction *code = schedule->code; code->op; code++)
 		values[code->result] = op_evaluate(code->op, values[code->a], values[code->b],
 						   values[code->c]);
 }
 
-static bool term_doubtful(const struct counts *counts, const struct operand *operand,
-			  const struct value *value, bool in_ratio)
+static bool term_doubtful(const struct counts *counts, const struct term *term,
+			  const struct binding *binding)
 {
-	if (operand->partial ||
-	    count_is_filtered(counts->metrics, counts->values, operand->terms->event))
+	const struct value *value = &counts->values[term->event];
+
+	if (term->partial || (term->unweighted && counts->scope->parts[term->event] > 1) ||
+	    (binding->is_rate && value->flags & VALUE_PADDED) ||
+	    count_is_filtered(counts->metrics, counts->values, term->event))
 		return true;
-	if (operand->unweighted && counts->scope->parts[operand->terms->event] > 1)
-		return true;
-	return in_ratio ? count_unsound(counts->metrics, value, counts->duration) :
-			  value_unsound(counts->metrics, value, counts->duration);
+	return binding->is_ratio ? count_unsound(counts->metrics, value, counts->duration) :
+				   value_unsound(counts->metrics, value, counts->duration);
 }
 
 /*
  * An amount or a rate holds for the interval only if its counts do. A ratio of counts
  * needs no more than that they cover the same time as each other.
  */
-static noinline bool counts_doubtful(const struct counts *counts, const struct sources *sources)
+static noinline bool counts_doubtful(const struct counts *counts, const struct binding *binding)
 {
-	const struct operand *operands = counts->metrics->operands.list;
 	double least = INFINITY, most = 0, tolerance = TIME_TOLERANCE;
 
-	for (int i = 0; i < sources->operands.nr; i++) {
-		const struct operand *operand = &operands[sources->operands.list[i]];
+	for (int i = 0; i < binding->counts.nr; i++) {
+		const struct term *term = &binding->counts.list[i];
+		const struct value *value = &counts->values[term->event];
 
-		for (int term = 0; term < operand->nr_terms; term++) {
-			const struct value *value = &counts->values[operand->terms[term].event];
-
-			if (!value_counted(value))
-				continue;
-			if (term_doubtful(counts, operand, value, sources->is_ratio) ||
-			    (sources->is_rate && value->flags & VALUE_PADDED))
-				return true;
-			if (value->flags & VALUE_OWN_TIME && sources->is_rate)
-				continue;
-			if (value->flags & VALUE_OWN_TIME)
-				tolerance = PASS_TOLERANCE;
-			least = MIN(least, value_coverage(value));
-			most = MAX(most, value_coverage(value));
-		}
+		if (!value_counted(value))
+			continue;
+		if (term_doubtful(counts, term, binding))
+			return true;
+		if (value->flags & VALUE_OWN_TIME && binding->is_rate)
+			continue;
+		if (value->flags & VALUE_OWN_TIME)
+			tolerance = PASS_TOLERANCE;
+		least = MIN(least, value_coverage(value));
+		most = MAX(most, value_coverage(value));
 	}
-	return sources->is_ratio && (most - least) * tolerance > least;
+	return binding->is_ratio && (most - least) * tolerance > least;
 }
 
 /* That of the counts in a rate, which are from one pass wherever they fit. */
-static noinline double pace_of(const struct counts *counts, const struct sources *sources)
+static noinline double pace_of(const struct counts *counts, const struct binding *rate)
 {
-	const struct operand *operands = counts->metrics->operands.list;
 	double weighed = 0, sum = 0;
 
-	for (int i = 0; i < sources->operands.nr; i++) {
-		const struct operand *operand = &operands[sources->operands.list[i]];
+	for (int i = 0; i < rate->counts.nr; i++) {
+		const struct value *value = &counts->values[rate->counts.list[i].event];
 
-		for (int term = 0; term < operand->nr_terms; term++) {
-			const struct value *value = &counts->values[operand->terms[term].event];
-
-			if (!(value->flags & VALUE_OWN_TIME) || !value_counted(value))
-				continue;
-			sum += wide_to_double(value->count);
-			weighed += wide_to_double(value->count) / value_pace(value);
-		}
+		if (!(value->flags & VALUE_OWN_TIME) || !value_counted(value))
+			continue;
+		sum += wide_to_double(value->count);
+		weighed += wide_to_double(value->count) / value_pace(value);
 	}
 	return weighed > 0 ? sum / weighed : 1;
-}
-
-static inline double value_of(const struct counts *counts, const struct binding *binding)
-{
-	double value = counts->evaluator->values[binding->value];
-
-	return binding->metric->scale == 0 ? value : binding->metric->scale * value;
 }
 
 static inline bool out_of_range(double percent)
@@ -167,200 +387,126 @@ static inline bool out_of_range(double percent)
 	return percent < -ROUNDING || percent > 100 + ROUNDING;
 }
 
-static inline double within_range(double percent)
+static inline bool in_range(double percent)
 {
-	return out_of_range(percent) ? percent : percent < 0 ? 0 : percent > 100 ? 100 : percent;
+	return percent >= 0 && percent <= 100;
 }
 
-static inline void set_figure(struct metric_value *figure, double value, bool doubtful)
+/* What rounding alone has put out of range is brought back. */
+static inline double within_range(double percent)
+{
+	if (in_range(percent) || out_of_range(percent))
+		return percent;
+	return percent < 0 ? 0 : percent > 100 ? 100 : percent;
+}
+
+static inline struct metric_value result_of(double value, bool doubtful)
 {
 	bool known = isfinite(value);
 
-	*figure = (struct metric_value){ .value = known ? value : NAN, .doubtful = known && doubtful };
+	return (struct metric_value){ .value = known ? value : NAN, .doubtful = known && doubtful };
 }
 
-static bool misses_whole(const struct counts *counts, const int *shares, int nr)
+/* The parts of one whole, from @first on, stand or fall together. */
+static bool siblings_doubtful(const struct counts *counts, const struct binding *first)
 {
 	double whole = 0;
 
-	for (int i = 0; i < nr; i++) {
-		const struct binding *share = &counts->metrics->bindings[shares[i]];
-		double value = value_of(counts, share);
+	if ((first->parent && first->parent->doubted) ||
+	    (counts->suspect && counts_doubtful(counts, first)))
+		return true;
+	for (const struct binding *node = first; node; node = node->sibling) {
+		double value = counts->metrics->values[node->value] * node->scale;
 
-		if (!isnan(value) || !(share->metric->flags & METRIC_SMT_ONLY))
+		if (out_of_range(value) ||
+		    (counts->scope->half_core && node->metric->flags & METRIC_WHOLE_CORES))
+			return true;
+		if (!isnan(value) || !(node->metric->flags & METRIC_SMT_ONLY))
 			whole += value;
 	}
-	return fabs(whole - 100) > WHOLE_TOLERANCE;
+	return first->metric->level == 1 && fabs(whole - 100) > WHOLE_TOLERANCE;
 }
 
-/* The parts of one whole stand or fall together. */
-static noinline void doubt_siblings(const struct counts *counts, const int *shares, int nr,
-				    int share)
+static void compute_siblings(const struct counts *counts, struct binding *first,
+			     struct metric_value *results)
 {
-	const struct sources *sources = counts->evaluator->sources;
+	const double *values = counts->metrics->values;
+	bool doubtful = siblings_doubtful(counts, first);
 
-	for (int i = 0; i < nr; i++)
-		if (sources[shares[i]].parent == sources[share].parent)
-			counts->evaluator->doubts[shares[i]] = true;
-}
+	for (struct binding *node = first; node; node = node->sibling) {
+		struct metric_value *result = &results[binding_index(counts->metrics, node)];
 
-/* The @nr @shares are one level of one context's topdown, whose upper levels are done. */
-static void judge_level(const struct counts *counts, const int *shares, int nr)
-{
-	const struct binding *bindings = counts->metrics->bindings;
-	const struct sources *sources = counts->evaluator->sources;
-	bool *doubts = counts->evaluator->doubts;
-	bool all = (counts->suspect && counts_doubtful(counts, &sources[*shares])) ||
-		   (bindings[*shares].metric->level == 1 && misses_whole(counts, shares, nr));
-
-	for (int i = 0; i < nr; i++) {
-		int parent = sources[shares[i]].parent;
-
-		doubts[shares[i]] = all || (parent >= 0 && doubts[parent]);
-	}
-	for (int i = 0; i < nr; i++) {
-		const struct binding *share = &bindings[shares[i]];
-
-		if (out_of_range(value_of(counts, share)) ||
-		    (counts->scope->half_core && share->metric->flags & METRIC_WHOLE_CORES))
-			doubt_siblings(counts, shares, nr, shares[i]);
+		node->doubted = doubtful;
+		*result = result_of(within_range(values[node->value] * node->scale), doubtful);
+		result->slots = values[node->whole];
+		if (!doubtful && is_true(values[node->threshold]))
+			result->colour = node->metric->flags & METRIC_GOOD ? COLOUR_GREEN : COLOUR_RED;
 	}
 }
 
-static noinline void judge_estimates(const struct counts *counts, const int *shares, int nr)
+static inline struct metric_value compute_other(const struct counts *counts, struct binding *binding)
 {
-	bool *doubts = counts->evaluator->doubts;
+	const struct metrics *metrics = counts->metrics;
+	double value = metrics->values[binding->value] * binding->scale;
+	bool doubtful = counts->suspect && counts_doubtful(counts, binding);
+	unsigned int kind = binding->metric->flags & (METRIC_PERCENT | METRIC_OF_PEAK);
 
-	for (int i = 0; i < nr; i++) {
-		const struct sources *sources = &counts->evaluator->sources[shares[i]];
+	if (kind == METRIC_PERCENT)
+		doubtful |= out_of_range(value);
+	else if (kind & METRIC_PERCENT)
+		doubtful |= value > PEAK_EXCEEDED || metrics->peak_exceeded;
+	if (binding->is_rate && metrics->plan->in_passes)
+		value /= pace_of(counts, binding);
+	for (int i = 0; i < binding->percentages.nr; i++)
+		doubtful |= metrics->bindings[binding->percentages.list[i]].doubted;
+	binding->doubted = doubtful;
+	return result_of(kind == METRIC_PERCENT ? within_range(value) : value, doubtful);
+}
 
-		doubts[shares[i]] =
-			(counts->suspect && counts_doubtful(counts, sources)) ||
-			(sources->parent >= 0 && doubts[sources->parent]) ||
-			out_of_range(value_of(counts, &counts->metrics->bindings[shares[i]]));
+/* A longer run or no filter would have given these, unlike those that nothing could give. */
+static noinline void mark_unknown(const struct counts *counts, const bool *computed,
+				  struct metric_value *results)
+{
+	for (int i = 0; i < counts->metrics->nr; i++) {
+		const struct terms *terms = &counts->metrics->bindings[i].counts;
+
+		for (int term = 0; computed[i] && isnan(results[i].value) && term < terms->nr; term++) {
+			int event = terms->list[term].event;
+
+			results[i].doubtful |= never_ran(&counts->values[event]) ||
+					       count_is_filtered(counts->metrics, counts->values, event);
+		}
 	}
 }
 
-static void compute_shares(const struct counts *counts, const struct indices *shares,
-			   struct metric_value *figures)
-{
-	const struct binding *bindings = counts->metrics->bindings;
-	const double *values = counts->evaluator->values;
-
-	for (int first = 0, end; first < shares->nr; first = end) {
-		const struct binding *lead = &bindings[shares->list[first]];
-
-		for (end = first + 1; end < shares->nr; end++)
-			if (bindings[shares->list[end]].context != lead->context ||
-			    bindings[shares->list[end]].metric->level != lead->metric->level)
-				break;
-		if (lead->metric->level <= LAST_EXACT_LEVEL)
-			judge_level(counts, shares->list + first, end - first);
-		else
-			judge_estimates(counts, shares->list + first, end - first);
-	}
-	for (int i = 0; i < shares->nr; i++) {
-		const struct binding *share = &bindings[shares->list[i]];
-		struct metric_value *figure = &figures[shares->list[i]];
-		bool doubtful = counts->evaluator->doubts[shares->list[i]];
-
-		set_figure(figure, within_range(value_of(counts, share)), doubtful);
-		figure->slots = values[share->whole];
-		if (!doubtful && is_true(values[share->threshold]))
-			figure->colour = share->metric->flags & METRIC_GOOD ? COLOUR_GREEN :
-									      COLOUR_RED;
-	}
-}
-
-static inline bool percent_is_wrong(const struct counts *counts, const struct metric *metric,
-				    double percent)
-{
-	if (metric->flags & METRIC_OF_PEAK)
-		return percent > PEAK_EXCEEDED || counts->metrics->peak_exceeded;
-	return out_of_range(percent);
-}
-
-static inline void compute_other(const struct counts *counts, int index, struct metric_value *figure)
-{
-	const struct binding *binding = &counts->metrics->bindings[index];
-	const struct sources *sources = &counts->evaluator->sources[index];
-	double value = value_of(counts, binding);
-	bool doubtful = (counts->suspect && counts_doubtful(counts, sources)) ||
-			(binding->metric->flags & METRIC_PERCENT &&
-			 percent_is_wrong(counts, binding->metric, value));
-
-	if (counts->metrics->plan->in_passes && sources->is_rate)
-		value /= pace_of(counts, sources);
-	for (int i = 0; i < sources->percentages.nr; i++)
-		doubtful |= counts->evaluator->doubts[sources->percentages.list[i]];
-	if ((binding->metric->flags & (METRIC_PERCENT | METRIC_OF_PEAK)) == METRIC_PERCENT)
-		value = within_range(value);
-	counts->evaluator->doubts[index] = doubtful;
-	set_figure(figure, value, doubtful);
-}
-
-static bool lacks_a_count(const struct counts *counts, const struct sources *sources)
-{
-	for (int i = 0; i < sources->operands.nr; i++) {
-		const struct operand *operand = &counts->metrics->operands.list[sources->operands.list[i]];
-
-		if (count_is_filtered(counts->metrics, counts->values, operand->terms->event))
-			return true;
-		for (int term = 0; term < operand->nr_terms; term++)
-			if (had_no_turn(&counts->values[operand->terms[term].event]))
-				return true;
-	}
-	return false;
-}
-
-/* A longer run or no filter would have given these, which tells them from those that nothing could. */
-static noinline void mark_unknown(const struct counts *counts, const struct indices *computed,
-				  struct metric_value *figures)
-{
-	for (int i = 0; i < computed->nr; i++) {
-		int index = computed->list[i];
-
-		figures[index].doubtful |= isnan(figures[index].value) &&
-					   lacks_a_count(counts, &counts->evaluator->sources[index]);
-	}
-}
-
-/* Counts that ran for different times make no figure, whatever is shown of them. */
+/* Counts that ran for different times make no metric, whatever is shown of them. */
 static noinline const struct value *scale_values(const struct metrics *metrics,
 						 const struct value *values)
 {
-	struct evaluator *evaluator = metrics->evaluator;
-
-	if (!evaluator->scaled)
-		evaluator->scaled = xcalloc(metrics->plan->nr_events, sizeof(*values));
 	for (int i = 0; i < metrics->plan->nr_events; i++) {
-		evaluator->scaled[i] = values[i];
-		evaluator->scaled[i].count = (u128)(wide_to_double(values[i].count) *
-						    value_scaling(&values[i]));
+		metrics->scaled[i] = values[i];
+		metrics->scaled[i].count = (u128)(wide_to_double(values[i].count) *
+						  value_scaling(&values[i]));
 	}
-	return evaluator->scaled;
+	return metrics->scaled;
 }
 
 void metrics_compute(const struct metrics *metrics, const struct scope *scope,
 		     const struct value *values, u64 duration, bool for_rows,
-		     struct metric_value *figures)
+		     struct metric_value *results)
 {
-	struct evaluator *evaluator = metrics->evaluator;
-	const struct schedule *schedule = for_rows ? &evaluator->for_rows : &evaluator->all;
-	struct counts counts = { metrics, evaluator, scope, values, duration, false, false };
+	const struct schedule *schedule = &metrics->schedules[for_rows];
+	struct counts counts = { metrics, scope, values, duration, false, false };
 
 	if (metrics->plan->unscaled)
 		counts.values = scale_values(metrics, values);
-	evaluator->values[metrics->seconds] = duration ? (double)duration / NSEC_PER_SEC : NAN;
-	evaluator->values[metrics->peak] = scope->peak;
+	metrics->values[metrics->seconds] = duration ? (double)duration / NSEC_PER_SEC : NAN;
+	metrics->values[metrics->peak] = scope->peak;
 	run_schedule(&counts, schedule);
-	if (schedule->shares.nr)
-		compute_shares(&counts, &schedule->shares, figures);
-	for (int i = 0; i < schedule->others.nr; i++)
-		compute_other(&counts, schedule->others.list[i],
-			      &figures[schedule->others.list[i]]);
-	if (counts.starved && !metrics->plan->from_perf_stat) {
-		mark_unknown(&counts, &schedule->shares, figures);
-		mark_unknown(&counts, &schedule->others, figures);
-	}
+	for (struct binding **first = schedule->nodes; *first; first++)
+		compute_siblings(&counts, *first, results);
+	for (struct binding **other = schedule->others; *other; other++)
+		results[binding_index(metrics, *other)] = compute_other(&counts, *other);
+	if (counts.starved && !metrics->plan->from_perf_stat)
+		mark_unknown(&counts, schedule->needed, results);
 }

@@ -1,13 +1,186 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Parsing a formula, by precedence, straight into a program's steps. */
+/* Parsing a formula, by precedence, straight into steps, and folding what is constant. */
 #include <ctype.h>
 #include <stdlib.h>
 
 #include "util/span.h"
 #include "metrics/expr.h"
 
+#define MAX_DEGREE	16
+
 #define SPACES	" \t\r\n"
 #define ESCAPED	"-,="
+
+/* For one more element. The room doubles whenever @nr reaches a power of two. */
+static void *make_room(void *list, int nr, size_t size)
+{
+	return nr & (nr - 1) ? list : xreallocarray(list, 2 * nr + 1, size);
+}
+
+void indices_add(struct indices *indices, int index)
+{
+	indices->list = make_room(indices->list, indices->nr, sizeof(index));
+	indices->list[indices->nr++] = index;
+}
+
+static int add_step(struct program *program, struct step step)
+{
+	if (program->nr == MAX_STEPS) {
+		program->full = true;
+		return STEP_UNKNOWN;
+	}
+	program->steps = make_room(program->steps, program->nr, sizeof(step));
+	program->steps[program->nr] = step;
+	return program->nr++;
+}
+
+void program_init(struct program *program)
+{
+	*program = (struct program){};
+	program_constant(program, NAN);
+}
+
+void program_free(struct program *program)
+{
+	free(program->steps);
+	names_free(&program->missing);
+	*program = (struct program){};
+}
+
+int program_constant(struct program *program, double value)
+{
+	return add_step(program, (struct step){
+		OP_CONSTANT, .constant = value, .degree = value == 0 ? DEGREE_ANY : 0, .operand = -1
+	});
+}
+
+int program_operand(struct program *program, int operand, int degree, unsigned int traits)
+{
+	return add_step(program, (struct step){
+		OP_OPERAND, .constant = NAN, .degree = degree, .traits = traits, .operand = operand
+	});
+}
+
+int program_missing(struct program *program, const char *name, int column)
+{
+	return add_step(program, (struct step){
+		OP_MISSING, .constant = NAN, .operand = -1, .column = column,
+		.name = program->full ? 0 : names_add(&program->missing, name),
+	});
+}
+
+/* The degree of a sum, or of a choice between the two. */
+static int common_degree(int a, int b)
+{
+	if (a == DEGREE_ANY || b == DEGREE_ANY)
+		return a == DEGREE_ANY ? b : a;
+	return a == b ? a : DEGREE_NONE;
+}
+
+static int degree_of(enum op op, int a, int b, int c)
+{
+	int sum = op == OP_MULTIPLY ? a + b : a - b;
+
+	if (a == DEGREE_NONE || b == DEGREE_NONE || c == DEGREE_NONE)
+		return DEGREE_NONE;
+	switch (op) {
+	case OP_MULTIPLY:
+	case OP_DIVIDE:
+	case OP_RATIO:
+		if (a == DEGREE_ANY || b == DEGREE_ANY)
+			return DEGREE_ANY;
+		return abs(sum) <= MAX_DEGREE ? sum : DEGREE_NONE;
+	case OP_REMAINDER:
+		return a || b ? DEGREE_NONE : 0;
+	case OP_LESS:
+	case OP_GREATER:
+		return common_degree(a, b) == DEGREE_NONE ? DEGREE_NONE : 0;
+	case OP_AND:
+	case OP_XOR:
+	case OP_OR:
+		return 0;
+	default:
+		return common_degree(a, b);
+	}
+}
+
+/*
+ * The result where one argument settles it, or -1. The other is then dead: its events
+ * are not opened, and need not exist.
+ */
+static int short_cut(struct program *program, enum op op, int a, int b, int c)
+{
+	double x = program->steps[a].constant, y = program->steps[b].constant;
+	double z = program->steps[c].constant;
+
+	if (op == OP_CHOOSE && program->steps[c].op == OP_CONSTANT)
+		return isnan(z) ? STEP_UNKNOWN : z == 0 ? b : a;
+	if (op == OP_AND && (x == 0 || y == 0))
+		return program_constant(program, 0);
+	if (op == OP_OR && (is_true(x) || is_true(y)))
+		return program_constant(program, 1);
+	if (op == OP_FIRST_KNOWN && (step_is_missing(program, b) || !isnan(x)))
+		return a;
+	if (op == OP_FIRST_KNOWN && step_is_missing(program, a))
+		return b;
+	return -1;
+}
+
+static int apply(struct program *program, enum op op, int a, int b, int c)
+{
+	struct step step = { op, { a, b, c }, .constant = NAN, .operand = -1 };
+	int settled = short_cut(program, op, a, b, c);
+	const struct step *steps = program->steps;
+	bool constant = true;
+
+	if (settled >= 0)
+		return settled;
+	for (size_t i = 0; i < ARRAY_SIZE(step.args); i++) {
+		const struct step *arg = &steps[step.args[i]];
+
+		if (arg->op == OP_MISSING)
+			return step.args[i];
+		constant &= arg->op == OP_CONSTANT;
+		step.traits |= arg->traits;
+		if (step.operand < 0)
+			step.operand = arg->operand;
+	}
+	if (constant)
+		return program_constant(program,
+					op_evaluate(op, steps[a].constant, steps[b].constant, NAN));
+	step.degree = degree_of(op, steps[a].degree, steps[b].degree, steps[c].degree);
+	return add_step(program, step);
+}
+
+int program_apply(struct program *program, enum op op, int a, int b)
+{
+	return apply(program, op, a, b, STEP_UNKNOWN);
+}
+
+static int ascending(const void *a, const void *b)
+{
+	return *(const int *)a - *(const int *)b;
+}
+
+static void visit(struct program *program, const int *steps, int nr, struct indices *set)
+{
+	for (int i = 0; i < nr; i++) {
+		if (program->steps[steps[i]].visit != program->visit)
+			indices_add(set, steps[i]);
+		program->steps[steps[i]].visit = program->visit;
+	}
+}
+
+void program_reach(struct program *program, const int *roots, int nr, struct indices *set)
+{
+	program->visit++;
+	set->nr = 0;
+	visit(program, roots, nr, set);
+	for (int i = 0; i < set->nr; i++)
+		visit(program, program->steps[set->list[i]].args, 3, set);
+	if (set->nr)
+		qsort(set->list, set->nr, sizeof(*set->list), ascending);
+}
 
 struct parser {
 	struct program *program;
@@ -133,20 +306,6 @@ static size_t number_length(const char *text)
 	return exponent ? len + 1 + sign + exponent : len;
 }
 
-struct span expr_next_name(const char **text)
-{
-	while (**text) {
-		bool constant = skip_char(text, '#');
-		struct span word = name_at(*text);
-		size_t number = number_length(*text);
-
-		*text += number > word.len ? number : word.len ?: !constant;
-		if (word.len > number && !constant && !find_function(word) && !is_keyword(word))
-			return word;
-	}
-	return span_of("");
-}
-
 static bool accept_word(struct parser *parser, const char *word)
 {
 	if (!span_is(name_at(parser->at), word))
@@ -211,7 +370,7 @@ static int parse_call(struct parser *parser, const struct function *function)
 	}
 	a = parse_closed(parser, ',', "',' and a second argument");
 	b = a < 0 ? -1 : parse_closed(parser, ')', "')'");
-	return b < 0 ? -1 : program_apply(parser->program, function->op, a, b, -1);
+	return b < 0 ? -1 : program_apply(parser->program, function->op, a, b);
 }
 
 static int parse_primary(struct parser *parser)
@@ -256,12 +415,15 @@ static int descend(struct parser *parser, int (*parse)(struct parser *))
 
 static int parse_signed(struct parser *parser)
 {
+	struct program *program = parser->program;
 	int step;
 
 	if (!accept(parser, '-'))
 		return parse_primary(parser);
 	step = descend(parser, parse_signed);
-	return step < 0 ? -1 : program_apply(parser->program, OP_NEGATE, step, -1, -1);
+	if (step < 0)
+		return -1;
+	return program_apply(program, OP_MULTIPLY, program_constant(program, -1), step);
 }
 
 static const struct infix *next_infix(const struct parser *parser, int least_rank)
@@ -282,7 +444,7 @@ static int parse_infixes(struct parser *parser, int least_rank)
 
 		advance(parser, 1);
 		right = parse_infixes(parser, infix->rank + 1);
-		left = right < 0 ? -1 : program_apply(parser->program, infix->op, left, right, -1);
+		left = right < 0 ? -1 : program_apply(parser->program, infix->op, left, right);
 	}
 	return left;
 }
@@ -299,9 +461,7 @@ static int parse_branches(struct parser *parser)
 	if (!accept_word(parser, "else"))
 		return expected(parser, "'else'");
 	otherwise = parse_choice(parser);
-	if (otherwise < 0)
-		return -1;
-	return program_apply(parser->program, OP_CHOOSE, then, otherwise, condition);
+	return otherwise < 0 ? -1 : apply(parser->program, OP_CHOOSE, then, otherwise, condition);
 }
 
 static int parse_choice(struct parser *parser)
@@ -329,21 +489,35 @@ int expr_compile(struct program *program, const char *text, struct resolver *res
 	return step;
 }
 
-static int resolve_as_unknown(struct resolver *resolver, enum query query, const char *name,
-			      int column, struct reason *why)
+struct collector {
+	struct resolver resolver;
+	struct names *names;	/* or NULL */
+};
+
+static int collect(struct resolver *resolver, enum query query, const char *name, int column,
+		   struct reason *why)
 {
-	(void)resolver, (void)query, (void)name, (void)column, (void)why;
+	struct names *names = container_of(resolver, struct collector, resolver)->names;
+
+	(void)column, (void)why;
+	if (names && query == QUERY_VALUE)
+		names_add(names, name);
 	return STEP_UNKNOWN;
 }
 
-bool expr_check(const char *text, struct expr_error *error)
+bool expr_names(const char *text, struct names *names, struct expr_error *error)
 {
-	struct resolver resolver = { resolve_as_unknown };
+	struct collector collector = { { collect }, names };
 	struct program program;
 	int step;
 
 	program_init(&program);
-	step = expr_compile(&program, text, &resolver, error);
+	step = expr_compile(&program, text, &collector.resolver, error);
 	program_free(&program);
 	return step >= 0;
+}
+
+bool expr_check(const char *text, struct expr_error *error)
+{
+	return expr_names(text, NULL, error);
 }

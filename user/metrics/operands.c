@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "catalog/catalog.h"
-#include "metrics/operands.h"
+#include "metrics/internal.h"
 
 bool event_is_usable(const struct plan *plan, int index)
 {
@@ -13,30 +13,19 @@ bool event_is_usable(const struct plan *plan, int index)
 	       !plan->events[plan_counted_as(plan, index)].unsupported;
 }
 
-void operands_init(struct operands *operands, const struct plan *plan, struct program *program)
+void terms_add(struct terms *terms, struct term term)
 {
-	*operands = (struct operands){ .plan = plan, .program = program };
-	operands->last_of_event = xcalloc(plan->nr_events, sizeof(int));
-	memset(operands->last_of_event, -1, plan->nr_events * sizeof(int));
-}
-
-void operands_free(struct operands *operands)
-{
-	for (int i = 0; i < operands->nr; i++)
-		free(operands->list[i].terms);
-	free(operands->list);
-	free(operands->last_of_event);
+	terms->list = xreallocarray(terms->list, terms->nr + 1, sizeof(term));
+	terms->list[terms->nr++] = term;
 }
 
 /* An event that was listed twice is added once. */
-static void add_term(struct operand *operand, const struct plan *plan, int event, double factor)
+static void add_event(struct terms *terms, const struct plan *plan, int event)
 {
-	for (int i = 0; i < operand->nr_terms; i++)
-		if (!strcmp(plan->events[event].spelling,
-			    plan->events[operand->terms[i].event].spelling))
+	for (int i = 0; i < terms->nr; i++)
+		if (!strcmp(plan->events[event].spelling, plan->events[terms->list[i].event].spelling))
 			return;
-	operand->terms = xreallocarray(operand->terms, operand->nr_terms + 1, sizeof(struct term));
-	operand->terms[operand->nr_terms++] = (struct term){ event, factor };
+	terms_add(terms, (struct term){ event, .factor = plan->events[event].scale });
 }
 
 /* Some kernels name one of two schedulers cas_count_read, as if it were the whole channel. */
@@ -54,17 +43,17 @@ static bool lacks_a_scheduler(const struct plan *plan, const struct memory_role 
 	return true;
 }
 
-static void find_traffic(struct operand *operand, const struct plan *plan, enum flow flow)
+static void find_traffic(struct terms *terms, const struct plan *plan, enum flow flow)
 {
-	for (int i = 0; i < plan->nr_events; i++) {
-		const struct event *event = &plan->events[i];
+	for (int i = 0; i < plan->nr_events; i++)
+		if (event_is_usable(plan, i) && plan->events[i].id.memory.flow == flow &&
+		    plan_takes_traffic_from(plan, i))
+			add_event(terms, plan, i);
+	for (int i = 0; i < terms->nr; i++) {
+		struct term *term = &terms->list[i];
 
-		if (!event_is_usable(plan, i) || event->id.memory.flow != flow ||
-		    !plan_takes_traffic_from(plan, i))
-			continue;
-		if (!operand->nr_terms)
-			operand->partial = lacks_a_scheduler(plan, &event->id.memory);
-		add_term(operand, plan, i, event_mib_per_count(event));
+		term->factor = event_mib_per_count(&plan->events[term->event]);
+		term->partial = lacks_a_scheduler(plan, &plan->events[terms->list->event].id.memory);
 	}
 }
 
@@ -80,48 +69,26 @@ static bool is_meant(const struct plan *plan, int index, const struct context *c
 	       (id->traits & EVENT_CLOCK || id->exclude == (wanted->exclude ?: context->exclude));
 }
 
-/* A search, among the events that a formula names, for one that was multiplexed like @event. */
-struct partner_search {
-	struct resolver resolver;
-	const struct plan *plan;
-	const struct context *context;
-	int event;
-	int distance;		/* in the list of events, to the nearest; INT_MAX if there is none */
-};
-
-static int try_partner(struct resolver *resolver, enum query query, const char *name, int column,
-		       struct reason *why)
+/*
+ * How far it is in the list of events to the nearest that is among @names and was multiplexed like
+ * @event; INT_MAX if there is none.
+ */
+static int partner_distance(const struct plan *plan, int event, const struct context *context,
+			    const struct names *names)
 {
-	struct partner_search *search = container_of(resolver, struct partner_search, resolver);
-	const struct plan *plan = search->plan;
-	const struct event *event = &plan->events[search->event];
+	u64 cohort = plan->events[event].cohort;
+	int distance = INT_MAX;
 	struct event_id wanted;
 
-	(void)column;
-	(void)why;
-	event_identify(&wanted, name, &plan->machine.cores);
-	if (query != QUERY_VALUE || event_id_alike(&wanted, &event->id))
-		return STEP_UNKNOWN;
-	for (int i = 0; i < plan->nr_events; i++)
-		if (plan->events[i].cohort == event->cohort &&
-		    is_meant(plan, i, search->context, &wanted))
-			search->distance = MIN(search->distance, abs(i - search->event));
-	return STEP_UNKNOWN;
-}
-
-static int partner_distance(const struct plan *plan, int event, const struct context *context,
-			    const char *formula)
-{
-	struct partner_search search = { { try_partner }, plan, context, event, INT_MAX };
-	struct expr_error error;
-	struct program scratch;
-
-	if (!plan->events[event].cohort)
-		return INT_MAX;
-	program_init(&scratch);
-	expr_compile(&scratch, formula, &search.resolver, &error);
-	program_free(&scratch);
-	return search.distance;
+	for (int name = 0; cohort && name < names->nr; name++) {
+		event_identify(&wanted, names->list[name], &plan->machine.cores);
+		if (event_id_alike(&wanted, &plan->events[event].id))
+			continue;
+		for (int i = 0; i < plan->nr_events; i++)
+			if (plan->events[i].cohort == cohort && is_meant(plan, i, context, &wanted))
+				distance = MIN(distance, abs(i - event));
+	}
+	return distance;
 }
 
 /*
@@ -133,11 +100,14 @@ static int choose_copy(const struct plan *plan, int first, const struct context 
 		       const struct event_id *wanted, const char *formula)
 {
 	int best = first, nearest = INT_MAX;
+	struct expr_error error;
+	struct names names = {};
 
+	expr_names(formula, &names, &error);
 	for (int i = first; i < plan->nr_events; i++) {
 		u64 cohort = plan->events[i].cohort, lowest = plan->events[best].cohort;
 		int distance = is_meant(plan, i, context, wanted) ?
-			       partner_distance(plan, i, context, formula) : INT_MAX;
+			       partner_distance(plan, i, context, &names) : INT_MAX;
 
 		if (distance < INT_MAX && (nearest == INT_MAX || cohort < lowest ||
 					   (cohort == lowest && distance < nearest))) {
@@ -145,6 +115,7 @@ static int choose_copy(const struct plan *plan, int first, const struct context 
 			nearest = distance;
 		}
 	}
+	names_free(&names);
 	return best;
 }
 
@@ -159,7 +130,7 @@ static void find_on_cores(struct operand *operand, const struct plan *plan,
 		event++;
 	if (event == plan->nr_events)
 		return;
-	/* The shares of topdown are spread over several formulas, which must agree. */
+	/* The nodes of topdown are spread over several formulas, which must agree. */
 	if (plan->events[event].cohort && metric->formula && !metric->method)
 		event = choose_copy(plan, event, context, wanted, metric->formula);
 	id = &plan->events[event].id;
@@ -167,7 +138,7 @@ static void find_on_cores(struct operand *operand, const struct plan *plan,
 		operand->traits = wanted->exclude ? OWN_MODIFIERS : BY_MODIFIERS;
 	if (id->kind == PMU_CORE && !wanted->pmu.hybrid)
 		operand->traits |= BY_PMU;
-	add_term(operand, plan, event, plan->events[event].scale);
+	add_event(&operand->terms, plan, event);
 }
 
 static bool is_on_device(const struct event_id *id)
@@ -176,14 +147,14 @@ static bool is_on_device(const struct event_id *id)
 }
 
 /* An event that is printed under this very name already adds up all that the name means. */
-static void find_on_devices(struct operand *operand, const struct plan *plan, const char *name,
+static void find_on_devices(struct terms *terms, const struct plan *plan, const char *name,
 			    const struct event_id *wanted)
 {
-	for (int i = 0; i < plan->nr_events && !operand->nr_terms; i++)
+	for (int i = 0; i < plan->nr_events && !terms->nr; i++)
 		if (event_is_usable(plan, i) && is_on_device(&plan->events[i].id) &&
 		    !strcasecmp(name, plan->events[i].name))
-			add_term(operand, plan, i, plan->events[i].scale);
-	if (operand->nr_terms)
+			add_event(terms, plan, i);
+	if (terms->nr)
 		return;
 	for (int i = 0; i < plan->nr_events; i++) {
 		const struct event_id *id = &plan->events[i].id;
@@ -192,120 +163,119 @@ static void find_on_devices(struct operand *operand, const struct plan *plan, co
 		    !strcasecmp(wanted->base, id->base) && id->exclude == wanted->exclude &&
 		    (!*wanted->pmu.name || pmu_is_instance(id->pmu.name, wanted->pmu.name) ||
 		     pmu_is_instance(skip_prefix(id->pmu.name, "uncore_") ?: "", wanted->pmu.name)))
-			add_term(operand, plan, i, plan->events[i].scale);
+			add_event(terms, plan, i);
 	}
 }
 
-static void find_by_label(struct operand *operand, const struct plan *plan, const char *name,
+static void find_by_label(struct terms *terms, const struct plan *plan, const char *name,
 			  const struct event_id *wanted)
 {
-	for (int i = 0; i < plan->nr_events && !operand->nr_terms; i++)
+	for (int i = 0; i < plan->nr_events && !terms->nr; i++)
 		if (event_is_usable(plan, i) && !strcmp(name, plan->events[i].name) &&
 		    !event_id_alike(wanted, &plan->events[i].id))
-			add_term(operand, plan, i, plan->events[i].scale);
+			add_event(terms, plan, i);
 }
 
 static bool is_same(const struct operand *a, const struct operand *b)
 {
-	if (a->query != b->query || a->traits != b->traits || a->partial != b->partial ||
-	    a->nr_terms != b->nr_terms)
+	const struct term *x = a->terms.list, *y = b->terms.list;
+
+	if (a->query != b->query || a->traits != b->traits || a->terms.nr != b->terms.nr)
 		return false;
-	for (int i = 0; i < a->nr_terms; i++)
-		if (a->terms[i].event != b->terms[i].event ||
-		    a->terms[i].factor != b->terms[i].factor)
+	for (int i = 0; i < a->terms.nr; i++)
+		if (x[i].event != y[i].event || x[i].factor != y[i].factor ||
+		    x[i].partial != y[i].partial)
 			return false;
 	return true;
 }
 
 /* Takes the terms over. Each count is loaded once, however many formulas name it. */
-static int add_operand(struct operands *operands, struct operand operand)
+static int add_operand(struct metrics *metrics, struct operand operand)
 {
-	int *last = &operands->last_of_event[operand.terms->event];
-
-	for (int i = *last; i >= 0; i = operands->list[i].next) {
-		if (is_same(&operands->list[i], &operand)) {
-			free(operand.terms);
-			return operands->list[i].step;
+	for (int i = 0; i < metrics->nr_operands; i++) {
+		if (is_same(&metrics->operands[i], &operand)) {
+			free(operand.terms.list);
+			return metrics->operands[i].step;
 		}
 	}
-	operand.step = program_operand(operands->program, operands->nr,
+	operand.step = program_operand(&metrics->program, metrics->nr_operands,
 				       operand.query != QUERY_AGGR_NR, operand.traits);
-	operand.next = *last;
-	*last = operands->nr;
-	operands->list = xreallocarray(operands->list, operands->nr + 1, sizeof(operand));
-	operands->list[operands->nr++] = operand;
+	metrics->operands = xreallocarray(metrics->operands, metrics->nr_operands + 1,
+					  sizeof(operand));
+	metrics->operands[metrics->nr_operands++] = operand;
 	return operand.step;
 }
 
-/* The PMUs that are added up in @operand. */
-static int count_sources(const struct plan *plan, const struct operand *operand)
+/* The PMUs that are added up in @terms. */
+static int count_sources(const struct plan *plan, const struct terms *terms)
 {
 	int nr = 0;
 
-	for (int term = 0; term < operand->nr_terms; term++)
+	for (int term = 0; term < terms->nr; term++)
 		for (int i = 0; i < plan->nr_events; i++)
-			nr += plan->events[i].head == operand->terms[term].event &&
+			nr += plan->events[i].head == terms->list[term].event &&
 			      (!plan->events[i].id.memory.scheduler || (!term && !nr));
 	return nr;
 }
 
-/* A figure that perf printed is its count over its weight. Takes the terms of @count over. */
-static int add_printed(struct operands *operands, struct operand count)
+/* A value that perf printed is its count over its weight. Takes the terms of @count over. */
+static int add_printed(struct metrics *metrics, struct operand count)
 {
 	struct operand weight = { .query = QUERY_ENABLED_NS, .traits = count.traits };
-	int event = count.terms->event, step = add_operand(operands, count);
+	int event = count.terms.list->event, step = add_operand(metrics, count);
+	bool unweighted = metrics->plan->events[event].id.traits & EVENT_UNWEIGHTED;
 
-	weight.unweighted = operands->plan->events[event].id.traits & EVENT_UNWEIGHTED;
-	add_term(&weight, operands->plan, event, 1);
-	return program_apply(operands->program, OP_DIVIDE, step, add_operand(operands, weight), -1);
+	terms_add(&weight.terms, (struct term){ event, .unweighted = unweighted, .factor = 1 });
+	return program_apply(&metrics->program, OP_DIVIDE, step, add_operand(metrics, weight));
 }
 
-int operands_find(struct operands *operands, const struct context *context, enum query query,
-		  const char *name, const struct metric *metric)
+int operand_find(struct metrics *metrics, const struct context *context, enum query query,
+		 const char *name, const struct metric *metric)
 {
 	struct operand operand = { .query = query };
-	const struct plan *plan = operands->plan;
+	const struct plan *plan = metrics->plan;
+	struct terms *terms = &operand.terms;
 	struct event_id wanted;
 	int step;
 
 	event_identify(&wanted, name, &plan->machine.cores);
 	if (!*wanted.pmu.name && wanted.usual && wanted.memory.driver &&
 	    !strcmp(wanted.base, wanted.usual))
-		find_traffic(&operand, plan, wanted.memory.flow);
+		find_traffic(terms, plan, wanted.memory.flow);
 	else if (!is_on_device(&wanted))
 		find_on_cores(&operand, plan, context, &wanted, metric);
-	if (!operand.nr_terms && (is_on_device(&wanted) || !(wanted.usual || *wanted.pmu.name)))
-		find_on_devices(&operand, plan, name, &wanted);
-	if (!operand.nr_terms && metric->flags & METRIC_USERS)
-		find_by_label(&operand, plan, name, &wanted);
-	if (!operand.nr_terms)
+	if (!terms->nr && (is_on_device(&wanted) || !(wanted.usual || *wanted.pmu.name)))
+		find_on_devices(terms, plan, name, &wanted);
+	if (!terms->nr && metric->flags & METRIC_USERS)
+		find_by_label(terms, plan, name, &wanted);
+	if (!terms->nr)
 		return -1;
 
-	if (query == QUERY_VALUE && plan->events[operand.terms->event].id.traits & EVENT_PRINTED)
-		return add_printed(operands, operand);
-	for (int i = 0; metric->flags & METRIC_VENDORS && i < operand.nr_terms; i++)
-		operand.terms[i].factor = 1;
+	if (query == QUERY_VALUE && plan->events[terms->list->event].id.traits & EVENT_PRINTED)
+		return add_printed(metrics, operand);
+	for (int i = 0; metric->flags & METRIC_VENDORS && i < terms->nr; i++)
+		terms->list[i].factor = 1;
 	if (query == QUERY_SOURCE_COUNT)
-		step = program_constant(operands->program, count_sources(plan, &operand));
+		step = program_constant(&metrics->program, count_sources(plan, terms));
 	else if (query == QUERY_ENABLED_NS && plan->ratio_only)
 		step = STEP_UNKNOWN;
 	else
-		return add_operand(operands, operand);
-	free(operand.terms);
+		return add_operand(metrics, operand);
+	free(terms->list);
 	return step;
 }
 
-int operands_of_event(struct operands *operands, int event)
+int operand_of_event(struct metrics *metrics, int event)
 {
 	struct operand operand = { .query = QUERY_VALUE };
 
-	add_term(&operand, operands->plan, event, operands->plan->events[event].scale);
-	return add_operand(operands, operand);
+	add_event(&operand.terms, metrics->plan, event);
+	return add_operand(metrics, operand);
 }
 
-int operands_first_event(const struct operands *operands, int step)
+int step_first_event(const struct metrics *metrics, int step)
 {
-	int operand = operands->program->steps[step].operand;
+	int operand = metrics->program.steps[step].operand;
 
-	return operand < 0 ? -1 : operands->list[operand].terms->event;
+	return operand < 0 ? -1 : metrics->operands[operand].terms.list->event;
 }
