@@ -19,7 +19,7 @@ example '/^    RATIO(/' >ratio
 example '/^    static const/,/^    };/' >tables
 example '/^    { "Otter"/' >family
 sed '/^const struct metric general_metrics/r ratio' "$user/catalog/metrics.c" >metrics.c
-sed -e '/^#define EDGE/r tables' -e '/^const struct family families/r family' \
+sed -e '/^#define EDGE/r tables' -e '/^static const struct family families/r family' \
 	"$user/catalog/families.c" >families.c
 # shellcheck disable=SC2046 # a list of flags
 must cc -Wall -Werror -D_GNU_SOURCE -I"$user" -I"$PSTAT_TOP/include" -o extended metrics.c families.c \

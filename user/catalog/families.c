@@ -341,7 +341,8 @@ static const struct metric icelake_level1[] =
 #define FEW_UOPS_PART	"(uops_decoded.dec0 - uops_decoded.dec0_cycles_ge_1) / idq.mite_uops"
 
 static const struct metric icelake_level2[] = {
-	HEAVY_OPERATIONS("idq.ms_uops", "retiring * (idq.ms_uops / uops_issued.any + " FEW_UOPS_PART ")"),
+	HEAVY_OPERATIONS("idq.ms_uops",
+			 "retiring * (idq.ms_uops / uops_issued.any + " FEW_UOPS_PART ")"),
 	LIGHT_OPERATIONS("idq.ms_uops"),
 	BY_MISPREDICTS, MACHINE_CLEARS(MISPREDICTED),
 	FETCH_LATENCY(EMPTY_CYCLES, LESS_DROPPED("5 * " EMPTY_CYCLES)),
@@ -474,7 +475,8 @@ static const struct family *find_family(const struct family *family, const struc
 {
 	for (; family->name; family++)
 		for (size_t i = 0; i < ARRAY_SIZE(family->models) && family->models[i].last; i++)
-			if (cpu->model >= family->models[i].first && cpu->model <= family->models[i].last &&
+			if (cpu->model >= family->models[i].first &&
+			    cpu->model <= family->models[i].last &&
 			    cpu->family == family->cpu_family && !strcmp(cpu->vendor, family->vendor))
 				return family;
 	return NULL;
@@ -574,7 +576,7 @@ void catalog_add_topdown(struct metric_list *metrics, const struct cpu_id *cpu)
 		}
 		add_method(metrics, "bubbles", bubbles_level1);
 	}
-	for (const struct metric *row = perf_metrics_equivalents; cpu->no_perf_metrics && row->id; row++)
-		if (!metric_list_find(metrics, row->id))
+	for (const struct metric *row = perf_metrics_equivalents; row->id; row++)
+		if (cpu->no_perf_metrics && !metric_list_find(metrics, row->id))
 			metric_list_add(metrics, row);
 }

@@ -187,7 +187,6 @@ int entry_registers(const struct entry *entry, u32 *first)
 
 #define TSC	"(TSC|msr@tsc[^@]*@)"
 #define EVENT	"([[:alnum:]_.]+|[[:alnum:]_]+@[^@]*@)"
-#define SMT_OFF	" if #SMT_on else min.CPU_CLK_UNHALTED.THREAD, CYCLE_ACTIVITY.CYCLES_NO_EXECUTE."
 
 /*
  * Known mistakes in the kernel's pmu-events, which Documentation/catalog.rst lists for users.
@@ -220,9 +219,9 @@ static const struct erratum {
 	{ "*", "#num_packages", EVENT " / \\(#num_cores / #num_packages \\* #num_packages\\)",
 	  "\\1 / aggr_nr(\\1)" },
 	/* Up to Broadwell, "if #SMT_on" takes in too much, for want of parentheses. */
-	{ "tma_memory_bound", "SB) if #SMT_on", "RESOURCE_STALLS.SB\\)(" SMT_OFF ".*)",
-	  "RESOURCE_STALLS.SB\\1)" },
-	{ "tma_ports_utilization", "SB - RESOURCE_STALLS.SB", "\\+ RESOURCE_STALLS.SB(" SMT_OFF ")",
+	{ "tma_memory_bound", "RESOURCE_STALLS.SB) if #SMT_on else min(CPU_CLK_UNHALTED.THREAD, ",
+	  "SB\\)( if #SMT_on.*)", "SB\\1)" },
+	{ "tma_ports_utilization", "SB - RESOURCE_STALLS.SB", "\\+ RESOURCE_STALLS.SB( if #SMT_on)",
 	  "- min(CPU_CLK_UNHALTED.THREAD, CYCLE_ACTIVITY.STALLS_LDM_PENDING)\\1" },
 	{ "tma_ports_utilized_?", " / 2 if #SMT_on else ", "( / tma_info_core_core_clks)\\)", ")\\1" },
 };

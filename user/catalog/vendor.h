@@ -57,7 +57,7 @@ int cpu_id_matches(const struct cpu_id *cpu, const char *pattern);
 /* From "GenuineIntel-6-8F-8" or "0x00000000410fd493", as perf writes it. False if it is neither. */
 bool cpu_id_parse(struct cpu_id *cpu, const char *text);
 
-/* Never NULL, and kept until the program ends. Without a folder it has no entries. */
+/* Never NULL, and lasts until the program ends. Without a folder it has no entries. */
 struct vendor *vendor_of(const struct cpu_id *cpu);
 /* Whether any catalogue file has been refused so far. */
 bool vendor_any_broken(void);
@@ -128,7 +128,7 @@ bool groups_have(const char *groups, const char *word);
 const struct entry *metric_named(const struct vendor *vendor, const struct entry *user,
 				 struct span name);
 
-/* The level that its groups claim for it, or 0. node_of() also wants a way up to level 1. */
+/* The level that its groups state for it, or 0. node_of() also wants a way up to level 1. */
 int node_stated_level(const struct entry *metric);
 struct node node_of(const struct vendor *vendor, const struct entry *metric);
 

@@ -378,7 +378,8 @@ int adopt_tree(struct plan *plan, const struct pmu *core, int level, bool shown,
 			adopt(&adoption, entry);
 	}
 	for (int i = 0; shown && i < adoption.rows->nr; i++)
-		if (is_node_of(&adoption.rows->list[i], core) && adoption.rows->list[i].level <= level)
+		if (is_node_of(&adoption.rows->list[i], core) &&
+		    adoption.rows->list[i].level <= level)
 			adoption.rows->list[i].flags &= ~METRIC_ON_REQUEST;
 	return vendor->broken ? -1 : 0;
 }

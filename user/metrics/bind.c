@@ -231,7 +231,8 @@ static bool wants_rate(const struct binder *binder, int index)
 			     !generic_find(event->id.base, &(struct generic_event){}))))
 		return false;
 	/* Its watts are that rate. */
-	if (plan->groups & GROUP_POWER && plan->request != REQUEST_EVENTS && event->id.kind == PMU_POWER)
+	if (plan->groups & GROUP_POWER && plan->request != REQUEST_EVENTS &&
+	    event->id.kind == PMU_POWER)
 		return false;
 	/* A single scheduler's event has a rate of its own, beside the bandwidth. */
 	if (event->id.memory.driver)

@@ -42,13 +42,20 @@ bool compiler_applies(const struct compiler *compiler, const struct metric *metr
 	return !metric->method || (compiler->method && !strcmp(metric->method, compiler->method));
 }
 
+/* In any case. Most names are those of events, and this rules them out at little cost. */
+static bool starts_alike(const char *a, const char *b)
+{
+	return a && !((*a ^ *b) & ~0x20);
+}
+
 /* A user's ids cannot change what a built-in formula means. */
 static int find_metric(const struct compiler *compiler, const char *name)
 {
 	for (int i = 0; i < compiler->metrics->nr; i++) {
 		const struct metric *metric = &compiler->metrics->list[i];
 
-		if (metric_is_called(metric, name) && compiler_applies(compiler, metric) &&
+		if ((starts_alike(metric->id, name) || starts_alike(metric->alias, name)) &&
+		    metric_is_called(metric, name) && compiler_applies(compiler, metric) &&
 		    !(metric->flags & METRIC_EACH_EVENT) &&
 		    !(metric->flags & ~compiler->current->flags & METRIC_USERS))
 			return i;

@@ -25,7 +25,7 @@ struct compiler {
 	int (*event)(struct compiler *compiler, enum query query, const char *name,
 		     const struct metric *metric);
 	int seconds;			/* the step for duration_time */
-	int peak;			/* and that for #peak_mib_per_s, which each scope has its own of */
+	int peak;			/* and for #peak_mib_per_s, which differs by scope */
 
 	const char *method;		/* of topdown; NULL if the events allow none */
 	const struct pmu *core;

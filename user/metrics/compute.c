@@ -92,7 +92,8 @@ static const struct operand *operand_at(const struct metrics *metrics, int index
 {
 	const struct step *step = &metrics->program.steps[index];
 
-	return step->op == OP_OPERAND && step->operand >= 0 ? &metrics->operands[step->operand] : NULL;
+	return step->op == OP_OPERAND && step->operand >= 0 ? &metrics->operands[step->operand] :
+							      NULL;
 }
 
 /* @percentage_at gives, for each step, the percentage that has it for its value, or NULL. */
@@ -167,7 +168,7 @@ static void schedule_steps(struct schedule *schedule, struct metrics *metrics,
 
 		if (operand_at(metrics, steps.list[i]))
 			schedule->loads[nr_loads++] = load_of(&metrics->operands[step->operand]);
-		else if (step->op > OP_MISSING)
+		else if (step->op >= OP_ADD)
 			schedule->code[nr_instructions++] = (struct instruction){
 				step->op, steps.list[i], step->args[0], step->args[1], step->args[2]
 			};
@@ -290,7 +291,7 @@ static noinline double load_operand(struct counts *counts, const struct operand 
 }
 
 /*
- * Whether load_count() would find nothing to note, and 63 bits hold it all. This short cut halves
+ * Whether load_count() would find nothing to note, and 63 bits hold it all. This test halves
  * the cost of a load.
  */
 static inline bool is_ordinary(const struct value *value)
@@ -440,7 +441,8 @@ static void compute_siblings(const struct counts *counts, struct binding *first,
 		*result = result_of(within_range(values[node->value] * node->scale), doubtful);
 		result->slots = values[node->whole];
 		if (!doubtful && is_true(values[node->threshold]))
-			result->colour = node->metric->flags & METRIC_GOOD ? COLOUR_GREEN : COLOUR_RED;
+			result->colour = node->metric->flags & METRIC_GOOD ? COLOUR_GREEN :
+									     COLOUR_RED;
 	}
 }
 
@@ -463,20 +465,17 @@ static inline struct metric_value compute_other(const struct counts *counts, str
 	return result_of(kind == METRIC_PERCENT ? within_range(value) : value, doubtful);
 }
 
-/* A longer run or no filter would have given these, unlike those that nothing could give. */
-static noinline void mark_unknown(const struct counts *counts, const bool *computed,
-				  struct metric_value *results)
+/* A longer run or no filter would have given a value, unlike one that nothing could give. */
+static noinline bool lacks_a_count(const struct counts *counts, const struct binding *binding)
 {
-	for (int i = 0; i < counts->metrics->nr; i++) {
-		const struct terms *terms = &counts->metrics->bindings[i].counts;
+	for (int i = 0; i < binding->counts.nr; i++) {
+		int event = binding->counts.list[i].event;
 
-		for (int term = 0; computed[i] && isnan(results[i].value) && term < terms->nr; term++) {
-			int event = terms->list[term].event;
-
-			results[i].doubtful |= never_ran(&counts->values[event]) ||
-					       count_is_filtered(counts->metrics, counts->values, event);
-		}
+		if (never_ran(&counts->values[event]) ||
+		    count_is_filtered(counts->metrics, counts->values, event))
+			return true;
 	}
+	return false;
 }
 
 /* Counts that ran for different times make no metric, whatever is shown of them. */
@@ -507,6 +506,9 @@ void metrics_compute(const struct metrics *metrics, const struct scope *scope,
 		compute_siblings(&counts, *first, results);
 	for (struct binding **other = schedule->others; *other; other++)
 		results[binding_index(metrics, *other)] = compute_other(&counts, *other);
-	if (counts.starved && !metrics->plan->from_perf_stat)
-		mark_unknown(&counts, schedule->needed, results);
+	if (!counts.starved || metrics->plan->from_perf_stat)
+		return;
+	for (int i = 0; i < metrics->nr; i++)
+		if (schedule->needed[i] && isnan(results[i].value))
+			results[i].doubtful = lacks_a_count(&counts, &metrics->bindings[i]);
 }

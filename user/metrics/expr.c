@@ -499,7 +499,8 @@ static int collect(struct resolver *resolver, enum query query, const char *name
 {
 	struct names *names = container_of(resolver, struct collector, resolver)->names;
 
-	(void)column, (void)why;
+	(void)column;
+	(void)why;
 	if (names && query == QUERY_VALUE)
 		names_add(names, name);
 	return STEP_UNKNOWN;

@@ -23,7 +23,7 @@ enum op {
 	OP_CONSTANT,
 	OP_OPERAND,	/* its value comes from outside, as a count does */
 	OP_MISSING,	/* it names what the plan lacks, and so can have no value */
-	OP_ADD,
+	OP_ADD,		/* from here on, they take arguments */
 	OP_SUBTRACT,
 	OP_MULTIPLY,
 	OP_DIVIDE,

@@ -144,7 +144,8 @@ static bool applies(const struct plan *plan, int index, const struct metric_choi
 /* Whatever else is selected, a line says how much its task ran, and what traffic it caused. */
 static bool every_task_has(const struct binding *binding)
 {
-	return !strcmp(binding->metric->id, CPU_METRIC) || !strcmp(binding->metric->id, TRAFFIC_METRIC);
+	return !strcmp(binding->metric->id, CPU_METRIC) ||
+	       !strcmp(binding->metric->id, TRAFFIC_METRIC);
 }
 
 static bool is_in_groups(const struct metrics *metrics, const struct binding *binding,

@@ -23,7 +23,8 @@ void terms_add(struct terms *terms, struct term term)
 static void add_event(struct terms *terms, const struct plan *plan, int event)
 {
 	for (int i = 0; i < terms->nr; i++)
-		if (!strcmp(plan->events[event].spelling, plan->events[terms->list[i].event].spelling))
+		if (!strcmp(plan->events[event].spelling,
+			    plan->events[terms->list[i].event].spelling))
 			return;
 	terms_add(terms, (struct term){ event, .factor = plan->events[event].scale });
 }
