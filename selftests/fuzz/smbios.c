@@ -2,7 +2,7 @@
 /* The firmware's SMBIOS table. */
 #include "fuzz.h"
 #include "core/peak.h"
-#include "peak/dimms.h"
+#include "peak/peak.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

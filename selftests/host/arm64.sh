@@ -79,7 +79,7 @@ mkdir "$share"
 must aarch64-linux-gnu-gcc -static -nostdlib -DROUNDS=$short_rounds -o "$share/loop1" helpers/arm64_loop.S
 must aarch64-linux-gnu-gcc -static -nostdlib -DROUNDS=$long_rounds -o "$share/loop2" helpers/arm64_loop.S
 must aarch64-linux-gnu-gcc -static -O2 -D_GNU_SOURCE -I"$PSTAT_TOP/user" -I"$KSRC/tools/testing/selftests" \
-	-o "$share/sweeps" "$PSTAT_TOP"/{selftests/reader/sweeps.c,user/peak/sweep.c}
+	-o "$share/memory_loops" "$PSTAT_TOP"/{selftests/reader/memory_loops.c,user/peak/loops.c}
 must aarch64-linux-gnu-gcc -static -O2 -D_GNU_SOURCE -I"$PSTAT_TOP/user" -I"$KSRC/tools/testing/selftests" \
 	-o "$share/known_loops" "$PSTAT_TOP"/{selftests/reader/known_loops.c,user/verify/{load,loops}.c,user/util/util.c}
 must cp -R "$PSTAT_TOP"/selftests/reader/data/{released/recordings,perf} "$share"
@@ -186,7 +186,7 @@ check_near "and PMUv3 counts what it expects of both loops, on the CPU and on th
 # package, the reader is the one that scripts/cross builds.
 queue info 'pstat-read info'
 queue default 'pstat-read -I 100 --interval-count 1'
-queue sweeps ./sweeps
+queue memory_loops ./memory_loops
 queue loops ./known_loops
 queue verify 'pstat-read verify --only counts'
 boot "a pair of Cortex-A72" --cpu cortex-a72 --cpus 2
@@ -197,8 +197,8 @@ check_match "and finds what still counts" '^GHz and IPC +GHz only' "$out"
 result default
 check_match "the default run has GHz, and how busy the machine is" '^#.* GHz +Busy$' "$out"
 check_match "and says why it has no IPC" 'left out: .*; IPC \(the kernel cannot count instructions\)' "$err"
-result sweeps
-check_eq "the sweeps of --calibrate touch each byte with NEON, and do not try SVE" "0 NEON" \
+result memory_loops
+check_eq "the loops of --calibrate touch each byte with NEON, and do not try SVE" "0 NEON" \
 	"$status $(grep -oP 'trying \K.*' <<<"$out$err")"
 result loops
 verdict "$status" "the loops of verify take the steps that it expects" "$out$err"

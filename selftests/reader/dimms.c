@@ -5,7 +5,7 @@
 #include "kselftest_harness.h"
 #include "util/buffer.h"
 #include "util/span.h"
-#include "peak/dimms.h"
+#include "peak/peak.h"
 
 enum { RAM = 0x07, FLASH = 0x09, DDR3 = 0x18, DDR4 = 0x1a, LPDDR4 = 0x1e, HBM2 = 0x21, DDR5, LPDDR5 };
 

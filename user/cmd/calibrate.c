@@ -6,9 +6,8 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
-#include "peak/kept.h"
-#include "peak/measure.h"
-#include "peak/sweep.h"
+#include "peak/loops.h"
+#include "peak/workers.h"
 
 #define PROGRESS_WIDTH	40
 
@@ -63,34 +62,34 @@ static int print(const struct style *style, const struct calibration *calibratio
 	return finish_stdout();
 }
 
-/* Other work can only lower the figures, so of two disturbed results the higher is the better. */
-static bool is_worse_than_kept(const struct calibration *calibration)
+/* Other work can only lower the rates, so of two disturbed results the higher is the better. */
+static bool is_worse_than_cached(const struct calibration *calibration)
 {
-	struct calibration kept;
+	struct calibration cached;
 	struct reason why;
 
-	return calibration->disturbed && !kept_load(&kept, &why) &&
-	       (!kept.disturbed ||
-		kept.whole.mib_per_s[DIRECTION_READ] > calibration->whole.mib_per_s[DIRECTION_READ]);
+	return calibration->disturbed && !peak_cache_load(&cached, &why) &&
+	       (!cached.disturbed ||
+		cached.whole.mib_per_s[DIRECTION_READ] > calibration->whole.mib_per_s[DIRECTION_READ]);
 }
 
-static int keep(const struct options *options, const struct crew *crew,
+static int keep(const struct options *options, const struct workers *workers,
 		const struct calibration *calibration)
 {
 	char *path;
 
-	if (*crew->partial.text) {
+	if (*workers->partial.text) {
 		note("this is not the machine's peak%s, since %s",
-		     options->no_save ? "" : " and is not kept", crew->partial.text);
+		     options->no_save ? "" : " and is not kept", workers->partial.text);
 		return options->no_save ? EXIT_SUCCESS : EXIT_FAILURE;
 	}
 	if (options->no_save)
 		return EXIT_SUCCESS;
-	if (is_worse_than_kept(calibration)) {
+	if (is_worse_than_cached(calibration)) {
 		note("these figures are not kept, since the earlier calibration was less disturbed");
 		return EXIT_FAILURE;
 	}
-	path = kept_save(calibration);
+	path = peak_cache_save(calibration);
 	if (!path)
 		return EXIT_FAILURE;
 	if (!options->quiet)
@@ -99,7 +98,7 @@ static int keep(const struct options *options, const struct crew *crew,
 	return EXIT_SUCCESS;
 }
 
-static int calibrate_with(const struct options *options, const struct crew *crew)
+static int calibrate_with(const struct options *options, const struct workers *workers)
 {
 	bool watched = !options->quiet && isatty(STDERR_FILENO);
 	struct calibration calibration;
@@ -107,18 +106,19 @@ static int calibrate_with(const struct options *options, const struct crew *crew
 
 	if (options->verbose)
 		note("%d threads go over %" PRIu64 " MiB each with %s; sysfs lists %" PRIu64
-		     " MiB of caches", crew->nr, crew->mib, sweeper_best()->name, crew->cache_mib);
-	if (measure_memory(crew, &calibration, watched ? show_progress : NULL))
+		     " MiB of caches", workers->nr, workers->mib, mem_loop_best()->name,
+		     workers->cache_mib);
+	if (measure_memory(workers, &calibration, watched ? show_progress : NULL))
 		return EXIT_FAILURE;
 	status = print(&options->style, &calibration);
-	return keep(options, crew, &calibration) ?: status;
+	return keep(options, workers, &calibration) ?: status;
 }
 
 int cmd_calibrate(const struct options *options)
 {
-	struct crew crew;
-	int status = crew_gather(&crew) ? EXIT_FAILURE : calibrate_with(options, &crew);
+	struct workers workers;
+	int status = workers_init(&workers) ? EXIT_FAILURE : calibrate_with(options, &workers);
 
-	crew_free(&crew);
+	free(workers.list);
 	return status;
 }

@@ -67,13 +67,12 @@ FILE *cgroup_open_threads(const char *name)
 
 bool cgroup_cpu_time(const char *name, u64 *ns)
 {
-	char *path = cgroup_path(name), *line = sysfs_text("%s/cpu.stat", path);
-	const char *number = line ? skip_prefix(line, "usage_usec ") : NULL;
+	char *path = cgroup_path(name);
+	long us = sysfs_to_number(sysfs_field("usage_usec ", "%s/cpu.stat", path), -1);
 
-	*ns = number ? strtoull(number, NULL, 10) * 1000 : 0;
-	free(line);
+	*ns = us < 0 ? 0 : (u64)us * 1000;
 	free(path);
-	return number;
+	return us >= 0;
 }
 
 u64 cgroup_id(const char *name)

@@ -5,12 +5,15 @@
 
 #include "catalog/catalog.h"
 #include "catalog/fields.h"
-#include "pmu/aliases.h"
 #include "pmu/counters.h"
+#include "pmu/lookup.h"
+#include "pmu/sysfs.h"
 
 /* Intel's encodings of the events of its fixed counters 0 to 3. */
 static const u64 fixed_configs[] = { 0xc0, 0x3c, 0x300, 0x400 };
 #define FIXED_CYCLES	1
+
+#define NMI_WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
 
 /* An uncore's fixed and free-running counters. */
 #define UNCORE_FIXED	0xff
@@ -146,4 +149,49 @@ struct item counters_item(const struct plan *plan, const struct event *event, co
 		.nr_registers = nr_registers,
 		.halves = !event->encoding.on_device && leaks_to_sibling(plan, code),
 	};
+}
+
+bool watchdog_is_on(void)
+{
+	return sysfs_number(0, NMI_WATCHDOG) == 1;
+}
+
+static bool competes(const struct event *event, bool intel)
+{
+	const struct event_id *id = &event->id;
+	u32 type = event->encoding.type;
+
+	if (event->twin >= 0 || id->pmu.small ||
+	    (type != PERF_TYPE_HARDWARE && type != PERF_TYPE_HW_CACHE && type != PERF_TYPE_RAW))
+		return false;
+	/* These have fixed counters of their own. */
+	return !intel || !(event_id_is(id, "instructions") || event_id_is(id, "slots") ||
+			   id->traits & EVENT_UNDER_SLOTS || event_matches(event, "ref-cycles"));
+}
+
+/*
+ * The fractions of time that events went without a counter add up to the number of
+ * counters that were lacking. So no table of counters per CPU model is needed.
+ */
+void watchdog_check(const struct plan *plan, const struct interval *total)
+{
+	bool intel = is_intel(plan);
+	/* On Intel it holds the fixed counter that only cycles can use. */
+	bool would_help = !intel;
+	double lacking = 0;
+
+	for (int i = 0; i < plan->nr_events; i++) {
+		const struct event *event = &plan->events[i];
+		struct value sum = {};
+
+		if (!competes(event, intel))
+			continue;
+		for (int j = i; j < total->nr_values; j += plan->nr_events)
+			value_add(&sum, &total->values[j]);
+		lacking += 1 - value_percent_running(&sum) / 100;
+		would_help |= event_id_is(&event->id, "cycles") ||
+			      event_id_is(&event->id, "topdown-total-slots");
+	}
+	if (would_help && lacking > 0.5 && lacking < 1.5 && watchdog_is_on() && !plan->nr_sets)
+		note("events are multiplexed for want of one counter, which the NMI watchdog holds: free it with 'echo 0 > " NMI_WATCHDOG "'");
 }

@@ -3,7 +3,7 @@
 #ifndef PSTAT_PMU_COUNTERS_H
 #define PSTAT_PMU_COUNTERS_H
 
-#include "core/plan.h"
+#include "core/interval.h"
 #include "pmu/packing.h"
 
 /* The PMU whose counters the event competes for; NULL if it takes none, as software events. */
@@ -21,5 +21,10 @@ int counters_general(const struct plan *plan, const char *pmu);
 /* What the event asks of the @nr general counters of @pmu. */
 struct item counters_item(const struct plan *plan, const struct event *event, const char *pmu,
 			  int nr);
+
+/* The NMI watchdog holds a counter. */
+bool watchdog_is_on(void);
+/* Say so if that counter would have spared a live run the multiplexing seen in @total. */
+void watchdog_check(const struct plan *plan, const struct interval *total);
 
 #endif

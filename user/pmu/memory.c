@@ -1,17 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Looking for a driver of the memory controllers. */
+/* Looking for a driver of the memory controllers, and saying what it would take to have one. */
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "catalog/catalog.h"
 #include "catalog/mapfile.h"
-#include "pmu/bridge.h"
-#include "pmu/loading.h"
-#include "pmu/topology.h"
+#include "pmu/machine.h"
 #include "pmu/memory.h"
 #include "pmu/pmu.h"
+
+#define BRIDGE_DIR	"/sys/bus/pci/devices/0000:00:00.0"
+#define VENDOR_INTEL	0x8086
+
+/* The host bridges that the module knows. */
+static const struct bridge supported[] = {
+#define PSTAT_BRIDGE(device, family, inferred, ...) { VENDOR_INTEL, device, family, inferred },
+#include "pstat_bridges.h"
+#undef PSTAT_BRIDGE
+};
 
 /*
  * Kernels before 6.12.78 name only a channel's first scheduler, and call that
@@ -27,16 +35,6 @@ static const char * const doubtful_pmus[] = {
 	"amd_df", "arm_cmn", "arm_dmc620", "ampere_mcu_pmu", "nvidia_scf_pmu", "hisi_sccl,ddrc",
 	"imx8_ddr", "imx9_ddr", "meson_ddr_bw", "mrvl_ddr_pmu", "uncore_dmc", "uncore_edc_eclk",
 };
-
-static bool has_unnamed_schedulers(const char *pmu)
-{
-	struct cpu_id cpu;
-
-	if (!pmu_has_alias(pmu, "cas_count_read"))
-		return false;
-	machine_cpu_id(&cpu);
-	return cpu_has_two_schedulers(&cpu);
-}
 
 char *memory_terms(const struct memory_role *role, const char *pmu)
 {
@@ -61,14 +59,15 @@ static bool takes_terms(const struct memory_driver *driver, const char *pmu)
 	};
 	char *identifier = sysfs_text(PMU_DIR "/%s/identifier", pmu);
 	char *terms = memory_terms(&last, pmu);
-	struct cpu_id cpu;
+	struct event event = {};
+	struct reason why;
 	bool takes;
 
-	machine_cpu_id(&cpu);
-	takes = (!driver->cpus || cpu_id_matches(&cpu, driver->cpus) > 0) &&
+	takes = (!driver->cpus || cpu_id_matches(machine_cpu(), driver->cpus) > 0) &&
 		(!driver->identifier || !strcmp(driver->identifier, identifier ?: "")) &&
-		pmu_takes(pmu, terms);
+		!pmu_configure(pmu, terms, &event, &why);
 	free(terms);
+	free(event.unit);
 	free(identifier);
 	return takes;
 }
@@ -77,7 +76,8 @@ static bool serves(const struct memory_driver *driver, const char *pmu)
 {
 	if (driver->bytes)
 		return takes_terms(driver, pmu);
-	if (driver->per_channel && has_unnamed_schedulers(pmu))
+	if (driver->per_channel && pmu_has_alias(pmu, "cas_count_read") &&
+	    cpu_has_two_schedulers(machine_cpu()))
 		return driver_is_split(driver);
 	return pmu_has_alias(pmu, driver->events[FLOW_READS][0]);
 }
@@ -119,13 +119,62 @@ void memory_list_unconverted(struct names *pmus)
 	*pmus = (struct names){};
 	for (size_t i = 0; i < ARRAY_SIZE(doubtful_pmus); i++) {
 		/* With amd_umc, the fabric has nothing to add. */
-		if (driver && (!strcmp(driver->pmu, doubtful_pmus[i]) || !strcmp(driver->pmu, "amd_umc")))
+		if (driver && (!strcmp(driver->pmu, doubtful_pmus[i]) ||
+			       !strcmp(driver->pmu, "amd_umc")))
 			continue;
 		pmu_list_instances(doubtful_pmus[i], &found);
 		for (int j = 0; j < found.nr; j++)
 			names_add(pmus, found.list[j]);
 		names_free(&found);
 	}
+}
+
+void bridge_identify(struct bridge *bridge)
+{
+	*bridge = (struct bridge){
+		.vendor = sysfs_number(0, BRIDGE_DIR "/vendor"),
+		.device = sysfs_number(0, BRIDGE_DIR "/device"),
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(supported); i++)
+		if (supported[i].vendor == bridge->vendor && supported[i].device == bridge->device)
+			*bridge = supported[i];
+}
+
+static bool wants_signatures(void)
+{
+	char *lockdown = sysfs_text("/sys/kernel/security/lockdown");
+	char *enforce = sysfs_text("/sys/module/module/parameters/sig_enforce");
+	bool wants = (lockdown && !strstr(lockdown, "[none]")) || (enforce && *enforce == 'Y');
+
+	free(enforce);
+	free(lockdown);
+	return wants;
+}
+
+bool loading_is_possible(void)
+{
+	char *alias = sysfs_text(CPU_DIR "/modalias");
+	struct utsname kernel;
+	bool x86;
+
+	/* Not every architecture has that file. */
+	if (!alias)
+		return !uname(&kernel) && !strcmp(kernel.machine, "x86_64");
+	x86 = skip_prefix(alias, "cpu:type:x86");
+	free(alias);
+	return x86;
+}
+
+/* Advise insmod only where the kernel would take the module. */
+const char *loading_advice(void)
+{
+	if (!loading_is_possible())
+		return "it exists only for x86-64, and the direct source does without it";
+	if (sysfs_number(0, "/proc/sys/kernel/modules_disabled"))
+		return "kernel.modules_disabled is set, so load it early in the next boot, from /etc/modules-load.d";
+	if (wants_signatures())
+		return "this kernel loads only signed modules, so sign it with an enrolled key; install.rst explains signing under Secure Boot";
+	return "run 'insmod pstat_uncore.ko' or 'modprobe pstat_uncore' as root";
 }
 
 static bool explain_unconverted(struct reason *why)
@@ -138,8 +187,9 @@ static bool explain_unconverted(struct reason *why)
 	if (any)
 		reason_set(why, "pstat cannot turn the counts of %s%s into bytes: %s", *pmus.list,
 			   pmus.nr > 1 ? " and its like" : "",
-			   strcmp(*pmus.list, "amd_df") ? "count its events with -e, and scale them with --metric" :
-							  "on this CPU that takes a kernel with amd_umc");
+			   strcmp(*pmus.list, "amd_df") ?
+			   "count its events with -e, and scale them with --metric" :
+			   "on this CPU that takes a kernel with amd_umc");
 	names_free(&pmus);
 	return any;
 }
@@ -165,7 +215,6 @@ static int explain_known_bridge(const struct bridge *bridge, struct reason *why)
 int memory_explain_absence(struct reason *why)
 {
 	struct bridge bridge;
-	struct cpu_id cpu;
 
 	bridge_identify(&bridge);
 	if (bridge.generation)
@@ -175,9 +224,8 @@ int memory_explain_absence(struct reason *why)
 	if (machine_is_virtual())
 		return refuse(why, -ENODEV,
 			      "a virtual machine cannot see the memory controller: measure on its host");
-	machine_cpu_id(&cpu);
-	if (bridge.vendor != VENDOR_INTEL && strcmp(cpu.vendor, INTEL) != 0)
-		return explain_other_vendor(&cpu, why);
+	if (bridge.vendor != VENDOR_INTEL && strcmp(machine_cpu()->vendor, INTEL) != 0)
+		return explain_other_vendor(machine_cpu(), why);
 	if (!bridge.vendor)
 		return refuse(why, -ENODEV, "this machine shows no memory controller");
 	if (bridge.vendor == VENDOR_INTEL && access("/sys/module/intel_uncore", F_OK))

@@ -26,4 +26,19 @@ int memory_explain_absence(struct reason *why);
 /* The same for a @flow that the driver, if there is one, does not count. */
 int memory_explain_lack(enum flow flow, struct reason *why);
 
+/* The host bridge, as anyone can see it in sysfs. */
+struct bridge {
+	unsigned int vendor;	/* 0 if there is no bridge */
+	unsigned int device;
+	const char *generation;	/* NULL unless the module supports it */
+	bool inferred;		/* that support is an inference */
+};
+
+void bridge_identify(struct bridge *bridge);
+
+/* Whether there is a module for this machine's architecture at all. */
+bool loading_is_possible(void);
+/* The rest of a sentence that begins "the module is not loaded: ". */
+const char *loading_advice(void);
+
 #endif

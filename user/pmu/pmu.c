@@ -1,39 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /* PMUs, their events and their formats, as sysfs describes them. */
-#include <dirent.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-#include "pmu/topology.h"
-#include "pmu/perf_metrics.h"
+#include "pmu/machine.h"
 #include "pmu/pmu.h"
 
-#define CPU_TERM	"cpu="
-
-/* Tell an event's own file from those beside it, such as "NAME.scale". */
-static int is_name(const struct dirent *entry)
-{
-	return !strchr(entry->d_name, '.');
-}
-
-static void list_folder(const char *pmu, const char *folder, struct names *names)
-{
-	char *path = xasprintf(PMU_DIR "/%s/%s", pmu, folder);
-	struct dirent **entries = NULL;
-	int nr = scandir(path, &entries, is_name, versionsort);
-
-	*names = (struct names){};
-	for (int i = 0; i < nr; i++) {
-		names_add(names, entries[i]->d_name);
-		free(entries[i]);
-	}
-	free(entries);
-	free(path);
-}
+#define SLOTS		0x0400
+#define RETIRING	0x8000
+/* Enough work for Retiring to be well over the register's step, which is 1/255 of the slots. */
+#define ROUNDS		100000
 
 static bool has_file(const char *pmu, const char *folder, const char *name)
 {
@@ -44,16 +26,84 @@ static bool has_file(const char *pmu, const char *folder, const char *name)
 	return found;
 }
 
-/* Such an event is taken to be absent, as it is under a kernel that knows better. */
+/* On the reader itself and in user mode, which takes the least privilege. */
+static int open_own(u64 config, int leader)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_RAW,
+		.config = config,
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.disabled = leader < 0,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+	};
+
+	return (int)syscall(SYS_perf_event_open, &attr, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* An event that was never scheduled, because another program holds "slots", proves nothing. */
+static bool counts_nothing(int leader, int fd)
+{
+	struct {
+		u64 count, enabled, running;
+	} data;
+
+	if (ioctl(leader, PERF_EVENT_IOC_ENABLE, 0))
+		return false;
+	for (int i = 0; i < ROUNDS; i++)
+		asm volatile("");
+	return read(fd, &data, sizeof(data)) == sizeof(data) && data.running && !data.count;
+}
+
+static bool fails_trial(void)
+{
+	int leader = open_own(SLOTS, -1), fd = leader < 0 ? -1 : open_own(RETIRING, leader);
+	bool fails = fd < 0 ? errno == EINVAL || errno == ENOENT : counts_nothing(leader, fd);
+
+	if (fd >= 0)
+		close(fd);
+	if (leader >= 0)
+		close(leader);
+	return fails;
+}
+
+/*
+ * A kernel without td_is_visible() in arch/x86/events/intel/core.c lists "slots" and "topdown-*"
+ * by the CPU's model, also in a guest that lacks the PERF_METRICS register. Only a trial tells.
+ * Such an event is taken to be absent, as it is under a kernel that knows better.
+ */
 static bool is_dead(const char *pmu, const char *alias)
 {
-	return !strcmp(pmu, "cpu") && (!strcmp(alias, "slots") || skip_prefix(alias, "topdown-")) &&
-	       has_file(pmu, "events/", "slots") && perf_metrics_are_dead();
+	static int dead = -1;
+
+	if (strcmp(pmu, "cpu") != 0 || !(!strcmp(alias, "slots") || skip_prefix(alias, "topdown-")))
+		return false;
+	if (dead < 0)
+		dead = has_file(pmu, "events/", "slots") && machine_is_virtual() && fails_trial();
+	return dead;
 }
 
 void pmu_list(struct names *pmus)
 {
-	list_folder("", "", pmus);
+	sysfs_list(pmus, PMU_DIR);
+}
+
+static struct names all_pmus;
+
+void pmu_rescan(void)
+{
+	names_free(&all_pmus);
+	pmu_list(&all_pmus);
+	all_pmus.list = xreallocarray(all_pmus.list, all_pmus.nr + 1, sizeof(*all_pmus.list));
+	all_pmus.list[all_pmus.nr] = NULL;
+}
+
+char * const *pmu_names(void)
+{
+	if (!all_pmus.list)
+		pmu_rescan();
+	return all_pmus.list;
 }
 
 void pmu_list_aliases(const char *pmu, struct names *aliases)
@@ -61,7 +111,7 @@ void pmu_list_aliases(const char *pmu, struct names *aliases)
 	struct names listed;
 
 	*aliases = (struct names){};
-	list_folder(pmu, "events", &listed);
+	sysfs_list(&listed, PMU_DIR "/%s/events", pmu);
 	for (int i = 0; i < listed.nr; i++)
 		if (!is_dead(pmu, listed.list[i]))
 			names_add(aliases, listed.list[i]);
@@ -99,24 +149,17 @@ bool pmu_is_called(const char *pmu, const char *name)
 
 void pmu_list_instances(const char *name, struct names *pmus)
 {
-	struct names all;
-
 	*pmus = (struct names){};
-	if (pmu_exists(name)) {
+	if (pmu_exists(name))
 		names_add(pmus, name);
-		return;
-	}
-	pmu_list(&all);
 	for (int shortened = 0; !pmus->nr && shortened <= 1; shortened++) {
-		for (int i = 0; i < all.nr; i++) {
-			const char *pmu = shortened ? skip_prefix(all.list[i], "uncore_") :
-						      all.list[i];
+		for_each_pmu(pmu) {
+			const char *stem = shortened ? skip_prefix(pmu, "uncore_") : pmu;
 
-			if (pmu && pmu_is_called(pmu, name))
-				names_add(pmus, all.list[i]);
+			if (stem && pmu_is_called(stem, name))
+				names_add(pmus, pmu);
 		}
 	}
-	names_free(&all);
 }
 
 bool pmu_exists(const char *pmu)
@@ -127,17 +170,13 @@ bool pmu_exists(const char *pmu)
 /* Every core PMU lists its CPUs, under whatever name, unless it is the plain "cpu". */
 void pmu_find_cores(struct cores *cores)
 {
-	struct names all;
-
-	pmu_list(&all);
-	for (int i = 0; i < all.nr; i++) {
+	for_each_pmu(name) {
 		struct pmu pmu = { .kind = PMU_CORE };
 
-		snprintf(pmu.name, sizeof(pmu.name), "%s", all.list[i]);
+		snprintf(pmu.name, sizeof(pmu.name), "%s", name);
 		if (!strcmp(pmu.name, "cpu") || has_file(pmu.name, "", "cpus"))
 			cores_add(cores, &pmu);
 	}
-	names_free(&all);
 	for (struct pmu *pmu = cores->list; pmu && pmu < cores->list + cores->nr; pmu++) {
 		bool biggest = sysfs_number(-1, PMU_DIR "/%s/type", pmu->name) == PERF_TYPE_RAW;
 
@@ -150,13 +189,25 @@ void pmu_find_cores(struct cores *cores)
 
 bool pmu_must_be_named(const struct plan *plan)
 {
-	return plan->machine.cores.nr && plan->machine.cores.list->hybrid &&
-	       (!plan->machine.cores.list->small || plan_opens_on_tasks(plan));
+	const struct cores *cores = &plan->machine.cores;
+
+	return cores->nr && cores->list->hybrid && (!cores->list->small || plan_opens_on_tasks(plan));
 }
 
 bool pmu_has_alias(const char *pmu, const char *alias)
 {
 	return has_file(pmu, "events/", alias) && !is_dead(pmu, alias);
+}
+
+void pmu_suggest(const char *pmu, const char *folder, struct suggestion *hint)
+{
+	struct names names;
+
+	sysfs_list(&names, PMU_DIR "/%s/%s", pmu, folder);
+	for (int i = 0; i < names.nr; i++)
+		if (!is_dead(pmu, names.list[i]))
+			suggestion_offer(hint, names.list[i]);
+	names_free(&names);
 }
 
 static int config_index(const char *name)
@@ -189,69 +240,57 @@ static int fill_bits(char *format, u64 value, struct encoding *encoding)
 	return width;
 }
 
-static int deposit(char *format, const char *term, u64 value, struct encoding *encoding)
+static int unknown_term(const char *pmu, const char *term, struct reason *why)
 {
-	int width = fill_bits(format, value, encoding);
-
-	if (width < 0)
-		return fail("the term '%s' has a format that is not supported", term);
-	if (width < 64 && value >> width)
-		return refuse_usage("the value of '%s' is too large: the most is %#llx", term,
-				    (1ULL << width) - 1);
-	return 0;
-}
-
-static int unknown_term(const char *pmu, const char *term)
-{
-	static const char * const folders[] = { "events", "format" };
 	struct suggestion hint = { .typed = term };
-	struct names names;
 
-	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
-		list_folder(pmu, folders[i], &names);
-		for (int j = 0; j < names.nr; j++)
-			suggestion_offer(&hint, names.list[j]);
-		names_free(&names);
-	}
+	pmu_suggest(pmu, "events", &hint);
+	pmu_suggest(pmu, "format", &hint);
 	if (*hint.best)
-		return refuse_usage("%s has no event or term '%s'; did you mean '%s'?", pmu, term,
-				    hint.best);
-	return refuse_usage("%s has no event or term '%s'; 'pstat-read list' shows its events",
-			    pmu, term);
+		return refuse(why, -EXIT_USAGE, "%s has no event or term '%s'; did you mean '%s'?",
+			      pmu, term, hint.best);
+	return refuse(why, -EXIT_USAGE, "%s has no event or term '%s'; 'pstat-read list' shows its events",
+		      pmu, term);
 }
 
 /* "NAME=VALUE", or "NAME" for a value of 1. */
-static int apply_term(const char *pmu, char *text, struct encoding *encoding)
+static int apply_term(const char *pmu, char *text, struct encoding *encoding, struct reason *why)
 {
 	const char *term = strsep(&text, "=");
-	int field = config_index(term), err;
+	int field = config_index(term), width;
 	u64 value = 1;
 	char *format;
 
 	if (text && !parse_u64(text, skip_prefix(text, "0x") ? 16 : 10, &value))
-		return refuse_usage("'%s' takes a number such as 12 or 0x0c, not '%s'", term, text);
+		return refuse(why, -EXIT_USAGE, "'%s' takes a number such as 12 or 0x0c, not '%s'",
+			      term, text);
 	if (field >= 0) {
 		encoding->config[field] = value;
 		return 0;
 	}
 	format = sysfs_text(PMU_DIR "/%s/format/%s", pmu, term);
 	if (!format)
-		return unknown_term(pmu, term);
-	err = deposit(format, term, value, encoding);
+		return unknown_term(pmu, term, why);
+	width = fill_bits(format, value, encoding);
 	free(format);
-	return err;
+	if (width < 0)
+		return refuse(why, -1, "the term '%s' has a format that is not supported", term);
+	if (width < 64 && value >> width)
+		return refuse(why, -EXIT_USAGE, "the value of '%s' is too large: the most is %#llx",
+			      term, (1ULL << width) - 1);
+	return 0;
 }
 
-static int apply_alias(const char *pmu, const char *alias, struct event *event)
+static int apply_alias(const char *pmu, const char *alias, struct event *event, struct reason *why)
 {
 	char *terms = sysfs_text(PMU_DIR "/%s/events/%s", pmu, alias), *rest = terms;
 	char *scale = sysfs_text(PMU_DIR "/%s/events/%s.scale", pmu, alias);
 	char *unit = sysfs_text(PMU_DIR "/%s/events/%s.unit", pmu, alias);
-	int err = terms ? 0 : fail("cannot read " PMU_DIR "/%s/events/%s", pmu, alias);
+	int err = terms ? 0 : refuse(why, -1, "cannot read " PMU_DIR "/%s/events/%s", pmu, alias);
 
 	event_set_unit(event, unit ?: "", scale ? strtod(scale, NULL) : 1);
 	while (!err && rest)
-		err = apply_term(pmu, strsep(&rest, ","), &event->encoding);
+		err = apply_term(pmu, strsep(&rest, ","), &event->encoding, why);
 	free(unit);
 	free(scale);
 	free(terms);
@@ -277,26 +316,9 @@ bool pmu_has_term(const char *pmu, struct span term)
 	return found;
 }
 
-bool pmu_takes(const char *pmu, const char *terms)
-{
-	char *copy = xstrdup(terms), *rest = copy;
-	bool takes = true;
-
-	while (takes && rest) {
-		char *value = strsep(&rest, ","), *term = strsep(&value, "=");
-		char *format = value ? sysfs_text(PMU_DIR "/%s/format/%s", pmu, term) : NULL;
-		int width = format ? fill_bits(format, 0, &(struct encoding){}) : -1;
-
-		takes = value ? width == 64 || (width > 0 && !(strtoull(value, NULL, 0) >> width)) :
-				pmu_has_alias(pmu, term);
-		free(format);
-	}
-	free(copy);
-	return takes;
-}
-
 /* Apply either the terms that set a whole config word, or all the others. */
-static int apply_terms(const char *pmu, const char *terms, bool whole_words, struct event *event)
+static int apply_terms(const char *pmu, const char *terms, bool whole_words, struct event *event,
+		       struct reason *why)
 {
 	char *copy = xstrdup(terms), *rest = *copy ? copy : NULL;
 	int err = 0;
@@ -312,105 +334,18 @@ static int apply_terms(const char *pmu, const char *terms, bool whole_words, str
 		if (raw)
 			event->encoding.config[0] = config;
 		else if (pmu_has_alias(pmu, term))
-			err = apply_alias(pmu, term, event);
+			err = apply_alias(pmu, term, event, why);
 		else
-			err = apply_term(pmu, term, &event->encoding);
+			err = apply_term(pmu, term, &event->encoding, why);
 	}
 	free(copy);
 	return err;
 }
 
 /* As in perf, "cmask=1,r10e" keeps its cmask: whole words go in first, and fields on top. */
-int pmu_configure(const char *pmu, const char *terms, struct event *event)
+int pmu_configure(const char *pmu, const char *terms, struct event *event, struct reason *why)
 {
 	event->encoding.type = sysfs_number(-1, PMU_DIR "/%s/type", pmu);
-	return apply_terms(pmu, terms, true, event) ?: apply_terms(pmu, terms, false, event);
-}
-
-static bool read_cpuset(const char *pmu, const char *file, struct cpuset *set)
-{
-	char *list = sysfs_text(PMU_DIR "/%s/%s", pmu, file);
-
-	if (!list)
-		return false;
-	cpuset_parse(set, list);
-	free(list);
-	return true;
-}
-
-/* How much two CPUs share: 0 nothing, 1 a socket, 2 a die, 3 a core, 4 everything. */
-static int closeness(const struct target_id *a, const struct target_id *b)
-{
-	if (a->socket != b->socket)
-		return 0;
-	if (a->die != b->die)
-		return 1;
-	return a->core != b->core ? 2 : 3 + (a->cpu == b->cpu);
-}
-
-/*
- * A cpumask has one CPU for each device. If -C leaves that CPU out, any chosen
- * CPU that is closer to it than to the other devices' CPUs stands in.
- */
-static void count_on_devices(const struct cpuset *mask, struct plan *plan, int index)
-{
-	struct target_id *owners = xcalloc(MAX_CPUS, sizeof(*owners));
-	int nr = 0;
-
-	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
-		if (mask->has[cpu])
-			owners[nr++] = machine_locate(cpu);
-	for (int i = 0; i < nr; i++) {
-		int best = 0, chosen = -1;
-
-		for (int j = 0; j < nr; j++)
-			if (j != i && closeness(&owners[i], &owners[j]) > best)
-				best = closeness(&owners[i], &owners[j]);
-		for (int target = 0; target < plan->targets.nr; target++) {
-			if (closeness(&owners[i], &plan->targets.list[target].id) > best) {
-				best = closeness(&owners[i], &plan->targets.list[target].id);
-				chosen = target;
-			}
-		}
-		if (chosen >= 0)
-			targets_add_counter(&plan->targets, chosen, index);
-	}
-	free(owners);
-}
-
-/* Narrow @set to what the term "cpu=" names, if the event has it: a range, or a core PMU's CPUs. */
-static bool narrow_by_term(const struct event *event, struct cpuset *set, bool limited)
-{
-	const char *term = strstr(event->id.base, "," CPU_TERM);
-	struct cpuset named = {};
-	char *value;
-
-	if (!term)
-		return limited;
-	term += strlen("," CPU_TERM);
-	value = xstrndup(term, strcspn(term, ","));
-	if (!cpuset_parse(&named, value) && !read_cpuset(value, "cpus", &named))
-		named = (struct cpuset){};
-	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
-		set->has[cpu] = named.has[cpu] && (!limited || set->has[cpu]);
-	free(value);
-	return true;
-}
-
-void pmu_add_counters(const char *pmu, struct plan *plan, int index)
-{
-	struct encoding *encoding = &plan->events[index].encoding;
-	struct cpuset set;
-	bool limited;
-
-	if (pmu && read_cpuset(pmu, "cpumask", &set)) {
-		encoding->on_device = true;
-		count_on_devices(&set, plan, index);
-		return;
-	}
-	limited = narrow_by_term(&plan->events[index], &set, pmu && read_cpuset(pmu, "cpus", &set));
-	for (int target = 0; target < plan->targets.nr; target++)
-		if (!limited || set.has[plan->targets.list[target].id.cpu])
-			targets_add_counter(&plan->targets, target, index);
-	encoding->any_cpu = !limited && !plan->cpu_list;
+	return apply_terms(pmu, terms, true, event, why) ?:
+	       apply_terms(pmu, terms, false, event, why);
 }

@@ -7,9 +7,16 @@
 
 #define PMU_DIR		"/sys/bus/event_source/devices"
 #define WILDCARDS	"*?["
+#define CPU_TERM	"cpu="
 
 #define NO_CORE_PMU \
 	"the kernel sees no hardware counters; a virtual machine needs its PMU passed through"
+
+/* The names of all PMUs, up to a NULL. One that is loaded later shows after pmu_rescan(). */
+char * const *pmu_names(void);
+void pmu_rescan(void);
+#define for_each_pmu(pmu) \
+	for (char * const *at_ = pmu_names(), *(pmu); ((pmu) = *at_); at_++)
 
 /* These list names in natural order. */
 void pmu_list(struct names *pmus);
@@ -20,8 +27,8 @@ void pmu_list_instances(const char *name, struct names *pmus);
 /* Fill the empty @cores. There are none if the cores have no counters. */
 void pmu_find_cores(struct cores *cores);
 /*
- * Whether each core event has to name its PMU. Intel's kernel driver hands a generic or raw event to
- * the biggest cores. Arm's picks the PMU of the event's CPU, and the first for that of a task.
+ * Whether each core event has to name its PMU. Intel's kernel driver hands a generic or raw event
+ * to the biggest cores. Arm's picks the PMU of the event's CPU, and the first for that of a task.
  */
 bool pmu_must_be_named(const struct plan *plan);
 
@@ -37,16 +44,16 @@ bool pmu_has_alias(const char *pmu, const char *alias);
 /* Whether @pmu has an event or a format for @term, which may have its "=VALUE". */
 bool pmu_has_term(const char *pmu, struct span term);
 
-/* Whether @pmu has each event of "event,term=N,...", and room for each value. */
-bool pmu_takes(const char *pmu, const char *terms);
+/* Offer the names in its @folder, which is "events" or "format". */
+void pmu_suggest(const char *pmu, const char *folder, struct suggestion *hint);
 
 /* Whether @word is a raw event such as r1c2. An event or term of @pmu, such as "read", is not. */
 bool pmu_parse_raw(const char *pmu, const char *word, u64 *config);
 
-/* Set the type, configs, unit and scale of @event from "alias,term=N,...". */
-int pmu_configure(const char *pmu, const char *terms, struct event *event);
-
-/* Give event @index a counter on each of the run's CPUs that @pmu serves; NULL serves all. */
-void pmu_add_counters(const char *pmu, struct plan *plan, int index);
+/*
+ * Set the type, configs, unit and scale of @event from "alias,term=N,...". Returns 0, or with @why
+ * -1, or -EXIT_USAGE if @terms are at fault.
+ */
+int pmu_configure(const char *pmu, const char *terms, struct event *event, struct reason *why);
 
 #endif

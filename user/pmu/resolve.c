@@ -4,16 +4,91 @@
 #include <linux/hw_breakpoint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "catalog/fields.h"
 #include "core/event_list.h"
-#include "pmu/aliases.h"
-#include "pmu/arm.h"
+#include "pmu/events.h"
 #include "pmu/lookup.h"
+#include "pmu/machine.h"
 #include "pmu/memory.h"
-#include "pmu/pmu.h"
-#include "pmu/resolve.h"
-#include "pmu/tracepoints.h"
+
+/* How much two CPUs share: 0 nothing, 1 a socket, 2 a die, 3 a core, 4 everything. */
+static int closeness(const struct target_id *a, const struct target_id *b)
+{
+	if (a->socket != b->socket)
+		return 0;
+	if (a->die != b->die)
+		return 1;
+	return a->core != b->core ? 2 : 3 + (a->cpu == b->cpu);
+}
+
+/*
+ * A cpumask has one CPU for each device. If -C leaves that CPU out, any chosen
+ * CPU that is closer to it than to the other devices' CPUs stands in.
+ */
+static void count_on_devices(const struct cpuset *mask, struct plan *plan, int index)
+{
+	struct target_id *devices = xcalloc(MAX_CPUS, sizeof(*devices));
+	int nr = 0;
+
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		if (mask->has[cpu])
+			devices[nr++] = machine_locate(cpu);
+	for (int i = 0; i < nr; i++) {
+		int best = 0, chosen = -1;
+
+		for (int j = 0; j < nr; j++)
+			if (j != i && closeness(&devices[i], &devices[j]) > best)
+				best = closeness(&devices[i], &devices[j]);
+		for (int target = 0; target < plan->targets.nr; target++) {
+			if (closeness(&devices[i], &plan->targets.list[target].id) > best) {
+				best = closeness(&devices[i], &plan->targets.list[target].id);
+				chosen = target;
+			}
+		}
+		if (chosen >= 0)
+			targets_add_counter(&plan->targets, chosen, index);
+	}
+	free(devices);
+}
+
+/* Narrow @set to what the term "cpu=" names, if the event has it: a range, or a core PMU's CPUs. */
+static bool narrow_by_term(const struct event *event, struct cpuset *set, bool limited)
+{
+	const char *term = strstr(event->id.base, "," CPU_TERM);
+	struct cpuset named = {};
+	char *value;
+
+	if (!term)
+		return limited;
+	term += strlen("," CPU_TERM);
+	value = xstrndup(term, strcspn(term, ","));
+	if (!cpuset_parse(&named, value) && !sysfs_cpus(&named, PMU_DIR "/%s/cpus", value))
+		named = (struct cpuset){};
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		set->has[cpu] = named.has[cpu] && (!limited || set->has[cpu]);
+	free(value);
+	return true;
+}
+
+/* Give event @index a counter on each of the plan's CPUs that @pmu serves; NULL serves all. */
+static void add_counters(const char *pmu, struct plan *plan, int index)
+{
+	struct event *event = &plan->events[index];
+	struct cpuset set;
+	bool limited;
+
+	if (pmu && sysfs_cpus(&set, PMU_DIR "/%s/cpumask", pmu)) {
+		event->encoding.on_device = true;
+		count_on_devices(&set, plan, index);
+		return;
+	}
+	limited = narrow_by_term(event, &set, pmu && sysfs_cpus(&set, PMU_DIR "/%s/cpus", pmu));
+	for (int target = 0; target < plan->targets.nr; target++)
+		if (!limited || set.has[plan->targets.list[target].id.cpu])
+			targets_add_counter(&plan->targets, target, index);
+	event->encoding.any_cpu = !limited && !plan->cpu_list;
+}
 
 static bool is_hybrid(const struct plan *plan, const char *name)
 {
@@ -41,12 +116,12 @@ static char *with_mode(const char *name, const char *modifiers, char mode)
 static struct event *add_event(struct plan *plan, const struct listed_event *listed, const char *pmu,
 			       const char *base, bool qualified)
 {
+	const struct cores *cores = &plan->machine.cores;
 	char *full = spell(pmu, base, listed->name.modifiers, 0);
 	/* Devices have no modes. */
-	bool by_mode = !strpbrk(listed->name.modifiers, "ukh") &&
-		       (!pmu || cores_find(&plan->machine.cores, pmu));
+	bool by_mode = !strpbrk(listed->name.modifiers, "ukh") && (!pmu || cores_find(cores, pmu));
 	char *spelling = spell(pmu, base, listed->name.modifiers, by_mode ? plan->mode : 0);
-	/* The parser cuts terms that are too long, and a label would hide that. */
+	/* The parser truncates terms that are too long, and a label would hide that. */
 	const char *name = strlen(base) > MAX_NAME ? full :
 			   listed->label ?: qualified ? full : listed->text;
 	char *marked = by_mode && plan->names_mode && !listed->label ?
@@ -54,17 +129,61 @@ static struct event *add_event(struct plan *plan, const struct listed_event *lis
 	int index = plan_add_event(plan, marked ?: name);
 
 	if (index >= 0) {
-		event_set_spelling(&plan->events[index], spelling, &plan->machine.cores);
-		plan->events[index].encoding.pinned = listed->name.pinned;
-		plan->events[index].encoding.weak = listed->name.weak;
+		struct event *event = &plan->events[index];
+
+		event_set_spelling(event, spelling, cores);
+		event->encoding.pinned = listed->name.pinned;
+		event->encoding.weak = listed->name.weak;
 		if (is_hybrid(plan, pmu))
-			plan->events[index].encoding.core = (int)(cores_find(&plan->machine.cores, pmu) - plan->machine.cores.list) + 1;
-		pmu_add_counters(pmu, plan, index);
+			event->encoding.core = (int)(cores_find(cores, pmu) - cores->list) + 1;
+		add_counters(pmu, plan, index);
 	}
 	free(marked);
 	free(spelling);
 	free(full);
 	return index < 0 ? NULL : &plan->events[index];
+}
+
+/* As pmu_configure(), but it prints the error, and one of @terms may be the catalogue's event. */
+static int configure(const struct plan *plan, const char *pmu, const char *terms, struct event *event)
+{
+	const struct entry *entry;
+	char *all = alias_expand(plan, pmu, terms, &entry);
+	struct reason why;
+	const char *unit;
+	double scale;
+	int err;
+
+	if (!all)
+		return -1;
+	err = pmu_configure(pmu, all, event, &why);
+	free(all);
+	if (err)
+		note("%s", why.text);
+	if (err || !entry)
+		return err;
+	if (entry_scale(vendor_of(&plan->machine.cpu), entry, &scale, &unit))
+		return -1;
+	event_set_unit(event, unit, scale);
+	return 0;
+}
+
+/* The architecture's number for a PERF_COUNT_HW_ event, or 0. */
+static u64 arm_event_code(u64 generic)
+{
+	static const unsigned char codes[] = {
+		[PERF_COUNT_HW_CPU_CYCLES] = 0x11,
+		[PERF_COUNT_HW_INSTRUCTIONS] = 0x08,
+		[PERF_COUNT_HW_CACHE_REFERENCES] = 0x04,
+		[PERF_COUNT_HW_CACHE_MISSES] = 0x03,
+		[PERF_COUNT_HW_BRANCH_INSTRUCTIONS] = 0x21,
+		[PERF_COUNT_HW_BRANCH_MISSES] = 0x10,
+		[PERF_COUNT_HW_BUS_CYCLES] = 0x1d,
+		[PERF_COUNT_HW_STALLED_CYCLES_FRONTEND] = 0x23,
+		[PERF_COUNT_HW_STALLED_CYCLES_BACKEND] = 0x24,
+	};
+
+	return generic < ARRAY_SIZE(codes) ? codes[generic] : 0;
 }
 
 static int add_builtin(struct plan *plan, const struct listed_event *listed, const char *pmu,
@@ -74,7 +193,7 @@ static int add_builtin(struct plan *plan, const struct listed_event *listed, con
 					pmu && strcmp(pmu, listed->name.pmu) != 0);
 	struct encoding *encoding;
 
-	if (!event || (is_hybrid(plan, pmu) && pmu_configure(pmu, "", event)))
+	if (!event || (is_hybrid(plan, pmu) && configure(plan, pmu, "", event)))
 		return -1;
 	encoding = &event->encoding;
 	encoding->config[0] = builtin->config;
@@ -96,16 +215,15 @@ static int add_builtin_to_cores(struct plan *plan, const struct listed_event *li
 				const struct meaning *meaning)
 {
 	const struct generic_event *builtin = &meaning->built_in;
+	const struct names *named = &meaning->pmus;
+	const struct cores *cores = &plan->machine.cores;
 	int err = 0;
 
-	for (int i = 0; !err && i < meaning->pmus.nr; i++)
-		err = add_builtin(plan, listed, meaning->pmus.list[i], builtin);
-	if (meaning->pmus.nr)
-		return err;
-	if (builtin->type == PERF_TYPE_SOFTWARE || !pmu_must_be_named(plan))
+	if (!named->nr && (builtin->type == PERF_TYPE_SOFTWARE || !pmu_must_be_named(plan)))
 		return add_builtin(plan, listed, NULL, builtin);
-	for (int i = 0; !err && i < plan->machine.cores.nr; i++)
-		err = add_builtin(plan, listed, plan->machine.cores.list[i].name, builtin);
+	for (int i = 0; !err && i < (named->nr ?: cores->nr); i++)
+		err = add_builtin(plan, listed, named->nr ? named->list[i] : cores->list[i].name,
+				  builtin);
 	return err;
 }
 
@@ -124,7 +242,7 @@ static int add_to_pmus(struct plan *plan, const struct listed_event *listed,
 				 (meaning->pmus.nr > 1 || is_hybrid(plan, pmu));
 		struct event *event = add_event(plan, listed, pmu, terms, qualified);
 
-		err = event ? alias_configure(plan, pmu, terms, event) : -1;
+		err = event ? configure(plan, pmu, terms, event) : -1;
 		if (!err && meaning->one_sum)
 			event->head = head;
 	}
@@ -184,7 +302,7 @@ static int add_memory_part(struct plan *plan, const struct listed_event *listed,
 				     xstrdup(driver->events[role->flow][role->scheduler]);
 	struct event *event = add_event(plan, listed, pmu, base, false);
 	char *terms = memory_terms(role, pmu);
-	int err = event ? pmu_configure(pmu, terms, event) : -1;
+	int err = event ? configure(plan, pmu, terms, event) : -1;
 
 	if (!err)
 		event->head = head;
@@ -249,7 +367,8 @@ static int add_breakpoint(struct plan *plan, const struct listed_event *listed)
 	if (*end == '/')
 		length = strtoull(end + 1, &end, 0);
 	access = *end == ':' ? end + 1 : *end ? "?" : "rw";
-	kinds = (strchr(access, 'r') ? HW_BREAKPOINT_R : 0) | (strchr(access, 'w') ? HW_BREAKPOINT_W : 0) |
+	kinds = (strchr(access, 'r') ? HW_BREAKPOINT_R : 0) |
+		(strchr(access, 'w') ? HW_BREAKPOINT_W : 0) |
 		(strchr(access, 'x') ? HW_BREAKPOINT_X : 0);
 	if (!valid || !kinds || access[strspn(access, "rwx")] || length > HW_BREAKPOINT_LEN_8)
 		return refuse_usage("a breakpoint is mem:ADDRESS[/LENGTH][:ACCESS], as in mem:0x601040/8:w: not '%.100s'",
@@ -260,7 +379,8 @@ static int add_breakpoint(struct plan *plan, const struct listed_event *listed)
 	event->encoding.type = PERF_TYPE_BREAKPOINT;
 	event->encoding.config[0] = kinds;
 	event->encoding.config[1] = address;
-	event->encoding.config[2] = length ?: kinds == HW_BREAKPOINT_X ? sizeof(long) : HW_BREAKPOINT_LEN_4;
+	event->encoding.config[2] = length ?:
+				    kinds == HW_BREAKPOINT_X ? sizeof(long) : HW_BREAKPOINT_LEN_4;
 	return 0;
 }
 
@@ -326,8 +446,8 @@ static void form_group(struct plan *plan, int first)
 }
 
 /*
- * Guests count, unless :H leaves them out. With KVM's mediated PMU a guest owns the counters while it
- * runs, and the kernel allows no event beside it that would count there. Other PMUs refuse the bit.
+ * Guests count, unless :H leaves them out. With KVM's mediated PMU a guest owns the counters while
+ * it runs, and the kernel allows no other event that would count there. Other PMUs refuse the bit.
  */
 static void choose_guests(struct event *event, const char *modifiers)
 {

@@ -1,54 +1,62 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading the one-line files of /sys and /proc. */
-#include <limits.h>
-#include <stdarg.h>
+/* Reading the files and folders of /sys and /proc. */
+#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "pmu/sysfs.h"
 
-static __printf(1, 0) char *first_line(const char *path_fmt, va_list args)
+char *sysfs_read(char *path, const char *key)
 {
-	char path[PATH_MAX], *line = NULL;
+	FILE *file = fopen(path, "re");
+	const char *rest = NULL;
+	char *line = NULL, *text;
 	size_t size;
-	FILE *file;
 
-	vsnprintf(path, sizeof(path), path_fmt, args);
-	file = fopen(path, "re");
+	free(path);
 	if (!file)
 		return NULL;
-	if (getline(&line, &size, file) < 0) {
-		free(line);
-		line = NULL;
-	} else {
-		line[strcspn(line, "\n")] = '\0';
-	}
-	fclose(file);
-	return line;
-}
-
-char *sysfs_text(const char *path_fmt, ...)
-{
-	va_list args;
-	char *line;
-
-	va_start(args, path_fmt);
-	line = first_line(path_fmt, args);
-	va_end(args);
-	return line;
-}
-
-long sysfs_number(long fallback, const char *path_fmt, ...)
-{
-	va_list args;
-	long number;
-	char *line;
-
-	va_start(args, path_fmt);
-	line = first_line(path_fmt, args);
-	va_end(args);
-	number = line ? strtol(line, NULL, 0) : fallback;
+	while (!rest && getline(&line, &size, file) >= 0)
+		rest = skip_prefix(line, key);
+	text = rest ? xstrndup(rest, strcspn(rest, "\n")) : NULL;
 	free(line);
+	fclose(file);
+	return text;
+}
+
+/* Tell an event's own file from those beside it, such as "NAME.scale". */
+static int has_no_dot(const struct dirent *entry)
+{
+	return !strchr(entry->d_name, '.');
+}
+
+void sysfs_scan(char *path, struct names *names)
+{
+	struct dirent **entries = NULL;
+	int nr = scandir(path, &entries, has_no_dot, versionsort);
+
+	*names = (struct names){};
+	for (int i = 0; i < nr; i++) {
+		names_add(names, entries[i]->d_name);
+		free(entries[i]);
+	}
+	free(entries);
+	free(path);
+}
+
+long sysfs_to_number(char *text, long fallback)
+{
+	long number = text ? strtol(text, NULL, 0) : fallback;
+
+	free(text);
 	return number;
+}
+
+bool sysfs_to_set(char *text, struct cpuset *set)
+{
+	bool valid = cpuset_parse(set, text ?: "") || (text && !*text);
+
+	free(text);
+	return valid;
 }

@@ -5,7 +5,6 @@
  * /proc has the ids of the PID namespace that mounted it. That is an outer one in a container that
  * has not mounted its own, and there the same number is another task's.
  */
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -19,52 +18,37 @@
 #include "pmu/sysfs.h"
 #include "pmu/tasks.h"
 
-#define MAX_DEPTH	33	/* of PID namespaces, with the first */
-/* The inode of the first, in every kernel. */
+/* The inode of the first PID namespace, in every kernel. */
 #define FIRST_NAMESPACE	0xeffffffc
 /* From Linux 6.9 on, this lets pidfd_open() take any thread. */
 #define ANY_THREAD	O_EXCL
 
-/* The numbers after @key in the file @path_fmt of @id. Returns how many there are. */
-static int read_ids(const char *path_fmt, int id, const char *key, int ids[MAX_DEPTH])
-{
-	char line[512], *at = NULL, *end;
-	FILE *file;
-	int nr = 0;
-
-	snprintf(line, sizeof(line), path_fmt, id);
-	file = fopen(line, "re");
-	while (file && !at && fgets(line, sizeof(line), file))
-		at = skip_prefix(line, key) ? line + strlen(key) : NULL;
-	for (; at && nr < MAX_DEPTH; at = end) {
-		ids[nr] = (int)strtol(at, &end, 10);
-		if (end == at)
-			break;
-		nr++;
-	}
-	if (file)
-		fclose(file);
-	return nr;
-}
-
 /* The one of a task's ids under @key that holds @depth namespaces below that of /proc; or 0. */
 static int status_id(int in_proc, const char *key, int depth)
 {
-	int ids[MAX_DEPTH];
+	char *ids = sysfs_field(key, "/proc/%d/status", in_proc), *at = ids;
+	int id = 0;
 
-	return read_ids("/proc/%d/status", in_proc, key, ids) > depth ? ids[depth] : 0;
+	for (int i = 0; ids && i <= depth; i++)
+		id = (int)strtol(at, &at, 10);
+	free(ids);
+	return id;
 }
 
 /* How many namespaces lie between that of /proc and ours; -1 if it does not show ours at all. */
 static int own_depth(void)
 {
 	static int depth = -2;
-	int ids[MAX_DEPTH];
+	char *ids;
 
-	if (depth == -2 && access("/proc/self", F_OK))
-		depth = -1;
-	else if (depth == -2)
-		depth = (read_ids("/proc/self/status", 0, "NSpid:", ids) ?: 1) - 1;
+	if (depth != -2)
+		return depth;
+	/* There is a tab before each id. A kernel without PID namespaces has no such line. */
+	ids = sysfs_field("NSpid:\t", "/proc/self/status");
+	depth = access("/proc/self", F_OK) ? -1 : 0;
+	for (const char *at = ids; at && *at; at++)
+		depth += *at == '\t';
+	free(ids);
 	return depth;
 }
 
@@ -92,33 +76,26 @@ u64 task_clock_offset(void)
 
 static int by_pidfd(int id, unsigned int flags)
 {
-	int ids[MAX_DEPTH], fd = (int)syscall(SYS_pidfd_open, id, flags);
-	bool found = fd >= 0 && read_ids("/proc/self/fdinfo/%d", fd, "Pid:", ids) && ids[0] > 0;
+	int fd = (int)syscall(SYS_pidfd_open, id, flags), found;
 
-	if (fd >= 0)
-		close(fd);
-	return found ? ids[0] : 0;
+	if (fd < 0)
+		return 0;
+	found = (int)sysfs_to_number(sysfs_field("Pid:", "/proc/self/fdinfo/%d", fd), 0);
+	close(fd);
+	return found > 0 ? found : 0;
 }
 
 /* A new array of the *@nr threads in the folder of a process, as /proc numbers them. */
 static int *list_threads(int in_proc, int *nr)
 {
-	char *path = xasprintf("/proc/%d/task", in_proc);
-	DIR *folder = opendir(path);
-	const struct dirent *entry;
-	int *tids = NULL;
-	u64 tid;
+	struct names names;
+	int *tids;
 
-	*nr = 0;
-	while (folder && (entry = readdir(folder))) {
-		if (!parse_u64(entry->d_name, 10, &tid))
-			continue;
-		tids = xreallocarray(tids, *nr + 1, sizeof(*tids));
-		tids[(*nr)++] = (int)tid;
-	}
-	if (folder)
-		closedir(folder);
-	free(path);
+	sysfs_list(&names, "/proc/%d/task", in_proc);
+	tids = xcalloc(names.nr, sizeof(*tids));
+	for (*nr = 0; *nr < names.nr; (*nr)++)
+		tids[*nr] = (int)strtol(names.list[*nr], NULL, 10);
+	names_free(&names);
 	return tids;
 }
 
@@ -138,7 +115,7 @@ int task_in_proc(int pid, int tid)
 	return found;
 }
 
-/* A name may hold line ends of its own, so only the last byte is cut off. */
+/* A name may hold line ends of its own, so only the last byte is dropped. */
 char *task_name(int pid, int tid)
 {
 	char text[128];

@@ -11,7 +11,7 @@ bool tasks_are_shown(void);
 bool tasks_are_confined(void);
 /* What our time namespace adds to the monotonic clock of perf's records, in ns and modulo 2^64. */
 u64 task_clock_offset(void);
-/* The number of the thread's folder in /proc, or 0. @pid is its process, or 0 if that is not known. */
+/* The number of the thread's folder in /proc, or 0. @pid is its process, or 0 if not known. */
 int task_in_proc(int pid, int tid);
 
 /* To be freed; NULL if it has gone. */

@@ -3,7 +3,7 @@
  * Usage: memory_bus verify [FLAG...]
  *
  * An emulator's loads and stores never reach the modelled memory controller. This is the reader's
- * verify, linked with a stand-in for the bus between them: a sweep takes its time and steps the
+ * verify, linked with a stand-in for the bus between them: a loop takes its time and steps the
  * board by its length, and touches nothing.
  *
  * $BUS_READ_PERCENT and $BUS_WRITE_PERCENT make the controller miscount, and
@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
-#include "peak/sweep.h"
+#include "peak/loops.h"
 
 #define LINE		64
 
@@ -44,9 +44,9 @@ static void bus_write(void *start, size_t len, u64 word)
 }
 
 /* With this here, the linker leaves the reader's own out. */
-const struct sweeper *sweeper_best(void)
+const struct mem_loop *mem_loop_best(void)
 {
-	static const struct sweeper bus = { "the board's bus", NULL, bus_read, bus_write };
+	static const struct mem_loop bus = { "the board's bus", NULL, bus_read, bus_write };
 
 	return &bus;
 }

@@ -4,7 +4,7 @@
  *        modelled_memory peak
  *
  * The reader's calibration on made-up CPUs and memory, or what peak_find() gives. Each thread has
- * a clock of its own, which only sweeps and sleeps advance, so the figures are exact and take no
+ * a clock of its own, which only loops and sleeps advance, so the figures are exact and take no
  * time. CPU N reads (N + 1) * 1000 MiB/s, and writes $WRITE_PERCENT (50) of that.
  *
  * $ALLOWED_CPUS and $ALLOWED_NODES are a cpuset, and $NO_BINDING refuses mbind(). Filling a buffer
@@ -29,9 +29,8 @@
 
 #include "cmd/commands.h"
 #include "util/cpuset.h"
-#include "peak/crew.h"
-#include "peak/peak.h"
-#include "peak/sweep.h"
+#include "peak/loops.h"
+#include "peak/workers.h"
 
 static struct cpu {
 	int node;
@@ -83,7 +82,7 @@ int sched_getaffinity(pid_t pid, size_t cpusetsize, cpu_set_t *cpuset)
 	return 0;
 }
 
-int sched_setaffinity(pid_t pid, size_t cpusetsize, const cpu_set_t *cpuset)
+int pthread_setaffinity_np(pthread_t th, size_t cpusetsize, const cpu_set_t *cpuset)
 {
 	assert(CPU_COUNT_S(cpusetsize, cpuset) == 1);
 	for (this_cpu = cpus; !CPU_ISSET_S(this_cpu - cpus, cpusetsize, cpuset); )
@@ -124,7 +123,7 @@ long syscall(long sysno, ...)
 }
 
 /* No byte may come round again before all of the buffer has, or a cache could serve it. */
-static void sweep(const char *start, size_t len, long percent)
+static void advance(const char *start, size_t len, long percent)
 {
 	double mib_per_s = (this_cpu - cpus + 1) * 1000.0 * percent / 100;
 	u64 ns = lround((double)(len >> 20) / mib_per_s * NSEC_PER_SEC);
@@ -142,7 +141,7 @@ static void sweep(const char *start, size_t len, long percent)
 
 static u64 model_read(const void *start, size_t len)
 {
-	sweep(start, len, 100);
+	advance(start, len, 100);
 	return 0;
 }
 
@@ -150,7 +149,7 @@ static void model_write(void *start, size_t len, u64 word)
 {
 	assert(word);
 	if (this_cpu->buffer) {
-		sweep(start, len, knob("WRITE_PERCENT", 50));
+		advance(start, len, knob("WRITE_PERCENT", 50));
 		return;
 	}
 	this_cpu->buffer = start;
@@ -160,9 +159,9 @@ static void model_write(void *start, size_t len, u64 word)
 }
 
 /* With this here, the linker leaves the reader's own out. */
-const struct sweeper *sweeper_best(void)
+const struct mem_loop *mem_loop_best(void)
 {
-	static const struct sweeper model = { "a model", NULL, model_read, model_write };
+	static const struct mem_loop model = { "a model", NULL, model_read, model_write };
 
 	return &model;
 }

@@ -6,7 +6,7 @@
 #include <sys/auxv.h>
 #endif
 
-#include "peak/sweep.h"
+#include "peak/loops.h"
 
 #if defined(__x86_64__)
 
@@ -60,7 +60,7 @@ static bool has_avx(void)
 	return __builtin_cpu_supports("avx");
 }
 
-const struct sweeper sweepers[] = {
+const struct mem_loop mem_loops[] = {
 	{ "AVX-512", has_avx512, read_avx512, write_avx512 },
 	{ "AVX", has_avx, read_avx, write_avx },
 	{ "SSE2", NULL, read_sse2, write_sse2 },
@@ -150,7 +150,7 @@ static bool has_sve(void)
 	return getauxval(AT_HWCAP) & HWCAP_SVE;
 }
 
-const struct sweeper sweepers[] = {
+const struct mem_loop mem_loops[] = {
 	{ "SVE", has_sve, read_sve, write_sve },
 	{ "NEON", NULL, read_neon, write_neon },
 	{}
@@ -176,18 +176,18 @@ static void write_words(void *start, size_t len, u64 word)
 		to[i] = word;
 }
 
-const struct sweeper sweepers[] = {
+const struct mem_loop mem_loops[] = {
 	{ "plain C", NULL, read_words, write_words },
 	{}
 };
 
 #endif
 
-const struct sweeper *sweeper_best(void)
+const struct mem_loop *mem_loop_best(void)
 {
-	const struct sweeper *sweeper = sweepers;
+	const struct mem_loop *loop = mem_loops;
 
-	while (sweeper->usable && !sweeper->usable())
-		sweeper++;
-	return sweeper;
+	while (loop->usable && !loop->usable())
+		loop++;
+	return loop;
 }

@@ -74,11 +74,16 @@ check_match "but not its ID" 'not calibrated' "$out"
 # edited NAME SED_SCRIPT REGEX
 edited()
 {
-	sed -E "$2" "$tmp/good" >"$file"
+	sed -E "$2" "$tmp/lines" >"$file"
 	peak "$1" "$3"
 }
 
-mib=$(grep -oP '"memory_mib": \K\d+' "$tmp/good")
+# A file of release 1 has a line for each member and each node, and no "disturbed" unless it was.
+sed -E 's/ : /: /g; s/"disturbed": false, //; s/\{"(node|cpus)/{ "\1/g
+	s/("(version|date|host|board|cpu|online|nodes|memory_mib|whole|of_node)"|\{ "node"|\]\}$)/\n  \1/g' \
+	"$tmp/good" >"$tmp/lines"
+edited "a file of release 1 is read" '' "^$found$"
+mib=$(grep -oP '"memory_mib": \K\d+' "$tmp/lines")
 edited "a kernel may reserve more memory" "/memory_mib/s/$mib/$((mib + 512))/" "^$found$"
 edited "but DIMMs may not go" "/memory_mib/s/$mib/$((2 * mib + 2048))/" 'another amount of memory'
 edited "a file that was copied from another machine is ignored" 's/("host": ")./\1x/' 'another machine ID'

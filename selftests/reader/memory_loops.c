@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each sweep that this CPU can run touches every byte that it is given, and no other. */
+/* Each loop that this CPU can run touches every byte that it is given, and no other. */
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include "kselftest_harness.h"
-#include "peak/sweep.h"
+#include "peak/loops.h"
 
 #define SIZE	(64 * 1024)
 #define WORD	UINT64_C(0x0123456789abcdef)
 
-static const size_t lengths[] = { SWEEP_ALIGN, 2 * SWEEP_ALIGN, 3 * SWEEP_ALIGN, 17 * SWEEP_ALIGN };
+static const size_t lengths[] = { MEM_LOOP_ALIGN, 2 * MEM_LOOP_ALIGN, 3 * MEM_LOOP_ALIGN, 17 * MEM_LOOP_ALIGN };
 
-static bool usable(const struct sweeper *sweeper)
+static bool usable(const struct mem_loop *loop)
 {
-	return !sweeper->usable || sweeper->usable();
+	return !loop->usable || loop->usable();
 }
 
 /* SIZE bytes of zeros, between pages that cannot be touched. */
@@ -27,13 +27,13 @@ static unsigned char *fenced(void)
 }
 
 /* A byte that is skipped, or read twice, would be missing from the exclusive or. */
-static bool reads_each_byte(const struct sweeper *sweeper, unsigned char *start, size_t len)
+static bool reads_each_byte(const struct mem_loop *loop, unsigned char *start, size_t len)
 {
 	for (size_t i = 0; i < len; i++) {
 		u64 got;
 
 		start[i] = 0xa7;
-		got = sweeper->read(start, len);
+		got = loop->read(start, len);
 		if (got != ((u64 *)start)[i / sizeof(u64)])
 			return false;
 		start[i] = 0;
@@ -41,11 +41,11 @@ static bool reads_each_byte(const struct sweeper *sweeper, unsigned char *start,
 	return true;
 }
 
-static bool writes_just_these(const struct sweeper *sweeper, unsigned char *all, size_t offset, size_t len)
+static bool writes_just_these(const struct mem_loop *loop, unsigned char *all, size_t offset, size_t len)
 {
 	bool right = true;
 
-	sweeper->write(all + offset, len, WORD);
+	loop->write(all + offset, len, WORD);
 	for (size_t i = 0; i < SIZE; i += sizeof(u64))
 		right &= *(u64 *)(all + i) == (i >= offset && i < offset + len ? WORD : 0);
 	memset(all, 0, SIZE);
@@ -56,17 +56,17 @@ TEST(each_byte)
 {
 	unsigned char *all = fenced();
 
-	for (const struct sweeper *sweeper = sweepers; sweeper->name; sweeper++) {
-		if (!usable(sweeper))
+	for (const struct mem_loop *loop = mem_loops; loop->name; loop++) {
+		if (!usable(loop))
 			continue;
-		TH_LOG("trying %s", sweeper->name);
+		TH_LOG("trying %s", loop->name);
 		for (size_t i = 0; i < ARRAY_SIZE(lengths); i++) {
 			size_t len = lengths[i];
 
-			EXPECT_TRUE(reads_each_byte(sweeper, all, len));
-			EXPECT_TRUE(reads_each_byte(sweeper, all + SIZE - len, len));
-			EXPECT_TRUE(writes_just_these(sweeper, all, 0, len));
-			EXPECT_TRUE(writes_just_these(sweeper, all, SIZE - len, len));
+			EXPECT_TRUE(reads_each_byte(loop, all, len));
+			EXPECT_TRUE(reads_each_byte(loop, all + SIZE - len, len));
+			EXPECT_TRUE(writes_just_these(loop, all, 0, len));
+			EXPECT_TRUE(writes_just_these(loop, all, SIZE - len, len));
 		}
 	}
 }
@@ -75,11 +75,11 @@ TEST(the_widest_is_chosen)
 {
 #if defined(__x86_64__)
 	EXPECT_STREQ(__builtin_cpu_supports("avx512f") ? "AVX-512" :
-		     __builtin_cpu_supports("avx") ? "AVX" : "SSE2", sweeper_best()->name);
+		     __builtin_cpu_supports("avx") ? "AVX" : "SSE2", mem_loop_best()->name);
 #elif defined(__aarch64__)
-	EXPECT_STREQ(getauxval(AT_HWCAP) & HWCAP_SVE ? "SVE" : "NEON", sweeper_best()->name);
+	EXPECT_STREQ(getauxval(AT_HWCAP) & HWCAP_SVE ? "SVE" : "NEON", mem_loop_best()->name);
 #endif
-	EXPECT_TRUE(usable(sweeper_best()));
+	EXPECT_TRUE(usable(mem_loop_best()));
 }
 
 TEST_HARNESS_MAIN

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 #ifdef __x86_64__
@@ -12,8 +11,10 @@
 #endif
 
 #include "catalog/catalog.h"
-#include "pmu/topology.h"
+#include "pmu/machine.h"
 #include "pmu/pmu.h"
+
+#define MIDR_FILE	CPU_DIR "/cpu%d/regs/identification/midr_el1"
 
 /*
  * Without /proc, sysfs still tells all of the CPU but its name. The kernel numbers the
@@ -45,7 +46,7 @@ static u64 read_midr(void)
 	if (cores.nr)
 		cpu = sysfs_number(0, PMU_DIR "/%s/cpus", cores.list->name);
 	free(cores.list);
-	return (u32)sysfs_number(0, CPU_DIR "/cpu%ld/regs/identification/midr_el1", cpu);
+	return (u32)sysfs_number(0, MIDR_FILE, (int)cpu);
 }
 
 static void read_cpuinfo(struct cpu_id *id)
@@ -82,27 +83,32 @@ static void read_cpuinfo(struct cpu_id *id)
 	fclose(file);
 }
 
-void machine_cpu_id(struct cpu_id *id)
+const struct cpu_id *machine_cpu(void)
 {
-	read_cpuinfo(id);
-	id->no_perf_metrics = cpu_has_guest_family(id) && pmu_exists("cpu") &&
-			      !pmu_has_alias("cpu", "slots");
+	static struct cpu_id id;
+	static bool known;
+
+	if (!known) {
+		read_cpuinfo(&id);
+		id.no_perf_metrics = cpu_has_guest_family(&id) && pmu_exists("cpu") &&
+				     !pmu_has_alias("cpu", "slots");
+		known = true;
+	}
+	return &id;
 }
 
 bool machine_is_virtual(void)
 {
-	FILE *file = fopen("/proc/cpuinfo", "re");
-	bool found = false;
-	char *line = NULL;
-	size_t size;
+	char *flags = sysfs_field("flags", "/proc/cpuinfo");
+	bool found = flags && strstr(flags, " hypervisor");
 
-	if (!file)
-		return false;
-	while (!found && getline(&line, &size, file) > 1)
-		found = skip_prefix(line, "flags") && strstr(line, " hypervisor");
-	free(line);
-	fclose(file);
+	free(flags);
 	return found;
+}
+
+u64 machine_memory_mib(void)
+{
+	return (u64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 20;
 }
 
 static int topology_id(int cpu, const char *name)
@@ -124,7 +130,7 @@ struct target_id machine_locate(int cpu)
 	};
 }
 
-/* Whether the run has every sibling of its CPUs, of all @nr @online ones. */
+/* Whether the plan has every sibling of its CPUs, of all @nr @online ones. */
 static bool has_whole_cores(const struct plan *plan, const struct cpuset *wanted,
 			    const struct target_id *online, int nr)
 {
@@ -136,32 +142,26 @@ static bool has_whole_cores(const struct plan *plan, const struct cpuset *wanted
 }
 
 /* A kernel without NUMA lists no node, and then there is one. */
-static void find_nodes(struct plan *plan)
+static void find_nodes(struct targets *targets)
 {
-	char *list = sysfs_text(NODE_DIR "/online");
-	struct cpuset nodes = {}, cpus;
+	struct cpuset nodes, cpus;
 
-	if (list)
-		cpuset_parse(&nodes, list);
-	free(list);
-	for (int i = 0; i < plan->targets.nr; i++)
-		plan->targets.list[i].id.node = 0;
+	sysfs_cpus(&nodes, NODE_DIR "/online");
+	for (int i = 0; i < targets->nr; i++)
+		targets->list[i].id.node = 0;
 	for (int node = 1; node < MAX_CPUS; node++) {
-		list = nodes.has[node] ? sysfs_text(NODE_DIR "/node%d/cpulist", node) : NULL;
-		if (list && cpuset_parse(&cpus, list))
-			for (int i = 0; i < plan->targets.nr; i++)
-				if (cpus.has[plan->targets.list[i].id.cpu])
-					plan->targets.list[i].id.node = node;
-		free(list);
+		if (!nodes.has[node] || !sysfs_cpus(&cpus, NODE_DIR "/node%d/cpulist", node))
+			continue;
+		for (int i = 0; i < targets->nr; i++)
+			if (cpus.has[targets->list[i].id.cpu])
+				targets->list[i].id.node = node;
 	}
 }
 
-#define CACHE_DIR	CPU_DIR "/cpu%d/cache/index%d"
-
 void machine_find_caches(struct plan *plan, int level)
 {
-	for (struct target *target = plan->targets.list; target < plan->targets.list + plan->targets.nr; target++) {
-		struct target_id *id = &target->id;
+	for (int target = 0; target < plan->targets.nr; target++) {
+		struct target_id *id = &plan->targets.list[target].id;
 		int found, last = -1;
 
 		/* The kernel lists them from the nearest on. */
@@ -199,35 +199,27 @@ static int add_targets(struct plan *plan, const char *cpu_list, const char *onli
 			err = -1;
 	}
 	constants_count_cpus(&plan->machine.constants, ids, nr);
-	constants_set(&plan->machine.constants, "core_wide", has_whole_cores(plan, &wanted, ids, nr));
+	constants_set(&plan->machine.constants, "core_wide",
+		      has_whole_cores(plan, &wanted, ids, nr));
 	free(ids);
 	return err;
 }
 
-static bool read_cpus(const char *state, struct cpuset *set)
-{
-	char *list = sysfs_text(CPU_DIR "/%s", state);
-	bool found = list && cpuset_parse(set, list);
-
-	free(list);
-	return found;
-}
-
 bool machine_online(struct cpuset *set)
 {
-	return read_cpus("online", set);
+	return sysfs_cpus(set, CPU_DIR "/online");
 }
 
-static void add_spares(struct plan *plan)
+static void add_spares(struct machine *machine, const struct cpuset *present)
 {
-	struct cpuset offline, present;
+	struct cpuset offline;
 
-	if (!read_cpus("offline", &offline) || !read_cpus("present", &present))
+	if (!sysfs_cpus(&offline, CPU_DIR "/offline") || !cpuset_count(&offline))
 		return;
-	plan->machine.spare_cpus = xcalloc(MAX_CPUS, sizeof(*plan->machine.spare_cpus));
+	machine->spare_cpus = xcalloc(MAX_CPUS, sizeof(*machine->spare_cpus));
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
-		if (offline.has[cpu] && present.has[cpu])
-			plan->machine.spare_cpus[plan->machine.nr_spare_cpus++] = cpu;
+		if (offline.has[cpu] && present->has[cpu])
+			machine->spare_cpus[machine->nr_spare_cpus++] = cpu;
 }
 
 /* From the crystal's ratio, or before Skylake from the "@ 2.40GHz" in the CPU's name. */
@@ -244,19 +236,14 @@ static double tsc_hz(const struct cpu_id *cpu)
 	return nominal && strstr(nominal, "GHz") ? strtod(nominal + 3, NULL) * 1e9 : NAN;
 }
 
-static void add_constants(struct plan *plan)
+static void add_constants(struct machine *machine, int nr_present)
 {
-	long slots = !plan->machine.cores.nr ? 0 :
-		     sysfs_number(0, PMU_DIR "/%s/caps/slots", plan->machine.cores.list->name);
-	struct constants *constants = &plan->machine.constants;
-	struct cpuset present = {};
-	int nr = 0;
+	long slots = !machine->cores.nr ? 0 :
+		     sysfs_number(0, PMU_DIR "/%s/caps/slots", machine->cores.list->name);
+	struct constants *constants = &machine->constants;
 
-	read_cpus("present", &present);
-	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
-		nr += present.has[cpu];
-	constants_set(constants, "num_cpus", nr ? (double)nr : NAN);
-	constants_set(constants, "system_tsc_freq", tsc_hz(&plan->machine.cpu));
+	constants_set(constants, "num_cpus", nr_present ? (double)nr_present : NAN);
+	constants_set(constants, "system_tsc_freq", tsc_hz(&machine->cpu));
 	constants_set(constants, "slots", slots ? (double)slots : NAN);
 	constants_set(constants, "has_pmem", !access("/sys/firmware/acpi/tables/NFIT", F_OK));
 }
@@ -264,20 +251,139 @@ static void add_constants(struct plan *plan)
 int machine_describe(struct plan *plan, const char *cpu_list)
 {
 	char *online = sysfs_text(CPU_DIR "/online");
+	struct cpuset present;
 	int err;
 
 	if (!online)
 		return fail("cannot read " CPU_DIR "/online: %s; is /sys mounted?", strerror(errno));
-	machine_cpu_id(&plan->machine.cpu);
+	pmu_rescan();
+	plan->machine.cpu = *machine_cpu();
 	plan->machine.smt = sysfs_number(0, CPU_DIR "/smt/active") == 1;
 	plan->grain = AGGR_CPU;
 	plan->cpu_list = cpu_list ? xstrdup(cpu_list) : NULL;
 	pmu_find_cores(&plan->machine.cores);
 	err = add_targets(plan, cpu_list, online);
-	add_constants(plan);
-	find_nodes(plan);
+	sysfs_cpus(&present, CPU_DIR "/present");
+	add_constants(&plan->machine, cpuset_count(&present));
+	find_nodes(&plan->targets);
 	free(online);
 	if (!cpu_list)
-		add_spares(plan);
+		add_spares(&plan->machine, &present);
 	return err;
+}
+
+/* The fields and numbers of the MIDR are those of the kernel's arch/arm64/include/asm/cputype.h. */
+static const char * const implementers[256] = {
+	[0x41] = "Arm", [0x42] = "Broadcom", [0x43] = "Cavium", [0x46] = "Fujitsu",
+	[0x48] = "HiSilicon", [0x4e] = "NVIDIA", [0x50] = "APM", [0x51] = "Qualcomm",
+	[0x61] = "Apple", [0x6d] = "Microsoft", [0xc0] = "Ampere",
+};
+
+static const struct part {
+	unsigned int implementer;
+	unsigned int number;
+	const char *name;
+} parts[] = {
+	{ 0x41, 0xd03, "Cortex-A53" },
+	{ 0x41, 0xd04, "Cortex-A35" },
+	{ 0x41, 0xd05, "Cortex-A55" },
+	{ 0x41, 0xd07, "Cortex-A57" },
+	{ 0x41, 0xd08, "Cortex-A72" },
+	{ 0x41, 0xd09, "Cortex-A73" },
+	{ 0x41, 0xd0a, "Cortex-A75" },
+	{ 0x41, 0xd0b, "Cortex-A76" },
+	{ 0x41, 0xd0c, "Neoverse N1" },
+	{ 0x41, 0xd0d, "Cortex-A77" },
+	{ 0x41, 0xd40, "Neoverse V1" },
+	{ 0x41, 0xd41, "Cortex-A78" },
+	{ 0x41, 0xd44, "Cortex-X1" },
+	{ 0x41, 0xd46, "Cortex-A510" },
+	{ 0x41, 0xd47, "Cortex-A710" },
+	{ 0x41, 0xd48, "Cortex-X2" },
+	{ 0x41, 0xd49, "Neoverse N2" },
+	{ 0x41, 0xd4d, "Cortex-A715" },
+	{ 0x41, 0xd4e, "Cortex-X3" },
+	{ 0x41, 0xd4f, "Neoverse V2" },
+	{ 0x41, 0xd80, "Cortex-A520" },
+	{ 0x41, 0xd81, "Cortex-A720" },
+	{ 0x41, 0xd82, "Cortex-X4" },
+	{ 0x41, 0xd84, "Neoverse V3" },
+	{ 0x41, 0xd85, "Cortex-X925" },
+	{ 0x41, 0xd87, "Cortex-A725" },
+	{ 0x41, 0xd8e, "Neoverse N3" },
+	{ 0x43, 0x0af, "ThunderX2" },
+	{ 0x46, 0x001, "A64FX" },
+	{ 0x48, 0xd01, "TSV110" },
+	{ 0x6d, 0xd49, "Azure Cobalt 100" },
+	{ 0xc0, 0xac3, "AmpereOne" },
+	{ 0xc0, 0xac4, "AmpereOne X" },
+};
+
+/* Files, and how they begin in a guest. The first is the device tree of QEMU, kvmtool and others. */
+static const struct sign {
+	const char *path;
+	const char *text;
+} guest_signs[] = {
+	{ "/sys/firmware/devicetree/base/compatible", "linux,dummy-virt" },
+	{ "/sys/hypervisor/type", "xen" },
+	{ DMI_DIR "/sys_vendor", "QEMU" },
+	{ DMI_DIR "/product_name", "KVM" },
+	{ DMI_DIR "/product_name", "VMware" },
+	{ DMI_DIR "/product_name", "Virtual Machine" },
+};
+
+static void count_cpu(struct arm_kinds *kinds, unsigned int midr)
+{
+	int i = 0;
+
+	while (i < kinds->nr && kinds->list[i].midr != midr)
+		i++;
+	if (i == MAX_ARM_KINDS)
+		return;
+	if (i == kinds->nr)
+		kinds->list[kinds->nr++].midr = midr;
+	kinds->list[i].nr_cpus++;
+}
+
+void arm_find_kinds(struct arm_kinds *kinds, const struct plan *plan)
+{
+	*kinds = (struct arm_kinds){};
+	for (int i = 0; i < plan->targets.nr; i++) {
+		long midr = sysfs_number(-1, MIDR_FILE, plan->targets.list[i].id.cpu);
+
+		if (midr >= 0)
+			count_cpu(kinds, (unsigned int)midr);
+	}
+}
+
+void arm_name_core(struct buf *name, unsigned int midr)
+{
+	unsigned int implementer = midr >> 24, number = midr >> 4 & 0xfff;
+	const char *part = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (parts[i].implementer == implementer && parts[i].number == number)
+			part = parts[i].name;
+	if (implementers[implementer])
+		buf_printf(name, "%s ", implementers[implementer]);
+	else
+		buf_printf(name, "implementer 0x%02x ", implementer);
+	if (part)
+		buf_text(name, part);
+	else
+		buf_printf(name, "part 0x%03x", number);
+	buf_printf(name, " r%up%u", midr >> 20 & 0xf, midr & 0xf);
+}
+
+bool arm_is_virtual(void)
+{
+	bool found = false;
+
+	for (size_t i = 0; !found && i < ARRAY_SIZE(guest_signs); i++) {
+		char *text = sysfs_text("%s", guest_signs[i].path);
+
+		found = text && skip_prefix(text, guest_signs[i].text);
+		free(text);
+	}
+	return found;
 }

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The loops that read or write memory as fast as a core can, one pair for each instruction set. */
-#ifndef PSTAT_PEAK_SWEEP_H
-#define PSTAT_PEAK_SWEEP_H
+#ifndef PSTAT_PEAK_LOOPS_H
+#define PSTAT_PEAK_LOOPS_H
 
 #include "util/util.h"
 
-/* A sweep's start and length are multiples of this, and its length is not 0. */
-#define SWEEP_ALIGN	512
+/* A loop's start and length are multiples of this, and its length is not 0. */
+#define MEM_LOOP_ALIGN	512
 
 /* Never zero: some processors drop a store of zeros over zeros. */
-#define SWEEP_FILL	UINT64_C(0x5a5a5a5a5a5a5a5a)
+#define MEM_LOOP_FILL	UINT64_C(0x5a5a5a5a5a5a5a5a)
 
-struct sweeper {
+struct mem_loop {
 	const char *name;
 	bool (*usable)(void);	/* NULL if every CPU of the architecture has it */
 	/* Loads each byte once, and returns the exclusive or of all 64-bit words. */
@@ -21,9 +21,9 @@ struct sweeper {
 };
 
 /* The widest first, up to an empty entry. */
-extern const struct sweeper sweepers[];
+extern const struct mem_loop mem_loops[];
 
 /* The first that this CPU can run. */
-const struct sweeper *sweeper_best(void);
+const struct mem_loop *mem_loop_best(void);
 
 #endif

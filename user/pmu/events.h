@@ -1,15 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What to count beside the events that were named: what this machine has for the rest. */
-#ifndef PSTAT_PMU_DEFAULTS_H
-#define PSTAT_PMU_DEFAULTS_H
+/* Adding events to a plan: those that were named, and what this machine has for the rest. */
+#ifndef PSTAT_PMU_EVENTS_H
+#define PSTAT_PMU_EVENTS_H
 
 #include <errno.h>
 
 #include "metrics/metrics.h"
 #include "pmu/pmu.h"
-#include "pmu/resolve.h"
 
-/* The first event of the run that counts the same as @name, or -1. */
+/*
+ * Add the events of one -e argument to a described plan. After printing an
+ * error it returns -1, or -EXIT_USAGE if @list is at fault.
+ */
+int resolve_events(struct plan *plan, const char *list);
+
+/* The first event of the plan that counts the same as @name, or -1. */
 int plan_find(const struct plan *plan, const char *name);
 /* Add the event @name, unless plan_find() has it. Returns as resolve_events() does. */
 int plan_event_once(struct plan *plan, const char *name);
@@ -33,15 +38,21 @@ static inline bool plan_lacks(int err)
 	return err == -ENODEV || err == -ENOPKG || err == -EOPNOTSUPP;
 }
 
-/*
- * The events behind -M and --metric, once adopt_named() has been called.
- * Returns as resolve_events() does.
- */
+/* The events behind -M and --metric, after adopt_named(). Returns as resolve_events() does. */
 int plan_metrics(struct plan *plan, const struct metric_choice *choice);
 
 /* Whether topdown's events open only under "slots". */
 bool plan_topdown_needs_group(const struct plan *plan);
 /* Last of all: give each event that opens only under "slots" that leader. */
 int plan_slots_groups(struct plan *plan);
+
+#define BYTES_PER_MISS	64
+
+/*
+ * Add the misses of the last-level cache with the estimate that is made of them, and with
+ * plan->measured_by the measurement. If there is no estimate, @why says so. Returns as
+ * resolve_events() does.
+ */
+int plan_traffic(struct plan *plan, struct reason *why);
 
 #endif
