@@ -8,25 +8,21 @@
 
 #define RECORDING_NAME		"pstat-recording"
 #define RECORDING_MAGIC		"{\"format\":\"" RECORDING_NAME "\""
-#define RECORDING_VERSION	2	/* the newest */
-/* The writer has the version's digit right behind this. */
-#define BEFORE_VERSION		RECORDING_MAGIC ",\"version\":"
+#define RECORDING_VERSION	2
 #define RECORDING_DEFAULT_PATH	"pstat.data"
 #define MAX_HEADER		((size_t)16 * 1024 * 1024)
 
-/* Each later line is "KIND NUMBER RUN FIELD... CHECKSUM". */
+/* Each later line is "KIND NUMBER RUN FIELD... CHECKSUM". A kind in lower case may be skipped. */
 #define LINE_BEGIN	'B'
 #define LINE_INTERVAL	'I'
-#define LINE_END	'E'
-#define LINE_FINISH	'F'
-/* A run with marks has these too. */
-#define LINE_MARK	'm'
-#define LINE_CUT	'i'	/* among lines of version 1 */
-/* From version 2 on, where a reader may also skip any kind in lower case. */
 #define LINE_DIFFERENCE	'D'
 #define LINE_TARGET	'T'
 #define LINE_GONE	'G'
 #define LINE_NAME	'n'
+#define LINE_MARK	'm'
+#define LINE_END	'E'
+#define LINE_FINISH	'F'
+#define LINE_V1_INTERIM	'i'
 
 #define CHECKSUM_SEED	0x811c9dc5U
 #define CHECKSUM_DIGITS	8
@@ -37,22 +33,6 @@ static inline u32 checksum(u32 sum, const char *text, size_t len)
 	while (len--)
 		sum = (sum ^ (unsigned char)*text++) * 0x01000193U;
 	return sum;
-}
-
-/*
- * Version 1 was released with no READING_FAULTY. That flag is stored with READING_DEAD,
- * which makes the first reader mark the interval and the totals just the same.
- */
-static inline u64 flags_to_version1(unsigned int flags)
-{
-	if (flags & READING_DEAD)
-		return flags & ~READING_FAULTY;
-	return flags & READING_FAULTY ? flags | READING_DEAD : flags;
-}
-
-static inline unsigned int flags_from_version1(u64 stored)
-{
-	return stored & (READING_LATE | (stored & READING_FAULTY ? READING_FAULTY : READING_DEAD));
 }
 
 /* Whether the lines have fields for @counter. */

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What each kind of line in a recording means. */
+/*
+ * A recording's lines: which are sound, and what each kind means. Readings are cumulative, so a
+ * damaged line costs no counts: it is reported and left out, and the next interval is longer.
+ */
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -7,36 +10,181 @@
 #include "source/file/format.h"
 #include "source/file/header.h"
 #include "source/file/reader.h"
-#include "source/file/walker.h"
 
 #define FIELD_WIDTH	21
+#define MAX_COMPLAINTS	20
+#define DAMAGED_LINE	"this line is damaged, and is left out"
+#define BEFORE_VERSION	RECORDING_MAGIC ",\"version\":"
 
 /* The fields of a line of readings: those before the counters', and those of each counter. */
-#define V1_HEAD		3
-#define V1_COUNTER	4
-#define V2_HEAD		4
-#define V2_COUNTER	5
+#define HEAD_FIELDS		4
+#define COUNTER_FIELDS		5
+#define V1_HEAD_FIELDS		3
+#define V1_COUNTER_FIELDS	4
+
+struct line {
+	char kind;		/* 0 if there is none */
+	u64 number, run;
+	u64 *fields;		/* the numbers after RUN */
+	size_t nr_fields, room;
+	const char *rest;	/* what follows them, such as a JSON object; or empty */
+};
 
 struct recording {
 	struct replay replay;
-	struct walker walker;
+	struct targets *targets;	/* as they are at this line */
+	int nr_readings;	/* that the snapshot has room for */
+	size_t task_counters;	/* with --by, the stored ones of each task, once one has come */
 	int version;
+	u32 header_sum;
+
+	struct line line;
+	u64 last_number;
 	u64 run;		/* the one that is open, or 0 */
 	u64 delivered;		/* the SEQ of its last snapshot */
-	size_t nr_stored;	/* counters that a line has fields for */
-	size_t nr_of_owner;	/* with --by, those of each owner, once one has come */
-	int nr_readings;	/* that the snapshot has room for */
+	int nr_complaints;
+	bool after_damage;	/* the line before had a wrong checksum */
+	bool lost;		/* a line was left out since the last readings */
+	bool finished, at_end;	/* LINE_FINISH has come; the input has ended */
 };
 
-/* What has come of a line. */
-enum use {
-	USE_ERROR,		/* already printed */
-	USE_NONSENSE,
-	USE_DONE,
-	USE_SNAPSHOT,
-	USE_MARK,
-	USE_RUN_END,
-};
+/* As input_line(). Blanks that a paste or an editor has left at its end are no damage. */
+static int trimmed_line(struct input *in)
+{
+	int ret = input_line(in);
+
+	while (ret > 0 && in->len && isblank((unsigned char)in->line[in->len - 1]))
+		in->line[--in->len] = '\0';
+	return ret;
+}
+
+/* " DIGITS". Returns what follows, or NULL. */
+static inline const char *parse_field(const char *text, u64 *field)
+{
+	const char *first = text + 1;
+	u64 value = 0;
+
+	if (*text != ' ')
+		return NULL;
+	for (text = first; *text >= '0' && *text <= '9'; text++)
+		if (__builtin_mul_overflow(value, 10, &value) ||
+		    __builtin_add_overflow(value, *text - '0', &value))
+			return NULL;
+	*field = value;
+	return text > first ? text : NULL;
+}
+
+static bool parse_line(struct line *line, const struct input *in, u32 header_sum)
+{
+	size_t body = in->len - 1 - CHECKSUM_DIGITS, nr = 0;
+	const char *at, *next;
+	u64 sum;
+
+	if (in->len <= 1 + CHECKSUM_DIGITS || in->line[body] != ' ' ||
+	    !parse_u64(in->line + body + 1, 16, &sum) ||
+	    sum != checksum(header_sum, in->line, body) || !isalpha((unsigned char)*in->line))
+		return false;
+	in->line[body] = '\0';
+	at = parse_field(in->line + 1, &line->number);
+	at = at ? parse_field(at, &line->run) : NULL;
+	if (!at)
+		return false;
+	if (line->room < body / 2) {
+		line->room = body / 2;
+		line->fields = xreallocarray(line->fields, line->room, sizeof(*line->fields));
+	}
+	for (; (next = parse_field(at, &line->fields[nr])); at = next)
+		nr++;
+	line->nr_fields = nr;
+	line->rest = at;
+	return line->run || *in->line == LINE_FINISH;
+}
+
+/* Returns 0, or -1 if it is one time too many. */
+static int complain(struct recording *rec, const char *what)
+{
+	rec->replay.damaged = true;
+	if (++rec->nr_complaints > MAX_COMPLAINTS)
+		return input_fail(rec->replay.in, "too much of the recording is damaged: giving up");
+	input_note(rec->replay.in, "%s", what);
+	return 0;
+}
+
+static int report_damage(struct recording *rec)
+{
+	const struct input *in = rec->replay.in;
+	bool was_lost = rec->lost;
+
+	rec->after_damage = true;
+	rec->lost = true;
+	if (in->unfinished)
+		return 0;
+	if (!rec->last_number && !in->decompressor)
+		return input_fail(in, "wrong checksum: this line or the header above it is damaged");
+	if (!in->decompressor)
+		return complain(rec, DAMAGED_LINE);
+	/* One wrong byte spoils many of the lines after it. */
+	return was_lost && rec->nr_complaints ? 0 :
+	       complain(rec, "the compressed data is damaged here, so up to a minute is one interval");
+}
+
+/* Make the input's line the current one, if it is sound and in order. Returns 0 or -1. */
+static int check_line(struct recording *rec)
+{
+	bool after_damage = rec->after_damage, skips;
+
+	if (rec->finished)
+		return complain(rec, "text after the end of the recording is left out");
+	if (!parse_line(&rec->line, rec->replay.in, rec->header_sum))
+		return report_damage(rec);
+	rec->after_damage = false;
+	if (rec->line.number <= rec->last_number)
+		return complain(rec, "this line is damaged: it is a repeat or out of order, and is left out");
+	skips = rec->line.number > rec->last_number + 1;
+	rec->lost |= skips;
+	rec->last_number = rec->line.number;
+	rec->line.kind = *rec->replay.in->line;
+	return !skips || after_damage ? 0 :
+	       complain(rec, "the recording is damaged: lines are missing before this one");
+}
+
+static void reach_end(struct recording *rec)
+{
+	const struct input *in = rec->replay.in;
+
+	rec->at_end = true;
+	rec->replay.cut = !rec->finished;
+	if (rec->replay.cut)
+		input_note(in, "warning: the recording is cut short here; every whole interval is used");
+	else if (in->unfinished)
+		input_note(in, "warning: the last line end is cut off; nothing else is missing");
+}
+
+/* Unless there is a current line, find the next one. Returns 0 or -1. */
+static int advance(struct recording *rec)
+{
+	while (!rec->line.kind && !rec->at_end) {
+		int ret = trimmed_line(rec->replay.in);
+
+		if (ret < 0 || (ret && rec->replay.in->len && check_line(rec)))
+			return -1;
+		if (!ret)
+			reach_end(rec);
+	}
+	return 0;
+}
+
+/* The line makes no sense. Here and below, RECORD_NONE is a line that gives no record. */
+static enum record_type reject(struct recording *rec)
+{
+	rec->lost = true;
+	return complain(rec, DAMAGED_LINE) ? RECORD_ERROR : RECORD_NONE;
+}
+
+static struct snapshot *snapshot_of(struct recording *rec)
+{
+	return &rec->replay.source.record.snapshot;
+}
 
 static size_t stored_on(const struct plan *plan, const struct target *target)
 {
@@ -49,29 +197,30 @@ static size_t stored_on(const struct plan *plan, const struct target *target)
 
 static void make_room(struct recording *rec)
 {
-	struct replay *replay = &rec->replay;
-	const struct plan *plan = &replay->plan;
+	size_t most_fields = rec->targets->nr + (size_t)COUNTER_FIELDS * rec->targets->nr_readings;
 
-	snapshot_grow(&replay->source.record.snapshot, rec->nr_readings, plan->targets.nr_readings);
-	rec->nr_readings = plan->targets.nr_readings;
-	replay->in->max_line = MAX_LINE + (size_t)FIELD_WIDTH *
-			       (plan->targets.nr + (size_t)V2_COUNTER * plan->targets.nr_readings);
+	snapshot_grow(snapshot_of(rec), rec->nr_readings, rec->targets->nr_readings);
+	rec->nr_readings = rec->targets->nr_readings;
+	rec->replay.in->max_line = MAX_LINE + FIELD_WIDTH * most_fields;
 }
 
-static enum use load_version1(struct recording *rec, bool interim)
+static enum record_type load_version1(struct recording *rec, bool interim)
 {
-	struct snapshot *snapshot = &rec->replay.source.record.snapshot;
+	struct snapshot *snapshot = snapshot_of(rec);
 	const struct plan *plan = &rec->replay.plan;
-	const u64 *field = rec->walker.fields;
+	const u64 *field = rec->line.fields;
+	size_t nr_fields = V1_HEAD_FIELDS;
 
-	if (rec->walker.nr_fields != V1_HEAD + V1_COUNTER * rec->nr_stored)
-		return USE_NONSENSE;
+	for_each_target(target, rec->targets)
+		nr_fields += V1_COUNTER_FIELDS * stored_on(plan, target);
+	if (rec->line.nr_fields != nr_fields)
+		return reject(rec);
 	snapshot->seq = *field++;
 	snapshot->time = *field++;
 	snapshot->wall = *field++;
 	snapshot->interim = interim;
-	for (int i = 0; i < plan->targets.nr; i++) {
-		for_each_counter(counter, &plan->targets.list[i]) {
+	for_each_target(target, rec->targets) {
+		for_each_counter(counter, target) {
 			struct reading *reading = &snapshot->readings[counter->reading];
 
 			if (!is_stored(plan, counter))
@@ -79,249 +228,218 @@ static enum use load_version1(struct recording *rec, bool interim)
 			reading->count = *field++;
 			reading->enabled = *field++;
 			reading->running = *field++;
-			reading->flags = flags_from_version1(*field++);
+			reading->flags = *field++ & READING_STORED;
+			/* This version stores the one flag only together with the other. */
+			if (reading->flags & READING_FAULTY)
+				reading->flags &= ~READING_DEAD;
 		}
 	}
-	return USE_SNAPSHOT;
+	return RECORD_SNAPSHOT;
 }
 
-static bool is_there(const struct plan *plan, u64 index)
+/* NULL if no target has @index. */
+static struct target *target_at(const struct recording *rec, u64 index)
 {
-	return index < (u64)plan->targets.nr && !plan->targets.list[index].gone;
+	const struct targets *targets = rec->targets;
+
+	return index < (u64)targets->nr && !targets->list[index].gone ? &targets->list[index] : NULL;
 }
 
 /*
  * Whether the line is its head and then, for some targets, all of their fields. The line that
- * brought an owner may have been damaged, and that must not cost all the lines after it.
+ * brought a task may have been damaged, and that must not cost all the lines after it.
  */
 static bool fits_targets(const struct recording *rec)
 {
-	const struct walker *walker = &rec->walker;
-	const struct plan *plan = &rec->replay.plan;
-	size_t at = V2_HEAD;
+	size_t at = HEAD_FIELDS;
 
-	while (at < walker->nr_fields) {
-		u64 index = walker->fields[at];
+	while (at < rec->line.nr_fields) {
+		const struct target *target = target_at(rec, rec->line.fields[at]);
 
-		if (is_there(plan, index))
-			at += 1 + V2_COUNTER * stored_on(plan, &plan->targets.list[index]);
-		else if (rec->replay.damaged && rec->nr_of_owner)
-			at += 1 + V2_COUNTER * rec->nr_of_owner;
-		else
+		if (!target && !(rec->replay.damaged && rec->task_counters))
 			return false;
+		at += 1 + COUNTER_FIELDS * (target ? stored_on(&rec->replay.plan, target) :
+						     rec->task_counters);
 	}
-	return at == walker->nr_fields;
+	return at == rec->line.nr_fields;
 }
 
-/* @kept is all ones if the fields are differences, and zero if they replace what there is. */
-static const u64 *load_target(struct replay *replay, const u64 *field, u64 kept)
+/* @mask is all ones if the fields are differences, and zero if they replace what there is. */
+static const u64 *load_target(struct recording *rec, const u64 *field, u64 mask)
 {
-	const struct target *target = &replay->plan.targets.list[*field++];
+	const struct target *target = target_at(rec, *field++);
 
+	if (!target) {
+		rec->lost = true;
+		return field + COUNTER_FIELDS * rec->task_counters;
+	}
 	for_each_counter(counter, target) {
-		struct reading *reading = &replay->source.record.snapshot.readings[counter->reading];
+		struct reading *reading = &snapshot_of(rec)->readings[counter->reading];
 
-		if (!is_stored(&replay->plan, counter))
+		if (!is_stored(&rec->replay.plan, counter))
 			continue;
-		reading->count = (reading->count & kept) + field[0];
-		reading->enabled = (reading->enabled & kept) + field[1];
-		reading->running = (reading->running & kept) + field[1] - field[2];
-		reading->starved = (reading->starved & kept) + field[3];
+		reading->count = (reading->count & mask) + field[0];
+		reading->enabled = (reading->enabled & mask) + field[1];
+		reading->running = (reading->running & mask) + field[1] - field[2];
+		reading->starved = (reading->starved & mask) + field[3];
 		reading->flags |= field[4] & READING_STORED;
-		field += V2_COUNTER;
+		field += COUNTER_FIELDS;
 	}
 	return field;
 }
 
-/* A line leaves out the owners that rested, so the next one may not make up for a lost one. */
-static void doubt_details(struct recording *rec)
+/* A line leaves out the tasks that slept, so the next one may not make up for a lost one. */
+static void doubt_tasks(struct recording *rec)
 {
-	const struct plan *plan = &rec->replay.plan;
-
-	for (int i = 0; plan->split && i < plan->targets.nr; i++)
-		if (plan->targets.list[i].task.kind == plan_split_by(plan))
-			for_each_counter(counter, &plan->targets.list[i])
-				rec->replay.source.record.snapshot.readings[counter->reading].flags |= READING_FAULTY;
+	for_each_target(target, rec->targets)
+		if (target->task.kind == plan_split_by(&rec->replay.plan))
+			for_each_counter(counter, target)
+				snapshot_of(rec)->readings[counter->reading].flags |= READING_FAULTY;
 }
 
-static const u64 *pass_over_owner(struct recording *rec, const u64 *field)
+static enum record_type load_readings(struct recording *rec, bool differences)
 {
-	rec->walker.lost = true;
-	return field + 1 + V2_COUNTER * rec->nr_of_owner;
-}
-
-static enum use load_version2(struct recording *rec, bool differences)
-{
-	const u64 *field = rec->walker.fields, *end = field + rec->walker.nr_fields;
-	struct snapshot *snapshot = &rec->replay.source.record.snapshot;
-	u64 kept = differences ? UINT64_MAX : 0;
+	const u64 *field = rec->line.fields, *end = field + rec->line.nr_fields;
+	struct snapshot *snapshot = snapshot_of(rec);
+	u64 mask = differences ? UINT64_MAX : 0;
 
 	/* What these would be added to is lost, but the next whole readings make up for it. */
-	if (differences && rec->walker.lost)
-		return USE_DONE;
+	if (differences && rec->lost)
+		return RECORD_NONE;
 	if (!fits_targets(rec))
-		return USE_NONSENSE;
-	snapshot->seq = (snapshot->seq & kept) + *field++;
-	snapshot->time = (snapshot->time & kept) + *field++;
-	snapshot->wall = (snapshot->wall & kept) + *field++;
-	snapshot->paused = (snapshot->paused & kept) + *field++;
+		return reject(rec);
+	snapshot->seq = (snapshot->seq & mask) + *field++;
+	snapshot->time = (snapshot->time & mask) + *field++;
+	snapshot->wall = (snapshot->wall & mask) + *field++;
+	snapshot->paused = (snapshot->paused & mask) + *field++;
 	for (int i = 0; i < rec->nr_readings; i++)
 		snapshot->readings[i].flags = 0;
 	while (field < end)
-		field = is_there(&rec->replay.plan, *field) ? load_target(&rec->replay, field, kept) :
-							      pass_over_owner(rec, field);
-	if (rec->walker.lost)
-		doubt_details(rec);
-	rec->walker.lost = false;
+		field = load_target(rec, field, mask);
+	if (rec->lost && rec->replay.plan.split)
+		doubt_tasks(rec);
+	rec->lost = false;
 	/* Readings between two deadlines, as at a phase's mark, end no interval. */
 	snapshot->interim = snapshot->seq == rec->delivered;
 	rec->delivered = snapshot->seq;
-	return USE_SNAPSHOT;
+	return RECORD_SNAPSHOT;
 }
 
-static enum use target_comes(struct recording *rec)
+static bool target_comes(struct recording *rec, int index)
 {
-	const struct walker *walker = &rec->walker;
-	struct plan *plan = &rec->replay.plan;
-	bool valid = walker->nr_fields && walker->fields[0] < MAX_TARGETS &&
-		     header_read_target(walker->rest, plan, (int)walker->fields[0]);
+	const struct plan *plan = &rec->replay.plan;
+	bool valid = header_read_target(rec->line.rest, plan, rec->targets, index);
 
 	/* One that was refused halfway has added readings too. */
 	make_room(rec);
-	if (!valid)
-		return USE_NONSENSE;
-	if (plan->split)
-		rec->nr_of_owner = stored_on(plan, &plan->targets.list[walker->fields[0]]);
-	for_each_counter(counter, &plan->targets.list[walker->fields[0]])
-		rec->replay.source.record.snapshot.readings[counter->reading] = (struct reading){};
-	return USE_DONE;
-}
-
-static enum use target_goes(struct recording *rec)
-{
-	const struct walker *walker = &rec->walker;
-
-	if (!walker->nr_fields || walker->fields[0] >= (u64)rec->replay.plan.targets.nr)
-		return USE_NONSENSE;
-	targets_go(&rec->replay.plan.targets, (int)walker->fields[0]);
-	return USE_DONE;
-}
-
-static enum use target_is_renamed(struct recording *rec)
-{
-	const struct walker *walker = &rec->walker;
-	struct plan *plan = &rec->replay.plan;
-
-	if (walker->nr_fields && is_there(plan, walker->fields[0]))
-		header_read_name(walker->rest, &plan->targets.list[walker->fields[0]]);
-	return USE_DONE;
-}
-
-/* A later writer of version 2 may add fields after these. */
-static bool has_fields(const struct recording *rec, size_t nr)
-{
-	return rec->version > 1 ? rec->walker.nr_fields >= nr : rec->walker.nr_fields == nr;
-}
-
-static enum use use_line(struct recording *rec, char kind)
-{
-	const u64 *field = rec->walker.fields;
-
-	if (kind == LINE_MARK)
-		return rec->run && header_read_mark(rec->walker.rest, &rec->replay.source.record.mark) ?
-		       USE_MARK : USE_NONSENSE;
-	if (rec->version == 1 && *rec->walker.rest)
-		return USE_NONSENSE;
-	switch (kind) {
-	case LINE_BEGIN:
-		return has_fields(rec, 1) ? USE_DONE : USE_NONSENSE;
-	case LINE_INTERVAL:
-		return rec->version == 1 ? load_version1(rec, false) : load_version2(rec, false);
-	case LINE_END:
-		if (!has_fields(rec, 4))
-			return USE_NONSENSE;
-		rec->replay.source.record.outcome = (struct outcome){
-			.status = (int)(field[0] & 0xff),
-			.has_usage = field[1],
-			.user = field[2],
-			.system = field[3],
-		};
-		return USE_RUN_END;
-	case LINE_FINISH:
-		rec->walker.finished = has_fields(rec, 0);
-		return rec->walker.finished ? USE_DONE : USE_NONSENSE;
-	}
-	if (rec->version == 1)
-		return kind == LINE_CUT ? load_version1(rec, true) : USE_NONSENSE;
-	if (kind == LINE_DIFFERENCE)
-		return load_version2(rec, true);
-	if (kind == LINE_TARGET || kind == LINE_GONE)
-		return kind == LINE_TARGET ? target_comes(rec) : target_goes(rec);
-	if (kind == LINE_NAME && rec->replay.plan.split)
-		return target_is_renamed(rec);
-	if (islower((unsigned char)kind))
-		return USE_DONE;
-	input_note(rec->replay.in,
-		   "this pstat-read does not know lines of kind %c: use a newer one", kind);
-	return USE_ERROR;
+	if (valid && plan->split)
+		rec->task_counters = stored_on(plan, &rec->targets->list[index]);
+	for_each_counter(counter, &rec->targets->list[index])
+		snapshot_of(rec)->readings[counter->reading] = (struct reading){};
+	return valid;
 }
 
 /* The next run starts from zero, and without the targets that came during this one. */
-static enum record_type end_run(struct recording *rec)
+static enum record_type end_run(struct recording *rec, struct outcome outcome)
 {
-	struct plan *plan = &rec->replay.plan;
-
-	for (int i = 0; i < plan->targets.nr; i++)
-		if (plan->targets.list[i].since)
-			targets_go(&plan->targets, i);
-	snapshot_clear(&rec->replay.source.record.snapshot, rec->nr_readings);
+	for (int i = 0; i < rec->targets->nr; i++)
+		if (rec->targets->list[i].since)
+			targets_go(rec->targets, i);
+	snapshot_clear(snapshot_of(rec), rec->nr_readings);
+	rec->replay.source.record.outcome = outcome;
 	rec->run = 0;
 	rec->delivered = 0;
 	return RECORD_RUN_END;
 }
 
+/* The kinds that version 1 lacks, or has in another form. */
+static enum record_type use_version2(struct recording *rec, char kind)
+{
+	u64 index = rec->line.nr_fields ? rec->line.fields[0] : UINT64_MAX;
+
+	switch (kind) {
+	case LINE_INTERVAL:
+	case LINE_DIFFERENCE:
+		return load_readings(rec, kind == LINE_DIFFERENCE);
+	case LINE_TARGET:
+		return index < MAX_TARGETS && target_comes(rec, (int)index) ? RECORD_NONE :
+									      reject(rec);
+	case LINE_GONE:
+		if (index >= (u64)rec->targets->nr)
+			return reject(rec);
+		targets_go(rec->targets, (int)index);
+		return RECORD_NONE;
+	case LINE_NAME:
+		if (rec->replay.plan.split && target_at(rec, index))
+			header_read_name(rec->line.rest, target_at(rec, index));
+		return RECORD_NONE;
+	}
+	return islower((unsigned char)kind) ? RECORD_NONE :
+	       input_fail(rec->replay.in,
+			  "this pstat-read does not know lines of kind %c: use a newer one", kind);
+}
+
+static enum record_type use_line(struct recording *rec, char kind)
+{
+	const struct line *line = &rec->line;
+
+	switch (kind) {
+	case LINE_BEGIN:
+		return line->nr_fields ? RECORD_NONE : reject(rec);
+	case LINE_MARK:
+		return rec->run && header_read_mark(line->rest, &rec->replay.source.record.mark) ?
+		       RECORD_MARK : reject(rec);
+	case LINE_END:
+		if (line->nr_fields < 4)
+			return reject(rec);
+		return end_run(rec, (struct outcome){
+			.status = (int)(line->fields[0] & 0xff),
+			.has_usage = line->fields[1],
+			.user = line->fields[2],
+			.system = line->fields[3],
+		});
+	case LINE_FINISH:
+		rec->finished = true;
+		return RECORD_NONE;
+	}
+	if (rec->version > 1)
+		return use_version2(rec, kind);
+	if (kind != LINE_INTERVAL && kind != LINE_V1_INTERIM)
+		return reject(rec);
+	return load_version1(rec, kind == LINE_V1_INTERIM);
+}
+
 static enum record_type recording_next(struct source *source)
 {
-	struct replay *replay = container_of(source, struct replay, source);
-	struct recording *rec = container_of(replay, struct recording, replay);
-	struct walker *walker = &rec->walker;
-	enum use use = USE_DONE;
+	struct recording *rec = container_of(source, struct recording, replay.source);
+	enum record_type type = RECORD_NONE;
 
-	while (use == USE_DONE) {
+	while (type == RECORD_NONE) {
 		char kind;
 
-		if (walker_advance(walker))
+		if (advance(rec))
 			return RECORD_ERROR;
-		kind = walker->kind;
+		kind = rec->line.kind;
 		/* The run's own last line was lost. */
-		if (rec->run && (!kind || kind == LINE_FINISH || walker->run != rec->run)) {
-			replay->source.record.outcome = (struct outcome){};
-			return end_run(rec);
-		}
+		if (rec->run && (!kind || kind == LINE_FINISH || rec->line.run != rec->run))
+			return end_run(rec, (struct outcome){});
 		if (!kind)
-			return RECORD_NONE;
-		walker->kind = 0;
-		use = use_line(rec, kind);
-		if (use == USE_NONSENSE)
-			use = walker_reject(walker) ? USE_ERROR : USE_DONE;
-		else if (isupper((unsigned char)kind) || use == USE_SNAPSHOT)
-			rec->run = kind == LINE_FINISH ? 0 : walker->run;
+			break;
+		rec->line.kind = 0;
+		if (kind != LINE_FINISH && (isupper((unsigned char)kind) || kind == LINE_V1_INTERIM))
+			rec->run = rec->line.run;
+		type = use_line(rec, kind);
 	}
-	if (use == USE_RUN_END)
-		return end_run(rec);
-	if (use == USE_MARK)
-		return RECORD_MARK;
-	return use == USE_SNAPSHOT ? RECORD_SNAPSHOT : RECORD_ERROR;
+	return type;
 }
 
 static void recording_close(struct source *source)
 {
-	struct replay *replay = container_of(source, struct replay, source);
-	struct recording *rec = container_of(replay, struct recording, replay);
+	struct recording *rec = container_of(source, struct recording, replay.source);
 
-	walker_free(&rec->walker);
-	free(replay->source.record.snapshot.readings);
-	plan_free(&replay->plan);
+	free(rec->line.fields);
+	free(source->record.snapshot.readings);
+	plan_free(&rec->replay.plan);
 	free(rec);
 }
 
@@ -343,30 +461,37 @@ int recording_recognise(struct input *in)
 	return ret;
 }
 
+static int read_header(struct recording *rec, struct input *in)
+{
+	in->max_line = MAX_HEADER;
+	if (trimmed_line(in) <= 0)
+		return -1;
+	if (strstr(in->line, "}\rB 1 "))
+		return input_fail(in, "its lines end with a carriage return alone: mend them with tr '\\r' '\\n'");
+	rec->version = header_read(in, &rec->replay.plan);
+	if (rec->version < 0)
+		return -1;
+	/* The checksums of version 1 are those of a header that says so. */
+	if (rec->version == 1 && skip_prefix(in->line, BEFORE_VERSION "2"))
+		in->line[strlen(BEFORE_VERSION)] = '1';
+	rec->header_sum = checksum(CHECKSUM_SEED, in->line, in->len);
+	make_room(rec);
+	/* The first line's checksum covers the header, whose formulas are about to be trusted. */
+	return advance(rec);
+}
+
 struct replay *recording_open(struct input *in)
 {
 	struct recording *rec = xcalloc(1, sizeof(*rec));
 	struct replay *replay = &rec->replay;
-	struct plan *plan = &replay->plan;
 
 	replay->source.ops = &recording_ops;
 	replay->source.plan = &replay->plan;
 	replay->in = in;
-	plan_init(plan);
-	rec->version = walker_init(&rec->walker, replay) ?: header_read(in, plan);
-	if (rec->version < 0) {
-		recording_close(&replay->source);
-		return NULL;
-	}
-	if (rec->version == 1)
-		walker_take_as_version1(&rec->walker);
-	for (int i = 0; i < plan->targets.nr; i++)
-		rec->nr_stored += stored_on(plan, &plan->targets.list[i]);
-	make_room(rec);
-	/* The first line's checksum covers the header, whose formulas are about to be trusted. */
-	if (walker_advance(&rec->walker)) {
-		recording_close(&replay->source);
-		return NULL;
-	}
-	return replay;
+	plan_init(&replay->plan);
+	rec->targets = &replay->plan.targets;
+	if (!read_header(rec, in))
+		return replay;
+	recording_close(&replay->source);
+	return NULL;
 }

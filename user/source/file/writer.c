@@ -9,7 +9,7 @@
 #include "source/file/header.h"
 #include "source/file/writer.h"
 
-/* A cut or a kill loses the last block of a compressed file, and a wrong byte its frame. */
+/* A truncation or a kill loses the last block of a compressed file, and a wrong byte its frame. */
 #define BLOCK_TIME	(500 * NSEC_PER_MSEC)
 #define FRAME_TIME	(60 * NSEC_PER_SEC)
 
@@ -19,12 +19,13 @@ static int open_file(struct recorder *recorder, const char *path)
 
 	if (!strcmp(path, "-"))
 		return stream_adopt(stream, STDOUT_FILENO);
-	if (!claim_applies(path))
+	if (!lockfile_applies(path))
 		return stream_open(stream, path, false);
-	recorder->claimed = true;
-	if (claim_open(&recorder->claim, path))
+	recorder->locked = true;
+	if (lockfile_open(&recorder->lock, path))
 		return -1;
-	*stream = (struct stream){ .path = path, .fd = fcntl(recorder->claim.fd, F_DUPFD_CLOEXEC, 0) };
+	stream->path = path;
+	stream->fd = fcntl(recorder->lock.fd, F_DUPFD_CLOEXEC, 0);
 	return stream->fd < 0 ? fail("cannot write to %s: %s", path, strerror(errno)) : 0;
 }
 
@@ -50,9 +51,6 @@ static int choose_form(struct recorder *recorder, const struct storage *storage)
 		return -1;
 	if (recorder->adds)
 		recorder->plan = &recorder->adder.sums.plan;
-	/* What version 1 can hold is written so, for the readers that know no other. */
-	recorder->version = recorder->adds || storage->compressed || recorder->plan->follows ||
-			    recorder->plan->split || recorder->plan->controlled ? 2 : 1;
 	recorder->lines = storage->compressed ? &recorder->uncompressed : &recorder->stream.buf;
 	if (storage->compressed)
 		recorder->compressor = compressor_new();
@@ -70,7 +68,7 @@ int recorder_open(struct recorder *recorder, const char *path, const struct stor
 	if (storage->compressed && isatty(recorder->stream.fd))
 		return fail("a compressed recording is not for a terminal: give -o a file, or redirect it");
 	lines = recorder->lines;
-	header_write(lines, recorder->version, recorder->plan, metrics);
+	header_write(lines, recorder->plan, metrics);
 	if (lines->len > MAX_HEADER) {
 		lines->len = 0;
 		return fail("this run's description is past the limit of %zu bytes: record fewer events or metrics",
@@ -122,29 +120,6 @@ void recorder_begin_run(struct recorder *recorder, u64 wall)
 	end_line(recorder, start);
 }
 
-static void put_version1(struct recorder *recorder, const struct snapshot *snapshot)
-{
-	size_t start = begin_line(recorder, snapshot->interim ? LINE_CUT : LINE_INTERVAL);
-	const struct plan *plan = recorder->plan;
-
-	put(recorder, snapshot->seq);
-	put(recorder, snapshot->time);
-	put(recorder, snapshot->wall);
-	for (int i = 0; i < plan->targets.nr; i++) {
-		for_each_counter(counter, &plan->targets.list[i]) {
-			const struct reading *reading = &snapshot->readings[counter->reading];
-
-			if (!is_stored(plan, counter))
-				continue;
-			put(recorder, reading->count);
-			put(recorder, reading->enabled);
-			put(recorder, reading->running);
-			put(recorder, flags_to_version1(reading->flags));
-		}
-	}
-	end_line(recorder, start);
-}
-
 static void put_difference(struct recorder *recorder, const struct reading *now,
 			   const struct reading *last)
 {
@@ -157,9 +132,8 @@ static void put_difference(struct recorder *recorder, const struct reading *now,
 	put(recorder, now->flags & READING_STORED);
 }
 
-static void put_target(struct recorder *recorder, char kind, int index)
+static void put_target(struct recorder *recorder, char kind, int index, const struct target *target)
 {
-	const struct target *target = &recorder->plan->targets.list[index];
 	size_t start = begin_line(recorder, kind);
 
 	put(recorder, index);
@@ -172,53 +146,48 @@ static void put_target(struct recorder *recorder, char kind, int index)
 	end_line(recorder, start);
 }
 
-static void make_room(struct recorder *recorder)
+static void make_room(struct recorder *recorder, const struct targets *targets)
 {
-	const struct plan *plan = recorder->plan;
-
-	if (recorder->nr_readings < plan->targets.nr_readings) {
-		snapshot_grow(&recorder->last, recorder->nr_readings, plan->targets.nr_readings);
-		recorder->nr_readings = plan->targets.nr_readings;
+	if (recorder->nr_readings < targets->nr_readings) {
+		snapshot_grow(&recorder->last, recorder->nr_readings, targets->nr_readings);
+		recorder->nr_readings = targets->nr_readings;
 	}
-	if (recorder->nr_told < plan->targets.nr)
-		recorder->told = xreallocarray(recorder->told, plan->targets.nr, sizeof(u64));
-	while (recorder->nr_told < plan->targets.nr)
+	if (recorder->nr_told < targets->nr)
+		recorder->told = xreallocarray(recorder->told, targets->nr, sizeof(u64));
+	while (recorder->nr_told < targets->nr)
 		recorder->told[recorder->nr_told++] = 0;
 }
 
 /* Those that have come, gone or changed their names since the last line. */
-static void put_changes(struct recorder *recorder)
+static void put_changes(struct recorder *recorder, const struct targets *targets)
 {
-	for (int i = 0; i < recorder->plan->targets.nr; i++) {
-		const struct target *target = &recorder->plan->targets.list[i];
+	for (int i = 0; i < targets->nr; i++) {
+		const struct target *target = &targets->list[i];
 
 		if (recorder->told[i] != target->since) {
-			put_target(recorder, target->gone ? LINE_GONE : LINE_TARGET, i);
+			put_target(recorder, target->gone ? LINE_GONE : LINE_TARGET, i, target);
 			for_each_counter(counter, target)
 				recorder->last.readings[counter->reading] = (struct reading){};
 			recorder->told[i] = target->since;
 		} else if (target->renamed) {
-			put_target(recorder, LINE_NAME, i);
+			put_target(recorder, LINE_NAME, i, target);
 		}
 	}
 }
 
-/* Most owners sleep through most intervals, and a line then leaves them out. */
-static bool has_rested(const struct recorder *recorder, const struct target *target,
-		       const struct snapshot *now)
+/* Most tasks sleep through most intervals, and a line then leaves them out. */
+static bool has_slept(const struct target *target, const struct reading *now,
+		      const struct reading *last)
 {
-	for_each_counter(counter, target) {
-		const struct reading *last = &recorder->last.readings[counter->reading];
-		const struct reading *reading = &now->readings[counter->reading];
-
-		if (reading_has_news(reading, last))
+	for_each_counter(counter, target)
+		if (reading_has_news(&now[counter->reading], &last[counter->reading]))
 			return false;
-	}
 	return true;
 }
 
 /* Whole readings are the differences from zero. */
-static void put_version2(struct recorder *recorder, const struct snapshot *now)
+static void put_readings(struct recorder *recorder, const struct targets *targets,
+			 const struct snapshot *now)
 {
 	static const struct snapshot origin;
 	static const struct reading zero;
@@ -226,7 +195,6 @@ static void put_version2(struct recorder *recorder, const struct snapshot *now)
 	size_t start = begin_line(recorder, recorder->has_last ? LINE_DIFFERENCE : LINE_INTERVAL);
 	bool whole = !recorder->has_last && (recorder->compressor ||
 					     now->time - recorder->whole_time >= FRAME_TIME);
-	const struct plan *plan = recorder->plan;
 
 	if (whole)
 		recorder->whole_time = now->time;
@@ -234,14 +202,15 @@ static void put_version2(struct recorder *recorder, const struct snapshot *now)
 	put(recorder, now->time - last->time);
 	put(recorder, now->wall - last->wall);
 	put(recorder, now->paused - last->paused);
-	for (int i = 0; i < plan->targets.nr; i++) {
-		const struct target *target = &plan->targets.list[i];
+	for (int i = 0; i < targets->nr; i++) {
+		const struct target *target = &targets->list[i];
 
-		if (target->gone || (target->of_task && !whole && has_rested(recorder, target, now)))
+		if (target->gone || (target->of_task && !whole &&
+				     has_slept(target, now->readings, recorder->last.readings)))
 			continue;
 		put(recorder, i);
 		for_each_counter(counter, target)
-			if (is_stored(plan, counter))
+			if (is_stored(recorder->plan, counter))
 				put_difference(recorder, &now->readings[counter->reading],
 					       last->readings ? &last->readings[counter->reading] :
 								&zero);
@@ -249,22 +218,12 @@ static void put_version2(struct recorder *recorder, const struct snapshot *now)
 	end_line(recorder, start);
 }
 
-static void keep_last(struct recorder *recorder, const struct snapshot *now)
-{
-	struct reading *readings = recorder->last.readings;
-
-	recorder->last = *now;
-	recorder->last.readings = memcpy(readings, now->readings,
-					 recorder->plan->targets.nr_readings * sizeof(*readings));
-}
-
 /* Differences compress far better than whole readings, with which each frame begins. */
-static void put_compressed(struct recorder *recorder, const struct snapshot *now)
+static void compress_readings(struct recorder *recorder, const struct snapshot *now)
 {
 	u64 next = now->time + recorder->plan->interval;
 	bool first = !recorder->has_last, ends_frame;
 
-	put_version2(recorder, now);
 	recorder->has_last = true;
 	if (first)
 		recorder->frame_time = now->time;
@@ -276,28 +235,27 @@ static void put_compressed(struct recorder *recorder, const struct snapshot *now
 	}
 }
 
-static void recorder_add(struct recorder *recorder, const struct snapshot *snapshot)
+static void put_snapshot(struct recorder *recorder, const struct targets *targets,
+			 const struct snapshot *now)
 {
 	bool keeps_last = recorder->compressor || recorder->plan->split;
+	struct reading *last;
 
-	recorder->started = true;
-	if (recorder->adds)
-		snapshot = adder_add(&recorder->adder, snapshot);
 	if (keeps_last)
-		make_room(recorder);
+		make_room(recorder, targets);
 	if (recorder->plan->split)
-		put_changes(recorder);
+		put_changes(recorder, targets);
+	put_readings(recorder, targets, now);
 	if (recorder->compressor)
-		put_compressed(recorder, snapshot);
-	else if (recorder->version > 1)
-		put_version2(recorder, snapshot);
-	else
-		put_version1(recorder, snapshot);
-	if (keeps_last)
-		keep_last(recorder, snapshot);
+		compress_readings(recorder, now);
+	if (!keeps_last)
+		return;
+	last = memcpy(recorder->last.readings, now->readings, targets->nr_readings * sizeof(*last));
+	recorder->last = *now;
+	recorder->last.readings = last;
 }
 
-static void recorder_mark(struct recorder *recorder, const struct mark *mark, u64 time)
+static void put_mark(struct recorder *recorder, const struct mark *mark, u64 time)
 {
 	size_t start = begin_line(recorder, LINE_MARK);
 
@@ -305,14 +263,12 @@ static void recorder_mark(struct recorder *recorder, const struct mark *mark, u6
 	buf_char(recorder->lines, ' ');
 	header_write_mark(recorder->lines, mark);
 	end_line(recorder, start);
-	recorder->has_marks = true;
 }
 
-static void recorder_end_run(struct recorder *recorder, const struct outcome *outcome)
+static void put_outcome(struct recorder *recorder, const struct outcome *outcome)
 {
 	size_t start = begin_line(recorder, LINE_END);
 
-	recorder->started = true;
 	put(recorder, outcome_failure(outcome));
 	put(recorder, outcome->has_usage);
 	put(recorder, outcome->user);
@@ -321,37 +277,24 @@ static void recorder_end_run(struct recorder *recorder, const struct outcome *ou
 	compress_lines(recorder, false);
 }
 
-/*
- * Nothing tells beforehand whether a workload will make marks. A reader of version 1 would take
- * their lines for damage, so the header's digit is raised, and it asks for a newer reader instead.
- */
-static int raise_version(struct recorder *recorder)
-{
-	int fd = recorder->stream.fd, flags = fcntl(fd, F_GETFL);
-
-	recorder->raised = true;
-	if (fcntl(fd, F_SETFL, flags & ~O_APPEND) || pwrite(fd, "2", 1, strlen(BEFORE_VERSION)) != 1 ||
-	    fcntl(fd, F_SETFL, flags))
-		return fail("cannot write to %s: %s", recorder->stream.path, strerror(errno));
-	return 0;
-}
-
 void recorder_write(struct recorder *recorder, const struct record *record)
 {
-	if (record->type == RECORD_SNAPSHOT)
-		recorder_add(recorder, &record->snapshot);
-	else if (record->type == RECORD_MARK)
-		recorder_mark(recorder, &record->mark, record->snapshot.time);
+	recorder->started |= record->type != RECORD_MARK;
+	if (record->type == RECORD_MARK)
+		put_mark(recorder, &record->mark, record->snapshot.time);
+	else if (record->type == RECORD_RUN_END)
+		put_outcome(recorder, &record->outcome);
+	else if (recorder->adds)
+		put_snapshot(recorder, &recorder->adder.sums.plan.targets,
+			     adder_add(&recorder->adder, &record->snapshot));
 	else
-		recorder_end_run(recorder, &record->outcome);
+		put_snapshot(recorder, record->targets, &record->snapshot);
 }
 
 int recorder_flush(struct recorder *recorder)
 {
-	int err = recorder->claimed ? claim_commit(&recorder->claim) : 0;
+	int err = recorder->locked ? lockfile_commit(&recorder->lock) : 0;
 
-	if (recorder->has_marks && recorder->version == 1 && recorder->claimed && !recorder->raised)
-		err |= raise_version(recorder);
 	return (recorder->stream.buf.len ? write_lines(recorder) : 0) ?: err;
 }
 
@@ -365,8 +308,8 @@ int recorder_close(struct recorder *recorder, bool complete)
 		compress_lines(recorder, true);
 	err = recorder->started ? recorder_flush(recorder) : 0;
 	err |= stream_close(&recorder->stream);
-	if (recorder->claimed)
-		err |= claim_close(&recorder->claim);
+	if (recorder->locked)
+		err |= lockfile_close(&recorder->lock);
 	if (recorder->adds)
 		adder_free(&recorder->adder);
 	compressor_free(recorder->compressor);

@@ -8,7 +8,7 @@
 #include "metrics/metrics.h"
 #include "core/record.h"
 #include "source/file/adder.h"
-#include "source/file/claim.h"
+#include "source/file/lockfile.h"
 
 struct storage {
 	enum aggr store;	/* the finest scope that a replay can show */
@@ -17,12 +17,9 @@ struct storage {
 
 struct recorder {
 	struct stream stream;
-	struct claim claim;
-	bool claimed;		/* it goes to a regular file, not to a pipe or a descriptor */
+	struct lockfile lock;
+	bool locked;		/* it goes to a regular file, not to a pipe or a descriptor */
 	bool started;		/* it has an interval, or the end of a run */
-	bool has_marks;
-	bool raised;		/* its header has been made to say version 2 */
-	int version;		/* of its lines */
 	const struct plan *plan;	/* as it is stored */
 	struct adder adder;
 	bool adds;
@@ -48,7 +45,7 @@ struct recorder {
 /*
  * Those that return a value give 0, or -1 after printing an error. An existing
  * file moves to PATH.old at the first flush, and "-" is standard output.
- * The snapshots are those of metrics->run, whose formulas are stored with them.
+ * The snapshots are those of metrics->plan, whose formulas are stored with them.
  */
 int recorder_open(struct recorder *recorder, const char *path, const struct storage *storage,
 		  const struct metrics *metrics);
