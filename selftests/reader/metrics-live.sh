@@ -62,7 +62,7 @@ refused 1 "no 'smt_contention'" -M smt_contention
 run "${reader[@]}" record -a -M ipc,mpki --metric "$mpki" -x , --metric-only --log-fd 1 -o ../made true
 check_eq "a recording shows what the run did, with no flag for its metrics" "$out" \
 	"$("$PSTAT_READ" report -x , --metric-only ../made)"
-check_match "it is of version 1, which the first release opens" '^\{[^,]*,"version":1,' "$(head -n 1 ../made)"
+check_match "it is of version 2" '^\{[^,]*,"version":2,' "$(head -n 1 ../made)"
 must "${reader[@]}" record -aq -M mpki --metric "${mpki/1000/100}" -o ../other true
 run "$PSTAT_READ" diff --fail-if 'mpki>+1%' ../made ../other
 check_match "a gate does not compare two formulas" '^1 .*define it differently' "$status $(tail -n 1 <<<"$out")"

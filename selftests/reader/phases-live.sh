@@ -51,7 +51,7 @@ check_eq "and with --phase" c=6000x3 \
 
 must ./pstat-read record -q -a -o plain.data -e page-faults true
 must ./pstat-read record -q -a -o marked.data -e page-faults "${work[@]}"
-check_eq "only a recording with marks asks for a newer reader than the first" '"version":1 "version":2' \
+check_eq "marks do not change a recording's version" '"version":2 "version":2' \
 	"$(grep -oh '"version":.' plain.data marked.data | paste -s -d ' ')"
 ./pstat-read record -q -a -o >(cat >piped.data) -e page-faults "${work[@]}"
 wait $!

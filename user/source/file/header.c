@@ -262,9 +262,9 @@ static void write_metrics(const struct json_writer *json, const struct metrics *
 	jsonw_end(json, ']');
 	for (int i = 0; selects && i < metrics->nr_shown; i++) {
 		char *id = xstrndup(metrics->shown[i]->id, metrics->shown[i]->id_len);
+		bool chosen = metrics->selective && !metrics->shown[i]->flagged;
 
-		if (names_find(&selected, id) < 0 &&
-		    (metrics->shown[i]->asked || (metrics->selective && !metrics->shown[i]->flagged)))
+		if ((chosen || metrics->shown[i]->asked) && names_find(&selected, id) < 0)
 			names_add(&selected, id);
 		free(id);
 	}

@@ -6,12 +6,14 @@
  *
  * perf quotes nothing. An event's terms may hold the separator, and with -x, so
  * does every decimal in a locale that writes commas; such fields are joined again.
+ * With --metric-only there is a line of titles, and lines of values under it.
  */
 #include <ctype.h>
 
-#include "source/import/table.h"
+#include "source/import/row.h"
 
-#define MAX_FIELDS	64
+/* A table of --metric-only has a few before its metrics. */
+#define MAX_FIELDS	(MAX_EVENTS + 8)
 /* Places to look for the separator: a thread's name may hold several marks. */
 #define MAX_TRIES	6
 
@@ -54,6 +56,13 @@ static struct span field(const struct fields *fields, int i)
 	return i >= 0 && i < fields->nr ? fields->list[i] : span_of("");
 }
 
+static int skip_empty(const struct fields *fields, int i)
+{
+	while (i < fields->nr && !fields->list[i].len)
+		i++;
+	return i;
+}
+
 /* Field *@i, with the decimals that a comma has split from it. Moves *@i past it. */
 static struct span take_decimal(const struct fields *fields, int *i, const char *suffix)
 {
@@ -72,36 +81,33 @@ static struct span take_decimal(const struct fields *fields, int *i, const char 
 
 static void take_noise(const struct fields *fields, int *i, struct tail *tail)
 {
-	struct number noise;
 	int next = *i;
+	struct span text = take_decimal(fields, &next, "%");
 
-	if (!number_percent(take_decimal(fields, &next, "%"), &noise))
-		return;
-	tail->has_noise = true;
-	tail->noise = number_value(&noise);
-	*i = next;
+	if (text.len && text.at[--text.len] == '%' && tail_set_noise(tail, text))
+		*i = next;
 }
 
-static bool take_percent(const struct fields *fields, int *i, struct number *percent)
+static bool take_percent(const struct fields *fields, int *i, struct tail *tail)
 {
 	int start = *i;
 
-	if (number_plain(take_decimal(fields, i, ""), percent) && number_value(percent) <= 100)
+	if (tail_set_percent(tail, take_decimal(fields, i, "")))
 		return true;
 	/* A spreadsheet saves 100.00 as 100; the two digits after it were the metric. */
 	*i = start + 1;
-	return number_plain(field(fields, start), percent) && number_value(percent) <= 100;
+	return tail_set_percent(tail, field(fields, start));
 }
 
 /* The fields from NOISE to PERCENT, if they begin at @i. Returns where they end, or 0. */
 static int read_times(const struct fields *fields, int i, struct perf_row *row)
 {
-	struct tail tail = { .has_percent = true };
+	struct tail tail = {};
 	struct span running;
 
 	take_noise(fields, &i, &tail);
 	running = field(fields, i++);
-	if (!take_percent(fields, &i, &tail.percent))
+	if (!take_percent(fields, &i, &tail))
 		return 0;
 	/* The run time is empty in our own rows, if they were made from perf's text. */
 	if (running.len ? !number_whole(running, &row->running) : tail.percent.decimals != 2)
@@ -149,30 +155,25 @@ static bool read_time(const struct fields *fields, struct perf_row *row)
 	return row->timed;
 }
 
-/* Returns the index of the count. */
-static int read_prefix(const struct fields *fields, struct perf_row *row)
+/* The label or the thread, if field @i is one. Returns the index of what follows. */
+static int read_target(const struct fields *fields, int i, struct perf_row *row)
 {
-	int i = read_time(fields, row);
-
-	if (row_set_label(row, field(fields, i))) {
-		if (row->has_cpus && row_set_cpus(row, field(fields, i + 1)))
-			i++;
-		return i + 1;
-	}
-	return i + row_set_thread(row, field(fields, i));
+	if (!row_set_label(row, field(fields, i)))
+		return i + row_set_thread(row, field(fields, i));
+	return i + 1 + (row->has_cpus && row_set_cpus(row, field(fields, i + 1)));
 }
 
-static void add_field(const struct fields *fields, int i, struct perf_row *row,
-		      void (*add)(struct perf_row *row, const char *joint, struct span text))
+/* @name is the event's or the cgroup's. */
+static void add_field(const struct fields *fields, int i, char name[NAME_ROOM])
 {
 	struct span text = fields->list[i];
 
 	if (!fields->quoted[i] || text.len > 2 * (size_t)MAX_NAME) {
-		add(row, fields->separator, text);
+		span_join(name, NAME_ROOM, fields->separator, text);
 		return;
 	}
 	for (size_t at = 0; at < text.len; at += 1 + (text.at[at] == '"'))
-		add(row, "", (struct span){ text.at + at, 1 });
+		span_append(name, NAME_ROOM, (struct span){ text.at + at, 1 });
 }
 
 static bool inside_terms(const char *name)
@@ -204,9 +205,9 @@ static void read_name(const struct fields *fields, int first, int end, struct pe
 		if (!fields->list[i].len)
 			continue;
 		if (*row->cgroup || (i > first && starts_cgroup(fields, i, row)))
-			add_field(fields, i, row, row_add_cgroup);
+			add_field(fields, i, row->cgroup);
 		else
-			add_field(fields, i, row, row_add_name);
+			add_field(fields, i, row->event);
 	}
 }
 
@@ -220,7 +221,7 @@ static int read_row(const struct fields *fields, int i, struct perf_row *row)
 	unit = field(fields, i++);
 	if (starts_count(unit) || unit.len >= sizeof(row->unit) || !field(fields, i).len)
 		return 0;
-	span_append(row->unit, sizeof(row->unit), unit);
+	ARRAY_APPEND(row->unit, unit);
 	for (int end = i + 1; end < fields->nr; end++) {
 		int metric = read_times(fields, end, row);
 
@@ -232,18 +233,18 @@ static int read_row(const struct fields *fields, int i, struct perf_row *row)
 	return 0;
 }
 
-/* The figure whose value is field @i. With -x ' ', its title is the rest of the line. */
-static void read_figure(const struct fields *fields, int i, struct perf_row *row)
+/* The metric whose value is field @i. With -x ' ', its title is the rest of the line. */
+static void read_metric(const struct fields *fields, int i, struct perf_row *row)
 {
 	struct span title = field(fields, i + 1);
 
 	if (title.len && *fields->separator == ' ' && title.at[-1] != '"')
 		title = span_of(title.at);
-	figures_add(row->figures, field(fields, i), title);
+	value_list_add(&row->metrics, field(fields, i), title);
 }
 
 /*
- * A line without a count holds a further figure, or the name of a group of them. perf's
+ * A line without a count holds a further metric, or the name of a group of them. perf's
  * versions differ in how many fields are empty, and put the hidden event's times among them.
  */
 static enum line_kind read_countless(const struct fields *fields, int count, struct perf_row *row)
@@ -255,16 +256,13 @@ static enum line_kind read_countless(const struct fields *fields, int count, str
 		i = read_times(fields, i, row);
 	if (!i)
 		return LINE_OTHER;
-	while (i < fields->nr && !fields->list[i].len)
-		i++;
+	i = skip_empty(fields, i);
 	rest = row_set_group(row, field(fields, i));
 	if (rest && rest != span_end(field(fields, i)))
 		row->names_group = false;
 	if (row->names_group && ++i < fields->nr && row->states_cgroup && fields->list[i].len)
-		add_field(fields, i++, row, row_add_cgroup);
-	while (i < fields->nr && !fields->list[i].len)
-		i++;
-	read_figure(fields, i, row);
+		add_field(fields, i++, row->cgroup);
+	read_metric(fields, skip_empty(fields, i), row);
 	row->tail.doubtful = has_mark(fields, count);
 	if (!row->names_group)
 		return LINE_TAIL;
@@ -277,7 +275,7 @@ static enum line_kind read_other(const struct fields *fields, int count, struct 
 	if (fields->nr > count + 3 && !field(fields, count).len) {
 		enum line_kind kind = read_countless(fields, count, row);
 
-		if (kind == LINE_ROW || (kind == LINE_TAIL && (row->figures->nr ||
+		if (kind == LINE_ROW || (kind == LINE_TAIL && (row->metrics.nr ||
 							       !field(fields, count + 2).len)))
 			return kind;
 		row->names_group = false;
@@ -292,56 +290,41 @@ static enum line_kind read_other(const struct fields *fields, int count, struct 
 	return LINE_OTHER;
 }
 
-/* What follows the row's fields, from @metric on, and whether that makes it a row at all. */
-static enum line_kind finish_row(const struct fields *fields, int metric, struct perf_row *row)
-{
-	bool exact = row->tail.percent.decimals == 2, complete = fields->nr > metric + 1;
-
-	row->certain = row->flags || (exact && (row->timed || complete)) ||
-		       names_event(first_word(row->event));
-	if (!row->certain && !exact && !complete)
-		return LINE_OTHER;
-	row->tail.doubtful = has_mark(fields, metric);
-	read_figure(fields, metric, row);
-	return LINE_ROW;
-}
-
-static enum line_kind read_line(const struct dialect *dialect, const char *line,
+/* While the separator is only a @guess, nothing but a row that is certain counts. */
+static enum line_kind read_line(const struct dialect *dialect, const char *line, bool guess,
 				struct perf_row *row)
 {
+	bool blank = *dialect->separator == ' ', exact, complete;
 	struct fields fields;
 	int count, metric;
 
 	split(&fields, line, dialect->separator);
-	count = read_prefix(&fields, row);
+	count = read_target(&fields, read_time(&fields, row), row);
 	metric = read_row(&fields, count, row);
-	/* With -x ' ' the empty fields of a second metric's row look like padding. */
-	if (!metric && !count && *dialect->separator == ' ' && *line == ' ') {
-		read_figure(&fields, 0, row);
+	/* With blanks for a separator, any indented line would begin with empty fields. */
+	if (!metric && guess)
+		return blank || field(&fields, count).len ? LINE_OTHER :
+							    read_countless(&fields, count, row);
+	/* And the empty fields of a second metric's row look like padding. */
+	if (!metric && !count && blank && *line == ' ') {
+		read_metric(&fields, 0, row);
 		return LINE_TAIL;
 	}
 	if (!metric)
 		return read_other(&fields, count, row);
+
+	exact = row->tail.percent.decimals == 2;
+	complete = fields.nr > metric + 1;
 	/* The end of the file may have cut a percentage short, as "100.00" to "10". */
-	if (dialect->unfinished && metric >= fields.nr && row->tail.percent.decimals != 2)
+	if (!guess && dialect->unfinished && metric >= fields.nr && !exact)
 		return LINE_UNREADABLE;
-	return finish_row(&fields, metric, row);
-}
-
-static bool separates_row(const char *separator, const char *line, struct perf_row *row)
-{
-	struct fields fields;
-	int count, metric;
-
-	row_clear(row);
-	split(&fields, line, separator);
-	count = read_prefix(&fields, row);
-	metric = read_row(&fields, count, row);
-	/* With blanks for a separator, any indented line would begin with empty fields. */
-	if (!metric)
-		return *separator != ' ' && !field(&fields, count).len &&
-		       read_countless(&fields, count, row) == LINE_ROW;
-	return finish_row(&fields, metric, row) == LINE_ROW && row->certain;
+	row->certain = row->flags || (exact && (row->timed || complete)) ||
+		       names_event(first_word(row->event));
+	if (!row->certain && (guess || (!exact && !complete)))
+		return LINE_OTHER;
+	row->tail.doubtful = has_mark(&fields, metric);
+	read_metric(&fields, metric, row);
+	return LINE_ROW;
 }
 
 static bool may_separate(char c)
@@ -358,9 +341,11 @@ static bool separator_at(const char *at, struct dialect *dialect, const char *li
 
 	for (; len < sizeof(dialect->separator) - 1 && may_separate(at[len]); len++)
 		separator[len] = at[len];
-	for (separator[len] = '\0'; len; separator[--len] = '\0')
-		if (separates_row(separator, line, row))
+	for (separator[len] = '\0'; len; separator[--len] = '\0') {
+		row_clear(row);
+		if (read_line(dialect, line, true, row) == LINE_ROW)
 			return true;
+	}
 	return false;
 }
 
@@ -381,20 +366,92 @@ static enum line_kind find_separator(struct dialect *dialect, const char *line,
 	return LINE_OTHER;
 }
 
+static bool titles_at(struct dialect *dialect, const char *line, const char *separator)
+{
+	struct value_list titles = {};
+	struct fields fields;
+	bool timed = false;
+
+	split(&fields, line, separator);
+	for (int i = 0; i < fields.nr; i++) {
+		struct span title = fields.list[i];
+
+		/* Our own flat records are no input. */
+		if (title.len && (is_digit(*title.at) || span_is(title, "doubtful"))) {
+			value_list_free(&titles);
+			return false;
+		}
+		timed |= span_is_any_case(title, "time");
+		if (title.len && (titles.nr || !is_prefix_title(title)))
+			value_list_append(&titles, title_parse(title));
+	}
+	return dialect_take_titles(dialect, &titles, !field(&fields, fields.nr - 1).len, timed);
+}
+
+static bool read_titles(struct dialect *dialect, const char *line)
+{
+	const char *common = strpbrk(line, ",;|\t"), *end = line + strlen(line);
+	char separator[sizeof(dialect->separator)] = "";
+
+	/* perf ends the line with its separator, which a spreadsheet drops. */
+	while (end > line && !isalnum((unsigned char)end[-1]))
+		end--;
+	ARRAY_APPEND(separator, *dialect->separator ? span_of(dialect->separator) :
+				common ? span_between(common, common + 1) : span_of(end));
+	if (!*separator || strpbrk(separator, " .") || !titles_at(dialect, line, separator))
+		return false;
+	memcpy(dialect->separator, separator, sizeof(separator));
+	return true;
+}
+
+/* With @sparse, the empty fields are those of events that have no metric. */
+static bool read_cells(const struct dialect *dialect, const struct fields *fields, int i,
+		       bool sparse, struct perf_row *row)
+{
+	struct span last = field(fields, fields->nr - 1);
+	int column = 0;
+
+	row->metrics.nr = 0;
+	for (; i < fields->nr; i++)
+		if ((fields->list[i].len || (!sparse && column < dialect->titles.nr)) &&
+		    !row_add_cell(row, dialect, column++, fields->list[i]))
+			return false;
+	return column == dialect->titles.nr &&
+	       !(dialect->unfinished && last.len && !memchr(last.at, '.', last.len));
+}
+
+static enum line_kind read_table_row(const struct dialect *dialect, const char *line,
+				     struct perf_row *row)
+{
+	struct fields fields;
+	int values, first;
+
+	split(&fields, line, dialect->separator);
+	row->timed = dialect->timed_titles && number_seconds(field(&fields, 0), &row->time);
+	values = read_target(&fields, row->timed, row);
+	/* A line of values has lost its time or its CPUs. --summary repeats the intervals. */
+	if (row->timed != dialect->timed_titles || (row->has_cpus && values != row->timed + 2) ||
+	    (values && values >= fields.nr))
+		return fields.nr > 1 && !strstr(line, "summary") ? LINE_UNREADABLE : LINE_OTHER;
+	first = skip_empty(&fields, values);
+	if (first == fields.nr || (!values && !is_value(fields.list[first])))
+		return LINE_OTHER;
+	row->in_table = true;
+	return read_cells(dialect, &fields, values, true, row) ||
+	       read_cells(dialect, &fields, values, false, row) ? LINE_ROW : LINE_UNREADABLE;
+}
+
 enum line_kind parse_csv(struct dialect *dialect, const char *line, struct perf_row *row)
 {
-	/* perf stat -o FILE, which --append repeats. */
-	if (skip_prefix(line, "# started on "))
-		return LINE_HEADING;
 	if (*line == '#')
 		return LINE_OTHER;
-	if (dialect->is_table && table_csv_titles(dialect, line))
+	if (dialect->is_table && read_titles(dialect, line))
 		return LINE_TITLES;
 	if (!strpbrk(line, DIGITS))
 		return LINE_OTHER;
 	if (dialect->is_table)
-		return dialect->titles.nr ? table_csv_row(dialect, line, row) : LINE_OTHER;
+		return dialect->titles.nr ? read_table_row(dialect, line, row) : LINE_OTHER;
 	if (!*dialect->separator)
 		return find_separator(dialect, line, row);
-	return read_line(dialect, line, row);
+	return read_line(dialect, line, false, row);
 }

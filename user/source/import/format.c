@@ -5,12 +5,13 @@
  */
 #include <sys/param.h>
 
-#include "source/import/format.h"
+#include "source/import/import.h"
 #include "source/import/lines.h"
 #include "source/import/profile.h"
+#include "source/import/row.h"
 #include "source/file/reader.h"
 
-enum line_kind import_parse(struct import_kind *kind, const char *line, struct perf_row *row)
+enum line_kind import_parse(struct dialect *dialect, const char *line, struct perf_row *row)
 {
 	static enum line_kind (*const parsers[])(struct dialect *, const char *,
 						 struct perf_row *) = {
@@ -21,39 +22,42 @@ enum line_kind import_parse(struct import_kind *kind, const char *line, struct p
 	};
 
 	row_clear(row);
-	return parsers[kind->format](&kind->dialect, line, row);
+	/* perf stat -o FILE, which --append repeats. Text has a heading of its own. */
+	if ((dialect->format == IMPORT_CSV || dialect->format == IMPORT_JSON) &&
+	    skip_prefix(line, "# started on "))
+		return LINE_HEADING;
+	return parsers[dialect->format](dialect, line, row);
 }
 
-/* Whether @line is one that only perf would print, if the file is of @kind. */
-static bool is_proof(struct import_kind *kind, const char *line)
+/* Whether @line is one that only perf would print, if the file is of @dialect. */
+static bool is_proof(struct dialect *dialect, const char *line)
 {
-	struct figure_list figures = {};
 	struct perf_row row;
 	enum line_kind found;
 
-	row.figures = &figures;
-	found = import_parse(kind, line, &row);
-	figures_free(&figures);
-	if (found == LINE_UNREADABLE && kind->dialect.is_table)
+	row.metrics = (struct value_list){};
+	found = import_parse(dialect, line, &row);
+	value_list_free(&row.metrics);
+	if (found == LINE_UNREADABLE && dialect->is_table)
 		return false;
 	return found != LINE_OTHER && (row.certain || (found == LINE_ROW && row.in_table));
 }
 
-static bool recognise_line(const char *line, struct import_kind *kind)
+static bool recognise_line(const char *line, struct dialect *dialect)
 {
 	for (enum import_format format = 0; format < IMPORT_PROFILE; format++) {
 		bool proof;
 
-		*kind = (struct import_kind){ .format = format };
-		proof = is_proof(kind, line);
-		figures_free(&kind->dialect.titles);
+		*dialect = (struct dialect){ .format = format };
+		proof = is_proof(dialect, line);
+		value_list_free(&dialect->titles);
 		if (proof) {
-			kind->dialect.in_block = false;
-			kind->dialect.at_top = false;
+			dialect->in_block = false;
+			dialect->at_top = false;
 			return true;
 		}
 	}
-	kind->format = IMPORT_PROFILE;
+	dialect->format = IMPORT_PROFILE;
 	return profile_starts(line);
 }
 
@@ -70,19 +74,19 @@ static int refuse_binary(const struct input *in)
 }
 
 /* Forms that are weaker evidence: the file is of the first with a row, if it has no other. */
-static const struct import_kind doubtful_kinds[] = {
-	{ IMPORT_JSON, { .is_table = true } },
-	{ IMPORT_CSV, { .is_table = true } },
-	{ IMPORT_TEXT, { .headless = true } },
+static const struct dialect weak_dialects[] = {
+	{ IMPORT_JSON, .is_table = true },
+	{ IMPORT_CSV, .is_table = true },
+	{ IMPORT_TEXT, .headless = true },
 };
 
-#define NR_DOUBTFUL	((int)ARRAY_SIZE(doubtful_kinds))
+#define NR_WEAK	((int)ARRAY_SIZE(weak_dialects))
 
 /*
- * Returns 1 if a line has decided @kind, and else 0 or -1. *@first is then the first of the
- * @tries that had a row, or NR_DOUBTFUL.
+ * Returns 1 if a line has decided @dialect, and else 0 or -1. *@first is then the first of the
+ * @tries that had a row, or NR_WEAK.
  */
-static int search_lines(struct lines *lines, struct import_kind *kind, struct import_kind *tries,
+static int search_lines(struct lines *lines, struct dialect *dialect, struct dialect *tries,
 			int *first)
 {
 	int ret;
@@ -92,23 +96,23 @@ static int search_lines(struct lines *lines, struct import_kind *kind, struct im
 
 		if (lines->binary)
 			return refuse_binary(lines->in);
-		for (int i = 0; i < NR_DOUBTFUL; i++) {
-			tries[i].dialect.in_block = false;
+		for (int i = 0; i < NR_WEAK; i++) {
+			tries[i].in_block = false;
 			if (!is_proof(&tries[i], lines->text))
 				continue;
 			*first = MIN(*first, i);
-			in_table |= tries[i].dialect.is_table;
+			in_table |= tries[i].is_table;
 		}
-		if (!in_table && recognise_line(lines->text, kind))
+		if (!in_table && recognise_line(lines->text, dialect))
 			return 1;
 	} while ((ret = lines_next(lines)) > 0);
 	return ret;
 }
 
-int import_recognise(struct input *in, struct import_kind *kind)
+int import_recognise(struct input *in, struct dialect *dialect)
 {
-	int ret = input_starts_with(in, "PERFILE2"), first = NR_DOUBTFUL;
-	struct import_kind tries[NR_DOUBTFUL];
+	int ret = input_starts_with(in, "PERFILE2"), first = NR_WEAK;
+	struct dialect tries[NR_WEAK];
 	struct lines lines;
 
 	if (ret)
@@ -117,27 +121,27 @@ int import_recognise(struct input *in, struct import_kind *kind)
 	if (ret <= 0)
 		return ret ?: fail("%s is empty; perf stat prints to standard error, so save it with -o FILE or 2> FILE",
 				   in->name);
-	memcpy(tries, doubtful_kinds, sizeof(tries));
-	ret = search_lines(&lines, kind, tries, &first);
-	for (int i = 0; i < NR_DOUBTFUL; i++)
-		figures_free(&tries[i].dialect.titles);
+	memcpy(tries, weak_dialects, sizeof(tries));
+	ret = search_lines(&lines, dialect, tries, &first);
+	for (int i = 0; i < NR_WEAK; i++)
+		value_list_free(&tries[i].titles);
 	if (ret)
 		return ret < 0 ? -1 : 0;
-	if (first == NR_DOUBTFUL)
+	if (first == NR_WEAK)
 		return fail("%s holds no counts: it is not a recording, nor what perf stat, perf script or perf report --stdio printed, with every column and digit kept",
 			    in->name);
-	*kind = doubtful_kinds[first];
+	*dialect = weak_dialects[first];
 	return 0;
 }
 
 int import_is_profile(struct input *in)
 {
-	struct import_kind kind;
+	struct dialect dialect;
 	int recording = recording_recognise(in);
 
 	if (recording)
 		return recording < 0 ? -1 : 0;
-	if (import_recognise(in, &kind) || input_rewind(in))
+	if (import_recognise(in, &dialect) || input_rewind(in))
 		return -1;
-	return kind.format == IMPORT_PROFILE;
+	return dialect.format == IMPORT_PROFILE;
 }

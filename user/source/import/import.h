@@ -8,4 +8,7 @@
 /* @in is unread. NULL after printing an error. */
 struct replay *import_open(struct input *in);
 
+/* Of any unread input: 1, 0, or -1 after printing an error. Leaves it unread. */
+int import_is_profile(struct input *in);
+
 #endif

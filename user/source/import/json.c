@@ -5,7 +5,13 @@
 #include "util/json.h"
 #include "source/import/row.h"
 
-static const char *const label_keys[] = { "core", "die", "socket", "node", "cluster", "cache" };
+static const char *const label_keys[] = {
+	"core", "die", "socket", "node", "cluster", "cache", NULL
+};
+
+static const char *const other_target_keys[] = {
+	"interval", "cpu", "thread", "cgroup", "aggregate-number", "counters", NULL
+};
 
 /* The object that is all of @text, but for the punctuation of an array around it. */
 static struct json_object *parse_object(const char *text)
@@ -61,13 +67,13 @@ static bool read_target(struct json_object *object, struct perf_row *row)
 	if (thread.len)
 		return row_set_thread(row, thread);
 	if (cpu.len) {
-		span_append(label, sizeof(label), cpu);
+		ARRAY_APPEND(label, cpu);
 		return row_set_label(row, span_of(label));
 	}
 	/* Linux 6.13 renamed this key. */
 	if (!cpus.len)
 		cpus = member(object, "counters");
-	for (size_t i = 0; i < ARRAY_SIZE(label_keys); i++) {
+	for (size_t i = 0; label_keys[i]; i++) {
 		struct span name = member(object, label_keys[i]);
 
 		if (name.len)
@@ -85,7 +91,7 @@ static bool read_count(struct span text, struct perf_row *row)
 		*count = (struct number){};
 		return row_set_count(row, text);
 	}
-	span_append(row->written, sizeof(row->written), text);
+	ARRAY_APPEND(row->written, text);
 	if (!unit_has_decimals(row->unit) && (!count->billionths || row->tail.has_noise)) {
 		bool round_up = count->billionths >= NSEC_PER_SEC / 2 && count->whole < UINT64_MAX;
 
@@ -98,25 +104,22 @@ static bool read_tail(struct json_object *object, struct perf_row *row)
 {
 	struct span percent = member(object, "pcnt-running");
 	struct span running = member(object, "event-runtime");
-	struct number noise;
 
-	row->tail.has_noise = number_plain(member(object, "variance"), &noise);
-	if (row->tail.has_noise)
-		row->tail.noise = number_value(&noise);
-	row->tail.has_percent = percent.len;
-	if (percent.len && (!number_plain(percent, &row->tail.percent) ||
-			    number_value(&row->tail.percent) > 100))
+	tail_set_noise(&row->tail, member(object, "variance"));
+	if (percent.len && !tail_set_percent(&row->tail, percent))
 		return false;
 	return !running.len || number_integer(running, &row->running);
 }
 
-static bool read_place(struct json_object *object, struct perf_row *row)
+/* All but the count and its event. */
+static bool read_context(struct json_object *object, struct perf_row *row)
 {
 	struct span time = member(object, "interval");
 
 	row->timed = time.len;
-	row_add_cgroup(row, "", member(object, "cgroup"));
-	return (!row->timed || number_seconds(time, &row->time)) && read_target(object, row);
+	ARRAY_APPEND(row->cgroup, member(object, "cgroup"));
+	return (!row->timed || number_seconds(time, &row->time)) && read_target(object, row) &&
+	       read_tail(object, row);
 }
 
 static bool has_key(struct json_object *object, const char *key)
@@ -124,35 +127,20 @@ static bool has_key(struct json_object *object, const char *key)
 	return json_object_object_get_ex(object, key, NULL);
 }
 
-/* A further figure, the name of a group of them, or one of our own rows for a printed figure. */
+/* A further metric, the name of a group of them, or one of our own rows for a printed metric. */
 static enum line_kind read_countless(struct json_object *object, struct perf_row *row)
 {
-	if (!read_place(object, row) || !read_tail(object, row))
+	if (!read_context(object, row))
 		return LINE_UNREADABLE;
 	if (has_key(object, "printed")) {
 		row_set_group(row, span_of(PRINTED_LABEL));
 		if (pmu_name_is_plain(member(object, "pmu").at))
-			span_append(row->pmu, sizeof(row->pmu), member(object, "pmu"));
+			ARRAY_APPEND(row->pmu, member(object, "pmu"));
 	} else {
 		row_set_group(row, member(object, "metricgroup"));
 	}
 	row->certain |= row->names_group;
 	return row->names_group ? LINE_ROW : LINE_TAIL;
-}
-
-static bool is_place_key(const char *key)
-{
-	static const char *const keys[] = {
-		"interval", "cpu", "thread", "cgroup", "aggregate-number", "counters",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		if (!strcmp(key, keys[i]))
-			return true;
-	for (size_t i = 0; i < ARRAY_SIZE(label_keys); i++)
-		if (!strcmp(key, label_keys[i]))
-			return true;
-	return false;
 }
 
 /* With --metric-only each title is a key, and each value a string. Ours are numbers. */
@@ -161,17 +149,17 @@ static enum line_kind read_table_row(struct json_object *object, struct perf_row
 	if (has_key(object, "counter-value") || has_key(object, "metric-value"))
 		return LINE_OTHER;
 	json_object_object_foreach(object, key, value) {
-		if (is_place_key(key))
+		if (span_in(span_of(key), label_keys) || span_in(span_of(key), other_target_keys))
 			continue;
 		if (!json_object_is_type(value, json_type_string) ||
-		    !figures_add(row->figures, span_trim(member(object, key)), span_of(key)))
+		    !value_list_add(&row->metrics, span_trim(member(object, key)), span_of(key)))
 			return LINE_OTHER;
-		row->certain |= title_is_perfs(&row->figures->list[row->figures->nr - 1]);
+		row->certain |= title_is_perfs(&row->metrics.list[row->metrics.nr - 1]);
 	}
-	if (!row->figures->nr || (!row->certain && !has_key(object, "interval")))
+	if (!row->metrics.nr || (!row->certain && !has_key(object, "interval")))
 		return LINE_OTHER;
 	row->in_table = true;
-	return read_place(object, row) ? LINE_ROW : LINE_UNREADABLE;
+	return read_context(object, row) ? LINE_ROW : LINE_UNREADABLE;
 }
 
 static enum line_kind read_object(struct json_object *object, struct perf_row *row)
@@ -179,15 +167,14 @@ static enum line_kind read_object(struct json_object *object, struct perf_row *r
 	struct span count = member(object, "counter-value");
 
 	row->tail.doubtful = json_object_get_boolean(json_object_object_get(object, "doubtful"));
-	figures_add(row->figures, member(object, "metric-value"), member(object, "metric-unit"));
+	value_list_add(&row->metrics, member(object, "metric-value"), member(object, "metric-unit"));
 	/* Newer versions give a second metric's line a count of "none". */
 	if (!has_key(object, "counter-value") || span_is(count, "none"))
 		return read_countless(object, row);
 
-	span_append(row->unit, sizeof(row->unit), member(object, "unit"));
-	row_add_name(row, "", member(object, "event"));
-	if (!*row->event || !read_place(object, row) || !read_tail(object, row) ||
-	    !read_count(count, row))
+	ARRAY_APPEND(row->unit, member(object, "unit"));
+	ARRAY_APPEND(row->event, member(object, "event"));
+	if (!*row->event || !read_context(object, row) || !read_count(count, row))
 		return LINE_UNREADABLE;
 	return LINE_ROW;
 }
@@ -199,8 +186,6 @@ enum line_kind parse_json(struct dialect *dialect, const char *line, struct perf
 	enum line_kind kind;
 	bool is_row;
 
-	if (skip_prefix(line, "# started on "))
-		return LINE_HEADING;
 	row->certain = !dialect->is_table && strstr(line, "\"counter-value\"");
 	is_row = row->certain || strstr(line, "\"metric-unit\"") || strstr(line, "\"metricgroup\"");
 	if (start && (is_row || dialect->is_table))

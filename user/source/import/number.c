@@ -3,9 +3,11 @@
  * Numbers in any locale. perf gives a count no, two or six decimals and never
  * three, so the digits after the last mark tell a point from a group's mark.
  */
+#include <limits.h>
+
 #include "source/import/number.h"
 
-/* Those of glibc's locales, in UTF-8 and in Latin-1. U+00A0 is a space by now. */
+/* Those of glibc's locales, in UTF-8 and in Latin-1. U+00A0 has been made a space. */
 static const char *const group_marks[] = {
 	",", ".", "'", " ", "\u2019", "\u202f", "\u2009", "\xa0",
 };
@@ -143,6 +145,16 @@ bool number_integer(struct span text, u64 *value)
 	*value = 0;
 	return text.len && count_digits(text.at, span_end(text)) == text.len &&
 	       add_digits(value, text.at, text.len);
+}
+
+bool number_id(struct span text, int *value)
+{
+	u64 number;
+
+	if (!number_integer(text, &number) || number > INT_MAX)
+		return false;
+	*value = (int)number;
+	return true;
 }
 
 bool number_whole(struct span text, u64 *value)

@@ -3,7 +3,7 @@
 #ifndef PSTAT_SOURCE_IMPORT_NUMBER_H
 #define PSTAT_SOURCE_IMPORT_NUMBER_H
 
-#include "util/span.h"
+#include "util/words.h"
 
 #define MILLION	1000000
 
@@ -26,6 +26,8 @@ bool number_grouped(struct span text, struct number *number);
 struct span number_extent(const char *text);
 
 bool number_integer(struct span text, u64 *value);
+/* The same, up to INT_MAX. @value stays as it is otherwise. */
+bool number_id(struct span text, int *value);
 /* An integer that a spreadsheet may have saved as "1,234" or "1234.0". */
 bool number_whole(struct span text, u64 *value);
 /* Seconds, as ns. */

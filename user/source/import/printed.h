@@ -1,41 +1,48 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Keeping the figures that perf printed. Each becomes an event with EVENT_PRINTED, and a
- * metric of the run that is shown where no formula gives the same id from the counts.
+ * Keeping the metrics that perf printed. Each becomes an event with EVENT_PRINTED, and a
+ * metric of the plan that is shown where no formula gives the same id from the counts.
  */
 #ifndef PSTAT_SOURCE_IMPORT_PRINTED_H
 #define PSTAT_SOURCE_IMPORT_PRINTED_H
 
-#include "source/import/inventory.h"
+#include "source/import/counter_map.h"
 
-struct printed_event;
-
-struct printed {
-	struct inventory *inventory;
-	/* private */
-	struct printed_event *events;	/* as the run's */
-	int nr_events;
-	struct perf_row row;		/* what the inventory is told of a figure */
-	char group_pmu[64];		/* of the last group, which perf names only once */
-	unsigned int core_exclude;	/* of the last event of the cores */
-	double *amounts;		/* per reading: what this interval's row gave */
-	double *shares;			/* the part of the time that a figure ran; -1: doubtful */
+struct printed_event {
+	struct printed_value title;	/* of TITLE_NONE for a count, or a metric that is dropped */
+	double least, most;
+	int decimals;		/* that its values need */
+	bool in_table;
+	double offset;		/* is added to keep the count from being negative */
+	int weight_event;		/* the event that weighs it, or -1 */
 };
 
-void printed_free(struct printed *printed);
+struct printed {
+	struct counter_map *map;
+	struct plan *plan;
+	/* private */
+	struct printed_event events[MAX_EVENTS];	/* as the plan's */
+	char group_pmu[64];		/* of the last group, which perf names only once */
+	unsigned int core_exclude;	/* of the last event of the cores */
+	/* In the second pass, per reading: what this interval's row gave. */
+	struct printed_reading {
+		double amount;
+		double ratio;	/* the part of the time that a metric ran; -1: doubtful */
+	} *readings;
+};
 
-/* First pass: take the figures of @row. Returns 0, or -1 after naming the limit it passed. */
-int printed_add(struct printed *printed, const struct perf_row *row);
-/* After the last row, add the metrics to the run. @name is the file's. Returns 0 or -1. */
+/*
+ * Take the metrics of @row, in either pass. @counter is that of its own count, or NULL.
+ * Returns 0, or -1 after naming the limit that was passed.
+ */
+int printed_add(struct printed *printed, const struct perf_row *row, const struct counter *counter);
+/* After the last row, add the metrics to the plan. @name is the file's. Returns 0 or -1. */
 int printed_finish(struct printed *printed, const char *name);
 
-/* Whether perf printed the figure @id anywhere. */
+/* Whether perf printed the metric @id anywhere. */
 bool printed_has(const struct printed *printed, const char *id);
 
-/* Second pass. @counter is that of the row's own count, or NULL. */
-void printed_take(struct printed *printed, const struct perf_row *row,
-		  const struct counter *counter);
-/* Add the figures of an interval of @duration ns to @readings. */
+/* Add the metrics of an interval of @duration ns to @readings. */
 void printed_end_interval(struct printed *printed, struct reading *readings, u64 duration);
 
 #endif

@@ -169,7 +169,7 @@ static struct span name_in(const struct reader *reader, const struct span *cells
 					     cells[reader->cell_of[column]];
 }
 
-static bool read_figures(const struct reader *reader, const struct span *cells, struct profile_entry *entry)
+static bool read_overhead(const struct reader *reader, const struct span *cells, struct entry *entry)
 {
 	int period = reader->cell_of[COLUMN_PERIOD];
 	struct span overhead = cells[reader->cell_of[COLUMN_OVERHEAD]];
@@ -222,10 +222,10 @@ static int read_line(struct reader *reader)
 	if (!reader->nr_cells || !is_digit(*line) || line[strspn(line, DIGITS ".,")] != '%')
 		return 0;
 	nr = split(line, reader->separator, cells);
-	/* A flat or folded call graph gives each chain a share too. */
+	/* A flat or folded call graph gives each chain a percentage too. */
 	if (nr == 1 && !reader->lines.unfinished)
 		return 0;
-	if (nr >= reader->nr_cells && read_figures(reader, cells, &entry))
+	if (nr >= reader->nr_cells && read_overhead(reader, cells, &entry))
 		return add_entry(reader, cells, &entry);
 	lines_unreadable(&reader->lines);
 	return 0;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What perf report --stdio prints: for each event, a share per shared object and symbol. */
+/* What perf report --stdio prints: for each event, a percentage per shared object and symbol. */
 #ifndef PSTAT_SOURCE_IMPORT_PROFILE_H
 #define PSTAT_SOURCE_IMPORT_PROFILE_H
 

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The fields that perf's text, CSV and JSON have in common. */
 #include <ctype.h>
-#include <limits.h>
 #include <math.h>
 
 #include "catalog/catalog.h"
 #include "source/import/row.h"
 
-/* The share that perf's "0.00%" is taken for. */
-#define MIN_SHARE	1e-5
+/* The ratio that perf's "0.00%" is taken for. */
+#define MIN_RATIO	1e-5
 
 /*
  * In a pattern m, s, d, c and p stand for the number of a node, socket, die, core and
@@ -34,31 +33,23 @@ void row_clear(struct perf_row *row)
 	row->target = NO_TARGET_ID;
 	row->cpus = 1;
 	*row->cgroup = '\0';
-	row->figures->nr = 0;
+	row->metrics.nr = 0;
 }
 
-void row_copy_place(struct perf_row *to, const struct perf_row *from)
+double row_running_ratio(const struct perf_row *row)
 {
-	memcpy(to->label, from->label, sizeof(to->label));
-	memcpy(to->cgroup, from->cgroup, strlen(from->cgroup) + 1);
-	to->grain = from->grain;
-	to->target = from->target;
-	to->cpus = from->cpus;
+	return row->tail.has_percent ? fmax(number_value(&row->tail.percent) / 100, MIN_RATIO) : 1;
 }
 
-double row_share(const struct perf_row *row)
+static bool match_label(const char *pattern, struct span text, struct target_id *id)
 {
-	return row->tail.has_percent ? fmax(number_value(&row->tail.percent) / 100, MIN_SHARE) : 1;
-}
-
-static bool match_label(const char *pattern, struct span text, struct target_id *target)
-{
+	static const char letters[] = "msdcpn";
+	int unused, *ids[] = { &id->node, &id->socket, &id->die, &id->core, &id->cpu, &unused };
 	const char *at = text.at, *end = span_end(text);
 
-	*target = NO_TARGET_ID;
+	*id = NO_TARGET_ID;
 	for (; *pattern; pattern++) {
 		const char *start = at;
-		u64 id;
 
 		if (!islower((unsigned char)*pattern)) {
 			if (at == end || *at++ != *pattern)
@@ -67,18 +58,8 @@ static bool match_label(const char *pattern, struct span text, struct target_id 
 		}
 		while (at < end && is_digit(*at))
 			at++;
-		if (!number_integer(span_between(start, at), &id) || id > INT_MAX)
+		if (!number_id(span_between(start, at), ids[strchr(letters, *pattern) - letters]))
 			return false;
-		if (*pattern == 's')
-			target->socket = (int)id;
-		else if (*pattern == 'd')
-			target->die = (int)id;
-		else if (*pattern == 'c')
-			target->core = (int)id;
-		else if (*pattern == 'p')
-			target->cpu = (int)id;
-		else if (*pattern == 'm')
-			target->node = (int)id;
 	}
 	return at == end;
 }
@@ -96,7 +77,7 @@ bool row_set_label(struct perf_row *row, struct span text)
 		row->target = target;
 		row->grain = labels[i].grain;
 		row->has_cpus = row->grain != AGGR_CPU;
-		span_append(row->label, sizeof(row->label), text);
+		ARRAY_APPEND(row->label, text);
 		return true;
 	}
 	return false;
@@ -106,13 +87,11 @@ bool row_set_label(struct perf_row *row, struct span text)
 bool row_set_thread(struct perf_row *row, struct span text)
 {
 	const char *dash = memrchr(text.at, '-', text.len);
-	u64 tid;
 
 	if (!dash || dash == text.at ||
-	    !number_integer(span_between(dash + 1, span_end(text)), &tid) || tid > INT_MAX)
+	    !number_id(span_between(dash + 1, span_end(text)), &row->target.thread))
 		return false;
-	row->target.thread = (int)tid;
-	span_append(row->label, sizeof(row->label), span_between(dash, span_end(text)));
+	ARRAY_APPEND(row->label, span_between(dash, span_end(text)));
 	return true;
 }
 
@@ -134,22 +113,31 @@ bool row_set_count(struct perf_row *row, struct span text)
 		row->flags = READING_NOT_SUPPORTED;
 	else if (!number_grouped(text, &row->count))
 		return false;
-	span_append(row->written, sizeof(row->written), text);
+	ARRAY_APPEND(row->written, text);
 	return true;
 }
 
-void row_add_name(struct perf_row *row, const char *joint, struct span text)
+/* Both take a number without its '%'. */
+bool tail_set_percent(struct tail *tail, struct span text)
 {
-	if (*row->event)
-		span_append(row->event, sizeof(row->event), span_of(joint));
-	span_append(row->event, sizeof(row->event), text);
+	struct number number;
+
+	if (!number_plain(text, &number) || number_value(&number) > 100)
+		return false;
+	tail->has_percent = true;
+	tail->percent = number;
+	return true;
 }
 
-void row_add_cgroup(struct perf_row *row, const char *joint, struct span text)
+bool tail_set_noise(struct tail *tail, struct span text)
 {
-	if (*row->cgroup)
-		span_append(row->cgroup, sizeof(row->cgroup), span_of(joint));
-	span_append(row->cgroup, sizeof(row->cgroup), text);
+	struct number number;
+
+	if (!number_plain(text, &number))
+		return false;
+	tail->has_noise = true;
+	tail->noise = number_value(&number);
+	return true;
 }
 
 const char *row_set_group(struct perf_row *row, struct span text)
@@ -166,12 +154,60 @@ const char *row_set_group(struct perf_row *row, struct span text)
 	*row->pmu = '\0';
 	close = skip_prefix(at, " (") ? memchr(at, ')', span_end(text) - at) : NULL;
 	if (close)
-		span_append(row->pmu, sizeof(row->pmu), span_between(at + 2, close));
+		ARRAY_APPEND(row->pmu, span_between(at + 2, close));
 	if (!pmu_name_is_plain(row->pmu))
 		*row->pmu = '\0';
 	row->names_group = true;
 	row->states_cgroup = ours;
 	return close ? close + 1 : at;
+}
+
+bool is_prefix_title(struct span word)
+{
+	static const char *const titles[] = {
+		"time", "cpu", "core", "die", "socket", "node", "cache", "cluster", "cpus", "comm-pid",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
+		if (span_is_any_case(word, titles[i]))
+			return true;
+	return false;
+}
+
+bool dialect_take_titles(struct dialect *dialect, struct value_list *titles, bool sure, bool timed)
+{
+	bool any = false;
+
+	for (int i = 0; i < titles->nr; i++) {
+		sure |= title_is_perfs(&titles->list[i]);
+		any |= titles->list[i].kind != TITLE_NONE;
+	}
+	if (!sure || !any) {
+		value_list_free(titles);
+		return false;
+	}
+	value_list_free(&dialect->titles);
+	dialect->titles = *titles;
+	dialect->timed_titles = timed;
+	return true;
+}
+
+/*
+ * perf's columns drift away from their titles, so values are matched with titles by their
+ * order. A line with another number of values than there are titles is not guessed at.
+ */
+bool row_add_cell(struct perf_row *row, const struct dialect *dialect, int column, struct span text)
+{
+	struct printed_value metric;
+
+	if (column >= dialect->titles.nr)
+		return false;
+	metric = dialect->titles.list[column];
+	if (!value_parse(&metric, text))
+		return false;
+	if (metric.kind != TITLE_NONE)
+		value_list_append(&row->metrics, metric);
+	return true;
 }
 
 bool names_event(struct span word)
@@ -182,7 +218,7 @@ bool names_event(struct span word)
 
 	if (!word.len || !isalpha((unsigned char)*word.at))
 		return false;
-	span_append(name, sizeof(name), word);
+	ARRAY_APPEND(name, word);
 	if (strstr(name, "/event="))
 		return true;
 	/* "pmu/event/" and its modifiers, which a path with a file's name is not. */

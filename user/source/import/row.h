@@ -3,15 +3,19 @@
 #ifndef PSTAT_SOURCE_IMPORT_ROW_H
 #define PSTAT_SOURCE_IMPORT_ROW_H
 
+#include "util/input.h"
 #include "core/plan.h"
 #include "core/record.h"
-#include "source/import/figure.h"
+#include "source/import/title.h"
+
+/* One byte over, so that the limit is noticed. */
+#define NAME_ROOM	(MAX_NAME + 2)
 
 enum line_kind {
 	LINE_OTHER,		/* holds no count: a comment, the workload's output */
 	LINE_UNREADABLE,	/* looks like a row, and is none */
-	LINE_ROW,		/* a count, or without row.event only figures */
-	LINE_TAIL,		/* more about the row before: figures, and row.tail */
+	LINE_ROW,		/* a count, or without row.event only metrics */
+	LINE_TAIL,		/* more about the row before: metrics, and row.tail */
 	LINE_TITLES,		/* of the columns of --metric-only */
 	LINE_HEADING,		/* a run begins */
 	LINE_ELAPSED,		/* these three set row.time */
@@ -48,26 +52,31 @@ struct perf_row {
 	struct tail tail;
 
 	bool is_footer;		/* the count is the elapsed time of a run that had no events */
-	bool in_table;		/* the figures are those of --metric-only */
+	bool in_table;		/* the metrics are those of --metric-only */
 	bool names_group;	/* they follow a heading such as "TopdownL1 (cpu_core)" */
 	bool states_cgroup;	/* perf's own groups do not, and are of the cgroup before */
 	char pmu[64];		/* of that heading; may be empty */
 
-	/* Of a heading; the spans point into the line. */
-	struct span command;
-	struct span cpu_list;
-	bool per_task;
-	bool states_target;
-	int repeats;
+	/* Of a heading */
+	const char *subject;	/* what follows "stats for", in the line */
 
 	char unit[32];
-	char event[MAX_NAME + 2];	/* one byte over, so that the limit is noticed */
-	char cgroup[MAX_NAME + 2];	/* may be empty */
-	struct figure_list *figures;	/* the caller's, which row_clear() empties */
+	char event[NAME_ROOM];
+	char cgroup[NAME_ROOM];	/* may be empty */
+	struct value_list metrics;	/* row_clear() empties it, and keeps its room */
 };
 
-/* What a parser remembers from line to line. */
+enum import_format {
+	IMPORT_JSON,
+	IMPORT_DUMP,
+	IMPORT_CSV,
+	IMPORT_TEXT,
+	IMPORT_PROFILE,
+};
+
+/* A file's format, and what its parser remembers from line to line. */
 struct dialect {
+	enum import_format format;
 	char separator[8];	/* CSV: empty until a row has shown it */
 	bool headless;		/* text: an excerpt that has lost its heading */
 	bool in_block;		/* text: between the heading and the elapsed time */
@@ -77,39 +86,48 @@ struct dialect {
 	u64 first_time;		/* text: of the first row */
 	bool has_units;		/* text: its interval had an unknown word in the place of a unit */
 	bool is_table;		/* CSV and JSON: the file is from --metric-only */
-	struct figure_list titles;	/* of --metric-only; figures_free() is due */
+	struct value_list titles;	/* of --metric-only; metrics_free() is due */
 	bool timed_titles;	/* they begin with the time */
 };
 
-/* Each takes a row that row_clear() has prepared. */
+/* Reads @in from its start. Returns 0, or -1 after saying what to do with the file. */
+int import_recognise(struct input *in, struct dialect *dialect);
+/* By one of the four below, which take a row that is clear. Not for IMPORT_PROFILE. */
+enum line_kind import_parse(struct dialect *dialect, const char *line, struct perf_row *row);
+
 enum line_kind parse_text(struct dialect *dialect, const char *line, struct perf_row *row);
 enum line_kind parse_csv(struct dialect *dialect, const char *line, struct perf_row *row);
 enum line_kind parse_json(struct dialect *dialect, const char *line, struct perf_row *row);
 enum line_kind parse_dump(struct dialect *dialect, const char *line, struct perf_row *row);
 
+/* Describe @plan by a heading's @subject. */
+void parse_subject(const char *subject, struct plan *plan);
+
 void row_clear(struct perf_row *row);
-/* Give @to the target and the cgroup of @from. */
-void row_copy_place(struct perf_row *to, const struct perf_row *from);
 
 /* The part of its enabled time that the row's event ran; above 0. */
-double row_share(const struct perf_row *row);
+double row_running_ratio(const struct perf_row *row);
 
 /* These return whether @text is such a field. */
 bool row_set_label(struct perf_row *row, struct span text);
 bool row_set_thread(struct perf_row *row, struct span text);
 bool row_set_cpus(struct perf_row *row, struct span text);
 bool row_set_count(struct perf_row *row, struct span text);
-
-/* Add @text to the event's name, after @joint unless it is the first part. */
-void row_add_name(struct perf_row *row, const char *joint, struct span text);
-/* The same for its cgroup. */
-void row_add_cgroup(struct perf_row *row, const char *joint, struct span text);
+bool tail_set_percent(struct tail *tail, struct span text);
+bool tail_set_noise(struct tail *tail, struct span text);
 
 /*
- * If @text begins with the heading of a group of figures, as in "TopdownL1 (cpu_core)", note
+ * If @text begins with the heading of a group of metrics, as in "TopdownL1 (cpu_core)", note
  * that in @row and return what follows. Otherwise NULL.
  */
 const char *row_set_group(struct perf_row *row, struct span text);
+
+/* --metric-only: whether @word is the title of a column that comes before the metrics. */
+bool is_prefix_title(struct span word);
+/* If @titles are perf's, or @sure to be, they become those of @dialect. If not, they are freed. */
+bool dialect_take_titles(struct dialect *dialect, struct value_list *titles, bool sure, bool timed);
+/* Whether @text is a value, and the titles have such a @column. */
+bool row_add_cell(struct perf_row *row, const struct dialect *dialect, int column, struct span text);
 
 /* Whether @word can be told to be an event's name. */
 bool names_event(struct span word);

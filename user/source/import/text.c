@@ -1,54 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perf stat's text. A row is
+ * The text of perf stat, and of perf script. A row of the first is
  *
  *	[TIME] [LABEL [CPUS]] COUNT [UNIT] EVENT [CGROUP] [# METRIC] [( +- N% )] [(N%)]
  *
- * A group of figures whose events perf hides has its name in the place of all from COUNT on.
+ * A group of metrics whose events perf hides has its name in the place of all from COUNT on.
  * The workload may print "42 files copied" to the same place, so a row has to
  * begin with a time or lie between the heading and the elapsed time.
+ * With --metric-only there is a line of titles, and lines of values under it.
  */
-#include <limits.h>
+#include <stdio.h>
 
-#include "source/import/table.h"
+#include "source/import/row.h"
 
 #define HEADING		"Performance counter stats for "
 #define MAX_COMM_WORDS	4
 #define LEAST_NAME_WIDTH	25	/* that any perf pads an event's name to */
 #define OLD_CLOCK_UNIT	"-msecs"
 
-static void read_repeats(const char *text, struct perf_row *row)
-{
-	struct span number;
-	u64 repeats;
-
-	text = skip_prefix(skip_blanks(text), "(");
-	if (!text)
-		return;
-	number = first_word(text);
-	if (number_integer(number, &repeats) && repeats > 1 && repeats <= INT_MAX)
-		row->repeats = (int)repeats;
-}
-
 /* "'sleep 1' (5 runs):", "'system wide':", "'CPU(s) 0-3':" or "process id '1':" */
-static void read_heading(const char *text, struct perf_row *row)
+void parse_subject(const char *text, struct plan *plan)
 {
 	const char *close = strrchr(text, '\''), *cpus = skip_prefix(text, "'CPU(s) ");
+	const char *runs = strchr(close ?: text, '(');
 
+	if (runs && number_id(first_word(runs + 1), &plan->repeats) && plan->repeats < 2)
+		plan->repeats = 0;
 	/* Our own heading for a file that had none has no quotes. */
-	if (!close) {
-		read_repeats(strchr(text, '(') ?: "", row);
+	if (!close)
 		return;
-	}
-	row->states_target = true;
-	row->per_task = !cpus && !skip_prefix(text, "'system wide'");
-	if (close == text)
-		return;
-	read_repeats(close + 1, row);
+	plan->target_unstated = false;
+	plan->per_task = !cpus && !skip_prefix(text, "'system wide'");
 	if (cpus && cpus <= close)
-		row->cpu_list = span_between(cpus, close);
-	else if (row->per_task && *text == '\'')
-		row->command = span_between(text + 1, close);
+		plan->cpu_list = xstrndup(cpus, close - cpus);
+	else if (plan->per_task && *text == '\'' && close > text)
+		plan->command = xstrndup(text + 1, close - text - 1);
 }
 
 /* The text after @words, which may have any blanks between them, or NULL. */
@@ -69,26 +55,17 @@ static const char *skip_words(const char *text, const char *words)
 static bool read_bracket(const char *open, struct tail *tail)
 {
 	const char *at = skip_blanks(open + 1), *noise = skip_prefix(at, "+-");
-	struct number number;
 	struct span text;
 
 	text.at = skip_blanks(noise ?: skip_words(at, "scaled from") ?: at);
-	text.len = strspn(text.at, DIGITS ".,%");
-	if (!number_percent(text, &number) || (!noise && number_value(&number) > 100))
-		return false;
-	if (noise) {
-		tail->has_noise = true;
-		tail->noise = number_value(&number);
-	} else {
-		tail->has_percent = true;
-		tail->percent = number;
-	}
-	return true;
+	text.len = strspn(text.at, DIGITS ".,");
+	return *span_end(text) == '%' &&
+	       (noise ? tail_set_noise(tail, text) : tail_set_percent(tail, text));
 }
 
 static bool read_tail(const char *text, struct tail *tail)
 {
-	/* Before Linux 4.1 the share of time was in square brackets. */
+	/* Before Linux 4.1 the part of the time was in square brackets. */
 	for (const char *at = strpbrk(text, "(["); at; at = strpbrk(at + 1, "(["))
 		read_bracket(at, tail);
 	tail->doubtful = strstr(text, "doubtful");
@@ -148,8 +125,8 @@ static struct span count_extent(const char *text)
 	return close ? span_between(text, close + 1) : number_extent(text);
 }
 
-/* Whether @text is a group's name or nothing, and then a figure. */
-static bool starts_figures(const char *text)
+/* Whether @text is a group's name or nothing, and then a metric. */
+static bool starts_metrics(const char *text)
 {
 	const char *hash = strchr(text, '#'), *rest;
 	struct perf_row group;
@@ -163,7 +140,7 @@ static bool starts_figures(const char *text)
 
 static bool starts_values(const char *text)
 {
-	return count_extent(text).len || starts_figures(text);
+	return count_extent(text).len || starts_metrics(text);
 }
 
 static const char *read_target(const char *text, struct perf_row *row)
@@ -208,7 +185,7 @@ static bool is_unit(struct span word, struct span count, const struct perf_row *
 }
 
 /* Each "# VALUE TITLE" of @text. */
-static void read_figures(const char *text, struct perf_row *row)
+static void read_metrics(const char *text, struct perf_row *row)
 {
 	for (const char *hash = strchr(text, '#'); hash;) {
 		struct span value = first_word(hash + 1), word = first_word(span_end(value));
@@ -217,7 +194,7 @@ static void read_figures(const char *text, struct perf_row *row)
 		while (!ends_name(word))
 			word = first_word(span_end(word));
 		if (value.len)
-			figures_add(row->figures, value, span_between(start, word.at));
+			value_list_add(&row->metrics, value, span_between(start, word.at));
 		hash = strchr(word.at, '#');
 	}
 }
@@ -240,7 +217,7 @@ static void split_old_unit(struct perf_row *row)
 		return;
 	unit += strlen("-clock");
 	memmove(unit, unit + strlen(OLD_CLOCK_UNIT), strlen(unit + strlen(OLD_CLOCK_UNIT)) + 1);
-	span_append(row->unit, sizeof(row->unit), span_of("msec"));
+	ARRAY_APPEND(row->unit, span_of("msec"));
 }
 
 static bool read_row(const char *text, struct perf_row *row)
@@ -251,7 +228,7 @@ static bool read_row(const char *text, struct perf_row *row)
 	    !row_set_count(row, count))
 		return false;
 	if (is_unit(word, count, row)) {
-		span_append(row->unit, sizeof(row->unit), word);
+		ARRAY_APPEND(row->unit, word);
 		word = first_word(span_end(word));
 	}
 	/* What is left of a count that was broken in two is no name. */
@@ -260,14 +237,14 @@ static bool read_row(const char *text, struct perf_row *row)
 	for (; !ends_name(word); word = first_word(span_end(word))) {
 		/* Before Linux 4.20: "task-clock (msec)". */
 		if (span_is(word, "(msec)") && !*row->unit)
-			span_append(row->unit, sizeof(row->unit), span_of("msec"));
+			ARRAY_APPEND(row->unit, span_of("msec"));
 		else if (*row->cgroup || starts_cgroup(word, row))
-			row_add_cgroup(row, " ", word);
+			span_join(row->cgroup, NAME_ROOM, " ", word);
 		else
-			row_add_name(row, " ", word);
+			span_join(row->event, NAME_ROOM, " ", word);
 	}
 	split_old_unit(row);
-	read_figures(word.at, row);
+	read_metrics(word.at, row);
 	row->certain = read_tail(word.at, &row->tail) || *word.at == '#' || row->flags;
 	return true;
 }
@@ -288,25 +265,23 @@ static bool read_group(const char *text, struct perf_row *row)
 	struct span cgroup;
 
 	text = skip_blanks(text);
-	if (hash == text || !starts_figures(text))
+	if (hash == text || !starts_metrics(text))
 		return false;
 	cgroup = span_trim(span_between(row_set_group(row, span_between(text, hash)), hash));
-	row_add_cgroup(row, "", cgroup);
-	read_figures(hash, row);
+	ARRAY_APPEND(row->cgroup, cgroup);
+	read_metrics(hash, row);
 	read_tail(hash, &row->tail);
-	row->certain = row->figures->nr && title_is_perfs(row->figures->list);
-	row->names_group = row->figures->nr;
+	row->certain = row->metrics.nr && title_is_perfs(row->metrics.list);
+	row->names_group = row->metrics.nr;
 	return row->names_group;
 }
 
 /* Whether more than numbers follow the first word, which may be a cgroup. */
 static bool has_name(const char *text)
 {
-	struct printed_figure figure;
-
 	for (struct span word = first_word(span_end(first_word(text))); word.len;
 	     word = first_word(span_end(word)))
-		if (!figure_set_value(&figure, word))
+		if (!is_value(word))
 			return true;
 	return false;
 }
@@ -319,7 +294,7 @@ static enum line_kind read_other(const char *line, const char *text, struct perf
 
 	text = skip_blanks(text);
 	if (*text == '#' && placed)
-		read_figures(text, row);
+		read_metrics(text, row);
 	if (*text == '#')
 		return read_tail(text, &row->tail) || digit ? LINE_TAIL : LINE_OTHER;
 	/* --table: "9.800 (-0.200) #" */
@@ -349,7 +324,84 @@ static bool is_torn(struct dialect *dialect, const char *text, const struct perf
 	dialect->has_units |= row->time == dialect->first_time;
 	if (row->certain || dialect->unfinished)
 		return false;
-	return !dialect->has_units || (*row->unit && strchr(row->event, ' ') && !strchr(row->event, '['));
+	return !dialect->has_units ||
+	       (*row->unit && strchr(row->event, ' ') && !strchr(row->event, '['));
+}
+
+/* One blank may part two titles, or the words of one. Two part a unit from its name. */
+static struct span next_title(const char *text)
+{
+	struct span word = first_word(text);
+	size_t known = known_title_length(word.at);
+	const char *start = word.at;
+
+	for (;;) {
+		struct span next = first_word(span_end(word));
+		size_t gap = next.at - span_end(word);
+		bool is_name = memchr(word.at, '_', word.len);
+
+		if (span_is(word, "%"))
+			return span_between(start, span_end(next));
+		/* "GHz  cycles_frequency" is one title, and "GHz  insn per cycle" two. */
+		if (gap == 2 && !is_name && (!known || (memchr(next.at, '_', next.len) &&
+							word.at == start && known == word.len)))
+			return span_between(start, span_end(next));
+		if (known)
+			return (struct span){ start, known };
+		if (!next.len || gap > 1 || is_name)
+			return span_between(start, span_end(word));
+		word = next;
+	}
+}
+
+static bool read_titles(struct dialect *dialect, const char *line)
+{
+	struct span word = first_word(line);
+	struct value_list titles = {};
+	bool timed = span_is(word, "#");
+
+	if (timed) {
+		word = first_word(span_end(word));
+		if (!span_is(word, "time") || strstr(line, " counts "))
+			return false;
+	} else if (!dialect->at_top) {
+		return false;
+	}
+	while (timed && is_prefix_title(word))
+		word = first_word(span_end(word));
+	for (struct span rest = word; rest.len; rest = first_word(span_end(rest)))
+		if (strchr("#<", *rest.at) || strspn(rest.at, DIGITS ".,") >= rest.len)
+			return false;
+	while (word.len) {
+		struct span title = next_title(word.at);
+
+		value_list_append(&titles, title_parse(title));
+		word = first_word(span_end(title));
+	}
+	return dialect_take_titles(dialect, &titles, timed || is_blank(*line), timed);
+}
+
+static enum line_kind read_table_row(const struct dialect *dialect, const char *text,
+				     struct perf_row *row)
+{
+	struct span word = first_word(text), cgroup = span_of("");
+	int column = 0;
+
+	if (!is_value(word)) {
+		cgroup = word;
+		word = first_word(span_end(word));
+	}
+	if (!is_value(word) || (dialect->timed_titles && !row->timed))
+		return LINE_OTHER;
+	for (; word.len; word = first_word(span_end(word)))
+		if (!row_add_cell(row, dialect, column++, word))
+			return LINE_UNREADABLE;
+	/* perf ends each value with a blank, so without one the last may have been cut. */
+	if (column < dialect->titles.nr || (dialect->unfinished && !is_blank(word.at[-1])))
+		return LINE_UNREADABLE;
+	ARRAY_APPEND(row->cgroup, cgroup);
+	row->in_table = true;
+	return LINE_ROW;
 }
 
 static enum line_kind read_body(struct dialect *dialect, const char *line, struct perf_row *row)
@@ -361,7 +413,7 @@ static enum line_kind read_body(struct dialect *dialect, const char *line, struc
 		return LINE_OTHER;
 	if (!read_group(text, row)) {
 		if (dialect->titles.nr && !has_name(text))
-			return table_text_row(dialect, text, row);
+			return read_table_row(dialect, text, row);
 		if (!read_row(text, row))
 			return row->timed || dialect->in_block ? read_other(line, text, row) :
 								 LINE_OTHER;
@@ -383,7 +435,7 @@ static enum line_kind read_body(struct dialect *dialect, const char *line, struc
 enum line_kind parse_text(struct dialect *dialect, const char *line, struct perf_row *row)
 {
 	const char *text = skip_words(line, HEADING);
-	bool has_titles = !text && table_text_titles(dialect, line);
+	bool has_titles = !text && read_titles(dialect, line);
 	enum line_kind kind;
 
 	dialect->at_top = text;
@@ -392,7 +444,7 @@ enum line_kind parse_text(struct dialect *dialect, const char *line, struct perf
 	if (text) {
 		/* The summary of intervals has titles of its own. */
 		dialect->titles.nr = 0;
-		read_heading(skip_blanks(text), row);
+		row->subject = skip_blanks(text);
 		dialect->in_block = true;
 		dialect->indented = is_blank(*line);
 		row->certain = true;
@@ -404,4 +456,51 @@ enum line_kind parse_text(struct dialect *dialect, const char *line, struct perf
 		return kind;
 	}
 	return read_body(dialect, line, row);
+}
+
+static bool read_id(struct span word, int *id)
+{
+	return span_is(word, "-1") || number_id(word, id);
+}
+
+static bool read_reading(const struct span *words, struct perf_row *row)
+{
+	return number_integer(words[2], &row->count.whole) &&
+	       number_integer(words[3], &row->enabled) &&
+	       number_integer(words[4], &row->running) &&
+	       number_integer(words[5], &row->time) && row->time <= INT64_MAX &&
+	       strspn(words[6].at, DIGITS) < words[6].len;
+}
+
+/* What perf script prints for perf stat record: raw, cumulative readings. */
+enum line_kind parse_dump(struct dialect *dialect, const char *line, struct perf_row *row)
+{
+	static const char *const columns[] = { "CPU", "THREAD", "VAL", "ENA", "RUN", "TIME", "EVENT" };
+	struct span words[ARRAY_SIZE(columns)];
+	const char *at = line;
+	bool is_heading = true;
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		words[i] = first_word(at);
+		at = span_end(words[i]);
+		is_heading = is_heading && span_is(words[i], columns[i]);
+	}
+	if (is_heading) {
+		row->certain = true;
+		return LINE_HEADING;
+	}
+	if (!read_id(words[0], &row->target.cpu) || !read_id(words[1], &row->target.thread)) {
+		if (dialect->unfinished && words[0].len && !words[2].len)
+			return LINE_UNREADABLE;
+		return words[5].len && names_event(words[6]) ? LINE_UNREADABLE : LINE_OTHER;
+	}
+	if (!read_reading(words, row))
+		return LINE_UNREADABLE;
+
+	row->timed = true;
+	row->grain = row->target.cpu < 0 ? AGGR_GLOBAL : AGGR_CPU;
+	snprintf(row->label, sizeof(row->label), "%d %d", row->target.cpu, row->target.thread);
+	ARRAY_APPEND(row->event, span_trim(span_of(words[6].at)));
+	row->certain = row->target.cpu < 0 || row->target.thread < 0;
+	return LINE_ROW;
 }

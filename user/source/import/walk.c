@@ -14,23 +14,18 @@
 /* "CPUs utilized" gives the elapsed time if its rounding costs at most 0.1%. */
 #define MIN_UTILIZED_STEPS	500
 
-int walk_start(struct walk *walk, struct input *in, const struct import_kind *kind, u64 last_line)
+int walk_start(struct walk *walk, struct replay *replay, const struct dialect *dialect,
+	       u64 last_line)
 {
-	*walk = (struct walk){ .kind = *kind, .last_line = last_line };
-	walk->row.figures = &walk->figures[0];
-	walk->next.figures = &walk->figures[1];
-	return lines_start(&walk->lines, in);
+	*walk = (struct walk){ .replay = replay, .dialect = *dialect, .last_line = last_line };
+	return lines_start(&walk->lines, replay->in);
 }
 
 void walk_free(struct walk *walk)
 {
-	free(walk->command);
-	free(walk->cpu_list);
-	figures_free(&walk->figures[0]);
-	figures_free(&walk->figures[1]);
-	figures_free(&walk->kind.dialect.titles);
-	walk->command = NULL;
-	walk->cpu_list = NULL;
+	value_list_free(&walk->row.metrics);
+	value_list_free(&walk->next.metrics);
+	value_list_free(&walk->dialect.titles);
 }
 
 static int refuse_number(const struct walk *walk, u64 line, const char *written)
@@ -83,8 +78,8 @@ static void keep_interval(struct walk *walk)
 }
 
 /*
- * perf names a group of figures only once. For further CPUs and intervals, its lines look like
- * more about the row before. Shares stand beside a vendor's events, and never a generic one.
+ * perf names a group of metrics only once. For further CPUs and intervals, its lines look like
+ * more about the row before. Topdown nodes stand beside a vendor's events, and never a generic one.
  */
 static bool stands_alone(const struct walk *walk, const struct perf_row *tail)
 {
@@ -95,31 +90,31 @@ static bool stands_alone(const struct walk *walk, const struct perf_row *tail)
 	if (!walk->after_row || (*tail->label && strcmp(tail->label, row->label) != 0) ||
 	    (tail->timed && tail->time != row->time))
 		return true;
-	/* Another of the group's events, which may have run for another share of the time. */
+	/* Another of the group's events, which may have run for another part of the time. */
 	if (!*row->event)
 		return tail->tail.has_percent && row->tail.has_percent;
-	if (tail->figures->list->kind != TITLE_SHARE)
+	if (tail->metrics.list->kind != TITLE_TOPDOWN)
 		return false;
 	event_identify(&id, row->event, NULL);
 	return generic_find(id.base, &generic);
 }
 
-/* A line of figures, without a count, that is a row of its own. */
-static void place_figures(struct walk *walk)
+/* A line of metrics, without a count, that is a row of its own. */
+static void place_metrics(struct walk *walk)
 {
 	struct perf_row *next = &walk->next;
 
 	/* The end of the file may have cut the title short. */
-	if (walk->lines.unfinished && next->figures->nr && walk->kind.format != IMPORT_JSON &&
-	    !next->in_table && next->figures->list[next->figures->nr - 1].kind != TITLE_SHARE &&
-	    next->figures->list[next->figures->nr - 1].kind != TITLE_GENERAL)
-		next->figures->nr--;
-	if (walk->next_kind == LINE_TAIL && next->figures->nr && stands_alone(walk, next) &&
-	    (walk->after_row || title_is_perfs(next->figures->list)))
+	if (walk->lines.unfinished && next->metrics.nr && walk->dialect.format != IMPORT_JSON &&
+	    !next->in_table && next->metrics.list[next->metrics.nr - 1].kind != TITLE_TOPDOWN &&
+	    next->metrics.list[next->metrics.nr - 1].kind != TITLE_GENERAL)
+		next->metrics.nr--;
+	if (walk->next_kind == LINE_TAIL && next->metrics.nr && stands_alone(walk, next) &&
+	    (walk->after_row || title_is_perfs(next->metrics.list)))
 		walk->next_kind = LINE_ROW;
 	if (walk->next_kind == LINE_ROW && !*next->event && !next->in_table && !*next->cgroup &&
 	    !next->states_cgroup)
-		row_add_cgroup(next, "", span_of(walk->row.cgroup));
+		ARRAY_APPEND(next->cgroup, span_of(walk->row.cgroup));
 }
 
 /* perf stat --null prints no row. Its time becomes the count that perf has for it. */
@@ -128,13 +123,13 @@ static void place_null_run(struct walk *walk)
 	struct perf_row *next = &walk->next;
 
 	if (walk->next_kind != LINE_ELAPSED || walk->in_run || !walk->headed || walk->timed ||
-	    walk->lost_rows || walk->kind.dialect.titles.nr)
+	    walk->lost_rows || walk->dialect.titles.nr)
 		return;
 	walk->next_kind = LINE_ROW;
 	next->is_footer = true;
 	next->count = (struct number){ .whole = next->time };
-	span_append(next->unit, sizeof(next->unit), span_of("ns"));
-	row_add_name(next, "", span_of("duration_time"));
+	ARRAY_APPEND(next->unit, span_of("ns"));
+	ARRAY_APPEND(next->event, span_of("duration_time"));
 }
 
 /* Parse one more line into walk->next. Returns 0 or -1. */
@@ -148,15 +143,15 @@ static int read_ahead(struct walk *walk)
 		walk->at_end = true;
 		return ret < 0 ? -1 : 0;
 	}
-	walk->kind.dialect.unfinished = lines->unfinished;
+	walk->dialect.unfinished = lines->unfinished;
 	walk->next_kind = lines->binary ? LINE_UNREADABLE :
-			  import_parse(&walk->kind, lines->text, &walk->next);
+			  import_parse(&walk->dialect, lines->text, &walk->next);
 	if (walk->next_kind == LINE_UNREADABLE) {
 		leave_out(walk);
 		walk->next_kind = LINE_OTHER;
 		keep_interval(walk);
 	}
-	place_figures(walk);
+	place_metrics(walk);
 	place_null_run(walk);
 	if (walk->next_kind == LINE_ROW || walk->next_kind == LINE_ELAPSED)
 		return check_numbers(walk, &walk->next);
@@ -168,8 +163,8 @@ static void add_tail(struct perf_row *row, const struct perf_row *line)
 	const struct tail *more = &line->tail;
 	struct tail *tail = &row->tail;
 
-	for (int i = 0; i < line->figures->nr; i++)
-		figures_append(row->figures, &line->figures->list[i]);
+	for (int i = 0; i < line->metrics.nr; i++)
+		value_list_append(&row->metrics, line->metrics.list[i]);
 	if (more->has_percent && !tail->has_percent) {
 		tail->has_percent = true;
 		tail->percent = more->percent;
@@ -181,11 +176,12 @@ static void add_tail(struct perf_row *row, const struct perf_row *line)
 	tail->doubtful |= more->doubtful;
 }
 
-static void offer_elapsed(struct walk *walk, enum clue clue, double ns, const struct tail *tail)
+static void offer_elapsed(struct walk *walk, enum time_source time_source, double ns,
+			  const struct tail *tail)
 {
-	if (clue <= walk->clue || ns < 1 || ns >= (double)INT64_MAX)
+	if (time_source <= walk->time_source || ns < 1 || ns >= (double)INT64_MAX)
 		return;
-	walk->clue = clue;
+	walk->time_source = time_source;
 	walk->time = llround(ns);
 	walk->elapsed_noise = tail ? tail->noise / 100 * ns / NSEC_PER_SEC : 0;
 }
@@ -204,11 +200,11 @@ static bool runs_throughout(const struct perf_row *row, const struct event_id *i
 /* perf's "CPUs utilized" beside @row, or 0 if it has too few digits. */
 static double utilized_by(const struct perf_row *row)
 {
-	const struct printed_figure *figure = row->figures->list;
+	const struct printed_value *metric = row->metrics.list;
 
-	if (!row->figures->nr || strcmp(figure->id, "cpus_utilized") != 0)
+	if (!row->metrics.nr || strcmp(metric->id, "cpus_utilized") != 0)
 		return 0;
-	return figure->value * pow(10, figure->decimals) >= MIN_UTILIZED_STEPS ? figure->value : 0;
+	return metric->value * pow(10, metric->decimals) >= MIN_UTILIZED_STEPS ? metric->value : 0;
 }
 
 /* CSV and JSON do not state the elapsed time, but a row may determine it. */
@@ -221,22 +217,22 @@ static void deduce_elapsed(struct walk *walk, const struct perf_row *row)
 		return;
 	event_identify(&id, row->event, NULL);
 	if (!strcmp(id.base, "duration_time") && !row->count.billionths)
-		offer_elapsed(walk, row->is_footer ? CLUE_FOOTER : CLUE_DURATION, count,
+		offer_elapsed(walk, row->is_footer ? TIME_FROM_FOOTER : TIME_FROM_DURATION, count,
 			      &row->tail);
 	if (runs_throughout(row, &id))
-		offer_elapsed(walk, CLUE_RUN_TIME, (double)row->running / row->cpus, NULL);
+		offer_elapsed(walk, TIME_FROM_RUN_TIME, (double)row->running / row->cpus, NULL);
 	if (id.traits & EVENT_CLOCK && !*row->label && !strcmp(row->unit, "msec") &&
-	    utilized > 0 && walk->kind.format != IMPORT_TEXT)
-		offer_elapsed(walk, CLUE_UTILIZED, count * NSEC_PER_MSEC / utilized, NULL);
+	    utilized > 0 && walk->dialect.format != IMPORT_TEXT)
+		offer_elapsed(walk, TIME_FROM_UTILIZED, count * NSEC_PER_MSEC / utilized, NULL);
 }
 
 /* Hand out walk->next, with what the lines after it add. */
 static enum walk_step take_row(struct walk *walk)
 {
-	struct figure_list *spare = walk->row.figures;
+	struct value_list spare = walk->row.metrics;
 
 	walk->row = walk->next;
-	walk->next.figures = spare;
+	walk->next.metrics = spare;
 	walk->after_row = true;
 	walk->in_run = true;
 	walk->row_line = walk->lines.in->number;
@@ -259,28 +255,20 @@ static enum walk_step take_row(struct walk *walk)
 	return WALK_ROW;
 }
 
-static char *copy_span(struct span span)
+/* The first heading describes the plan, in the first pass. */
+static int take_heading(struct walk *walk, const char *subject)
 {
-	return span.at ? xstrndup(span.at, span.len) : NULL;
-}
+	struct plan *plan = &walk->replay->plan, other = {};
+	bool differs;
 
-static int take_heading(struct walk *walk, const struct perf_row *row)
-{
-	if (walk->kind.format != IMPORT_TEXT)
-		return 0;
-	if (walk->headed) {
-		if (walk->command && row->command.at && !span_is(row->command, walk->command))
-			return input_fail(walk->lines.in,
-					  "a run of another command begins here; put each in a file of its own");
-		return 0;
-	}
+	parse_subject(subject, walk->headed || walk->last_line ? &other : plan);
 	walk->headed = true;
-	walk->command = copy_span(row->command);
-	walk->cpu_list = copy_span(row->cpu_list);
-	walk->per_task = row->per_task;
-	walk->states_target = row->states_target;
-	walk->repeats = row->repeats;
-	return 0;
+	differs = other.command && plan->command && strcmp(other.command, plan->command) != 0;
+	plan_free(&other);
+	if (!differs)
+		return 0;
+	return input_fail(walk->lines.in,
+			  "a run of another command begins here; put each in a file of its own");
 }
 
 /* A line that is not a row of this run. Returns 0 or -1. */
@@ -290,10 +278,10 @@ static int take_other(struct walk *walk)
 
 	switch (walk->next_kind) {
 	case LINE_HEADING:
-		return take_heading(walk, row);
+		return row->subject ? take_heading(walk, row->subject) : 0;
 	case LINE_ELAPSED:
 		if (!walk->timed && walk->in_run)
-			offer_elapsed(walk, CLUE_FOOTER, (double)row->time, &row->tail);
+			offer_elapsed(walk, TIME_FROM_FOOTER, (double)row->time, &row->tail);
 		break;
 	case LINE_USER:
 		walk->outcome.has_usage = true;
@@ -328,7 +316,7 @@ static bool interval_ends(const struct walk *walk)
 static void begin_run(struct walk *walk)
 {
 	walk->time = 0;
-	walk->clue = CLUE_NONE;
+	walk->time_source = TIME_UNKNOWN;
 	walk->outcome = (struct outcome){};
 }
 
@@ -343,7 +331,8 @@ enum walk_step walk_next(struct walk *walk)
 		}
 		if (walk->in_run && run_ends(walk)) {
 			walk->in_run = false;
-			walk->cut |= walk->headed && !walk->timed && walk->clue != CLUE_FOOTER;
+			walk->cut |= walk->headed && !walk->timed &&
+				     walk->time_source != TIME_FROM_FOOTER;
 			return WALK_RUN_END;
 		}
 		if (walk->at_end)

@@ -3,8 +3,9 @@
 #ifndef PSTAT_SOURCE_IMPORT_WALK_H
 #define PSTAT_SOURCE_IMPORT_WALK_H
 
-#include "source/import/format.h"
+#include "source/source.h"
 #include "source/import/lines.h"
+#include "source/import/row.h"
 
 enum walk_step {
 	WALK_ERROR = -1,	/* already printed */
@@ -15,12 +16,12 @@ enum walk_step {
 };
 
 /* How well a line gives the length of a run that has no intervals. */
-enum clue {
-	CLUE_NONE,
-	CLUE_UTILIZED,
-	CLUE_RUN_TIME,
-	CLUE_DURATION,
-	CLUE_FOOTER,
+enum time_source {
+	TIME_UNKNOWN,
+	TIME_FROM_UTILIZED,
+	TIME_FROM_RUN_TIME,
+	TIME_FROM_DURATION,
+	TIME_FROM_FOOTER,
 };
 
 struct walk {
@@ -34,23 +35,16 @@ struct walk {
 	bool timed;		/* the file has intervals */
 	bool cut;
 
-	/* From the first heading; the strings are the caller's to take. */
-	char *command;
-	char *cpu_list;
-	bool per_task;
-	bool states_target;
-	int repeats;
-
 	/* private */
-	struct import_kind kind;
+	struct replay *replay;
+	struct dialect dialect;
 	u64 last_line;		/* where the first pass ended; 0 during it */
 	struct perf_row next;	/* read ahead, if next_kind is not LINE_OTHER */
 	enum line_kind next_kind;
-	struct figure_list figures[2];	/* of @row and of @next */
 	bool after_row;		/* the line before was @row, or more about it */
 	bool lost_rows;
 	bool at_end, in_interval, in_run, has_rows, headed;
-	enum clue clue;
+	enum time_source time_source;
 	char point;
 	struct {
 		u64 line;
@@ -62,7 +56,8 @@ struct walk {
  * Only the first pass, with @last_line 0, prints warnings. A later one stops
  * where that did, since perf may still be writing. Returns 0 or -1.
  */
-int walk_start(struct walk *walk, struct input *in, const struct import_kind *kind, u64 last_line);
+int walk_start(struct walk *walk, struct replay *replay, const struct dialect *dialect,
+	       u64 last_line);
 enum walk_step walk_next(struct walk *walk);
 void walk_free(struct walk *walk);
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * From a figure's title to its id. perf has titles of its own for the common ratios, and
+ * From a metric's title to its id. perf has titles of its own for the common ratios, and
  * prints a metric of its pmu-events files as "UNIT  NAME", or as NAME if it has no unit.
  */
 #include <ctype.h>
@@ -8,11 +8,11 @@
 #include <stdlib.h>
 
 #include "catalog/metrics.h"
-#include "source/import/figure.h"
+#include "source/import/title.h"
 
 /*
  * The titles and names that stand for one of our ids, beside the id, title and unit of its
- * own row, a share's id after "tma_", and amd_share_names.
+ * own row, a node's id after "tma_", and amd_share_names.
  */
 static const struct {
 	const char *title;
@@ -38,36 +38,36 @@ static const struct {
 
 static const char *const rates[] = {
 	"/sec", "K/sec", "M/sec", "G/sec", "MiB/s", "cs_per_second", "migrations_per_second",
-	"page_faults_per_second", "branch_frequency",
+	"page_faults_per_second", "branch_frequency", NULL
 };
 
 static const struct metric *const models[] = { general_metrics, printed_shares };
 
-void figures_append(struct figure_list *figures, const struct printed_figure *figure)
+void value_list_append(struct value_list *metrics, struct printed_value metric)
 {
-	if (figures->nr == figures->size) {
-		figures->size = 2 * figures->size + 4;
-		figures->list = xreallocarray(figures->list, figures->size, sizeof(*figure));
+	if (metrics->nr == metrics->size) {
+		metrics->size = 2 * metrics->size + 4;
+		metrics->list = xreallocarray(metrics->list, metrics->size, sizeof(metric));
 	}
-	figures->list[figures->nr++] = *figure;
+	metrics->list[metrics->nr++] = metric;
 }
 
-void figures_free(struct figure_list *figures)
+void value_list_free(struct value_list *metrics)
 {
-	free(figures->list);
-	*figures = (struct figure_list){};
+	free(metrics->list);
+	*metrics = (struct value_list){};
 }
 
-static bool is_figure(const struct metric *row)
+static bool is_titled(const struct metric *row)
 {
 	return !(row->flags & (METRIC_RESTATES | METRIC_HELPER));
 }
 
-const struct metric *figure_model(const char *id)
+const struct metric *title_model(const char *id)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
 		for (const struct metric *row = models[i]; row->id; row++)
-			if (is_figure(row) && !strcmp(row->id, id))
+			if (is_titled(row) && !strcmp(row->id, id))
 				return row;
 	return NULL;
 }
@@ -107,7 +107,7 @@ static struct search find_title(struct span text)
 		offer(&search, amd->name, amd->id);
 	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
 		for (const struct metric *row = models[i]; row->id; row++) {
-			if (!is_figure(row))
+			if (!is_titled(row))
 				continue;
 			offer(&search, row->id, row->id);
 			offer(&search, row->title, row->id);
@@ -150,30 +150,8 @@ static void make_id(char *id, struct span name)
 	id[len - (len && id[len - 1] == '_')] = '\0';
 }
 
-static const struct metric *model_of(struct span name, const char *id, bool *cut_short)
-{
-	const char *plain = skip_prefix(id, "tma_");
-	const struct metric *share = plain ? figure_model(plain) : NULL;
-	struct search search;
-
-	if (share && share->level)
-		return share;
-	name = skip_subject(name);
-	search = find_title(name);
-	*cut_short = search.cut_short && !memchr(name.at, '_', name.len);
-	return search.len == name.len ? figure_model(search.id) : NULL;
-}
-
-static bool is_rate(struct span name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(rates); i++)
-		if (span_is(name, rates[i]))
-			return true;
-	return false;
-}
-
 /* Returns the name. */
-static struct span take_unit(struct printed_figure *figure, struct span title)
+static struct span take_unit(struct printed_value *metric, struct span title)
 {
 	const char *gap = memmem(title.at, title.len, "  ", 2);
 
@@ -183,77 +161,93 @@ static struct span take_unit(struct printed_figure *figure, struct span title)
 		if (gap && !memchr(gap, '_', span_end(title) - gap))
 			gap = NULL;
 	}
-	figure->percent = *title.at == '%' || skip_prefix(title.at, "percent of ");
+	metric->percent = *title.at == '%' || skip_prefix(title.at, "percent of ");
 	if (!gap && *title.at == '%')
 		gap = title.at + 1;
 	if (!gap)
 		return title;
-	if (!figure->percent)
-		span_append(figure->unit, sizeof(figure->unit), span_between(title.at, gap));
+	if (!metric->percent)
+		ARRAY_APPEND(metric->unit, span_between(title.at, gap));
 	return span_trim(span_between(gap, span_end(title)));
 }
 
-void figure_set_title(struct printed_figure *figure, struct span title)
+/* A mail program may have wrapped the line of a metric that follows from the counts. */
+static bool is_wrapped(struct span name)
 {
-	const struct metric *model;
-	bool cut_short = false;
-	struct span name;
+	static const char *const first_words[] = { "frontend", "backend", "bad", NULL };
+	struct span title = skip_subject(name);
 
-	*figure = (struct printed_figure){ .value = NAN };
-	title = span_trim(title);
-	if (!title.len || span_is(title, "(null)"))
-		return;
-	name = take_unit(figure, title);
-	make_id(figure->id, name);
-	if (!*figure->id)
-		return;
-	if (is_rate(name)) {
-		figure->kind = TITLE_RATE;
-		return;
-	}
-	model = model_of(name, figure->id, &cut_short);
-	if (model) {
-		figure->kind = model->level ? TITLE_SHARE : TITLE_GENERAL;
-		*figure->id = '\0';
-		span_append(figure->id, sizeof(figure->id), span_of(model->id));
-	} else if (memmem(title.at, title.len, "  ", 2) || skip_prefix(figure->id, "tma_")) {
-		figure->kind = TITLE_VENDOR;
-	} else {
-		/* A mail program has wrapped the line of a figure that comes from its counts. */
-		figure->kind = cut_short && memchr(name.at, ' ', name.len) ? TITLE_NONE :
-									     TITLE_WORDS;
-		if (span_is(name, "frontend") || span_is(name, "backend") || span_is(name, "bad"))
-			figure->kind = TITLE_NONE;
-	}
+	return span_in(name, first_words) ||
+	       (memchr(name.at, ' ', name.len) && !memchr(title.at, '_', title.len) &&
+		find_title(title).cut_short);
 }
 
-bool figure_set_value(struct printed_figure *figure, struct span text)
+static const struct metric *model_of(struct span name, const char *id)
+{
+	const char *plain = skip_prefix(id, "tma_");
+	const struct metric *node = plain ? title_model(plain) : NULL;
+	struct search search;
+
+	if (node && node->level)
+		return node;
+	search = find_title(skip_subject(name));
+	return search.len == search.text.len ? title_model(search.id) : NULL;
+}
+
+struct printed_value title_parse(struct span title)
+{
+	struct printed_value metric = { .value = NAN };
+	const struct metric *model;
+	struct span name;
+
+	title = span_trim(title);
+	if (!title.len || span_is(title, "(null)"))
+		return metric;
+	name = take_unit(&metric, title);
+	make_id(metric.id, name);
+	if (!*metric.id || span_in(name, rates)) {
+		metric.kind = *metric.id ? TITLE_RATE : TITLE_NONE;
+		return metric;
+	}
+	model = model_of(name, metric.id);
+	if (model) {
+		metric.kind = model->level ? TITLE_TOPDOWN : TITLE_GENERAL;
+		*metric.id = '\0';
+		ARRAY_APPEND(metric.id, span_of(model->id));
+	} else if (memmem(title.at, title.len, "  ", 2) || skip_prefix(metric.id, "tma_")) {
+		metric.kind = TITLE_VENDOR;
+	} else if (!is_wrapped(name)) {
+		metric.kind = TITLE_WORDS;
+	}
+	return metric;
+}
+
+bool value_parse(struct printed_value *metric, struct span text)
 {
 	bool negative = text.len && *text.at == '-';
 	struct number number;
 
 	text = span_between(text.at + negative, span_end(text));
 	if (text.len && span_end(text)[-1] == '%') {
-		figure->percent = true;
+		metric->percent = true;
 		text.len--;
 	}
-	figure->value = NAN;
+	metric->value = NAN;
 	if (!text.len || span_is(text, "nan") || span_is(text, "inf"))
 		return text.len || !negative;
 	if (!number_plain(text, &number))
 		return false;
-	figure->value = negative ? -number_value(&number) : number_value(&number);
-	figure->decimals = number.decimals;
+	metric->value = negative ? -number_value(&number) : number_value(&number);
+	metric->decimals = number.decimals;
 	return true;
 }
 
-bool figures_add(struct figure_list *figures, struct span value, struct span title)
+bool value_list_add(struct value_list *metrics, struct span value, struct span title)
 {
-	struct printed_figure figure;
+	struct printed_value metric = title_parse(title);
 
-	figure_set_title(&figure, title);
-	if (figure.kind == TITLE_NONE || !figure_set_value(&figure, value))
+	if (metric.kind == TITLE_NONE || !value_parse(&metric, value))
 		return false;
-	figures_append(figures, &figure);
+	value_list_append(metrics, metric);
 	return true;
 }
