@@ -48,7 +48,8 @@ for source in module direct; do
 	check_eq "$source: the intervals lose nothing" 726 "$(pick counter-value '"interval"' <<<"$err" | sum)"
 	# A busy host can make any one of them late.
 	check_near "$source: the intervals between marks keep their deadlines" 0.1 \
-		"$(awk '/^m/ { marked = 1 } marked && /^I/ { print $5 / 2e8 - $4 }' run.data |
+		"$(awk '/^m/ { marked = 1 }
+			/^I/ && $4 > seq { seq = $4; if (marked) print $5 / 2e8 - seq }' run.data |
 			sed '$d' | sort -g | head -n 1)" 0.1
 	check_eq "$source: --phase" b=700x1 \
 		"$("$PSTAT_READ" report -j --summary --phase b run.data | by_phase "$reads")"

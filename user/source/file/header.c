@@ -34,6 +34,8 @@ static const char * const group_words[] = { "rates", "peak", "power", "busy", NU
 #define METRIC(member)	FIELD_OF(struct metric, member)
 
 static const struct field plan_fields[] = {
+	{ "whole_run", FIELD_BOOL, PLAN(whole_run), .needed = true },
+	{ "runs", FIELD_INT, PLAN(nr_runs), .needed = true, .min = 1 },
 	{ "request", FIELD_WORD, PLAN(request), .needed = true, .words = request_words },
 	{ "command", FIELD_STRING, PLAN(command) },
 	{ "cpu_list", FIELD_STRING, PLAN(cpu_list) },
@@ -51,8 +53,6 @@ static const struct field plan_fields[] = {
 	{ "only_level1", FIELD_BOOL, PLAN(machine.only_level1) },
 	{ "extras", FIELD_BITS, PLAN(groups), .words = group_words },
 	{ "timed", FIELD_BOOL, PLAN(timed) },
-	{ "whole_run", FIELD_BOOL, PLAN(whole_run), .needed = true },
-	{ "runs", FIELD_INT, PLAN(nr_runs), .needed = true, .min = 1 },
 	{}
 };
 
@@ -279,11 +279,11 @@ void header_write(struct buf *buf, const struct plan *plan, const struct metrics
 	buf_text(buf, RECORDING_MAGIC);
 	jsonw_int(&json, "version", RECORDING_VERSION);
 	jsonw_text(&json, "writer", PSTAT_VERSION);
+	jsonw_int(&json, "interval_ms", (long)(plan->interval / NSEC_PER_MSEC));
 	fields_write(&json, plan_fields, plan);
 	write_machine(&json, &plan->machine);
 	if (plan->machine.peak.basis)
 		write_peak(&json, plan);
-	jsonw_int(&json, "interval_ms", (long)(plan->interval / NSEC_PER_MSEC));
 	jsonw_text(&json, "store", aggr_names[plan->grain]);
 	jsonw_bool(&json, "scaled", plan->prescaled);
 	if (plan->split)

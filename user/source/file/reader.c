@@ -62,13 +62,13 @@ static int trimmed_line(struct input *in)
 static inline const char *parse_field(const char *text, u64 *field)
 {
 	const char *first = text + 1;
-	u64 value = 0;
+	u64 value = 0, digit;
 
 	if (*text != ' ')
 		return NULL;
-	for (text = first; *text >= '0' && *text <= '9'; text++)
+	for (text = first; (digit = (u64)(unsigned char)*text - '0') < 10; text++)
 		if (__builtin_mul_overflow(value, 10, &value) ||
-		    __builtin_add_overflow(value, *text - '0', &value))
+		    __builtin_add_overflow(value, digit, &value))
 			return NULL;
 	*field = value;
 	return text > first ? text : NULL;

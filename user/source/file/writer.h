@@ -18,20 +18,20 @@ struct storage {
 struct recorder {
 	struct stream stream;
 	struct lockfile lock;
-	bool locked;		/* it goes to a regular file, not to a pipe or a descriptor */
-	bool started;		/* it has an interval, or the end of a run */
 	const struct plan *plan;	/* as it is stored */
 	struct adder adder;
-	bool adds;
 	struct buf *lines;	/* the stream's buffer, or @uncompressed */
 	u32 header_sum;
+	bool locked;		/* it goes to a regular file, not to a pipe or a descriptor */
+	bool started;		/* it has an interval, or the end of a run */
+	bool adds;
 	u64 nr_lines;
 	u64 nr_runs;
 
 	struct snapshot last;	/* of the last line, with -z or --by */
-	int nr_readings;	/* that it has room for */
 	u64 *told;		/* per target: the .since of the one that a reader has there, or 0 */
 	int nr_told;
+	int nr_readings;	/* that @last has room for */
 	u64 whole_time;		/* of the last line that had every target */
 
 	/* With -z: */

@@ -83,11 +83,11 @@ struct dialect {
 	bool indented;		/* text: the lines have kept their leading blanks */
 	bool unfinished;	/* the file ends in this line */
 	bool at_top;		/* text: the line before was the heading */
-	u64 first_time;		/* text: of the first row */
 	bool has_units;		/* text: its interval had an unknown word in the place of a unit */
 	bool is_table;		/* CSV and JSON: the file is from --metric-only */
+	bool timed_titles;	/* its titles begin with the time */
 	struct value_list titles;	/* of --metric-only; metrics_free() is due */
-	bool timed_titles;	/* they begin with the time */
+	u64 first_time;		/* text: of the first row */
 };
 
 /* Reads @in from its start. Returns 0, or -1 after saying what to do with the file. */
@@ -100,8 +100,8 @@ enum line_kind parse_csv(struct dialect *dialect, const char *line, struct perf_
 enum line_kind parse_json(struct dialect *dialect, const char *line, struct perf_row *row);
 enum line_kind parse_dump(struct dialect *dialect, const char *line, struct perf_row *row);
 
-/* Describe @plan by a heading's @subject. */
-void parse_subject(const char *subject, struct plan *plan);
+/* Describe @plan by the @text of a heading's subject. */
+void parse_subject(const char *text, struct plan *plan);
 
 void row_clear(struct perf_row *row);
 
