@@ -56,7 +56,7 @@ int task_view_init(struct task_view *tasks, const struct plan *plan, const struc
 		.order = *order,
 		.parts = xcalloc(plan->nr_events, sizeof(*tasks->parts)),
 	};
-	own.for_owners = true;
+	own.for_tasks = true;
 	own.sort = order->sort;
 	err = metrics_init(&view->metrics, plan, &own);
 	if (!err && view->metrics.clock < 0)

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <limits.h>
 
-#include "catalog/nodes.h"
+#include "catalog/vendor.h"
 #include "cli/flags.h"
 
 #define LIVE	CMD_LIVE

@@ -7,7 +7,7 @@
 
 #include "core/generic.h"
 #include "catalog/catalog.h"
-#include "catalog/folder.h"
+#include "catalog/vendor.h"
 #include "metrics/compiler.h"
 #include "cli/flags.h"
 

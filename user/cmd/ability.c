@@ -7,8 +7,8 @@
 
 #include "cmd/ability.h"
 #include "live/choice.h"
-#include "pmu/topology.h"
-#include "pmu/defaults.h"
+#include "pmu/machine.h"
+#include "pmu/events.h"
 #include "pmu/pmu.h"
 #include "source/module/client.h"
 

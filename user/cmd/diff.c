@@ -2,12 +2,12 @@
 /* pstat-read diff: its command line, and which kind of files it was given. */
 #include <stdlib.h>
 
-#include "catalog/folder.h"
+#include "catalog/vendor.h"
 #include "cmd/commands.h"
 #include "diff/options.h"
 #include "util/path.h"
 #include "util/span.h"
-#include "source/import/format.h"
+#include "source/import/import.h"
 
 static int check_operands(const struct options *flags)
 {

@@ -17,7 +17,7 @@
 #include "util/path.h"
 #include "diff/options.h"
 #include "live/experiment.h"
-#include "source/file/claim.h"
+#include "source/file/lockfile.h"
 
 static const char *const kept_names[NR_SIDES] = { "old.data", "new.data" };
 static const char *const unkept_names[NR_SIDES] = { "the old command", "the new command" };
@@ -83,7 +83,7 @@ static double shell_time(void)
 /* Where one side's recording goes. */
 struct place {
 	char *path;		/* where it is to be kept, or NULL */
-	struct claim claim;	/* on that */
+	struct lockfile lock;	/* on that */
 	int fd;
 	char name[32];		/* of the descriptor */
 };
@@ -101,7 +101,7 @@ static int place_in_folder(struct place *place, const char *folder, int side)
 		note("other output is redirected into the recording %s: name another file", path);
 	} else {
 		place->path = path;
-		return claim_open(&place->claim, path) ?: place->claim.fd;
+		return lockfile_open(&place->lock, path) ?: place->lock.fd;
 	}
 	free(path);
 	return -1;
@@ -118,7 +118,7 @@ static int place_in_memory(int side)
 /* The recordings of an experiment that failed are kept only where they push no others aside. */
 static int settle_kept(struct place *places, bool succeeded)
 {
-	bool displaces = places[OLD].claim.draft || places[NEW].claim.draft;
+	bool displaces = places[OLD].lock.draft || places[NEW].lock.draft;
 	int err = 0;
 
 	for (struct place *place = places; place < places + NR_SIDES; place++) {
@@ -127,8 +127,8 @@ static int settle_kept(struct place *places, bool succeeded)
 		if (!place->path)
 			continue;
 		if (succeeded || (!displaces && !fstat(place->fd, &st) && st.st_size))
-			err |= claim_commit(&place->claim);
-		err |= claim_close(&place->claim);
+			err |= lockfile_commit(&place->lock);
+		err |= lockfile_close(&place->lock);
 	}
 	return err ? EXIT_FAILURE : 0;
 }

@@ -16,7 +16,7 @@
 #include "util/stream.h"
 #include "core/peak.h"
 #include "peak/peak.h"
-#include "pmu/topology.h"
+#include "pmu/machine.h"
 #include "pmu/memory.h"
 #include "pmu/pmu.h"
 #include "pstat.h"

@@ -6,14 +6,14 @@
 #include <string.h>
 
 #include "catalog/catalog.h"
-#include "catalog/folder.h"
+#include "catalog/vendor.h"
 #include "cmd/commands.h"
 #include "cmd/listing.h"
 #include "core/generic.h"
-#include "pmu/topology.h"
+#include "pmu/machine.h"
 #include "pmu/memory.h"
 #include "pmu/pmu.h"
-#include "pmu/tracepoints.h"
+#include "pmu/lookup.h"
 
 static void add_line(struct listing *listing, const char *name, const char *kind,
 		     const char *detail)
@@ -39,7 +39,7 @@ static void list_builtin(struct listing *listing)
 				 event.type == PERF_TYPE_HARDWARE ? "hardware" : "cache", detail);
 		free(detail);
 	}
-	machine_cpu_id(&cpu);
+	cpu = *machine_cpu();
 	family = cores.nr ? family_of(&cpu) : NULL;
 	for (const struct raw_event *raw = family ? family->events : NULL; raw && raw->name; raw++) {
 		char *code = xasprintf("r%llx", (unsigned long long)raw->config);

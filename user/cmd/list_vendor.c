@@ -3,12 +3,10 @@
 #include <stdlib.h>
 
 #include "catalog/catalog.h"
-#include "catalog/errata.h"
-#include "catalog/fields.h"
-#include "catalog/nodes.h"
+#include "catalog/vendor.h"
 #include "cmd/listing.h"
-#include "pmu/aliases.h"
-#include "pmu/topology.h"
+#include "pmu/lookup.h"
+#include "pmu/machine.h"
 #include "pmu/pmu.h"
 
 struct lister {
@@ -65,7 +63,7 @@ static bool list_metric(const struct lister *lister, const struct entry *entry)
 	char *formula = errata_formula(entry->name, entry_field(entry, "MetricExpr"));
 	bool applies = !entry_field(entry, "Compat") || is_on_a_pmu(lister, entry);
 
-	if (applies && !catalog_share(name) && !catalog_is_general(name) &&
+	if (applies && !catalog_node(name) && !catalog_is_general(name) &&
 	    !repeats_a_name(lister, &lister->vendor->metrics, entry))
 		listing_add(lister->listing, (struct listed){
 			.name = name,
@@ -96,7 +94,7 @@ static void list_metrics(const struct lister *lister)
 
 		for (bool applies = list_metric(lister, metrics->list[i]);
 		     applies && rest && *rest;) {
-			struct span word = groups_next(&rest);
+			struct span word = next_item(&rest, ';');
 			char *group = xstrndup(word.at, word.len);
 
 			if (*group && names_find(&groups, group) < 0)
@@ -120,7 +118,7 @@ int list_vendor(struct listing *listing)
 	struct lister lister = { .listing = listing };
 
 	plan_init(&lister.plan);
-	machine_cpu_id(&lister.plan.machine.cpu);
+	lister.plan.machine.cpu = *machine_cpu();
 	pmu_find_cores(&lister.plan.machine.cores);
 	pmu_list(&lister.pmus);
 	lister.vendor = vendor_of(&lister.plan.machine.cpu);

@@ -11,7 +11,7 @@
 #include "metrics/adopt.h"
 #include "diff/ranking.h"
 #include "util/stream.h"
-#include "source/import/format.h"
+#include "source/import/import.h"
 #include "source/file/format.h"
 #include "util/path.h"
 #include "aggr/aggr.h"
@@ -207,9 +207,9 @@ static void select_groups(struct showing *showing)
 		plan->groups = 0;
 	plan->groups |= options_groups(options);
 	if (options->svg)
-		showing->selection.metrics.offered = GROUP_PEAK;
+		showing->selection.metrics.groups = GROUP_PEAK;
 	else if (style_is_text(&options->style))
-		showing->selection.metrics.offered = GROUP_RATES | GROUP_PEAK |
+		showing->selection.metrics.groups = GROUP_RATES | GROUP_PEAK |
 						     (plan->follows || plan->per_task ? 0 : GROUP_BUSY);
 }
 

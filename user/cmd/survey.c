@@ -8,8 +8,8 @@
 #include <netlink/genl/family.h>
 
 #include "cmd/survey.h"
-#include "pmu/loading.h"
-#include "pmu/topology.h"
+#include "pmu/memory.h"
+#include "pmu/machine.h"
 #include "pstat_version.h"
 #include "source/module/client.h"
 

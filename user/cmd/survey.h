@@ -6,8 +6,8 @@
 #include <sys/utsname.h>
 
 #include "core/plan.h"
-#include "pmu/arm.h"
-#include "pmu/bridge.h"
+#include "pmu/machine.h"
+#include "pmu/memory.h"
 
 /* Starts a line of the report with its label. */
 #define SURVEY_LABEL	"%-13s"

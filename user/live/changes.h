@@ -3,7 +3,7 @@
 #ifndef PSTAT_LIVE_CHANGES_H
 #define PSTAT_LIVE_CHANGES_H
 
-#include "pmu/topology.h"
+#include "pmu/machine.h"
 #include "source/source.h"
 
 #define CHANGE_CPU	BIT(0)	/* one went offline or came online */

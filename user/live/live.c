@@ -160,13 +160,13 @@ static int check_apart(const struct options *options, const char *recording, int
 	if (file && !strcmp(file, "-"))
 		file = "/dev/stdout";
 	if (prometheus && ((file && path_same(prometheus, file)) || path_is_open_as(prometheus, fd) ||
-			   (recording && claim_moves_to(file, prometheus))))
+			   (recording && lockfile_moves_to(file, prometheus))))
 		return fail("--prometheus would replace %s, which this run also writes: name another file",
 			    prometheus);
 	if (recording && path_is_open_as(file, fd))
 		return fail("the figures would be printed into the recording %s: redirect them elsewhere, or use -q",
 			    file);
-	if (recording && claim_applies(file) &&
+	if (recording && lockfile_applies(file) &&
 	    (path_is_open_as(file, STDERR_FILENO) ||
 	     (options->command && path_is_open_as(file, STDOUT_FILENO))))
 		return fail("other output is redirected into the recording %s: name another file", file);

@@ -8,7 +8,7 @@
 #include "live/live.h"
 #include "live/signals.h"
 #include "live/timers.h"
-#include "pmu/watchdog.h"
+#include "pmu/counters.h"
 #include "render/files.h"
 
 #define KILL_GRACE	(2 * NSEC_PER_SEC)

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "live/permission.h"
-#include "pmu/loading.h"
+#include "pmu/memory.h"
 #include "pmu/sysfs.h"
 
 #define IN_CONTAINER	"a container or a security policy withholds it from root; allow perf_event_open(), with CAP_PERFMON and that setting at 2"

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Deciding what a live run counts, and saying what it cannot. */
 #include <linux/perf_event.h>
+#include <stdlib.h>
 
 #include "catalog/catalog.h"
 #include "live/workload.h"
 #include "metrics/adopt.h"
 #include "pmu/cgroups.h"
-#include "pmu/topology.h"
-#include "pmu/defaults.h"
+#include "pmu/machine.h"
+#include "pmu/events.h"
 #include "pmu/retarget.h"
-#include "pmu/traffic.h"
 #include "pmu/turns.h"
 #include "pstat.h"
 #include "core/generic.h"
@@ -85,7 +85,7 @@ static int find_peak(struct planning *planning)
 	bool needed = formulas_name_peak(choice);
 
 	if (options->peak <= 0 && !(needed || options->auto_peak || options->subcommand == CMD_RECORD ||
-				    choice->offered & GROUP_PEAK))
+				    choice->groups & GROUP_PEAK))
 		return 0;
 	if (options->peak > 0 || !peak_find(&peak, &planning->no_peak))
 		plan_peak_set(&planning->plan, &peak);
@@ -129,7 +129,7 @@ static int plan_groups(struct planning *planning)
 {
 	struct plan *plan = &planning->plan;
 	bool usual = plan->request == REQUEST_DEFAULT || plan->request == REQUEST_TOPDOWN;
-	unsigned int shown = usual ? planning->selection.metrics.offered : 0;
+	unsigned int shown = usual ? planning->selection.metrics.groups : 0;
 	int err = plan->groups & GROUP_RATES ? plan_bandwidth(plan, &planning->no_bandwidth) : 0;
 
 	if (plan_lacks(err) && planning->selection.aggr == AGGR_CHANNEL)
@@ -338,7 +338,7 @@ int plan_make(struct planning *planning)
 		.selection = options->selection,
 		.nr_named = 1,
 	};
-	planning->selection.metrics.offered = default_groups(planning);
+	planning->selection.metrics.groups = default_groups(planning);
 	plan_init(&planning->plan);
 	err = machine_describe(&planning->plan, options->cpu_list);
 	if (err)

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "catalog/catalog.h"
-#include "catalog/fields.h"
+#include "catalog/vendor.h"
 #include "pmu/counters.h"
 #include "pmu/lookup.h"
 #include "pmu/sysfs.h"

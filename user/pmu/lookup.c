@@ -7,8 +7,7 @@
 #include <unistd.h>
 
 #include "catalog/catalog.h"
-#include "catalog/fields.h"
-#include "catalog/nearest.h"
+#include "catalog/vendor.h"
 #include "util/buffer.h"
 #include "core/event_list.h"
 #include "pmu/lookup.h"

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "catalog/catalog.h"
-#include "catalog/mapfile.h"
+#include "catalog/vendor.h"
 #include "pmu/machine.h"
 #include "pmu/memory.h"
 #include "pmu/pmu.h"

@@ -8,8 +8,7 @@
 #include <sys/param.h>
 
 #include "catalog/catalog.h"
-#include "catalog/mapfile.h"
-#include "catalog/nearest.h"
+#include "catalog/vendor.h"
 #include "metrics/adopt.h"
 #include "metrics/compiler.h"
 #include "pmu/events.h"
@@ -313,7 +312,7 @@ static int deepen_core(struct planner *planner, int level, bool shown)
 	struct plan *plan = planner->plan;
 	int ours, theirs;
 
-	if (adopted_shares(plan, core))
+	if (adopted_nodes(plan, core))
 		return adopt_tree(plan, core, level ?: LAST_BUILT_IN_LEVEL, shown, &theirs);
 	ours = depth_of(planner);
 	if (ours >= MAX(level, 1))
@@ -490,7 +489,7 @@ static int explain_unknown(const struct planner *planner, const char *name, bool
 static int explain_missing(const struct planner *planner, const struct metric *metric,
 			   const char *name, struct reason *why)
 {
-	bool is_metric = catalog_share(name) || metric_list_find(&planner->metrics, name);
+	bool is_metric = catalog_node(name) || metric_list_find(&planner->metrics, name);
 	struct plan *plan = planner->plan;
 	struct generic_event generic;
 	struct event_id id;
@@ -515,7 +514,7 @@ static int explain_missing(const struct planner *planner, const struct metric *m
 
 static int refuse_metric(const struct planner *planner, const char *id, int step)
 {
-	const struct metric *metric = metric_list_find(&planner->metrics, id) ?: catalog_share(id);
+	const struct metric *metric = metric_list_find(&planner->metrics, id) ?: catalog_node(id);
 	const struct step *missing = &planner->program.steps[step];
 	const char *name = missing_name(planner, step);
 	struct reason why, hinted;
@@ -589,7 +588,7 @@ int plan_metrics(struct plan *plan, const struct metric_choice *choice)
 	int level = 0, err;
 
 	for (int i = 0; i < choice->selected.nr; i++) {
-		const struct metric *node = catalog_share(choice->selected.list[i]);
+		const struct metric *node = catalog_node(choice->selected.list[i]);
 
 		level = MAX(level, node ? node->level : 0);
 	}

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "catalog/fields.h"
+#include "catalog/vendor.h"
 #include "core/event_list.h"
 #include "pmu/events.h"
 #include "pmu/lookup.h"

@@ -9,7 +9,6 @@
 #include "catalog/vendor.h"
 #include "pmu/counters.h"
 #include "pmu/turns.h"
-#include "pmu/watchdog.h"
 
 /* What the planning of one PMU makes of an event. */
 enum role {

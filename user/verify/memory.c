@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "live/choice.h"
-#include "peak/exercise.h"
-#include "pmu/topology.h"
+#include "peak/workers.h"
+#include "pmu/machine.h"
 #include "pmu/memory.h"
-#include "pmu/defaults.h"
+#include "pmu/events.h"
 #include "verify/check.h"
 #include "verify/probe.h"
 

@@ -6,8 +6,8 @@
 #include "util/buffer.h"
 #include "live/choice.h"
 #include "core/delta.h"
-#include "pmu/topology.h"
-#include "pmu/defaults.h"
+#include "pmu/machine.h"
+#include "pmu/events.h"
 #include "pmu/retarget.h"
 #include "verify/probe.h"
 

@@ -8,7 +8,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "pmu/topology.h"
+#include "pmu/machine.h"
 #include "pmu/pmu.h"
 #include "verify/loops.h"
 #include "verify/site.h"

@@ -220,7 +220,7 @@ static void write_event(const struct json_writer *json, const struct plan *plan,
 	fields_write(json, event_fields, event);
 	jsonw_bool(json, "supported", !event->unsupported);
 	if (event->paced)
-		jsonw_text(json, "paced_by", aggr_names[plan->paced_by]);
+		jsonw_text(json, "paced_by", aggr_keys[plan->paced_by].name);
 	jsonw_end(json, '}');
 }
 
@@ -284,7 +284,7 @@ void header_write(struct buf *buf, const struct plan *plan, const struct metrics
 	write_machine(&json, &plan->machine);
 	if (plan->machine.peak.basis)
 		write_peak(&json, plan);
-	jsonw_text(&json, "store", aggr_names[plan->grain]);
+	jsonw_text(&json, "store", aggr_keys[plan->grain].name);
 	jsonw_bool(&json, "scaled", plan->prescaled);
 	if (plan->split)
 		jsonw_text(&json, "by", task_kind_names[plan_split_by(plan)]);
@@ -413,9 +413,8 @@ static int read_event(struct node from, struct plan *plan)
 		node_reject(from, event->head > index ? "head" : "twin");
 	event->unsupported = !read_bool(from, "supported");
 	event->paced = paced_by;
-	for (int aggr = 0; paced_by && aggr < NR_AGGRS; aggr++)
-		if (!strcmp(paced_by, aggr_names[aggr]))
-			plan->paced_by = aggr;
+	if (paced_by)
+		aggr_find(paced_by, &plan->paced_by);
 	plan->in_passes |= event->pass || event->paced;
 	return 0;
 }
@@ -578,7 +577,7 @@ static int read_version2(struct node header, struct plan *plan)
 	const char *store = node_text(header, "store", true);
 
 	if (!aggr_parse(store, &plan->grain))
-		plan->grain = strcmp(store, aggr_names[AGGR_TASK]) ? AGGR_GLOBAL : AGGR_TASK;
+		plan->grain = strcmp(store, aggr_keys[AGGR_TASK].name) ? AGGR_GLOBAL : AGGR_TASK;
 	plan->prescaled = read_bool(header, "scaled");
 	plan->split = by && by <= TASK_CGROUP ? BIT(by) : 0;
 	read_names(header, "cgroups", MAX_TARGETS, &plan->cgroups);

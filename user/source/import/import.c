@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "catalog/families.h"
+#include "catalog/catalog.h"
 #include "source/import/import.h"
 #include "source/import/printed.h"
 #include "source/import/walk.h"

@@ -10,7 +10,6 @@
 #include <sys/param.h>
 
 #include "catalog/catalog.h"
-#include "catalog/metrics.h"
 #include "metrics/expr.h"
 #include "source/import/printed.h"
 
@@ -314,13 +313,13 @@ static int add_topdown_nodes(struct printed *printed)
 		if (printed->events[i].title.kind != TITLE_TOPDOWN)
 			continue;
 		any = true;
-		for (const struct metric *node = printed_shares; node->id; node++)
+		for (const struct metric *node = printed_nodes; node->id; node++)
 			if (is_needed(node) && add_unknown_node(printed, i, node->id))
 				return -1;
 	}
-	for (const struct metric *node = printed_shares; node->id; node++)
+	for (const struct metric *node = printed_nodes; node->id; node++)
 		whole &= !is_needed(node) || printed_has(printed, node->id);
-	for (const struct metric *node = printed_shares; any && node->id; node++) {
+	for (const struct metric *node = printed_nodes; any && node->id; node++) {
 		struct metric row = *node;
 
 		/* A printed node of level 2 may stand under a level 1 that is computed. */

@@ -169,7 +169,7 @@ static struct span name_in(const struct reader *reader, const struct span *cells
 					     cells[reader->cell_of[column]];
 }
 
-static bool read_overhead(const struct reader *reader, const struct span *cells, struct entry *entry)
+static bool read_overhead(const struct reader *reader, const struct span *cells, struct profile_entry *entry)
 {
 	int period = reader->cell_of[COLUMN_PERIOD];
 	struct span overhead = cells[reader->cell_of[COLUMN_OVERHEAD]];

@@ -7,12 +7,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "catalog/metrics.h"
+#include "catalog/catalog.h"
 #include "source/import/title.h"
 
 /*
  * The titles and names that stand for one of our ids, beside the id, title and unit of its
- * own row, a node's id after "tma_", and amd_share_names.
+ * own row, a node's id after "tma_", and amd_node_names.
  */
 static const struct {
 	const char *title;
@@ -41,7 +41,7 @@ static const char *const rates[] = {
 	"page_faults_per_second", "branch_frequency", NULL
 };
 
-static const struct metric *const models[] = { general_metrics, printed_shares };
+static const struct metric *const models[] = { general_metrics, printed_nodes };
 
 void value_list_append(struct value_list *metrics, struct printed_value metric)
 {
@@ -103,7 +103,7 @@ static struct search find_title(struct span text)
 
 	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
 		offer(&search, aliases[i].title, aliases[i].id);
-	for (const struct share_name *amd = amd_share_names; amd->name; amd++)
+	for (const struct node_name *amd = amd_node_names; amd->name; amd++)
 		offer(&search, amd->name, amd->id);
 	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
 		for (const struct metric *row = models[i]; row->id; row++) {

@@ -10,7 +10,7 @@
 
 #include <netlink/genl/ctrl.h>
 
-#include "pmu/loading.h"
+#include "pmu/memory.h"
 #include "source/module/client.h"
 
 /* The largest OPEN request: every event with its own list of every CPU. */

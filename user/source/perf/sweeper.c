@@ -15,7 +15,7 @@
 #include "util/sleep.h"
 #include "core/interval.h"
 #include "pmu/cgroups.h"
-#include "pmu/topology.h"
+#include "pmu/machine.h"
 #include "pmu/pmu.h"
 #include "pstat.h"
 #include "source/perf/bundle.h"

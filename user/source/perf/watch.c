@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "util/descriptors.h"
-#include "pmu/topology.h"
+#include "pmu/machine.h"
 #include "pmu/pmu.h"
 #include "pstat.h"
 #include "source/perf/attr.h"

@@ -6,7 +6,7 @@
  */
 #include <stdlib.h>
 
-#include "pmu/traffic.h"
+#include "pmu/events.h"
 #include "pmu/tasks.h"
 #include "source/switch/records.h"
 

@@ -10,7 +10,7 @@
 
 #include "util/descriptors.h"
 #include "util/sleep.h"
-#include "pmu/topology.h"
+#include "pmu/machine.h"
 #include "source/perf/attr.h"
 #include "source/perf/direct.h"
 #include "source/switch/records.h"
