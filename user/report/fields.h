@@ -30,7 +30,7 @@ struct field_table {
 };
 
 struct rows;
-struct records;
+struct flat;
 
 struct layout {
 	struct sink sink;
@@ -45,7 +45,7 @@ struct layout {
 	struct task_view *tasks;
 	int limit;
 	struct rows *rows;		/* NULL with a column per metric */
-	struct records *records;	/* NULL if there are only rows */
+	struct flat *flat;	/* NULL if there are only rows */
 	struct field_table intervals, totals;
 	struct table **trees;
 	int nr_trees, nr_blocks;	/* blocks have a blank line between them */
@@ -102,7 +102,7 @@ void rows_free(struct rows *rows);
 void rows_init_table(const struct layout *layout, struct field_table *table);
 void rows_add(struct layout *layout, struct field_table *table, const struct result *result);
 
-/* records.c: a flat record per scope and kind of core, with a column per metric */
+/* flat.c: a flat record per scope and kind of core, with a column per metric */
 struct flat_record {
 	const struct result *result;
 	int scope;
@@ -114,15 +114,15 @@ struct flat_record {
 	struct metric_value *mvals;
 };
 
-struct records *records_new(const struct layout *layout);
-void records_free(struct records *records);
-int records_count_columns(const struct records *records);
-bool records_have(const struct records *records, const char *id);
-bool records_have_sockets(const struct records *records);
-void records_init_table(const struct layout *layout, struct field_table *table);
-void records_add(struct layout *layout, struct field_table *table, const struct result *result);
-void records_walk(struct layout *layout, const struct result *result, void *arg,
-		  void (*use)(struct layout *layout, const struct flat_record *record, void *arg));
+struct flat *flat_new(const struct layout *layout);
+void flat_free(struct flat *flat);
+int flat_count_columns(const struct flat *flat);
+bool flat_have(const struct flat *flat, const char *id);
+bool flat_have_sockets(const struct flat *flat);
+void flat_init_table(const struct layout *layout, struct field_table *table);
+void flat_add(struct layout *layout, struct field_table *table, const struct result *result);
+void flat_walk(struct layout *layout, const struct result *result, void *arg,
+	       void (*use)(struct layout *layout, const struct flat_record *record, void *arg));
 
 /* tree.c: a line for each metric, and topdown as a tree. After rows, it has only topdown. */
 void trees_add(struct layout *layout, const struct result *result);

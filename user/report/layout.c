@@ -45,7 +45,7 @@ static void init_tables(struct layout *layout)
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		fields_free(tables[i]);
-		(layout->rows ? rows_init_table : records_init_table)(layout, tables[i]);
+		(layout->rows ? rows_init_table : flat_init_table)(layout, tables[i]);
 	}
 }
 
@@ -77,12 +77,12 @@ static int layout_begin(struct sink *sink, const struct view *view)
 	layout->has_trees = needs_trees(layout, columns);
 	layout->has_deep_trees = columns && layout->has_trees && tree_is_deep(&layout->view->metrics);
 	layout->rows = columns ? NULL : rows_new(layout);
-	layout->records = columns || layout->has_trees ? records_new(layout) : NULL;
-	if (columns && !records_count_columns(layout->records))
+	layout->flat = columns || layout->has_trees ? flat_new(layout) : NULL;
+	if (columns && !flat_count_columns(layout->flat))
 		return fail("these events give no metric to print: use --no-metric-only for their counts");
 	sink->prints_rows = !columns;
 	sink->wants_phases = layout_has_summary(&layout->options, plan->nr_runs);
-	if (columns && records_have_sockets(layout->records))
+	if (columns && flat_have_sockets(layout->flat))
 		sink->wants_sockets = WANT_ALWAYS;
 	/* The headings come before it is known whether there are marks, whose totals must fit them. */
 	layout->has_phases = view->phase ||
@@ -94,7 +94,7 @@ static int layout_begin(struct sink *sink, const struct view *view)
 
 static void add_table(struct layout *layout, struct field_table *table, const struct result *result)
 {
-	(layout->rows ? rows_add : records_add)(layout, table, result);
+	(layout->rows ? rows_add : flat_add)(layout, table, result);
 	report_table(&layout->report, &table->table);
 }
 
@@ -238,7 +238,7 @@ static void put_amounts(struct layout *layout, const struct result *result)
 		bool doubtful = false, known = false;
 		double sum = 0;
 
-		if (!binding || records_have(layout->records, binding->id))
+		if (!binding || flat_have(layout->flat, binding->id))
 			continue;
 		for (int scope = 0; scope < view->scopes.nr; scope++) {
 			const struct metric_value *mval = result_mval(result, scope, binding);
@@ -334,7 +334,7 @@ static int layout_close(struct sink *sink)
 	fields_free(&layout->totals);
 	trees_free(layout);
 	rows_free(layout->rows);
-	records_free(layout->records);
+	flat_free(layout->flat);
 	report_free(&layout->report);
 	free(layout);
 	return ret;

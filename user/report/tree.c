@@ -193,7 +193,7 @@ static void add_block(struct layout *layout, const struct flat_record *record, v
 void trees_add(struct layout *layout, const struct result *result)
 {
 	trees_free(layout);
-	records_walk(layout, result, NULL, add_block);
+	flat_walk(layout, result, NULL, add_block);
 }
 
 void trees_free(struct layout *layout)

@@ -15,7 +15,7 @@ struct metric_column {
 	bool apart;			/* in text: it is a socket's, and goes in a record of that socket */
 };
 
-struct records {
+struct flat {
 	struct metric_column *list;
 	int nr;
 	struct cores pmus;	/* of a hybrid part, where each scope has a record per PMU */
@@ -27,27 +27,27 @@ struct records {
 	struct metric_value *mvals;
 };
 
-static struct metric_column *find_column(const struct records *records, const char *id)
+static struct metric_column *find_column(const struct flat *flat, const char *id)
 {
-	for (int i = 0; i < records->nr; i++)
-		if (!strcmp(records->list[i].named->id, id))
-			return &records->list[i];
+	for (int i = 0; i < flat->nr; i++)
+		if (!strcmp(flat->list[i].named->id, id))
+			return &flat->list[i];
 	return NULL;
 }
 
-bool records_have(const struct records *records, const char *id)
+bool flat_have(const struct flat *flat, const char *id)
 {
-	return find_column(records, id);
+	return find_column(flat, id);
 }
 
-int records_count_columns(const struct records *records)
+int flat_count_columns(const struct flat *flat)
 {
-	return records->nr;
+	return flat->nr;
 }
 
-bool records_have_sockets(const struct records *records)
+bool flat_have_sockets(const struct flat *flat)
 {
-	return records->has_sockets;
+	return flat->has_sockets;
 }
 
 static bool is_in_table(const struct view *view, const struct binding *binding)
@@ -75,11 +75,11 @@ static int by_place(const void *a, const void *b)
 }
 
 /* Whether a value of the socket would stand beside those of only a part of it. */
-static bool needs_own_row(const struct records *records, const struct view *view,
+static bool needs_own_row(const struct flat *flat, const struct view *view,
 			  const struct binding *binding)
 {
 	const struct scopes *scopes = &view->scopes;
-	bool needs = records->pmus.nr || aggr_is_within_die(scopes->aggr);
+	bool needs = flat->pmus.nr || aggr_is_within_die(scopes->aggr);
 
 	if (!binding_is_of_socket(&view->metrics, binding) || view->plan->follows || scopes->by ||
 	    scopes->aggr == AGGR_CHANNEL || binding->metric->flags & (METRIC_USERS | METRIC_VENDORS))
@@ -89,72 +89,72 @@ static bool needs_own_row(const struct records *records, const struct view *view
 	return needs;
 }
 
-static void add_binding(struct records *records, const struct view *view, const struct binding *binding)
+static void add_binding(struct flat *flat, const struct view *view, const struct binding *binding)
 {
-	struct metric_column *column = find_column(records, binding->id);
-	const struct pmu *pmu = cores_find(&records->pmus, pmu_label(binding->pmu));
+	struct metric_column *column = find_column(flat, binding->id);
+	const struct pmu *pmu = cores_find(&flat->pmus, pmu_label(binding->pmu));
 	const struct binding **own;
 
 	if (!column) {
-		column = &records->list[records->nr++];
+		column = &flat->list[flat->nr++];
 		column->named = binding;
-		column->of_pmu = xcalloc(records->pmus.nr, sizeof(const struct binding *));
+		column->of_pmu = xcalloc(flat->pmus.nr, sizeof(const struct binding *));
 	}
-	own = pmu ? &column->of_pmu[pmu - records->pmus.list] : &column->shared;
+	own = pmu ? &column->of_pmu[pmu - flat->pmus.list] : &column->shared;
 	/* An event that is listed twice has the same rate twice. */
 	*own = *own ?: binding;
 	column->printed |= binding_is_printed(&view->metrics, binding);
 }
 
-struct records *records_new(const struct layout *layout)
+struct flat *flat_new(const struct layout *layout)
 {
 	const struct view *view = layout->view;
 	const struct metrics *metrics = &view->metrics;
-	struct records *records = xcalloc(1, sizeof(*records));
+	struct flat *flat = xcalloc(1, sizeof(*flat));
 	bool text = layout->format == FORMAT_TEXT;
 
-	records->first = metrics->bindings;
-	records->list = xcalloc(metrics->nr_shown, sizeof(*records->list));
-	records->bindings = xcalloc(metrics->nr_shown, sizeof(const struct binding *));
-	records->mvals = xcalloc(metrics->nr_shown, sizeof(*records->mvals));
+	flat->first = metrics->bindings;
+	flat->list = xcalloc(metrics->nr_shown, sizeof(*flat->list));
+	flat->bindings = xcalloc(metrics->nr_shown, sizeof(const struct binding *));
+	flat->mvals = xcalloc(metrics->nr_shown, sizeof(*flat->mvals));
 	for (int i = 0; i < metrics->nr_shown; i++)
-		if (metrics->shown[i]->pmu->hybrid && !cores_find(&records->pmus, metrics->shown[i]->pmu->name))
-			cores_add(&records->pmus, metrics->shown[i]->pmu);
+		if (metrics->shown[i]->pmu->hybrid && !cores_find(&flat->pmus, metrics->shown[i]->pmu->name))
+			cores_add(&flat->pmus, metrics->shown[i]->pmu);
 	/* Nothing tells how a socket's peak is shared by its channels. */
 	for (int i = 0; i < metrics->nr_shown; i++)
 		if ((!text || is_in_table(view, metrics->shown[i])) &&
 		    !(view->scopes.aggr == AGGR_CHANNEL && metrics->shown[i]->group & GROUP_PEAK))
-			add_binding(records, view, metrics->shown[i]);
+			add_binding(flat, view, metrics->shown[i]);
 	if (text && !metrics->selective && !view->scopes.by)
-		qsort(records->list, records->nr, sizeof(*records->list), by_place);
-	for (struct metric_column *column = records->list; column < records->list + records->nr; column++) {
-		column->apart = text && needs_own_row(records, view, column->named);
-		records->has_sockets |= column->apart;
-		records->has_own |= !column->apart;
+		qsort(flat->list, flat->nr, sizeof(*flat->list), by_place);
+	for (struct metric_column *column = flat->list; column < flat->list + flat->nr; column++) {
+		column->apart = text && needs_own_row(flat, view, column->named);
+		flat->has_sockets |= column->apart;
+		flat->has_own |= !column->apart;
 		if (column->printed)
-			buf_printf(&records->printed, "%s%s", records->printed.len ? " " : "", column->named->id);
+			buf_printf(&flat->printed, "%s%s", flat->printed.len ? " " : "", column->named->id);
 	}
-	return records;
+	return flat;
 }
 
-void records_free(struct records *records)
+void flat_free(struct flat *flat)
 {
-	if (!records)
+	if (!flat)
 		return;
-	for (int i = 0; i < records->nr; i++)
-		free(records->list[i].of_pmu);
-	free(records->list);
-	free(records->pmus.list);
-	free(records->bindings);
-	free(records->mvals);
-	buf_free(&records->printed);
-	free(records);
+	for (int i = 0; i < flat->nr; i++)
+		free(flat->list[i].of_pmu);
+	free(flat->list);
+	free(flat->pmus.list);
+	free(flat->bindings);
+	free(flat->mvals);
+	buf_free(&flat->printed);
+	free(flat);
 }
 
-static bool scope_has_pmu(const struct records *records, const struct scope *scope, int pmu)
+static bool scope_has_pmu(const struct flat *flat, const struct scope *scope, int pmu)
 {
-	for (int i = 0; i < records->nr; i++)
-		if (records->list[i].of_pmu[pmu] && scope->cpus[records->list[i].of_pmu[pmu]->event])
+	for (int i = 0; i < flat->nr; i++)
+		if (flat->list[i].of_pmu[pmu] && scope->cpus[flat->list[i].of_pmu[pmu]->event])
 			return true;
 	return false;
 }
@@ -178,13 +178,13 @@ static double weight_on(const struct plan *plan, const struct value *values, con
 }
 
 /* A task or a cgroup has one clock and one traffic, of which each kind of core gets its own part. */
-static noinline void divide_by_pmu(const struct records *records, struct flat_record *record)
+static noinline void divide_by_pmu(const struct flat *flat, struct flat_record *record)
 {
 	const struct value *values = result_values(record->result, record->scope);
 	const struct plan *plan = record->result->view->plan;
 
-	for (int i = 0; i < records->nr; i++) {
-		const struct binding *shared = records->list[i].shared;
+	for (int i = 0; i < flat->nr; i++) {
+		const struct binding *shared = flat->list[i].shared;
 		const char *id = shared ? shared->metric->id : "";
 		bool misses = !strcmp(id, TRAFFIC_METRIC) && weight_on(plan, values, NULL, true) > 0;
 
@@ -199,29 +199,29 @@ static noinline void divide_by_pmu(const struct records *records, struct flat_re
 }
 
 /* @pmu is -1 for none. A metric that belongs to no PMU goes only in a scope's @first record. */
-static void fill(const struct records *records, struct flat_record *record, int pmu, bool first)
+static void fill(const struct flat *flat, struct flat_record *record, int pmu, bool first)
 {
 	const struct view *view = record->result->view;
 	const struct metric_value *mvals = result_mvals(record->result, record->scope);
 
 	record->name = view->scopes.list[record->scope].name;
-	record->pmu = pmu < 0 ? "" : records->pmus.list[pmu].name;
-	for (int i = 0; i < records->nr; i++) {
-		const struct metric_column *column = &records->list[i];
+	record->pmu = pmu < 0 ? "" : flat->pmus.list[pmu].name;
+	for (int i = 0; i < flat->nr; i++) {
+		const struct metric_column *column = &flat->list[i];
 		const struct binding *binding = pmu < 0 ? NULL : column->of_pmu[pmu];
 
 		if (!binding && first && column->apart == record->of_socket)
 			binding = column->shared;
 		record->bindings[i] = binding;
 		/* The sockets' bindings are in the same order. */
-		record->mvals[i] = binding ? mvals[binding - records->first] : (struct metric_value){ .value = NAN };
+		record->mvals[i] = binding ? mvals[binding - flat->first] : (struct metric_value){ .value = NAN };
 	}
 	if (pmu >= 0 && (view->plan->split ? view->scopes.by : view->plan->follows && !view->plan->from_perf_stat))
-		divide_by_pmu(records, record);
+		divide_by_pmu(flat, record);
 }
 
 /* Whether a socket's record is due before the scope @next, or with NULL before all. */
-static bool next_socket(const struct records *records, struct flat_record *socket, const struct scope *next)
+static bool next_socket(const struct flat *flat, struct flat_record *socket, const struct scope *next)
 {
 	const struct view *view = socket->result ? socket->result->view : NULL;
 
@@ -229,43 +229,43 @@ static bool next_socket(const struct records *records, struct flat_record *socke
 	    (next && view->scopes.list[socket->scope + 1].id.socket > next->id.socket))
 		return false;
 	socket->scope++;
-	fill(records, socket, -1, true);
+	fill(flat, socket, -1, true);
 	if (view->scopes.aggr == AGGR_GLOBAL)
 		socket->name = scopes_count_sockets(view->plan) == 1 ? "socket" : "all";
 	return true;
 }
 
-void records_walk(struct layout *layout, const struct result *result, void *arg,
-		  void (*use)(struct layout *layout, const struct flat_record *record, void *arg))
+void flat_walk(struct layout *layout, const struct result *result, void *arg,
+	       void (*use)(struct layout *layout, const struct flat_record *record, void *arg))
 {
-	const struct records *records = layout->records;
+	const struct flat *flat = layout->flat;
 	const struct scopes *scopes = &result->view->scopes;
 	struct flat_record record = {
-		.result = result, .nr = records->nr, .bindings = records->bindings, .mvals = records->mvals,
+		.result = result, .nr = flat->nr, .bindings = flat->bindings, .mvals = flat->mvals,
 	};
 	struct flat_record socket = record;
 
-	socket.result = records->has_sockets ? result->sockets : NULL;
+	socket.result = flat->has_sockets ? result->sockets : NULL;
 	socket.scope = -1;
 	socket.of_socket = true;
 	for (; record.scope < scopes->nr; record.scope++) {
 		const struct scope *scope = &scopes->list[record.scope];
 		bool first = true, unattributed = scope->task.kind == TASK_UNATTRIBUTED;
 
-		while (socket.result && next_socket(records, &socket, scopes->aggr > AGGR_NODE ? scope : NULL))
+		while (socket.result && next_socket(flat, &socket, scopes->aggr > AGGR_NODE ? scope : NULL))
 			use(layout, &socket, arg);
 		/* It has no metric but its traffic. */
 		if (unattributed && !scope->basis)
 			continue;
-		for (int pmu = 0; !unattributed && pmu < records->pmus.nr; pmu++) {
-			if (!scope_has_pmu(records, scope, pmu))
+		for (int pmu = 0; !unattributed && pmu < flat->pmus.nr; pmu++) {
+			if (!scope_has_pmu(flat, scope, pmu))
 				continue;
-			fill(records, &record, pmu, first);
+			fill(flat, &record, pmu, first);
 			use(layout, &record, arg);
 			first = false;
 		}
 		if (first) {
-			fill(records, &record, -1, true);
+			fill(flat, &record, -1, true);
 			use(layout, &record, arg);
 		}
 	}
@@ -279,10 +279,10 @@ static const char *pmu_word(const struct layout *layout, const char *pmu)
 
 static void add_metric_columns(const struct layout *layout, struct table *table, bool of_noise)
 {
-	const struct records *records = layout->records;
+	const struct flat *flat = layout->flat;
 	int level = 2;
 
-	for (const struct metric_column *own = records->list; own < records->list + records->nr; own++) {
+	for (const struct metric_column *own = flat->list; own < flat->list + flat->nr; own++) {
 		struct column column = metric_column(layout->view, own->named, layout->tasks);
 		char *key = xasprintf("%s%s", column.key, of_noise ? "_stddev" : "");
 
@@ -298,7 +298,7 @@ static void add_metric_columns(const struct layout *layout, struct table *table,
 
 static bool add_column(const struct layout *layout, struct field_table *to, enum field field)
 {
-	const struct records *records = layout->records;
+	const struct flat *flat = layout->flat;
 	const struct view *view = layout->view;
 	bool text = layout->format == FORMAT_TEXT;
 	struct column column = { .priority = PRIORITY_PINNED };
@@ -309,7 +309,7 @@ static bool add_column(const struct layout *layout, struct field_table *to, enum
 		if (field == F_METRICS || plan_repeated(view->plan))
 			add_metric_columns(layout, &to->table, field == F_NOISES);
 		/* A socket's record needs a place for its words. */
-		if (to->table.nr_columns > to->at[field] || !records->has_sockets)
+		if (to->table.nr_columns > to->at[field] || !flat->has_sockets)
 			return true;
 		column.forms[0] = (struct form)FORM("", 1, 0);
 		break;
@@ -321,10 +321,10 @@ static bool add_column(const struct layout *layout, struct field_table *to, enum
 		break;
 	case F_PMU:
 		column = (struct column){ "pmu", .forms = { FORM("PMU", 0, 0) }, PRIORITY_PINNED, COLUMN_LEFT };
-		for (int i = 0; i < records->pmus.nr; i++)
+		for (int i = 0; i < flat->pmus.nr; i++)
 			column.forms->width = MAX(column.forms->width,
-						  text_width(pmu_word(layout, records->pmus.list[i].name)));
-		if (!records->pmus.nr)
+						  text_width(pmu_word(layout, flat->pmus.list[i].name)));
+		if (!flat->pmus.nr)
 			return true;
 		break;
 	case F_PID:
@@ -345,7 +345,7 @@ static bool add_column(const struct layout *layout, struct field_table *to, enum
 		break;
 	case F_PRINTED:
 		column.key = "printed";
-		if (!records->printed.len)
+		if (!flat->printed.len)
 			return true;
 		break;
 	case F_SCOPE:
@@ -354,7 +354,7 @@ static bool add_column(const struct layout *layout, struct field_table *to, enum
 		return !view->plan->split || !metrics_find(&view->metrics, TRAFFIC_METRIC);
 	case F_PEAK:
 	case F_PEAK_BASIS:
-		return !records_have(records, "percent_of_peak");
+		return !flat_have(flat, "percent_of_peak");
 	default:
 		return false;
 	}
@@ -365,30 +365,30 @@ static bool add_column(const struct layout *layout, struct field_table *to, enum
 static void add_caption(const struct layout *layout, struct table *table)
 {
 	const char *lead = "# Taken as perf printed them, not computed from counts: ";
-	const struct records *records = layout->records;
+	const struct flat *flat = layout->flat;
 	const struct plan *plan = layout->view->plan;
 	struct buf text = {};
 
-	for (int i = 0; i < records->nr; i++) {
-		if (!records->list[i].printed)
+	for (int i = 0; i < flat->nr; i++) {
+		if (!flat->list[i].printed)
 			continue;
 		buf_text(&text, text.len ? ", " : lead);
-		buf_label(&text, records->list[i].named->title, 0);
+		buf_label(&text, flat->list[i].named->title, 0);
 	}
 	buf_text(&text, text.len ? "\n" : "");
 	if (view_has_machine(layout->view) && table == &layout->intervals.table)
 		buf_text(&text, "# " MACHINE_LEGEND "\n");
-	if (records_have(records, "percent_of_peak"))
+	if (flat_have(flat, "percent_of_peak"))
 		buf_printf(&text, "# The %s peak is %.0f MiB/s.\n", peak_adjective(plan->machine.peak.basis),
 			   plan->machine.peak.mib_per_s);
-	if (layout->tasks && records_have(records, TRAFFIC_METRIC))
+	if (layout->tasks && flat_have(flat, TRAFFIC_METRIC))
 		buf_printf(&text, "# MiB/s: %s" ESTIMATE_LEGEND "\n",
 			   plan_find_counted(plan, TRAFFIC_MEASURED) >= 0 ? "measured by resctrl; " : "");
 	table->caption = table_keep(table, buf_string(&text));
 	buf_free(&text);
 }
 
-void records_init_table(const struct layout *layout, struct field_table *table)
+void flat_init_table(const struct layout *layout, struct field_table *table)
 {
 	static const enum field fields[][NR_FIELDS] = {
 		[FORMAT_TEXT] = {
@@ -423,7 +423,7 @@ void records_init_table(const struct layout *layout, struct field_table *table)
 static double noise_of(const struct layout *layout, const struct flat_record *record, int column)
 {
 	if (record->result->nr_runs <= 1 || isnan(record->mvals[column].value) ||
-	    (layout->records->list[column].printed && layout->view->plan->repeats))
+	    (layout->flat->list[column].printed && layout->view->plan->repeats))
 		return NAN;
 	return record->mvals[column].noise;
 }
@@ -490,7 +490,7 @@ static bool put_metrics(const struct layout *layout, struct cell *cell, const st
 	bool blank = layout->format == FORMAT_TEXT && scope->task.kind == TASK_UNATTRIBUTED, doubtful = false;
 
 	for (int i = 0; i < record->nr; i++) {
-		const struct metric_column *column = &layout->records->list[i];
+		const struct metric_column *column = &layout->flat->list[i];
 		const struct metric_value *mval = &record->mvals[i];
 
 		doubtful |= mval->doubtful;
@@ -536,7 +536,7 @@ static void add_record(struct layout *layout, const struct flat_record *record, 
 	const int *at = table->at;
 	struct cell *row;
 
-	if (layout->format == FORMAT_TEXT && !record->of_socket && !layout->records->has_own)
+	if (layout->format == FORMAT_TEXT && !record->of_socket && !layout->flat->has_own)
 		return;
 	if (!record->of_socket && table->has_scopes)
 		set_scope(layout, table, record);
@@ -550,7 +550,7 @@ static void add_record(struct layout *layout, const struct flat_record *record, 
 		add_noise(layout, table, record);
 }
 
-void records_add(struct layout *layout, struct field_table *table, const struct result *result)
+void flat_add(struct layout *layout, struct field_table *table, const struct result *result)
 {
 	const struct interval *interval = result->interval;
 	u64 time = result->nr_runs && layout->options.intervals ? 0 : interval->time;
@@ -561,7 +561,7 @@ void records_add(struct layout *layout, struct field_table *table, const struct 
 									   cell_seconds(time);
 	common[table->at[F_DURATION]] = cell_seconds(interval->duration);
 	common[table->at[F_GAP]] = cell_flag(interval->gap);
-	if (layout->records->printed.len)
-		common[table->at[F_PRINTED]] = cell_text(buf_string(&layout->records->printed));
-	records_walk(layout, result, table, add_record);
+	if (layout->flat->printed.len)
+		common[table->at[F_PRINTED]] = cell_text(buf_string(&layout->flat->printed));
+	flat_walk(layout, result, table, add_record);
 }
