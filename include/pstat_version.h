@@ -3,6 +3,6 @@
 #ifndef PSTAT_VERSION_H
 #define PSTAT_VERSION_H
 
-#define PSTAT_VERSION "1.9.0"
+#define PSTAT_VERSION "2.0.0"
 
 #endif
