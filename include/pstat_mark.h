@@ -17,7 +17,6 @@
  *	EPERM		the caller is another user's and no part of the workload, or neither the
  *			caller's own user nor root runs pstat-read
  *	EBUSY		marks have come too fast, and this run takes no more
- *	EOPNOTSUPP	the loaded module is too old to be read at a mark
  *
  * or that of a system call, such as EMFILE.
  */

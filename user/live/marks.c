@@ -100,7 +100,6 @@ int marks_make(const char *name)
 	note("no mark was made: %s",
 	     err == EINVAL ? PHASE_NAME_RULE :
 	     err == EPERM ? "only the workload, and the user who runs pstat-read, can make one" :
-	     err == EBUSY ? "marks have come too fast; make fewer" :
-	     err == EOPNOTSUPP ? "the loaded pstat_uncore is too old for marks" : strerror(err));
+	     err == EBUSY ? "marks have come too fast; make fewer" : strerror(err));
 	return EXIT_FAILURE;
 }

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "live/steering.h"
-#include "source/module/module.h"
 
 /* A run takes so many marks at once, and so many more with each second. */
 #define MARKS_AT_ONCE		10000
@@ -85,13 +84,7 @@ static int cut(struct steering *steering, struct source *source)
 	int ret = source->ops->read_now(source);
 
 	steering->awaits_cut = !ret;
-	if (ret <= 0)
-		return ret;
-	if (!steering->noted_module)
-		note("the loaded pstat_uncore is too old for marks, so they are ignored: " NEWER_MODULE);
-	steering->noted_module = true;
-	steering->refusal = EOPNOTSUPP;
-	return 0;
+	return ret;
 }
 
 static bool is_too_fast(struct steering *steering)

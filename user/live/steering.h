@@ -31,7 +31,7 @@ struct steering {
 	bool has_early_mark;	/* @mark came before counting began */
 	bool overrun;
 	u64 paid_until;		/* the time that the marks so far would have taken at their limit */
-	bool noted_name, noted_module, noted_loss;
+	bool noted_name, noted_loss;
 };
 
 /* -1 after printing an error. steering_close() is due either way. */
