@@ -20,25 +20,26 @@ void live_close_source(struct live *live)
 	live->source = NULL;
 }
 
-static int reopen(struct live *live, enum source_choice choice, const struct sums *sums)
+static int reopen(struct live *live, enum source_choice choice, const struct sums *sums, int set)
 {
 	/* These have followed the threads that began since, and not the ids that were reused. */
 	if (live->plan.pids || live->plan.tids)
 		return 0;
 	live_close_source(live);
-	live->source = source_reopen(&(struct source_request){ .choice = choice, .sums = sums }, &live->plan, live->plan.set);
+	live->source = source_reopen(&(struct source_request){ .choice = choice, .sums = sums },
+				     &live->plan, set);
 	return live->source ? 0 : -1;
 }
 
 /* The cursor goes back to the start of the line, so that the workload's output replaces it. */
-static void show_progress(const struct live *live, int done)
+static void show_progress(const struct live *live, int done, int set)
 {
-	int turn = live->plan.set, nr_sets = live->plan.nr_sets;
+	int nr_sets = live->plan.nr_sets;
 
 	if (live->options->quiet || !isatty(STDERR_FILENO))
 		return;
-	if (turn)
-		fprintf(stderr, "\033[Krun %d of %d\r", done * nr_sets + turn,
+	if (set)
+		fprintf(stderr, "\033[Krun %d of %d\r", done * nr_sets + set,
 			live->plan.nr_runs * nr_sets);
 	else
 		fputs("\033[K", stderr);
@@ -55,16 +56,16 @@ static int measure_in_passes(struct live *live, enum source_choice choice, int d
 	parts_init(&parts, plan);
 	live->passes = &parts;
 	do {
-		plan->set = parts.whole.nr + 1;
-		show_progress(live, done);
-		err = reopen(live, choice, NULL) ?: live_measure(live, outcome);
+		int set = parts.whole.nr + 1;
+
+		show_progress(live, done, set);
+		err = reopen(live, choice, NULL, set) ?: live_measure(live, outcome);
 		parts_end_one(&parts, outcome);
 	} while (!err && parts.whole.nr < plan->nr_sets && !outcome_failure(outcome) &&
 		 !live->interrupted);
 	live->ended_early |= parts.whole.nr < plan->nr_sets;
 	live->passes = NULL;
-	plan->set = 0;
-	show_progress(live, done);
+	show_progress(live, done, 0);
 	merged = err ? NULL : passes_merge(&parts.whole, outcome);
 	if (merged && live->may_advise)
 		passes_note_spread(&parts.whole);
@@ -103,7 +104,7 @@ static int repeat_paced(struct live *live, enum source_choice choice, const stru
 		live_close_source(live);
 		if (!await_next_run(live, status) || done == live->plan.nr_runs)
 			break;
-		status = reopen(live, choice, sums) ?: run_once(live, choice, done);
+		status = reopen(live, choice, sums, 0) ?: run_once(live, choice, done);
 		if (status < 0)
 			return status;
 	}
@@ -117,7 +118,7 @@ static int repeat_forever(struct live *live, enum source_choice choice, const st
 	int status = run_once(live, choice, 0);
 
 	while (!status && !live->interrupted && !live->pipe.closed)
-		status = pipeline_start_over(&live->pipe) ?: reopen(live, choice, sums) ?:
+		status = pipeline_start_over(&live->pipe) ?: reopen(live, choice, sums, 0) ?:
 			 run_once(live, choice, 0);
 	return status;
 }
@@ -138,7 +139,7 @@ int live_repeat(struct live *live, enum source_choice choice, const struct sums 
 		live->ended_early |= live->interrupted;
 		if (live->failed || live->interrupted || live->pipe.closed)
 			break;
-		status = reopen(live, choice, sums) ?: run_once(live, choice, done) ?: status;
+		status = reopen(live, choice, sums, 0) ?: run_once(live, choice, done) ?: status;
 	}
 	return status;
 }
