@@ -36,4 +36,23 @@ check_match "the duration" '^[1-9][0-9]{5,}$' "$(counts duration_time <<<"$err")
 
 run "$PSTAT_READ" "${once[@]}" -e cycles,user_time
 check_match "a time from /proc does not" 'direct.*own clock' "$err"
+
+# The same module under another release's number.
+ours=$(</sys/module/pstat_uncore/version)
+other=${ours//[0-9]/0}
+LC_ALL=C sed "s/${ours//./\\.}\x00/$other\x00/g" "$PSTAT_KO" >"$tmp/other.ko"
+uncore_unload
+must insmod "$tmp/other.ko"
+mismatch="pstat_uncore is $other, and this reader is $ours: load the module of this release"
+run "$PSTAT_READ" -a -x, -r 2 -e cycles true
+check_eq "beside another release's module it still counts" 0 "$status"
+check_match "the cycles" '^[1-9][0-9]*$' "$(counts cycles <<<"$err")"
+check_eq "and names both releases and the fix, once" 1 "$(grep -cF "$mismatch" <<<"$err")"
+run "$PSTAT_READ" "${once[@]}" -e cycles
+check_match "directly" 'source: direct' "$err"
+run "$PSTAT_READ" --source module "${once[@]}" -e cycles
+check_eq "--source module fails" 1 "$status"
+check_match "with the same words" "$mismatch" "$err"
+run "$PSTAT_READ" --source direct "${once[@]}" -e cycles
+check_no_match "and --source direct has nothing to say of it" 'release' "$err"
 finish

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each set has its turn on the counters, so fewer sets give each event more time. That comes first.
+ * The sets share the counters, so fewer sets give each event more time. That comes first.
  * Within that, a ratio's events stay together, since they then see the same moments of the load.
  */
 #include <stdlib.h>
@@ -14,7 +14,7 @@
 
 struct matching {
 	u32 wanted[MAX_GENERAL];
-	int holder[MAX_GENERAL];	/* per counter: an index into @wanted, plus 1 */
+	int user[MAX_GENERAL];	/* per counter: an index into @wanted, plus 1 */
 	u32 visited;
 };
 
@@ -25,9 +25,9 @@ static bool find_counter(struct matching *matching, int event)
 		if (!(matching->wanted[event] & ~matching->visited & BIT(counter)))
 			continue;
 		matching->visited |= BIT(counter);
-		if (!matching->holder[counter] ||
-		    find_counter(matching, matching->holder[counter] - 1)) {
-			matching->holder[counter] = event + 1;
+		if (!matching->user[counter] ||
+		    find_counter(matching, matching->user[counter] - 1)) {
+			matching->user[counter] = event + 1;
 			return true;
 		}
 	}

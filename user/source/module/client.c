@@ -54,7 +54,7 @@ int client_open(struct client *client, struct reason *why)
 
 	client->sock = nl_socket_alloc();
 	if (!client->sock)
-		return refuse(why, -ENOMEM, "out of memory");
+		out_of_memory();
 
 	err = connect_family(client, why);
 	if (err)
@@ -72,9 +72,10 @@ struct nl_msg *client_request(const struct client *client, enum pstat_cmd cmd, s
 {
 	struct nl_msg *msg = nlmsg_alloc_size(NLMSG_HDRLEN + GENL_HDRLEN + payload);
 
-	if (msg)
-		genlmsg_put(msg, NL_AUTO_PORT, NL_AUTO_SEQ, client->family, 0, NLM_F_REQUEST, cmd,
-			    PSTAT_GENL_VERSION);
+	if (!msg)
+		out_of_memory();
+	genlmsg_put(msg, NL_AUTO_PORT, NL_AUTO_SEQ, client->family, 0, NLM_F_REQUEST, cmd,
+		    PSTAT_GENL_VERSION);
 	return msg;
 }
 
@@ -147,71 +148,42 @@ int client_command(struct client *client, enum pstat_cmd cmd, union reply *reply
 	return client_call(client, &request.header, reply, why);
 }
 
-static void read_limits(u64 *limits, struct nlattr *nest)
+static u32 number_or(const struct nlattr *attr, u32 otherwise)
 {
-	struct nlattr *attr;
-	int left;
-
-	nla_for_each_nested(attr, nest, left)
-		if (nla_type(attr) <= PSTAT_A_LIMIT_MAX)
-			limits[nla_type(attr)] = nla_get_u64(attr);
-}
-
-static void read_description(struct module_description *to, struct nlattr *attr)
-{
-	switch (nla_type(attr)) {
-	case PSTAT_A_PROTOCOL:
-		to->protocol = nla_get_u32(attr);
-		break;
-	case PSTAT_A_MODULE_VERSION:
-		nla_strlcpy(to->version, attr, sizeof(to->version));
-		break;
-	case PSTAT_A_BRIDGE_STATE:
-		to->bridge_state = nla_get_u32(attr);
-		break;
-	case PSTAT_A_BRIDGE_VENDOR:
-		to->bridge_vendor = nla_get_u32(attr);
-		break;
-	case PSTAT_A_BRIDGE_DEVICE:
-		to->bridge_device = nla_get_u32(attr);
-		break;
-	case PSTAT_A_BRIDGE_FAMILY:
-		nla_strlcpy(to->bridge_family, attr, sizeof(to->bridge_family));
-		break;
-	case PSTAT_A_BRIDGE_INFERRED:
-		to->bridge_inferred = true;
-		break;
-	case PSTAT_A_PMU_TYPE:
-		to->pmu_type = (int)nla_get_u32(attr);
-		break;
-	case PSTAT_A_SESSIONS:
-		to->sessions = nla_get_u32(attr);
-		break;
-	case PSTAT_A_CAN_ATTACH:
-		to->can_attach = true;
-		break;
-	case PSTAT_A_READOUT:
-		to->readout = (int)nla_get_u32(attr);
-		break;
-	case PSTAT_A_LIMITS:
-		read_limits(to->limits, attr);
-		break;
-	}
+	return attr ? nla_get_u32(attr) : otherwise;
 }
 
 int client_describe(struct client *client, struct module_description *description,
 		    struct reason *why)
 {
-	struct nlattr *attr;
+	struct nlattr *attrs[PSTAT_A_MAX + 1], *limit;
 	union reply reply;
-	int left, err;
+	int left, err = client_command(client, PSTAT_CMD_DESCRIBE, &reply, why);
 
-	err = client_command(client, PSTAT_CMD_DESCRIBE, &reply, why);
 	if (err)
 		return err;
+	if (nlmsg_parse(&reply.header, GENL_HDRLEN, attrs, PSTAT_A_MAX, NULL) ||
+	    !attrs[PSTAT_A_MODULE_VERSION] || !attrs[PSTAT_A_LIMITS])
+		return refuse(why, -EPROTO, "pstat_uncore sent an incomplete reply");
 
-	*description = (struct module_description){ .pmu_type = -1, .readout = -1 };
-	nlmsg_for_each_attr(attr, &reply.header, GENL_HDRLEN, left)
-		read_description(description, attr);
+	*description = (struct module_description){
+		.protocol = number_or(attrs[PSTAT_A_PROTOCOL], 0),
+		.bridge_state = number_or(attrs[PSTAT_A_BRIDGE_STATE], 0),
+		.bridge_vendor = number_or(attrs[PSTAT_A_BRIDGE_VENDOR], 0),
+		.bridge_device = number_or(attrs[PSTAT_A_BRIDGE_DEVICE], 0),
+		.bridge_inferred = attrs[PSTAT_A_BRIDGE_INFERRED],
+		.pmu_type = (int)number_or(attrs[PSTAT_A_PMU_TYPE], -1),
+		.sessions = number_or(attrs[PSTAT_A_SESSIONS], 0),
+		.can_attach = attrs[PSTAT_A_CAN_ATTACH],
+		.readout = (int)number_or(attrs[PSTAT_A_READOUT], -1),
+	};
+	nla_strlcpy(description->version, attrs[PSTAT_A_MODULE_VERSION],
+		    sizeof(description->version));
+	if (attrs[PSTAT_A_BRIDGE_FAMILY])
+		nla_strlcpy(description->bridge_family, attrs[PSTAT_A_BRIDGE_FAMILY],
+			    sizeof(description->bridge_family));
+	nla_for_each_nested(limit, attrs[PSTAT_A_LIMITS], left)
+		if (nla_type(limit) <= PSTAT_A_LIMIT_MAX)
+			description->limits[nla_type(limit)] = nla_get_u64(limit);
 	return 0;
 }

@@ -31,7 +31,7 @@ struct module_description {
 	int pmu_type;			/* -1 without a PMU */
 	u32 sessions;
 	bool can_attach;
-	int readout;			/* enum pstat_readout, or -1 from an older module */
+	int readout;			/* enum pstat_readout, or -1 if it is not told */
 	u64 limits[PSTAT_A_LIMIT_MAX + 1];
 };
 

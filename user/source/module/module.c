@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Live counters from a session of the module, which samples and adds them up. */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "source/module/handover.h"
-#include "source/module/module.h"
+#include "source/module/session.h"
 
 struct module_source {
 	struct source source;
@@ -36,13 +34,14 @@ static int command(struct module_source *module, enum pstat_cmd cmd, union reply
 static unsigned int reading_flags(const struct module_source *module, int event, u32 sample_flags)
 {
 	const struct module_session *session = &module->session;
-	bool is_imc = (int)session->plan->events[event].encoding.type == session->pmu_type;
+	bool is_imc = (int)session->args.plan->events[event].encoding.type == session->pmu_type;
 	unsigned int flags = 0;
 
 	if (sample_flags & PSTAT_SAMPLE_LATE)
 		flags |= READING_LATE;
 	/* The module's own PMU is on a CPU that never leaves. */
-	if (sample_flags & (PSTAT_SAMPLE_PARTIAL | (is_imc ? PSTAT_SAMPLE_JUMPED : PSTAT_SAMPLE_REJOINED)))
+	if (sample_flags & (PSTAT_SAMPLE_PARTIAL |
+			    (is_imc ? PSTAT_SAMPLE_JUMPED : PSTAT_SAMPLE_REJOINED)))
 		flags |= READING_FAULTY;
 	if (is_imc && sample_flags & PSTAT_SAMPLE_DEAD)
 		flags |= READING_DEAD;
@@ -121,6 +120,16 @@ static int next_reply(struct module_source *module)
 	return 1;
 }
 
+/* The module flags each record that lacks counters, and names their CPUs again in each reply. */
+static noinline void attach_again(struct module_source *module, const struct nlattr *cpus)
+{
+	module->session.passed_ready = false;
+	module_session_attach(&module->session, cpus, &(struct reason){});
+	/* A READY that was passed on the way comes again only after a pull. */
+	if (module->session.passed_ready)
+		module->drained = false;
+}
+
 static enum record_type module_next(struct source *source)
 {
 	struct module_source *module = to_module(source);
@@ -139,10 +148,8 @@ static enum record_type module_next(struct source *source)
 		module->attr = nla_next(attr, &module->left);
 		if (nla_type(attr) == PSTAT_A_MORE)
 			module->drained = false;
-		/* A READY that was passed on the way comes again only after a pull. */
-		if (nla_type(attr) == PSTAT_A_VACANT_CPUS && !module->stopped &&
-		    handover_again(&module->session, attr))
-			module->drained = false;
+		if (nla_type(attr) == PSTAT_A_VACANT_CPUS && !module->stopped)
+			attach_again(module, attr);
 		if (nla_type(attr) != PSTAT_A_SAMPLE)
 			continue;
 		ret = take_sample(module, attr);
@@ -159,8 +166,7 @@ static int module_start(struct source *source)
 	module->stopped = false;
 	module->waiting = NULL;
 	/* A CPU may have come during the delay of -D. What cannot be opened there is flagged. */
-	if (module->session.attaches)
-		handover_all(&module->session, &(struct reason){});
+	module_session_attach_all(&module->session, &(struct reason){});
 	if (command(module, PSTAT_CMD_START, module->current))
 		return -1;
 	/* If the first READY overtook the ack, only a pull brings another. */
@@ -168,33 +174,25 @@ static int module_start(struct source *source)
 	return 0;
 }
 
-static int read_now(struct module_source *module, enum pstat_cmd cmd, struct reason *why)
+static int request_samples(struct module_source *module, enum pstat_cmd cmd)
 {
 	union reply *spare = &module->replies[module->current == module->replies];
-	int err = client_command(&module->session.client, cmd, spare, why);
 
-	if (!err)
-		module->waiting = spare;
-	return err;
+	if (command(module, cmd, spare))
+		return -1;
+	module->waiting = spare;
+	return 0;
 }
 
-static int module_cut(struct source *source)
+static int module_read_now(struct source *source)
 {
-	struct reason why;
-	int err = read_now(to_module(source), PSTAT_CMD_MARK, &why);
-
-	if (err == -EOPNOTSUPP)
-		return 1;
-	return err ? fail("%s", why.text) : 0;
+	return request_samples(to_module(source), PSTAT_CMD_MARK);
 }
 
 static int module_stop(struct source *source)
 {
-	struct module_source *module = to_module(source);
-	struct reason why;
-
-	module->stopped = true;
-	return read_now(module, PSTAT_CMD_READ, &why) ? fail("%s", why.text) : 0;
+	to_module(source)->stopped = true;
+	return request_samples(to_module(source), PSTAT_CMD_READ);
 }
 
 static void module_close(struct source *source)
@@ -209,16 +207,15 @@ static void module_close(struct source *source)
 static const struct source_ops module_ops = {
 	.start = module_start,
 	.next = module_next,
-	.read_now = module_cut,
+	.read_now = module_read_now,
 	.stop = module_stop,
 	.close = module_close,
 };
 
-int source_open_module(struct source **source, struct plan *plan, const struct sums *sums,
-		       struct reason *why)
+int source_open_module(struct source **source, const struct open_args *args, struct reason *why)
 {
 	struct module_source *module = xcalloc(1, sizeof(*module));
-	int err = module_session_open(&module->session, plan, sums, why);
+	int err = module_session_open(&module->session, args, why);
 
 	if (err) {
 		module_close(&module->source);
@@ -226,11 +223,11 @@ int source_open_module(struct source **source, struct plan *plan, const struct s
 	}
 	module->current = module->replies;
 	module->source.ops = &module_ops;
-	module->source.plan = sums ? &sums->plan : plan;
+	module->source.plan = args->sums ? &args->sums->plan : args->plan;
 	module->source.fd = nl_socket_get_fd(module->session.client.sock);
 	module->source.counts_spares = module->session.counts_spares;
-	module->source.record.snapshot.readings = xcalloc(module->source.plan->targets.nr_readings + 1,
-							  sizeof(struct reading));
+	module->source.record.snapshot.readings =
+		xcalloc(module->source.plan->targets.nr_readings + 1, sizeof(struct reading));
 	*source = &module->source;
 	return 0;
 }

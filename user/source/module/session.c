@@ -1,12 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Opening a session: which events it has, and where each bucket's values go. */
-#include <errno.h>
+/*
+ * Opening a session: which events it has, and where each bucket's values go.
+ *
+ * Kernel counters cannot form groups, and skip perf's checks of config1. So for a plan that needs
+ * either, the reader opens all the counters, one CPU at a time, and attaches them. The module keeps
+ * them, and says when hotplug or a sleep has stopped some.
+ */
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "source/module/handover.h"
-#include "source/module/module.h"
-#include "source/perf/attr.h"
+#include "util/descriptors.h"
+#include "pmu/groups.h"
+#include "pstat_version.h"
+#include "source/module/session.h"
+#include "source/perf/evlist.h"
 
 /* Short intervals are fetched in batches. Output may be 100 ms late; this leaves time to print. */
 #define LATENCY		(90 * NSEC_PER_MSEC)
@@ -16,6 +24,13 @@
 struct cpu_bitmap {
 	uint8_t bytes[MAX_CPUS / 8];
 	int len;
+};
+
+/* One CPU's counters on their way to the module. */
+struct attachment {
+	int cpu;
+	int32_t fds[PSTAT_MAX_EVENTS];
+	bool vacant[PSTAT_MAX_EVENTS];
 };
 
 static void add_cpu(struct cpu_bitmap *bitmap, int cpu)
@@ -38,15 +53,15 @@ static u32 exclude_bits(const struct event *event)
 /* @request has room for every event, so no put fails. */
 static void put_event(struct module_session *session, struct nl_msg *request, int index)
 {
-	const struct plan *plan = session->plan;
+	const struct plan *plan = session->args.plan;
 	const struct event *event = &plan->events[index];
 	struct cpu_bitmap cpus = {};
 	struct nlattr *nest;
 
-	for (int i = 0; i < plan->targets.nr; i++)
-		if (target_counter(&plan->targets.list[i], index))
-			add_cpu(&cpus, plan->targets.list[i].id.cpu);
-	if (!cpus.len || !plan_opens(plan, event))
+	for_each_target(target, &plan->targets)
+		if (target_counter(target, index))
+			add_cpu(&cpus, target->id.cpu);
+	if (!cpus.len || !open_wants(&session->args, event))
 		return;
 	/* Not the module's default of all present CPUs: a container may show only some. */
 	for (int i = 0; session->counts_spares && event->encoding.any_cpu &&
@@ -69,24 +84,21 @@ static void put_event(struct module_session *session, struct nl_msg *request, in
 
 static void put_group(struct module_session *session, struct nl_msg *request, int first)
 {
-	const struct plan *plan = session->plan;
-	int leader = plan->events[first].encoding.leader;
+	const struct plan *plan = session->args.plan;
 
-	if (leader >= 0 && leader != first)
-		return;
-	put_event(session, request, first);
-	for (int i = 0; leader >= 0 && i < plan->nr_events; i++)
-		if (i != first && plan->events[i].encoding.leader == first)
+	if (groups_leads(plan, first))
+		for (int i = first; i >= 0; i = groups_next_member(plan, first, i))
 			put_event(session, request, i);
 }
 
 /* At its first event, all those of a device, which the module can then read under one lock. */
 static void put_device(struct module_session *session, struct nl_msg *request, int index)
 {
-	const struct event *events = session->plan->events;
+	const struct event *events = session->args.plan->events;
 
-	for (int i = 0; i < session->plan->nr_events; i++) {
-		if (!events[i].encoding.on_device || events[i].encoding.type != events[index].encoding.type)
+	for (int i = 0; i < session->args.plan->nr_events; i++) {
+		if (!events[i].encoding.on_device ||
+		    events[i].encoding.type != events[index].encoding.type)
 			continue;
 		if (i < index)
 			return;
@@ -107,18 +119,15 @@ static enum pstat_scope choose_scope(const struct sums *sums)
 	return sums ? scopes[sums->scopes.aggr] : PSTAT_SCOPE_CPU;
 }
 
-static int send_open(struct module_session *session, enum pstat_scope scope, union reply *reply,
-		     struct reason *why)
+static int send_open(struct module_session *session, union reply *reply, struct reason *why)
 {
-	const struct plan *plan = session->plan;
+	enum pstat_scope scope = choose_scope(session->args.sums);
+	const struct plan *plan = session->args.plan;
 	struct nl_msg *request;
 	int err;
 
 	request = client_request(&session->client, PSTAT_CMD_OPEN,
 				 (size_t)(plan->nr_events + 1) * EVENT_ATTR_SIZE);
-	if (!request)
-		return refuse(why, -ENOMEM, "out of memory");
-
 	nla_put_u32(request, PSTAT_A_SCOPE, scope);
 	if (plan->interval) {
 		nla_put_u64(request, PSTAT_A_INTERVAL, plan->interval);
@@ -157,20 +166,34 @@ static const struct target *target_of(const struct plan *plan, const struct sums
 	return NULL;
 }
 
-/* A bucket has a value for every event. Those that its target lacks go into a spare reading. */
-static void route_bucket(struct module_session *session, u32 bucket, const struct target *target,
-			 int spare)
+static int read_buckets(struct module_session *session, const struct nlattr *cpus,
+			struct reason *why)
 {
-	for (int i = 0; i < session->nr_events; i++) {
-		const struct counter *counter = target_counter(target, session->events[i]);
+	const struct open_args *args = &session->args;
+	/* A bucket has a value for every event. What its target lacks goes to a spare reading. */
+	int spare = (args->sums ? &args->sums->plan : args->plan)->targets.nr_readings, *reading;
 
-		session->readings[(size_t)bucket * session->nr_events + i] =
-			counter ? counter->reading : spare;
+	session->nr_buckets = nla_len(cpus) / sizeof(u32);
+	session->readings = xcalloc((size_t)session->nr_buckets * session->nr_events, sizeof(int));
+	reading = session->readings;
+	for (u32 bucket = 0; bucket < session->nr_buckets; bucket++) {
+		u32 cpu = ((const u32 *)nla_data(cpus))[bucket];
+		const struct target *target = target_of(args->plan, args->sums, cpu);
+
+		if (!target)
+			return refuse(why, -EPROTO, "pstat_uncore counts on a CPU that was not asked for");
+		for (int i = 0; i < session->nr_events; i++) {
+			const struct counter *counter = target_counter(target, session->events[i]);
+
+			*reading++ = counter ? counter->reading : spare;
+		}
 	}
+	return 0;
 }
 
-static int read_buckets(struct module_session *session, struct nlmsghdr *reply, struct plan *plan,
-			const struct sums *sums, struct reason *why)
+/* Returns -EAGAIN if an event that was refused has been given another encoding. */
+static int read_open_reply(struct module_session *session, struct nlmsghdr *reply,
+			   struct reason *why)
 {
 	struct nlattr *errors = nlmsg_find_attr(reply, GENL_HDRLEN, PSTAT_A_EVENT_ERRORS);
 	struct nlattr *cpus = nlmsg_find_attr(reply, GENL_HDRLEN, PSTAT_A_BUCKET_CPUS);
@@ -178,85 +201,225 @@ static int read_buckets(struct module_session *session, struct nlmsghdr *reply, 
 
 	if (!errors || !cpus || (size_t)nla_len(errors) != session->nr_events * sizeof(u32))
 		return refuse(why, -EPROTO, "pstat_uncore sent an incomplete reply");
-
-	session->nr_buckets = nla_len(cpus) / sizeof(u32);
-	session->readings = xcalloc((size_t)session->nr_buckets * session->nr_events, sizeof(int));
-	for (u32 i = 0; i < session->nr_buckets; i++) {
-		const struct target *target = target_of(plan, sums, ((u32 *)nla_data(cpus))[i]);
-
-		if (!target)
-			return refuse(why, -EPROTO, "pstat_uncore counts on a CPU that was not asked for");
-		route_bucket(session, i, target, sums ? sums->plan.targets.nr_readings : plan->targets.nr_readings);
-	}
-
-	for (int i = 0; i < session->nr_events; i++) {
-		struct event *event = &plan->events[session->events[i]];
+	for (int i = 0; session->args.draft && i < session->nr_events; i++) {
+		struct event *event = &session->args.draft->events[session->events[i]];
 		int err = -(int)((u32 *)nla_data(errors))[i];
 
 		if (err && attr_fall_back(&event->encoding, err))
 			again = true;
-		else if (err && !plan->settled)
+		else if (err)
 			event->unsupported = true;
 	}
-	return again ? -EAGAIN : 0;
+	return again ? -EAGAIN : read_buckets(session, cpus, why);
 }
 
-/* Whether the loaded module is new enough for the run. */
-static int check_module(struct module_session *session, const struct event *needy,
-			struct reason *why)
+static bool has_bit(const struct nlattr *bitmap, int n)
+{
+	return n / 8 < nla_len(bitmap) && ((const uint8_t *)nla_data(bitmap))[n / 8] & BIT(n % 8);
+}
+
+/* Learn which places are vacant, after filling those that there are descriptors for if @fill. */
+static int send_attach(struct module_session *session, struct attachment *attachment, bool fill,
+		       struct reason *why)
+{
+	struct nl_msg *request = client_request(&session->client, PSTAT_CMD_ATTACH,
+						sizeof(attachment->fds) + 64);
+	struct nlattr *vacant;
+	union reply reply;
+	int err;
+
+	nla_put_u32(request, PSTAT_A_CPU, attachment->cpu);
+	if (fill)
+		nla_put(request, PSTAT_A_FDS, session->nr_events * (int)sizeof(*attachment->fds),
+			attachment->fds);
+	err = client_call(&session->client, nlmsg_hdr(request), &reply, why);
+	nlmsg_free(request);
+	session->passed_ready |= session->client.passed_ready;
+	if (err)
+		return err;
+
+	vacant = nlmsg_find_attr(&reply.header, GENL_HDRLEN, PSTAT_A_VACANT_EVENTS);
+	for (int i = 0; i < session->nr_events; i++)
+		attachment->vacant[i] = vacant && has_bit(vacant, i);
+	return 0;
+}
+
+static const struct event *event_at(const struct module_session *session, int index)
+{
+	return &session->args.plan->events[session->events[index]];
+}
+
+/* Open and start the vacant ones of the events from @first to @end - 1, as a group, or none. */
+static int open_group(const struct module_session *session, struct attachment *attachment,
+		      int first, int end, struct reason *why)
+{
+	struct member members[PSTAT_MAX_EVENTS];
+	struct group group = { .members = members, .cpu = attachment->cpu, .pid = -1 };
+	int err = 0;
+
+	for (int i = first; !err && i < end; i++) {
+		err = attachment->vacant[i] ? group_add(&group, event_at(session, i), NULL) : 0;
+		if (err)
+			reason_set(why, "cannot open %s on CPU %d: %s", event_at(session, i)->name,
+				   group.cpu, strerror(-err));
+	}
+	if (!err && group_start(&group))
+		err = refuse(why, -EIO, "cannot start %s", members->event->name);
+	if (err)
+		group_close(&group);
+	for (int i = first, taken = 0; i < end; i++)
+		attachment->fds[i] = !err && attachment->vacant[i] ? members[taken++].fd :
+				     PSTAT_NO_FD;
+
+	/* The CPU has just left, or the plan is complete and shows the event. */
+	return err == -ENODEV || (attr_is_lacking(err) && !session->args.draft) ? 0 : err;
+}
+
+/* A group that cannot be opened does not keep the others back. */
+static int attach_cpu(struct module_session *session, int cpu, struct reason *why)
+{
+	struct attachment attachment = { .cpu = cpu };
+	int nr = session->nr_events, failed = 0, err = send_attach(session, &attachment, false, why);
+
+	if (err)
+		return err;
+	for (int first = 0, end; first < nr; first = end) {
+		int leader = event_at(session, first)->encoding.leader;
+
+		for (end = first + 1; end < nr; end++)
+			if (leader < 0 || event_at(session, end)->encoding.leader != leader)
+				break;
+		failed = open_group(session, &attachment, first, end, why) ?: failed;
+	}
+	err = send_attach(session, &attachment, true, why);
+	for (int i = 0; i < nr; i++)
+		if (attachment.fds[i] != PSTAT_NO_FD)
+			close(attachment.fds[i]);
+	return err ?: failed;
+}
+
+int module_session_attach(struct module_session *session, const struct nlattr *cpus,
+			  struct reason *why)
+{
+	int failed = 0;
+
+	for (int cpu = 0; cpus && cpu < 8 * nla_len(cpus); cpu++)
+		if (has_bit(cpus, cpu))
+			failed = attach_cpu(session, cpu, why) ?: failed;
+	return failed;
+}
+
+int module_session_attach_all(struct module_session *session, struct reason *why)
+{
+	union reply reply;
+	int err;
+
+	if (!session->attaches)
+		return 0;
+	err = client_command(&session->client, PSTAT_CMD_PULL, &reply, why);
+	if (err)
+		return err;
+	descriptors_make_room(session->nr_events);
+	return module_session_attach(session,
+				     nlmsg_find_attr(&reply.header, GENL_HDRLEN, PSTAT_A_VACANT_CPUS),
+				     why);
+}
+
+/* Whether an event needs what only perf_event_open() gives. */
+static bool needs_attaching(const struct plan *plan)
+{
+	for (int i = 0; i < plan->nr_events; i++) {
+		const struct encoding *encoding = &plan->events[i].encoding;
+
+		if (encoding->type != TYPE_TIMER &&
+		    (encoding->leader >= 0 || encoding->pinned || encoding->set ||
+		     encoding->config[1] || encoding->config[2] ||
+		     encoding->type == PERF_TYPE_BREAKPOINT ||
+				       encoding->type == PERF_TYPE_TRACEPOINT))
+			return true;
+	}
+	return false;
+}
+
+bool module_may_attach(void)
+{
+	struct perf_event_attr attr = attr_of_software(PERF_COUNT_SW_DUMMY);
+	int fd = attr_open(&attr, -1, sched_getcpu(), -1, 0);
+
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
+}
+
+/*
+ * Complete the plan as the direct source would. CPUs that have the same events are alike, so only
+ * the first with each is tried.
+ */
+static int try_events(struct plan *plan, struct reason *why)
+{
+	bool *seen = xcalloc(plan->nr_events, sizeof(*seen));
+	struct plan few = *plan;
+	struct evlist evlist;
+	int err;
+
+	few.targets.list = xcalloc(plan->targets.nr, sizeof(*few.targets.list));
+	few.targets.nr = 0;
+	for_each_target(target, &plan->targets) {
+		bool has_new = false;
+
+		for_each_counter(counter, target) {
+			has_new |= !seen[counter->event];
+			seen[counter->event] = true;
+		}
+		if (has_new)
+			few.targets.list[few.targets.nr++] = *target;
+	}
+	err = evlist_open(&evlist, &(struct open_args){ .plan = &few, .draft = &few }, why);
+	if (!err)
+		evlist_close(&evlist);
+	free(few.targets.list);
+	free(seen);
+	return err;
+}
+
+/* The protocol's number stays when commands are added, so only the release tells what there is. */
+static int check_release(struct module_session *session, struct reason *why)
 {
 	struct module_description description;
-	union reply reply;
 	int err = client_describe(&session->client, &description, why);
 
 	if (err)
 		return err;
-	if (description.protocol != PSTAT_GENL_VERSION)
-		return refuse(why, -EPROTO,
-			      "pstat_uncore %s speaks protocol %u and this reader %u: load the module of the same release",
-			      description.version, description.protocol, PSTAT_GENL_VERSION);
-	if (needy && !description.can_attach)
-		return refuse(why, -EOPNOTSUPP, "pstat_uncore %s is too old for %s, which needs %s: " NEWER_MODULE,
-			      description.version, needy->name, handover_reason(needy));
-	/* Without a session, a module that knows the command has another error for it. */
-	if (session->plan->controlled &&
-	    client_command(&session->client, PSTAT_CMD_MARK, &reply, why) == -EOPNOTSUPP)
-		return refuse(why, -EOPNOTSUPP, "pstat_uncore %s is too old for --control: " NEWER_MODULE,
+	if (strcmp(description.version, PSTAT_VERSION) != 0)
+		return refuse(why, -EPROTONOSUPPORT,
+			      "the loaded pstat_uncore is %s, and this reader is " PSTAT_VERSION ": load the module of this release",
 			      description.version);
 	session->pmu_type = description.pmu_type;
 	return 0;
 }
 
-static const struct event *first_to_hand_over(const struct plan *plan)
-{
-	for (int i = 0; i < plan->nr_events; i++)
-		if (handover_reason(&plan->events[i]))
-			return &plan->events[i];
-	return NULL;
-}
-
-int module_session_open(struct module_session *session, struct plan *plan, const struct sums *sums,
+int module_session_open(struct module_session *session, const struct open_args *args,
 			struct reason *why)
 {
-	const struct event *needy = first_to_hand_over(plan);
 	union reply reply;
 	int err;
 
 	*session = (struct module_session){
-		.plan = plan,
-		.attaches = needy,
-		.events = xcalloc(plan->nr_events, sizeof(*session->events)),
+		.args = *args,
+		.attaches = needs_attaching(args->plan),
+		.events = xcalloc(args->plan->nr_events, sizeof(*session->events)),
 	};
-	err = client_open(&session->client, why) ?: check_module(session, needy, why);
-	if (!err && needy)
-		err = handover_try(plan, why);
-	err = err ?: send_open(session, choose_scope(sums), &reply, why) ?:
-	      read_buckets(session, &reply.header, plan, sums, why);
+	err = client_open(&session->client, why) ?: check_release(session, why);
+	if (!err && session->attaches && args->draft)
+		err = try_events(args->draft, why);
+	err = err ?: send_open(session, &reply, why) ?: read_open_reply(session, &reply.header, why);
 	if (err == -EAGAIN) {
 		module_session_close(session);
-		return module_session_open(session, plan, sums, why);
+		return module_session_open(session, args, why);
 	}
-	return err ?: needy ? handover_all(session, why) : 0;
+	err = err ?: module_session_attach_all(session, why);
+	session->args.draft = NULL;
+	return err;
 }
 
 /* The session ends with its socket. */

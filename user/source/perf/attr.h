@@ -11,33 +11,7 @@
 
 #include "core/event.h"
 
-/* The kernel has refused an event's filter. It does not use this errno itself. */
-#define EFILTER		EBADMSG
-#define BAD_FILTER	"the kernel refuses the filter '%.200s' of %s: its file 'format' in tracefs has the fields"
-
 #define READ_TIMES	(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
-
-/* What to count, and in which modes. */
-static inline struct perf_event_attr attr_of_event(const struct event *event)
-{
-	const struct encoding *encoding = &event->encoding;
-	unsigned int exclude = event->id.exclude;
-	bool breakpoint = encoding->type == PERF_TYPE_BREAKPOINT;
-
-	return (struct perf_event_attr){
-		.size = sizeof(struct perf_event_attr),
-		.type = encoding->type,
-		.config = breakpoint ? 0 : encoding->config[0],
-		.bp_type = breakpoint ? (u32)encoding->config[0] : 0,
-		.config1 = encoding->config[1],
-		.config2 = encoding->config[2],
-		.exclude_user = !!(exclude & EXCLUDE_USER),
-		.exclude_kernel = !!(exclude & EXCLUDE_KERNEL),
-		.exclude_hv = !!(exclude & EXCLUDE_HV),
-		.exclude_host = !!(exclude & EXCLUDE_HOST),
-		.exclude_guest = encoding->exclude_guest,
-	};
-}
 
 /* One of PERF_COUNT_SW_*. */
 static inline struct perf_event_attr attr_of_software(u64 config)
@@ -69,7 +43,7 @@ static inline int attr_open_dummy(int tid)
 	return attr_open(&attr, tid, -1, -1, 0);
 }
 
-/* Whether a failure to open an event only means that the machine lacks it, or the CPU is offline. */
+/* Whether a failure only means that the machine lacks the event, or that the CPU is offline. */
 static inline bool attr_is_lacking(int err)
 {
 	return err == -ENOENT || err == -ENODEV || err == -ENXIO || err == -EINVAL ||
@@ -78,7 +52,7 @@ static inline bool attr_is_lacking(int err)
 
 /*
  * The kernel has refused an event with @err. Change it to the next best way of counting the same,
- * for good, and return whether there is one.
+ * and return whether there is one.
  */
 static inline bool attr_fall_back(struct encoding *encoding, int err)
 {
@@ -95,22 +69,12 @@ static inline bool attr_fall_back(struct encoding *encoding, int err)
 	return true;
 }
 
-/* Open @event, whose @attr is otherwise complete, with its filter. Returns as attr_open() does. */
-static inline int attr_open_event(struct event *event, struct perf_event_attr *attr, int pid, int cpu,
-				  int leader, unsigned long flags)
+/* Close *@fd unless it is -1, which it then is. */
+static inline void close_fd(int *fd)
 {
-	struct encoding *encoding = &event->encoding;
-	int fd;
-
-	while ((fd = attr_open(attr, pid, cpu, leader, flags)) < 0 && attr_fall_back(encoding, fd)) {
-		attr->type = encoding->type;
-		attr->config = encoding->config[0];
-		attr->exclude_guest = encoding->exclude_guest;
-	}
-	if (fd < 0 || !encoding->filter || !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, encoding->filter))
-		return fd;
-	close(fd);
-	return -EFILTER;
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
 }
 
 static inline bool attr_is_denied(int err)

@@ -3,8 +3,30 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-#include "source/perf/attr.h"
 #include "source/perf/group.h"
+
+/* The kernel has refused an event's filter. It does not use this errno itself. */
+#define EFILTER		EBADMSG
+
+/* What to count, and in which modes. */
+static struct perf_event_attr attr_of_event(const struct encoding *encoding, unsigned int exclude)
+{
+	bool breakpoint = encoding->type == PERF_TYPE_BREAKPOINT;
+
+	return (struct perf_event_attr){
+		.size = sizeof(struct perf_event_attr),
+		.type = encoding->type,
+		.config = breakpoint ? 0 : encoding->config[0],
+		.bp_type = breakpoint ? (u32)encoding->config[0] : 0,
+		.config1 = encoding->config[1],
+		.config2 = encoding->config[2],
+		.exclude_user = !!(exclude & EXCLUDE_USER),
+		.exclude_kernel = !!(exclude & EXCLUDE_KERNEL),
+		.exclude_hv = !!(exclude & EXCLUDE_HV),
+		.exclude_host = !!(exclude & EXCLUDE_HOST),
+		.exclude_guest = encoding->exclude_guest,
+	};
+}
 
 /*
  * The kernel refuses to read an inherited group as a whole while a child lacks some of it, which
@@ -12,37 +34,66 @@
  */
 static bool reads_as_group(const struct group *group, const struct member *member)
 {
-	return (group->whole || member->event->encoding.leader >= 0) && !group->place.inherit;
+	return !group->inherit &&
+	       (group->whole || (member->event && member->event->encoding.leader >= 0));
+}
+
+static int open_attr(const struct group *group, const struct member *member,
+		     struct perf_event_attr *attr)
+{
+	bool leads = member == group->members;
+
+	attr->read_format = READ_TIMES | (reads_as_group(group, member) ? PERF_FORMAT_GROUP : 0);
+	attr->disabled = leads && !group->at_once;
+	attr->pinned = leads && (group->pinned || (member->event && member->event->encoding.pinned));
+	attr->inherit = group->inherit;
+	attr->enable_on_exec = leads && group->at_exec;
+	attr->use_clockid = group->monotonic;
+	attr->clockid = group->monotonic ? CLOCK_MONOTONIC : 0;
+	return attr_open(attr, group->pid, group->cpu, leads ? -1 : group->members->fd,
+			 group_is_of_cgroup(group) ? PERF_FLAG_PID_CGROUP : 0);
 }
 
 static int open_member(const struct group *group, struct member *member)
 {
-	struct perf_event_attr attr = attr_of_event(member->event);
-	const struct place *place = &group->place;
-	bool leads = member == group->members;
+	struct encoding encoding = member->event->encoding;
 	int fd;
 
-	attr.read_format = READ_TIMES | (reads_as_group(group, member) ? PERF_FORMAT_GROUP : 0);
-	attr.disabled = leads;
-	attr.pinned = leads && member->event->encoding.pinned;
-	attr.inherit = place->inherit;
-	attr.enable_on_exec = leads && place->at_exec;
-	fd = attr_open_event(member->event, &attr, place->pid, place->cpu,
-			     leads ? -1 : group->members->fd,
-			     group_is_of_cgroup(group) ? PERF_FLAG_PID_CGROUP : 0);
-	member->count = 0;
-	member->enabled = 0;
-	member->running = 0;
-	member->fd = fd < 0 ? -1 : fd;
-	return fd < 0 ? fd : 0;
+	*member = (struct member){ member->event, member->reading, .fd = -1 };
+	do {
+		struct perf_event_attr attr = attr_of_event(&encoding, member->event->id.exclude);
+
+		fd = open_attr(group, member, &attr);
+	} while (fd < 0 && attr_fall_back(&encoding, fd));
+	if (fd < 0)
+		return fd;
+	if (encoding.filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, encoding.filter)) {
+		close(fd);
+		return -EFILTER;
+	}
+	member->fd = fd;
+	return 0;
 }
 
-void group_add_closed(struct group *group, struct event *event, struct reading *reading)
+int group_explain(int err, const struct event *event, struct reason *why)
 {
-	group->members[group->nr++] = (struct member){ .event = event, .reading = reading, .fd = -1 };
+	if (err == -EMFILE)
+		return refuse(why, err, "too many open files: each event takes one per CPU or thread; raise 'ulimit -n', or count fewer");
+	if (err == -EFILTER)
+		return refuse(why, err, "the kernel refuses the filter '%.200s' of %s: its file 'format' in tracefs has the fields",
+			      event->encoding.filter, event->name);
+	if (err == -ENOSPC && event->encoding.type == PERF_TYPE_BREAKPOINT)
+		return refuse(why, err, "the CPU has no debug register left for %s: count fewer breakpoints",
+			      event->name);
+	return refuse(why, err, "cannot open %s: %s", event->name, strerror(-err));
 }
 
-int group_add(struct group *group, struct event *event, struct reading *reading)
+void group_add_closed(struct group *group, const struct event *event, struct reading *reading)
+{
+	group->members[group->nr++] = (struct member){ event, reading, .fd = -1 };
+}
+
+int group_add(struct group *group, const struct event *event, struct reading *reading)
 {
 	int err;
 
@@ -55,6 +106,27 @@ int group_add(struct group *group, struct event *event, struct reading *reading)
 	return err;
 }
 
+int group_add_sampler(struct group *group, struct perf_event_attr *attr)
+{
+	struct member *member = &group->members[group->nr];
+
+	*member = (struct member){};
+	member->fd = open_attr(group, member, attr);
+	if (member->fd < 0)
+		return member->fd;
+	group->nr++;
+	group->open = true;
+	return 0;
+}
+
+void group_remove(struct group *group, int index)
+{
+	struct member *member = &group->members[index];
+
+	close(member->fd);
+	memmove(member, member + 1, (--group->nr - index) * sizeof(*member));
+}
+
 void group_close(struct group *group)
 {
 	for (int i = group->nr - 1; i >= 0; i--) {
@@ -65,9 +137,9 @@ void group_close(struct group *group)
 	group->open = false;
 }
 
-static int enable(const struct group *group)
+int group_enable(const struct group *group)
 {
-	return ioctl(group->members->fd, PERF_EVENT_IOC_ENABLE, 0);
+	return ioctl(group->members->fd, PERF_EVENT_IOC_ENABLE, 0) ? -errno : 0;
 }
 
 static int disable(const struct group *group)
@@ -89,13 +161,13 @@ int group_open(struct group *group)
 
 void group_reopen(struct group *group)
 {
-	if (!group_open(group) && enable(group))
+	if (!group_open(group) && group_enable(group))
 		group_close(group);
 }
 
 int group_start(struct group *group)
 {
-	if (group->open && !group->place.at_exec && enable(group))
+	if (group->open && !group->at_exec && group_enable(group))
 		return fail("cannot start a counter: %s", strerror(errno));
 	return 0;
 }
@@ -107,10 +179,10 @@ int group_stop(struct group *group)
 	return 0;
 }
 
-bool group_opens_alone(const struct group *group, struct event *event)
+bool group_opens_alone(const struct group *group, const struct event *event)
 {
-	struct member member = { .event = event };
-	struct group alone = { .members = &member, .place = group->place };
+	struct member member;
+	struct group alone = { &member, 0, group->cpu, group->pid, .inherit = group->inherit };
 	bool opens = !group_add(&alone, event, NULL);
 
 	group_close(&alone);
@@ -119,7 +191,7 @@ bool group_opens_alone(const struct group *group, struct event *event)
 
 bool group_gets_counters(struct group *group)
 {
-	bool waited = !enable(group) && !group_read(group) && group->members->enabled &&
+	bool waited = !group_enable(group) && !group_read(group) && group->members->enabled &&
 		      !group->members->running;
 
 	disable(group);
@@ -151,35 +223,36 @@ static void take(struct group *group, struct member *member, u64 count, u64 enab
 	member->reading->running += running;
 }
 
-/* Returns how many members, from @first on, the answer of its descriptor accounts for. */
-static int take_answer(struct group *group, int first, const u64 *data, ssize_t size)
+/* Returns how many members, from @first on, the @values of its descriptor account for. */
+static int take_values(struct group *group, int first, const struct group_values *values,
+		       ssize_t size)
 {
 	struct member *member = &group->members[first];
-	int nr = (int)(size / (ssize_t)sizeof(*data)) - ANSWER_HEAD;
+	int nr = (int)((size - (ssize_t)sizeof(*values)) / (ssize_t)sizeof(u64));
 
 	/* An event that cannot count without its leader gives nothing once they are parted. */
 	if (nr < 0) {
 		group->faulty = true;
 		return 1;
 	}
-	if (!reads_as_group(group, member))
-		take(group, member, data[0], data[1], data[2]);
+	if (!nr && !reads_as_group(group, member))
+		take(group, member, values->nr, values->enabled, values->running);
 	for (int i = 0; i < nr && first + i < group->nr; i++)
-		take(group, &member[i], data[ANSWER_HEAD + i], data[1], data[2]);
+		take(group, &member[i], values->counts[i], values->enabled, values->running);
 	return nr ?: 1;
 }
 
 /* Taking a CPU offline breaks its groups up, and each member then answers for itself. */
 static int read_from(struct group *group, int first)
 {
-	u64 data[ANSWER_HEAD + MAX_EVENTS];
+	u64 buffer[MAX_GROUP_VALUES];
 
 	while (group->open && first < group->nr) {
-		ssize_t size = read(group->members[first].fd, data, sizeof(data));
+		ssize_t size = read(group->members[first].fd, buffer, sizeof(buffer));
 
 		if (size < 0)
 			return fail("cannot read a counter: %s", strerror(errno));
-		first += take_answer(group, first, data, size);
+		first += take_values(group, first, (void *)buffer, size);
 	}
 	return 0;
 }
@@ -189,17 +262,16 @@ int group_read(struct group *group)
 	return read_from(group, 0);
 }
 
-void group_ask(const struct group *group, struct answer *answer)
+ssize_t group_fetch(const struct group *group, struct group_values *values)
 {
-	size_t room = (ANSWER_HEAD + group->nr) * sizeof(*answer->data);
-
-	answer->size = group->open ? read(group->members->fd, answer->data, room) : -1;
+	return group->open ? read(group->members->fd, values, group_values_size(group->nr)) : -1;
 }
 
-int group_take(struct group *group, const struct answer *answer)
+int group_take_fetched(struct group *group)
 {
-	return read_from(group, answer->size < 0 ? 0 :
-				take_answer(group, 0, answer->data, answer->size));
+	ssize_t size = group->fetched_size;
+
+	return read_from(group, size < 0 ? 0 : take_values(group, 0, group->fetched, size));
 }
 
 int group_check(struct group *group)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A group outlives the process that made it. So each of ours is locked for as long as its maker
- * lives, and one that can be locked was left behind. Groups are made and swept under the lock on
+ * lives, and one that can be locked was left behind. Groups are made and removed under the lock on
  * the root that the kernel's documentation asks of all tools, so none is seen before it is locked.
  */
 #include <errno.h>
@@ -132,14 +132,6 @@ static const char *own_prefix(void)
 	return prefix;
 }
 
-static void forget(struct resctrl_group *group)
-{
-	free(group->control);
-	free(group->name);
-	free(group->caches);
-	*group = (struct resctrl_group){ .fd = -1 };
-}
-
 static __printf(3, 4) bool write_file(int folder, const char *path, const char *fmt, ...)
 {
 	int fd = openat(folder, path, O_WRONLY | O_CLOEXEC);
@@ -180,8 +172,9 @@ int resctrl_group_make(struct resctrl_group *group, const char *control)
 
 	if (root < 0)
 		return root;
-	group->control = xstrdup(control);
-	group->name = xasprintf("%s%u", own_prefix(), ++nr_made);
+	*group = (struct resctrl_group){};
+	snprintf(group->control, sizeof(group->control), "%s", control);
+	snprintf(group->name, sizeof(group->name), "%s%u", own_prefix(), ++nr_made);
 	path = path_of(group);
 	err = mkdir(path, 0755) ? -errno : 0;
 	group->fd = err ?: lock_folder(path);
@@ -189,9 +182,7 @@ int resctrl_group_make(struct resctrl_group *group, const char *control)
 		err = group->fd;
 		rmdir(path);
 	}
-	if (err) {
-		forget(group);
-	} else if (!start_counting(group)) {
+	if (!err && !start_counting(group)) {
 		resctrl_group_remove(group);
 		err = -ENOSPC;
 	}
@@ -207,8 +198,8 @@ void resctrl_group_remove(struct resctrl_group *group)
 	if (rmdir(path) && errno != ENOENT)
 		note("cannot remove %s: %s", path, strerror(errno));
 	close(group->fd);
+	free(group->caches);
 	free(path);
-	forget(group);
 }
 
 static struct cache_bytes read_cache(const char *path)
@@ -248,7 +239,8 @@ bool resctrl_group_read(struct resctrl_group *group, u64 *bytes)
 			       now.bytes >= last.bytes;
 
 		*bytes += counted ? now.bytes - last.bytes : 0;
-		whole &= counted || (last.state == CACHE_UNAVAILABLE && now.state == CACHE_UNAVAILABLE);
+		whole &= counted ||
+			 (last.state == CACHE_UNAVAILABLE && now.state == CACHE_UNAVAILABLE);
 		any |= counted;
 		group->caches[i] = now;
 	}
@@ -257,40 +249,24 @@ bool resctrl_group_read(struct resctrl_group *group, u64 *bytes)
 	return whole && any;
 }
 
-/* The line of @file that begins with @key, less the key; or NULL. */
-static char *read_value(FILE *file, const char *key)
-{
-	char line[512];
-
-	if (!fgets(line, sizeof(line), file) || !skip_prefix(line, key))
-		return NULL;
-	return xstrndup(line + strlen(key), strcspn(line, "\n") - strlen(key));
-}
-
-bool resctrl_locate(int pid, int tid, struct resctrl_seat *seat)
+bool resctrl_locate(int pid, int tid, struct resctrl_location *location)
 {
 	char *path = xasprintf("/proc/%d/cpu_resctrl_groups", task_in_proc(pid, tid));
 	FILE *file = fopen(path, "re");
+	int nr;
 
 	free(path);
-	*seat = (struct resctrl_seat){};
+	*location = (struct resctrl_location){};
 	if (!file)
 		return false;
-	seat->control = read_value(file, "res:");
-	seat->monitor = read_value(file, "mon:");
+	nr = fscanf(file, "res:%255[^\n] mon:%255[^\n]", location->control, location->monitor);
 	fclose(file);
-	return seat->control && seat->monitor;
+	return nr > 0;
 }
 
-void resctrl_seat_free(struct resctrl_seat *seat)
+bool resctrl_location_is_taken(const struct resctrl_location *location)
 {
-	free(seat->control);
-	free(seat->monitor);
-}
-
-bool resctrl_seat_is_taken(const struct resctrl_seat *seat)
-{
-	return *seat->monitor && !skip_prefix(seat->monitor, own_prefix());
+	return *location->monitor && !skip_prefix(location->monitor, own_prefix());
 }
 
 /* Linux 6.1 takes one thread with each write. */
@@ -299,9 +275,9 @@ bool resctrl_join(const struct resctrl_group *group, int tid)
 	return write_file(group->fd, "tasks", "%d\n", tid);
 }
 
-bool resctrl_leave(const struct resctrl_seat *seat, int tid)
+bool resctrl_leave(const struct resctrl_location *location, int tid)
 {
-	char *path = xasprintf(ROOT "/%s/tasks", seat->control);
+	char *path = xasprintf(ROOT "/%s/tasks", location->control);
 	bool moved = write_file(AT_FDCWD, path, "%d\n", tid);
 
 	free(path);

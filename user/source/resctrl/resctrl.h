@@ -3,21 +3,23 @@
 #ifndef PSTAT_SOURCE_RESCTRL_RESCTRL_H
 #define PSTAT_SOURCE_RESCTRL_RESCTRL_H
 
+#include <limits.h>
+
 #include "util/util.h"
 
 struct resctrl_group {
-	char *control;		/* the control group that it lies in: "/" or a name */
-	char *name;
+	char control[NAME_MAX + 1];	/* the control group that it lies in: "/" or a name */
+	char name[NAME_MAX + 1];
 	int fd;			/* of its folder */
 	/* private */
 	struct cache_bytes *caches;
 	size_t nr_caches;
 };
 
-/* Where a thread is. Free it with resctrl_seat_free(). */
-struct resctrl_seat {
-	char *control;
-	char *monitor;		/* its monitor group; empty if it has none */
+/* Where a thread is. */
+struct resctrl_location {
+	char control[NAME_MAX + 1];
+	char monitor[NAME_MAX + 1];	/* its monitor group; empty if it has none */
 };
 
 /*
@@ -37,13 +39,12 @@ void resctrl_group_remove(struct resctrl_group *group);
 bool resctrl_group_read(struct resctrl_group *group, u64 *bytes);
 
 /* False if the thread has gone. */
-bool resctrl_locate(int pid, int tid, struct resctrl_seat *seat);
-void resctrl_seat_free(struct resctrl_seat *seat);
-/* Whether the seat is in a group that another program, or another reader, has made. */
-bool resctrl_seat_is_taken(const struct resctrl_seat *seat);
+bool resctrl_locate(int pid, int tid, struct resctrl_location *location);
+/* Whether the location is in a group that another program, or another reader, has made. */
+bool resctrl_location_is_taken(const struct resctrl_location *location);
 
 /* These return whether the thread has moved. */
 bool resctrl_join(const struct resctrl_group *group, int tid);
-bool resctrl_leave(const struct resctrl_seat *seat, int tid);
+bool resctrl_leave(const struct resctrl_location *location, int tid);
 
 #endif

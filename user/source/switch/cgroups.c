@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Naming cgroups: from their file system, or from the record of one that is made during the run. */
+/* Cgroups get their names from their file system, or from the record of one that is made. */
 #include <search.h>
 #include <stdlib.h>
 
@@ -7,11 +7,19 @@
 #include "source/perf/attr.h"
 #include "source/switch/cgroups.h"
 
+/* This is looked up at each switch, so a thread has one slot, which it may lose to another. */
+#define NR_SLOTS	32768
+
+struct last_seen {
+	int tid;
+	u64 cgroup;
+};
+
 struct cgroup {
 	u64 id;
-	struct holder *holder;
+	struct entity *entity;
 	bool wanted;
-	u64 ran;		/* as of the last sweep */
+	u64 ran;		/* as of the last pruning */
 
 	LIST_ENTRY(cgroup) link;
 };
@@ -45,8 +53,9 @@ static struct cgroup *add(struct cgroups *cgroups, u64 id, const char *name)
 	char *shown = name ? xasprintf("%s%s", *name == '(' ? "/" : "", name) : NULL;
 
 	cgroup->id = id;
-	cgroup->wanted = !cgroups->within || (name && *cgroups->within && below(name, cgroups->within));
-	cgroup->holder = holder_new(&(struct task_id){ .kind = TASK_CGROUP, .name = shown });
+	cgroup->wanted = !cgroups->within ||
+			 (name && *cgroups->within && below(name, cgroups->within));
+	cgroup->entity = entity_new(&(struct task_id){ .kind = TASK_CGROUP, .name = shown });
 	free(shown);
 	if (!tsearch(cgroup, &cgroups->tree, by_id))
 		out_of_memory();
@@ -67,37 +76,62 @@ static void walk(struct cgroups *cgroups)
 	cgroups->walked = true;
 }
 
+u64 cgroups_see_thread(struct cgroups *cgroups, int tid, u64 id)
+{
+	struct last_seen *slot = &cgroups->threads[tid % NR_SLOTS];
+	u64 left = slot->tid == tid && slot->cgroup != id ? slot->cgroup : 0;
+
+	*slot = (struct last_seen){ tid, id };
+	return left;
+}
+
+void cgroups_fork(struct cgroups *cgroups, int tid, int parent_tid)
+{
+	const struct last_seen *parent = &cgroups->threads[parent_tid % NR_SLOTS];
+
+	cgroups_see_thread(cgroups, tid, parent->tid == parent_tid ? parent->cgroup : 0);
+}
+
 /* The user may have spelt it in another way. A parent comes before its children. */
 static void add_first(const char *name, u64 id, void *arg)
 {
 	struct cgroups *cgroups = arg;
-	const struct names *asked = &cgroups->holders->plan->cgroups;
+	const struct names *asked = &cgroups->entities->plan->cgroups;
+	FILE *threads = cgroup_open_threads(name);
+	char line[32];
 
 	if (cgroups->within && !*cgroups->within && id == cgroup_id(asked->list[0])) {
 		free(cgroups->within);
 		cgroups->within = strcmp(name, "/") ? xstrdup(name) : NULL;
 	}
 	add(cgroups, id, name);
+	while (threads && fgets(line, sizeof(line), threads))
+		cgroups_see_thread(cgroups, (int)strtol(line, NULL, 10), id);
+	if (threads)
+		fclose(threads);
 }
 
-void cgroups_init(struct cgroups *cgroups, struct holders *holders)
+void cgroups_init(struct cgroups *cgroups, struct entities *entities)
 {
-	const struct plan *plan = holders->plan;
+	const struct plan *plan = entities->plan;
 
-	*cgroups = (struct cgroups){ .holders = holders };
-	if (!cgroups_are_needed(plan) || !cgroups_root())
+	*cgroups = (struct cgroups){ .entities = entities };
+	if (!cgroups_are_needed(plan))
+		return;
+	cgroups->threads = xcalloc(NR_SLOTS, sizeof(*cgroups->threads));
+	if (!cgroups_root())
 		return;
 	cgroups->within = plan->cgroups.nr ? xstrdup("") : NULL;
 	cgroups_walk(add_first, cgroups);
 	if (cgroup_id("/") != ROOT_CGROUP_ID)
-		cgroups->outside = holder_new_outside(TASK_CGROUP);
+		cgroups->outside = entity_new_outside(TASK_CGROUP);
 }
 
 static void forget(struct cgroups *cgroups, struct cgroup *cgroup)
 {
 	LIST_REMOVE(cgroup, link);
 	tdelete(cgroup, &cgroups->tree, by_id);
-	holder_put(cgroups->holders, cgroup->holder);
+	entity_put(cgroups->entities, cgroup->entity);
 	free(cgroup);
 }
 
@@ -107,7 +141,8 @@ void cgroups_free(struct cgroups *cgroups)
 		next = LIST_NEXT(cgroup, link);
 		forget(cgroups, cgroup);
 	}
-	holder_put(cgroups->holders, cgroups->outside);
+	entity_put(cgroups->entities, cgroups->outside);
+	free(cgroups->threads);
 	free(cgroups->above);
 	free(cgroups->within);
 }
@@ -164,13 +199,13 @@ void cgroups_made(struct cgroups *cgroups, u64 id, const char *path)
 		if (!name && cgroups->above)
 			return;
 	}
-	if (cgroup && name && !cgroup->holder->task.name)
-		holder_rename(cgroups->holders, cgroup->holder, name);
+	if (cgroup && name && !cgroup->entity->task.name)
+		entity_rename(cgroups->entities, cgroup->entity, name);
 	else if (!cgroup)
 		add(cgroups, id, name);
 }
 
-struct holder *cgroups_get(struct cgroups *cgroups, u64 id)
+struct entity *cgroups_get(struct cgroups *cgroups, u64 id)
 {
 	struct cgroup *cgroup = find(cgroups, id);
 
@@ -179,21 +214,21 @@ struct holder *cgroups_get(struct cgroups *cgroups, u64 id)
 		cgroup = find(cgroups, id);
 	}
 	if (!cgroup && cgroups->outside)
-		return cgroups->holders->plan->cgroups.nr ? NULL : cgroups->outside;
+		return cgroups->entities->plan->cgroups.nr ? NULL : cgroups->outside;
 	cgroup = cgroup ?: add(cgroups, id, id == ROOT_CGROUP_ID ? "/" : NULL);
-	return cgroup->wanted ? cgroup->holder : NULL;
+	return cgroup->wanted ? cgroup->entity : NULL;
 }
 
-/* One that has run since the last sweep is not looked for: its tasks may still be leaving. */
-void cgroups_sweep(struct cgroups *cgroups)
+/* One that has run since the last pruning is not looked for: its tasks may still be leaving. */
+void cgroups_prune(struct cgroups *cgroups)
 {
 	for (struct cgroup *cgroup = LIST_FIRST(&cgroups->list), *next; cgroup; cgroup = next) {
-		const struct holder *holder = cgroup->holder;
-		const char *name = holder->task.name;
+		const struct entity *entity = cgroup->entity;
+		const char *name = entity->task.name;
 
 		next = LIST_NEXT(cgroup, link);
-		if (holder->ran != cgroup->ran && (name || !cgroups->outside))
-			cgroup->ran = holder->ran;
+		if (entity->ran != cgroup->ran && (name || !cgroups->outside))
+			cgroup->ran = entity->ran;
 		else if (!name || !cgroups_root() || cgroup_id(name) != cgroup->id)
 			forget(cgroups, cgroup);
 	}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A task may be born on one CPU, change its name on a second and run on a third, so the lanes are
+ * A task may be born on one CPU, change its name on a second and run on a third, so the rings are
  * merged by time. Only records from before the heads were read are used: whatever led up to one of
  * those had been written by then.
  */
@@ -12,15 +12,15 @@
 
 /* What the kernel writes for the id of a task that its parent has collected. */
 #define COLLECTED	(-1)
-/* For feed.exiting. */
+/* For percpu.exiting. */
 #define OUTSIDE		(-2)
 
-/* A thread that moves within a shorter stretch than this has most likely not done its work there. */
-#define LONG_STRETCH	(10 * NSEC_PER_MSEC)
+/* A thread that moves within a shorter time slice has most likely not done its work there. */
+#define LONG_SLICE	(10 * NSEC_PER_MSEC)
 
 /*
- * The rest is a switch's counts, which a probe lacks; with LANE_REGISTER, 0 or else a word and the
- * register; and with LANE_CGROUPS the cgroup.
+ * The rest is a switch's counts, which a tick lacks; with REPORT_REGISTER, 0 or else a word and the
+ * register; and with REPORT_CGROUPS the cgroup.
  */
 struct sample_record {
 	struct perf_event_header header;
@@ -50,160 +50,148 @@ static unsigned int choose_reports(const struct plan *plan, bool measures)
 {
 	bool of_tasks = plan->split & (BIT(TASK_PROCESS) | BIT(TASK_THREAD)) || plan->per_task;
 
-	return (of_tasks || measures ? LANE_TASKS : 0) | (cgroups_are_needed(plan) ? LANE_CGROUPS : 0) |
-	       (tasks_are_confined() ? LANE_REGISTER : 0);
+	return (of_tasks || measures ? REPORT_TASKS : 0) |
+	       (cgroups_are_needed(plan) ? REPORT_CGROUPS : 0) |
+	       (tasks_are_confined() ? REPORT_REGISTER : 0);
 }
 
-void records_init(struct records *records, struct plan *plan, struct snapshot *snapshot)
+void records_init(struct records *records, const struct plan *plan, struct targets *targets,
+		  struct snapshot *snapshot)
 {
 	*records = (struct records){
-		.feeds = xcalloc(plan->targets.nr, sizeof(*records->feeds)),
-		.heap = xcalloc(plan->targets.nr, sizeof(struct feed *)),
+		.cpus = xcalloc(targets->nr, sizeof(*records->cpus)),
+		.heap = xcalloc(targets->nr, sizeof(struct percpu *)),
 		.clocks = xcalloc(plan->nr_events, sizeof(*records->clocks)),
-		.gains = xcalloc(plan->nr_events, sizeof(*records->gains)),
 		.estimate = plan_find_spelling(plan, TRAFFIC_ESTIMATED),
-		.nobody = holder_new(&(struct task_id){ .kind = TASK_UNATTRIBUTED }),
+		.nobody = entity_new(&(struct task_id){ .kind = TASK_UNATTRIBUTED }),
 		.clock_offset = task_clock_offset(),
-		.outsider = {
-			.process = plan->split & BIT(TASK_PROCESS) ? holder_new_outside(TASK_PROCESS) : NULL,
-			.thread = plan->split & BIT(TASK_THREAD) ? holder_new_outside(TASK_THREAD) : NULL,
-			.wanted = !plan->per_task,
-		},
+		.outsider.wanted = !plan->per_task,
 		.nameless.wanted = !plan->per_task,
 	};
-	holders_init(&records->holders, plan, snapshot);
-	tasks_init(&records->tasks, &records->holders);
-	cgroups_init(&records->cgroups, &records->holders);
+	if (plan->split & BIT(TASK_PROCESS))
+		records->outsider.process = entity_new_outside(TASK_PROCESS);
+	if (plan->split & BIT(TASK_THREAD))
+		records->outsider.thread = entity_new_outside(TASK_THREAD);
+	entities_init(&records->entities, plan, targets, snapshot);
+	tasks_init(&records->tasks, &records->entities);
+	cgroups_init(&records->cgroups, &records->entities);
 	for (int i = 0; i < plan->nr_events; i++)
-		if (plan->events[i].id.traits & EVENT_CLOCK && records->holders.counter_of[i] >= 0)
+		if (plan->events[i].id.traits & EVENT_CLOCK && records->entities.counter_of[i] >= 0)
 			records->clocks[records->nr_clocks++] = i;
 	if (plan->measured_by)
-		records->measure = measure_open(&records->holders, &records->tasks);
-	records->reports = choose_reports(plan, records->measure);
-	if (records->reports & LANE_CGROUPS)
-		moves_init(&records->moves);
+		records->mbm = mbm_open(&records->entities, &records->tasks);
+	records->reports = choose_reports(plan, records->mbm);
 }
 
-struct feed *records_add_feed(struct records *records, int target, const struct rota *rota)
+void records_add_cpu(struct records *records, const struct rotation *rotation)
 {
-	const struct holders *holders = &records->holders;
-	struct feed *feed = &records->feeds[records->nr_feeds++];
-	const struct plan *plan = holders->plan;
+	struct percpu *cpu = &records->cpus[records->nr_cpus];
 
-	lane_init(&feed->lane, plan, target, rota, records->reports);
-	feed->machine_readings = xcalloc(holders->nr_events, sizeof(int));
-	for (int i = 0; i < holders->nr_events; i++) {
-		const struct counter *own = target_counter(&plan->targets.list[target], holders->events[i]);
+	percpu_init(cpu, &records->entities, records->nr_cpus++, rotation, records->reports);
+	if (records->entities.plan->split & BIT(TASK_CPU)) {
+		char *name = xasprintf("CPU%d", cpu->group.cpu);
 
-		feed->machine_readings[i] = own ? own->reading : -1;
-	}
-	if (plan->split & BIT(TASK_CPU)) {
-		char *name = xasprintf("CPU%d", feed->lane.cpu);
-
-		feed->holder = holder_new(&(struct task_id){ .kind = TASK_CPU, .name = name });
+		cpu->entity = entity_new(&(struct task_id){ .kind = TASK_CPU, .name = name });
 		free(name);
 	}
-	return feed;
 }
 
 void records_free(struct records *records)
 {
-	measure_close(records->measure);
-	for (int i = 0; i < records->nr_feeds; i++) {
-		lane_free(&records->feeds[i].lane);
-		holder_put(&records->holders, records->feeds[i].holder);
-		free(records->feeds[i].machine_readings);
+	mbm_close(records->mbm);
+	for_each_cpu(records) {
+		percpu_free(cpu);
+		entity_put(&records->entities, cpu->entity);
 	}
 	tasks_free(&records->tasks);
 	cgroups_free(&records->cgroups);
-	moves_free(&records->moves);
-	holder_put(&records->holders, records->outsider.process);
-	holder_put(&records->holders, records->outsider.thread);
-	holder_put(&records->holders, records->nobody);
-	holders_free(&records->holders);
-	free(records->gains);
+	entity_put(&records->entities, records->outsider.process);
+	entity_put(&records->entities, records->outsider.thread);
+	entity_put(&records->entities, records->nobody);
+	entities_free(&records->entities);
 	free(records->clocks);
 	free(records->heap);
-	free(records->feeds);
+	free(records->cpus);
 }
 
-/* Move what is pending to records->gains. */
-static void collect(struct records *records, struct feed *feed)
+/* Add to what is pending all that the group does not count by itself. */
+static void complete_pending(const struct records *records, struct percpu *cpu)
 {
-	const struct holders *holders = &records->holders;
-	struct reading *gains = records->gains;
-	struct lane *lane = &feed->lane;
-	u64 time = lane->time;
+	const struct rotation *rotation = cpu->rotation;
+	const int *counter_of = records->entities.counter_of;
+	u64 time = cpu->time;
 
-	memset(gains, 0, holders->nr_events * sizeof(*gains));
 	for (int i = 0; i < records->nr_clocks; i++)
-		gains[holders->counter_of[records->clocks[i]]] =
+		cpu->pending[counter_of[records->clocks[i]]] =
 			(struct reading){ .count = time, .enabled = time, .running = time };
-	for (struct seat *seat = lane->seats; seat < lane->seats + lane->rota->nr; seat++) {
-		struct reading *gain = &gains[holders->counter_of[seat->event]];
+	for (int n = 0; n < rotation->nr_rotating; n++)
+		cpu->pending[counter_of[rotation->rotating[n]]].enabled = time;
+	for (int n = 0; n < rotation->nr_residents; n++) {
+		struct reading *gain = &cpu->pending[counter_of[rotation->residents[n]]];
 
-		gain->count = seat->count;
 		gain->enabled = time;
-		gain->running = seat->running;
-		if (holders->plan->events[seat->event].encoding.last_level) {
-			struct reading *estimate = &gains[holders->counter_of[records->estimate]];
+		if (records->entities.plan->events[rotation->residents[n]].encoding.last_level) {
+			struct reading *estimate = &cpu->pending[counter_of[records->estimate]];
 
 			estimate->count += gain->count * BYTES_PER_MISS;
 			estimate->enabled = gain->enabled;
 			estimate->running = gain->running;
 		}
-		seat->count = 0;
-		seat->running = 0;
 	}
-	lane->time = 0;
 }
 
-static void credit_cpu(struct records *records, const struct feed *feed)
+static void clear_pending(const struct records *records, struct percpu *cpu)
 {
-	struct reading *readings = records->holders.snapshot->readings;
-
-	for (int i = 0; i < records->holders.nr_events; i++)
-		if (feed->machine_readings[i] >= 0)
-			readings_add(&readings[feed->machine_readings[i]], &records->gains[i], 1);
+	memset(cpu->pending, 0, records->entities.nr_events * sizeof(*cpu->pending));
+	cpu->time = 0;
+	cpu->lost = false;
+	cpu->mixed = false;
 }
 
-static bool credit(struct records *records, struct holder *holder, u64 ns)
+static void credit_cpu(struct records *records, const struct percpu *cpu)
 {
-	struct holders *holders = &records->holders;
+	struct reading *readings = records->entities.snapshot->readings;
+
+	for (int i = 0; i < records->entities.nr_events; i++)
+		if (cpu->own_readings[i] >= 0)
+			readings_add(&readings[cpu->own_readings[i]], &cpu->pending[i], 1);
+}
+
+static bool credit(struct records *records, const struct percpu *cpu, struct entity *entity)
+{
+	struct entities *entities = &records->entities;
 	const struct counter *counters;
 	struct reading *readings;
 
-	if (!holder)
+	if (!entity)
 		return false;
-	if (holder->target < 0 && !holder_get_target(holders, holder)) {
+	if (entity->target < 0 && !entity_get_target(entities, entity)) {
 		records->lost = true;
 		return false;
 	}
-	counters = holders->plan->targets.list[holder->target].counters;
-	readings = holders->snapshot->readings;
-	for (int i = 0; i < holders->nr_events; i++)
-		readings_add(&readings[counters[i].reading], &records->gains[i], 1);
-	holder->ran += ns;
+	counters = entities->targets->list[entity->target].counters;
+	readings = entities->snapshot->readings;
+	for (int i = 0; i < entities->nr_events; i++)
+		readings_add(&readings[counters[i].reading], &cpu->pending[i], 1);
+	entity->ran += cpu->time;
 	return true;
 }
 
-void records_abandon(struct records *records, struct feed *feed)
+void records_abandon(struct records *records, struct percpu *cpu)
 {
-	u64 ns = feed->lane.time;
-
-	records->lost |= feed->lane.lost;
-	feed->lane.lost = false;
-	feed->lane.mixed = false;
-	collect(records, feed);
-	if (records->holders.plan->follows)
-		return;
-	credit_cpu(records, feed);
-	credit(records, records->nobody, ns);
+	records->lost |= cpu->lost;
+	if (!records->entities.plan->follows) {
+		complete_pending(records, cpu);
+		credit_cpu(records, cpu);
+		credit(records, cpu, records->nobody);
+	}
+	clear_pending(records, cpu);
 }
 
-static bool is_probe(const struct records *records, const struct sample_record *sample)
+static bool is_tick(const struct records *records, const struct sample_record *sample)
 {
-	size_t most = !!(records->reports & LANE_CGROUPS) + (records->reports & LANE_REGISTER ? 2 : 0);
+	size_t most = !!(records->reports & REPORT_CGROUPS) +
+		      (records->reports & REPORT_REGISTER ? 2 : 0);
 
 	return sample->header.size <= sizeof(*sample) + most * sizeof(u64);
 }
@@ -212,22 +200,22 @@ static bool is_probe(const struct records *records, const struct sample_record *
  * NULL for the idle task. That has the id 0, but so has every task outside our PID namespace. A
  * thread's last switch comes after its exit, and by then it may have lost its ids.
  */
-static struct task *task_of(struct records *records, const struct feed *feed,
+static struct task *task_of(struct records *records, const struct percpu *cpu,
 			    const struct sample_record *sample)
 {
-	const struct group_counts *counts = (const void *)sample->rest;
+	const struct group_values *counts = (const void *)sample->rest;
 	bool collected = sample->tid == COLLECTED || sample->pid == COLLECTED;
 
 	if (!sample->tid)
-		return records->reports & LANE_REGISTER &&
-		       *(is_probe(records, sample) ? sample->rest : counts->counts + counts->nr) ?
+		return records->reports & REPORT_REGISTER &&
+		       *(is_tick(records, sample) ? sample->rest : counts->counts + counts->nr) ?
 		       &records->outsider : NULL;
-	if (!(records->reports & LANE_TASKS))
+	if (!(records->reports & REPORT_TASKS))
 		return NULL;
-	if (collected && feed->exiting == OUTSIDE)
+	if (collected && cpu->exiting == OUTSIDE)
 		return &records->outsider;
-	return collected ? tasks_find(&records->tasks, feed->exiting) :
-			   tasks_get(&records->tasks, sample->pid, sample->tid, feed->next_time);
+	return collected ? tasks_find(&records->tasks, cpu->exiting) :
+			   tasks_get(&records->tasks, sample->pid, sample->tid, cpu->next_time);
 }
 
 static u64 last_field(const struct perf_event_header *record)
@@ -235,123 +223,118 @@ static u64 last_field(const struct perf_event_header *record)
 	return ((const u64 *)record)[record->size / sizeof(u64) - 1];
 }
 
-/* For this long, the gains may be someone else's. */
-static void doubt_gains(struct records *records, u64 ns)
-{
-	for (int i = 0; i < records->nr_clocks; i++)
-		records->gains[records->holders.counter_of[records->clocks[i]]].starved = ns;
-}
-
 /* It may have run for any part of @ns, so it is given a line for that doubt. */
-static void doubt_holder(struct records *records, struct holder *holder, u64 ns)
+static void doubt_entity(struct records *records, struct entity *entity, u64 ns)
 {
-	for (int i = 0; holder && i < records->nr_clocks && holder_get_target(&records->holders, holder); i++)
-		readings_add(holder_reading(&records->holders, holder, records->clocks[i]),
+	if (!entity || !records->nr_clocks || !entity_get_target(&records->entities, entity))
+		return;
+	for (int i = 0; i < records->nr_clocks; i++)
+		readings_add(entity_reading(&records->entities, entity, records->clocks[i]),
 			     &(struct reading){ .enabled = 1, .running = 1, .starved = ns }, 1);
 }
 
-/* The task has gone @from one cgroup @to another at some time in @ns. NULL is one that is not wanted. */
-static noinline void doubt_move(struct records *records, const struct task *task, struct holder *from,
-				struct holder *to, u64 ns)
+/* The task has gone @from one cgroup @to another within @ns. NULL is one that is not wanted. */
+static noinline void doubt_move(struct records *records, const struct task *task,
+				struct entity *from, struct entity *to, u64 ns)
 {
 	if (from == to || !task->wanted)
 		return;
-	if (records->holders.plan->split & BIT(TASK_CGROUP)) {
-		doubt_holder(records, from, ns);
-		doubt_holder(records, to, ns);
+	if (records->entities.plan->split & BIT(TASK_CGROUP)) {
+		doubt_entity(records, from, ns);
+		doubt_entity(records, to, ns);
 	}
 	if (!from || !to) {
-		doubt_holder(records, task->process, ns);
-		doubt_holder(records, task->thread, ns);
+		doubt_entity(records, task->process, ns);
+		doubt_entity(records, task->thread, ns);
 	}
 }
 
-static void credit_owners(struct records *records, struct feed *feed, struct task *task,
-			  struct holder *cgroup, u64 ns)
+static void credit_entities(struct records *records, struct percpu *cpu, struct task *task,
+			    struct entity *cgroup)
 {
-	const struct plan *plan = records->holders.plan;
-	struct holder *holders[NR_TASK_KINDS] = {
+	const struct plan *plan = records->entities.plan;
+	struct entity *entities[NR_TASK_KINDS] = {
 		[TASK_PROCESS] = task->process,
 		[TASK_THREAD] = task->thread,
 		[TASK_CGROUP] = plan->split & BIT(TASK_CGROUP) ? cgroup : NULL,
-		[TASK_CPU] = feed->holder,
+		[TASK_CPU] = cpu->entity,
 	};
 
 	for (int kind = TASK_PROCESS; kind <= TASK_CPU; kind++)
-		if (credit(records, holders[kind], ns) && task->tid && records->measure &&
+		if (credit(records, cpu, entities[kind]) && task->tid && records->mbm &&
 		    kind == (int)plan->measured_by)
-			measure_ran(records->measure, task, holders[kind], ns, feed->next_time);
+			mbm_ran(records->mbm, task, entities[kind], cpu->time, cpu->next_time);
 }
 
-static void hand_over(struct records *records, struct feed *feed, const struct sample_record *sample)
+static void attribute(struct records *records, struct percpu *cpu, const struct sample_record *sample)
 {
-	u64 id = records->reports & LANE_CGROUPS ? last_field(&sample->header) : 0;
-	u64 left = id && sample->tid > 0 ? moves_see(&records->moves, sample->tid, id) : 0;
-	struct task *task = task_of(records, feed, sample);
-	u64 ns = feed->lane.time;
-	struct holder *cgroup;
+	u64 id = records->reports & REPORT_CGROUPS ? last_field(&sample->header) : 0;
+	u64 left = id && sample->tid > 0 ? cgroups_see_thread(&records->cgroups, sample->tid, id) : 0;
+	struct task *task = task_of(records, cpu, sample);
+	u64 ns = cpu->time;
+	struct entity *cgroup;
 
 	/* A task whose record we lack still has its cgroup. */
 	if (!task && id && (sample->tid || id != ROOT_CGROUP_ID))
 		task = &records->nameless;
-	if (feed->lane.lost || !task) {
-		records_abandon(records, feed);
+	if (cpu->lost || !task) {
+		records_abandon(records, cpu);
 		return;
 	}
-	collect(records, feed);
 	cgroup = id ? cgroups_get(&records->cgroups, id) : NULL;
-	if (left && ns >= LONG_STRETCH)
+	if (left && ns >= LONG_SLICE)
 		doubt_move(records, task, cgroups_get(&records->cgroups, left), cgroup, ns);
 	if (task->wanted && (cgroup || !id)) {
-		credit_cpu(records, feed);
-		/* A hardened kernel may write no sample for some tasks, whose counts go to the next. */
-		if (feed->lane.mixed)
-			doubt_gains(records, ns);
-		credit_owners(records, feed, task, cgroup, ns);
+		complete_pending(records, cpu);
+		credit_cpu(records, cpu);
+		/* A hardened kernel may sample only some tasks, which get the counts of the rest. */
+		for (int i = 0; cpu->mixed && i < records->nr_clocks; i++)
+			cpu->pending[records->entities.counter_of[records->clocks[i]]].starved = ns;
+		credit_entities(records, cpu, task, cgroup);
 	}
-	feed->lane.mixed = false;
+	clear_pending(records, cpu);
 }
 
 /* Returns false if the sample is to stay, as the first of the next interval. */
-static bool use_sample(struct records *records, struct feed *feed, const struct sample_record *sample)
+static bool use_sample(struct records *records, struct percpu *cpu,
+		       const struct sample_record *sample)
 {
-	const struct group_counts *counts = (const void *)sample->rest;
-	bool probe = is_probe(records, sample);
-	struct lane *lane = &feed->lane;
+	const struct group_values *counts = (const void *)sample->rest;
+	bool tick = is_tick(records, sample);
 
-	if (probe)
-		lane_take_cuts_until(lane, feed->next_time);
+	if (tick)
+		percpu_take_reads_until(cpu, cpu->next_time);
 	else
-		lane_take_cuts_before(lane, counts);
-	feed->closed = feed->closing && lane_is_past_cuts(lane) &&
-		       (!probe || feed->next_time >= feed->closed_at);
-	if (!probe && feed->closed)
-		lane->mixed |= !lane_leads_up_to(lane, counts);
-	else if (!probe)
-		lane_take_sample(lane, counts);
-	if (lane->time)
-		hand_over(records, feed, sample);
-	return probe || !feed->closed;
+		percpu_take_reads_before(cpu, counts);
+	cpu->closed = cpu->closing && percpu_has_taken_all(cpu) &&
+		      (!tick || cpu->next_time >= cpu->closed_at);
+	if (!tick && cpu->closed)
+		cpu->mixed |= !percpu_leads_up_to(cpu, counts);
+	else if (!tick)
+		percpu_take_sample(cpu, counts);
+	if (cpu->time)
+		attribute(records, cpu, sample);
+	return tick || !cpu->closed;
 }
 
-static void use_news(struct records *records, struct feed *feed,
-		     const struct perf_event_header *record)
+static void use_side_band(struct records *records, struct percpu *cpu,
+			  const struct perf_event_header *record)
 {
 	const struct cgroup_record *cgroup = (const void *)record;
 	const struct task_record *task = (const void *)record;
 	const struct comm_record *comm = (const void *)record;
-	u64 time = feed->next_time;
+	u64 time = cpu->next_time;
 
 	if (record->type == PERF_RECORD_FORK && task->tid > 0) {
-		if (records->reports & LANE_CGROUPS && task->parent_tid >= 0)
-			moves_fork(&records->moves, task->tid, task->parent_tid);
-		if (records->reports & LANE_TASKS)
+		if (records->reports & REPORT_CGROUPS && task->parent_tid >= 0)
+			cgroups_fork(&records->cgroups, task->tid, task->parent_tid);
+		if (records->reports & REPORT_TASKS)
 			tasks_fork(&records->tasks, task->pid, task->tid, task->parent_pid,
 				   task->parent_tid, time);
-	} else if (record->type == PERF_RECORD_EXIT && records->reports & LANE_TASKS) {
+	} else if (record->type == PERF_RECORD_EXIT && records->reports & REPORT_TASKS) {
 		if (task->tid > 0)
 			tasks_exit(&records->tasks, task->pid, task->tid, time);
-		feed->exiting = task->tid ?: OUTSIDE;
+		cpu->exiting = task->tid ?: OUTSIDE;
 	} else if (record->type == PERF_RECORD_COMM && comm->tid > 0) {
 		tasks_rename(&records->tasks, comm->pid, comm->tid, comm->name,
 			     record->misc & PERF_RECORD_MISC_COMM_EXEC, time);
@@ -359,27 +342,27 @@ static void use_news(struct records *records, struct feed *feed,
 		cgroups_made(&records->cgroups, cgroup->id, cgroup->path);
 	} else if (record->type == PERF_RECORD_LOST) {
 		records->lost = true;
-		feed->lane.lost = true;
+		cpu->lost = true;
 	}
 }
 
-/* Whether the feed has a record from before @horizon, whose time it then notes. */
-static bool has_next(const struct records *records, struct feed *feed, u64 horizon)
+/* Whether the CPU has a record from before @horizon, whose time it then notes. */
+static bool has_next(const struct records *records, struct percpu *cpu, u64 horizon)
 {
-	const struct perf_event_header *record = feed->closed ? NULL : ring_peek(&feed->lane.ring);
+	const struct perf_event_header *record = cpu->closed ? NULL : ring_peek(&cpu->ring);
 
 	if (!record)
 		return false;
-	feed->next_time = record->type == PERF_RECORD_SAMPLE ?
-			  ((const struct sample_record *)record)->time : last_field(record);
-	feed->next_time += records->clock_offset;
-	return feed->next_time <= horizon;
+	cpu->next_time = record->type == PERF_RECORD_SAMPLE ?
+			 ((const struct sample_record *)record)->time : last_field(record);
+	cpu->next_time += records->clock_offset;
+	return cpu->next_time <= horizon;
 }
 
-static void sift_down(struct feed **heap, int nr, int at)
+static void sift_down(struct percpu **heap, int nr, int at)
 {
 	for (int child; (child = 2 * at + 1) < nr; at = child) {
-		struct feed *parent = heap[at];
+		struct percpu *parent = heap[at];
 
 		if (child + 1 < nr && heap[child + 1]->next_time < heap[child]->next_time)
 			child++;
@@ -393,33 +376,34 @@ static void sift_down(struct feed **heap, int nr, int at)
 void records_drain(struct records *records)
 {
 	u64 horizon = clock_ns(CLOCK_MONOTONIC);
-	struct feed **heap = records->heap;
+	struct percpu **heap = records->heap;
 	int nr = 0;
 
-	for (struct feed *feed = records->feeds; feed < records->feeds + records->nr_feeds; feed++) {
-		ring_sync(&feed->lane.ring);
-		if (has_next(records, feed, horizon))
-			heap[nr++] = feed;
+	for_each_cpu(records) {
+		ring_sync(&cpu->ring);
+		if (has_next(records, cpu, horizon))
+			heap[nr++] = cpu;
 	}
 	for (int at = nr / 2 - 1; at >= 0; at--)
 		sift_down(heap, nr, at);
 	while (nr) {
-		struct feed *feed = heap[0];
-		const struct perf_event_header *record = ring_peek(&feed->lane.ring);
+		struct percpu *cpu = heap[0];
+		const struct perf_event_header *record = ring_peek(&cpu->ring);
 
 		if (record->type != PERF_RECORD_SAMPLE)
-			use_news(records, feed, record);
-		if (record->type != PERF_RECORD_SAMPLE || use_sample(records, feed, (const void *)record))
-			ring_drop(&feed->lane.ring, record);
-		if (!has_next(records, feed, horizon))
+			use_side_band(records, cpu, record);
+		if (record->type != PERF_RECORD_SAMPLE ||
+		    use_sample(records, cpu, (const void *)record))
+			ring_drop(&cpu->ring, record);
+		if (!has_next(records, cpu, horizon))
 			heap[0] = heap[--nr];
 		sift_down(heap, nr, 0);
 	}
-	for (struct feed *feed = records->feeds; feed < records->feeds + records->nr_feeds; feed++) {
-		ring_sync(&feed->lane.ring);
-		lane_take_cuts_until(&feed->lane, horizon);
+	for_each_cpu(records) {
+		ring_sync(&cpu->ring);
+		percpu_take_reads_until(cpu, horizon);
 	}
-	if (records->measure)
-		measure_arrange(records->measure);
+	if (records->mbm)
+		mbm_arrange(records->mbm);
 	tasks_reap(&records->tasks, horizon);
 }

@@ -12,27 +12,25 @@
 
 /* A task that its parent has collected still has to leave its CPU. */
 #define LAST_SWITCH_WITHIN	(50 * NSEC_PER_MSEC)
-/* A sweep looks at this many, and at one in SWEEP_SHARE of the rest. */
-#define SWEEP_LEAST		64
-#define SWEEP_SHARE		32
+/* Pruning looks at this many, and at one in PRUNE_PART of the rest. */
+#define PRUNE_LEAST		64
+#define PRUNE_PART		32
 
 static int by_tid(const void *a, const void *b)
 {
 	return *(const int *)a - *(const int *)b;
 }
 
-void tasks_init(struct tasks *tasks, struct holders *holders)
+void tasks_init(struct tasks *tasks, struct entities *entities)
 {
-	*tasks = (struct tasks){ .holders = holders };
+	*tasks = (struct tasks){ .entities = entities };
 	TAILQ_INIT(&tasks->living);
 	TAILQ_INIT(&tasks->exited);
 	/* Those of -p and -t may have left /proc before their first record is read. */
-	for (int i = 0; i < holders->plan->targets.nr; i++) {
-		const struct task_id *named = &holders->plan->targets.list[i].task;
-
-		if (named->tid)
-			tasks_get(tasks, named->pid, named->tid, clock_ns(CLOCK_MONOTONIC));
-	}
+	for_each_target(target, entities->targets)
+		if (target->task.tid)
+			tasks_get(tasks, target->task.pid, target->task.tid,
+				  clock_ns(CLOCK_MONOTONIC));
 }
 
 struct task *tasks_find(const struct tasks *tasks, int tid)
@@ -59,8 +57,8 @@ static void forget(struct tasks *tasks, struct task_list *list, struct task *tas
 	TAILQ_REMOVE(list, task, link);
 	tdelete(task, &tasks->tree, by_tid);
 	tasks->nr--;
-	holder_put(tasks->holders, task->thread);
-	holder_put(tasks->holders, task->process);
+	entity_put(tasks->entities, task->thread);
+	entity_put(tasks->entities, task->process);
 	free(task->name);
 	free(task);
 }
@@ -79,34 +77,38 @@ void tasks_free(struct tasks *tasks)
 	forget_all(tasks, &tasks->exited);
 }
 
-/* The workload's orphans come to us. What -p and -t name are the run's first targets. */
+/* The workload's orphans come to us. What -p and -t name are the first targets. */
 static bool is_wanted(const struct tasks *tasks, int pid, int tid, const struct task *parent)
 {
-	const struct plan *plan = tasks->holders->plan;
+	const struct plan *plan = tasks->entities->plan;
 
 	if (!plan->per_task || (parent && parent->wanted && !plan->no_inherit))
 		return true;
 	if (!plan->pids && !plan->tids)
 		return tid == tasks->workload ||
-		       (!parent && !plan->no_inherit && pid != getpid() && task_descends(pid, getpid()));
-	for (const struct target *named = plan->targets.list;
-	     named < plan->targets.list + plan->targets.nr && !named->since; named++)
-		if (named->task.tid == tid || (plan->pids && !plan->no_inherit && named->task.pid == pid))
+		       (!parent && !plan->no_inherit && pid != getpid() &&
+			task_descends(pid, getpid()));
+	for_each_target(target, tasks->entities->targets) {
+		if (target->since)
+			break;
+		if (target->task.tid == tid ||
+		    (plan->pids && !plan->no_inherit && target->task.pid == pid))
 			return true;
+	}
 	return false;
 }
 
 /* A process goes by the name of its first thread, as in ps. Takes @name over. */
 static struct task *add(struct tasks *tasks, int pid, int tid, char *name, u64 time)
 {
-	unsigned int kinds = tasks->holders->plan->split;
+	unsigned int kinds = tasks->entities->plan->split;
 	struct task *task = xcalloc(1, sizeof(*task));
 
 	*task = (struct task){ .tid = tid, .pid = pid, .name = name, .first_seen = time };
 	if (kinds & BIT(TASK_THREAD))
-		task->thread = holder_new(&(struct task_id){ TASK_THREAD, pid, tid, name });
+		task->thread = entity_new(&(struct task_id){ TASK_THREAD, pid, tid, name });
 	if (kinds & BIT(TASK_PROCESS) && tid == pid) {
-		task->process = holder_new(&(struct task_id){ TASK_PROCESS, pid, 0, name });
+		task->process = entity_new(&(struct task_id){ TASK_PROCESS, pid, 0, name });
 	} else if (kinds & BIT(TASK_PROCESS)) {
 		task->process = tasks_get(tasks, pid, pid, time)->process;
 		task->process->nr_users++;
@@ -142,9 +144,9 @@ static void set_name(struct tasks *tasks, struct task *task, const char *name, u
 	free(task->name);
 	task->name = xstrdup(name);
 	if (task->thread)
-		holder_rename(tasks->holders, task->thread, name);
+		entity_rename(tasks->entities, task->thread, name);
 	if (task->process && task->tid == task->pid)
-		holder_rename(tasks->holders, task->process, name);
+		entity_rename(tasks->entities, task->process, name);
 }
 
 void tasks_fork(struct tasks *tasks, int pid, int tid, int parent_pid, int parent_tid, u64 time)
@@ -202,9 +204,9 @@ void tasks_reap(struct tasks *tasks, u64 time)
 	}
 }
 
-void tasks_sweep(struct tasks *tasks, u64 time)
+void tasks_prune(struct tasks *tasks, u64 time)
 {
-	int left = tasks->nr < SWEEP_LEAST ? tasks->nr : SWEEP_LEAST + tasks->nr / SWEEP_SHARE;
+	int left = tasks->nr < PRUNE_LEAST ? tasks->nr : PRUNE_LEAST + tasks->nr / PRUNE_PART;
 
 	for (; left && !TAILQ_EMPTY(&tasks->living); left--) {
 		struct task *task = TAILQ_FIRST(&tasks->living);

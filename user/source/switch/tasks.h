@@ -5,9 +5,9 @@
 
 #include <sys/queue.h>
 
-#include "source/switch/holders.h"
+#include "source/switch/entities.h"
 
-/* What measure.c knows of a thread. */
+/* What mbm.c knows of a thread. */
 struct placement {
 	u64 monitor;		/* the serial number of the one that it is in, or 0 */
 	u64 since;
@@ -19,9 +19,9 @@ struct placement {
 struct task {
 	int tid, pid;
 	char *name;		/* NULL if it is not known */
-	struct holder *process, *thread;	/* NULL unless the run is split that way */
+	struct entity *process, *thread;	/* NULL unless the plan is split that way */
 	struct placement placement;
-	bool wanted;		/* the run is of all tasks, or it is one of those that it follows */
+	bool wanted;		/* the plan is of all tasks, or it is one of those that it follows */
 	/* private */
 	u64 first_seen, named;
 	u64 exited;		/* when it was last heard of since it began to exit, or 0 */
@@ -32,7 +32,7 @@ struct task {
 TAILQ_HEAD(task_list, task);
 
 struct tasks {
-	struct holders *holders;
+	struct entities *entities;
 	int workload;		/* its process id, or 0 */
 	/* private */
 	void *tree;
@@ -40,7 +40,7 @@ struct tasks {
 	int nr;
 };
 
-void tasks_init(struct tasks *tasks, struct holders *holders);
+void tasks_init(struct tasks *tasks, struct entities *entities);
 void tasks_free(struct tasks *tasks);
 
 /* Each of these is told what a record of @time says. Times are on the monotonic clock. */
@@ -55,6 +55,6 @@ struct task *tasks_find(const struct tasks *tasks, int tid);
 /* Forget those that have exited and can have no record after @time. */
 void tasks_reap(struct tasks *tasks, u64 time);
 /* Look for some of those whose exit went unseen. */
-void tasks_sweep(struct tasks *tasks, u64 time);
+void tasks_prune(struct tasks *tasks, u64 time);
 
 #endif

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "source/switch/ring.h"
+#include "source/perf/ring.h"
 
 int ring_open(struct ring *ring, int fd)
 {
@@ -15,7 +15,7 @@ int ring_open(struct ring *ring, int fd)
 
 	*ring = (struct ring){};
 	if (map == MAP_FAILED)
-		return -errno;
+		return errno == EPERM ? -ENOMEM : -errno;
 	ring->control = map;
 	ring->data = (char *)map + page;
 	ring->size = RING_BYTES;

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The buffer into which the kernel writes an event's records. */
-#ifndef PSTAT_SOURCE_SWITCH_RING_H
-#define PSTAT_SOURCE_SWITCH_RING_H
+#ifndef PSTAT_SOURCE_PERF_RING_H
+#define PSTAT_SOURCE_PERF_RING_H
 
 #include <linux/perf_event.h>
 
 #include "util/util.h"
 
-/* What kernel.perf_event_mlock_kb allows for each CPU by default: some 4,000 switches. */
+/* What kernel.perf_event_mlock_kb allows for each CPU by default. */
 #define RING_BYTES	((size_t)512 * 1024)
 
 struct ring {
@@ -18,7 +18,7 @@ struct ring {
 	u64 *joined;		/* holds a record that wraps round the end */
 };
 
-/* Returns 0 or a negative errno. */
+/* Returns 0 or a negative errno, which is -ENOMEM past the limit on locked memory. */
 int ring_open(struct ring *ring, int fd);
 void ring_close(struct ring *ring);
 
