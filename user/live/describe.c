@@ -12,9 +12,9 @@
 #include "pmu/defaults.h"
 #include "pmu/retarget.h"
 #include "pmu/traffic.h"
-#include "pmu/turns.h"
+#include "pmu/groups.h"
 #include "pstat.h"
-#include "source/module/handover.h"
+#include "source/open.h"
 
 #define RECORDED_INTERVAL	(100 * NSEC_PER_MSEC)
 
@@ -71,9 +71,9 @@ static int plan_default_topdown(struct plan *plan, const struct options *options
 				struct reason *why)
 {
 	if (options->source == SOURCE_MODULE && !options->selection.metrics.topdown &&
-	    plan_topdown_needs_group(plan) && !handover_is_possible())
+	    plan_topdown_needs_group(plan) && !module_may_attach())
 		return refuse(why, -EOPNOTSUPP,
-			      "it needs a group on this CPU, which takes a newer module and the right to call perf_event_open()");
+			      "it needs a group on this CPU, which takes the right to call perf_event_open()");
 	return plan_topdown(plan, level, why);
 }
 
