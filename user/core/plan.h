@@ -56,8 +56,6 @@ struct plan {
 	unsigned int groups;	/* the GROUP_* of metrics that its flags asked for */
 	struct formulas formulas;
 	int nr_sets;		/* event sets that share the counters; 0 if none are planned */
-	int set;		/* the only one that is to be opened, or 0 for all */
-	bool settled;		/* event.unsupported is final: a header may have been written */
 
 	/* For whom */
 	struct targets targets;	/* those at the start; a record has the present ones */
@@ -116,15 +114,6 @@ void plan_keep_cgroup(struct plan *plan, int index);
 static inline int plan_counted_as(const struct plan *plan, int index)
 {
 	return plan->events[index].twin < 0 ? index : plan->events[index].twin;
-}
-
-/* Whether a live source asks the kernel for @event, in the present turn. */
-static inline bool plan_opens(const struct plan *plan, const struct event *event)
-{
-	const struct encoding *encoding = &event->encoding;
-
-	return !event->unsupported && encoding->type != TYPE_TIMER &&
-	       (!plan->set || !encoding->set || encoding->set == plan->set);
 }
 
 /* With --by, the counters of tasks are those of the CPUs, and only their records pick them out. */
