@@ -10,7 +10,7 @@
 #include "pmu/machine.h"
 #include "pmu/events.h"
 #include "pmu/retarget.h"
-#include "pmu/turns.h"
+#include "pmu/groups.h"
 #include "pstat.h"
 #include "core/generic.h"
 #include "peak/peak.h"
