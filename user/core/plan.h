@@ -47,23 +47,23 @@ struct plan {
 	struct machine machine;
 
 	/* What is counted */
-	enum request request;
 	struct event *events;
 	int nr_events;
 	int nr_listed;		/* events that lists have named, before any was expanded */
+	int nr_sets;		/* event sets that share the counters; 0 if none are planned */
+	enum request request;
+	unsigned int groups;	/* the GROUP_* of metrics that its flags asked for */
 	char mode;		/* --all-user or --all-kernel, as a modifier; or 0 */
 	bool names_mode;	/* the user did not ask for @mode, so the events' names show it */
-	unsigned int groups;	/* the GROUP_* of metrics that its flags asked for */
 	struct formulas formulas;
-	int nr_sets;		/* event sets that share the counters; 0 if none are planned */
 
 	/* For whom */
 	struct targets targets;	/* those at the start; a record has the present ones */
-	enum aggr grain;	/* the finest scope that the targets can be sorted into */
 	char *cpu_list;		/* as given to -C, or NULL */
 	char *command;		/* the workload, or NULL */
 	char *pids, *tids;	/* as given to -p and -t, or NULL */
 	struct names cgroups;	/* by target_id.cgroup; "" stands for none. Empty without any. */
+	enum aggr grain;	/* the finest scope that the targets can be sorted into */
 	bool per_task;		/* it follows tasks, not the machine */
 	bool follows;		/* its counters with no parts are those of tasks or cgroups */
 	bool no_inherit;	/* the tasks are followed without their children */
@@ -74,11 +74,11 @@ struct plan {
 	/* When */
 	u64 start;		/* ns; above 0 only in an excerpt of perf's output */
 	u64 interval;		/* ns between snapshots; 0: one, at the end */
+	char *experiment;	/* the same for the two commands of one diff --run; or NULL */
 	bool whole_run;		/* print totals unless -I is given */
 	bool controlled;	/* its counting can be switched off and on */
-	int nr_runs;		/* as asked for with -r */
-	char *experiment;	/* the same for the two commands of one diff --run; or NULL */
 	bool in_passes;		/* some of its events have an event.pass, or are paced */
+	int nr_runs;		/* as asked for with -r */
 	enum aggr paced_by;	/* the scope whose cycles those go by */
 
 	/* What its readings are */

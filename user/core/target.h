@@ -123,6 +123,8 @@ struct targets {
 	for (const struct target *(target) = (targets)->list;		\
 	     (target) && (target) < (targets)->list + (targets)->nr; (target)++)
 
+/* For a source in which targets come and go, since those of a plan do not change. */
+void targets_copy(struct targets *to, const struct targets *from);
 void targets_free(struct targets *targets);
 /* The counter of @event on target @index, made for one CPU if it was not there. */
 struct counter *targets_add_counter(struct targets *targets, int index, int event);

@@ -45,12 +45,12 @@ struct source {
 	const struct plan *plan;
 	int fd;
 	bool counts_spares;	/* plan.spare_cpus, for the events with any_cpu */
-	struct record record;	/* a live source leaves out snapshot.wall */
+	struct record record;	/* it may leave out .targets if they are the plan's, and .snapshot.wall */
 };
 
 static inline enum record_type source_next(struct source *source)
 {
-	source->record.targets = &source->plan->targets;
+	source->record.targets = source->record.targets ?: &source->plan->targets;
 	source->record.type = source->ops->next(source);
 	return source->record.type;
 }

@@ -65,6 +65,11 @@ void *xreallocarray(void *old, size_t nr, size_t size)
 	return or_exit(reallocarray(old, nr ?: 1, size));
 }
 
+void *xmemdup(const void *data, size_t size)
+{
+	return size ? memcpy(or_exit(malloc(size)), data, size) : NULL;
+}
+
 char *xstrdup(const char *text)
 {
 	return or_exit(strdup(text));

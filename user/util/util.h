@@ -59,6 +59,7 @@ _Noreturn void out_of_memory(void);
 /* These exit when memory runs out. */
 void *xcalloc(size_t nr, size_t size);
 void *xreallocarray(void *old, size_t nr, size_t size);
+void *xmemdup(const void *data, size_t size);
 char *xstrdup(const char *text);
 char *xstrndup(const char *text, size_t len);
 __printf(1, 2) char *xasprintf(const char *fmt, ...);

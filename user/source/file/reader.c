@@ -32,7 +32,8 @@ struct line {
 
 struct recording {
 	struct replay replay;
-	struct targets *targets;	/* as they are at this line */
+	struct targets *targets;	/* as they are at this line: the plan's, and from the first on @own */
+	struct targets own;
 	int nr_readings;	/* that the snapshot has room for */
 	size_t task_counters;	/* with --by, the stored ones of each task, once one has come */
 	int version;
@@ -414,6 +415,11 @@ static enum record_type recording_next(struct source *source)
 	struct recording *rec = container_of(source, struct recording, replay.source);
 	enum record_type type = RECORD_NONE;
 
+	if (rec->targets != &rec->own) {
+		targets_copy(&rec->own, rec->targets);
+		rec->targets = &rec->own;
+		source->record.targets = &rec->own;
+	}
 	while (type == RECORD_NONE) {
 		char kind;
 
@@ -439,6 +445,7 @@ static void recording_close(struct source *source)
 
 	free(rec->line.fields);
 	free(source->record.snapshot.readings);
+	targets_free(&rec->own);
 	plan_free(&rec->replay.plan);
 	free(rec);
 }

@@ -35,7 +35,7 @@
 
 struct switch_source {
 	struct source source;
-	struct targets *targets;	/* the CPUs first; tasks and cgroups come and go */
+	struct targets targets;	/* the CPUs first; tasks and cgroups come and go */
 	struct source *direct;
 	struct rotation *rotations;	/* one for each kind of CPU */
 	int nr_rotations;
@@ -254,7 +254,7 @@ static int switch_start(struct source *source)
 	if (records->mbm)
 		mbm_read(records->mbm, true);
 	entities_move_on(&records->entities);
-	snapshot_clear(&source->record.snapshot, sw->targets->nr_readings);
+	snapshot_clear(&source->record.snapshot, sw->targets.nr_readings);
 	records->lost = false;
 	return start_timer(sw);
 }
@@ -265,7 +265,7 @@ static void copy_devices(struct switch_source *sw)
 	struct snapshot *to = &sw->source.record.snapshot;
 
 	for (int i = 0; i < sw->records.nr_cpus; i++)
-		for_each_counter(counter, &sw->targets->list[i])
+		for_each_counter(counter, &sw->targets.list[i])
 			if (sw->source.plan->events[counter->event].encoding.on_device)
 				to->readings[counter->reading] = from->readings[counter->reading];
 }
@@ -274,7 +274,7 @@ static void flag_faulty(struct switch_source *sw)
 {
 	struct records *records = &sw->records;
 	struct reading *readings = sw->source.record.snapshot.readings;
-	const struct target *targets = sw->targets->list;
+	const struct target *targets = sw->targets.list;
 
 	for_each_cpu(&sw->records) {
 		for_each_counter(counter, &targets[cpu->target])
@@ -405,6 +405,7 @@ static void switch_close(struct source *source)
 	close_fd(&sw->timer_fd);
 	close_fd(&source->fd);
 	free(source->record.snapshot.readings);
+	targets_free(&sw->targets);
 	free(sw->rotations);
 	free(sw);
 }
@@ -506,10 +507,10 @@ static bool have_same_members(const struct plan *plan, const struct target *a,
 /* All are planned before any takes its CPU's counters. */
 static int add_cpus(struct switch_source *sw, const struct open_args *args, struct reason *why)
 {
-	const struct target *targets = sw->targets->list;
+	const struct target *targets = sw->targets.list;
 	int err = 0;
 
-	for (int i = 0; !err && i < sw->targets->nr && target_in_scopes(&targets[i]); i++) {
+	for (int i = 0; !err && i < sw->targets.nr && target_in_scopes(&targets[i]); i++) {
 		struct rotation *new = &sw->rotations[sw->nr_rotations];
 		int alike = 0;
 
@@ -571,12 +572,13 @@ int source_open_switch(struct source **source, const struct open_args *args, str
 	sw = xcalloc(1, sizeof(*sw));
 	sw->source = (struct source){ .ops = &switch_ops, .plan = plan };
 	sw->direct = direct;
-	sw->targets = (struct targets *)&plan->targets;
-	sw->rotations = xcalloc(sw->targets->nr, sizeof(*sw->rotations));
-	descriptors_make_room(sw->targets->nr_readings + 2 * sw->targets->nr + MAX_MONITORS);
-	snapshot_grow(&sw->source.record.snapshot, 0, sw->targets->nr_readings);
+	targets_copy(&sw->targets, &plan->targets);
+	sw->source.record.targets = &sw->targets;
+	sw->rotations = xcalloc(sw->targets.nr, sizeof(*sw->rotations));
+	descriptors_make_room(sw->targets.nr_readings + 2 * sw->targets.nr + MAX_MONITORS);
+	snapshot_grow(&sw->source.record.snapshot, 0, sw->targets.nr_readings);
 	has_slept(&sw->asleep);
-	records_init(&sw->records, plan, sw->targets, &sw->source.record.snapshot);
+	records_init(&sw->records, plan, &sw->targets, &sw->source.record.snapshot);
 	err = open_descriptors(sw, why) ?: add_cpus(sw, args, why);
 	if (err) {
 		switch_close(&sw->source);
