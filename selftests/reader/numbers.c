@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "kselftest_harness.h"
-#include "util/buffer.h"
+#include "util/digits.h"
 
 #define ROUNDS	200000
 

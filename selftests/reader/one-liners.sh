@@ -92,9 +92,9 @@ check_match "a --pre that fails" '^3 .*--pre ended with status 3$' "$status $err
 count -x ';' -r 3 -e cycles --post 'exit 4'
 check_eq "a --post that fails is the end, and the counts are kept" "4 12000000000" "$status $(fields 1)"
 
-for flag in --all --no-me --interval-c=1 --de=0; do
+for flag in --all-c --no-metric --interval-co=1 --del=0; do
 	count -q -I 1000 $flag
-	check_eq "$flag is still short for what it was" 0 "$status"
+	check_eq "$flag is an abbreviation" 0 "$status"
 done
 
 rm "$counters/still"

@@ -14,7 +14,7 @@ renice -n -10 $$ >/dev/null
 rows=(-j --no-metric-only -e page-faults)
 
 # More end than are kept apart, and in one interval.
-run "$PSTAT_READ" record -o brief.data --by process --limit 0 "${rows[@]}" -- \
+run "$PSTAT_READ" record -a -o brief.data --by process --limit 0 "${rows[@]}" -- \
 	perf stat -j -o perf.json -e page-faults -- "$tenant" brief spawn 1500 100
 live=$(grep '^{' <<<"$err")
 check_eq "each brief process has its row" 1500 "$(count_of page-faults '"brief.child"' <<<"$live" | wc -l)"
@@ -57,7 +57,7 @@ done
 
 # A ring has room for fewer switches than these.
 # shellcheck disable=SC2016 # for that shell
-run "$PSTAT_READ" --by process -j -o lost.json -- \
+run "$PSTAT_READ" -a --by process -j -o lost.json -- \
 	sh -c 'kill -STOP $PPID; "$0" player bounce 20000; kill -CONT $PPID' "$tenant"
 check_match "lost records are reported" 'records of context switches were lost' "$err"
 check_eq "and every figure is marked" true "$(pick doubtful '' <lost.json | sort -u)"

@@ -70,8 +70,10 @@ check_match "and -M says what it lacks" '^1 .*needs a peak.*--peak MIB_PER_S' "$
 
 make_file steady <<<"9000 $on_memory"
 old=' The main bottleneck is memory (Memory Bound, 30.0% of slots), at 9000.0 MiB/s.'
-check_eq "without a peak, a pipe gets the sentence that it knows" "$old" "$(last_words steady)"
-check_eq "with one too" "$old" "$(last_words --peak 10000 steady | sed 1q)"
+check_eq "without a peak, the verdict says how to get one" \
+	"$old"$'\n'" To learn whether that is near its limit, run 'pstat-read --calibrate' first, or give --peak." \
+	"$(last_words steady)"
+check_eq "with one, it begins the same" "$old" "$(last_words --peak 10000 steady | sed 1q)"
 check_match "and then that memory is saturated, and what to try" \
 	'^ Memory is saturated: 90% of the given peak\..* Try .*--by process' "$(last_words --peak 10000 steady)"
 for peak in 11400:'79% .*room on average.*-I 100' 90000:'only 10% .*latency or the caches.*--td-level 3'; do
@@ -86,8 +88,8 @@ check_eq "nor is latency blamed for the core's stalls" ' Memory traffic is 10% o
 	"$(last_words --peak 90000 core | sed 1d)"
 
 make_file dimms '{"basis":"dimms","mib_per_s":12000.0}' <<<"9000 $on_memory"
-check_eq "a recording's peak changes no old output" "$(last_words steady) absent" \
-	"$(last_words dimms) $(flat percent_of_peak dimms)"
+check_match "text holds the traffic against a recording's peak" "75% of the DIMMs' peak" "$(last_words dimms)"
+check_eq "and a flat record only if asked" absent "$(flat percent_of_peak dimms)"
 run "$PSTAT_READ" report --summary --peak auto dimms
 check_match "--peak auto says which it is" "dimms has the DIMMs' peak of 12000 MiB/s" "$err"
 check_match "no load reaches that one, so 75% saturates" "saturated: 75% of the DIMMs' peak" "$out"

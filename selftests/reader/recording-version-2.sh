@@ -106,7 +106,7 @@ check_match "a recording's formula holds, not today's" '"ipc" : 0.333333' "$out"
 report -j carried
 check_match "its words stay text in JSON" '"metric-unit" : "\\"\\u001b"' "$out"
 report carried
-check_match "and on a terminal" '# 0 "\? ' "$out"
+check_match "and on a terminal" '# 0 "\?$' "$out"
 carrying '{"id":"x","formula":"1+"}'
 check_match "a broken formula is named" "^1 .*metric x: column 3" "$status $err"
 sed -i '1s/1+/2+/' carried

@@ -27,9 +27,9 @@ done
 in_locale en_US --no-big-num numbers
 check_match "--no-big-num" ' 1234567890 cs' "$out"
 in_locale en_US --metric-only numbers
-check_match "the table does not group" ' 1235.00 ' "$out"
+check_match "the table does not group" ' 12350.0 ' "$out"
 in_locale en_US --metric-only -B numbers
-check_match "but with -B" ' 1,235.00 ' "$out"
+check_match "but with -B" ' 12,350.0 ' "$out"
 for format in '-x,' -j '-x; --metric-only' '-j --metric-only'; do
 	read -ra flags <<<"$format"
 	report "${flags[@]}" numbers

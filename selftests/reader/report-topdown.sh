@@ -40,7 +40,8 @@ check_eq "past them all is red" \
 	"Bad Speculation,Frontend Bound,Backend Bound,Branch Mispredict,Machine Clears,Fetch Latency,Fetch Bandwidth,Memory Bound,Core Bound" \
 	"$(coloured 31)"
 check_eq "memory comes with its bandwidth" \
-	"The main bottleneck is memory (Memory Bound, 21.0% of slots), at 1500.0 MiB/s." "$(last_line slots)"
+	" The main bottleneck is memory (Memory Bound, 21.0% of slots), at 1500.0 MiB/s." \
+	"$("$PSTAT_READ" report --summary slots | grep bottleneck)"
 check_match "level 1 suggests level 2" '^The main bottleneck is the back end .*37.0%.*--td-level 2' \
 	"$(last_line --td-level 1 slots)"
 check_lacks "and does not say memory" '[Mm]emory' "$(last_line --td-level 1 slots)"

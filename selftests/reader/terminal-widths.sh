@@ -100,7 +100,7 @@ check_eq "what is recorded from a terminal is the same for scripts" \
 	"$("$PSTAT_READ" report -x, --no-metric-only plain.data)" "$("$PSTAT_READ" report -x, --no-metric-only typed.data)"
 on_terminal 80 "${reader[@]}" -a --log-fd 1 true
 check_match "rows tell the clock while busy" '# +8.000 GHz while busy$' "$screen"
-check_lacks "without the events behind that" 'ref-cycles|msr' "$screen"
+check_match "and the event behind that" ' ref-cycles' "$screen"
 check_lacks "and fit" '^.{81}' "$screen"
 
 # 1,600,000 and 400,000 MiB/s, and some 10^15 faults a second.

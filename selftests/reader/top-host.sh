@@ -46,8 +46,8 @@ gave_back()
 
 start_tenant $'漢\e[2J字' spin
 start
-expect "a busy process is listed, and its name is text" "^ *$pid 漢\?\[2J字 +[01]\.[0-9]{2}"
-check_match "it sorts by CPUs" '^ +PID PROCESS +CPUs▼ +Switch/s +Fault/s$' "$screen"
+expect "a busy process is listed, and its name is text" "^ *$pid  漢\?\[2J字 +[01]\.[0-9]{2}"
+check_match "it sorts by CPUs" '^ +PID  PROCESS +CPUs▼ +Switch/s +Fault/s$' "$screen"
 check_match "bandwidth is unknown" '^DRAM  not counted$' "$screen"
 check_match "the load has a history" '^CPUs  [0-9.]+ of [0-9]+ +[▁▂▃▄▅▆▇█]+$' "$screen"
 check_match "the keys are on the last line" '^h help  q quit .*pause$' "$(sed -n 24p <<<"$screen")"
@@ -68,7 +68,7 @@ capture
 check_eq "and the figures stay" "$before" "$(head -n 22 <<<"$screen")"
 "${tmux[@]}" resize-window -x 40 -y 7
 expect "on a small screen, columns go and the rest is added up" '^ +\(other\) +[0-9]'
-check_match "the sorted column stays" '^ +PID PROCESS +Fault/s▼$' "$screen"
+check_match "the sorted column stays" '^ +PID  PROCESS +Fault/s▼$' "$screen"
 check_match "the keys move up" '^PAUSED' "$(sed -n 7p <<<"$screen")"
 "${tmux[@]}" resize-window -x 3 -y 2
 let_intervals_pass
@@ -79,7 +79,7 @@ keys q
 gave_back q 0
 
 start LC_ALL=C TERM=vt100
-expect "without UTF-8, a name has '?' for its letters" "^ *$pid \?\?\[2J\? "
+expect "without UTF-8, a name has '?' for its letters" "^ *$pid  \?\?\[2J\? "
 check_lacks "and all is ASCII" '[^ -~]' "$screen"
 keys C-c
 gave_back Ctrl-C 0

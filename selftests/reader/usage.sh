@@ -22,10 +22,10 @@ refused "give -r a number above 0" record -r 0 true
 refused "drop it, or --no-scale" record --store machine --no-scale
 refused "--metric-only shows none" --hybrid-merge --metric-only
 refused "--bpf-prog is not supported" record --bpf-prog=1
-refused "add --task, -p, -t, -G or -a" --per-thread
+refused "whose threads: add -a" --per-thread
 refused "--task follows a workload" --task
-refused "choose one of --task and -a" --task -a true
-refused "choose one of --task, -p" -p 1 -G /
+refused "--task leaves the machine out: drop it, or -a" --task -a true
+refused "choose one of -p and -G" -p 1 -G /
 refused "--by looks inside one cgroup" -G a,b --by process
 refused "-p follows tasks to any CPU" -p 1 --per-core
 refused "--by takes process, thread or cgroup" --by user
@@ -37,7 +37,7 @@ refused "did you mean 'report'" reprot
 refused "did you mean 'record'" recrod -o x
 refused "did you mean --topdown" --topdwn
 refused "--svg is for 'pstat-read report'" --svg x
-refused "-C is for 'pstat-read'" report -C 0
+refused "-C is for 'pstat-read stat'" report -C 0
 refused "-I needs a value" -I
 refused "--summary takes no value" --summary=1
 for value in 0 -5 1.5 10ms 99999999999999999999; do
@@ -48,7 +48,7 @@ refused "from 0 to 6" --td-level 7
 refused "auto, module or direct" --source kernel
 refused "auto, always or never" --color=blue
 refused "one of -x and -j" -x, -j
-refused "one of -A, --per-core" -A --per-socket
+refused "one of -A and --per-socket" -A --per-socket
 refused "one of -o and --log-fd" -o x --log-fd 1
 refused "add -o FILE" --append
 refused "add -- COMMAND" -r 3
@@ -73,8 +73,8 @@ refused "'x' is not supported: the modifiers are" -e cycles:x
 refused "-n counts nothing" -n -e cs true
 refused "one of --all-user and --all-kernel" --all-user --all-kernel
 refused "add -- COMMAND" --no-multiplex
-refused "drop -I" --no-multiplex -I 100 true
-refused "drop --metric-no-group" --no-multiplex --metric-no-group true
+refused "drop it, or -I" --no-multiplex -I 100 true
+refused "drop it, or --metric-no-group" --no-multiplex --metric-no-group true
 refused "add -r N" --table true
 refused "add -I MS" --interval-clear true
 refused "--interval-clear is for text" --interval-clear -I 100 -j

@@ -412,6 +412,7 @@ static int end_run(struct aggregate *aggr, const struct record *record)
 	int err = aggr->nr_merged ? show_merged(aggr, record->targets) : 0;
 	struct scope_totals *of = aggr->whole.of;
 	bool is_whole = !aggr->left_out && !of->run.paused && !aggr->selection.phase;
+	bool counted = aggr->whole.counted && (!aggr->selection.phase || of->run.duration);
 	struct outcome outcome = record->outcome;
 
 	mark(aggr, NULL, aggr->deadline);
@@ -422,8 +423,8 @@ static int end_run(struct aggregate *aggr, const struct record *record)
 	outcome.status = outcome_failure(&outcome);
 	/* The workload's CPU time is that of its whole life. */
 	outcome.has_usage &= is_whole;
-	aggr->whole.counted &= !aggr->selection.phase || of->run.duration;
-	if (aggr->whole.counted && aggr->views->plan->machine.cpu.no_perf_metrics)
+	aggr->whole.counted = counted;
+	if (counted && aggr->views->plan->machine.cpu.no_perf_metrics)
 		note_filtered(aggr, &of->run);
 	totals_end_run(&aggr->whole, &outcome, aggr->sinks);
 	/* A run that left no counts may still have failed. */
@@ -434,7 +435,7 @@ static int end_run(struct aggregate *aggr, const struct record *record)
 	aggr->seq = 0;
 	aggr->nr_shown = 0;
 	aggr->left_out = false;
-	return err ?: aggr_flush(aggr);
+	return err ?: counted ? aggr_flush(aggr) : 0;
 }
 
 int aggr_add(struct aggregate *aggr, const struct record *record)

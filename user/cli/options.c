@@ -290,7 +290,7 @@ static int check(struct parser *parser)
 	struct options *options = parser->options;
 
 	if (options->mark)
-		return check_alone(parser, "mark", "--mark takes one name and nothing else, inside the workload, as in pstat-read -- sh -c 'pstat-read --mark steady; ./bench'");
+		return check_alone(parser, "mark", "--mark goes inside the workload, as in pstat-read -- sh -c 'pstat-read --mark steady; ./bench', and takes one name and nothing else");
 	if (options->calibrate &&
 	    check_alone(parser, "calibrate no-save field-separator json-output quiet verbose all-cpus per-node",
 			"--calibrate runs a load of its own, and counts nothing"))

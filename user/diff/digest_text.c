@@ -81,7 +81,7 @@ static void write_line(struct buf *out, const struct digest_line *line, const st
 		const char *text = line->fields[i];
 
 		if (widths->fields[i] && is_spread(i)) {
-			buf_word(out, *text ? PLUS_MINUS : "", (int)strlen(PLUS_MINUS));
+			buf_label(out, *text ? PLUS_MINUS : "", (int)strlen(PLUS_MINUS));
 			buf_label(out, text, widths->fields[i]);
 		} else if (widths->fields[i]) {
 			buf_spaces(out, GAP + widths->fields[i] - text_width(text));
@@ -116,7 +116,7 @@ static void write_subjects(struct buf *out, const struct digest *digest, int col
 	for (int side = OLD; side < NR_SIDES; side++) {
 		int room = columns - indent - (int)strlen(digest->runs[side]) - (int)strlen(" ()");
 
-		buf_word(out, side_titles[side], indent);
+		buf_label(out, side_titles[side], indent);
 		buf_label_end(out, digest->subjects[side], MAX(room, LEAST_LABEL));
 		buf_printf(out, " (%s)\n", digest->runs[side]);
 	}

@@ -230,6 +230,10 @@ static bool wants_rate(const struct binder *binder, int index)
 	    (plan->split || (plan->request == REQUEST_TOPDOWN &&
 			     !generic_find(event->id.base, &(struct generic_event){}))))
 		return false;
+	/* And these for the busy time. */
+	if ((plan->request == REQUEST_DEFAULT || plan->request == REQUEST_TOPDOWN) &&
+	    (!strcmp(event->id.base, "ref-cycles") || !strcmp(event->id.pmu.name, "msr")))
+		return false;
 	/* Its watts are that rate. */
 	if (plan->groups & GROUP_POWER && plan->request != REQUEST_EVENTS &&
 	    event->id.kind == PMU_POWER)

@@ -3,6 +3,7 @@
 #ifndef PSTAT_RENDER_PRINTER_H
 #define PSTAT_RENDER_PRINTER_H
 
+#include "util/digits.h"
 #include "util/stream.h"
 #include "report/report.h"
 
@@ -65,6 +66,15 @@ void printer_lay_out(struct printer *printer, struct table *table);
 static inline int cell_decimals(const struct cell *cell, int of_column)
 {
 	return of_column == OWN_DECIMALS ? cell->decimals : of_column;
+}
+
+/* Whether @cell is a number that is_short() with these @decimals, and then its @units. */
+static __always_inline bool short_units(const struct cell *cell, int decimals, u64 *units)
+{
+	*units = cell->integer;
+	if (cell->type == CELL_NUMBER)
+		return round_quickly(cell->number, decimals, units) && is_short(*units, decimals);
+	return cell->type == CELL_INTEGER && !(cell->flags & CELL_NEGATIVE) && is_short(*units, 0);
 }
 
 static inline u128 cell_magnitude(const struct cell *cell)

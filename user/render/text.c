@@ -12,6 +12,7 @@ struct line {
 	int at;			/* the columns that it has so far */
 	int edge;		/* where its last cell should end */
 	int gap;		/* the blanks that the next cell needs before it, at least */
+	unsigned int unusual;	/* the flags of a cell that needs more than its characters */
 };
 
 static bool has_percent(const struct cell *cell, const struct form *form)
@@ -66,16 +67,19 @@ void text_put_cell(struct buf *out, const struct printer *printer, const struct 
 		buf_decimal(out, cell->integer, decimals, 0, NULL);
 	} else {
 		bool whole = cell->type == CELL_INTEGER || cell->type == CELL_WIDE;
-		bool negative = whole ? cell->flags & CELL_NEGATIVE :
-					cell->number <= -0.5 * pow(10, -decimals);
 
-		buf_text(out, cell->flags & CELL_ESTIMATE ? "~" : "");
-		buf_text(out, negative ? (whole ? "-" : "") : cell->flags & CELL_SIGNED ? "+" : "");
+		if (cell->flags & CELL_ESTIMATE)
+			buf_char(out, '~');
+		if (cell->flags & CELL_NEGATIVE)
+			buf_char(out, '-');
+		else if (cell->flags & CELL_SIGNED && (whole || cell->number * (double)tens[decimals] > -0.5))
+			buf_char(out, '+');
 		if (whole)
 			buf_decimal(out, cell_magnitude(cell), 0, 0, numerals);
 		else
 			buf_fixed(out, number_of(cell, form), decimals, 0, numerals);
-		buf_text(out, has_percent(cell, form) ? "%" : "");
+		if (has_percent(cell, form))
+			buf_char(out, '%');
 	}
 }
 
@@ -103,14 +107,14 @@ static void squeeze(struct buf *text, const struct printer *printer, const struc
 }
 
 /* Any cell, in at least @room columns if it is aligned to the right. Returns how many it takes. */
-static noinline int put_any(struct printer *printer, const struct column *column,
+static int put_any(struct printer *printer, const struct column *column,
 			    const struct placement *place, const struct cell *cell, int room)
 {
 	struct buf *text = printer->scratch, *out = printer->out;
 	bool narrow = printer->renderer.width && !(cell->flags & CELL_SPANS);
 	int width;
 
-	if (cell->type == CELL_LABEL && cell->label->rendered.len) {
+	if (cell->type == CELL_LABEL && cell->label->rendered.data) {
 		text = &cell->label->rendered;
 		width = cell->label->width;
 	} else {
@@ -120,7 +124,8 @@ static noinline int put_any(struct printer *printer, const struct column *column
 		text_put_cell(text, printer, cell, place->form, column->flags);
 		width = text_width(buf_string(text));
 	}
-	if (cell->type == CELL_LABEL && !cell->label->rendered.len) {
+	if (cell->type == CELL_LABEL && !cell->label->rendered.data) {
+		buf_room(&cell->label->rendered, 1);
 		buf_append(&cell->label->rendered, text);
 		cell->label->width = width;
 	}
@@ -133,51 +138,28 @@ static noinline int put_any(struct printer *printer, const struct column *column
 		squeeze(text, printer, cell, place->form, place->width);
 		width = text_width(buf_string(text));
 	}
+	if (column->flags & COLUMN_POINTS)
+		room += has_percent(cell, place->form) - (cell_decimals(cell, place->decimals) == 2);
 	room = column->flags & COLUMN_LEFT || cell->flags & CELL_SPANS ? width : MAX(room, width);
 	buf_spaces(out, room - width);
 	buf_append(out, text);
 	return room;
 }
 
-/* A plain number that fits is written in its place. Otherwise this returns 0. */
-static inline int put_number(struct printer *printer, const struct column *column,
-			     const struct form *form, const struct cell *cell, int room)
-{
-	int decimals = cell_decimals(cell, form->decimals), percent = has_percent(cell, form);
-	const struct numerals *numerals = numerals_of(printer, cell, column->flags);
-	struct buf *out = printer->out;
-	size_t start = out->len;
-
-	if (cell->flags & (CELL_ESTIMATE | CELL_SIGNED | CELL_NEGATIVE) || column->flags & COLUMN_LEFT)
-		return 0;
-	if (column->flags & COLUMN_POINTS)
-		room += percent - (decimals == 2);
-	if (cell->type == CELL_INTEGER || (cell->type == CELL_SECONDS && decimals == 9))
-		buf_decimal(out, cell->integer, cell->type == CELL_SECONDS ? 9 : 0, room - percent, numerals);
-	else if (cell->type == CELL_NUMBER || cell->type == CELL_SECONDS)
-		buf_fixed(out, number_of(cell, form), decimals, room - percent, numerals);
-	if (percent)
-		buf_char(out, '%');
-	if (out->len - start == (size_t)room && cell->type != CELL_UNKNOWN)
-		return room;
-	out->len = start;
-	return 0;
-}
-
-static noinline void begin_look(struct buf *out, unsigned int flags)
+static void begin_look(struct buf *out, unsigned int flags)
 {
 	buf_text(out, flags & CELL_BOLD ? "\033[1m" : flags & CELL_GOOD ? "\033[32m" : "\033[31m");
 }
 
 /* It stands in the gap, which keeps the columns straight. */
-static noinline void put_mark(struct line *line, const char *mark)
+static void put_mark(struct line *line, const char *mark)
 {
 	buf_text(line->out, mark);
 	line->at++;
 	line->gap = 1;
 }
 
-static inline void put_cell(struct line *line, int gap, const struct column *column,
+static noinline void put_cell(struct line *line, int gap, const struct column *column,
 			    const struct placement *place, const struct cell *cell)
 {
 	bool has_look = cell->flags & LOOKS && line->printer->colour;
@@ -194,8 +176,7 @@ static inline void put_cell(struct line *line, int gap, const struct column *col
 	}
 	if (has_look)
 		begin_look(line->out, cell->flags);
-	line->at = start + (put_number(line->printer, column, place->form, cell, line->edge - start) ?:
-			    put_any(line->printer, column, place, cell, line->edge - start));
+	line->at = start + put_any(line->printer, column, place, cell, line->edge - start);
 	if (has_look)
 		buf_text(line->out, "\033[0m");
 	line->gap = gap;
@@ -238,33 +219,75 @@ static noinline void put_notes(struct line *line, const struct table *table, con
 	buf_append(line->out, notes);
 }
 
-/* A further line that would be empty is left out. */
-static void put_row(struct printer *printer, const struct table *table, const struct cell *row)
+/* The same for a plain number or a label that fits, as most do. False for any other cell. */
+static __always_inline bool put_usual_cell(struct line *line, int gap, const struct column *column,
+					   const struct placement *place, const struct cell *cell)
 {
-	int gap = table_gap(table);
+	int edge = line->edge + gap + place->width, blanks = edge - line->at, decimals = 0;
+	struct buf *out = line->out;
+	struct short_number number;
+	bool percent;
+	char *at;
+	u64 units;
 
-	for (int nth = 0; nth < table->nr_lines; nth++) {
-		struct line line = { printer, printer->out, 0, (nth ? table->hanging : table->indent) - gap, 0 };
-		bool has_notes = false;
+	if (!place->is_plain || cell->flags & line->unusual)
+		return false;
+	at = memset(buf_room(out, 3 * (size_t)BUF_BLOCK), ' ', BUF_BLOCK);
+	if (cell->type == CELL_LABEL) {
+		const struct buf *text = &cell->label->rendered;
 
-		for (int i = 0; i < table->nr_columns; i++) {
-			const struct column *column = &table->columns[i];
-
-			if (column->flags & COLUMN_NOTE)
-				has_notes |= row[i].type && (row[i].type != CELL_FLAG || row[i].integer);
-			else if (table->placements[i].line == nth && table->placements[i].width)
-				put_cell(&line, gap, column, &table->placements[i], &row[i]);
-		}
-		if (has_notes && !nth)
-			put_notes(&line, table, row);
-		if (line.at || !nth)
-			buf_end_line(printer->out);
+		blanks -= place->width;
+		if (!(column->flags & COLUMN_LEFT) || !text->data || text->len > BUF_BLOCK ||
+		    blanks < line->gap || blanks > BUF_BLOCK)
+			return false;
+		memcpy(at + blanks, text->data, BUF_BLOCK);
+		out->len += blanks + text->len;
+		line->at += blanks + cell->label->width;
+	} else {
+		decimals = cell->type == CELL_NUMBER ? cell_decimals(cell, place->decimals) : 0;
+		if (column->flags & COLUMN_LEFT || !short_units(cell, decimals, &units))
+			return false;
+		number = short_number(units, decimals);
+		percent = has_percent(cell, place->form);
+		blanks -= short_length(number) + percent;
+		if (blanks < line->gap || blanks > BUF_BLOCK || short_length(number) + percent > place->width)
+			return false;
+		*put_short(at + blanks, number) = '%';
+		out->len += edge - line->at;
+		line->at = edge;
 	}
+	line->edge = edge;
+	line->gap = gap;
+	return true;
+}
+
+/* A further line that would be empty is left out. */
+static void put_line(struct printer *printer, const struct table *table, const struct cell *row, int nth)
+{
+	const struct placement *place = table->placements, *end = place + table->nr_columns;
+	const struct column *column = table->columns;
+	int gap = table_gap(table);
+	struct line line = {
+		.printer = printer, .out = printer->out, .edge = (nth ? table->hanging : table->indent) - gap,
+		.unusual = (printer->colour ? LOOKS : 0) | CELL_DOUBTFUL | CELL_ESTIMATE | CELL_SIGNED,
+	};
+	bool has_notes = false;
+
+	for (const struct cell *cell = row; place < end; place++, column++, cell++) {
+		if (column->flags & COLUMN_NOTE)
+			has_notes |= cell->type && (cell->type != CELL_FLAG || cell->integer);
+		else if (place->line == nth && !put_usual_cell(&line, gap, column, place, cell) && place->width)
+			put_cell(&line, gap, column, place, cell);
+	}
+	if (has_notes && !nth)
+		put_notes(&line, table, row);
+	if (line.at || !nth)
+		buf_end_line(printer->out);
 }
 
 static void put_titles(struct printer *printer, struct table *table, int nth)
 {
-	struct line line = { printer, printer->out, 0, 0, 0 };
+	struct line line = { .printer = printer, .out = printer->out };
 	size_t start = printer->out->len;
 
 	line.edge = (nth ? table->hanging : table->indent) - table_gap(table);
@@ -290,6 +313,15 @@ static void text_lay_out(struct printer *printer, struct table *table)
 	struct buf *out = printer->out;
 
 	fit_table(printer, table);
+	for (int i = 0; i < table->nr_columns; i++) {
+		const struct column *column = &table->columns[i];
+		struct placement *place = &table->placements[i];
+
+		place->decimals = place->form->decimals;
+		place->is_plain = place->width && !column->before && !place->form->divisor &&
+				  !(column->flags & COLUMN_CUT) &&
+				  (column->flags & COLUMN_LEFT || !printer->renderer.numerals.local);
+	}
 	printer->out = &table->header;
 	buf_text(printer->out, table->caption ?: "");
 	for (int nth = 0; table->headings && nth < table->nr_lines; nth++)
@@ -300,7 +332,8 @@ static void text_lay_out(struct printer *printer, struct table *table)
 static void text_rows(struct printer *printer, struct table *table)
 {
 	for (size_t i = 0; i < table->nr_cells; i += table->nr_columns)
-		put_row(printer, table, &table->cells[i]);
+		for (int nth = 0; nth < table->nr_lines; nth++)
+			put_line(printer, table, &table->cells[i], nth);
 }
 
 static void text_lines(struct printer *printer, const char *text, size_t len)

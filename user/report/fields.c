@@ -281,15 +281,3 @@ struct column metric_column(const struct view *view, const struct binding *bindi
 	}
 	return column;
 }
-
-struct cell metric_cell(const struct binding *binding, const struct metric_value *mval,
-			const struct scope *scope)
-{
-	unsigned int flags = colour_flags(mval->colour) | (mval->doubtful ? CELL_DOUBTFUL : 0) |
-			     (binding->metric->flags & METRIC_PERCENT ? CELL_PERCENT : 0);
-
-	if (scope->basis == BASIS_ESTIMATE && !strcmp(binding->id, TRAFFIC_METRIC))
-		flags |= CELL_ESTIMATE;
-	/* A small traffic keeps a decimal. */
-	return cell_number(mval->value, mval->value < 9.95, flags);
-}

@@ -80,14 +80,24 @@ bool view_has_machine(const struct view *view);
 
 /* The column of a metric. With @is_short, it has its short title even where there is room. */
 struct column metric_column(const struct view *view, const struct binding *binding, bool is_short);
-struct cell metric_cell(const struct binding *binding, const struct metric_value *mval,
-			const struct scope *scope);
 /* For people, columns stand in the order of these numbers. */
 int metric_place(const struct binding *binding);
 
 static inline unsigned int colour_flags(enum colour colour)
 {
 	return colour == COLOUR_NONE ? 0 : colour == COLOUR_GREEN ? CELL_GOOD : CELL_BAD;
+}
+
+static inline struct cell metric_cell(const struct binding *binding, const struct metric_value *mval,
+				      const struct scope *scope)
+{
+	unsigned int flags = colour_flags(mval->colour) | (mval->doubtful ? CELL_DOUBTFUL : 0) |
+			     (binding->metric->flags & METRIC_PERCENT ? CELL_PERCENT : 0);
+
+	if (scope->basis == BASIS_ESTIMATE && !strcmp(binding->id, TRAFFIC_METRIC))
+		flags |= CELL_ESTIMATE;
+	/* A small traffic keeps a decimal. */
+	return cell_number(mval->value, mval->value < 9.95, flags);
 }
 
 /* It is a mean over the runs, and mostly a whole number. */
@@ -111,7 +121,7 @@ struct flat_record {
 	const char *pmu;
 	int nr;			/* columns */
 	const struct binding **bindings;	/* per column; NULL where it has nothing */
-	struct metric_value *mvals;
+	const struct metric_value **mvals;
 };
 
 struct flat *flat_new(const struct layout *layout);

@@ -11,6 +11,7 @@ struct metric_column {
 	const struct binding *named;	/* gives the column its id and title */
 	const struct binding *shared;	/* the one that is of no hybrid PMU, or NULL */
 	const struct binding **of_pmu;	/* for each of records.pmus, or NULL */
+	struct metric_value part;	/* of @shared, for the record in hand */
 	bool printed;			/* on some PMU it is taken as perf printed it */
 	bool apart;			/* in text: it is a socket's, and goes in a record of that socket */
 };
@@ -24,7 +25,7 @@ struct flat {
 	bool has_own;		/* and some are not */
 	const struct binding *first;	/* of all the view's */
 	const struct binding **bindings;	/* these two are those of the record in hand */
-	struct metric_value *mvals;
+	const struct metric_value **mvals;
 };
 
 static struct metric_column *find_column(const struct flat *flat, const char *id)
@@ -116,7 +117,7 @@ struct flat *flat_new(const struct layout *layout)
 	flat->first = metrics->bindings;
 	flat->list = xcalloc(metrics->nr_shown, sizeof(*flat->list));
 	flat->bindings = xcalloc(metrics->nr_shown, sizeof(const struct binding *));
-	flat->mvals = xcalloc(metrics->nr_shown, sizeof(*flat->mvals));
+	flat->mvals = xcalloc(metrics->nr_shown, sizeof(const struct metric_value *));
 	for (int i = 0; i < metrics->nr_shown; i++)
 		if (metrics->shown[i]->pmu->hybrid && !cores_find(&flat->pmus, metrics->shown[i]->pmu->name))
 			cores_add(&flat->pmus, metrics->shown[i]->pmu);
@@ -185,6 +186,7 @@ static noinline void divide_by_pmu(const struct flat *flat, struct flat_record *
 
 	for (int i = 0; i < flat->nr; i++) {
 		const struct binding *shared = flat->list[i].shared;
+		struct metric_value *part = &flat->list[i].part;
 		const char *id = shared ? shared->metric->id : "";
 		bool misses = !strcmp(id, TRAFFIC_METRIC) && weight_on(plan, values, NULL, true) > 0;
 
@@ -192,15 +194,16 @@ static noinline void divide_by_pmu(const struct flat *flat, struct flat_record *
 		    weight_on(plan, values, NULL, misses) <= 0)
 			continue;
 		record->bindings[i] = shared;
-		record->mvals[i] = *result_mval(record->result, record->scope, shared);
-		record->mvals[i].value *= weight_on(plan, values, record->pmu, misses) /
-					  weight_on(plan, values, NULL, misses);
+		record->mvals[i] = part;
+		*part = *result_mval(record->result, record->scope, shared);
+		part->value *= weight_on(plan, values, record->pmu, misses) / weight_on(plan, values, NULL, misses);
 	}
 }
 
 /* @pmu is -1 for none. A metric that belongs to no PMU goes only in a scope's @first record. */
 static void fill(const struct flat *flat, struct flat_record *record, int pmu, bool first)
 {
+	static const struct metric_value unknown = { .value = NAN };
 	const struct view *view = record->result->view;
 	const struct metric_value *mvals = result_mvals(record->result, record->scope);
 
@@ -214,7 +217,7 @@ static void fill(const struct flat *flat, struct flat_record *record, int pmu, b
 			binding = column->shared;
 		record->bindings[i] = binding;
 		/* The sockets' bindings are in the same order. */
-		record->mvals[i] = binding ? mvals[binding - flat->first] : (struct metric_value){ .value = NAN };
+		record->mvals[i] = binding ? &mvals[binding - flat->first] : &unknown;
 	}
 	if (pmu >= 0 && (view->plan->split ? view->scopes.by : view->plan->follows && !view->plan->from_perf_stat))
 		divide_by_pmu(flat, record);
@@ -422,10 +425,10 @@ void flat_init_table(const struct layout *layout, struct field_table *table)
 /* The spread over runs, or NAN. perf gives that of its counts, and not that of its metrics. */
 static double noise_of(const struct layout *layout, const struct flat_record *record, int column)
 {
-	if (record->result->nr_runs <= 1 || isnan(record->mvals[column].value) ||
+	if (record->result->nr_runs <= 1 || isnan(record->mvals[column]->value) ||
 	    (layout->flat->list[column].printed && layout->view->plan->repeats))
 		return NAN;
-	return record->mvals[column].noise;
+	return record->mvals[column]->noise;
 }
 
 /* A socket's record has no columns, so each value says what it is. */
@@ -448,7 +451,7 @@ static noinline struct cell socket_cell(const struct layout *layout, struct tabl
 	struct cell cell;
 
 	for (int i = 0; i < record->nr; i++) {
-		double value = of_noise ? noise_of(layout, record, i) : record->mvals[i].value;
+		double value = of_noise ? noise_of(layout, record, i) : record->mvals[i]->value;
 		const struct binding *binding = record->bindings[i];
 		const struct wording *wording = wordings;
 
@@ -462,7 +465,7 @@ static noinline struct cell socket_cell(const struct layout *layout, struct tabl
 		else
 			buf_fixed(&text, value, wording->decimals, wording->width, layout->numerals);
 		buf_printf(&text, "%s%s%s", wording->after ?: " ", wording->after ? "" : binding->title,
-			   record->mvals[i].doubtful && !of_noise ? "?" : "");
+			   record->mvals[i]->doubtful && !of_noise ? "?" : "");
 	}
 	cell = table_printf(table, "%s", buf_string(&text));
 	cell.flags = CELL_SPANS;
@@ -483,15 +486,15 @@ static void put_socket(const struct layout *layout, struct field_table *table, s
 }
 
 /* Returns whether any is doubtful. */
-static bool put_metrics(const struct layout *layout, struct cell *cell, const struct flat_record *record,
-			bool of_noise)
+static __always_inline bool put_metrics(const struct layout *layout, struct cell *cell,
+					const struct flat_record *record, bool of_noise)
 {
 	const struct scope *scope = &record->result->view->scopes.list[record->scope];
 	bool blank = layout->format == FORMAT_TEXT && scope->task.kind == TASK_UNATTRIBUTED, doubtful = false;
 
 	for (int i = 0; i < record->nr; i++) {
 		const struct metric_column *column = &layout->flat->list[i];
-		const struct metric_value *mval = &record->mvals[i];
+		const struct metric_value *mval = record->mvals[i];
 
 		doubtful |= mval->doubtful;
 		if (column->apart || record->of_socket)

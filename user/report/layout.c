@@ -251,7 +251,9 @@ static void put_amounts(struct layout *layout, const struct result *result)
 		}
 		if (!known)
 			continue;
-		buf_fixed(&layout->report.text, sum, 2, 18, layout->numerals);
+		/* As a comment, it cannot be taken for the row of an event. */
+		buf_char(&layout->report.text, '#');
+		buf_fixed(&layout->report.text, sum, 2, 17, layout->numerals);
 		buf_printf(&layout->report.text, " %s%s\n", amounts[i].words, doubtful ? "  (doubtful)" : "");
 	}
 	if (layout->report.text.len > start)

@@ -129,8 +129,9 @@ enum headings {
 /* How a renderer has laid a column out. */
 struct placement {
 	const struct form *form;
-	int width;
+	int width, decimals;
 	int line;		/* from 0; -1 if it is left out */
+	bool is_plain;		/* its numbers need nothing but their digits */
 	struct buf text;	/* its key, or the text of @last */
 	struct cell last;
 };

@@ -33,6 +33,12 @@ struct shadow {
 	unsigned int flags;	/* of its cell */
 };
 
+enum row_kind {
+	ROW_NONE,		/* the event is not shown, or is merged into another */
+	ROW_COUNT,
+	ROW_PRINTED,		/* it is a metric that perf printed */
+};
+
 /* What is the same in every row of an event. */
 struct event_row {
 	struct label unit, name;
@@ -41,7 +47,7 @@ struct event_row {
 	bool is_merged;		/* with --hybrid-merge: @name is that of its event on any PMU */
 	int next;		/* the next event that is merged into its row, or 0 */
 	int row;		/* the event in whose row it is shown */
-	bool counted;		/* it is shown, and is no metric that perf printed */
+	enum row_kind kind;
 	bool has_rate;		/* unless a built-in metric takes its place */
 	bool is_memory;
 	double rate_scale;	/* turns a count into the unit of its rate */
@@ -123,6 +129,7 @@ static void merge_event(struct rows *rows, const struct event *events, int index
 		    strcmp(events[last->row].id.pmu.name, event->id.pmu.name) != 0) {
 			last->next = index;
 			row->row = last->row;
+			row->kind = ROW_NONE;
 			return;
 		}
 	}
@@ -139,14 +146,14 @@ static void init_event(struct rows *rows, const struct layout *layout, int index
 		.name.text = !printed ? xstrdup(event->name) :
 			     xasprintf(event->id.pmu.hybrid ? "%s (%s)" : "%s", PRINTED_LABEL, event->id.pmu.name),
 		.row = index,
-		.counted = layout->view->metrics.event_shown[index] && !printed,
+		.kind = !layout->view->metrics.event_shown[index] ? ROW_NONE : printed ? ROW_PRINTED : ROW_COUNT,
 		.has_rate = !event->gauge && !printed,
 		.is_memory = in_lines || !strcmp(event->unit, "MiB"),
 		.rate_scale = in_lines ? event_mib_per_count(event) : event->scale,
 		.multiplier = event->scale == floor(event->scale) && event->scale <= UINT32_MAX ?
 			      (u64)event->scale : 0,
 	};
-	if (layout->options.merges_hybrid && event->id.pmu.hybrid && rows->events[index].counted)
+	if (layout->options.merges_hybrid && event->id.pmu.hybrid && rows->events[index].kind == ROW_COUNT)
 		merge_event(rows, layout->view->plan->events, index);
 }
 
@@ -353,7 +360,7 @@ static noinline void add_lone_shadow(const struct walk *walk, int index, struct 
 	enum format format = walk->layout->format;
 	const int *at = walk->at;
 
-	if (event->counted) {
+	if (event->kind == ROW_COUNT) {
 		row[at[F_CGROUP]] = ABSENT_CELL;
 	} else if (format == FORMAT_JSON) {
 		row[at[F_PRINTED]] = cell_flag(true);
@@ -397,7 +404,7 @@ static __always_inline void add_event(const struct walk *walk, int index)
 	if (!(value->flags & VALUE_PRESENT))
 		return;
 	doubtful = value_doubtful(value);
-	if (event->counted) {
+	if (event->kind == ROW_COUNT) {
 		row = fields_add_row(walk->table);
 		put_count(walk, row, index, value);
 		has_metric = event->has_rate && put_rate(walk, row, event, value, &doubtful);
@@ -428,16 +435,15 @@ static void enter_scope(struct walk *walk, int scope)
 		fields_set_scope(walk->table, walk->layout, scope);
 }
 
-/* In each scope, the rows of the events from @first to before @end that are @counted, or are not. */
-static void add_events(struct walk *walk, int first, int end, bool counted)
+/* In each scope, the rows of the events from @first to before @end that are of this @kind. */
+static void add_events(struct walk *walk, int first, int end, enum row_kind kind)
 {
 	const struct view *view = walk->result->view;
 
 	for (int scope = 0; scope < view->scopes.nr; scope++) {
 		enter_scope(walk, scope);
 		for (int i = first; i < end; i++)
-			if (walk->rows->events[i].counted == counted && walk->rows->events[i].row == i &&
-			    view->metrics.event_shown[i])
+			if (walk->rows->events[i].kind == kind)
 				add_event(walk, i);
 	}
 }
@@ -470,7 +476,7 @@ void rows_add(struct layout *layout, struct field_table *table, const struct res
 	if (layout->format != FORMAT_TEXT)
 		common[walk.at[F_VALUE_UNIT]] = cell_label(&rows->words[WORD_NONE]);
 	for (int first = 0; first < rows->nr_events; first += step)
-		add_events(&walk, first, first + step, true);
+		add_events(&walk, first, first + step, ROW_COUNT);
 	if (rows->has_printed)
-		add_events(&walk, 0, rows->nr_events, false);
+		add_events(&walk, 0, rows->nr_events, ROW_PRINTED);
 }

@@ -179,7 +179,7 @@ static void add_block(struct layout *layout, const struct flat_record *record, v
 	block.table = add_table(layout);
 	for (int i = 0; i < record->nr && !layout->rows; i++)
 		if (record->bindings[i] && !is_in_tree(metrics, record->bindings[i]))
-			add_line(&block, record->bindings[i], &record->mvals[i], 0);
+			add_line(&block, record->bindings[i], record->mvals[i], 0);
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		if (!metrics_leads_level1(metrics, i) || !is_in_block(&block, metrics->shown[i]))
 			continue;

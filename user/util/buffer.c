@@ -83,7 +83,10 @@ int text_width(const char *text)
 	int width = 0;
 	wchar_t c;
 
-	while (*text) {
+	/* Nearly all of it is ASCII, which needs no decoding. */
+	while ((signed char)text[width] > 0)
+		width++;
+	for (text += width; *text;) {
 		text += decode(text, &c);
 		width += iswprint(c) ? wcwidth(c) : 1;
 	}

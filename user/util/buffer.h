@@ -83,13 +83,6 @@ static inline void buf_end_line(struct buf *buf)
 	buf_char(buf, '\n');
 }
 
-/* One of our own words, padded to @width. */
-static inline void buf_word(struct buf *buf, const char *word, int width)
-{
-	buf_text(buf, word);
-	buf_spaces(buf, width - (int)strlen(word));
-}
-
 const char *buf_string(struct buf *buf);
 __printf(2, 3) void buf_printf(struct buf *buf, const char *fmt, ...);
 
@@ -110,16 +103,6 @@ void buf_decimal(struct buf *buf, u128 units, int decimals, int width,
 /* A finite @value with up to 9 @decimals; zero has no sign. */
 void buf_fixed(struct buf *buf, double value, int decimals, int width,
 	       const struct numerals *numerals);
-
-void buf_u64(struct buf *buf, u64 value);
-
-static inline void buf_integer(struct buf *buf, u128 value)
-{
-	if (value >> 64)
-		buf_decimal(buf, value, 0, 0, NULL);
-	else
-		buf_u64(buf, value);
-}
 
 /* Nanoseconds since 1970 as "2026-01-02T03:04:05.678Z". */
 void buf_utc(struct buf *buf, u64 wall);

@@ -8,12 +8,10 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "util/buffer.h"
+#include "util/digits.h"
 
 #define MAX_DIGITS	48	/* of a u128, written eight at a time */
 #define WINDOW		32	/* bytes for any u64; half of it for the decimals */
-
-static const u64 tens[] = { 1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9 };
 
 static const struct numerals c_numerals = { .point = "." };
 
@@ -33,28 +31,6 @@ void numerals_init(struct numerals *numerals, bool grouped)
 	}
 	numerals->local = *numerals->separator || *numerals->point != '.';
 	freelocale(locale);
-}
-
-/*
- * The eight digits of @n, below 10^8, a byte each and the first in the lowest.
- * It is split into halves, quarters and digits, all lanes of a step at once:
- * in these ranges, x 10486 >> 20 divides by 100 and x 103 >> 10 by 10.
- */
-static inline u64 eight_digits(u32 n)
-{
-	u64 fours = n / 10000 | (u64)(n % 10000) << 32;
-	u64 hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
-	u64 twos = (fours << 16) - hundreds * (100 * 0x10000 - 1);
-	u64 high = (twos * 103 >> 10) & 0x000f000f000f000f;
-
-	return (twos << 8) - high * (10 * 0x100 - 1);
-}
-
-static inline void put_eight(char *at, u64 digits)
-{
-	u64 text = htole64(digits | 0x3030303030303030);
-
-	memcpy(at, &text, sizeof(text));
 }
 
 /* Write @n, padded with zeros to a multiple of eight, up to @end. Returns its first digit. */
@@ -99,29 +75,6 @@ static noinline void add_plain(struct buf *buf, u64 units, int decimals, int wid
 		at[whole] = '.';
 		memcpy(at + whole + 1, point, WINDOW / 2);
 	}
-}
-
-/* Most numbers have at most eight digits, which need no more than a register. */
-static __always_inline void add_short(struct buf *buf, u32 units, int decimals)
-{
-	u64 digits = eight_digits(units);
-	/* A zero before the point stays. */
-	unsigned int zeros = __builtin_ctzll(digits | 1ULL << (56 - 8 * decimals)) / 8;
-	char *at = buf->data + buf->len;
-
-	buf->len += 8 - zeros + (decimals > 0);
-	put_eight(at, digits >> 8 * zeros);
-	if (decimals) {
-		at += 8 - zeros - decimals;
-		*at = '.';
-		put_eight(at + 1, digits >> (64 - 8 * decimals));
-	}
-}
-
-/* What is stored past those nine bytes falls into the buffer's spare block. */
-static inline bool is_short(const struct buf *buf, u64 units, int decimals)
-{
-	return units < tens[8] && decimals < 8 && buf->len + 9 < buf->size;
 }
 
 /* The rest is written backwards. Each returns the new start. */
@@ -174,14 +127,6 @@ static void add_any(struct buf *buf, bool negative, u128 units, int decimals, in
 	buf_add(buf, start, end - start);
 }
 
-void buf_u64(struct buf *buf, u64 value)
-{
-	if (is_short(buf, value, 0))
-		add_short(buf, value, 0);
-	else
-		add_plain(buf, value, 0, 0);
-}
-
 void buf_decimal(struct buf *buf, u128 units, int decimals, int width,
 		 const struct numerals *numerals)
 {
@@ -226,19 +171,10 @@ static noinline void add_exact(struct buf *buf, double value, int decimals, int 
 void buf_fixed(struct buf *buf, double value, int decimals, int width,
 	       const struct numerals *numerals)
 {
-	double scaled = value * (double)(int64_t)tens[decimals];
+	u64 units;
 
-	/* Below 2^40 the product is off by less than 2^-13, which matters only near a tie. */
-	if (scaled >= 0 && scaled < 0x1p40 && is_plain(width, numerals)) {
-		int64_t units = (int64_t)(scaled + (0.5 + 0x1p-11));
-
-		if ((double)units - scaled < 0.5 - 0x1p-11) {
-			if (!width && is_short(buf, units, decimals))
-				add_short(buf, units, decimals);
-			else
-				add_plain(buf, units, decimals, width);
-			return;
-		}
-	}
-	add_exact(buf, value, decimals, width, numerals);
+	if (is_plain(width, numerals) && round_quickly(value, decimals, &units))
+		add_plain(buf, units, decimals, width);
+	else
+		add_exact(buf, value, decimals, width, numerals);
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "util/digits.h"
 #include "source/file/format.h"
 #include "source/file/header.h"
 #include "source/file/writer.h"
