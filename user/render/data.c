@@ -46,8 +46,7 @@ static void csv_lay_out(struct printer *printer, struct table *table)
 		if (column->flags & COLUMN_PADDED && allows_padding(separator))
 			table->placements[i].width = column->forms->width;
 		table->placements[i].decimals = column->decimals;
-		table->placements[i].is_plain = column->key && !column->after && !separator[1] &&
-						!(column->flags & COLUMN_REPEATS);
+		table->placements[i].is_plain = column->key && !column->after && !separator[1];
 		if (!column->key || !table->headings)
 			continue;
 		buf_text(&table->header, table->header.len ? separator : "");
@@ -74,21 +73,14 @@ static void put_field(struct buf *out, const char *separator, const struct colum
 	buf_text(out, separator);
 }
 
-/* Any cell. What is likely to come again is kept. */
 static noinline void put_any_field(struct printer *printer, const struct table *table,
-				   struct placement *place, const struct cell *cell)
+				   const struct placement *place, const struct cell *cell)
 {
 	const struct column *column = &table->columns[place - table->placements];
-	struct buf *text = printer->out;
+	struct buf *text = cell->type == CELL_LABEL ? &cell->label->rendered : printer->out;
 
-	if (cell->type == CELL_LABEL) {
-		text = &cell->label->rendered;
-	} else if (column->flags & COLUMN_REPEATS && cell->type != CELL_TEXT && cell->type != CELL_WIDE) {
-		text = &place->text;
-		place->last = *cell;
-	}
-	text->len = text == printer->out ? text->len : 0;
-	put_field(text, printer->style.separator, column, cell, place->width);
+	if (text == printer->out || !text->len)
+		put_field(text, printer->style.separator, column, cell, place->width);
 	if (text != printer->out)
 		buf_append(printer->out, text);
 }
@@ -97,28 +89,36 @@ static noinline void put_any_field(struct printer *printer, const struct table *
  * The usual cells cost little more than their digits, since eight events make 72 of them. This
  * writes at most a block at @at, and returns the end, or NULL if the cell is none of those.
  */
-static inline char *put_usual_field(char *at, const struct placement *place, const struct cell *cell,
+static inline char *put_usual_field(char *at, struct placement *place, const struct cell *cell,
 				    char separator)
 {
-	const struct buf *text = &place->text;
-	int decimals;
+	int decimals = 0;
+	char *end = at;
 	u64 units;
 
 	if (cell->type == CELL_LABEL) {
-		text = &cell->label->rendered;
-	} else if (place->is_plain) {
-		decimals = cell->type == CELL_NUMBER ? cell_decimals(cell, place->decimals) : 0;
-		if (!short_units(cell, decimals, &units))
-			return NULL;
-		at = put_short(at, short_number(units, decimals));
-		*at = separator;
-		return at + 1;
-	} else if (cell->integer != place->last.integer || cell->type != place->last.type) {
-		return NULL;
+		size_t len = cell->label->rendered.len;
+
+		return len - 1 < BUF_BLOCK ? (char *)memcpy(at, cell->label->rendered.data, BUF_BLOCK) + len : NULL;
 	}
-	if (text->len - 1 >= BUF_BLOCK)
+	if (same_number(cell, &place->last))
+		return (char *)memcpy(at, place->last_text, BUF_BLOCK) + place->last_len;
+	if (!place->is_plain)
 		return NULL;
-	return (char *)memcpy(at, text->data, BUF_BLOCK) + text->len;
+	if (cell->type == CELL_NUMBER)
+		decimals = cell_decimals(cell, place->decimals);
+	if (short_units(cell, decimals, &units))
+		end = put_short(at, short_number(units, decimals));
+	else if (cell->type == CELL_SECONDS && is_short_time(cell->integer))
+		end = put_time(at, cell->integer, place->width);
+	else if (cell->type == CELL_ABSENT && place->flags & COLUMN_OPTIONAL)
+		return at;
+	else if (cell->type > CELL_UNKNOWN)
+		return NULL;
+	*end++ = separator;
+	if (place->flags & COLUMN_REPEATS)
+		keep_last(place, cell, at, end);
+	return end;
 }
 
 static void csv_rows(struct printer *printer, struct table *table)

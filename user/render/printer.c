@@ -40,6 +40,10 @@ noinline void printer_lay_out(struct printer *printer, struct table *table)
 		table->placements = xcalloc(table->nr_columns, sizeof(*table->placements));
 	table->fitted_to = printer->renderer.width;
 	table->header.len = 0;
+	for (int i = 0; i < table->nr_columns; i++) {
+		table->placements[i].flags = table->columns[i].flags;
+		table->placements[i].last.type = NO_CELL;
+	}
 	printer->syntax->lay_out(printer, table);
 	if (is_stream(table) && printer->header.len && !same_text(&printer->header, &table->header))
 		printer->has_header = false;

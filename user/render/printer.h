@@ -77,6 +77,22 @@ static __always_inline bool short_units(const struct cell *cell, int decimals, u
 	return cell->type == CELL_INTEGER && !(cell->flags & CELL_NEGATIVE) && is_short(*units, 0);
 }
 
+#define NO_CELL		0xffff	/* a type that none has */
+
+static inline bool same_number(const struct cell *cell, const struct cell *last)
+{
+	return cell->type == last->type && cell->integer == last->integer;
+}
+
+/* @cell, a number or a time, has been written from @text to @end, which is at most a block. */
+static inline void keep_last(struct placement *place, const struct cell *cell, const char *text,
+			     const char *end)
+{
+	place->last = *cell;
+	place->last_len = end - text;
+	memcpy(place->last_text, text, BUF_BLOCK);
+}
+
 static inline u128 cell_magnitude(const struct cell *cell)
 {
 	return cell->type == CELL_WIDE ? *cell->wide : cell->integer;

@@ -12,12 +12,16 @@ struct line {
 	int at;			/* the columns that it has so far */
 	int edge;		/* where its last cell should end */
 	int gap;		/* the blanks that the next cell needs before it, at least */
-	unsigned int unusual;	/* the flags of a cell that needs more than its characters */
 };
 
 static bool has_percent(const struct cell *cell, const struct form *form)
 {
 	return cell->flags & CELL_PERCENT && !form->no_percent;
+}
+
+static bool takes_room(const struct placement *place, int line)
+{
+	return place->line == line && place->width && !(place->flags & COLUMN_NOTE);
 }
 
 static double number_of(const struct cell *cell, const struct form *form)
@@ -163,7 +167,7 @@ static noinline void put_cell(struct line *line, int gap, const struct column *c
 			    const struct placement *place, const struct cell *cell)
 {
 	bool has_look = cell->flags & LOOKS && line->printer->colour;
-	int start = line->edge + gap;
+	int start = place->start;
 
 	line->edge = start + place->width;
 	if (cell->type == CELL_ABSENT)
@@ -219,68 +223,98 @@ static noinline void put_notes(struct line *line, const struct table *table, con
 	buf_append(line->out, notes);
 }
 
-/* The same for a plain number or a label that fits, as most do. False for any other cell. */
-static __always_inline bool put_usual_cell(struct line *line, int gap, const struct column *column,
-					   const struct placement *place, const struct cell *cell)
+/*
+ * A plain number, or a label in ASCII, that fits in its column, which begins at @at in a line of
+ * blanks. Returns its end, or NULL for any other cell. It may spoil a block after the end.
+ */
+static __always_inline char *put_usual_cell(char *at, struct placement *place, const struct cell *cell)
 {
-	int edge = line->edge + gap + place->width, blanks = edge - line->at, decimals = 0;
-	struct buf *out = line->out;
+	int decimals = cell_decimals(cell, place->decimals), room = place->width, len;
 	struct short_number number;
 	bool percent;
-	char *at;
 	u64 units;
 
-	if (!place->is_plain || cell->flags & line->unusual)
-		return false;
-	at = memset(buf_room(out, 3 * (size_t)BUF_BLOCK), ' ', BUF_BLOCK);
 	if (cell->type == CELL_LABEL) {
-		const struct buf *text = &cell->label->rendered;
-
-		blanks -= place->width;
-		if (!(column->flags & COLUMN_LEFT) || !text->data || text->len > BUF_BLOCK ||
-		    blanks < line->gap || blanks > BUF_BLOCK)
-			return false;
-		memcpy(at + blanks, text->data, BUF_BLOCK);
-		out->len += blanks + text->len;
-		line->at += blanks + cell->label->width;
-	} else {
-		decimals = cell->type == CELL_NUMBER ? cell_decimals(cell, place->decimals) : 0;
-		if (column->flags & COLUMN_LEFT || !short_units(cell, decimals, &units))
-			return false;
-		number = short_number(units, decimals);
-		percent = has_percent(cell, place->form);
-		blanks -= short_length(number) + percent;
-		if (blanks < line->gap || blanks > BUF_BLOCK || short_length(number) + percent > place->width)
-			return false;
-		*put_short(at + blanks, number) = '%';
-		out->len += edge - line->at;
-		line->at = edge;
+		len = cell->label->width;
+		if (!(place->flags & COLUMN_LEFT) || !cell->label->rendered.data ||
+		    cell->label->rendered.len != (size_t)len || len > MIN(room, BUF_BLOCK))
+			return NULL;
+		return (char *)memcpy(at, cell->label->rendered.data, BUF_BLOCK) + len;
 	}
-	line->edge = edge;
-	line->gap = gap;
-	return true;
+	if (same_number(cell, &place->last))
+		return (char *)memcpy(at, place->last_text, BUF_BLOCK) + room;
+	if (place->flags & COLUMN_LEFT)
+		return NULL;
+	if (cell->type == CELL_SECONDS && decimals == 9) {
+		if (!is_short_time(cell->integer) || room > 16 || put_time(at, cell->integer, room) != at + room)
+			return NULL;
+		keep_last(place, cell, at, at + room);
+		return at + room;
+	}
+	if (cell->type == CELL_INTEGER)
+		decimals = 0;
+	if (cell->type != CELL_SECONDS ? !short_units(cell, decimals, &units) :
+	    !round_quickly(number_of(cell, place->form), decimals, &units) || !is_short(units, decimals))
+		return NULL;
+	number = short_number(units, decimals);
+	percent = has_percent(cell, place->form);
+	len = short_length(number) + percent;
+	if (place->flags & COLUMN_POINTS)
+		room += percent - (decimals == 2);
+	if (len + (int)place->text.len > room || room > place->width)
+		return NULL;
+	if (place->text.len)
+		memcpy(at, place->text.data, 2);
+	*put_short(at + room - len, number) = '%';
+	return at + room;
+}
+
+/* Begin a line with the usual cells, each straight in its place. Returns how many it has dealt with. */
+static __always_inline int put_usual_cells(struct line *line, const struct table *table,
+					   const struct cell *row, int nth)
+{
+	unsigned int unusual = (line->printer->colour ? LOOKS : 0) | CELL_DOUBTFUL | CELL_ESTIMATE | CELL_SIGNED;
+	struct placement *place = table->placements, *last = place + table->nr_columns;
+	size_t room = table->text_width + 2 * BUF_BLOCK;
+	char *start = memset(buf_room(line->out, room), ' ', room), *end = start, *next;
+	const struct cell *cell = row;
+
+	for (; place < last; place++, cell++) {
+		if (cell->type == CELL_ABSENT || place->line != nth || (cell->type == CELL_FLAG && !cell->integer &&
+									place->flags & COLUMN_NOTE))
+			continue;
+		if (!place->is_plain || cell->flags & unusual)
+			break;
+		next = put_usual_cell(start + place->start, place, cell);
+		if (!next)
+			break;
+		end = memset(next, ' ', BUF_BLOCK);
+	}
+	line->at = (int)(end - start);
+	line->out->len += line->at;
+	return (int)(cell - row);
+}
+
+static noinline void put_other_cells(struct line *line, const struct table *table, const struct cell *row,
+				     int nth, int first)
+{
+	line->gap = line->at ? table_gap(table) : 0;
+	for (int i = 0; i < table->nr_columns; i++)
+		if (takes_room(&table->placements[i], nth))
+			put_cell(line, table_gap(table), &table->columns[i], &table->placements[i],
+				 i < first ? &ABSENT_CELL : &row[i]);
+	if (!nth)
+		put_notes(line, table, row);
 }
 
 /* A further line that would be empty is left out. */
 static void put_line(struct printer *printer, const struct table *table, const struct cell *row, int nth)
 {
-	const struct placement *place = table->placements, *end = place + table->nr_columns;
-	const struct column *column = table->columns;
-	int gap = table_gap(table);
-	struct line line = {
-		.printer = printer, .out = printer->out, .edge = (nth ? table->hanging : table->indent) - gap,
-		.unusual = (printer->colour ? LOOKS : 0) | CELL_DOUBTFUL | CELL_ESTIMATE | CELL_SIGNED,
-	};
-	bool has_notes = false;
+	struct line line = { .printer = printer, .out = printer->out };
+	int done = put_usual_cells(&line, table, row, nth);
 
-	for (const struct cell *cell = row; place < end; place++, column++, cell++) {
-		if (column->flags & COLUMN_NOTE)
-			has_notes |= cell->type && (cell->type != CELL_FLAG || cell->integer);
-		else if (place->line == nth && !put_usual_cell(&line, gap, column, place, cell) && place->width)
-			put_cell(&line, gap, column, place, cell);
-	}
-	if (has_notes && !nth)
-		put_notes(&line, table, row);
+	if (done < table->nr_columns)
+		put_other_cells(&line, table, row, nth, done);
 	if (line.at || !nth)
 		buf_end_line(printer->out);
 }
@@ -290,14 +324,13 @@ static void put_titles(struct printer *printer, struct table *table, int nth)
 	struct line line = { .printer = printer, .out = printer->out };
 	size_t start = printer->out->len;
 
-	line.edge = (nth ? table->hanging : table->indent) - table_gap(table);
 	for (int i = 0; i < table->nr_columns; i++) {
 		const struct placement *place = &table->placements[i];
-		struct column column = { .flags = table->columns[i].flags & (COLUMN_LEFT | COLUMN_NOTE) };
+		struct column column = { .flags = place->flags & COLUMN_LEFT };
 		struct cell title = cell_text(place->line == nth && *place->form->title ?
 					      place->form->title : NULL);
 
-		if (place->line != nth || !place->width || column.flags & COLUMN_NOTE)
+		if (!takes_room(place, nth))
 			continue;
 		put_cell(&line, table_gap(table), &column, place, &title);
 		if (table->columns[i].mark)
@@ -308,20 +341,37 @@ static void put_titles(struct printer *printer, struct table *table, int nth)
 		printer->out->data[start] = '#';
 }
 
+static void place_line(const struct printer *printer, struct table *table, int nth)
+{
+	int start = nth ? table->hanging : table->indent;
+
+	for (int i = 0; i < table->nr_columns; i++) {
+		const struct column *column = &table->columns[i];
+		struct placement *place = &table->placements[i];
+
+		if (place->line != nth)
+			continue;
+		place->decimals = place->form->decimals;
+		place->text.len = 0;
+		buf_text(&place->text, column->before ?: "");
+		place->is_plain = takes_room(place, nth) && !place->form->divisor && !(column->flags & COLUMN_CUT) &&
+				  (column->flags & COLUMN_LEFT ? !column->before :
+				   !printer->renderer.numerals.local && (!column->before || place->text.len == 2));
+		place->start = start;
+		if (takes_room(place, nth))
+			start += place->width + table_gap(table);
+	}
+	table->text_width = MAX(table->text_width, start);
+}
+
 static void text_lay_out(struct printer *printer, struct table *table)
 {
 	struct buf *out = printer->out;
 
 	fit_table(printer, table);
-	for (int i = 0; i < table->nr_columns; i++) {
-		const struct column *column = &table->columns[i];
-		struct placement *place = &table->placements[i];
-
-		place->decimals = place->form->decimals;
-		place->is_plain = place->width && !column->before && !place->form->divisor &&
-				  !(column->flags & COLUMN_CUT) &&
-				  (column->flags & COLUMN_LEFT || !printer->renderer.numerals.local);
-	}
+	table->text_width = 0;
+	for (int nth = 0; nth < table->nr_lines; nth++)
+		place_line(printer, table, nth);
 	printer->out = &table->header;
 	buf_text(printer->out, table->caption ?: "");
 	for (int nth = 0; table->headings && nth < table->nr_lines; nth++)

@@ -60,9 +60,9 @@ struct cell {
 		struct label *label;
 		const struct history *history;
 	};
-	unsigned char type;
-	unsigned char decimals;	/* where its column has OWN_DECIMALS */
-	unsigned short flags;
+	unsigned short type;
+	unsigned short decimals;	/* where its column has OWN_DECIMALS */
+	unsigned int flags;
 };
 
 #define OWN_DECIMALS	(-1)
@@ -129,11 +129,14 @@ enum headings {
 /* How a renderer has laid a column out. */
 struct placement {
 	const struct form *form;
-	int width, decimals;
+	int start, width, decimals;
 	int line;		/* from 0; -1 if it is left out */
+	unsigned int flags;	/* of its column */
 	bool is_plain;		/* its numbers need nothing but their digits */
-	struct buf text;	/* its key, or the text of @last */
-	struct cell last;
+	struct buf text;	/* what comes before each value */
+	struct cell last;	/* with COLUMN_REPEATS */
+	char last_text[BUF_BLOCK];
+	size_t last_len;
 };
 
 /* Starts as all zero. */
@@ -154,7 +157,7 @@ struct table {
 	/* the renderer's */
 	struct placement *placements;	/* per column; NULL until it is first shown */
 	struct buf header;
-	int fitted_to, nr_lines, hanging;
+	int fitted_to, nr_lines, hanging, text_width;
 	/* private */
 	size_t room;
 	struct names held[2];	/* for as long as the rows, and as the table */

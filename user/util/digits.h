@@ -83,6 +83,24 @@ static inline char *put_short(char *at, struct short_number number)
 	return at + 1 + number.decimals;
 }
 
+/* Nanoseconds are a short number of tenths of a second, and eight more digits. */
+static inline bool is_short_time(u64 ns)
+{
+	return ns < tens[8] * tens[8];
+}
+
+/* Right-aligned in @width, which is at most 16. Returns its end. It may write up to a block. */
+static inline char *put_time(char *at, u64 ns, int width)
+{
+	struct short_number tenths = short_number(ns / tens[8], 1);
+	int blanks = width - short_length(tenths) - 8;
+
+	memset(at, ' ', 16);
+	at = put_short(at + (blanks > 0 ? blanks : 0), tenths);
+	put_eight(at, eight_digits(ns % tens[8]));
+	return at + 8;
+}
+
 static inline void buf_integer(struct buf *buf, u128 value)
 {
 	char *at = buf_room(buf, BUF_BLOCK);
