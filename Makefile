@@ -11,6 +11,7 @@ bindir = $(PREFIX)/bin
 includedir = $(PREFIX)/include
 datadir = $(PREFIX)/share/pstat
 mandir = $(PREFIX)/share/man
+docdir = $(PREFIX)/share/doc/pstat-read
 completiondir = $(PREFIX)/share/bash-completion/completions
 # The reader looks for this as ../share/pstat/catalog from $(bindir).
 catalogdir = $(datadir)/catalog
@@ -37,11 +38,11 @@ catalog:
 
 man: build/pstat-read.1
 
-build/pstat-read.1: $(wildcard Documentation/*.rst)
+build/pstat-read.1: Documentation/pstat-read.rst
 	@command -v $(RST2MAN) >/dev/null || { \
 		echo "The manual page needs $(RST2MAN): install python3-docutils." >&2; exit 1; }
 	@mkdir -p $(@D)
-	$(RST2MAN) --halt=warning Documentation/pstat-read.rst $@
+	$(RST2MAN) --halt=warning $< $@
 
 # Where there are kernel headers, the module is also built, ready for insmod.
 install: install-user $(if $(wildcard $(KDIR)/Makefile),$(native_module))
@@ -51,6 +52,8 @@ install-user: user man install-catalog
 	install -D -m 644 include/pstat.h "$(DESTDIR)$(includedir)/linux/pstat.h"
 	install -D -m 644 include/pstat_mark.h "$(DESTDIR)$(includedir)/pstat_mark.h"
 	install -D -m 644 build/pstat-read.1 "$(DESTDIR)$(mandir)/man1/pstat-read.1"
+	install -D -m 644 -t "$(DESTDIR)$(docdir)/Documentation" Documentation/*.rst Documentation/*.svg
+	install -D -m 644 -t "$(DESTDIR)$(docdir)/Documentation/netlink" Documentation/netlink/*.yaml
 	install -D -m 644 scripts/packaging/pstat-read.bash "$(DESTDIR)$(completiondir)/pstat-read"
 	install -D -m 644 -t "$(DESTDIR)$(datadir)" $(addprefix scripts/packaging/,$(monitoring))
 	sed 's|@bindir@|$(bindir)|' scripts/packaging/pstat-prometheus.service.in >build/$(unit)
@@ -72,8 +75,8 @@ uninstall:
 		"$(DESTDIR)$(includedir)/pstat_mark.h" \
 		"$(DESTDIR)$(mandir)/man1/pstat-read.1" "$(DESTDIR)$(completiondir)/pstat-read" \
 		"$(DESTDIR)$(unitdir)/$(unit)" $(monitoring:%="$(DESTDIR)$(datadir)/%")
-	$(RM) -r "$(DESTDIR)$(catalogdir)"
-	@rmdir "$(DESTDIR)$(datadir)" 2>/dev/null || true
+	$(RM) -r "$(DESTDIR)$(catalogdir)" "$(DESTDIR)$(docdir)/Documentation"
+	@rmdir "$(DESTDIR)$(datadir)" "$(DESTDIR)$(docdir)" 2>/dev/null || true
 
 # Kbuild's own clean would need the headers, and would reach into build/.
 clean:

@@ -61,7 +61,9 @@ check_eq "DESTDIR and PREFIX place every file, with no kernel headers" \
 644 usr/share/bash-completion/completions/pstat-read
 644 usr/share/man/man1/pstat-read.1
 644 usr/share/pstat/alerts.yml
-644 usr/share/pstat/dashboard.json" "$(files_in "$stage")"
+644 usr/share/pstat/dashboard.json" "$(files_in "$stage" | grep -v ' usr/share/doc/pstat-read/Documentation/')"
+check_eq "and the guides" "$(files_in "$tmp/clone/Documentation" | sed 's/^[0-7]*/644/')" \
+	"$(files_in "$stage/usr/share/doc/pstat-read/Documentation")"
 check_match "the unit names the reader without DESTDIR" '^ExecStart=/usr/bin/pstat-read ' \
 	"$(<"$stage/usr/lib/systemd/system/pstat-prometheus.service")"
 check "the header compiles by itself" \
@@ -101,6 +103,7 @@ check_eq "all may read it, whatever the umask" "d755 f644" \
 make_in_clone uninstall DESTDIR="$stage" PREFIX=/usr
 check_eq "uninstall leaves no file" "" "$(files_in "$stage")"
 check "nor the catalogue's folder" test ! -e "$stage/usr/share/pstat"
+check "nor that of the guides" test ! -e "$stage/usr/share/doc/pstat-read"
 
 # This personality makes uname name a machine for which there is no module.
 run setarch i686 make -s -C "$tmp/clone" all install DESTDIR="$stage" KDIR="$kernel/build"

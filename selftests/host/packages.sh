@@ -128,6 +128,8 @@ for name in x86 arm64; do
 done
 check_match "the copyright file credits it" '^Copyright: .*Linus Torvalds' \
 	"$(dpkg-deb --fsys-tarfile "$tmp"/debs/pstat-read_*.deb | tar -xO ./usr/share/doc/pstat-read/copyright)"
+check_eq "the guides have the names that they link to" "$(cd "$PSTAT_TOP/Documentation" && ls -- *.rst)" \
+	"$(dpkg-deb --contents "$tmp"/debs/pstat-read_*.deb | grep -oP '/Documentation/\K.*\.rst$' | sort)"
 check_match "DKMS has built and installed the module" "^pstat-uncore/.*, $release, .*: installed" \
 	"$(in_root dkms status)"
 module=pstat-uncore/$(dpkg-deb --field "$tmp"/debs/pstat-uncore-dkms_*.deb Version)
