@@ -105,7 +105,7 @@ static int printer_render(struct renderer *renderer, const struct report *report
 		if (part->table)
 			print_table(printer, part->table);
 		else if (printer->syntax->text)
-			printer->syntax->text(printer, report->text.data + part->start,
+			printer->syntax->text(printer, part->type, report->text.data + part->start,
 					      report_part_length(report, part));
 	}
 	if (renderer->width)

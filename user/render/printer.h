@@ -31,8 +31,8 @@ struct syntax {
 	/* Once for a table, and again for each width: set its placements and its header. */
 	void (*lay_out)(struct printer *printer, struct table *table);
 	void (*rows)(struct printer *printer, struct table *table);
-	/* Whole lines. NULL if the format has only data. */
-	void (*text)(struct printer *printer, const char *text, size_t len);
+	/* NULL if the format has only data. */
+	void (*text)(struct printer *printer, enum part_type type, const char *text, size_t len);
 };
 
 extern const struct syntax text_syntax, csv_syntax, json_syntax, markdown_syntax;

@@ -303,8 +303,9 @@ static void text_rows(struct printer *printer, struct table *table)
 		put_row(printer, table, &table->cells[i]);
 }
 
-static void text_lines(struct printer *printer, const char *text, size_t len)
+static void text_lines(struct printer *printer, enum part_type type, const char *text, size_t len)
 {
+	(void)type;
 	if (len)
 		buf_add(printer->out, text, len);
 }

@@ -248,6 +248,7 @@ enum part_type {
 	PART_TEXT,		/* whole lines, for people */
 	PART_FINDING,		/* the same, with what the values mean */
 	PART_FOOTER,		/* the same, for the foot of a screen */
+	PART_NAME,		/* anyone's word, within a line that the text around it has */
 	PART_TABLE,
 	PART_PLOT,
 };
