@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf report --stdio: the input against itself, or against its second half. */
-#include "diff/options.h"
+#include "diff/diff.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct diff_options options = { .ratio = size & 1, .sorted = size & 2 };
+	struct options options = { .compute = size & 3 };
 	char *path = as_file(data, size);
-	struct input inputs[NR_SIDES];
+	struct input inputs[NR_SETS];
 
 	options.style.json = size & 4;
 	if (input_open(&inputs[OLD], path) || input_open(&inputs[NEW], path))

@@ -3,7 +3,7 @@
  * On seeded runs, --significant fails at most one in forty of the jobs whose builds are the same, and
  * at least 90% of those with a change. The runs go through diff's own pairing and judging.
  */
-#include "diff/judge.h"
+#include "diff/gate.h"
 #include "kselftest_harness.h"
 
 #define NR_JOBS		20000
@@ -26,8 +26,8 @@ struct trial {
 	const char *gate;	/* what follows the name of a row */
 	int nr_gates;		/* on as many rows, whose noise is independent */
 	enum shape shape;
-	int runs[NR_SIDES];
-	double noise[NR_SIDES];	/* standard deviation, as a part of the mean */
+	int runs[NR_SETS];
+	double noise[NR_SETS];	/* standard deviation, as a part of the mean */
 	double change;
 	bool paired;		/* the runs are those of diff --run */
 };
@@ -55,13 +55,13 @@ static double draw(unsigned short *seed, enum shape shape, double noise, int run
 	}
 }
 
-static void measure(struct item *item, const struct trial *trial, int side, unsigned short *seed)
+static void measure(struct item *item, const struct trial *trial, int set, unsigned short *seed)
 {
-	double usual = BASELINE * (side == NEW ? 1 + trial->change : 1), runs[MAX_RUNS];
+	double usual = BASELINE * (set == NEW ? 1 + trial->change : 1), runs[MAX_RUNS];
 
-	for (int run = 0; run < trial->runs[side]; run++)
-		runs[run] = usual * draw(seed, trial->shape, trial->noise[side], run);
-	item->mean = mean_of_runs(runs, trial->runs[side]);
+	for (int run = 0; run < trial->runs[set]; run++)
+		runs[run] = usual * draw(seed, trial->shape, trial->noise[set], run);
+	item->mean = mean_of_runs(runs, trial->runs[set]);
 	item->value = item->mean.plain;
 }
 
@@ -69,15 +69,13 @@ static void measure(struct item *item, const struct trial *trial, int side, unsi
 static double simulate(const struct trial *trial, bool significant)
 {
 	struct gate gates[MAX_GATES];
-	struct diff_options options = { .significant = significant, .gates = gates,
-					.nr_gates = trial->nr_gates };
-	struct comparison comparison = { .options = &options };
+	struct options options = { .significant = significant, .gates.nr = trial->nr_gates };
 	struct replay replay = {
 		.in = &(struct input){ .name = "simulation" },
 		.plan.experiment = trial->paired ? (char []){ "1" } : NULL,
 	};
 	char names[MAX_GATES][16], texts[MAX_GATES][32];
-	struct item items[NR_SIDES][MAX_GATES];
+	struct item items[NR_SETS][MAX_GATES];
 	unsigned short seed[3] = { 1, 2, 3 };
 	double tripped = 0;
 
@@ -86,28 +84,29 @@ static double simulate(const struct trial *trial, bool significant)
 		snprintf(texts[i], sizeof(texts[i]), "row%d%s", i, trial->gate);
 		if (gate_parse(&gates[i], texts[i]))
 			abort();
-		for (int side = OLD; side < NR_SIDES; side++)
-			items[side][i] = (struct item){
+		for (int set = OLD; set < NR_SETS; set++)
+			items[set][i] = (struct item){
 				.kind = ITEM_METRIC, .name = names[i], .title = names[i],
 				.meaning = names[i], .pmu = "", .cgroup = "", .unit = "",
 			};
 	}
 	for (int job = 0; job < NR_JOBS; job++) {
-		struct rulings rulings;
+		struct comparison comparison = { .options = &options, .gates = gates };
+		enum gate_status worst;
 
-		for (int side = OLD; side < NR_SIDES; side++) {
-			comparison.sides[side] = (struct side){ &replay, items[side], trial->nr_gates,
-								.runs = trial->runs[side] };
+		for (int set = OLD; set < NR_SETS; set++) {
+			comparison.sets[set] = (struct dataset){ &replay, items[set], trial->nr_gates,
+								 .runs = trial->runs[set] };
 			for (int i = 0; i < trial->nr_gates; i++)
-				measure(&items[side][i], trial, side, seed);
+				measure(&items[set][i], trial, set, seed);
 		}
 		pair_up(&comparison);
-		rulings = gates_judge(&comparison);
-		tripped += rulings.worst == FINDING_ERROR ? NAN : rulings.worst == FINDING_TRIPPED;
-		free(rulings.list);
+		worst = gates_judge(&comparison);
+		tripped += worst == GATE_ERROR ? NAN : worst == GATE_TRIPPED;
+		free(comparison.results);
 		free(comparison.pairs);
-		for (int i = 0; i < NR_SIDES * trial->nr_gates; i++)
-			mean_free(&items[i % NR_SIDES][i / NR_SIDES].mean);
+		for (int i = 0; i < NR_SETS * trial->nr_gates; i++)
+			mean_free(&items[i % NR_SETS][i / NR_SETS].mean);
 	}
 	for (int i = 0; i < trial->nr_gates; i++)
 		gate_free(&gates[i]);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Student's quantiles and Yuen's intervals are those of a published table, and of R. */
-#include "diff/student.h"
-#include "diff/shift.h"
+#include "diff/stats.h"
 #include "kselftest_harness.h"
 
 #define EXPECT_NEAR(expected, seen, tolerance)	EXPECT_TRUE(is_near(expected, seen, tolerance))

@@ -5,13 +5,10 @@
 
 #include "cli/options.h"
 
-struct diff_options;
-
 int cmd_calibrate(const struct options *options);
 int cmd_report(const struct options *options);
 int cmd_script(const struct options *options);
 int cmd_diff(const struct options *options);
-int diff_run(const struct options *flags, struct diff_options *options);
 int cmd_list(const struct options *options);
 int cmd_info(const struct options *options);
 int cmd_verify(const struct options *options);

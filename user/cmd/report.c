@@ -9,7 +9,7 @@
 #include "cmd/commands.h"
 #include "core/event_list.h"
 #include "metrics/adopt.h"
-#include "diff/ranking.h"
+#include "diff/diff.h"
 #include "util/stream.h"
 #include "source/import/import.h"
 #include "source/file/format.h"
@@ -374,14 +374,9 @@ static bool allows_profile(const struct options *options)
 
 static int list_profile(const struct options *options, struct input *in)
 {
-	struct table_style style = {
-		.separator = options->style.separator,
-		.json = options->style.json,
-	};
-
 	if (refuse_overwrite("/dev/stdout", &in->stat))
 		return EXIT_FAILURE;
-	return ranking_print(in, &style);
+	return print_profile(&options->style, in);
 }
 
 /* Open the input, and hand it to @use, which returns 0 or, after printing an error, -1 or -EXIT_USAGE. */

@@ -1,28 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Rounding a comparison's figures for people. */
-#include <sys/param.h>
-
+/* Rounding a comparison's values for people. */
 #include "diff/change.h"
 
 #define MAX_DECIMALS	9
 /* A smaller change would be printed as 0.00%. */
 #define LEAST_VISIBLE	0.005
-/* No count is this large, but a formula's figure may be. */
+/* No count is this large, but a formula's value may be. */
 #define HUGE_AMOUNT	1e21
 
-double change_value(const struct pair *pair, int side)
+double change_value(const struct pair *pair, int set)
 {
-	const struct item *item = pair->items[side];
+	const struct item *item = pair->items[set];
 
 	return item && item->kind == ITEM_EVENT && !pair->trimmed ? item->mean.plain :
-								    pair->values[side];
+								    pair->values[set];
 }
 
 double change_size(const struct pair *pair)
 {
 	double old = change_value(pair, OLD), delta = change_value(pair, NEW) - old;
 
-	return pair_item(pair)->share || delta == 0 ? delta : 100 * delta / fabs(old);
+	return pair_item(pair)->is_percent || delta == 0 ? delta : 100 * delta / fabs(old);
 }
 
 bool change_is_real(const struct pair *pair)
@@ -85,7 +83,7 @@ void change_write_amount(struct buf *out, const struct item *item, double value,
 			decimals = 1;
 		write_number(out, value, MIN(decimals_for(value, digits), decimals));
 	}
-	if (*item->unit && !item->share)
+	if (*item->unit && !item->is_percent)
 		buf_char(out, ' ');
 	buf_label(out, item->unit, 0);
 }
@@ -107,16 +105,17 @@ void change_write_percent(struct buf *out, double percent)
 	buf_char(out, '%');
 }
 
-void change_write_spread(struct buf *out, const struct item *item)
+void change_write_spread(struct buf *out, const char *before, const struct item *item)
 {
 	double spread = item->mean.deviation;
 
-	if (!item->share && spread > 0)
+	if (!item->is_percent && spread > 0)
 		spread *= 100 / fabs(item->mean.plain);
 	if (!isfinite(spread))
 		return;
+	buf_text(out, before);
 	write_number(out, spread, spread < 9.95);
-	buf_text(out, item->share ? "" : "%");
+	buf_text(out, item->is_percent ? "" : "%");
 }
 
 void change_write(struct buf *out, const struct pair *pair, double delta, bool ratio)
@@ -126,7 +125,7 @@ void change_write(struct buf *out, const struct pair *pair, double delta, bool r
 
 	if (ratio && isfinite(ratio_of(old + delta, old))) {
 		write_number(out, ratio_of(old + delta, old), 3);
-	} else if (item->share) {
+	} else if (item->is_percent) {
 		write_size(out, delta, true);
 	} else if (isfinite(100 * delta / old)) {
 		write_size(out, 100 * delta / fabs(old), true);
@@ -145,4 +144,21 @@ void change_write_bounds(struct buf *out, const struct pair *pair, bool ratio)
 	change_write(out, pair, fmax(pair->bounds.low, least), ratio);
 	buf_text(out, " to ");
 	change_write(out, pair, pair->bounds.high, ratio);
+}
+
+struct cell take_cell(struct table *table, struct buf *text)
+{
+	struct cell cell = text->len ? table_printf(table, "%s", buf_string(text)) : ABSENT_CELL;
+
+	buf_free(text);
+	return cell;
+}
+
+struct cell value_cell(const struct style *style, double value, int decimals, unsigned int flags)
+{
+	if (!isfinite(value))
+		return style_is_text(style) ? ABSENT_CELL : UNKNOWN_CELL;
+	if (value * pow(10, decimals) <= 0.5)
+		flags &= ~CELL_SIGNED;
+	return cell_number(value, style_is_text(style) ? decimals : MAX(decimals, DATA_DECIMALS), flags);
 }

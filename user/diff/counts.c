@@ -1,14 +1,247 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Comparing the totals and metrics of two runs. */
+/* Comparing the totals and metrics of two files. Programs rely on the columns, so new ones go last. */
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "diff/digest.h"
-#include "diff/full.h"
-#include "util/stream.h"
+#include "diff/change.h"
+#include "diff/diff.h"
 
 /* A shell's start is worth a note if it is more than this part of the shorter run. */
 #define NOTABLE_SHELL	0.01
+
+/* CSV spells it out, as JSON does. */
+static struct cell flag_cell(const struct style *style, bool flag)
+{
+	return style->json ? cell_flag(flag) : cell_text(flag ? "true" : "false");
+}
+
+static struct cell delta_cell(struct table *table, const struct style *style, const struct pair *pair)
+{
+	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
+	struct cell cell;
+
+	if (!old || !new || !old->whole || !new->whole || pair->trimmed)
+		return value_cell(style, pair->delta, pair_item(pair)->decimals, CELL_SIGNED);
+	cell = table_integer(table, MAX(old->count, new->count) - MIN(old->count, new->count));
+	cell.flags = new->count < old->count ? CELL_NEGATIVE : new->count > old->count ? CELL_SIGNED : 0;
+	return cell;
+}
+
+/* The cells that say how sure the change is. */
+static void put_noise(struct table *table, const struct style *style, const struct pair *pair)
+{
+	const struct item *const *items = pair->items;
+	struct cell unknown = value_cell(style, NAN, 0, 0);
+	int decimals = pair_item(pair)->decimals;
+
+	for (int i = OLD; i < NR_SETS; i++)
+		table_put(table, items[i] ? value_cell(style, items[i]->mean.deviation, decimals, 0) :
+					    unknown);
+	for (int i = OLD; i < NR_SETS; i++)
+		table_put(table, !isnan(pair->values[i]) && items[i]->mean.runs ?
+				 cell_integer(items[i]->mean.runs) : unknown);
+	table_put(table, value_cell(style, pair->bounds.low, decimals, CELL_SIGNED));
+	table_put(table, value_cell(style, pair->bounds.high, decimals, CELL_SIGNED));
+	table_put(table, pair_has_bounds(pair) ? flag_cell(style, pair_is_significant(pair)) : unknown);
+}
+
+static void add_pair(struct table *table, const struct options *options, const struct pair *pair)
+{
+	const struct style *style = &options->style;
+	const struct item *item = pair_item(pair);
+	struct buf text = {};
+
+	pair_label(pair, &text);
+	table_put(table, take_cell(table, &text));
+	table_put(table, cell_text(item->name));
+	table_put(table, cell_text(item->unit));
+	for (int i = OLD; i < NR_SETS; i++) {
+		const struct item *own = pair->items[i];
+
+		table_put(table, own && own->whole && !pair->trimmed ? table_integer(table, own->count) :
+				 value_cell(style, pair->values[i], own ? own->decimals : 0, 0));
+	}
+	table_put(table, wants_ratio(options) ? value_cell(style, pair->ratio, 3, 0) :
+						delta_cell(table, style, pair));
+	/* The delta of a percentage already gives its change, in points. */
+	table_put(table, value_cell(style, item->is_percent ? NAN : 100 * (pair->ratio - 1), 2,
+				    CELL_SIGNED | CELL_PERCENT));
+	table_put(table, flag_cell(style, pair->within_noise));
+	table_put(table, flag_cell(style, pair_is_doubtful(pair)));
+	table_put(table, cell_text(item->kind == ITEM_EVENT ? "event" : "metric"));
+	table_put(table, cell_text(item->pmu));
+	table_put(table, cell_text(item->cgroup));
+	table_put(table, flag_cell(style, pair_is_printed(pair)));
+	put_noise(table, style, pair);
+	pair_remarks(pair, &text);
+	buf_text(&text, pair->within_noise ? ", within noise" : "");
+	table_put(table, text.len ? table_printf(table, "%s", buf_string(&text) + strlen(", ")) :
+				    ABSENT_CELL);
+	buf_free(&text);
+}
+
+static bool is_cpu_time_or_sum(const struct item *item)
+{
+	return !item || item->is_sum || item->kind == ITEM_CPU_TIME;
+}
+
+static const char *cgroup_key(const struct dataset *sets)
+{
+	return sets[OLD].replay->plan.cgroups.nr || sets[NEW].replay->plan.cgroups.nr ? "cgroup" : NULL;
+}
+
+/* CSV and JSON have the CPU times and the sums over PMUs only with --significant or --run. */
+static void fill_pairs(struct table *table, const struct comparison *comparison)
+{
+	const struct options *options = comparison->options;
+	const struct dataset *sets = comparison->sets, *old = &sets[OLD], *new = &sets[NEW];
+	bool ratio = wants_ratio(options), extended = options->significant || options->run;
+	bool keys = extended || (dataset_is_repeated(old) && dataset_is_repeated(new));
+	bool runs = dataset_is_repeated(old) || dataset_is_repeated(new);
+	const struct column columns[] = {
+		TEXT_COLUMN("Name", NULL),
+		TEXT_COLUMN(NULL, "name"),
+		TEXT_COLUMN("Unit", "unit"),
+		NUMBER_COLUMN("Baseline", "old"),
+		NUMBER_COLUMN("New", "new"),
+		NUMBER_COLUMN(ratio ? "Ratio" : "Delta", ratio ? "ratio" : "delta"),
+		NUMBER_COLUMN(ratio ? NULL : "Change", "percent"),
+		TEXT_COLUMN(NULL, "within_noise"),
+		TEXT_COLUMN(NULL, "doubtful"),
+		TEXT_COLUMN(NULL, "kind"),
+		TEXT_COLUMN(NULL, "pmu"),
+		TEXT_COLUMN(NULL, cgroup_key(sets)),
+		TEXT_COLUMN(NULL, old->has_printed || new->has_printed ? "printed" : NULL),
+		NUMBER_COLUMN(runs ? "OldSpread" : NULL, keys ? "old_spread" : NULL),
+		NUMBER_COLUMN(runs ? "NewSpread" : NULL, keys ? "new_spread" : NULL),
+		NUMBER_COLUMN(runs ? "OldRuns" : NULL, keys ? "old_runs" : NULL),
+		NUMBER_COLUMN(runs ? "NewRuns" : NULL, keys ? "new_runs" : NULL),
+		NUMBER_COLUMN(runs ? "DeltaLow" : NULL, keys ? "delta_low" : NULL),
+		NUMBER_COLUMN(runs ? "DeltaHigh" : NULL, keys ? "delta_high" : NULL),
+		TEXT_COLUMN(NULL, keys ? "significant" : NULL),
+		TEXT_COLUMN("", NULL),
+	};
+
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
+	for (int i = 0; i < comparison->nr_pairs; i++) {
+		const struct pair *pair = &comparison->pairs[i];
+
+		if (pair_is_wanted(pair, options) &&
+		    (extended || style_is_text(&options->style) ||
+		     !is_cpu_time_or_sum(pair->items[OLD]) || !is_cpu_time_or_sum(pair->items[NEW])))
+			add_pair(table, options, pair);
+	}
+}
+
+static void add_gate(struct table *table, const struct style *style, const struct gate_result *result)
+{
+	static const char *const words[] = { "passed", "tripped", "error" };
+	const struct item *item = result->pair ? pair_item(result->pair) : NULL;
+	double old = result->values[OLD], new = result->values[NEW];
+	const struct gate *gate = result->gate;
+	int decimals = item ? item->decimals : 2;
+	struct buf label = {};
+
+	/* Show as many digits as it takes to see on which side of the limit the value is. */
+	while (decimals < 9 && gate_trips(gate, old, new) &&
+	       fabs(new - result->limit) * pow(10, decimals) < 1)
+		decimals++;
+	if (item)
+		pair_label(result->pair, &label);
+	table_put(table, cell_text(gate->text));
+	table_put(table, item ? take_cell(table, &label) : cell_text(gate->name));
+	table_put(table, cell_text(item ? item->name : gate->name));
+	table_put(table, value_cell(style, old, decimals, 0));
+	table_put(table, value_cell(style, new, decimals, 0));
+	table_put(table, value_cell(style, result->limit, decimals, 0));
+	table_put(table, cell_text(words[result->status]));
+	table_put(table, cell_text(result->why.text));
+	table_put(table, cell_text("gate"));
+	table_put(table, cell_text(item ? item->pmu : ""));
+	table_put(table, cell_text(item ? item->cgroup : ""));
+}
+
+static void fill_gates(struct table *table, const struct style *style,
+		       const struct comparison *comparison)
+{
+	const struct column columns[] = {
+		TEXT_COLUMN("Gate", "gate"),
+		TEXT_COLUMN("Name", NULL),
+		TEXT_COLUMN(NULL, "name"),
+		NUMBER_COLUMN("Baseline", "old"),
+		NUMBER_COLUMN("New", "new"),
+		NUMBER_COLUMN("Limit", "limit"),
+		TEXT_COLUMN("Result", "result"),
+		TEXT_COLUMN("", "reason"),
+		TEXT_COLUMN(NULL, "kind"),
+		TEXT_COLUMN(NULL, "pmu"),
+		TEXT_COLUMN(NULL, cgroup_key(comparison->sets)),
+	};
+
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
+	for (int i = 0; i < comparison->nr_results; i++)
+		add_gate(table, style, &comparison->results[i]);
+}
+
+/* A CSV file has one header, so its gates go to standard error as text. */
+static void print_gates_as_text(const struct comparison *comparison)
+{
+	struct table table = { .headings = HEADINGS_ALWAYS };
+	struct style text = {};
+	struct renderer *renderer = printer_for(&text, STDERR_FILENO);
+	struct report report = {};
+
+	fill_gates(&table, &text, comparison);
+	report_table(&report, &table);
+	if (renderer)
+		report_render(&report, renderer);
+	renderer_close(renderer);
+	report_free(&report);
+	table_free(&table);
+}
+
+/* A terminal of @width and Markdown get the summary, and the others every row. */
+static int print_comparison(const struct comparison *comparison, int width)
+{
+	struct table pairs = { .headings = HEADINGS_ALWAYS }, gates = pairs;
+	const struct style *style = &comparison->options->style;
+	struct report report = {};
+	int status;
+
+	if (width || style->markdown) {
+		report_summary(&report, &pairs, comparison, width);
+	} else {
+		fill_pairs(&pairs, comparison);
+		report_table(&report, &pairs);
+		if (comparison->nr_results && !style->separator) {
+			fill_gates(&gates, style, comparison);
+			buf_char(report_text(&report), '\n');
+			report_table(&report, &gates);
+		}
+	}
+	report_change(&report, comparison);
+	status = print_report(style, &report);
+	if (comparison->nr_results && style->separator)
+		print_gates_as_text(comparison);
+	table_free(&gates);
+	table_free(&pairs);
+	return status;
+}
+
+static int judge_and_print(struct comparison *comparison)
+{
+	const struct style *style = &comparison->options->style;
+	int width = style_is_text(style) && !style->markdown ? terminal_columns(STDOUT_FILENO) : 0;
+	enum gate_status worst = gates_judge(comparison);
+	int status = print_comparison(comparison, width);
+
+	/* A terminal has just been told so, in words. */
+	if (worst == GATE_ERROR && !width)
+		note("a gate cannot be judged on these files");
+	if (status || worst == GATE_ERROR)
+		return EXIT_FAILURE;
+	return worst == GATE_TRIPPED ? EXIT_GATE : EXIT_SUCCESS;
+}
 
 static int by_result(const void *a, const void *b, void *ratio)
 {
@@ -41,58 +274,43 @@ static bool has_all_asked(const struct metric_choice *choice, const struct pair 
 
 static void note_shell(const struct comparison *comparison)
 {
-	double shorter = fmin(comparison->sides[OLD].items->value, comparison->sides[NEW].items->value);
-	double shell = comparison->options->shell_time;
+	double shorter = fmin(comparison->sets[OLD].items->value, comparison->sets[NEW].items->value);
+	double shell = comparison->shell_time;
 
 	if (shell > NOTABLE_SHELL * shorter)
 		note("both times include about %.1f ms for starting a shell; commands of plain words need none",
 		     1000 * shell);
 }
 
-static int judge_and_print(const struct comparison *comparison)
+int diff_counts(struct comparison *comparison, struct input inputs[NR_SETS])
 {
-	const struct diff_options *options = comparison->options;
-	int columns = table_is_text(&options->style) && !options->markdown ?
-		      terminal_columns(STDOUT_FILENO) : 0;
-	struct rulings rulings = gates_judge(comparison);
-	int err = 0;
-
-	if (columns || options->markdown)
-		digest_print(comparison, &rulings, columns);
-	else
-		err = full_print(comparison, &rulings);
-	free(rulings.list);
-	/* A terminal has just been told so, in words. */
-	if (!err && rulings.worst == FINDING_ERROR && !columns)
-		note("a gate cannot be judged on these files");
-	if (err || rulings.worst == FINDING_ERROR)
-		return EXIT_FAILURE;
-	return rulings.worst == FINDING_TRIPPED ? EXIT_GATE : EXIT_SUCCESS;
-}
-
-int diff_counts(const struct diff_options *options, struct input inputs[NR_SIDES])
-{
-	struct comparison comparison = { .options = options };
-	struct side *sides = comparison.sides;
-	bool ratio = options->ratio;
+	const struct options *options = comparison->options;
+	struct selection selection = options->selection;
+	struct dataset *sets = comparison->sets;
+	bool ratio = wants_ratio(options);
 	int status;
 
-	status = -(side_load(&sides[OLD], &inputs[OLD], &options->selection) ?:
-		   side_load(&sides[NEW], &inputs[NEW], &options->selection));
+	/* --topdown and --td-level say what to count, and all that was counted is compared. */
+	selection.metrics.topdown = false;
+	selection.metrics.level = 0;
+	selection.metrics.keeps_the_rest = true;
+	status = -(dataset_load(&sets[OLD], &inputs[OLD], &selection) ?:
+		   dataset_load(&sets[NEW], &inputs[NEW], &selection));
 	if (status)
-		goto free_sides;
-	side_warn_unlike(&sides[OLD], &sides[NEW], options->experiment);
-	note_shell(&comparison);
-	pair_up(&comparison);
-	if (options->sorted)
-		qsort_r(comparison.pairs, comparison.nr_pairs, sizeof(struct pair), by_result, &ratio);
-	if (has_all_asked(&options->selection.metrics, comparison.pairs, comparison.nr_pairs))
-		status = judge_and_print(&comparison);
+		goto free_sets;
+	warn_unlike(comparison);
+	note_shell(comparison);
+	pair_up(comparison);
+	if (wants_sorted(options))
+		qsort_r(comparison->pairs, comparison->nr_pairs, sizeof(struct pair), by_result, &ratio);
+	if (has_all_asked(&selection.metrics, comparison->pairs, comparison->nr_pairs))
+		status = judge_and_print(comparison);
 	else
 		status = EXIT_FAILURE;
-	free(comparison.pairs);
-free_sides:
-	side_free(&sides[NEW]);
-	side_free(&sides[OLD]);
+	free(comparison->results);
+	free(comparison->pairs);
+free_sets:
+	dataset_free(&sets[NEW]);
+	dataset_free(&sets[OLD]);
 	return status;
 }

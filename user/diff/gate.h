@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A condition given to --fail-if: NAME(>|<)[+|-]N[%]. */
+/* A condition given to --fail-if, NAME(>|<)[+|-]N[%], and what it makes of each row that it names. */
 #ifndef PSTAT_DIFF_GATE_H
 #define PSTAT_DIFF_GATE_H
 
-#include "diff/shift.h"
+#include "diff/compare.h"
 
 enum gate_kind {
 	GATE_VALUE,		/* ipc<1.5 */
@@ -27,11 +27,24 @@ void gate_free(struct gate *gate);
 double gate_limit(const struct gate *gate, double old);
 bool gate_trips(const struct gate *gate, double old, double new);
 
-/*
- * Whether the runs bear out a gate that the means trip. It is true by chance with a probability
- * of @tail. Both means can be tested, but GATE_VALUE does without @old.
- */
-bool gate_beyond_noise(const struct gate *gate, const struct mean *old, const struct mean *new,
-		       bool paired, double tail);
+/* From the best to the worst. */
+enum gate_status {
+	GATE_PASSED,
+	GATE_TRIPPED,
+	GATE_ERROR,
+};
+
+struct gate_result {
+	const struct gate *gate;
+	const struct pair *pair;	/* NULL if no row has that name */
+	enum gate_status status;
+	struct reason why;		/* may be empty */
+	/* NAN where there is no such value. */
+	double values[NR_SETS];
+	double limit;
+};
+
+/* Give the comparison a new array of results. Returns the worst. */
+enum gate_status gates_judge(struct comparison *comparison);
 
 #endif

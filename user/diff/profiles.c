@@ -2,18 +2,20 @@
 /* Comparing two profiles, event by event and symbol by symbol. */
 #include <stdlib.h>
 
-#include "diff/options.h"
-#include "diff/ranking.h"
+#include "diff/change.h"
+#include "diff/diff.h"
+#include "source/import/profile.h"
 
 struct line {
-	const struct profile_entry *entries[NR_SIDES];	/* one may be NULL */
+	const struct profile_entry *entries[NR_SETS];	/* one may be NULL */
 	size_t rank;
 	double result;		/* NAN if there is none */
 };
 
 static const struct section no_section = { .event = "" };
 
-static const struct profile_entry *find_entry(const struct section *section, const struct profile_entry *entry)
+static const struct profile_entry *find_entry(const struct section *section,
+					      const struct profile_entry *entry)
 {
 	return !section->nr ? NULL :
 	       bsearch(entry, section->entries, section->nr, sizeof(*entry), entry_compare);
@@ -36,7 +38,7 @@ static double result_of(const struct profile_entry *old, const struct profile_en
 		       round((new->overhead - old->overhead) * 1e6) / 1e6;
 }
 
-static size_t match_entries(const struct diff_options *options, const struct section *old,
+static size_t match_entries(const struct options *options, const struct section *old,
 			    const struct section *new, struct line *lines)
 {
 	size_t nr = 0;
@@ -45,7 +47,7 @@ static size_t match_entries(const struct diff_options *options, const struct sec
 		const struct profile_entry *entry = &old->entries[i], *other = find_entry(new, entry);
 
 		lines[nr++] = (struct line){
-			{ entry, other }, entry->rank, result_of(entry, other, options->ratio)
+			{ entry, other }, entry->rank, result_of(entry, other, wants_ratio(options))
 		};
 	}
 	for (size_t i = 0; i < new->nr && !options->baseline_only; i++) {
@@ -57,30 +59,68 @@ static size_t match_entries(const struct diff_options *options, const struct sec
 	return nr;
 }
 
-static void add_line(struct diff_table *table, const struct line *line, const char *event, bool ratio)
+/* The last four cells of a row. */
+static void put_names(struct table *table, const struct profile_entry *entry, const char *event)
 {
-	const struct profile_entry *old = line->entries[OLD], *new = line->entries[NEW];
-	const struct figure_style share = { 2, false, "%" };
-
-	diff_table_figure(table, old ? old->overhead : NAN, share);
-	diff_table_figure(table, new ? new->overhead : NAN, share);
-	diff_table_figure(table, line->result, (struct figure_style){ 2, !ratio, ratio ? "" : "%" });
-	ranking_add_names(table, old ?: new, event);
+	table_put(table, cell_text(entry->object));
+	table_put(table, entry->level ? table_printf(table, "[%c] %s", entry->level, entry->symbol) :
+					cell_text(entry->symbol));
+	table_put(table, cell_text(entry->symbol));
+	table_put(table, cell_text(event));
 }
 
-static void add_lines(struct diff_table *table, const struct diff_options *options,
+/* Add their columns, for a profile of one event or of @several. */
+static void add_name_columns(struct table *table, bool several)
+{
+	const struct column columns[] = {
+		TEXT_COLUMN("Shared Object", "shared_object"),
+		TEXT_COLUMN("Symbol", NULL),
+		TEXT_COLUMN(NULL, "symbol"),
+		TEXT_COLUMN(several ? "Event" : NULL, "event"),
+	};
+
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
+}
+
+/* Frees @table. Returns the exit status. */
+static int print_table(const struct style *style, struct table *table)
+{
+	struct report report = {};
+	int status;
+
+	table->headings = HEADINGS_ALWAYS;
+	report_table(&report, table);
+	status = print_report(style, &report);
+	table_free(table);
+	return status;
+}
+
+static void add_line(struct table *table, const struct line *line, const char *event,
+		     const struct options *options)
+{
+	const struct profile_entry *old = line->entries[OLD], *new = line->entries[NEW];
+	const struct style *style = &options->style;
+
+	table_put(table, value_cell(style, old ? old->overhead : NAN, 2, CELL_PERCENT));
+	table_put(table, value_cell(style, new ? new->overhead : NAN, 2, CELL_PERCENT));
+	table_put(table, value_cell(style, line->result, 2,
+				    wants_ratio(options) ? 0 : CELL_SIGNED | CELL_PERCENT));
+	put_names(table, old ?: new, event);
+}
+
+static void add_lines(struct table *table, const struct options *options,
 		      const struct section *old, const struct section *new)
 {
 	struct line *lines = xcalloc(old->nr + new->nr, sizeof(*lines));
 	size_t nr = match_entries(options, old, new, lines);
-	bool sorted = options->sorted;
+	bool sorted = wants_sorted(options);
 
-	if (options->ratio && old->nr && new->nr &&
+	if (wants_ratio(options) && old->nr && new->nr &&
 	    (isnan(old->entries->period) || isnan(new->entries->period)))
 		note("warning: a ratio needs each profile's Period column or its \"# Event count\" line");
 	qsort_r(lines, nr, sizeof(*lines), compare_lines, &sorted);
 	for (size_t i = 0; i < nr; i++)
-		add_line(table, &lines[i], *old->event ? old->event : new->event, options->ratio);
+		add_line(table, &lines[i], *old->event ? old->event : new->event, options);
 	free(lines);
 }
 
@@ -101,43 +141,40 @@ static const struct section *counterpart(const struct profile *own, int index,
 	return &no_section;
 }
 
-static int print_profiles(const struct diff_options *options, const struct profile *old,
+static int print_profiles(const struct options *options, const struct profile *old,
 			  const struct profile *new)
 {
-	bool several = old->nr > 1 || new->nr > 1;
-	const struct table_column columns[] = {
-		{ "Baseline", "old", true },
-		{ NULL, "new", true },
-		{ options->ratio ? "Ratio" : "Delta", options->ratio ? "ratio" : "delta", true },
-		{ "Shared Object", "shared_object", false },
-		{ "Symbol", NULL, false },
-		{ NULL, "symbol", false },
-		{ several ? "Event" : NULL, "event", false },
+	bool several = old->nr > 1 || new->nr > 1, ratio = wants_ratio(options);
+	const struct column columns[] = {
+		NUMBER_COLUMN("Baseline", "old"),
+		NUMBER_COLUMN(NULL, "new"),
+		NUMBER_COLUMN(ratio ? "Ratio" : "Delta", ratio ? "ratio" : "delta"),
 	};
 	const char *old_event = old->sections->event, *new_event = new->sections->event;
-	struct diff_table table;
+	struct table table = {};
 
 	if (!several && *old_event && *new_event && strcmp(old_event, new_event) != 0)
 		note("warning: the event differs: %s in the baseline, %s in the new profile",
 		     old_event, new_event);
-	diff_table_init(&table, &options->style, columns, ARRAY_SIZE(columns));
+	table_add_columns(&table, columns, ARRAY_SIZE(columns));
+	add_name_columns(&table, several);
 	for (int i = 0; i < old->nr; i++)
 		add_lines(&table, options, &old->sections[i], counterpart(old, i, new));
 	for (int i = 0; i < new->nr; i++)
 		if (counterpart(new, i, old) == &no_section)
 			add_lines(&table, options, &no_section, &new->sections[i]);
-	return diff_table_finish(&table);
+	return print_table(&options->style, &table);
 }
 
-int diff_profiles(const struct diff_options *options, struct input inputs[NR_SIDES])
+int diff_profiles(const struct options *options, struct input inputs[NR_SETS])
 {
 	struct profile old = {}, new = {};
 	int err;
 
-	if (options->nr_gates || options->selection.from || options->selection.to ||
+	if (options->gates.nr || options->selection.from || options->selection.to ||
 	    options->selection.phase) {
 		note("%s applies to counts, and these files are profiles",
-		     options->nr_gates ? "--fail-if" : options->selection.phase ? "--phase" : "--time");
+		     options->gates.nr ? "--fail-if" : options->selection.phase ? "--phase" : "--time");
 		return EXIT_FAILURE;
 	}
 	err = profile_read(&old, &inputs[OLD]) ?: profile_read(&new, &inputs[NEW]) ?:
@@ -145,4 +182,35 @@ int diff_profiles(const struct diff_options *options, struct input inputs[NR_SID
 	profile_free(&new);
 	profile_free(&old);
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static void add_ranked(struct table *table, const struct style *style, const struct section *section)
+{
+	const struct profile_entry **ranked = xcalloc(section->nr, sizeof(*ranked));
+
+	for (size_t i = 0; i < section->nr; i++)
+		ranked[section->entries[i].rank] = &section->entries[i];
+	for (size_t i = 0; i < section->nr; i++) {
+		table_put(table, value_cell(style, ranked[i]->overhead, 2, CELL_PERCENT));
+		put_names(table, ranked[i], section->event);
+	}
+	free(ranked);
+}
+
+int print_profile(const struct style *style, struct input *in)
+{
+	static const struct column overhead = NUMBER_COLUMN("Overhead", "overhead");
+	int status = EXIT_FAILURE;
+	struct table table = {};
+	struct profile profile;
+
+	if (!profile_read(&profile, in)) {
+		table_add_columns(&table, &overhead, 1);
+		add_name_columns(&table, profile.nr > 1);
+		for (int i = 0; i < profile.nr; i++)
+			add_ranked(&table, style, &profile.sections[i]);
+		status = print_table(style, &table) ?: profile.damaged;
+	}
+	profile_free(&profile);
+	return status;
 }

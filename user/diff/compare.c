@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Matching one file's items with the other's: by name, and then by meaning. */
+/* Matching one file's items with the other's, and saying where the files are not alike. */
 #include <stdlib.h>
 
-#include "diff/pair.h"
+#include "diff/compare.h"
 
 /* A change of at most this many standard errors is noise: about 95% confidence. */
 #define NOISE_ERRORS	2
@@ -26,22 +26,22 @@ static bool same_unit(const struct item *a, const struct item *b)
 	return !strcmp(a->unit, b->unit) || isnan(a->value) || isnan(b->value);
 }
 
-/* Some items of a side that follow each other: those of one cgroup, or all. */
+/* Some items of a data set that follow each other: those of one cgroup, or all. */
 struct section {
 	const char *cgroup;
 	int first, end;
 };
 
-static int count_alike(const struct side *side, const struct section *section, const struct item *item)
+static int count_alike(const struct dataset *set, const struct section *section, const struct item *item)
 {
 	int nr = 0;
 
 	for (int i = section->first; i < section->end; i++)
-		nr += same_meaning(&side->items[i], item);
+		nr += same_meaning(&set->items[i], item);
 	return nr;
 }
 
-static void match(struct pair *pair, const struct side *new, const struct section *section,
+static void match(struct pair *pair, const struct dataset *new, const struct section *section,
 		  bool *taken, bool (*same)(const struct item *, const struct item *))
 {
 	for (int i = section->first; i < section->end && !pair->items[NEW]; i++) {
@@ -57,7 +57,7 @@ static void match(struct pair *pair, const struct side *new, const struct sectio
 static void match_section(struct comparison *comparison, const struct section *from,
 			  const struct section *among, bool *taken)
 {
-	const struct side *old = &comparison->sides[OLD], *new = &comparison->sides[NEW];
+	const struct dataset *old = &comparison->sets[OLD], *new = &comparison->sets[NEW];
 	struct pair *pairs = comparison->pairs;
 
 	for (int i = from->first; i < from->end; i++)
@@ -75,13 +75,13 @@ static int by_cgroup_name(const void *a, const void *b)
 }
 
 /* A new array of *@nr, by their names. The times, which come first, share theirs with the machine. */
-static struct section *sections_of(const struct side *side, bool by_cgroup, int *nr)
+static struct section *sections_of(const struct dataset *set, bool by_cgroup, int *nr)
 {
-	struct section *sections = xcalloc(side->nr_items, sizeof(*sections));
+	struct section *sections = xcalloc(set->nr_items, sizeof(*sections));
 
 	*nr = 0;
-	for (int i = 0; i < side->nr_items; i++) {
-		const char *cgroup = by_cgroup ? side->items[i].cgroup : "";
+	for (int i = 0; i < set->nr_items; i++) {
+		const char *cgroup = by_cgroup ? set->items[i].cgroup : "";
 
 		if (!i || strcmp(cgroup, sections[*nr - 1].cgroup) != 0)
 			sections[(*nr)++] = (struct section){ cgroup, i, i };
@@ -93,12 +93,12 @@ static struct section *sections_of(const struct side *side, bool by_cgroup, int 
 
 static void match_all(struct comparison *comparison, bool *taken)
 {
-	const struct side *sides = comparison->sides;
+	const struct dataset *sets = comparison->sets;
 	/* Two files of one cgroup each are compared whatever its name. */
-	bool by_cgroup = sides[OLD].replay->plan.cgroups.nr > 1 || sides[NEW].replay->plan.cgroups.nr > 1;
+	bool by_cgroup = sets[OLD].replay->plan.cgroups.nr > 1 || sets[NEW].replay->plan.cgroups.nr > 1;
 	int nr_old, nr_new, next = 0;
-	struct section *old = sections_of(&sides[OLD], by_cgroup, &nr_old);
-	struct section *new = sections_of(&sides[NEW], by_cgroup, &nr_new);
+	struct section *old = sections_of(&sets[OLD], by_cgroup, &nr_old);
+	struct section *new = sections_of(&sets[NEW], by_cgroup, &nr_new);
 
 	for (int i = 0; i < nr_old; i++) {
 		while (next < nr_new && by_cgroup_name(&new[next], &old[i]) < 0)
@@ -110,7 +110,7 @@ static void match_all(struct comparison *comparison, bool *taken)
 	free(old);
 }
 
-/* The figures are those that report prints, unless the interval is not theirs. */
+/* The values are those that report prints, unless the interval is not theirs. */
 static void choose_values(struct pair *pair, bool significant)
 {
 	const struct mean *old = &pair->items[OLD]->mean, *new = &pair->items[NEW]->mean;
@@ -129,7 +129,7 @@ static void choose_values(struct pair *pair, bool significant)
 static void compute(struct pair *pair, const struct comparison *comparison)
 {
 	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
-	const struct side *sides = comparison->sides;
+	const struct dataset *sets = comparison->sets;
 
 	pair->values[OLD] = old ? old->value : NAN;
 	pair->values[NEW] = new ? new->value : NAN;
@@ -142,14 +142,14 @@ static void compute(struct pair *pair, const struct comparison *comparison)
 	pair->ratio = ratio_of(pair->values[NEW], pair->values[OLD]);
 	if (pair_has_bounds(pair))
 		pair->within_noise = !pair_is_significant(pair);
-	else if (old && new && (side_is_repeated(&sides[OLD]) || side_is_repeated(&sides[NEW])))
+	else if (old && new && (dataset_is_repeated(&sets[OLD]) || dataset_is_repeated(&sets[NEW])))
 		pair->within_noise = fabs(pair->delta) <=
 				     NOISE_ERRORS * hypot(old->noise, new->noise);
 }
 
 void pair_up(struct comparison *comparison)
 {
-	const struct side *old = &comparison->sides[OLD], *new = &comparison->sides[NEW];
+	const struct dataset *old = &comparison->sets[OLD], *new = &comparison->sets[NEW];
 	const char *experiment = old->replay->plan.experiment, *other = new->replay->plan.experiment;
 	struct pair *pairs = xcalloc(old->nr_items + new->nr_items, sizeof(*pairs));
 	bool *taken = xcalloc(new->nr_items, sizeof(*taken));
@@ -179,24 +179,28 @@ bool pair_formulas_differ(const struct pair *pair)
 	return old && new && strcmp(old->formula ?: "", new->formula ?: "") != 0;
 }
 
-char *pair_label(const struct pair *pair)
+void pair_label(const struct pair *pair, struct buf *text)
 {
 	const struct item *item = pair_item(pair);
-	const char *in = *item->cgroup ? " in " : "";
 
-	if (*item->pmu && !strstr(item->name, item->pmu))
-		return xasprintf("%s [%s]%s%s", item->name, item->pmu, in, item->cgroup);
-	return xasprintf("%s%s%s", item->name, in, item->cgroup);
+	buf_label(text, item->name, 0);
+	if (*item->pmu && !strstr(item->name, item->pmu)) {
+		buf_text(text, " [");
+		buf_label(text, item->pmu, 0);
+		buf_char(text, ']');
+	}
+	buf_text(text, *item->cgroup ? " in " : "");
+	buf_label(text, item->cgroup, 0);
 }
 
-bool pair_is_wanted(const struct pair *pair, const struct diff_options *options)
+bool pair_is_wanted(const struct pair *pair, const struct options *options)
 {
 	const struct item *item = pair_item(pair);
 
 	if (item->kind == ITEM_CPU_TIME && isnan(pair->values[OLD]) && isnan(pair->values[NEW]))
 		return false;
 	return (pair->items[OLD] || !options->baseline_only) &&
-	       (item->asked || !options->selection.metrics.selected.nr || options->experiment);
+	       (item->asked || !options->selection.metrics.selected.nr || options->run);
 }
 
 void pair_remarks(const struct pair *pair, struct buf *text)
@@ -219,4 +223,111 @@ void pair_remarks(const struct pair *pair, struct buf *text)
 		buf_text(text, ", outliers are left out");
 	if (pair_formulas_differ(pair))
 		buf_text(text, ", the formulas differ");
+}
+
+static bool is_recording(const struct plan *plan)
+{
+	return *plan->machine.cpu.vendor;
+}
+
+static bool states_target(const struct plan *plan)
+{
+	return is_recording(plan) || (plan->from_perf_stat && !plan->target_unstated);
+}
+
+static void describe_model(const struct plan *plan, struct buf *text)
+{
+	if (is_recording(plan))
+		buf_printf(text, "%s (%s family %d model %d)", plan->machine.cpu.name,
+			   plan->machine.cpu.vendor, plan->machine.cpu.family, plan->machine.cpu.model);
+}
+
+static void describe_smt(const struct plan *plan, struct buf *text)
+{
+	if (plan->machine.smt >= 0)
+		buf_text(text, plan->machine.smt ? "on" : "off");
+}
+
+/* As "0-3,8". Targets come in the order of their CPUs. */
+static void describe_cpus(const struct plan *plan, struct buf *text)
+{
+	const struct target *targets = plan->targets.list;
+
+	if (plan->grain != AGGR_CPU || plan->targets.generation || plan->follows || plan->cgroups.nr > 1)
+		return;
+	for (int first = 0, last; first < plan->targets.nr; first = last + 1) {
+		for (last = first; last + 1 < plan->targets.nr; last++)
+			if (targets[last + 1].id.cpu - 1 != targets[last].id.cpu)
+				break;
+		buf_printf(text, "%s%d", first ? "," : "", targets[first].id.cpu);
+		if (last > first)
+			buf_printf(text, "-%d", targets[last].id.cpu);
+	}
+}
+
+static void describe_cpu_list(const struct plan *plan, struct buf *text)
+{
+	if (plan->per_task)
+		buf_text(text, "only the workload's time on any");
+	else if (states_target(plan))
+		buf_text(text, plan->cpu_list ?: "all");
+}
+
+static void describe_subject(const struct plan *plan, struct buf *text)
+{
+	if (states_target(plan) && !plan->cgroups.nr)
+		buf_text(text, plan->per_task ? "a task" : "the whole machine");
+}
+
+static void describe_command(const struct plan *plan, struct buf *text)
+{
+	if (plan->command)
+		buf_printf(text, "'%s'", plan->command);
+	else if (is_recording(plan))
+		buf_text(text, "none");
+}
+
+/* Several cgroups are matched by their names. */
+static void describe_cgroup(const struct plan *plan, struct buf *text)
+{
+	if (plan->cgroups.nr <= 1)
+		buf_text(text, plan->cgroups.nr ? plan->cgroups.list[0] : "none");
+}
+
+/* Warn if the two files differ in this. Returns whether both of them state it. */
+static bool warn_if_unlike(const char *what, void (*describe)(const struct plan *, struct buf *),
+			   const struct dataset *old, const struct dataset *new)
+{
+	struct buf a = {}, b = {}, message = {};
+	bool stated;
+
+	describe(&old->replay->plan, &a);
+	describe(&new->replay->plan, &b);
+	stated = a.len && b.len;
+	if (stated && strcmp(buf_string(&a), buf_string(&b)) != 0) {
+		buf_label(&message, buf_string(&a), 0);
+		buf_printf(&message, " in %s, ", old->replay->in->name);
+		buf_label(&message, buf_string(&b), 0);
+		note("warning: %s differs: %s in %s", what, buf_string(&message),
+		     new->replay->in->name);
+	}
+	buf_free(&message);
+	buf_free(&b);
+	buf_free(&a);
+	return stated;
+}
+
+/* What a file does not state is not compared. */
+void warn_unlike(const struct comparison *comparison)
+{
+	const struct dataset *old = &comparison->sets[OLD], *new = &comparison->sets[NEW];
+
+	warn_if_unlike("the CPU model", describe_model, old, new);
+	warn_if_unlike("SMT", describe_smt, old, new);
+	warn_if_unlike("what was counted", describe_subject, old, new);
+	if (!warn_if_unlike("the CPU list", describe_cpus, old, new))
+		warn_if_unlike("the CPU list", describe_cpu_list, old, new);
+	if (!comparison->options->run)
+		warn_if_unlike("the command", describe_command, old, new);
+	warn_if_unlike("the cgroup", describe_cgroup, old, new);
 }

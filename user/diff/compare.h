@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The rows of a comparison: each item with its counterpart, and the change between them. */
-#ifndef PSTAT_DIFF_PAIR_H
-#define PSTAT_DIFF_PAIR_H
+#ifndef PSTAT_DIFF_COMPARE_H
+#define PSTAT_DIFF_COMPARE_H
 
-#include "diff/options.h"
-#include "diff/side.h"
+#include "cli/options.h"
+#include "diff/dataset.h"
+
+enum { OLD, NEW, NR_SETS };
 
 struct pair {
-	const struct item *items[NR_SIDES];	/* one may be NULL */
+	const struct item *items[NR_SETS];	/* one may be NULL */
 	int rank;		/* the baseline's order, then the rest in theirs */
-	/* NAN where there is no such figure. */
-	double values[NR_SIDES];
+	/* NAN where there is no such value. */
+	double values[NR_SETS];
 	double delta;
 	double ratio;
 	bool trimmed;		/* those are of the items' means, and not of their values */
@@ -28,8 +30,8 @@ static inline const struct item *pair_item(const struct pair *pair)
 /* Whether each file was recorded with its own --metric of this id. */
 bool pair_formulas_differ(const struct pair *pair);
 
-/* Its name for people, with the PMU where the name does not tell. A new string. */
-char *pair_label(const struct pair *pair);
+/* Its name for people, with the PMU where the name does not tell. */
+void pair_label(const struct pair *pair, struct buf *text);
 
 static inline bool pair_has_bounds(const struct pair *pair)
 {
@@ -54,28 +56,52 @@ static inline bool pair_is_printed(const struct pair *pair)
 }
 
 /* Whether the flags leave its row in. With --run, -M says what to count, and leaves none out. */
-bool pair_is_wanted(const struct pair *pair, const struct diff_options *options);
+bool pair_is_wanted(const struct pair *pair, const struct options *options);
 
-/* What there is to say of its figures, but for their noise. Each remark begins with ", ". */
+/* What there is to say of its values, but for their noise. Each remark begins with ", ". */
 void pair_remarks(const struct pair *pair, struct buf *text);
 
 /* Two files, and their rows. */
 struct comparison {
-	const struct diff_options *options;
-	struct side sides[NR_SIDES];
+	const struct options *options;
+	struct gate *gates;	/* one for each of options->gates */
+	double shell_time;	/* with --run, the seconds of each run that went to starting its shell */
+	struct dataset sets[NR_SETS];
 	struct pair *pairs;
 	int nr_pairs;
-	bool alternated;	/* the runs took turns, so those of one index belong together */
+	bool alternated;	/* the runs of one index belong together */
+	struct gate_result *results;
+	int nr_results;
 };
 
-/* Once it has its sides, give it a new array of pairs, by rank. */
+/* Once it has its data sets, give it a new array of pairs, by rank. */
 void pair_up(struct comparison *comparison);
 
-/* The key of the cgroup's column, or NULL if neither file has one. */
-static inline const char *cgroup_key(const struct side sides[NR_SIDES])
+/* Warn where the two were not measured alike. */
+void warn_unlike(const struct comparison *comparison);
+
+static inline bool wants_ratio(const struct options *options)
 {
-	return sides[OLD].replay->plan.cgroups.nr || sides[NEW].replay->plan.cgroups.nr ? "cgroup" :
-											  NULL;
+	return options->compute == COMPUTE_RATIO || options->compute == COMPUTE_SORTED_RATIO;
+}
+
+static inline bool wants_sorted(const struct options *options)
+{
+	return options->compute >= COMPUTE_SORTED_DELTA;
+}
+
+/* For qsort(): the largest result first, deltas by their size, and NAN last. */
+static inline int compare_results(double a, double b)
+{
+	a = isnan(a) ? -1 : fabs(a);
+	b = isnan(b) ? -1 : fabs(b);
+	return (a < b) - (a > b);
+}
+
+/* @new / @old, or NAN where that is no value. */
+static inline double ratio_of(double new, double old)
+{
+	return old > 0 && isfinite(new / old) ? new / old : NAN;
 }
 
 #endif

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One of the two files: its totals and metrics, and whether they can be trusted. */
-#ifndef PSTAT_DIFF_SIDE_H
-#define PSTAT_DIFF_SIDE_H
+#ifndef PSTAT_DIFF_DATASET_H
+#define PSTAT_DIFF_DATASET_H
 
-#include "diff/shift.h"
 #include "aggr/aggr.h"
+#include "diff/stats.h"
 
 enum item_kind {
 	ITEM_TIME,
@@ -31,7 +31,7 @@ struct item {
 	bool whole;		/* a plain count, which @count has exactly */
 	u128 count;
 	int decimals;
-	bool share;
+	bool is_percent;	/* so it changes in points */
 	bool asked;		/* by -M or --metric */
 	bool doubtful;
 	bool printed;		/* it is taken as perf printed it */
@@ -42,13 +42,13 @@ struct item {
 	bool elsewhere;		/* nothing ran on its kind of core, but on another */
 	const char *unknown;	/* why @value is NAN */
 
-	/* Of a share of topdown: */
+	/* Of a topdown node: */
 	int level;		/* from 1; 0 for any other item */
-	char *parent;		/* the id of the share that it is a part of, or NULL */
+	char *parent;		/* the id of the node that it is a part of, or NULL */
 	double slots;		/* that 100% stands for */
 };
 
-struct side {
+struct dataset {
 	struct replay *replay;
 	struct item *items;
 	int nr_items;
@@ -58,13 +58,13 @@ struct side {
 	const char *flaw;	/* why its phase is not to be trusted, or NULL */
 };
 
-static inline bool side_is_repeated(const struct side *side)
+static inline bool dataset_is_repeated(const struct dataset *set)
 {
-	return side->runs != 1;
+	return set->runs != 1;
 }
 
 /* Whether the file is whole, and its workload succeeded. */
-bool side_is_sound(const struct side *side, struct reason *why);
+bool dataset_is_sound(const struct dataset *set, struct reason *why);
 
 /*
  * Whether @name, as a gate or -M has it, means @item, which may be NULL. A count is the sum of the
@@ -73,13 +73,7 @@ bool side_is_sound(const struct side *side, struct reason *why);
 bool item_is(const struct item *item, const char *name);
 
 /* Returns 0, or -1 or -EXIT_USAGE after printing an error. side_free() is due either way. */
-int side_load(struct side *side, struct input *in, const struct selection *selection);
-void side_free(struct side *side);
-
-/* After the last item of a scope, which begin at @first: add the sums over a hybrid part's PMUs. */
-void side_add_sums(struct side *side, int first);
-
-/* Warn where the two were not measured alike. With @any_commands, theirs are meant to differ. */
-void side_warn_unlike(const struct side *old, const struct side *new, bool any_commands);
+int dataset_load(struct dataset *set, struct input *in, const struct selection *selection);
+void dataset_free(struct dataset *set);
 
 #endif

@@ -1,32 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Replaying a file into a sink that keeps its summary. */
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "catalog/catalog.h"
-#include "diff/side.h"
+#include "diff/dataset.h"
 #include "metrics/adopt.h"
 
 enum { ELAPSED, USER, SYSTEM, NR_TIMES };
 
 /* perf prints a standard error to a hundredth of a percent, so a smaller one reads as none. */
 #define LEAST_PRINTED_ERROR	0.00005
+/* A sum is sound while at most this part of it is not. */
+#define DOUBT_TOLERANCE		0.01
+/* Each percentage that perf prints is rounded. */
+#define WHOLE_TIME		101
 
 struct collector {
 	struct sink sink;
-	struct side *side;
+	struct dataset *set;
 	const struct view *view;
 	bool *redundant;	/* per event */
-	double *runs;		/* of each: its times, its values and its figures */
+	double *runs;		/* of each: its times, its counts and its metric values */
 	size_t width;		/* of one of those rows */
 	int nr_runs;
 };
 
-static struct item *add_item(struct side *side, enum item_kind kind, const char *name,
+static struct item *add_item(struct dataset *set, enum item_kind kind, const char *name,
 			     const char *title)
 {
-	struct item *item = &side->items[side->nr_items++];
+	struct item *item = &set->items[set->nr_items++];
 
 	*item = (struct item){
 		.kind = kind,
@@ -43,15 +45,15 @@ static struct item *add_item(struct side *side, enum item_kind kind, const char 
 /* From this @column of the runs. Unless the file holds several, the noise is what perf printed. */
 static void set_mean(const struct collector *collector, struct item *item, size_t column)
 {
-	const struct side *side = collector->side;
+	const struct dataset *set = collector->set;
 	double *series;
 
 	if (collector->nr_runs < 2 || isnan(item->value)) {
 		/* Of its runs, perf keeps no more than one CPU time. */
-		bool unknown = !side_is_repeated(side) || item->printed || item->kind == ITEM_CPU_TIME;
+		bool unknown = !dataset_is_repeated(set) || item->printed || item->kind == ITEM_CPU_TIME;
 		double error = fmax(item->noise, fabs(item->value) * LEAST_PRINTED_ERROR);
 
-		item->mean = mean_as_printed(item->value, unknown ? NAN : error, side->runs);
+		item->mean = mean_as_printed(item->value, unknown ? NAN : error, set->runs);
 		return;
 	}
 	series = xcalloc(collector->nr_runs, sizeof(*series));
@@ -61,10 +63,10 @@ static void set_mean(const struct collector *collector, struct item *item, size_
 	free(series);
 }
 
-static struct item *add_time(struct side *side, enum item_kind kind, const char *name,
+static struct item *add_time(struct dataset *set, enum item_kind kind, const char *name,
 			     const char *title, double ns)
 {
-	struct item *item = add_item(side, kind, name, title);
+	struct item *item = add_item(set, kind, name, title);
 
 	item->meaning = xstrdup(name);
 	item->unit = "s";
@@ -76,7 +78,7 @@ static struct item *add_time(struct side *side, enum item_kind kind, const char 
 static void add_elapsed(const struct collector *collector, const struct result *result)
 {
 	u64 duration = result->interval->duration;
-	struct item *item = add_time(collector->side, ITEM_TIME, "elapsed", "Elapsed",
+	struct item *item = add_time(collector->set, ITEM_TIME, "elapsed", "Elapsed",
 				     duration ? (double)duration : NAN);
 
 	item->noise = result->elapsed_noise;
@@ -102,17 +104,17 @@ static void add_cpu_time(const struct collector *collector, const struct result 
 
 	if (name_is_taken(collector->view, name))
 		return;
-	item = add_time(collector->side, ITEM_CPU_TIME, name, system ? "sys" : name,
+	item = add_time(collector->set, ITEM_CPU_TIME, name, system ? "sys" : name,
 			outcome->has_usage ? (double)ns : NAN);
 	item->unknown = "not measured";
 	set_mean(collector, item, system ? SYSTEM : USER);
 	item->noise = fmax(item->mean.error, 0);
 }
 
-static struct item *add_event(struct side *side, const struct event *event,
+static struct item *add_event(struct dataset *set, const struct event *event,
 			      const struct value *value, bool unsound)
 {
-	struct item *item = add_item(side, ITEM_EVENT, event->name, event->name);
+	struct item *item = add_item(set, ITEM_EVENT, event->name, event->name);
 	const char *known = catalog_event_name(&event->id);
 
 	item->meaning = known ? xasprintf("%s:%u", known, event->id.exclude) :
@@ -131,10 +133,10 @@ static struct item *add_event(struct side *side, const struct event *event,
 	return item;
 }
 
-static struct item *add_metric(struct side *side, const struct binding *binding,
-			       const struct metric_value *figure, bool printed)
+static struct item *add_metric(struct dataset *set, const struct binding *binding,
+			       const struct metric_value *mval, bool printed)
 {
-	struct item *item = add_item(side, ITEM_METRIC, binding->id, binding->title);
+	struct item *item = add_item(set, ITEM_METRIC, binding->id, binding->title);
 	const struct metric *metric = binding->metric;
 
 	/*
@@ -144,20 +146,20 @@ static struct item *add_metric(struct side *side, const struct binding *binding,
 	item->meaning = xasprintf("%.*s:%u", binding->id_len, binding->id, binding->exclude);
 	item->formula = metric->flags & METRIC_USERS ? xstrdup(metric->formula) : NULL;
 	item->pmu = pmu_label(binding->pmu);
-	item->share = metric->flags & METRIC_PERCENT;
-	item->unit = item->share ? "%" : "";
+	item->is_percent = metric->flags & METRIC_PERCENT;
+	item->unit = item->is_percent ? "%" : "";
 	item->asked = binding->asked;
-	item->value = figure->value;
-	item->noise = figure->noise;
-	item->doubtful = figure->doubtful;
+	item->value = mval->value;
+	item->noise = mval->noise;
+	item->doubtful = mval->doubtful;
 	item->decimals = metric->decimals;
 	item->printed = printed;
 	item->redundant = metric->flags & METRIC_EACH_EVENT && !binding->asked;
 	item->additive = metric->flags & METRIC_EACH_EVENT;
 	item->level = metric->level;
 	item->parent = metric->parent ? xstrdup(metric->parent) : NULL;
-	item->slots = figure->slots;
-	side->has_printed |= printed;
+	item->slots = mval->slots;
+	set->has_printed |= printed;
 	return item;
 }
 
@@ -179,10 +181,10 @@ static void collect_run(struct sink *sink, const struct result *result)
 	const struct view *view = collector->view;
 	const struct interval *total = result->interval;
 	const struct outcome *outcome = &result->outcome;
-	size_t nr_figures = (size_t)view->scopes.nr * view->metrics.nr;
+	size_t nr_mvals = (size_t)view->scopes.nr * view->metrics.nr;
 	double *row;
 
-	collector->width = NR_TIMES + total->nr_values + nr_figures;
+	collector->width = NR_TIMES + total->nr_values + nr_mvals;
 	collector->runs = xreallocarray(collector->runs, collector->nr_runs + 1,
 					collector->width * sizeof(*row));
 	row = &collector->runs[collector->nr_runs++ * collector->width];
@@ -192,7 +194,7 @@ static void collect_run(struct sink *sink, const struct result *result)
 	row += NR_TIMES;
 	for (int i = 0; i < total->nr_values; i++)
 		*row++ = amount_of(&total->values[i], &view->plan->events[i % view->plan->nr_events]);
-	for (size_t i = 0; i < nr_figures; i++)
+	for (size_t i = 0; i < nr_mvals; i++)
 		*row++ = result->mvals[i].value;
 }
 
@@ -215,6 +217,141 @@ static bool ran_elsewhere(const struct plan *plan, const struct value *values, c
 	return other;
 }
 
+static bool is_alike(const struct item *a, const struct item *b)
+{
+	if (a->kind != b->kind || !b->additive || !*b->pmu || b->in_sum)
+		return false;
+	if (!a->event)
+		return !strcmp(a->meaning, b->meaning);
+	return a->event->id.exclude == b->event->id.exclude && event_id_alike(&a->event->id, &b->event->id);
+}
+
+/* Put the first item like @parts[0] of each further PMU after it, and return how many there are. */
+static int find_parts(struct item **parts, const struct item *end)
+{
+	int nr = 1;
+
+	for (struct item *item = *parts + 1; item < end; item++) {
+		int known = 0;
+
+		if (!is_alike(*parts, item))
+			continue;
+		while (known < nr && strcmp(parts[known]->pmu, item->pmu) != 0)
+			known++;
+		if (known == nr)
+			parts[nr++] = item;
+	}
+	return nr;
+}
+
+/*
+ * perf scales what a task counted on each kind of core up to the task's whole time. Where the kinds
+ * have had no more than that between them, this returns their percentages, added up; and else 0.
+ */
+static double shared_time(const struct plan *plan, struct item **parts, int nr)
+{
+	double sum = 0;
+
+	for (int i = 0; i < nr; i++)
+		sum += parts[i]->elsewhere ? 0 : parts[i]->running;
+	return plan->from_perf_stat && (plan->per_task || plan->target_unstated) && sum <= WHOLE_TIME ?
+	       sum : 0;
+}
+
+static struct mean add_means(const struct dataset *set, const struct item *sum, struct item **parts,
+			     int nr)
+{
+	double *series = xcalloc(set->runs, sizeof(*series));
+	struct mean mean = mean_as_printed(sum->value, dataset_is_repeated(set) ? sum->noise : NAN,
+					   set->runs);
+	bool has_runs = !isnan(sum->value);
+
+	for (int i = 0; has_runs && i < nr; i++) {
+		if (parts[i]->elsewhere)
+			continue;
+		has_runs = parts[i]->mean.series && parts[i]->mean.runs == set->runs;
+		for (int run = 0; has_runs && run < set->runs; run++)
+			series[run] += parts[i]->mean.series[run];
+	}
+	if (has_runs)
+		mean = mean_of_runs(series, set->runs);
+	free(series);
+	return mean;
+}
+
+static void add_up(const struct plan *plan, struct item *sum, struct item **parts, int nr)
+{
+	double time = shared_time(plan, parts, nr), doubtful = 0;
+
+	for (int i = 0; i < nr; i++) {
+		struct item *part = parts[i];
+		double weight = time > 0 ? part->running / time : 1;
+
+		part->in_sum = true;
+		if (part->elsewhere)
+			continue;
+		sum->value += weight * part->value;
+		sum->noise = hypot(sum->noise, weight * part->noise);
+		sum->count += part->count;
+		sum->whole &= part->whole && weight == 1;
+		doubtful += part->doubtful ? weight * part->value : 0;
+		/* A whole machine's events may have been multiplexed instead. */
+		sum->doubtful |= weight < 1 && !plan->per_task;
+	}
+	sum->doubtful |= doubtful > DOUBT_TOLERANCE * sum->value;
+}
+
+static void add_sum(struct dataset *set, struct item **parts, int nr)
+{
+	struct item *sum = &set->items[set->nr_items++];
+	const struct item *first = *parts;
+	const struct event_id *id = first->event ? &first->event->id : NULL;
+
+	*sum = (struct item){
+		.kind = first->kind,
+		.name = id && strcmp(first->name, parts[1]->name) != 0 ?
+			xasprintf("%s%s", id->base, exclude_modifiers(id->exclude)) :
+			xstrdup(first->name),
+		.meaning = id && !id->usual ? xasprintf("%s%s", id->base, exclude_modifiers(id->exclude)) :
+					      xstrdup(first->meaning),
+		.pmu = "",
+		.cgroup = "",
+		.unit = first->unit,
+		.event = first->event,
+		.whole = true,
+		.decimals = first->decimals,
+		.asked = first->asked,
+		.redundant = first->redundant,
+		.is_sum = true,
+		.unknown = first->unknown,
+	};
+	sum->title = xstrdup(id ? sum->name : first->title);
+	add_up(&set->replay->plan, sum, parts, nr);
+	sum->mean = add_means(set, sum, parts, nr);
+}
+
+/*
+ * On a hybrid part a count has a row for each kind of core, and the work is their sum. The items of
+ * the scope begin at @first.
+ */
+static void add_sums(struct dataset *set, int first)
+{
+	struct item *end = set->items + set->nr_items;
+	struct item **parts = xcalloc(set->nr_items - first, sizeof(struct item *));
+
+	for (struct item *item = set->items + first; item < end; item++) {
+		int nr;
+
+		if (!is_alike(item, item))
+			continue;
+		*parts = item;
+		nr = find_parts(parts, end);
+		if (nr > 1)
+			add_sum(set, parts, nr);
+	}
+	free(parts);
+}
+
 /* There is one scope, or one for each cgroup. Those list only what was counted for them. */
 static void add_scope(const struct collector *collector, const struct result *result, int index)
 {
@@ -223,9 +360,9 @@ static void add_scope(const struct collector *collector, const struct result *re
 	const struct metrics *metrics = &view->metrics;
 	const struct plan *plan = view->plan;
 	const struct value *values = &result->interval->values[(size_t)index * plan->nr_events];
-	struct side *side = collector->side;
+	struct dataset *set = collector->set;
 	bool all = view->scopes.nr == 1;
-	int first = side->nr_items;
+	int first = set->nr_items;
 	struct item *item;
 
 	for (int i = 0; i < plan->nr_events; i++) {
@@ -234,7 +371,7 @@ static void add_scope(const struct collector *collector, const struct result *re
 		if (!metrics->event_shown[i] || plan->events[i].id.traits & EVENT_PRINTED ||
 		    !(all || scope->cpus[i]))
 			continue;
-		item = add_event(side, &plan->events[i], value,
+		item = add_event(set, &plan->events[i], value,
 				 value_unsound(metrics, value, result->interval->duration));
 		item->redundant = collector->redundant[i];
 		item->elsewhere = ran_elsewhere(plan, values, &plan->events[i].id.pmu);
@@ -243,21 +380,21 @@ static void add_scope(const struct collector *collector, const struct result *re
 	}
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		const struct binding *binding = metrics->shown[i];
-		const struct metric_value *figure = result_mval(result, index, binding);
+		const struct metric_value *mval = result_mval(result, index, binding);
 
-		if (!strcmp(binding->id, side->items->name)) {
-			side->items->asked = true;
+		if (!strcmp(binding->id, set->items->name)) {
+			set->items->asked = true;
 		} else if (all || scope->cpus[binding->event]) {
-			item = add_metric(side, binding, figure, binding_is_printed(metrics, binding));
+			item = add_metric(set, binding, mval, binding_is_printed(metrics, binding));
 			item->elsewhere = ran_elsewhere(plan, values, binding->pmu);
 			item->running = value_percent_running(&values[binding->event]);
 			set_mean(collector, item,
-				 NR_TIMES + result->interval->nr_values + (figure - result->mvals));
+				 NR_TIMES + result->interval->nr_values + (mval - result->mvals));
 		}
 	}
-	side_add_sums(side, first);
-	for (int i = first; plan->cgroups.nr && i < side->nr_items; i++)
-		side->items[i].cgroup = plan->cgroups.list[scope->id.cgroup];
+	add_sums(set, first);
+	for (int i = first; plan->cgroups.nr && i < set->nr_items; i++)
+		set->items[i].cgroup = plan->cgroups.list[scope->id.cgroup];
 }
 
 static int collect_summary(struct sink *sink, const struct result *result)
@@ -267,12 +404,12 @@ static int collect_summary(struct sink *sink, const struct result *result)
 	size_t rows = view->plan->nr_events + view->metrics.nr_shown;
 	/* Each sum has two parts or more. */
 	size_t per_scope = rows + rows / 2;
-	struct side *side = collector->side;
+	struct dataset *set = collector->set;
 
-	side->runs = result->nr_runs == REPEATS_UNKNOWN ? 0 : result->nr_runs;
-	side->status = result->outcome.status;
-	side->flaw = result->flaw;
-	side->items = xcalloc(NR_TIMES + view->scopes.nr * per_scope, sizeof(*side->items));
+	set->runs = result->nr_runs == REPEATS_UNKNOWN ? 0 : result->nr_runs;
+	set->status = result->outcome.status;
+	set->flaw = result->flaw;
+	set->items = xcalloc(NR_TIMES + view->scopes.nr * per_scope, sizeof(*set->items));
 	add_elapsed(collector, result);
 	add_cpu_time(collector, result, false);
 	add_cpu_time(collector, result, true);
@@ -282,7 +419,7 @@ static int collect_summary(struct sink *sink, const struct result *result)
 }
 
 /*
- * The events that only repeat a row: those behind topdown's shares and memory's totals, and the
+ * The events that only repeat a row: those behind topdown's nodes and memory's totals, and the
  * elapsed time. Where events were named, any but topdown's own may be what the user wants to see.
  */
 static bool *find_redundant(struct metrics *metrics)
@@ -310,19 +447,19 @@ static bool *find_redundant(struct metrics *metrics)
 	return redundant;
 }
 
-bool side_is_sound(const struct side *side, struct reason *why)
+bool dataset_is_sound(const struct dataset *set, struct reason *why)
 {
-	const char *name = side->replay->in->name;
+	const char *name = set->replay->in->name;
 
-	if (side->replay->damaged)
+	if (set->replay->damaged)
 		return refuse(why, false, "%s is damaged", name);
-	if (side->replay->cut)
+	if (set->replay->cut)
 		return refuse(why, false, "%s is cut short", name);
-	if (side->flaw)
-		return refuse(why, false, "in %s, %s", name, side->flaw);
-	if (side->status)
+	if (set->flaw)
+		return refuse(why, false, "in %s, %s", name, set->flaw);
+	if (set->status)
 		return refuse(why, false, "the workload in %s failed, with status %d", name,
-			      side->status);
+			      set->status);
 	return true;
 }
 
@@ -339,23 +476,23 @@ bool item_is(const struct item *item, const char *name)
 	       (!strncasecmp(item->name, name, len) && strchr(":", item->name[len]));
 }
 
-int side_load(struct side *side, struct input *in, const struct selection *selection)
+int dataset_load(struct dataset *set, struct input *in, const struct selection *selection)
 {
 	static const struct sink_ops ops = {
 		.begin = collect_begin,
 		.run = collect_run,
 		.summary = collect_summary,
 	};
-	struct collector collector = { .sink.ops = &ops, .side = side };
+	struct collector collector = { .sink.ops = &ops, .set = set };
 	struct aggregate aggr;
 	int err;
 
-	*side = (struct side){ .replay = replay_open(in) };
-	if (!side->replay)
+	*set = (struct dataset){ .replay = replay_open(in) };
+	if (!set->replay)
 		return -1;
-	if (adopt_for_file(&side->replay->plan, &selection->metrics))
+	if (adopt_for_file(&set->replay->plan, &selection->metrics))
 		return -1;
-	err = aggr_init(&aggr, &side->replay->plan, selection);
+	err = aggr_init(&aggr, &set->replay->plan, selection);
 	if (!err) {
 		/*
 		 * A metric that this file lacks is only noted: the other may have it, and a
@@ -363,29 +500,29 @@ int side_load(struct side *side, struct input *in, const struct selection *selec
 		 */
 		metrics_note_unmet(&aggr.views->metrics, &selection->metrics, in->name);
 		collector.redundant = find_redundant(&aggr.views->metrics);
-		err = aggr_replay(&aggr, side->replay, &collector.sink);
+		err = aggr_replay(&aggr, set->replay, &collector.sink);
 	}
 	err = aggr_close(&aggr, err) ?: err;
 	free(collector.redundant);
 	free(collector.runs);
 	if (err)
 		return err;
-	if (side->status)
-		note("warning: the workload in %s failed, with status %d", in->name, side->status);
+	if (set->status)
+		note("warning: the workload in %s failed, with status %d", in->name, set->status);
 	return 0;
 }
 
-void side_free(struct side *side)
+void dataset_free(struct dataset *set)
 {
-	for (int i = 0; i < side->nr_items; i++) {
-		free(side->items[i].name);
-		free(side->items[i].title);
-		free(side->items[i].meaning);
-		free(side->items[i].formula);
-		free(side->items[i].parent);
-		mean_free(&side->items[i].mean);
+	for (int i = 0; i < set->nr_items; i++) {
+		free(set->items[i].name);
+		free(set->items[i].title);
+		free(set->items[i].meaning);
+		free(set->items[i].formula);
+		free(set->items[i].parent);
+		mean_free(&set->items[i].mean);
 	}
-	free(side->items);
-	if (side->replay)
-		source_close(&side->replay->source);
+	free(set->items);
+	if (set->replay)
+		source_close(&set->replay->source);
 }

@@ -3,22 +3,26 @@
  * Yuen's test: how far two trimmed means are apart. A fifth of the runs is left out at each end, so
  * outliers and skew do not sway it. With fewer than five runs, it is Welch's test.
  */
-#ifndef PSTAT_DIFF_YUEN_H
-#define PSTAT_DIFF_YUEN_H
+#ifndef PSTAT_DIFF_STATS_H
+#define PSTAT_DIFF_STATS_H
 
+#include <float.h>
 #include <math.h>
 #include <stdbool.h>
+
+/* Sums of the same numbers in another order may differ in their last bits, which is no change. */
+#define ROUNDING	(16 * DBL_EPSILON)
 
 /* What lies beyond each end of a 95% confidence interval. */
 #define USUAL_TAIL	0.025
 
 /*
- * Two runs that happen to agree look like no noise at all. Against a steadier side with many runs,
+ * Two runs that happen to agree look like no noise at all. Against a steadier data set with many runs,
  * they then show a change in about twice as many identical pairs as the interval allows for.
  */
 #define LEAST_RUNS	3
 
-/* One figure, over the runs that have it. */
+/* One value, over the runs that have it. */
 struct mean {
 	double value;		/* trimmed, if there is a @series */
 	double error;		/* the standard error of that; NAN without a spread */
@@ -50,5 +54,11 @@ static inline bool mean_can_be_tested(const struct mean *mean)
  * in common is no noise.
  */
 struct bounds yuen_bounds(const struct mean *old, const struct mean *new, bool paired, double tail);
+
+/* The same for any two means, whatever the shape of their noise. It includes their change. */
+struct bounds shift_bounds(const struct mean *old, const struct mean *new, bool paired, double tail);
+
+/* What Student's t exceeds with a probability of @tail, below a half. @freedom is at least 1. */
+double student_quantile(double tail, double freedom);
 
 #endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The reports of pstat-read diff. */
+#ifndef PSTAT_DIFF_DIFF_H
+#define PSTAT_DIFF_DIFF_H
+
+#include "diff/gate.h"
+
+/* These print, and return the exit status. @comparison has only what the command line gives it. */
+int diff_counts(struct comparison *comparison, struct input inputs[NR_SETS]);
+int diff_profiles(const struct options *options, struct input inputs[NR_SETS]);
+/* One profile alone, by overhead, without commands and call graphs. */
+int print_profile(const struct style *style, struct input *in);
+
+/* For a terminal of @width or, with 0, for Markdown. It fills @table, which the report borrows. */
+void report_summary(struct report *report, struct table *table, const struct comparison *comparison,
+		    int width);
+/* The finding that ends a comparison. */
+void report_change(struct report *report, const struct comparison *comparison);
+
+#endif
