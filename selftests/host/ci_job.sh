@@ -72,9 +72,9 @@ revision 0
 revision 0.3
 pull_request
 check_eq "a slower change fails" 3 "$status"
-check_match "the summary says so" '^New is [0-9.]+% slower' "$(<summary)"
+check_match "the summary says so" '^\*\*New is [0-9.]+% slower' "$(<summary)"
 check "the recordings are kept" test -s project/recordings/new.data
 revision 0
 pull_request
-check_match "a faster one passes" '^0 New is [0-9.]+% faster' "$status $(tail -n 1 summary)"
+check_match "a faster one passes" '^0 \*\*New is [0-9.]+% faster' "$status $(tail -n 1 summary)"
 finish

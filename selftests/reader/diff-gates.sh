@@ -68,7 +68,7 @@ check_eq "one of two trips" 3 "$status"
 check_match "old, new and limit" '^total_mib>\+5% +total_mib +100\.00 +110\.00 +105\.00 +tripped$' "$out"
 check_match "one that passes is printed too" '^ipc<1 +ipc +2\.00 +1\.80 +1\.00 +passed$' "$out"
 run "$PSTAT_READ" diff --fail-if 'total_mib>+5%' --fail-if 'ipcc<1' "$old" "$new"
-check_match "bad data comes before a trip" '^1 .*did you mean ipc\?' "$status $(tail -n 1 <<<"$out")"
+check_match "bad data comes before a trip" '^1 .*did you mean ipc\?' "$status $(grep ^ipcc <<<"$out")"
 
 run "$PSTAT_READ" diff -j --fail-if 'ipc<-5%' "$old" "$new"
 check_match "JSON" '^\{"gate" : "ipc<-5%", "name" : "ipc", "old" : 2\.0+, "new" : 1\.80+, "limit" : 1\.90+, "result" : "tripped"' "$out"

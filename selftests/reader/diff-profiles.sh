@@ -4,6 +4,8 @@
 
 # shellcheck source=selftests/lib/import.sh
 . "$(dirname "$0")/../lib/import.sh"
+# shellcheck source=selftests/lib/screen.sh
+. "$selftests/lib/screen.sh"
 
 old=$samples/profile-old.perf-report.txt new=$samples/profile-new.perf-report.txt
 
@@ -60,11 +62,15 @@ check_match "several events: the second" '^5\.00% 1\.00 .*main cycles:P$' "$out"
 check_match "another event" 'event differs' "$(compare "$old" "$graph")"
 
 sed 's/only_in_new/größe\xff/' "$new" >"$tmp/new"
-check_match "a name that is not all UTF-8" 'größe\\xff$' "$(compare "$old" "$tmp/new")"
+check_match "a name that is not all UTF-8" 'größe\?$' "$(compare "$old" "$tmp/new")"
 sed 's/5100/51x0/' "$new" >"$tmp/new"
 check_match "a bad row" 'new:9: cannot read' "$(compare "$old" "$tmp/new")"
 sed "s/of event '/of events 'cycles, /" "$new" >"$tmp/new"
 check_match "a group" 'no-group' "$(compare "$old" "$tmp/new")"
+sed "s/only_in_new/f($(printf 'long, %.0s' {1..20})int)/" "$new" >"$tmp/new"
+on_terminal 80 "$PSTAT_READ" diff "$old" "$tmp/new"
+check_match "a long symbol is whole" 'int\)$' "$screen"
+check_lacks "and fits a terminal" '^.{81}' "$screen"
 run "$PSTAT_READ" diff "$old" "$samples/whole.txt"
 check_match "a profile and counts" '^1 .*two of a kind' "$status $err"
 run "$PSTAT_READ" diff --fail-if 'ipc<1' "$old" "$new"

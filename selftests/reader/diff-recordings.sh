@@ -29,12 +29,12 @@ recording "$old" "" 0 900 1100
 recording "$new" "" 0 1150 1350
 gate "$old" - < <(cat "$new")
 check_eq "alike, and one on a pipe" 0 "$status$err"
-check_match "means, within the noise" '^cycles +1000 +1250 +\+250 +\+25\.00% +within noise$' "$out"
+check_match "means, within the noise" '^cycles +1000 +1250 +\+250 +\+25\.00% +141 +141 +2 +2 +within noise$' "$out"
 gate --time ,0.1 "$old" "$new"
 check_match "--time" '^cycles +100 +100 +0 ' "$out"
 recording "$new" "" 0 1200 1400
 gate "$old" "$new"
-check_match "beyond the noise" '^cycles .*\+30\.00%$' "$out"
+check_match "beyond the noise" '^cycles .*\+30\.00% +141 +141 +2 +2$' "$out"
 
 counts "$tmp/perf" 1600 cpu-cycles
 gate "$old" "$tmp/perf"
@@ -58,7 +58,7 @@ head -n -1 "$new" >"$tmp/cut"
 sed '3s/ 100 / 101 /' "$new" >"$tmp/damaged"
 for bad in failed cut damaged; do
 	gate "$old" "$tmp/$bad"
-	check_match "NEW is $bad" "^1 .*error .*$bad" "$status $(tail -n 1 <<<"$out")"
+	check_match "NEW is $bad" "^1 .*error .*$bad" "$status $(grep '^cycles>' <<<"$out")"
 	gate "$tmp/$bad" "$old"
 	check_eq "OLD is $bad" 1 "$status"
 	run "$PSTAT_READ" diff "$old" "$tmp/$bad"

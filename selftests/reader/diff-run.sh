@@ -119,7 +119,7 @@ done <<'EOT'
 --run --warmup x true true|--warmup takes a whole number
 --run -r 2 --significant true true|too few runs
 --run --td-level 9 true true|--td-level takes
--r 5 old new|--repeat .* add --run
+-r 5 old new|-r .* add --run
 EOT
 
 rm "$counters/still"

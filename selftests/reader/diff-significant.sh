@@ -48,9 +48,12 @@ run "$PSTAT_READ" diff -x, old new
 check_eq "the new fields come last" \
 	name,unit,old,new,delta,percent,within_noise,doubtful,kind,pmu,old_spread,new_spread,old_runs,new_runs,delta_low,delta_high,significant \
 	"$(head -n 1 <<<"$out")"
-check_lacks "there is no new row without a new flag" '^(user|system),' "$out"
+check_lacks "CSV has the CPU times only with --significant or --run" '^(user|system),' "$out"
 run "$PSTAT_READ" diff old new
-check_eq "text in a pipe has its old columns" "Name Unit Baseline New Delta Change" "$(head -n 1 <<<"$out" | xargs)"
+check_eq "text has them too" "Name Unit Baseline New Delta Change OldSpread NewSpread OldRuns NewRuns DeltaLow DeltaHigh" \
+	"$(head -n 1 <<<"$out" | xargs)"
+check_eq "and the same rows and sentence as with --significant" \
+	"$("$PSTAT_READ" diff --significant old new | cut -d ' ' -f 1)" "$(cut -d ' ' -f 1 <<<"$out")"
 run "$PSTAT_READ" diff --fail-if 'cycles>+5%' old new
 check_eq "a plain gate trips within the noise" 3 "$status"
 gates 0 'passed +past the limit, but within the noise at 95% confidence' 'cycles>+5%'
@@ -164,6 +167,4 @@ gates 1 'new does not say how many runs' 'cycles>+1%'
 
 run "$PSTAT_READ" diff --significant "$samples"/profile-{old,new}.perf-report.txt
 check_match "profiles have no runs" '^2 .*--significant needs counts' "$status $err"
-run "$PSTAT_READ" diff --t 0.5,1 "$samples"/intervals.{txt,csv}
-check_eq "--t is still --time" 0 "$status"
 finish

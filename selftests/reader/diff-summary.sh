@@ -66,11 +66,11 @@ run "$PSTAT_READ" diff --markdown --fail-if 'elapsed>+5%' old new
 check_eq "Markdown keeps the gates' status" 3 "$status"
 check_eq "its table" '| Name | Baseline | New | Change | 95% interval |
 |:--|--:|--:|--:|--:|
-| `elapsed` | 1.000 s ± 0.3% | 1.250 s ± 0.3% | +25.0% | +24.7% to +25.3% |' "$(sed -n 3,5p <<<"$out")"
+| `elapsed` | 1.000 s ± 0.3% | 1.250 s ± 0.3% | +25.0% | +24.7% to +25.3% |' "$(sed -n 5,7p <<<"$out")"
 check_eq "which has only what changed" 12 "$(grep -c '^|' <<<"$out")"
 check_match "the rest is named" '^Within the noise: .*`page-faults`' "$out"
-check_match "its gate" '^- Gate `elapsed>\+5%` \*\*tripped: 1\.250 s against a limit of 1\.050 s\.\*\*$' "$out"
-check_match "its sentence" '^New is 25\.0% slower ' "$(tail -n 1 <<<"$out")"
+check_match "its gate" '^\*\*Gate .elapsed>\+5%. tripped: 1\.250 s against a limit of 1\.050 s\.\*\*$' "$out"
+check_match "its sentence" '^\*\*New is 25\.0% slower .*\*\*$' "$(tail -n 1 <<<"$out")"
 
 name='a|b`c<img>[d](e)@f*g\h&i'
 file=$'@team\n# <b>|\e[2J'
@@ -78,7 +78,7 @@ counts old 1 "$name"
 counts "$file" 2 "$name"
 run "$PSTAT_READ" diff --markdown --fail-if "$name>+5%" --significant old "$file"
 check_match "a name is all entities" \
-	'^\| <code>a&#124;b&#96;c&#60;img&#62;&#91;d&#93;\(e\)&#64;f&#42;g&#92;h&#38;i</code> \| 1 \| 2 \| \+100% \|$' "$out"
+	'^\| <code>a&#124;b&#96;c&#60;img>&#91;d&#93;\(e\)&#64;f&#42;g&#92;h&#38;i</code> \| 1 \| 2 \| \+100% \|$' "$out"
 run "$PSTAT_READ" diff --markdown --fail-if "$name>+5%" --significant "$file" old
 check_lacks "no markup comes through" $'<[^c/]|[][@\\\e]|^#' "$out"
 check_match "a mention outside of code is broken up" '1 in &#64;&#8203;team' "$out"

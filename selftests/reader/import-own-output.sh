@@ -27,6 +27,6 @@ for format in "" "-x," "-j"; do
 
 	must "$PSTAT_READ" report ${format:+"$format"} -o "$tmp/own" "$tmp/starved"
 	run "$PSTAT_READ" diff --fail-if 'branch_miss_rate>50' "$tmp/own" "$tmp/own"
-	check_match "'$format' keeps the mark" "^1 .*it is doubtful" "$status $(tail -n 1 <<<"$out")"
+	check_match "'$format' keeps the mark" "^1 .*it is doubtful" "$status $(grep -w error <<<"$out")"
 done
 finish

@@ -37,7 +37,7 @@ check_match "printed meets computed" "^3 .*backend_bound .*\+8.8 +as perf printe
 
 sed 's/tma_retiring/& (2.00%)/' "$only" >"$tmp/thin"
 run "$PSTAT_READ" diff --fail-if 'backend_bound>90' "$tmp/thin" "$tmp/thin"
-check_match "shares of 2% of the time" "^1 .*it is doubtful" "$status $(tail -n 1 <<<"$out")"
+check_match "shares of 2% of the time" "^1 .*it is doubtful" "$status $(grep -w error <<<"$out")"
 
 for format in "" "-x," "-j"; do
 	for file in "$only" "$forms/atom-named-events.txt" "$forms/per-socket-printed.txt" \

@@ -11,7 +11,7 @@ check_match "the interval with the sleep is unknown" '"<not counted>".*"doubtful
 check_lacks "what the counters held after it is no count" '"counter-value" : "[0-9]{10}' "$err"
 check_match "they count again" '"counter-value" : "[1-9]' "$(sed '1,/not counted/d' <<<"$err")"
 run "$PSTAT_READ" diff --fail-if 'cs>+5%' slept.data slept.data
-check_match "and the total is doubtful" '^1 .*doubtful' "$status ${out##*$'\n'}"
+check_match "and the total is doubtful" '^1 .*doubtful' "$status $(grep -w error <<<"$out")"
 
 events=$(printf 'cs,%.0s' {1..70})cs
 run prlimit --nofile=64: "${reader[@]}" -q -C 0 -e "$events" sh -c 'ulimit -S -n'

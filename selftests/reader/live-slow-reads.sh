@@ -16,5 +16,5 @@ run "${reader[@]}" record -q -o run.data true
 run "$PSTAT_READ" diff --fail-if 'mib_per_s>126' --fail-if 'mib_per_s<124' run.data run.data
 check_eq "100 MiB/s in and 25 out, to within 1%" 0 "$status"
 run "$PSTAT_READ" diff --fail-if 'cycles<0' run.data run.data
-check_match "cycles cover more than the elapsed time" '^1 .*it is doubtful' "$status ${out##*$'\n'}"
+check_match "cycles cover more than the elapsed time" '^1 .*it is doubtful' "$status $(grep -w error <<<"$out")"
 finish

@@ -89,7 +89,7 @@ check_match "and other gates see every row" 'ipc<1 .*passed' "$err"
 run "$PSTAT_READ" diff --metric "$mpki" --fail-if 'mpki>+40%' old new
 check_eq "a gate passes" 0 "$status"
 run "$PSTAT_READ" diff --metric x=cycles/instructions --fail-if 'x>9' --time .1,.2 doubt doubt
-check_match "but not on a doubtful figure" '^1 .*it is doubtful' "$status $(tail -n 1 <<<"$out")"
+check_match "but not on a doubtful figure" '^1 .*it is doubtful' "$status $(grep -w error <<<"$out")"
 run "$PSTAT_READ" diff --metric "$mpki" --fail-if 'mpki>+30%' modes new
 check_match "nor if one file lacks an event" "^1 .*modes lacks 'LLC-load-misses'" "$status ${err//$'\n'/ }"
 

@@ -65,7 +65,7 @@ check_eq "a recording shows what the run did, with no flag for its metrics" "$ou
 check_match "it is of version 2" '^\{[^,]*,"version":2,' "$(head -n 1 ../made)"
 must "${reader[@]}" record -aq -M mpki --metric "${mpki/1000/100}" -o ../other true
 run "$PSTAT_READ" diff --fail-if 'mpki>+1%' ../made ../other
-check_match "a gate does not compare two formulas" '^1 .*define it differently' "$status $(tail -n 1 <<<"$out")"
+check_match "a gate does not compare two formulas" '^1 .*define it differently' "$status $(grep -w error <<<"$out")"
 run "$PSTAT_READ" diff --metric "$mpki" --fail-if 'mpki>+1%' ../made ../other
 check_eq "unless --metric replaces both" 0 "$status"
 

@@ -107,5 +107,5 @@ check_match "and the last mark is where they end" '^\{"name":"\(other\)","overru
 	"$(grep '^m ' fast.data | tail -n 1 | cut -d ' ' -f 5)"
 run ./pstat-read diff --phase a --fail-if 'page-faults>+1%' fast.data fast.data
 check_match "a gate names that cause" '^1 .*error +in fast.data, the marks came too fast' \
-	"$status $(tail -n 1 <<<"$out")"
+	"$status $(grep -w error <<<"$out")"
 finish

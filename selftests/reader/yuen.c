@@ -118,7 +118,7 @@ TEST(no_spread)
 
 	EXPECT_NEAR(1, bounds.low, 1e-12);
 	EXPECT_NEAR(1, bounds.high, 1e-12);
-	/* All degrees of freedom are then the other side's two. */
+	/* All degrees of freedom are then the other data set's two. */
 	bounds = test(yuen_bounds, RUNS(5, 5, 5), RUNS(5, 6, 7), false);
 	EXPECT_NEAR(4.303, (bounds.high - 1) * sqrt(3), 0.0005);
 }
@@ -141,7 +141,7 @@ TEST(outliers_hide_no_shift)
 	}
 }
 
-/* Trimming leaves each side one mode and no noise, but chance does this once in 28 times. */
+/* Trimming leaves each data set one mode and no noise, but chance does this once in 28 times. */
 TEST(two_modes_are_no_shift)
 {
 	EXPECT_TRUE(test(yuen_bounds, RUNS(50, 50, 50, 80, 50), RUNS(80, 50, 80, 80, 80), false).low > 0);

@@ -30,9 +30,10 @@ static int check_operands(const struct options *options)
 {
 	char **operands = options->operands;
 
+	if (options->nr_operands != NR_SETS && options->run)
+		return fail("--run takes two commands, each in quotes, as in: pstat-read diff --run './old 5' './new 5'");
 	if (options->nr_operands != NR_SETS)
-		return options->run ? fail("--run takes two commands, each in quotes, as in: pstat-read diff --run './old 5' './new 5'") :
-		       fail("diff takes two files, OLD and NEW, as in: pstat-read diff pstat.data.old pstat.data");
+		return fail("diff takes two files, OLD and NEW, as in: pstat-read diff pstat.data.old pstat.data");
 	if (!options->run)
 		return strcmp(operands[OLD], "-") || strcmp(operands[NEW], "-") ? 0 :
 		       fail("only one of the two files can be standard input");

@@ -160,5 +160,7 @@ struct cell value_cell(const struct style *style, double value, int decimals, un
 		return style_is_text(style) ? ABSENT_CELL : UNKNOWN_CELL;
 	if (value * pow(10, decimals) <= 0.5)
 		flags &= ~CELL_SIGNED;
-	return cell_number(value, style_is_text(style) ? decimals : MAX(decimals, DATA_DECIMALS), flags);
+	if (!style_is_text(style))
+		decimals = MAX(decimals, DATA_DECIMALS);
+	return cell_number(value, decimals, flags);
 }

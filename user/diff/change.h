@@ -21,7 +21,7 @@ bool change_is_real(const struct pair *pair);
 void change_write_amount(struct buf *out, const struct item *item, double value, int digits);
 /* "12.3%" */
 void change_write_percent(struct buf *out, double percent);
-/* The standard deviation of a data set, as "1.2%" of its mean or in points. Nothing if it is unknown. */
+/* @before and the standard deviation, as "1.2%" of the mean or in points, if it is known. */
 void change_write_spread(struct buf *out, const char *before, const struct item *item);
 /* @delta from the baseline, as "+12.3%", in points, or with @ratio as "1.123". */
 void change_write(struct buf *out, const struct pair *pair, double delta, bool ratio);

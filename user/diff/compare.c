@@ -32,7 +32,8 @@ struct section {
 	int first, end;
 };
 
-static int count_alike(const struct dataset *set, const struct section *section, const struct item *item)
+static int count_alike(const struct dataset *set, const struct section *section,
+		       const struct item *item)
 {
 	int nr = 0;
 
@@ -253,7 +254,8 @@ static void describe_cpus(const struct plan *plan, struct buf *text)
 {
 	const struct target *targets = plan->targets.list;
 
-	if (plan->grain != AGGR_CPU || plan->targets.generation || plan->follows || plan->cgroups.nr > 1)
+	if (plan->grain != AGGR_CPU || plan->targets.generation || plan->follows ||
+	    plan->cgroups.nr > 1)
 		return;
 	for (int first = 0, last; first < plan->targets.nr; first = last + 1) {
 		for (last = first; last + 1 < plan->targets.nr; last++)

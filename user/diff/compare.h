@@ -65,7 +65,7 @@ void pair_remarks(const struct pair *pair, struct buf *text);
 struct comparison {
 	const struct options *options;
 	struct gate *gates;	/* one for each of options->gates */
-	double shell_time;	/* with --run, the seconds of each run that went to starting its shell */
+	double shell_time;	/* the seconds of each run of --run that went to starting a shell */
 	struct dataset sets[NR_SETS];
 	struct pair *pairs;
 	int nr_pairs;

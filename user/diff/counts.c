@@ -23,7 +23,8 @@ static struct cell delta_cell(struct table *table, const struct style *style, co
 	if (!old || !new || !old->whole || !new->whole || pair->trimmed)
 		return value_cell(style, pair->delta, pair_item(pair)->decimals, CELL_SIGNED);
 	cell = table_integer(table, MAX(old->count, new->count) - MIN(old->count, new->count));
-	cell.flags = new->count < old->count ? CELL_NEGATIVE : new->count > old->count ? CELL_SIGNED : 0;
+	if (new->count != old->count)
+		cell.flags = new->count < old->count ? CELL_NEGATIVE : CELL_SIGNED;
 	return cell;
 }
 
@@ -58,7 +59,8 @@ static void add_pair(struct table *table, const struct options *options, const s
 	for (int i = OLD; i < NR_SETS; i++) {
 		const struct item *own = pair->items[i];
 
-		table_put(table, own && own->whole && !pair->trimmed ? table_integer(table, own->count) :
+		table_put(table, own && own->whole && !pair->trimmed ?
+				 table_integer(table, own->count) :
 				 value_cell(style, pair->values[i], own ? own->decimals : 0, 0));
 	}
 	table_put(table, wants_ratio(options) ? value_cell(style, pair->ratio, 3, 0) :
@@ -302,7 +304,8 @@ int diff_counts(struct comparison *comparison, struct input inputs[NR_SETS])
 	note_shell(comparison);
 	pair_up(comparison);
 	if (wants_sorted(options))
-		qsort_r(comparison->pairs, comparison->nr_pairs, sizeof(struct pair), by_result, &ratio);
+		qsort_r(comparison->pairs, comparison->nr_pairs, sizeof(struct pair), by_result,
+			&ratio);
 	if (has_all_asked(&selection.metrics, comparison->pairs, comparison->nr_pairs))
 		status = judge_and_print(comparison);
 	else

@@ -50,7 +50,8 @@ static void set_mean(const struct collector *collector, struct item *item, size_
 
 	if (collector->nr_runs < 2 || isnan(item->value)) {
 		/* Of its runs, perf keeps no more than one CPU time. */
-		bool unknown = !dataset_is_repeated(set) || item->printed || item->kind == ITEM_CPU_TIME;
+		bool unknown = !dataset_is_repeated(set) || item->printed ||
+			       item->kind == ITEM_CPU_TIME;
 		double error = fmax(item->noise, fabs(item->value) * LEAST_PRINTED_ERROR);
 
 		item->mean = mean_as_printed(item->value, unknown ? NAN : error, set->runs);
@@ -223,7 +224,8 @@ static bool is_alike(const struct item *a, const struct item *b)
 		return false;
 	if (!a->event)
 		return !strcmp(a->meaning, b->meaning);
-	return a->event->id.exclude == b->event->id.exclude && event_id_alike(&a->event->id, &b->event->id);
+	return a->event->id.exclude == b->event->id.exclude &&
+	       event_id_alike(&a->event->id, &b->event->id);
 }
 
 /* Put the first item like @parts[0] of each further PMU after it, and return how many there are. */
@@ -312,8 +314,9 @@ static void add_sum(struct dataset *set, struct item **parts, int nr)
 		.name = id && strcmp(first->name, parts[1]->name) != 0 ?
 			xasprintf("%s%s", id->base, exclude_modifiers(id->exclude)) :
 			xstrdup(first->name),
-		.meaning = id && !id->usual ? xasprintf("%s%s", id->base, exclude_modifiers(id->exclude)) :
-					      xstrdup(first->meaning),
+		.meaning = id && !id->usual ?
+			   xasprintf("%s%s", id->base, exclude_modifiers(id->exclude)) :
+			   xstrdup(first->meaning),
 		.pmu = "",
 		.cgroup = "",
 		.unit = first->unit,

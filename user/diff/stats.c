@@ -242,12 +242,12 @@ static struct bounds paired_gaps(const struct mean *old, const struct mean *new,
 }
 
 /*
- * Yuen's interval goes wrong where the runs have two modes. If trimming takes the rarer mode off each
- * data set, chance looks like a change with no noise. If it leaves some of a far mode in, that hides a
- * change which every run shows. So each end must also agree with the gap between the data sets, which
- * is how far one can be moved before more runs are out of order than chance would leave, as in
- * Smirnov's test. An end is no further out than the gap, and no further in than the gap less the
- * noise within a mode.
+ * Yuen's interval goes wrong where the runs have two modes. If trimming takes the rarer mode off
+ * each data set, chance looks like a change with no noise. If it leaves some of a far mode in, that
+ * hides a change which every run shows. So each end must also agree with the gap between the data
+ * sets, which is how far one can be moved before more runs are out of order than chance would
+ * leave, as in Smirnov's test. An end is no further out than the gap, and no further in than the
+ * gap less the noise within a mode.
  */
 static void hold_against_order(struct bounds *bounds, const struct mean *old, const struct mean *new,
 			       bool paired, double tail)
@@ -279,5 +279,6 @@ struct bounds shift_bounds(const struct mean *old, const struct mean *new, bool 
 	bounds = yuen_bounds(old, new, paired, has_runs ? YUENS_PART * tail : tail);
 	if (has_runs)
 		hold_against_order(&bounds, old, new, paired, tail);
-	return (struct bounds){ fmin(bounds.low, change) - rounding, fmax(bounds.high, change) + rounding };
+	return (struct bounds){ fmin(bounds.low, change) - rounding,
+				fmax(bounds.high, change) + rounding };
 }

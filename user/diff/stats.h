@@ -17,8 +17,8 @@
 #define USUAL_TAIL	0.025
 
 /*
- * Two runs that happen to agree look like no noise at all. Against a steadier data set with many runs,
- * they then show a change in about twice as many identical pairs as the interval allows for.
+ * Two runs that happen to agree look like no noise at all. Against a steadier data set with many
+ * runs, they then show a change in about twice as many identical pairs as the interval allows for.
  */
 #define LEAST_RUNS	3
 

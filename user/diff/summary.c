@@ -36,11 +36,15 @@ static struct buf *add_name(struct report *report)
 
 static void add_subject(const struct builder *builder, int index)
 {
+	static const char *const titles[][NR_SETS] = {
+		{ "Baseline: ", "New: " },
+		{ "Baseline  ", "New       " },	/* a terminal has the names in line */
+	};
 	const struct comparison *comparison = builder->comparison;
 	const struct dataset *set = &comparison->sets[index];
 	const char *other = comparison->sets[!index].replay->plan.command;
 	const char *command = set->replay->plan.command, *name = set->replay->in->name;
-	const char *title = index == OLD ? "Baseline  " : "New       ";
+	const char *title = titles[builder->width > 0][index];
 	char runs[32] = " (several runs)";
 	int room;
 
@@ -202,10 +206,12 @@ static void add_rows(const struct builder *builder, int nr)
 		struct cell *label = &rows[i][LABEL];
 
 		if (i == builder->nr_leading) {
+			struct cell title = table_printf(builder->table, "%s:", builder->steady_title);
+
 			table_add_row(builder->table);
-			add_line(builder, table_printf(builder->table, "%s:", builder->steady_title).text, 0);
+			add_line(builder, title.text, 0);
 		}
-		if (text_width(label->text) > room) {
+		if (text_width(label->text ?: "") > room) {
 			add_line(builder, label->text, label->flags);
 			*label = ABSENT_CELL;
 		}

@@ -122,7 +122,8 @@ static const struct pair *find_node(const struct comparison *comparison, double 
 		for (int i = 0; i < comparison->nr_pairs; i++) {
 			const struct pair *pair = &comparison->pairs[i];
 
-			if (is_sound(pair) && is_part(pair->items[OLD], node ? node->items[OLD] : NULL) &&
+			if (is_sound(pair) &&
+			    is_part(pair->items[OLD], node ? node->items[OLD] : NULL) &&
 			    direction * gain(pair, work) > most) {
 				most = direction * gain(pair, work);
 				best = pair;
@@ -354,7 +355,8 @@ static void write_change(struct buf *out, const struct comparison *comparison,
 	buf_text(out, slower ? " slower" : " faster");
 	write_interval(out, elapsed, "time ");
 	has_cause = write_cause(out, comparison, slower);
-	if (!write_beside(out, comparison, "total_mib", ", with ", "less", "memory traffic") && !has_cause)
+	if (!write_beside(out, comparison, "total_mib", ", with ", "less", "memory traffic") &&
+	    !has_cause)
 		buf_text(out, ", and the counts do not show why");
 	if (!pair_has_bounds(elapsed))
 		buf_printf(out, "; it takes %d runs of each (-r) to tell that from noise", LEAST_RUNS);

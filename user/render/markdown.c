@@ -63,6 +63,7 @@ static void markdown_lay_out(struct printer *printer, struct table *table)
 	struct buf *out = &table->header;
 
 	(void)printer;
+	buf_char(out, '\n');
 	for (int i = 0; i < table->nr_columns; i++)
 		if (table->columns[i].forms->title)
 			buf_printf(out, "| %s ", table->columns[i].forms->title);
@@ -96,7 +97,11 @@ static void markdown_rows(struct printer *printer, struct table *table)
 				put_cell(printer, &table->columns[i], &table->cells[row + i]);
 		buf_text(printer->out, "|\n");
 	}
-	buf_char(printer->out, '\n');
+}
+
+static bool ends_line(const struct buf *out)
+{
+	return out->len && out->data[out->len - 1] == '\n';
 }
 
 /* Each line is a paragraph, and a finding is bold. */
@@ -117,11 +122,13 @@ static void markdown_text(struct printer *printer, enum part_type type, const ch
 	while (rest && *rest) {
 		const char *line = strsep(&rest, "\n");
 
-		buf_text(out, *line ? bold : "");
-		put_escaped(out, line, false);
-		buf_text(out, *line ? bold : "");
-		if (rest && out->len && out->data[out->len - 1] != '\n')
-			buf_text(out, "\n\n");
+		if (*line) {
+			buf_printf(out, "%s%s", ends_line(out) ? "\n" : "", bold);
+			put_escaped(out, line, false);
+			buf_text(out, bold);
+		}
+		if (rest && !ends_line(out))
+			buf_char(out, '\n');
 	}
 }
 

@@ -143,7 +143,8 @@ static int draw_part(const struct report *report, const struct part *part, int l
 	struct table *table = part->table;
 
 	if (!table) {
-		text_syntax.text(&printer, PART_TEXT, report->text.data + part->start, report_part_length(report, part));
+		text_syntax.text(&printer, PART_TEXT, report->text.data + part->start,
+				 report_part_length(report, part));
 		fold_lines(printer.out, 0, COLS);
 		return draw_lines(line, end, printer.out, A_NORMAL);
 	}
@@ -163,7 +164,8 @@ static int screen_render(struct renderer *renderer, const struct report *report)
 	for (const struct part *part = report->parts + report->nr; part-- > report->parts;) {
 		if (part->type != PART_FOOTER || end <= LEAST_LINES)
 			continue;
-		text_syntax.text(&printer, PART_TEXT, report->text.data + part->start, report_part_length(report, part));
+		text_syntax.text(&printer, PART_TEXT, report->text.data + part->start,
+				 report_part_length(report, part));
 		end--;
 		draw_lines(end, end + 1, printer.out, A_NORMAL);
 	}
