@@ -39,7 +39,7 @@ static void put_noise(struct table *table, const struct style *style, const stru
 		table_put(table, items[i] ? value_cell(style, items[i]->mean.deviation, decimals, 0) :
 					    unknown);
 	for (int i = OLD; i < NR_SETS; i++)
-		table_put(table, !isnan(pair->values[i]) && items[i]->mean.runs ?
+		table_put(table, items[i] && items[i]->mean.runs && !isnan(pair->values[i]) ?
 				 cell_integer(items[i]->mean.runs) : unknown);
 	table_put(table, value_cell(style, pair->bounds.low, decimals, CELL_SIGNED));
 	table_put(table, value_cell(style, pair->bounds.high, decimals, CELL_SIGNED));

@@ -7,7 +7,8 @@
 #include "source/import/profile.h"
 
 struct line {
-	const struct profile_entry *entries[NR_SETS];	/* one may be NULL */
+	const struct profile_entry *entry;	/* of the baseline, if that has it */
+	double overheads[NR_SETS];	/* one may be NAN */
 	size_t rank;
 	double result;		/* NAN if there is none */
 };
@@ -47,24 +48,29 @@ static size_t match_entries(const struct options *options, const struct section 
 		const struct profile_entry *entry = &old->entries[i], *other = find_entry(new, entry);
 
 		lines[nr++] = (struct line){
-			{ entry, other }, entry->rank, result_of(entry, other, wants_ratio(options))
+			entry, { entry->overhead, other ? other->overhead : NAN }, entry->rank,
+			result_of(entry, other, wants_ratio(options))
 		};
 	}
 	for (size_t i = 0; i < new->nr && !options->baseline_only; i++) {
 		const struct profile_entry *entry = &new->entries[i];
 
 		if (!find_entry(old, entry))
-			lines[nr++] = (struct line){ { NULL, entry }, old->nr + entry->rank, NAN };
+			lines[nr++] = (struct line){
+				entry, { NAN, entry->overhead }, old->nr + entry->rank, NAN
+			};
 	}
 	return nr;
 }
 
 /* The last four cells of a row. */
-static void put_names(struct table *table, const struct profile_entry *entry, const char *event)
+static void put_names(struct table *table, const struct style *style,
+		      const struct profile_entry *entry, const char *event)
 {
 	table_put(table, cell_text(entry->object));
-	table_put(table, entry->level ? table_printf(table, "[%c] %s", entry->level, entry->symbol) :
-					cell_text(entry->symbol));
+	table_put(table, entry->level && style_is_text(style) ?
+			 table_printf(table, "[%c] %s", entry->level, entry->symbol) :
+			 cell_text(entry->symbol));
 	table_put(table, cell_text(entry->symbol));
 	table_put(table, cell_text(event));
 }
@@ -98,14 +104,13 @@ static int print_table(const struct style *style, struct table *table)
 static void add_line(struct table *table, const struct line *line, const char *event,
 		     const struct options *options)
 {
-	const struct profile_entry *old = line->entries[OLD], *new = line->entries[NEW];
 	const struct style *style = &options->style;
 
-	table_put(table, value_cell(style, old ? old->overhead : NAN, 2, CELL_PERCENT));
-	table_put(table, value_cell(style, new ? new->overhead : NAN, 2, CELL_PERCENT));
+	table_put(table, value_cell(style, line->overheads[OLD], 2, CELL_PERCENT));
+	table_put(table, value_cell(style, line->overheads[NEW], 2, CELL_PERCENT));
 	table_put(table, value_cell(style, line->result, 2,
 				    wants_ratio(options) ? 0 : CELL_SIGNED | CELL_PERCENT));
-	put_names(table, old ?: new, event);
+	put_names(table, style, line->entry, event);
 }
 
 static void add_lines(struct table *table, const struct options *options,
@@ -192,7 +197,7 @@ static void add_ranked(struct table *table, const struct style *style, const str
 		ranked[section->entries[i].rank] = &section->entries[i];
 	for (size_t i = 0; i < section->nr; i++) {
 		table_put(table, value_cell(style, ranked[i]->overhead, 2, CELL_PERCENT));
-		put_names(table, ranked[i], section->event);
+		put_names(table, style, ranked[i], section->event);
 	}
 	free(ranked);
 }

@@ -124,11 +124,11 @@ static void add_columns(const struct builder *builder)
 	struct column columns[NR_COLUMNS] = {
 		TEXT_COLUMN(builder->width ? "" : "Name", NULL),
 		NUMBER_COLUMN("Baseline", NULL),
-		{ .forms = { { spread } }, .priority = PRIORITY_SPARE, .flags = COLUMN_LEFT },
+		{ .forms = { FORM(spread, 0, 0) }, .priority = PRIORITY_SPARE, .flags = COLUMN_LEFT },
 		NUMBER_COLUMN("New", NULL),
-		{ .forms = { { spread } }, .priority = PRIORITY_SPARE, .flags = COLUMN_LEFT },
+		{ .forms = { FORM(spread, 0, 0) }, .priority = PRIORITY_SPARE, .flags = COLUMN_LEFT },
 		NUMBER_COLUMN(change, NULL),
-		{ .forms = { { builder->has_bounds ? "95% interval" : NULL } } },
+		{ .forms = { FORM(builder->has_bounds ? "95% interval" : NULL, 0, 0) } },
 	};
 
 	/* Only a spread is as close as one blank. */
@@ -305,7 +305,7 @@ static void add_gate(struct report *report, const struct gate_result *result)
 	if (result->pair && strcmp(buf_string(&label), result->gate->name) != 0)
 		buf_printf(out, " on %s", buf_string(&label));
 	buf_text(out, ": ");
-	if (result->status != GATE_ERROR) {
+	if (result->pair && result->status != GATE_ERROR) {
 		write_against_limit(out, result);
 		buf_text(out, *result->why.text ? "; " : "");
 	}

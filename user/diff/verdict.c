@@ -202,7 +202,7 @@ static void blame_cycles(struct buf *out, const struct comparison *comparison,
 	double part = growth(&work) / growth(cycles);
 	const struct pair *node;
 
-	if (isnan(part))
+	if (!work.item || isnan(part))
 		return;
 	node = find_node(comparison, exp(growth(&work)), copysign(1, growth(cycles)));
 	if (part >= MOST && work.changed) {
