@@ -167,4 +167,6 @@ gates 1 'new does not say how many runs' 'cycles>+1%'
 
 run "$PSTAT_READ" diff --significant "$samples"/profile-{old,new}.perf-report.txt
 check_match "profiles have no runs" '^2 .*--significant needs counts' "$status $err"
+run "$PSTAT_READ" diff --ti 0.5,1 "$samples"/intervals.{txt,csv}
+check_eq "--ti is --time" 0 "$status"
 finish
