@@ -303,5 +303,5 @@ figures()
 # What info says of bandwidth, GHz and IPC, level 1 and level 2.
 abilities()
 {
-	"${reader[@]}" info -j | grep -oP '"status": "\K\w+' | sed 4q | xargs
+	"${reader[@]}" info -j | grep -oP '"status" : "\K\w+' | sed 4q | xargs
 }

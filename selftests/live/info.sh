@@ -17,12 +17,12 @@ echo 2 >$paranoid
 expect()
 {
 	run "${@:3}" "$PSTAT_READ" info -j
-	check_eq "$1" "0 $2" "$status $(grep -oP '"(status": "\Kno_|status": "\K(error|unsupported)|source": "\K)\w*' <<<"$out" | xargs)$err"
+	check_eq "$1" "0 $2" "$status $(grep -oP '"(status" : "\Kno_|status" : "\K(error|unsupported)|source" : "\K)\w*' <<<"$out" | xargs)$err"
 }
 
 expect "without the module, only bandwidth is missing" "no_driver direct direct direct direct direct"
 check_match "and insmod is the fix" insmod "$out"
-check_match "the module has no version yet" '"loaded": false, "version": null, "protocol": null' "$out"
+check_match "the module has no version yet" '"loaded" : false, "version" : null, "protocol" : null' "$out"
 expect "a user learns the same of the driver" \
 	"no_driver no_permission no_permission no_permission no_permission no_permission" "${nobody[@]}"
 
@@ -30,7 +30,7 @@ uncore_load
 expect "with the module, it serves everything" "module module module module module module"
 check_lacks "and there is no word of insmod" 'insmod|modprobe' "$out"
 expect "CAP_PERFMON is enough" "module module module module module module" "${perfmon[@]}"
-check_match "and is seen" '"cap_perfmon": true, "cap_sys_admin": false, "perf_event_paranoid": 2' "$out"
+check_match "and is seen" '"cap_perfmon" : true, "cap_sys_admin" : false, "perf_event_paranoid" : 2' "$out"
 expect "without it, permission is all that is missing" \
 	"no_permission no_permission no_permission no_permission no_permission no_permission" "${nobody[@]}"
 

@@ -11,7 +11,7 @@ expect()
 	run "$PSTAT_READ" info
 	check_match "info says $1" "^Readout +$1: " "$out"
 	run "$PSTAT_READ" info -j
-	check_match "and so does its JSON" "\"readout\": \"$1\"" "$out"
+	check_match "and so does its JSON" "\"readout\" : \"$1\"" "$out"
 }
 
 need_board
@@ -19,7 +19,7 @@ must insmod "$PSTAT_SKEWED_KO"
 at_exit unload pstat_skewed
 
 run "$PSTAT_READ" info -j
-check_match "without the module, there is no way" '"readout": null' "$out"
+check_match "without the module, there is no way" '"readout" : null' "$out"
 uncore_load
 expect fast
 

@@ -28,7 +28,7 @@ arm 412fd050{,,,} 414fd0b1{,}
 check_eq "each kind of core is named and counted" \
 	"4 x Arm Cortex-A55 r2p0, 2 x Arm Cortex-A76 r4p1|MIDR 0x412fd050, MIDR 0x414fd0b1, 6 online, SMT off" \
 	"$(cpu_lines)"
-check_match "in JSON too" '"midr": \[ "0x412fd050", "0x414fd0b1" \]' "$("${reader[@]}" info -j)"
+check_match "in JSON too" '"midr" : \["0x412fd050", "0x414fd0b1"\]' "$("${reader[@]}" info -j)"
 check_lacks "the module and its bridges are not mentioned" '[Mm]odule|[Bb]ridge|1def' "$("${reader[@]}" info)"
 
 arm c00ffff2{,,,,,}
@@ -43,5 +43,5 @@ put /sys/class/dmi/id/sys_vendor QEMU
 check_match "a guest with ACPI is" ', virtual$' "$(cpu_lines)"
 
 machine GenuineIntel 6 0x3c 8086:0c00 1
-check_match "x86 has no MIDR" '"family": 6, "model": 60, .*"midr": null' "$("${reader[@]}" info -j)"
+check_match "x86 has no MIDR" '"family" : 6, "model" : 60, .*"midr" : null' "$("${reader[@]}" info -j)"
 finish

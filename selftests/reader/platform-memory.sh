@@ -187,7 +187,7 @@ unconverted()
 	check_eq "$1 gives no bandwidth" absent "$(figures mib_per_s)"
 	run "${reader[@]}" info
 	check_match "info names it" "^Not read .* $1\$" "$out"
-	check_match "also for scripts" "\"status\": \"unsupported\".*\"unconverted\": \[ \"$1\" \]" \
+	check_match "also for scripts" "\"status\" : \"unsupported\".*\"unconverted\" : \[\"$1\"\]" \
 		"$("${reader[@]}" info -j)"
 }
 

@@ -8,6 +8,7 @@
 #include "cmd/commands.h"
 #include "peak/loops.h"
 #include "peak/workers.h"
+#include "render/printer.h"
 
 #define PROGRESS_WIDTH	40
 
@@ -20,46 +21,38 @@ static void show_progress(int percent, const char *step)
 	fprintf(stderr, "\r%-*s%s", PROGRESS_WIDTH, line, step ? "" : "\r");
 }
 
-static void print_heading(const struct style *style)
-{
-	const char *comma = style->separator;
-
-	if (comma)
-		printf("node%scpus%s%s%s%s\n", comma, comma, DIRECTION_KEY(DIRECTION_READ), comma,
-		       DIRECTION_KEY(DIRECTION_WRITE));
-	else if (!style->json)
-		printf("%-6s%6s%14s%14s\n", "Node", "CPUs", "Read MiB/s", "Write MiB/s");
-}
-
 /* NO_NODE is for all of them together. */
-static void print_row(const struct style *style, int node, const struct throughput *throughput)
+static void add_row(struct table *table, int node, const struct throughput *throughput)
 {
-	double read = throughput->mib_per_s[DIRECTION_READ];
-	double written = throughput->mib_per_s[DIRECTION_WRITE];
-	const char *comma = style->separator;
-	char *name = node == NO_NODE ? xstrdup(style->json ? "null" : comma ? "" : "all") :
-				       xasprintf("%d", node);
-
-	if (style->json)
-		printf("{\"node\" : %s, \"cpus\" : %d, \"%s\" : %.0f, \"%s\" : %.0f}\n", name,
-		       throughput->nr_cpus, DIRECTION_KEY(DIRECTION_READ), read,
-		       DIRECTION_KEY(DIRECTION_WRITE), written);
-	else if (comma)
-		printf("%s%s%d%s%.0f%s%.0f\n", name, comma, throughput->nr_cpus, comma, read, comma,
-		       written);
-	else
-		printf("%-6s%6d%14.0f%14.0f\n", name, throughput->nr_cpus, read, written);
-	free(name);
+	table_put(table, node == NO_NODE ? cell_text("all") : cell_integer(node));
+	table_put(table, node == NO_NODE ? UNKNOWN_CELL : cell_integer(node));
+	table_put(table, cell_integer(throughput->nr_cpus));
+	table_put(table, cell_number(throughput->mib_per_s[DIRECTION_READ], 0, 0));
+	table_put(table, cell_number(throughput->mib_per_s[DIRECTION_WRITE], 0, 0));
 }
 
 static int print(const struct style *style, const struct calibration *calibration)
 {
-	print_heading(style);
-	print_row(style, NO_NODE, &calibration->whole);
+	const struct column columns[] = {
+		{ .forms = { FORM("Node", 6, 0) }, .flags = COLUMN_LEFT },
+		{ .key = "node" },
+		{ "cpus", .forms = { FORM("CPUs", 4, 0) }, .flags = COLUMN_PLAIN },
+		{ DIRECTION_KEY(DIRECTION_READ), .forms = { FORM("Read MiB/s", 12, 0) } },
+		{ DIRECTION_KEY(DIRECTION_WRITE), .forms = { FORM("Write MiB/s", 12, 0) } },
+	};
+	struct table table = { .headings = HEADINGS_ALWAYS };
+	struct report report = {};
+	int status;
+
+	table_add_columns(&table, columns, ARRAY_SIZE(columns));
+	add_row(&table, NO_NODE, &calibration->whole);
 	for (int node = 0; node < MAX_NODES; node++)
 		if (calibration->of_node[node].nr_cpus)
-			print_row(style, node, &calibration->of_node[node]);
-	return finish_stdout();
+			add_row(&table, node, &calibration->of_node[node]);
+	report_table(&report, &table);
+	status = print_report(style, &report);
+	table_free(&table);
+	return status;
 }
 
 /* Other work can only lower the rates, so of two disturbed results the higher is the better. */
@@ -73,7 +66,7 @@ static bool is_worse_than_cached(const struct calibration *calibration)
 		cached.whole.mib_per_s[DIRECTION_READ] > calibration->whole.mib_per_s[DIRECTION_READ]);
 }
 
-static int keep(const struct options *options, const struct workers *workers,
+static int save(const struct options *options, const struct workers *workers,
 		const struct calibration *calibration)
 {
 	char *path;
@@ -100,7 +93,7 @@ static int keep(const struct options *options, const struct workers *workers,
 
 static int calibrate_with(const struct options *options, const struct workers *workers)
 {
-	bool watched = !options->quiet && isatty(STDERR_FILENO);
+	bool shows_progress = !options->quiet && isatty(STDERR_FILENO);
 	struct calibration calibration;
 	int status;
 
@@ -108,10 +101,10 @@ static int calibrate_with(const struct options *options, const struct workers *w
 		note("%d threads go over %" PRIu64 " MiB each with %s; sysfs lists %" PRIu64
 		     " MiB of caches", workers->nr, workers->mib, mem_loop_best()->name,
 		     workers->cache_mib);
-	if (measure_memory(workers, &calibration, watched ? show_progress : NULL))
+	if (measure_memory(workers, &calibration, shows_progress ? show_progress : NULL))
 		return EXIT_FAILURE;
 	status = print(&options->style, &calibration);
-	return keep(options, workers, &calibration) ?: status;
+	return save(options, workers, &calibration) ?: status;
 }
 
 int cmd_calibrate(const struct options *options)

@@ -1,29 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pstat-read info: the machine, what can be measured on it, and what stands in the way. */
-#include <json.h>
+#include <errno.h>
 #include <limits.h>
 #include <linux/capability.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "cmd/ability.h"
 #include "cmd/commands.h"
 #include "cmd/survey.h"
-#include "util/fold.h"
-#include "util/stream.h"
-#include "core/peak.h"
+#include "live/choice.h"
 #include "peak/peak.h"
-#include "pmu/machine.h"
-#include "pmu/memory.h"
+#include "pmu/events.h"
 #include "pmu/pmu.h"
-#include "pstat.h"
 #include "pstat_version.h"
+#include "render/printer.h"
 #include "source/module/client.h"
+#include "util/json.h"
 
-#define LINE_WIDTH	80
+enum ability_id {
+	ABILITY_BANDWIDTH,
+	ABILITY_CYCLES,
+	ABILITY_LEVEL1,
+	ABILITY_LEVEL2,
+	ABILITY_SOFTWARE,
+	ABILITY_POWER,
+	NR_ABILITIES,
+};
+
+/* Why something cannot be measured. Of several causes, it is the one that root would meet too. */
+enum obstacle {
+	OBSTACLE_NONE,
+	OBSTACLE_PERMISSION,
+	OBSTACLE_DRIVER,
+	OBSTACLE_HARDWARE,
+	OBSTACLE_UNSUPPORTED,	/* the hardware may have it, but pstat does not */
+	OBSTACLE_ERROR,
+};
+
+struct ability {
+	enum obstacle obstacle;
+	const char *source;		/* without an obstacle */
+	struct reason why;		/* with one: the cause and the fix */
+	const char *part;		/* with one: words for what works all the same, or NULL */
+};
 
 struct name {
 	const char *key;
@@ -53,8 +74,17 @@ static const struct name readout_names[] = {
 		"fast", "fast: the module reads counters in the timer's interrupt, and has found no difference from perf's readings"
 	},
 	[PSTAT_READOUT_SLOW] = {
-		"slow", "slow: where its own readings cannot be trusted on this kernel, the module wakes a thread to ask perf. The figures are right, but cost more"
+		"slow", "slow: where its own readings cannot be trusted on this kernel, the module wakes a thread to ask perf. The values are right, but cost more"
 	},
+};
+
+static const char * const bridge_faults[] = {
+	[PSTAT_BRIDGE_MCHBAR_DISABLED] =
+		"the firmware has disabled the bridge's MCHBAR window: try a firmware update",
+	[PSTAT_BRIDGE_MCHBAR_INVALID] =
+		"the firmware gave the bridge no usable MCHBAR address: try a firmware update",
+	[PSTAT_BRIDGE_DEAD] = "the memory controller has stopped answering: reboot",
+	[PSTAT_BRIDGE_REMOVED] = "the bridge was removed: rescan the PCI bus and reload the module",
 };
 
 struct info {
@@ -80,235 +110,298 @@ static bool capable(int capability)
 	       (data[capability / 32].effective & BIT(capability % 32));
 }
 
-static const struct name *find_readout(void)
+/* False unless the module is loaded and will tell us. */
+static bool describe_module(struct module_description *description)
 {
-	struct module_description description;
 	struct client client;
 	struct reason why;
 	int err;
 
 	if (client_open(&client, &why))
-		return NULL;
-	err = client_describe(&client, &description, &why);
+		return false;
+	err = client_describe(&client, description, &why);
 	client_close(&client);
-	if (err || (size_t)description.readout >= ARRAY_SIZE(readout_names))
-		return NULL;
-	return &readout_names[description.readout];
+	return !err;
 }
 
-static const char *source_name(const struct ability *ability)
+/* The obstacle that an error from a plan_*() function stands for. */
+static enum obstacle obstacle_of(int err)
 {
-	return ability->source == SOURCE_MODULE ? "module" : "direct";
-}
-
-/* Print @text after @label, with each further line under its start. */
-static void print_wrapped(const char *label, const char *text)
-{
-	int indent = printf(SURVEY_LABEL, label), column = indent;
-
-	while (*text) {
-		int len = (int)strcspn(text, " ");
-
-		if (column > indent && column + 1 + len > LINE_WIDTH)
-			column = printf("\n%*s", indent, "") - 1;
-		column += printf("%s%.*s", column > indent ? " " : "", len, text);
-		text += len + (text[len] == ' ');
+	switch (err) {
+	case 0:
+		return OBSTACLE_NONE;
+	case -ENOPKG:
+		return OBSTACLE_DRIVER;
+	case -ENODEV:
+		return OBSTACLE_HARDWARE;
+	case -EOPNOTSUPP:
+		return OBSTACLE_UNSUPPORTED;
+	default:
+		return OBSTACLE_ERROR;
 	}
-	putchar('\n');
 }
 
-static void print_names(const char *label, const char *lead, const struct names *names)
+static int find_bandwidth(struct plan *plan, struct reason *why)
 {
-	struct buf text = {};
+	struct module_description module;
+	bool tells = describe_module(&module) && module.bridge_state < ARRAY_SIZE(bridge_faults);
+	const char *fault = tells ? bridge_faults[module.bridge_state] : NULL;
+	int err = plan_bandwidth(plan, why);
 
-	buf_text(&text, lead);
+	if (fault && (err || pmu_exists(PSTAT_PMU_NAME)))
+		return refuse(why, -ENODEV, "%s", fault);
+	return err;
+}
+
+static int find(struct plan *plan, enum ability_id id, struct reason *why)
+{
+	switch (id) {
+	case ABILITY_BANDWIDTH:
+		return find_bandwidth(plan, why);
+	case ABILITY_CYCLES:
+		if (!plan->machine.cores.nr)
+			return refuse(why, -ENODEV, NO_CORE_PMU);
+		return resolve_events(plan, "cycles,instructions") ? -1 : 0;
+	case ABILITY_POWER:
+		return plan_power(plan, why);
+	case ABILITY_SOFTWARE:
+		return resolve_events(plan, "cpu-clock,context-switches,page-faults") ? -1 : 0;
+	default:
+		return plan_topdown(plan, id == ABILITY_LEVEL1 ? 1 : 2, why);
+	}
+}
+
+static enum obstacle try_open(struct plan *plan, struct ability *ability)
+{
+	struct source *source;
+	struct source_request request = {};
+	int err = source_open(&source, &request, plan, &ability->why);
+
+	if (err)
+		return err == -EPERM || err == -EACCES ? OBSTACLE_PERMISSION : OBSTACLE_ERROR;
+	source_close(source);
+	for (int i = 0; i < plan->nr_events; i++)
+		if (plan->events[i].unsupported)
+			return refuse(&ability->why, OBSTACLE_HARDWARE,
+				      "the kernel cannot count %s on this CPU", plan->events[i].name);
+	ability->source = request.choice == SOURCE_MODULE ? "module" : "direct";
+	return OBSTACLE_NONE;
+}
+
+/* Some emulators and hypervisors offer the cycle counter alone. */
+static void credit_ghz(struct ability *ability, const struct plan *plan)
+{
+	int cycles = plan_find(plan, "cycles");
+
+	if (cycles < 0 || plan->events[cycles].unsupported)
+		return;
+	ability->part = "GHz only";
+	reason_set(&ability->why,
+		   "the kernel counts cycles on this CPU but not instructions, so there is GHz but no IPC");
+}
+
+/*
+ * Plan and open the real counters. Hardware is looked for first, in sysfs, which anyone can read.
+ * The kernel checks permission before it looks at an event, so its refusal says nothing of that.
+ */
+static void ability_probe(struct ability *ability, enum ability_id id)
+{
+	struct plan plan;
+
+	*ability = (struct ability){ .obstacle = OBSTACLE_ERROR };
+	reason_set(&ability->why, "its events could not be set up; see the message on stderr");
+	plan_init(&plan);
+	if (!machine_describe(&plan, NULL))
+		ability->obstacle = obstacle_of(find(&plan, id, &ability->why)) ?:
+				    try_open(&plan, ability);
+	if (id == ABILITY_CYCLES && ability->obstacle == OBSTACLE_HARDWARE)
+		credit_ghz(ability, &plan);
+	plan_free(&plan);
+}
+
+static void print_names(struct buf *out, const char *label, const char *lead,
+			const struct names *names)
+{
+	buf_printf(out, SURVEY_LABEL "%s", label, names->nr ? lead : "none");
 	for (int i = 0; i < names->nr; i++)
-		buf_printf(&text, "%s ", names->list[i]);
-	print_wrapped(label, text.len ? buf_string(&text) : "none");
-	buf_free(&text);
+		buf_printf(out, "%s ", names->list[i]);
+	buf_end_line(out);
 }
 
-static void print_reason(const struct reason *why)
+static void print_abilities(struct buf *out, const struct ability *abilities)
 {
-	int columns = terminal_columns(STDOUT_FILENO);
-	struct buf line = {};
+	for (int id = 0; id < NR_ABILITIES; id++) {
+		const struct ability *ability = &abilities[id];
 
-	buf_printf(&line, "  %s", why->text);
-	if (columns)
-		fold_lines(&line, 0, columns);
-	puts(buf_string(&line));
-	buf_free(&line);
+		buf_printf(out, "%-18s%s", ability_names[id].title,
+			   ability->part ?: obstacle_names[ability->obstacle].title);
+		if (!ability->obstacle)
+			buf_printf(out, ", from the %s source", ability->source);
+		/* One explanation serves all the lines above it that share it. */
+		else if (id + 1 == NR_ABILITIES || strcmp(ability->why.text, ability[1].why.text) != 0)
+			buf_printf(out, "\n  %s", ability->why.text);
+		buf_char(out, '\n');
+	}
 }
 
-static void print_memory(const struct info *info)
+static void print_memory(struct buf *out, const struct info *info)
 {
 	const struct memory_driver *driver = info->drivers[0], *more = info->drivers[1];
 
-	putchar('\n');
 	if (driver)
-		printf(SURVEY_LABEL "%s%s%s%s\n", "Controllers", driver->pmu, more ? " and " : "",
-		       more ? more->pmu : "",
-		       driver->events[FLOW_BOTH][0] ? ", which counts reads and writes as one" : "");
+		buf_printf(out, SURVEY_LABEL "%s%s%s%s\n", "Controllers", driver->pmu,
+			   more ? " and " : "", more ? more->pmu : "",
+			   driver->events[FLOW_BOTH][0] ? ", which counts reads and writes as one" : "");
 	if (info->unconverted.nr)
-		print_names("Not read", "for want of their bytes to a count: ", &info->unconverted);
+		print_names(out, "Not read", "for want of their bytes to a count: ", &info->unconverted);
 	if (info->peak.basis)
-		printf(SURVEY_LABEL "%.0f MiB/s, %s\n", "Peak", info->peak.mib_per_s,
-		       info->peak.basis == PEAK_DIMMS ? "from the DIMMs' speed" : "calibrated");
+		buf_printf(out, SURVEY_LABEL "%.0f MiB/s, %s\n", "Peak", info->peak.mib_per_s,
+			   info->peak.basis == PEAK_DIMMS ? "from the DIMMs' speed" : "calibrated");
 	else
-		print_wrapped("No peak", info->no_peak.text);
+		buf_printf(out, SURVEY_LABEL "%s\n", "No peak", info->no_peak.text);
 }
 
-static void print_text(const struct info *info)
+static int print_text(const struct info *info, const struct style *style)
 {
-	survey_print(&info->survey);
-	print_names("PMUs", "", &info->pmus);
+	struct report report = {};
+	struct buf *out = report_text(&report);
+
+	survey_print(out, &info->survey);
+	print_names(out, "PMUs", "", &info->pmus);
 	if (info->readout)
-		print_wrapped("Readout", info->readout->title);
-	printf(SURVEY_LABEL "CAP_PERFMON %s, CAP_SYS_ADMIN %s", "Permissions",
-	       info->perfmon ? "yes" : "no", info->sys_admin ? "yes" : "no");
+		buf_printf(out, SURVEY_LABEL "%s\n", "Readout", info->readout->title);
+	buf_printf(out, SURVEY_LABEL "CAP_PERFMON %s, CAP_SYS_ADMIN %s", "Permissions",
+		   info->perfmon ? "yes" : "no", info->sys_admin ? "yes" : "no");
 	if (info->paranoid != LONG_MIN)
-		printf(", perf_event_paranoid %ld", info->paranoid);
-	puts("\n");
-
-	for (int id = 0; id < NR_ABILITIES; id++) {
-		const struct ability *ability = &info->abilities[id];
-
-		printf("%-18s%s", ability_names[id].title,
-		       ability->part ?: obstacle_names[ability->obstacle].title);
-		if (!ability->obstacle)
-			printf(", from the %s source", source_name(ability));
-		putchar('\n');
-		/* One explanation serves all the lines above it that share it. */
-		if (ability->obstacle &&
-		    (id + 1 == NR_ABILITIES || strcmp(ability->why.text, ability[1].why.text) != 0))
-			print_reason(&ability->why);
-	}
-	print_memory(info);
+		buf_printf(out, ", perf_event_paranoid %ld", info->paranoid);
+	buf_text(out, "\n\n");
+	print_abilities(out, info->abilities);
+	buf_char(out, '\n');
+	print_memory(out, info);
+	return print_report(style, &report);
 }
 
-static void put_text(struct json_object *object, const char *key, const char *text)
+static void put_number(const struct json_writer *json, const char *key, long number, bool known)
 {
-	json_object_object_add(object, key, text && *text ? json_object_new_string(text) : NULL);
+	jsonw_number(json, key, known ? (double)number : NAN, 0);
 }
 
-static void put_number(struct json_object *object, const char *key, long number, bool known)
-{
-	json_object_object_add(object, key, known ? json_object_new_int64(number) : NULL);
-}
-
-static void put_flag(struct json_object *object, const char *key, bool flag)
-{
-	json_object_object_add(object, key, json_object_new_boolean(flag));
-}
-
-static void put_id(struct json_object *object, const char *key, unsigned int id, bool known)
+static void put_id(const struct json_writer *json, const char *key, unsigned int id, bool known)
 {
 	char text[16];
 
 	snprintf(text, sizeof(text), "%04x", id);
-	put_text(object, key, known ? text : NULL);
+	jsonw_text(json, key, known ? text : NULL);
 }
 
-static struct json_object *put_object(struct json_object *parent, const char *key)
+static void put_names(const struct json_writer *json, const char *key, const struct names *names)
 {
-	struct json_object *object = json_object_new_object();
-
-	json_object_object_add(parent, key, object);
-	return object;
+	jsonw_begin(json, key, '[');
+	for (int i = 0; i < names->nr; i++)
+		jsonw_text(json, NULL, names->list[i]);
+	jsonw_end(json, ']');
 }
 
-static void put_midrs(struct json_object *cpu, const struct arm_kinds *arm)
+static void put_cpu(const struct json_writer *json, const struct survey *survey)
 {
-	struct json_object *list = arm->nr ? json_object_new_array() : NULL;
-	char text[16];
+	bool has_model = !survey->arm.nr && *survey->cpu.vendor;
+	struct names midrs = {};
 
-	for (int i = 0; i < arm->nr; i++) {
-		snprintf(text, sizeof(text), MIDR_FORMAT, arm->list[i].midr);
-		json_object_array_add(list, json_object_new_string(text));
-	}
-	json_object_object_add(cpu, "midr", list);
+	jsonw_begin(json, "cpu", '{');
+	jsonw_text(json, "vendor", unless_empty(survey->cpu.vendor));
+	jsonw_text(json, "name", unless_empty(survey->cpu_name));
+	put_number(json, "family", survey->cpu.family, has_model);
+	put_number(json, "model", survey->cpu.model, has_model);
+	jsonw_int(json, "online", survey->nr_cpus);
+	jsonw_bool(json, "smt", survey->smt);
+	jsonw_bool(json, "virtual", survey->virtual);
+	for (int i = 0; i < survey->arm.nr; i++)
+		names_take(&midrs, xasprintf(MIDR_FORMAT, survey->arm.list[i].midr));
+	if (midrs.nr)
+		put_names(json, "midr", &midrs);
+	else
+		jsonw_text(json, "midr", NULL);
+	jsonw_end(json, '}');
+	names_free(&midrs);
 }
 
-static void put_survey(struct json_object *root, const struct survey *survey)
+static void put_survey(const struct json_writer *json, const struct survey *survey)
 {
 	const struct bridge *bridge = &survey->bridge;
-	struct json_object *part = put_object(root, "reader");
-	bool has_model = !survey->arm.nr && *survey->cpu.vendor;
 
-	put_text(part, "version", PSTAT_VERSION);
-	put_number(part, "protocol", PSTAT_GENL_VERSION, true);
+	jsonw_begin(json, "reader", '{');
+	jsonw_text(json, "version", PSTAT_VERSION);
+	jsonw_int(json, "protocol", PSTAT_GENL_VERSION);
+	jsonw_end(json, '}');
 
-	part = put_object(root, "module");
-	put_flag(part, "loaded", survey->loaded);
-	put_text(part, "version", survey->version);
-	put_number(part, "protocol", survey->protocol, survey->protocol);
+	jsonw_begin(json, "module", '{');
+	jsonw_bool(json, "loaded", survey->loaded);
+	jsonw_text(json, "version", unless_empty(survey->version));
+	put_number(json, "protocol", survey->protocol, survey->protocol);
+	jsonw_end(json, '}');
 
-	put_text(root, "kernel", survey->kernel.release);
+	jsonw_text(json, "kernel", survey->kernel.release);
+	put_cpu(json, survey);
 
-	part = put_object(root, "cpu");
-	put_text(part, "vendor", survey->cpu.vendor);
-	put_text(part, "name", survey->cpu_name);
-	put_number(part, "family", survey->cpu.family, has_model);
-	put_number(part, "model", survey->cpu.model, has_model);
-	put_number(part, "online", survey->nr_cpus, true);
-	put_flag(part, "smt", survey->smt);
-	put_flag(part, "virtual", survey->virtual);
-	put_midrs(part, &survey->arm);
-
-	part = put_object(root, "bridge");
-	put_id(part, "vendor", bridge->vendor, bridge->vendor);
-	put_id(part, "device", bridge->device, bridge->vendor);
-	put_text(part, "family", bridge->generation);
-	put_flag(part, "inferred", bridge->inferred);
+	jsonw_begin(json, "bridge", '{');
+	put_id(json, "vendor", bridge->vendor, bridge->vendor);
+	put_id(json, "device", bridge->device, bridge->vendor);
+	jsonw_text(json, "family", bridge->generation);
+	jsonw_bool(json, "inferred", bridge->inferred);
+	jsonw_end(json, '}');
 }
 
-static void put_names(struct json_object *object, const char *key, const struct names *names)
+static void put_abilities(const struct json_writer *json, const struct ability *abilities)
 {
-	struct json_object *list = json_object_new_array();
+	jsonw_begin(json, "measurements", '{');
+	for (int id = 0; id < NR_ABILITIES; id++) {
+		const struct ability *ability = &abilities[id];
 
-	for (int i = 0; i < names->nr; i++)
-		json_object_array_add(list, json_object_new_string(names->list[i]));
-	json_object_object_add(object, key, list);
+		jsonw_begin(json, ability_names[id].key, '{');
+		jsonw_text(json, "status", obstacle_names[ability->obstacle].key);
+		jsonw_text(json, "source", ability->source);
+		jsonw_text(json, "reason", ability->obstacle ? unless_empty(ability->why.text) : NULL);
+		jsonw_end(json, '}');
+	}
+	jsonw_end(json, '}');
 }
 
-static void put_memory(struct json_object *memory, const struct info *info)
+static void put_memory(const struct json_writer *json, const struct info *info)
 {
 	enum peak_basis basis = info->peak.basis;
 
-	put_text(memory, "driver", info->drivers[0] ? info->drivers[0]->pmu : NULL);
-	put_text(memory, "additional_driver", info->drivers[1] ? info->drivers[1]->pmu : NULL);
-	put_names(memory, "unconverted", &info->unconverted);
-	put_number(memory, PEAK_KEY, lround(info->peak.mib_per_s), basis);
-	put_text(memory, PEAK_BASIS_KEY, basis ? peak_basis_words[basis] : NULL);
-	put_text(memory, "no_peak_reason", basis ? NULL : info->no_peak.text);
+	jsonw_begin(json, "memory", '{');
+	jsonw_text(json, "driver", info->drivers[0] ? info->drivers[0]->pmu : NULL);
+	jsonw_text(json, "additional_driver", info->drivers[1] ? info->drivers[1]->pmu : NULL);
+	put_names(json, "unconverted", &info->unconverted);
+	put_number(json, PEAK_KEY, lround(info->peak.mib_per_s), basis);
+	jsonw_text(json, PEAK_BASIS_KEY, basis ? peak_basis_words[basis] : NULL);
+	jsonw_text(json, "no_peak_reason", basis ? NULL : unless_empty(info->no_peak.text));
+	jsonw_end(json, '}');
 }
 
-static void print_json(const struct info *info)
+static int print_json(const struct info *info)
 {
-	struct json_object *root = json_object_new_object(), *part;
+	struct buf out = {};
+	struct json_writer json = { .out = &out };
 
-	put_survey(root, &info->survey);
-	put_names(root, "pmus", &info->pmus);
+	jsonw_begin(&json, NULL, '{');
+	put_survey(&json, &info->survey);
+	put_names(&json, "pmus", &info->pmus);
 
-	part = put_object(root, "permissions");
-	put_flag(part, "cap_perfmon", info->perfmon);
-	put_flag(part, "cap_sys_admin", info->sys_admin);
-	put_number(part, "perf_event_paranoid", info->paranoid, info->paranoid != LONG_MIN);
+	jsonw_begin(&json, "permissions", '{');
+	jsonw_bool(&json, "cap_perfmon", info->perfmon);
+	jsonw_bool(&json, "cap_sys_admin", info->sys_admin);
+	put_number(&json, "perf_event_paranoid", info->paranoid, info->paranoid != LONG_MIN);
+	jsonw_end(&json, '}');
 
-	part = put_object(root, "measurements");
-	for (int id = 0; id < NR_ABILITIES; id++) {
-		struct json_object *entry = put_object(part, ability_names[id].key);
-		const struct ability *ability = &info->abilities[id];
-
-		put_text(entry, "status", obstacle_names[ability->obstacle].key);
-		put_text(entry, "source", ability->obstacle ? NULL : source_name(ability));
-		put_text(entry, "reason", ability->obstacle ? ability->why.text : NULL);
-	}
-	put_memory(put_object(root, "memory"), info);
-	put_text(root, "readout", info->readout ? info->readout->key : NULL);
-	puts(json_object_to_json_string_ext(root, JSON_C_TO_STRING_SPACED |
-					    JSON_C_TO_STRING_NOSLASHESCAPE));
-	json_object_put(root);
+	put_abilities(&json, info->abilities);
+	put_memory(&json, info);
+	jsonw_text(&json, "readout", info->readout ? info->readout->key : NULL);
+	jsonw_end(&json, '}');
+	puts(buf_string(&out));
+	buf_free(&out);
+	return finish_stdout();
 }
 
 int cmd_info(const struct options *options)
@@ -318,6 +411,8 @@ int cmd_info(const struct options *options)
 		.sys_admin = capable(CAP_SYS_ADMIN),
 		.paranoid = sysfs_number(LONG_MIN, "/proc/sys/kernel/perf_event_paranoid"),
 	};
+	struct module_description module;
+	int status;
 
 	if (survey_take(&info.survey))
 		return EXIT_FAILURE;
@@ -330,13 +425,10 @@ int cmd_info(const struct options *options)
 	for (int id = 0; id < NR_ABILITIES; id++)
 		ability_probe(&info.abilities[id], id);
 	/* After the probes, whose counters the module has checked. */
-	if (info.survey.loaded)
-		info.readout = find_readout();
-	if (options->style.json)
-		print_json(&info);
-	else
-		print_text(&info);
+	if (describe_module(&module) && (size_t)module.readout < ARRAY_SIZE(readout_names))
+		info.readout = &readout_names[module.readout];
+	status = options->style.json ? print_json(&info) : print_text(&info, &options->style);
 	names_free(&info.unconverted);
 	names_free(&info.pmus);
-	return finish_stdout();
+	return status;
 }

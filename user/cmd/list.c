@@ -1,53 +1,151 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pstat-read list: the events that -e takes here, and the ids of the metrics. */
 #include <linux/perf_event.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 #include "catalog/catalog.h"
 #include "catalog/vendor.h"
 #include "cmd/commands.h"
-#include "cmd/listing.h"
 #include "core/generic.h"
+#include "pmu/lookup.h"
 #include "pmu/machine.h"
 #include "pmu/memory.h"
 #include "pmu/pmu.h"
-#include "pmu/lookup.h"
+#include "render/printer.h"
+
+#define INDENT	8
+
+/* The filter searches those up to GROUPS. */
+enum { NAME, KIND, DETAIL, DESCRIPTION, GROUPS, PMU, ENCODING, FORMULA, NR_FIELDS };
+
+#define SHOWN(title, width) \
+	.forms = { FORM(title, width, 0) }, .priority = PRIORITY_PINNED, .flags = COLUMN_LEFT
+
+static const struct column columns[NR_FIELDS] = {
+	[NAME] = { "name", SHOWN("NAME", 0) },
+	[KIND] = { "kind", SHOWN("KIND", 0) },
+	/* It runs on to the end of the line, so it need not be measured. */
+	[DETAIL] = { "detail", SHOWN("DETAIL", 1) },
+	[DESCRIPTION] = { "description" },
+	[GROUPS] = { "groups" },
+	[PMU] = { "pmu" },
+	[ENCODING] = { "encoding" },
+	[FORMULA] = { "formula" },
+};
+
+struct listing {
+	const char *filter;
+	struct renderer *renderer;
+	struct report report;
+	struct table table;
+	bool paragraphs;	/* instead of the table */
+	bool failed;		/* to write */
+	int nr;			/* entries so far */
+
+	struct plan plan;	/* with only the CPU and its cores */
+	struct names pmus;
+	struct vendor *vendor;
+};
+
+static bool is_wanted(const struct listing *listing, const char * const *fields)
+{
+	for (int i = NAME; i <= GROUPS; i++)
+		if (fields[i] && strcasestr(fields[i], listing->filter))
+			return true;
+	return false;
+}
+
+/* Print the entries so far. The first of them all have the headings. */
+static void flush(struct listing *listing)
+{
+	if (listing->table.nr_cells)
+		report_table(&listing->report, &listing->table);
+	listing->failed |= report_render(&listing->report, listing->renderer) < 0;
+	if (listing->nr)
+		listing->table.headings = HEADINGS_NONE;
+}
+
+/* With one blank between its words. To be freed. */
+static char *on_one_line(const char *text)
+{
+	char *line = xstrdup(text), *end = line;
+
+	for (; *text; text++)
+		if (!strchr(" \n", *text))
+			*end++ = *text;
+		else if (end > line && !strchr(" \n", text[1]))
+			*end++ = ' ';
+	*end = '\0';
+	return line;
+}
+
+static void add_text(struct listing *listing, const char * const *fields)
+{
+	char *detail = on_one_line(fields[DETAIL] ?: "");
+
+	if (listing->paragraphs) {
+		struct buf *out = report_text(&listing->report);
+
+		buf_printf(out, "%s  (%s)\n", fields[NAME], fields[KIND]);
+		if (*detail) {
+			buf_spaces(out, INDENT);
+			buf_label(out, detail, 0);
+			buf_char(out, '\n');
+		}
+	} else {
+		struct cell *row = table_add_row(&listing->table);
+
+		row[NAME] = table_printf(&listing->table, "%s", fields[NAME]);
+		row[KIND] = cell_text(fields[KIND]);
+		row[DETAIL] = table_printf(&listing->table, "%s", detail);
+	}
+	free(detail);
+}
+
+/* Any of the @fields but the first two may be NULL. */
+static void add_entry(struct listing *listing, const char * const fields[NR_FIELDS])
+{
+	if (!is_wanted(listing, fields))
+		return;
+	listing->nr++;
+	if (listing->renderer->format == FORMAT_TEXT) {
+		add_text(listing, fields);
+		return;
+	}
+	for (int i = 0; i < NR_FIELDS; i++)
+		table_put(&listing->table, cell_text(i == DETAIL ? fields[i] ?: "" : fields[i]));
+	flush(listing);
+}
 
 static void add_line(struct listing *listing, const char *name, const char *kind,
 		     const char *detail)
 {
-	listing_add(listing, (struct listed){ .name = name, .kind = kind, .detail = detail });
+	add_entry(listing, (const char *[NR_FIELDS]){ name, kind, detail });
 }
 
 static void list_builtin(struct listing *listing)
 {
-	const struct family *family;
+	bool has_cores = listing->plan.machine.cores.nr;
+	const struct family *family = has_cores ? family_of(&listing->plan.machine.cpu) : NULL;
 	struct generic_event event;
-	struct cores cores = {};
-	struct cpu_id cpu;
 
-	pmu_find_cores(&cores);
 	for (size_t n = 0; generic_nth(n, &event); n++) {
-		char *detail = event.alias ? xasprintf("or %s", event.alias) : xstrdup("");
+		char *detail = event.alias ? xasprintf("or %s", event.alias) : NULL;
 
 		if (event.type == PERF_TYPE_SOFTWARE)
 			add_line(listing, event.name, "software", detail);
-		else if (cores.nr)
+		else if (has_cores)
 			add_line(listing, event.name,
 				 event.type == PERF_TYPE_HARDWARE ? "hardware" : "cache", detail);
 		free(detail);
 	}
-	cpu = *machine_cpu();
-	family = cores.nr ? family_of(&cpu) : NULL;
 	for (const struct raw_event *raw = family ? family->events : NULL; raw && raw->name; raw++) {
 		char *code = xasprintf("r%llx", (unsigned long long)raw->config);
 
 		add_line(listing, raw->name, "raw", code);
 		free(code);
 	}
-	free(cores.list);
 }
 
 static void list_pmu(struct listing *listing, const char *pmu)
@@ -59,7 +157,7 @@ static void list_pmu(struct listing *listing, const char *pmu)
 		char *name = xasprintf("%s/%s/", pmu, aliases.list[i]);
 		char *terms = sysfs_text(PMU_DIR "/%s/events/%s", pmu, aliases.list[i]);
 
-		add_line(listing, name, "pmu", terms ?: "");
+		add_line(listing, name, "pmu", terms);
 		free(terms);
 		free(name);
 	}
@@ -70,16 +168,13 @@ static void list_own(struct listing *listing)
 {
 	const struct memory_driver *driver = memory_driver_find();
 	struct metric_list metrics = {};
-	struct names pmus;
 
 	list_builtin(listing);
 	for (enum flow flow = 0; driver && flow < NR_FLOWS; flow++)
 		if (driver->events[flow][0])
 			add_line(listing, flow_names[flow], "memory", driver->pmu);
-	pmu_list(&pmus);
-	for (int i = 0; i < pmus.nr; i++)
-		list_pmu(listing, pmus.list[i]);
-	names_free(&pmus);
+	for (int i = 0; i < listing->pmus.nr; i++)
+		list_pmu(listing, listing->pmus.list[i]);
 	catalog_all_metrics(&metrics);
 	for (int i = 0; i < metrics.nr; i++)
 		add_line(listing, metrics.list[i].id, "metric", metric_title(&metrics.list[i]));
@@ -100,17 +195,141 @@ static void list_timers_and_tracepoints(struct listing *listing)
 	names_free(&tracepoints);
 }
 
+static bool is_on_a_pmu(const struct listing *listing, const struct entry *entry)
+{
+	for (int i = 0; i < listing->pmus.nr; i++)
+		if (alias_is_for(&listing->plan, entry, listing->pmus.list[i]))
+			return true;
+	return false;
+}
+
+/* Both kinds of core may have one name, and the table needs it once. */
+static bool repeats_a_name(const struct listing *listing, const struct entries *entries,
+			   const struct entry *entry)
+{
+	int at = 0;
+
+	return listing->renderer->format == FORMAT_TEXT && listing->plan.machine.cores.nr > 1 &&
+	       entries_next(entries, span_of(entry->name), &at) != entry;
+}
+
+static void list_event(struct listing *listing, const struct entry *entry)
+{
+	char *name = lower_case(xstrdup(entry->name)), *terms = NULL, pmu[MAX_UNIT];
+	const char *fields[NR_FIELDS] = {
+		name, "vendor", entry_description(entry, false), entry_description(entry, true),
+	};
+
+	if (is_wanted(listing, fields) && is_on_a_pmu(listing, entry) &&
+	    !repeats_a_name(listing, &listing->vendor->events, entry)) {
+		entry_pmu(entry, pmu);
+		terms = entry_terms(listing->vendor, entry);
+		fields[PMU] = *pmu ? pmu : listing->plan.machine.cores.list->name;
+		fields[ENCODING] = terms;
+		add_entry(listing, fields);
+	}
+	free(terms);
+	free(name);
+}
+
+/* Returns whether it is for this machine. */
+static bool list_metric(struct listing *listing, const struct entry *entry)
+{
+	char *name = lower_case(xstrdup(entry->name));
+	char *formula = errata_formula(entry->name, entry_field(entry, "MetricExpr"));
+	bool applies = !entry_field(entry, "Compat") || is_on_a_pmu(listing, entry);
+
+	if (applies && !catalog_node(name) && !catalog_is_general(name) &&
+	    !repeats_a_name(listing, &listing->vendor->metrics, entry))
+		add_entry(listing, (const char *[NR_FIELDS]){
+			[NAME] = name,
+			[KIND] = "metric",
+			[DETAIL] = entry_description(entry, false),
+			[DESCRIPTION] = entry_description(entry, true),
+			[GROUPS] = entry_field(entry, "MetricGroup"),
+			[PMU] = entry_field(entry, "Unit"),
+			[FORMULA] = formula,
+		});
+	free(formula);
+	free(name);
+	return applies;
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strcasecmp(*(char * const *)a, *(char * const *)b);
+}
+
+static void list_metrics(struct listing *listing)
+{
+	const struct entries *metrics = &listing->vendor->metrics;
+	struct names groups = {};
+
+	for (int i = 0; i < metrics->nr; i++) {
+		const char *rest = entry_field(metrics->list[i], "MetricGroup");
+
+		for (bool applies = list_metric(listing, metrics->list[i]);
+		     applies && rest && *rest;) {
+			struct span word = next_item(&rest, ';');
+			char *group = xstrndup(word.at, word.len);
+
+			if (*group && names_find(&groups, group) < 0)
+				names_add(&groups, group);
+			free(group);
+		}
+	}
+	if (groups.nr)
+		qsort(groups.list, groups.nr, sizeof(*groups.list), by_name);
+	for (int i = 0; i < groups.nr; i++)
+		add_line(listing, groups.list[i], "group", "metrics that -M takes together");
+	names_free(&groups);
+}
+
+/* Returns 0, or -1 after printing an error. */
+static int list_vendor(struct listing *listing)
+{
+	struct vendor *vendor = vendor_of(&listing->plan.machine.cpu);
+
+	listing->vendor = vendor;
+	vendor_read_more(vendor, "");
+	for (int i = 0; !vendor->broken && i < vendor->events.nr; i++)
+		list_event(listing, vendor->events.list[i]);
+	if (!vendor->broken)
+		list_metrics(listing);
+	if (!listing->nr && !vendor->folder && !vendor->broken && strpbrk(listing->filter, "._"))
+		note("nothing is listed for '%s'; %s", listing->filter, vendor->absence.text);
+	return vendor->broken ? -1 : 0;
+}
+
 int cmd_list(const struct options *options)
 {
-	struct listing listing = { .filter = *options->operands ?: "", .json = options->style.json };
-	bool has_headings;
+	struct listing listing = {
+		.filter = *options->operands ?: "",
+		.renderer = printer_for(&options->style, STDOUT_FILENO),
+		.table.headings = HEADINGS_ALWAYS,
+	};
 	int err;
 
+	if (!listing.renderer)
+		return EXIT_FAILURE;
+	table_add_columns(&listing.table, columns, NR_FIELDS);
+	plan_init(&listing.plan);
+	listing.plan.machine.cpu = *machine_cpu();
+	pmu_find_cores(&listing.plan.machine.cores);
+	pmu_list(&listing.pmus);
+
 	list_own(&listing);
-	has_headings = listing.nr;
-	listing_flush(&listing, true);
+	flush(&listing);
+	/* The rest have far longer names and details: too long to stand side by side on a terminal. */
+	listing.paragraphs = listing.renderer->width;
 	list_timers_and_tracepoints(&listing);
 	err = list_vendor(&listing);
-	listing_flush(&listing, !has_headings);
-	return finish_stdout() ?: abs(err);
+	flush(&listing);
+
+	names_free(&listing.pmus);
+	plan_free(&listing.plan);
+	table_free(&listing.table);
+	report_free(&listing.report);
+	return renderer_close(listing.renderer) < 0 || listing.failed || err ? EXIT_FAILURE :
+									       EXIT_SUCCESS;
 }

@@ -49,20 +49,16 @@ static void find_module(struct survey *survey)
 }
 
 /* Where the cores differ, this is "4 x NAME, 4 x NAME". */
-static void name_arm_cores(struct buf *name, const struct arm_kinds *arm)
-{
-	for (int i = 0; i < arm->nr; i++) {
-		if (arm->nr > 1)
-			buf_printf(name, "%s%d x ", i ? ", " : "", arm->list[i].nr_cpus);
-		arm_name_core(name, arm->list[i].midr);
-	}
-}
-
 static void name_cpu(struct survey *survey)
 {
+	const struct arm_kinds *arm = &survey->arm;
 	struct buf name = {};
 
-	name_arm_cores(&name, &survey->arm);
+	for (int i = 0; i < arm->nr; i++) {
+		if (arm->nr > 1)
+			buf_printf(&name, "%s%d x ", i ? ", " : "", arm->list[i].nr_cpus);
+		arm_name_core(&name, arm->list[i].midr);
+	}
 	snprintf(survey->cpu_name, sizeof(survey->cpu_name), "%s",
 		 name.len ? buf_string(&name) : survey->cpu.name);
 	buf_free(&name);
@@ -93,55 +89,56 @@ int survey_take(struct survey *survey)
 	return err;
 }
 
-static void print_bridge(const struct bridge *bridge)
+static void print_bridge(struct buf *out, const struct bridge *bridge)
 {
-	printf(SURVEY_LABEL, "Bridge");
+	buf_printf(out, SURVEY_LABEL, "Bridge");
 	if (!bridge->vendor)
-		puts("none");
+		buf_text(out, "none\n");
 	else if (!bridge->generation)
-		printf("%04x:%04x, not one of the module's\n", bridge->vendor, bridge->device);
+		buf_printf(out, "%04x:%04x, not one of the module's\n", bridge->vendor,
+			   bridge->device);
 	else
-		printf("%04x:%04x, %s%s\n", bridge->vendor, bridge->device, bridge->generation,
-		       bridge->inferred ? " (support inferred from bridges of the same die)" : "");
+		buf_printf(out, "%04x:%04x, %s%s\n", bridge->vendor, bridge->device,
+			   bridge->generation,
+			   bridge->inferred ? " (support inferred from bridges of the same die)" : "");
 }
 
-static void print_module(const struct survey *survey)
+static void print_module(struct buf *out, const struct survey *survey)
 {
-	printf(SURVEY_LABEL, "Module");
+	buf_printf(out, SURVEY_LABEL, "Module");
 	if (!survey->loaded)
-		puts("not loaded");
+		buf_text(out, "not loaded\n");
 	else if (!survey->protocol)
-		printf("%s, out of reach from this network namespace\n", survey->version);
+		buf_printf(out, "%s, out of reach from this network namespace\n", survey->version);
 	else
-		printf("%s, protocol %u\n", survey->version, survey->protocol);
+		buf_printf(out, "%s, protocol %u\n", survey->version, survey->protocol);
 }
 
-static void print_cpu(const struct survey *survey)
+static void print_cpu(struct buf *out, const struct survey *survey)
 {
 	const struct arm_kinds *arm = &survey->arm;
 
-	printf(SURVEY_LABEL "%s\n", "CPU",
-	       *survey->cpu_name ? survey->cpu_name : survey->kernel.machine);
-	printf(SURVEY_LABEL, "");
+	buf_printf(out, SURVEY_LABEL "%s\n", "CPU",
+		   *survey->cpu_name ? survey->cpu_name : survey->kernel.machine);
+	buf_printf(out, SURVEY_LABEL, "");
 	for (int i = 0; i < arm->nr; i++)
-		printf("MIDR " MIDR_FORMAT ", ", arm->list[i].midr);
+		buf_printf(out, "MIDR " MIDR_FORMAT ", ", arm->list[i].midr);
 	if (!arm->nr && *survey->cpu.vendor)
-		printf("family %d, model 0x%x, ", survey->cpu.family, survey->cpu.model);
-	printf("%d online, SMT %s%s\n", survey->nr_cpus, survey->smt ? "on" : "off",
-	       survey->virtual ? ", virtual" : "");
+		buf_printf(out, "family %d, model 0x%x, ", survey->cpu.family, survey->cpu.model);
+	buf_printf(out, "%d online, SMT %s%s\n", survey->nr_cpus, survey->smt ? "on" : "off",
+		   survey->virtual ? ", virtual" : "");
 }
 
-void survey_print(const struct survey *survey)
+void survey_print(struct buf *out, const struct survey *survey)
 {
-	if (survey->has_module) {
-		printf(SURVEY_LABEL "%s, protocol %d\n", "Reader", PSTAT_VERSION,
-		       PSTAT_GENL_VERSION);
-		print_module(survey);
-	} else {
-		printf(SURVEY_LABEL "%s\n", "Reader", PSTAT_VERSION);
-	}
-	printf(SURVEY_LABEL "%s\n", "Kernel", survey->kernel.release);
-	print_cpu(survey);
+	buf_printf(out, SURVEY_LABEL "%s", "Reader", PSTAT_VERSION);
 	if (survey->has_module)
-		print_bridge(&survey->bridge);
+		buf_printf(out, ", protocol %d", PSTAT_GENL_VERSION);
+	buf_char(out, '\n');
+	if (survey->has_module)
+		print_module(out, survey);
+	buf_printf(out, SURVEY_LABEL "%s\n", "Kernel", survey->kernel.release);
+	print_cpu(out, survey);
+	if (survey->has_module)
+		print_bridge(out, &survey->bridge);
 }

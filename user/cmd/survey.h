@@ -30,6 +30,12 @@ struct survey {
 
 /* Returns 0, or -1 after printing an error. */
 int survey_take(struct survey *survey);
-void survey_print(const struct survey *survey);
+void survey_print(struct buf *out, const struct survey *survey);
+
+/* For JSON, which has null for a text that is unknown. */
+static inline const char *unless_empty(const char *text)
+{
+	return *text ? text : NULL;
+}
 
 #endif

@@ -2,14 +2,13 @@
 /* pstat-read verify: run the checks of user/verify/, and print what they find. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "cmd/commands.h"
 #include "cmd/survey.h"
-#include "util/stream.h"
+#include "render/printer.h"
 #include "pstat_version.h"
-#include "verify/print.h"
+#include "verify/check.h"
 
 #define EXIT_SKIP	4	/* kselftest's */
 
@@ -20,14 +19,14 @@ static const struct check * const checks[] = {
 #define NR_CHECKS	((int)ARRAY_SIZE(checks))
 
 struct verification {
-	struct setting setting;
-	unsigned int only;	/* bits by the order of checks[]; 0 for all */
-	bool json;
-	bool has_sites;
-	struct checked done[NR_CHECKS];
-	int nr_done;
+	struct survey survey;
+	u64 mib;
+	struct test_cpus cpus;
+	struct findings list[NR_CHECKS];	/* of the checks that were chosen */
+	int nr;
 };
 
+/* Sets the bits of @only, by the order of checks[]. */
 static int parse_only(const char *list, unsigned int *only)
 {
 	for (const char *word = list;; word++) {
@@ -48,96 +47,72 @@ static int parse_only(const char *list, unsigned int *only)
 }
 
 /* Each part is shown as soon as it is there, and never while something is being counted. */
-static void show(struct buf *out)
+static int verify_as_text(struct verification *verification, const struct style *style)
 {
-	fputs(buf_string(out), stdout);
-	fflush(stdout);
-	out->len = 0;
-}
+	struct report report = {};
+	int status;
 
-static const struct checked *run_check(struct verification *verification, const struct check *check)
-{
-	struct checked *checked = &verification->done[verification->nr_done++];
-	struct sites *sites = &verification->setting.sites;
+	survey_print(report_text(&report), &verification->survey);
+	status = print_report(style, &report);
+	for (int i = 0; !status && i < verification->nr; i++) {
+		struct findings *findings = &verification->list[i];
+		struct table table = {};
 
-	checked->check = check;
-	if (check->on_cores && !verification->has_sites) {
-		sites_find(sites);
-		verification->has_sites = true;
+		check_run(findings, &verification->cpus, verification->mib);
+		findings_report(&report, &table, findings, terminal_columns(STDOUT_FILENO));
+		/* The memory's part ends with its own verdict, so by itself it needs no summary. */
+		if (i == verification->nr - 1 && findings->check != &memory_check)
+			findings_summary(report_finding(&report, "verify"), verification->list, i + 1);
+		status = print_report(style, &report);
+		table_free(&table);
 	}
-	if (check->on_cores && !sites->nr)
-		findings_conclude(&checked->findings, RESULT_NOT_CHECKED, sites->why.text);
-	else
-		check->run(&verification->setting, &checked->findings);
-	return checked;
+	return status;
 }
 
-static enum conclusion whole_result(const struct verification *verification)
+static int verify_as_json(struct verification *verification)
 {
-	enum conclusion whole = RESULT_NOT_CHECKED;
-
-	for (int i = 0; i < verification->nr_done; i++)
-		whole = MAX(whole, verification->done[i].findings.result);
-	return whole == RESULT_MEASURED ? RESULT_NOT_CHECKED : whole;
-}
-
-static void print_json(struct buf *out, const struct verification *verification,
-		       const struct survey *survey)
-{
-	buf_text(out, "{\"machine\": {");
-	json_put_text(out, "reader", PSTAT_VERSION);
-	json_put_text(out, "module", survey->version);
-	json_put_text(out, "kernel", survey->kernel.release);
-	json_put_text(out, "cpu", survey->cpu_name);
-	buf_char(out, '}');
-	checked_print_json(out, verification->done, verification->nr_done, whole_result(verification));
-	buf_text(out, "}\n");
-}
-
-static void verify(struct verification *verification, const struct survey *survey)
-{
-	int columns = terminal_columns(STDOUT_FILENO);
+	const struct survey *survey = &verification->survey;
 	struct buf out = {};
+	struct json_writer json = { .out = &out };
 
-	if (!verification->json)
-		survey_print(survey);
-	for (int i = 0; i < NR_CHECKS; i++) {
-		const struct checked *checked;
-
-		if (verification->only && !(verification->only & BIT(i)))
-			continue;
-		show(&out);
-		checked = run_check(verification, checks[i]);
-		if (!verification->json)
-			checked_print_table(&out, checked, columns);
-	}
-	/* The memory's part ends with its own verdict, so by itself it needs no summary. */
-	if (verification->json)
-		print_json(&out, verification, survey);
-	else if (verification->nr_done > 1 || verification->done->check != &memory_check)
-		checked_print_summary(&out, verification->done, verification->nr_done,
-				      whole_result(verification), columns);
-	show(&out);
+	for (int i = 0; i < verification->nr; i++)
+		check_run(&verification->list[i], &verification->cpus, verification->mib);
+	jsonw_begin(&json, NULL, '{');
+	jsonw_begin(&json, "machine", '{');
+	jsonw_text(&json, "reader", PSTAT_VERSION);
+	jsonw_text(&json, "module", unless_empty(survey->version));
+	jsonw_text(&json, "kernel", survey->kernel.release);
+	jsonw_text(&json, "cpu", unless_empty(survey->cpu_name));
+	jsonw_end(&json, '}');
+	findings_json(&json, verification->list, verification->nr);
+	jsonw_end(&json, '}');
+	puts(buf_string(&out));
 	buf_free(&out);
+	return finish_stdout();
 }
 
 int cmd_verify(const struct options *options)
 {
-	struct verification verification = { .setting.size = options->size, .json = options->style.json };
-	struct survey survey;
-	enum conclusion whole;
+	struct verification verification = { .mib = options->size };
+	unsigned int only = 0;
+	enum grade grade;
 	int status;
 
-	if (options->only && parse_only(options->only, &verification.only))
+	if (options->only && parse_only(options->only, &only))
 		return EXIT_USAGE;
-	if (survey_take(&survey))
+	for (int i = 0; i < NR_CHECKS; i++)
+		if (!only || only & BIT(i))
+			verification.list[verification.nr++].check = checks[i];
+	if (survey_take(&verification.survey))
 		return EXIT_FAILURE;
-	verify(&verification, &survey);
+	status = options->style.json ? verify_as_json(&verification) :
+				       verify_as_text(&verification, &options->style);
 
-	whole = whole_result(&verification);
-	status = whole == RESULT_PASS ? EXIT_SUCCESS : whole == RESULT_FAIL ? EXIT_FAILURE : EXIT_SKIP;
-	for (int i = 0; i < verification.nr_done; i++)
-		findings_free(&verification.done[i].findings);
-	sites_free(&verification.setting.sites);
-	return finish_stdout() ?: status;
+	grade = overall_grade(verification.list, verification.nr);
+	for (int i = 0; i < verification.nr; i++)
+		findings_free(&verification.list[i]);
+	free(verification.cpus.list);
+	if (status || grade == GRADE_WRONG)
+		return EXIT_FAILURE;
+	return grade == GRADE_OK ? EXIT_SUCCESS : EXIT_SKIP;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Setting the loops up, and keeping them going. */
 #include <stdlib.h>
+#include <sys/prctl.h>
 
 #include "verify/load.h"
 #include "verify/loops.h"
@@ -20,7 +21,10 @@ struct link {
 	char rest_of_line[64 - sizeof(struct link *)];
 };
 
-const struct load_name load_names[NR_LOADS] = {
+static const struct {
+	const char *title;
+	const char *thread;	/* as top shows it */
+} names[NR_LOADS] = {
 	[LOAD_STRAIGHT] = { "straight loop", "verify-straight" },
 	[LOAD_BRANCHY] = { "branchy loop", "verify-branchy" },
 	[LOAD_CHASE] = { "pointer chase", "verify-chase" },
@@ -46,12 +50,17 @@ static struct link *make_ring(void)
 
 void load_init(struct load *load, enum load_kind kind)
 {
-	*load = (struct load){ .kind = kind, .ring = kind == LOAD_CHASE ? make_ring() : NULL };
+	*load = (struct load){ .kind = kind, .title = names[kind].title };
+	if (kind == LOAD_CHASE)
+		load->ring = make_ring();
 	load->at = load->ring;
+	prctl(PR_GET_NAME, load->old_name);
+	prctl(PR_SET_NAME, names[kind].thread);
 }
 
 void load_free(struct load *load)
 {
+	prctl(PR_SET_NAME, load->old_name);
 	free(load->ring);
 }
 

@@ -13,18 +13,16 @@ enum load_kind {
 	NR_LOADS,
 };
 
-extern const struct load_name {
-	const char *title;
-	const char *thread;	/* as top shows it */
-} load_names[NR_LOADS];
-
 struct load {
 	enum load_kind kind;
+	const char *title;
+	char old_name[16];	/* of the thread */
 	struct link *ring;	/* that a chase goes round */
 	void *at;
 	u64 seed;
 };
 
+/* Until it is freed, the calling thread is named after it. */
 void load_init(struct load *load, enum load_kind kind);
 void load_free(struct load *load);
 

@@ -3,17 +3,12 @@
  * The check of the memory controllers: count a known amount of traffic with every driver that the
  * machine has, and compare each with that amount and with the others.
  */
-#include <errno.h>
-#include <math.h>
-#include <sched.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-#include "live/choice.h"
 #include "peak/workers.h"
-#include "pmu/machine.h"
 #include "pmu/memory.h"
-#include "pmu/events.h"
-#include "verify/check.h"
+#include "source/perf/attr.h"
 #include "verify/probe.h"
 
 #define REST_US		500000
@@ -21,6 +16,8 @@
 /* How far a count may be off, in percent of the bytes that were streamed. */
 #define TOLERANCE	10	/* for what the caches keep, and for other programs */
 #define AGREEMENT	2	/* between drivers, which see the same traffic */
+
+enum { EXPECTED, COUNTED, BACKGROUND, ERROR };
 
 enum trial_phase {
 	REST_BEFORE,
@@ -44,65 +41,20 @@ static const struct flow_test {
 };
 
 struct trial {
-	struct plan plan;
-	struct scopes scopes;
-	struct source_request request;
+	struct probe probe;
 	struct exercise exercise;
-	struct interval phases[NR_PHASES];
-	double streamed;	/* MiB in each phase that streams */
-	struct findings *findings;
+	double seconds[NR_PHASES];
+	double (*mib)[NR_PHASES];	/* per event */
 };
 
-/* AMD's fabric takes turns on its counters, so it is too rough to be held against the UMCs. */
-static int plan_drivers(struct plan *plan)
-{
-	int err = machine_describe(plan, NULL);
-
-	for (const struct memory_driver *d = memory_drivers; d->pmu && !err; d++)
-		if (d->bytes ? d == memory_driver_find() : memory_driver_present(d))
-			err = plan_memory(plan, d);
-	return err;
-}
-
-static int count_phase(struct trial *trial, struct source *source, enum trial_phase phase)
-{
-	if (source->ops->start(source))
-		return -1;
-	if (phase == READING)
-		exercise_read(&trial->exercise);
-	else if (phase == WRITING)
-		exercise_write(&trial->exercise);
-	else
-		usleep(REST_US);
-	scopes_init_interval(&trial->scopes, &trial->plan, &trial->phases[phase]);
-	return read_whole_run(source, &trial->scopes, &trial->phases[phase]);
-}
-
-static int measure(struct trial *trial, enum trial_phase phase)
-{
-	struct source *source = source_reopen(&trial->request, &trial->plan, 0);
-	int err;
-
-	if (!source)
-		return -1;
-	err = count_phase(trial, source, phase);
-	source->ops->close(source);
-	return err;
-}
-
-static double seconds(const struct trial *trial, enum trial_phase phase)
-{
-	return (double)trial->phases[phase].duration / NSEC_PER_SEC;
-}
-
 /* NAN if the event was not counted. */
-static double own_mib(const struct trial *trial, enum trial_phase phase, int event)
+static double own_mib(const struct probe *probe, int event)
 {
-	const struct value *value = &trial->phases[phase].values[event];
+	const struct value *value = &probe->counted.values[event];
 
 	if (!value_counted(value) || (value->flags & READING_DEAD))
 		return NAN;
-	return value_amount(value, &trial->plan.events[event]);
+	return value_amount(value, &probe->plan.events[event]);
 }
 
 static bool is_additional(const struct event *event)
@@ -111,172 +63,159 @@ static bool is_additional(const struct event *event)
 }
 
 /* With HBM, the buffer may be in either kind of memory. */
-static double mib(const struct trial *trial, enum trial_phase phase, int event)
+static double total_mib(const struct probe *probe, int event)
 {
-	const struct event *events = trial->plan.events;
-	double sum = own_mib(trial, phase, event);
+	const struct event *events = probe->plan.events;
+	double sum = own_mib(probe, event);
 
-	for (int i = 0; i < trial->plan.nr_events; i++)
+	for (int i = 0; i < probe->plan.nr_events; i++)
 		if (events[i].head == i && is_additional(&events[i]) &&
 		    events[i].id.memory.flow == events[event].id.memory.flow)
-			sum += own_mib(trial, phase, i);
+			sum += own_mib(probe, i);
 	return sum;
 }
 
-/* What the rest of the machine would move during @phase, at its rate in @rest. */
-static double background(const struct trial *trial, enum trial_phase rest, enum trial_phase phase, int event)
+static int measure(struct trial *trial, enum trial_phase phase)
 {
-	return mib(trial, rest, event) / seconds(trial, rest) * seconds(trial, phase);
+	struct probe *probe = &trial->probe;
+
+	if (probe_start(probe))
+		return -1;
+	if (phase == READING)
+		exercise_read(&trial->exercise);
+	else if (phase == WRITING)
+		exercise_write(&trial->exercise);
+	else
+		usleep(REST_US);
+	if (probe_stop(probe))
+		return -1;
+	trial->seconds[phase] = (double)probe->counted.duration / NSEC_PER_SEC;
+	for (int i = 0; i < probe->plan.nr_events; i++)
+		trial->mib[i][phase] = total_mib(probe, i);
+	return 0;
 }
 
 /* @reference is the same quantity from the first driver. */
-static void check_event(struct trial *trial, const struct flow_test *test, int event, int reference)
+static void check_event(const struct trial *trial, const struct flow_test *test, int event,
+			int reference, struct finding *finding)
 {
-	double before = background(trial, REST_BEFORE, test->phase, event);
-	double after = background(trial, REST_AFTER, test->phase, event);
-	double counted = mib(trial, test->phase, event), others = (before + after) / 2;
-	double expected = test->streamed ? trial->streamed : 0, percent = trial->streamed / 100;
-	double error = (counted - others - expected) / percent;
-	bool busy = others > trial->streamed / 2 || fabs(before - after) > TOLERANCE * percent;
-	struct origin origin = { .cpu = -1, .source = trial->request.choice == SOURCE_MODULE ? "module" : "direct" };
-	struct finding *finding = findings_add(trial->findings, origin, test->title,
-					       trial->plan.events[event].name);
+	const double *mib = trial->mib[event], *seconds = trial->seconds;
+	double streamed = (double)(trial->exercise.mib * EXERCISE_PASSES), percent = streamed / 100;
+	/* What the rest of the machine would move meanwhile, at its rate before and after. */
+	double before = mib[REST_BEFORE] / seconds[REST_BEFORE] * seconds[test->phase];
+	double after = mib[REST_AFTER] / seconds[REST_AFTER] * seconds[test->phase];
+	bool busy = before + after > streamed || fabs(before - after) > TOLERANCE * percent;
+	double *values = finding->values;
 
-	finding->figures[MEMORY_EXPECTED] = expected;
-	finding->figures[MEMORY_COUNTED] = counted;
-	finding->figures[MEMORY_BACKGROUND] = others;
-	finding->figures[MEMORY_ERROR] = error;
-	if (isnan(error))
+	values[EXPECTED] = test->streamed ? streamed : 0;
+	values[COUNTED] = mib[test->phase];
+	values[BACKGROUND] = (before + after) / 2;
+	values[ERROR] = (values[COUNTED] - values[BACKGROUND] - values[EXPECTED]) / percent;
+	if (isnan(values[ERROR]))
 		finding->grade = GRADE_NOT_COUNTED;
-	else if (fabs(counted - mib(trial, test->phase, reference)) > AGREEMENT * percent)
+	else if (fabs(values[COUNTED] - trial->mib[reference][test->phase]) > AGREEMENT * percent)
 		finding->grade = GRADE_DIFFERS;
-	else if (fabs(error) > TOLERANCE)
+	else if (fabs(values[ERROR]) > TOLERANCE)
 		finding->grade = busy ? GRADE_TOO_BUSY : GRADE_WRONG;
 	else
 		finding->grade = GRADE_OK;
 }
 
 /* Returns the number of drivers. */
-static int check_flow(struct trial *trial, const struct flow_test *test)
+static int check_flow(const struct trial *trial, const struct flow_test *test,
+		      struct findings *findings)
 {
+	const struct probe *probe = &trial->probe;
 	int reference = -1, nr = 0;
 
-	for (int i = 0; i < trial->plan.nr_events; i++) {
-		const struct event *event = &trial->plan.events[i];
+	for (int i = 0; i < probe->plan.nr_events; i++) {
+		const struct event *event = &probe->plan.events[i];
 
 		if (!event_id_is(&event->id, test->event) || event->head != i || is_additional(event))
 			continue;
 		if (!nr++)
 			reference = i;
-		check_event(trial, test, i, reference);
+		check_event(trial, test, i, reference,
+			    findings_add(findings, probe_origin(probe), test->title, event->name));
 	}
 	return nr;
 }
 
-static void judge(struct trial *trial)
+static void judge(const struct trial *trial, struct findings *findings)
 {
-	struct findings *findings = trial->findings;
 	int nr_drivers = 0;
 
 	findings->facts[MEMORY_BUFFER] = (double)trial->exercise.mib;
 	findings->facts[MEMORY_PASSES] = EXERCISE_PASSES;
 	findings->facts[MEMORY_CACHE] = (double)trial->exercise.cache_mib;
-	findings->facts[MEMORY_READ_TIME] = seconds(trial, READING);
-	findings->facts[MEMORY_WRITE_TIME] = seconds(trial, WRITING);
+	findings->facts[MEMORY_READ_TIME] = trial->seconds[READING];
+	findings->facts[MEMORY_WRITE_TIME] = trial->seconds[WRITING];
 	for (size_t i = 0; i < ARRAY_SIZE(flow_tests); i++)
-		nr_drivers = check_flow(trial, &flow_tests[i]) ?: nr_drivers;
-
-	if (findings_have(findings, GRADE_NOT_COUNTED))
-		findings_conclude(findings, RESULT_FAIL, "a counter did not answer; see dmesg");
-	else if (findings_have(findings, GRADE_DIFFERS))
-		findings_conclude(findings, RESULT_FAIL, "the drivers disagree about the same traffic");
-	else if (findings_have(findings, GRADE_WRONG))
-		findings_conclude(findings, RESULT_FAIL, "the counts do not match the traffic");
-	else if (findings_have(findings, GRADE_TOO_BUSY))
-		findings_conclude(findings, RESULT_INCONCLUSIVE,
-				  "too much other traffic to tell: stop other work and try again; on an idle machine, the counters are wrong");
-	else if (nr_drivers == 1)
-		findings_conclude(findings, RESULT_PASS,
-				  "the counts match the traffic; there is no second driver to compare with");
-	else
-		findings_conclude(findings, RESULT_PASS,
-				  "the counts match the traffic, and the drivers agree");
+		nr_drivers = check_flow(trial, &flow_tests[i], findings) ?: nr_drivers;
+	findings_sum_up(findings);
+	if (findings->grade == GRADE_OK && nr_drivers == 1)
+		reason_set(&findings->why,
+			   "the counts match the traffic; there is no second driver to compare with");
 }
 
-static void stream_and_judge(struct trial *trial, u64 size)
+static void stream_and_judge(struct trial *trial, struct findings *findings)
 {
 	int err = 0;
 
-	if (exercise_init(&trial->exercise, size, &trial->findings->why))
-		return;
-	trial->streamed = (double)(trial->exercise.mib * EXERCISE_PASSES);
+	trial->mib = xcalloc(trial->probe.plan.nr_events, sizeof(*trial->mib));
 	for (int phase = 0; phase < NR_PHASES && !err; phase++)
 		err = measure(trial, phase);
-	exercise_free(&trial->exercise);
 	if (err)
-		findings_conclude(trial->findings, RESULT_FAIL, SEE_STDERR);
+		findings_conclude(findings, GRADE_NOT_COUNTED, SEE_STDERR);
 	else
-		judge(trial);
+		judge(trial, findings);
+	free(trial->mib);
 }
 
-/* Returns whether the counters open. If not, the findings say why. */
-static bool prepare(struct trial *trial)
+static void check_memory(u64 mib, struct findings *findings)
 {
-	struct findings *findings = trial->findings;
-	struct source *source;
+	struct trial trial = {};
 	int err;
 
 	if (!memory_driver_find()) {
 		memory_explain_absence(&findings->why);
-		return false;
+		return;
 	}
-	if (plan_drivers(&trial->plan) || scopes_init(&trial->scopes, &trial->plan, AGGR_GLOBAL)) {
-		findings_conclude(findings, RESULT_FAIL, SEE_STDERR);
-		return false;
+	err = probe_open(&trial.probe, &findings->why);
+	if (err) {
+		findings->grade = attr_is_denied(err) ? GRADE_NOT_CHECKED : GRADE_NOT_COUNTED;
+		return;
 	}
-	err = source_open(&source, &trial->request, &trial->plan, &findings->why);
-	if (!err)
-		source->ops->close(source);
-	else if (err != -EPERM && err != -EACCES)
-		findings->result = RESULT_FAIL;
-	return !err;
-}
-
-static void check_memory(const struct setting *setting, struct findings *findings)
-{
-	struct trial trial = { .request.choice = SOURCE_AUTO, .findings = findings };
-	cpu_set_t allowed[MAX_CPUS / CPU_SETSIZE];
-	bool known = !sched_getaffinity(0, sizeof(allowed), allowed);
-
-	plan_init(&trial.plan);
-	if (prepare(&trial))
-		stream_and_judge(&trial, setting->size);
-	/* The exercise has pinned us to one CPU, and the later checks need them all. */
-	if (known)
-		sched_setaffinity(0, sizeof(allowed), allowed);
-	for (int phase = 0; phase < NR_PHASES; phase++)
-		interval_free(&trial.phases[phase]);
-	scopes_free(&trial.scopes);
-	plan_free(&trial.plan);
+	if (!exercise_init(&trial.exercise, mib, &findings->why)) {
+		stream_and_judge(&trial, findings);
+		exercise_free(&trial.exercise);
+	}
+	probe_close(&trial.probe);
 }
 
 const struct check memory_check = {
 	.key = "memory",
 	.title = "Memory",
-	.headings = (const struct heading[]){
-		[MEMORY_EXPECTED] = { .key = "expected_mib" },
-		[MEMORY_COUNTED] = { .key = "counted_mib" },
-		[MEMORY_BACKGROUND] = { .key = "background_mib" },
-		[MEMORY_ERROR] = { .key = "error_percent" },
-		{}
+	.caption = "MiB",
+	.columns = {
+		[EXPECTED] = { "expected_mib", .forms = { FORM("expected", 0, 1) } },
+		[COUNTED] = { "counted_mib", .forms = { FORM("counted", 0, 1) } },
+		[BACKGROUND] = { "background_mib", .forms = { FORM("background", 0, 1) } },
+		[ERROR] = { "error_percent", .forms = { FORM("error", 0, 1) } },
 	},
-	.facts = (const char * const[]){
+	.facts = {
 		[MEMORY_BUFFER] = "buffer_mib",
 		[MEMORY_PASSES] = "passes",
 		[MEMORY_CACHE] = "cache_mib",
 		[MEMORY_READ_TIME] = "read_seconds",
 		[MEMORY_WRITE_TIME] = "write_seconds",
-		NULL
+	},
+	.reasons = {
+		[GRADE_OK] = "the counts match the traffic, and the drivers agree",
+		[GRADE_TOO_BUSY] = "too much other traffic to tell: stop other work and try again; on an idle machine, the counters are wrong",
+		[GRADE_WRONG] = "the counts do not match the traffic",
+		[GRADE_DIFFERS] = "the drivers disagree about the same traffic",
+		[GRADE_NOT_COUNTED] = "a counter did not answer; see dmesg",
 	},
 	.run = check_memory,
 };

@@ -1,48 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Planning, opening and reading the counters of one site. */
+/* Planning, opening and reading the counters of a check. */
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "util/buffer.h"
-#include "live/choice.h"
 #include "core/delta.h"
-#include "pmu/machine.h"
 #include "pmu/events.h"
+#include "pmu/machine.h"
+#include "pmu/memory.h"
 #include "pmu/retarget.h"
 #include "verify/probe.h"
 
 /*
  * In percent. A thread's events on a hybrid part all get one enabled time, although they are read
- * one after the other, so they may fall just short of it without having taken turns.
+ * one after the other, so they may fall just short of it without having been multiplexed.
  */
 #define NEARLY_ALWAYS	99.5
 
-const struct wording share_wordings[NR_SHARES] = {
-	[SHARE_RETIRING] = { "retiring", "Retiring" },
-	[SHARE_BAD_SPECULATION] = { "bad_speculation", "Bad Speculation" },
-	[SHARE_FRONTEND] = { "frontend_bound", "Frontend Bound" },
-	[SHARE_BACKEND] = { "backend_bound", "Backend Bound" },
+const struct level1_name level1_names[NR_LEVEL1] = {
+	[RETIRING] = { "retiring", "Retiring" },
+	[BAD_SPECULATION] = { "bad_speculation", "Bad Speculation" },
+	[FRONTEND_BOUND] = { "frontend_bound", "Frontend Bound" },
+	[BACKEND_BOUND] = { "backend_bound", "Backend Bound" },
 };
 
-static int describe(struct probe *probe, bool whole_core)
+/* AMD's fabric is multiplexed, so it is too rough to be held against the UMCs. */
+static int plan_drivers(struct plan *plan, struct reason *why)
 {
-	const struct site *site = probe->site;
+	int err = machine_describe(plan, NULL);
+
+	for (const struct memory_driver *d = memory_drivers; d->pmu && !err; d++)
+		if (d->bytes ? d == memory_driver_find() : memory_driver_present(d))
+			err = plan_memory(plan, d);
+	return err ? refuse(why, -EINVAL, SEE_STDERR) : 0;
+}
+
+static int plan_cpu(struct probe *probe, bool whole_core, struct reason *why)
+{
+	struct plan *plan = &probe->plan;
 	struct buf cpus = {};
 	int err;
 
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
-		if (cpu == site->cpu || (whole_core && site->core.has[cpu]))
+		if (cpu == probe->cpu->id || (whole_core && probe->cpu->siblings.has[cpu]))
 			buf_printf(&cpus, "%s%d", cpus.len ? "," : "", cpu);
-	err = machine_describe(&probe->plan, buf_string(&cpus));
+	err = machine_describe(plan, buf_string(&cpus));
 	buf_free(&cpus);
-	return err;
-}
-
-static int make_plan(struct probe *probe, bool whole_core, struct reason *why)
-{
-	struct plan *plan = &probe->plan;
-	int err = describe(probe, whole_core);
-
 	reason_set(why, "its events could not be set up; see the message on stderr");
 	if (err)
 		return err;
@@ -59,55 +62,56 @@ static int make_plan(struct probe *probe, bool whole_core, struct reason *why)
 	return err;
 }
 
-/* A hybrid part has each event and each share once for every kind of core. */
-static bool is_on_site(const struct probe *probe, const struct pmu *pmu)
+/* A hybrid part has each event and each topdown node once for every kind of core. */
+static bool is_our_pmu(const struct probe *probe, const struct pmu *pmu)
 {
-	return !pmu->hybrid || !strcmp(pmu->name, probe->site->pmu.name);
+	return !pmu->hybrid || !strcmp(pmu->name, probe->cpu->pmu.name);
 }
 
-static bool is_share(const struct probe *probe, const struct binding *binding)
+static bool is_level1(const struct probe *probe, const struct binding *binding)
 {
-	return binding->metric->level == 1 && is_on_site(probe, binding->pmu);
+	return binding->metric->level == 1 && is_our_pmu(probe, binding->pmu);
 }
 
-static const struct binding *find_share(const struct probe *probe, enum share_id id)
+static const struct binding *find_node(const struct probe *probe, enum level1 node)
 {
 	for (int i = 0; i < probe->metrics.nr; i++) {
 		const struct binding *binding = &probe->metrics.bindings[i];
 
-		if (is_share(probe, binding) && !strcmp(binding->metric->id, share_wordings[id].key))
+		if (is_level1(probe, binding) && !strcmp(binding->metric->id, level1_names[node].id))
 			return binding;
 	}
 	return NULL;
 }
 
-static int check_shares(const struct probe *probe, struct reason *why)
+static int require_topdown(const struct probe *probe, struct reason *why)
 {
 	for (int i = 0; i < probe->plan.nr_events; i++) {
 		const struct event *event = &probe->plan.events[i];
 
-		if (event->unsupported && is_on_site(probe, &event->id.pmu))
+		if (event->unsupported && is_our_pmu(probe, &event->id.pmu))
 			return refuse(why, -ENODEV, "the kernel does not count %s here", event->name);
 	}
-	for (int id = 0; id < NR_SHARES; id++)
-		if (!find_share(probe, id))
-			return refuse(why, -ENODEV, "pstat has no topdown for %s", probe->site->pmu.name);
+	for (int node = 0; node < NR_LEVEL1; node++)
+		if (!find_node(probe, node))
+			return refuse(why, -ENODEV, "pstat has no topdown for %s", probe->cpu->pmu.name);
 	return 0;
 }
 
-static int open_cpus(struct probe *probe, bool whole_core, struct reason *why)
+static int open_counters(struct probe *probe, bool whole_core, struct reason *why)
 {
 	static const struct metric_choice level1 = { .level = 1 };
 	struct plan *plan = &probe->plan;
 	int err;
 
 	plan_init(plan);
-	err = make_plan(probe, whole_core, why) ?: source_open(&probe->source, &probe->request, plan, why);
+	err = probe->cpu ? plan_cpu(probe, whole_core, why) : plan_drivers(plan, why);
+	err = err ?: source_open(&probe->source, &probe->request, plan, why);
 	if (!err && (scopes_init(&probe->scopes, plan, AGGR_GLOBAL) ||
 		     metrics_init(&probe->metrics, plan, &level1)))
-		err = refuse(why, -1, SEE_STDERR);
-	if (!err && !probe->events)
-		err = check_shares(probe, why);
+		err = refuse(why, -EINVAL, SEE_STDERR);
+	if (!err && probe->cpu && !probe->events)
+		err = require_topdown(probe, why);
 	if (err)
 		probe_close(probe);
 	else
@@ -115,37 +119,39 @@ static int open_cpus(struct probe *probe, bool whole_core, struct reason *why)
 	return err;
 }
 
-/* Before Ice Lake, Intel's shares hold only for both threads of a core together. */
+/* Before Ice Lake, Intel's topdown holds only for both threads of a core together. */
 static bool needs_whole_core(const struct probe *probe)
 {
-	const struct binding *share = find_share(probe, SHARE_RETIRING);
+	const struct binding *node = probe->cpu ? find_node(probe, RETIRING) : NULL;
 
-	return share && share->metric->flags & METRIC_WHOLE_CORES && probe->plan.machine.smt == 1;
+	return node && node->metric->flags & METRIC_WHOLE_CORES && probe->plan.machine.smt == 1;
 }
 
 int probe_open(struct probe *probe, struct reason *why)
 {
-	int err = open_cpus(probe, false, why);
+	int err;
 
+	if (probe->cpu && test_cpu_pin(probe->cpu, why))
+		return -ENODEV;
+	err = open_counters(probe, false, why);
 	if (err || !needs_whole_core(probe))
 		return err;
 	probe_close(probe);
 	if (probe->own_thread)
 		return refuse(why, -ENODEV, "with SMT, this CPU has topdown only for whole cores");
-	return open_cpus(probe, true, why);
+	return open_counters(probe, true, why);
 }
 
 void probe_close(struct probe *probe)
 {
-	if (probe->source)
-		probe->source->ops->close(probe->source);
+	source_close(probe->source);
 	interval_free(&probe->counted);
 	if (probe->metrics.plan)
 		metrics_free(&probe->metrics);
 	scopes_free(&probe->scopes);
 	plan_free(&probe->plan);
 	*probe = (struct probe){
-		.site = probe->site,
+		.cpu = probe->cpu,
 		.events = probe->events,
 		.request.choice = probe->request.choice,
 		.own_thread = probe->own_thread,
@@ -154,12 +160,9 @@ void probe_close(struct probe *probe)
 
 struct origin probe_origin(const struct probe *probe)
 {
-	struct origin origin = site_origin(probe->site);
+	const char *source = probe->request.choice == SOURCE_MODULE ? "module" : "direct";
 
-	if (probe->source)
-		origin.source = probe->request.choice == SOURCE_MODULE ? "module" : "direct";
-	origin.own_thread = probe->own_thread;
-	return origin;
+	return (struct origin){ probe->cpu, probe->source ? source : NULL, probe->own_thread };
 }
 
 int probe_start(struct probe *probe)
@@ -167,22 +170,18 @@ int probe_start(struct probe *probe)
 	return probe->source->ops->start(probe->source);
 }
 
-int read_whole_run(struct source *source, const struct scopes *scopes, struct interval *interval)
+int probe_stop(struct probe *probe)
 {
+	struct source *source = probe->source;
 	int got = source->ops->stop(source) ?: source->ops->next(source);
 	const struct plan *plan = source->plan;
 
 	if (got <= 0)
 		return got ?: fail("the counters gave no reading");
-	/* A first snapshot is its own gain. */
+	/* A first snapshot is its own delta. */
 	scale_gain(plan, &source->record.snapshot, plan->targets.nr_readings, NULL);
-	scopes_add_up(scopes, plan, &source->record.snapshot, interval);
+	scopes_add_up(&probe->scopes, plan, &source->record.snapshot, &probe->counted);
 	return 0;
-}
-
-int probe_stop(struct probe *probe)
-{
-	return read_whole_run(probe->source, &probe->scopes, &probe->counted);
 }
 
 static int find_event(const struct probe *probe, const char *name)
@@ -190,7 +189,7 @@ static int find_event(const struct probe *probe, const char *name)
 	for (int i = 0; i < probe->plan.nr_events; i++) {
 		const struct event *event = &probe->plan.events[i];
 
-		if (event_id_is(&event->id, name) && is_on_site(probe, &event->id.pmu) &&
+		if (event_id_is(&event->id, name) && is_our_pmu(probe, &event->id.pmu) &&
 		    !event->unsupported)
 			return i;
 	}
@@ -212,24 +211,24 @@ double probe_count(const struct probe *probe, const char *event)
 	return wide_to_double(probe->counted.values[index].count);
 }
 
-double probe_shares(const struct probe *probe, double shares[NR_SHARES])
+double probe_topdown(const struct probe *probe, double percents[NR_LEVEL1])
 {
 	const struct metrics *metrics = &probe->metrics;
-	struct metric_value *figures = xcalloc(metrics->nr, sizeof(*figures));
+	struct metric_value *values = xcalloc(metrics->nr, sizeof(*values));
 	double sum = 0;
 
 	metrics_compute(metrics, probe->scopes.list, probe->counted.values, probe->counted.duration,
-			false, figures);
-	for (int id = 0; id < NR_SHARES; id++)
-		shares[id] = figures[binding_index(metrics, find_share(probe, id))].value;
+			false, values);
+	for (int node = 0; node < NR_LEVEL1; node++)
+		percents[node] = values[binding_index(metrics, find_node(probe, node))].value;
 	for (int i = 0; i < metrics->nr; i++)
-		if (is_share(probe, &metrics->bindings[i]))
-			sum += figures[i].value;
-	free(figures);
+		if (is_level1(probe, &metrics->bindings[i]))
+			sum += values[i].value;
+	free(values);
 	return sum;
 }
 
-bool probe_took_turns(const struct probe *probe)
+bool probe_was_multiplexed(const struct probe *probe)
 {
 	for (int i = 0; i < probe->counted.nr_values; i++)
 		if (value_percent_running(&probe->counted.values[i]) < NEARLY_ALWAYS)

@@ -1,55 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The check of topdown, on work whose bottleneck is known. */
 #include "source/perf/attr.h"
-#include "verify/check.h"
 #include "verify/load.h"
 #include "verify/probe.h"
 
-/* Fifty of the kernel's usual turns, where the events outnumber the counters. */
+/* Fifty of the kernel's usual rotations, where the events outnumber the counters. */
 #define DURATION	(200 * NSEC_PER_MSEC)
-/* Points by which taking turns may move a share below 0, or the sum from 100. */
+/* Points by which multiplexing may move a node below 0, or the sum from 100. */
 #define SLACK		10
-/* Others that ran for more of the time than this may have changed the shares. */
-#define MAX_COMPANY	0.1
 
 /* Documentation/verifying.rst derives these. */
 static const struct bottleneck {
 	enum load_kind kind;
-	enum share_id share;
+	enum level1 node;
 	double least;		/* percent */
-	double frontend;	/* how many times that share Frontend Bound may be */
+	double frontend;	/* how many times that node Frontend Bound may be */
 } bottlenecks[] = {
-	{ LOAD_CHASE, SHARE_BACKEND, 60, 1 },
-	{ LOAD_MISPREDICT, SHARE_BAD_SPECULATION, 25, 1.5 },
+	{ LOAD_CHASE, BACKEND_BOUND, 60, 1 },
+	{ LOAD_MISPREDICT, BAD_SPECULATION, 25, 1.5 },
 };
 
-struct diagnosis {
-	const struct bottleneck *bottleneck;
-	struct probe probe;
-	struct findings *findings;
-	bool opened;
-	struct reason why;	/* it did not */
-};
-
-static bool is_found(const struct bottleneck *bottleneck, const double *shares, double sum)
+static bool is_found(const struct bottleneck *bottleneck, const double *percents, double sum)
 {
-	double share = shares[bottleneck->share];
+	double percent = percents[bottleneck->node];
 
-	for (int id = 0; id < NR_SHARES; id++)
-		if (shares[id] < -SLACK ||
-		    shares[id] > share * (id == SHARE_FRONTEND ? bottleneck->frontend : 1))
+	for (int node = 0; node < NR_LEVEL1; node++)
+		if (percents[node] < -SLACK ||
+		    percents[node] > percent * (node == FRONTEND_BOUND ? bottleneck->frontend : 1))
 			return false;
-	return share >= bottleneck->least && fabs(sum - 100) <= SLACK;
+	return percent >= bottleneck->least && fabs(sum - 100) <= SLACK;
 }
 
-static enum grade measure(struct diagnosis *diagnosis, struct load *load, double *shares)
+static enum grade measure(struct probe *probe, struct load *load,
+			  const struct bottleneck *bottleneck, double *percents)
 {
-	struct probe *probe = &diagnosis->probe;
+	struct contention since = contention_begin(probe->cpu);
 	const struct event *filtered;
-	struct company company;
 	bool shared;
 
-	company_begin(&company, probe->site);
 	if (probe_start(probe))
 		return GRADE_NOT_COUNTED;
 	load_run_for(load, DURATION);
@@ -60,10 +48,10 @@ static enum grade measure(struct diagnosis *diagnosis, struct load *load, double
 		note("%s counted 0, as when the hypervisor filters an event", filtered->name);
 		return GRADE_NOT_COUNTED;
 	}
-	shared = (!probe->own_thread && company_on_cpu(&company) > MAX_COMPANY) ||
-		 company_on_siblings(&company) > MAX_COMPANY;
+	shared = (!probe->own_thread && contention_on_cpu(&since) > MAX_CONTENTION) ||
+		 contention_on_siblings(&since) > MAX_CONTENTION;
 
-	if (is_found(diagnosis->bottleneck, shares, probe_shares(probe, shares)))
+	if (is_found(bottleneck, percents, probe_topdown(probe, percents)))
 		return GRADE_OK;
 	return shared || probe_is_unsound(probe) ? GRADE_TOO_BUSY : GRADE_WRONG;
 }
@@ -81,61 +69,41 @@ static int open_probe(struct probe *probe, struct reason *why)
 	return probe->own_thread ? 0 : err;
 }
 
-static void diagnose(void *arg)
+static void check_topdown(const struct test_cpu *cpu, struct findings *findings)
 {
-	struct diagnosis *diagnosis = arg;
-	const struct bottleneck *bottleneck = diagnosis->bottleneck;
-	struct finding *finding;
-	struct load load;
+	struct probe probe = { .cpu = cpu };
+	struct reason why;
 
-	diagnosis->opened = !open_probe(&diagnosis->probe, &diagnosis->why);
-	if (!diagnosis->opened)
+	if (open_probe(&probe, &why)) {
+		findings_add(findings, probe_origin(&probe), NULL, NULL)->why = why;
 		return;
-	finding = findings_add(diagnosis->findings, probe_origin(&diagnosis->probe),
-			       load_names[bottleneck->kind].title,
-			       share_wordings[bottleneck->share].title);
-	load_init(&load, bottleneck->kind);
-	finding->grade = measure(diagnosis, &load, finding->figures);
-	load_free(&load);
-	probe_close(&diagnosis->probe);
-}
-
-static void check_site(const struct site *site, struct findings *findings)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(bottlenecks); i++) {
-		struct diagnosis diagnosis = {
-			.bottleneck = &bottlenecks[i],
-			.probe.site = site,
-			.findings = findings,
-		};
-
-		if (site_run(site, load_names[bottlenecks[i].kind].thread, diagnose, &diagnosis,
-			     &diagnosis.why) || !diagnosis.opened) {
-			findings_add(findings, site_origin(site), NULL, NULL)->why = diagnosis.why;
-			return;
-		}
 	}
-}
+	for (size_t i = 0; i < ARRAY_SIZE(bottlenecks); i++) {
+		struct finding *row;
+		struct load load;
 
-static void check_topdown(const struct setting *setting, struct findings *findings)
-{
-	for (int i = 0; i < setting->sites.nr; i++)
-		check_site(&setting->sites.list[i], findings);
-	findings_sum_up(findings, "topdown finds the known bottlenecks",
-			"the shares do not fit the known bottlenecks");
+		load_init(&load, bottlenecks[i].kind);
+		row = findings_add(findings, probe_origin(&probe), load.title,
+				   level1_names[bottlenecks[i].node].title);
+		row->grade = measure(&probe, &load, &bottlenecks[i], row->values);
+		load_free(&load);
+	}
+	probe_close(&probe);
 }
 
 const struct check topdown_check = {
 	.key = "topdown",
 	.title = "Topdown",
 	.caption = "Topdown in user mode",
-	.headings = (const struct heading[]){
-		[SHARE_RETIRING] = { "retiring", "Ret%", 9, 1, false },
-		[SHARE_BAD_SPECULATION] = { "bad_speculation", "Bad%", 7, 1, false },
-		[SHARE_FRONTEND] = { "frontend_bound", "FE%", 7, 1, false },
-		[SHARE_BACKEND] = { "backend_bound", "BE%", 7, 1, false },
-		{}
+	.columns = {
+		[RETIRING] = { "retiring", .forms = { FORM("Ret%", 0, 1) } },
+		[BAD_SPECULATION] = { "bad_speculation", .forms = { FORM("Bad%", 0, 1) } },
+		[FRONTEND_BOUND] = { "frontend_bound", .forms = { FORM("FE%", 0, 1) } },
+		[BACKEND_BOUND] = { "backend_bound", .forms = { FORM("BE%", 0, 1) } },
 	},
-	.on_cores = true,
-	.run = check_topdown,
+	.reasons = {
+		[GRADE_OK] = "topdown finds the known bottlenecks",
+		[GRADE_WRONG] = "the shares do not fit the known bottlenecks",
+	},
+	.run_on = check_topdown,
 };

@@ -45,7 +45,7 @@ struct model {
 };
 
 static struct model *counting[2];
-static __thread int pinned = -1;
+static int pinned = -1;
 static u64 wall = NSEC_PER_SEC, own, others_left;
 
 static u64 number(const char *name, u64 fallback)
@@ -266,7 +266,7 @@ int source_open(struct source **source, struct source_request *request, struct p
 	return 0;
 }
 
-/* Only the memory's check calls this, and these machines have no controller. */
+/* verify does not call it. Without it, the real source_open() would be linked in too. */
 struct source *source_reopen(const struct source_request *request, const struct plan *plan, int set)
 {
 	abort();
