@@ -253,7 +253,8 @@ static void print_memory(struct buf *out, const struct info *info)
 			   more ? " and " : "", more ? more->pmu : "",
 			   driver->events[FLOW_BOTH][0] ? ", which counts reads and writes as one" : "");
 	if (info->unconverted.nr)
-		print_names(out, "Not read", "for want of their bytes to a count: ", &info->unconverted);
+		print_names(out, "Not read", "for want of their bytes to a count: ",
+			    &info->unconverted);
 	if (info->peak.basis)
 		buf_printf(out, SURVEY_LABEL "%.0f MiB/s, %s\n", "Peak", info->peak.mib_per_s,
 			   info->peak.basis == PEAK_DIMMS ? "from the DIMMs' speed" : "calibrated");

@@ -71,11 +71,16 @@ static char *on_one_line(const char *text)
 {
 	char *line = xstrdup(text), *end = line;
 
-	for (; *text; text++)
-		if (!strchr(" \n", *text))
-			*end++ = *text;
-		else if (end > line && !strchr(" \n", text[1]))
+	if (!strchr(text, '\n') && !strstr(text, "  "))
+		return line;
+	for (text += strspn(text, " \n"); *text; text += strspn(text, " \n")) {
+		size_t len = strcspn(text, " \n");
+
+		if (end > line)
 			*end++ = ' ';
+		end = mempcpy(end, text, len);
+		text += len;
+	}
 	*end = '\0';
 	return line;
 }

@@ -117,7 +117,8 @@ static void count_loop(struct probe *probe, const struct known_loop *loop, struc
 
 	load_init(&load, loop->kind);
 	for (int i = 0; i < NR_EVENTS; i++) {
-		struct finding *row = findings_add(findings, probe_origin(probe), load.title, events[i]);
+		struct finding *row = findings_add(findings, probe_origin(probe), load.title,
+						   events[i]);
 
 		row->values[EXPECTED] = (double)(rounds * loop->per_round[i]);
 		if (probe_has(probe, events[i], &row->why))
@@ -129,7 +130,9 @@ static void count_loop(struct probe *probe, const struct known_loop *loop, struc
 
 static void count_loops(const struct test_cpu *cpu, bool own_thread, struct findings *findings)
 {
-	struct probe probe = { .cpu = cpu, .events = "instructions,branches", .own_thread = own_thread };
+	struct probe probe = {
+		.cpu = cpu, .events = "instructions,branches", .own_thread = own_thread,
+	};
 	struct reason why;
 
 	if (probe_open(&probe, &why)) {

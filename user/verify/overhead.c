@@ -123,10 +123,10 @@ static int await(struct child *child, int intervals, struct reason *why)
 
 	while (child->intervals < intervals) {
 		u64 now = clock_ns(CLOCK_MONOTONIC);
+		int left_ms = (int)((child->deadline - now) / NSEC_PER_MSEC);
 		ssize_t got;
 
-		if (now >= child->deadline ||
-		    !TEMP_FAILURE_RETRY(poll(&output, 1, (int)((child->deadline - now) / NSEC_PER_MSEC))))
+		if (now >= child->deadline || !TEMP_FAILURE_RETRY(poll(&output, 1, left_ms)))
 			return refuse(why, -1, "it printed too few intervals in %d s", PATIENCE_S);
 		got = TEMP_FAILURE_RETRY(read(child->fd, text, sizeof(text)));
 		if (got <= 0) {

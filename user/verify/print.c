@@ -77,12 +77,12 @@ static void add_row(struct table *table, const struct finding *finding, const ch
 					      finding->why.text));
 		return;
 	}
-	for (int i = 0; table->columns[1 + i].key; i++) {
-		bool is_deviation = strstr(table->columns[1 + i].key, "_percent");
-		double value = finding->values[i];
-
-		*cell++ = cell_number(isfinite(value) ? value : NAN, finding->decimals,
-				      is_deviation && isfinite(value) ? CELL_SIGNED | CELL_PERCENT : 0);
+	for (int i = 0; table->columns[1 + i].key; i++, cell++) {
+		*cell = cell_number(finding->values[i], finding->decimals, 0);
+		if (!isfinite(finding->values[i]))
+			*cell = UNKNOWN_CELL;
+		else if (strstr(table->columns[1 + i].key, "_percent"))
+			cell->flags = CELL_SIGNED | CELL_PERCENT;
 	}
 	*cell = cell_text(grades[finding->grade].title);
 }

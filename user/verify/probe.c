@@ -94,7 +94,8 @@ static int require_topdown(const struct probe *probe, struct reason *why)
 	}
 	for (int node = 0; node < NR_LEVEL1; node++)
 		if (!find_node(probe, node))
-			return refuse(why, -ENODEV, "pstat has no topdown for %s", probe->cpu->pmu.name);
+			return refuse(why, -ENODEV, "pstat has no topdown for %s",
+				      probe->cpu->pmu.name);
 	return 0;
 }
 

@@ -22,7 +22,7 @@ extern const struct level1_name {
 
 struct probe {
 	/* The caller sets these, and the rest to zero. */
-	const struct test_cpu *cpu;	/* whose user mode it counts; NULL for the memory controllers */
+	const struct test_cpu *cpu;	/* in user mode; NULL for the memory controllers */
 	const char *events;		/* as for -e; NULL for level 1 of topdown */
 	struct source_request request;
 	bool own_thread;		/* follow the calling thread, instead of counting the CPU */

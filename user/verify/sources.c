@@ -116,7 +116,8 @@ static void check_event(const struct test_cpu *cpu, const char *event, struct fi
 	if (usable && opened == ARRAY_SIZE(probes))
 		compare(probes, findings);
 	else
-		findings_add(findings, (struct origin){ .cpu = cpu }, NULL, event ?: "topdown")->why = why;
+		findings_add(findings, (struct origin){ .cpu = cpu }, NULL,
+			     event ?: "topdown")->why = why;
 	while (opened--)
 		probe_close(&probes[opened]);
 }

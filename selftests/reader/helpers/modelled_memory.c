@@ -4,7 +4,7 @@
  *        modelled_memory peak
  *
  * The reader's calibration on made-up CPUs and memory, or what peak_find() gives. Each thread has
- * a clock of its own, which only loops and sleeps advance, so the figures are exact and take no
+ * a clock of its own, which only loops and sleeps advance, so the values are exact and take no
  * time. CPU N reads (N + 1) * 1000 MiB/s, and writes $WRITE_PERCENT (50) of that.
  *
  * $ALLOWED_CPUS and $ALLOWED_NODES are a cpuset, and $NO_BINDING refuses mbind(). Filling a buffer
