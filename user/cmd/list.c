@@ -23,15 +23,15 @@ enum { NAME, KIND, DETAIL, DESCRIPTION, GROUPS, PMU, ENCODING, FORMULA, NR_FIELD
 	.forms = { FORM(title, width, 0) }, .priority = PRIORITY_PINNED, .flags = COLUMN_LEFT
 
 static const struct column columns[NR_FIELDS] = {
-	[NAME] = { "name", SHOWN("NAME", 0) },
-	[KIND] = { "kind", SHOWN("KIND", 0) },
+	[NAME] = { .key = "name", SHOWN("NAME", 0) },
+	[KIND] = { .key = "kind", SHOWN("KIND", 0) },
 	/* It runs on to the end of the line, so it need not be measured. */
-	[DETAIL] = { "detail", SHOWN("DETAIL", 1) },
-	[DESCRIPTION] = { "description" },
-	[GROUPS] = { "groups" },
-	[PMU] = { "pmu" },
-	[ENCODING] = { "encoding" },
-	[FORMULA] = { "formula" },
+	[DETAIL] = { .key = "detail", SHOWN("DETAIL", 1) },
+	[DESCRIPTION] = { .key = "description" },
+	[GROUPS] = { .key = "groups" },
+	[PMU] = { .key = "pmu" },
+	[ENCODING] = { .key = "encoding" },
+	[FORMULA] = { .key = "formula" },
 };
 
 struct listing {
@@ -73,8 +73,8 @@ static char *on_one_line(const char *text)
 
 	if (!strchr(text, '\n') && !strstr(text, "  "))
 		return line;
-	for (text += strspn(text, " \n"); *text; text += strspn(text, " \n")) {
-		size_t len = strcspn(text, " \n");
+	for (text += strspn(text, "\n "); *text; text += strspn(text, "\n ")) {
+		size_t len = strcspn(text, "\n ");
 
 		if (end > line)
 			*end++ = ' ';
@@ -126,7 +126,9 @@ static void add_entry(struct listing *listing, const char * const fields[NR_FIEL
 static void add_line(struct listing *listing, const char *name, const char *kind,
 		     const char *detail)
 {
-	add_entry(listing, (const char *[NR_FIELDS]){ name, kind, detail });
+	const char *fields[NR_FIELDS] = { name, kind, detail };
+
+	add_entry(listing, fields);
 }
 
 static void list_builtin(struct listing *listing)
@@ -243,18 +245,19 @@ static bool list_metric(struct listing *listing, const struct entry *entry)
 	char *name = lower_case(xstrdup(entry->name));
 	char *formula = errata_formula(entry->name, entry_field(entry, "MetricExpr"));
 	bool applies = !entry_field(entry, "Compat") || is_on_a_pmu(listing, entry);
+	const char *fields[NR_FIELDS] = {
+		[NAME] = name,
+		[KIND] = "metric",
+		[DETAIL] = entry_description(entry, false),
+		[DESCRIPTION] = entry_description(entry, true),
+		[GROUPS] = entry_field(entry, "MetricGroup"),
+		[PMU] = entry_field(entry, "Unit"),
+		[FORMULA] = formula,
+	};
 
 	if (applies && !catalog_node(name) && !catalog_is_general(name) &&
 	    !repeats_a_name(listing, &listing->vendor->metrics, entry))
-		add_entry(listing, (const char *[NR_FIELDS]){
-			[NAME] = name,
-			[KIND] = "metric",
-			[DETAIL] = entry_description(entry, false),
-			[DESCRIPTION] = entry_description(entry, true),
-			[GROUPS] = entry_field(entry, "MetricGroup"),
-			[PMU] = entry_field(entry, "Unit"),
-			[FORMULA] = formula,
-		});
+		add_entry(listing, fields);
 	free(formula);
 	free(name);
 	return applies;
