@@ -18,7 +18,7 @@ $(error kselftest comes from the kernel's source: run scripts/setup, or name a t
 endif
 kselftest := $(kernel_source)/tools/testing/selftests
 
-libraries := libnl-genl-3.0 json-c smartcols libzstd ncursesw
+libraries := libnl-genl-3.0 json-c libzstd ncursesw
 # A sanitizer's report needs only the line tables, which are quicker to make.
 CFLAGS ?= -O2 $(if $(SANITIZE),-g1,-g)
 flags := -Wall -Wextra -Werror -Wno-unused-parameter -D_GNU_SOURCE -pthread \

@@ -7,7 +7,7 @@ O ?= .
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-PACKAGES := libnl-genl-3.0 json-c smartcols libzstd ncursesw
+PACKAGES := libnl-genl-3.0 json-c libzstd ncursesw
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes
 
 PSTAT_CPPFLAGS = -D_GNU_SOURCE -I. -I../include \

@@ -11,7 +11,7 @@ O ?= $(top)/build/fuzz
 TARGETS ?= $(basename $(wildcard *.c))
 CLANG ?= clang
 
-libraries := libnl-genl-3.0 json-c smartcols libzstd ncursesw
+libraries := libnl-genl-3.0 json-c libzstd ncursesw
 flags := -O1 -g -Wall -Wextra -Werror -D_GNU_SOURCE -I$(top)/user -I$(top)/include -I$(top)/selftests \
 	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 programs := $(addprefix $(O)/,$(TARGETS))

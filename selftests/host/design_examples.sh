@@ -23,7 +23,7 @@ sed -e '/^#define EDGE/r tables' -e '/^static const struct family families/r fam
 	"$user/catalog/families.c" >families.c
 # shellcheck disable=SC2046 # a list of flags
 must cc -Wall -Werror -D_GNU_SOURCE -I"$user" -I"$PSTAT_TOP/include" -o extended metrics.c families.c \
-	"$user"/{cmd/main.o,libpstat.a} $(pkg-config --libs libnl-genl-3.0 json-c smartcols libzstd ncursesw) -lm
+	"$user"/{cmd/main.o,libpstat.a} $(pkg-config --libs libnl-genl-3.0 json-c libzstd ncursesw) -lm
 
 # Five slots in each of 2 G cycles a second.
 machine AuthenticAMD 0x2b 0x0f 1022:ffff 1
