@@ -14,11 +14,12 @@ for source in module direct; do
 	rows=$(table_rows <<<"$out")
 	check_near "$source: the times" "0.5 1 1.5 2" "$(awk '{ print $1 }' <<<"$rows")" 0.001
 	# The registers move once a millisecond.
-	check_near "$source: MiB read" 3200 "$(awk '{ print $2 }' <<<"$rows")" 0.3%
-	check_near "$source: MiB written" 800 "$(awk '{ print $3 }' <<<"$rows")" 0.3%
+	check_near "$source: MiB/s read" 6400 "$(awk '{ print $2 }' <<<"$rows")" 0.3%
+	check_near "$source: MiB/s written" 1600 "$(awk '{ print $3 }' <<<"$rows")" 0.3%
 	check_near "$source: MiB/s" 8000 "$(awk '{ print $4 }' <<<"$rows")" 0.3%
-	check_eq "$source: GHz, IPC and shares" "1.00 1.10 31.0% 7.0% 17.0% 45.0%" \
-		"$(awk '{ print $5, $6, $7, $8, $9, $10 }' <<<"$rows" | sort -u)"
+	# The board has 1000 cycles and 800 reference cycles in a microsecond, at a base clock of 1 GHz.
+	check_eq "$source: busy, its GHz, IPC and topdown" "80.0% 1.25 1.10 31.0% 7.0% 17.0% 45.0%" \
+		"$(awk '{ print $5, $6, $7, $8, $9, $10, $11 }' <<<"$rows" | sort -u)"
 done
 
 run timeout --preserve-status 2.5 "$PSTAT_READ"

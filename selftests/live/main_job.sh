@@ -18,13 +18,13 @@ run "$PSTAT_READ" -I 500 --interval-count 4
 rows=$(table_rows <<<"$out")
 check_eq "exit status" 0 "$status"
 check_eq "nothing is missing, so stderr is empty" "" "$err"
-check_eq "the header" "# time Read MiB Write MiB MiB/s GHz IPC Retiring Bad Speculation \
-Frontend Bound Backend Bound" "$(head -n 1 <<<"$out" | tr -s ' ')"
+check_eq "the header" "# time Read MiB/s Write MiB/s MiB/s Busy Busy GHz IPC Retiring \
+Bad Speculation Frontend Bound Backend Bound" "$(head -n 1 <<<"$out" | tr -s ' ')"
 check_eq "four lines" 4 "$(wc -l <<<"$rows")"
 # This guest's clock is noisy; exact_rates.sh holds each line to the printed digit.
 check_near "MiB/s read and written" "6400 1600" \
-	"$(awk '{ r += $2; w += $3 } END { print r / $1, w / $1 }' <<<"$rows")" 10%
-check_near "IPC" 1.10 "$(awk '{ print $6 }' <<<"$rows")" 0.1
+	"$(awk '{ r += $2; w += $3 } END { print r / NR, w / NR }' <<<"$rows")" 10%
+check_near "IPC" 1.10 "$(awk '{ print $7 }' <<<"$rows")" 0.1
 
 must strace -f -o "$tmp/calls" -e trace=socket,perf_event_open \
 	"$PSTAT_READ" -I 100 --interval-count 2 -o "$tmp/table"

@@ -42,7 +42,7 @@ check_eq "the instructions add up to the machine's" \
 	"$("$PSTAT_READ" report -a "${rows[@]}" | count_of instructions '')" \
 	"$("$PSTAT_READ" report --limit 2 "${rows[@]}" | count_of instructions '' | sum)"
 run "$PSTAT_READ" report --limit 2 two.data
-check_match "the table marks an estimate" "~[0-9]+.? +$hog hog" "$out"
+check_match "the table marks an estimate" "~[0-9]+.? +$hog  hog" "$out"
 check_match "and explains the mark" '^# MiB/s: ~ is an estimate' "$out"
 check_lacks "it fits 80 columns" '^.{81}' "${out//  (doubtful)/}"
 run "$PSTAT_READ" report --limit 2 -x, two.data
@@ -51,7 +51,7 @@ check_eq "CSV has the basis, and the rest" "hog estimate (other) estimate (unatt
 
 kill -CONT "$hog" "$shop"
 keys "$PSTAT_READ --top -I 1500" Enter
-expect "--top has the neighbour on top" "^ *$hog hog +0\.[0-9]{2}.? +(1\.00.? +)?0\.40.* 85\.[0-9].? +~[0-9]+"
+expect "--top has the neighbour on top" "^ *$hog  hog +0\.[0-9]{2}.? +(1\.00.? +)?0\.40.* 85\.[0-9].? +~[0-9]+"
 expect "and the machine above it" '^DRAM  7\.[0-9] GiB/s.* Ret +[0-9]+.* BE +[0-9]+'
 check_match "and what is nobody's below" '^ +\(unattributed\) +write-backs.* ~[0-9]+' "$screen"
 expect "a share past its threshold is red" $'\e\[31m *8[45]\.[0-9]' -e

@@ -18,7 +18,7 @@ for source in module direct; do
 	check_eq "$source: and gates refuse them" "1 1" "$(gate 'r7777<0' run) $(gate 'read_mib<0' run)"
 done
 
-run "$PSTAT_READ" record -o run --by process --no-metric-only -x, -e r7777 -- \
+run "$PSTAT_READ" record -o run -a --by process --no-metric-only -x, -e r7777 -- \
 	sh -c "echo mem >/sys/power/state && sleep 0.5 && echo all 7777 1000 >$board/step"
 check_eq "--by: both CPUs count again" "0 2000" "$status $(counts r7777 <<<"$err" | sum)"
 check_match "--by: every owner is doubtful" '^\?+$' "$(marks r7777 <<<"$(grep -v 'not counted' <<<"$err")")"

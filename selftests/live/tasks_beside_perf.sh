@@ -26,7 +26,7 @@ counted=(-j -e instructions)
 
 must perf stat "${counted[@]}" -o perf.json -p "$hog,$shop" --per-thread -- \
 	"$PSTAT_READ" "${counted[@]}" -o one.json -p "$hog,$shop" --per-thread -- \
-	"$PSTAT_READ" "${counted[@]}" -o all.json --by process --no-metric-only -- "${window[@]}"
+	"$PSTAT_READ" "${counted[@]}" -o all.json -a --by process --no-metric-only -- "${window[@]}"
 for name in hog shop; do
 	theirs=$(count_of instructions "\"$name-" <perf.json)
 	check_near "$name: -p has perf's count" "$theirs" "$(count_of instructions "\"$name-" <one.json)" 2%

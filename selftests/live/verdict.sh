@@ -17,7 +17,7 @@ line=$(last_line --topdown)
 check_match "level 1 names the backend" 'Backend Bound' "$line"
 check_match "and suggests level 2" 'td-level 2' "$line"
 
-line=$(last_line --td-level 2)
+line=$("$PSTAT_READ" -a --td-level 2 sleep 1 2>&1 | grep "bottleneck is")
 check_match "level 2 names memory" 'Memory Bound' "$line"
 check_match "with the bandwidth beside it" 'MiB/s' "$line"
 

@@ -34,9 +34,9 @@ count ls /proc/self/fd
 check_eq "and no descriptor" "$(run ls /proc/self/fd; echo "$out")" "$out"
 
 run "$PSTAT_READ" -e cs true
-check_eq "without -a, one line says system-wide" 1 "$(grep -c 'is system-wide' <<<"$err")"
+check_match "without -a, the command is followed" "stats for 'true'" "$err"
 run "$PSTAT_READ" -C 0 -e cs true
-check_lacks "not with -C" 'is system-wide' "$err"
+check_lacks "not with -C" "stats for 'true'" "$err"
 run "$PSTAT_READ" -a true
 check_match "without -e it has perf's events" ' context-switches ' "$err"
 check_match "and the elapsed time" ' seconds time elapsed$' "$err"

@@ -202,16 +202,18 @@ static void print_gates_as_text(const struct comparison *comparison)
 	table_free(&table);
 }
 
-/* A terminal of @width and Markdown get the summary, and the others every row. */
-static int print_comparison(const struct comparison *comparison, int width)
+/* People get the summary, unless they ask for every row. */
+static int print_comparison(const struct comparison *comparison)
 {
 	struct table pairs = { .headings = HEADINGS_ALWAYS }, gates = pairs;
 	const struct style *style = &comparison->options->style;
 	struct report report = {};
 	int status;
 
-	if (width || style->markdown) {
-		report_summary(&report, &pairs, comparison, width);
+	if (style->markdown) {
+		report_summary(&report, &pairs, comparison, 0);
+	} else if (style_is_text(style) && !comparison->options->verbose) {
+		report_summary(&report, &pairs, comparison, terminal_columns(STDOUT_FILENO) ?: INT_MAX);
 	} else {
 		fill_pairs(&pairs, comparison);
 		report_table(&report, &pairs);
@@ -232,13 +234,11 @@ static int print_comparison(const struct comparison *comparison, int width)
 
 static int judge_and_print(struct comparison *comparison)
 {
-	const struct style *style = &comparison->options->style;
-	int width = style_is_text(style) && !style->markdown ? terminal_columns(STDOUT_FILENO) : 0;
 	enum gate_status worst = gates_judge(comparison);
-	int status = print_comparison(comparison, width);
+	int status = print_comparison(comparison);
 
-	/* A terminal has just been told so, in words. */
-	if (worst == GATE_ERROR && !width)
+	/* A terminal has just been told so. */
+	if (worst == GATE_ERROR && !isatty(STDOUT_FILENO))
 		note("a gate cannot be judged on these files");
 	if (status || worst == GATE_ERROR)
 		return EXIT_FAILURE;

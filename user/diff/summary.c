@@ -21,7 +21,7 @@ struct builder {
 	const struct comparison *comparison;
 	struct report *report;
 	struct table *table;
-	int width;			/* of the terminal; 0 for Markdown */
+	int width;			/* that text may take; 0 for Markdown */
 	const struct pair **rows;
 	int nr_rows;
 	int nr_leading;			/* the elapsed time, and what has changed */
@@ -38,7 +38,7 @@ static void add_subject(const struct builder *builder, int index)
 {
 	static const char *const titles[][NR_SETS] = {
 		{ "Baseline: ", "New: " },
-		{ "Baseline  ", "New       " },	/* a terminal has the names in line */
+		{ "Baseline  ", "New       " },	/* text has the names in line */
 	};
 	const struct comparison *comparison = builder->comparison;
 	const struct dataset *set = &comparison->sets[index];
