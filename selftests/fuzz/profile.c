@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *path = as_file(data, size);
 	struct input inputs[NR_SETS];
 
-	options.style.json = size & 4;
+	options.style.syntax = size & 4 ? syntax_find("json-output") : NULL;
 	if (input_open(&inputs[OLD], path) || input_open(&inputs[NEW], path))
 		abort();
 	/* A pass begins at the origin, as for a standard input that was partly read. */

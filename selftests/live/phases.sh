@@ -59,7 +59,7 @@ for source in module direct; do
 	must "$PSTAT_READ" record -q -o new.data -I 100 --source "$source" -a -e "$reads" \
 		bash steps +warm-up 50 '~0.7' +steady 117 '~0.3' 117 +end 9
 	check_match "$source: a longer warm-up does not hide 17% more" "^ *200\.00 +234\.00 +\+17\.00% .*$reads|$reads.* \+17\.00%" \
-		"$("$PSTAT_READ" diff --phase steady old.data new.data)"
+		"$("$PSTAT_READ" diff -v --phase steady old.data new.data)"
 
 	script=(-a "-x," -e "$reads" -D -1 --control "fifo:ctl,ack" bash steps 1 enable 20 disable 300 enable 400 disable 5)
 	[ "$source" = direct ] || theirs=$(perf stat "${script[@]}" 2>&1 | counts "$reads")

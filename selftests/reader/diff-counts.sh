@@ -27,7 +27,7 @@ check_eq "+delta sorts by size" "instructions cycles uncore_imc/data_reads/ cs c
 check_eq "+ratio with -b" "uncore_imc/data_reads/ cycles instructions cs cpu-migrations only-old branches" \
 	"$(compare 1 -c +ratio -b)"
 
-run "$PSTAT_READ" diff "$old" "$new"
+run "$PSTAT_READ" diff -v "$old" "$new"
 check_eq "status and warnings" 0 "$status$err"
 check_match "elapsed" '^elapsed +s +1\.0+ +2\.0+ +\+1\.0+ +\+100\.00%$' "$out"
 check_match "a metric" '^ipc +2\.00 +1\.36 +-0\.64 +-31\.82%$' "$out"
@@ -55,18 +55,18 @@ check_eq "a part is not matched with the whole" \
 runs=5 counts "$old" 1000 "cycles ( +- 1.00% )" 1000 "branches ( +- 1.00% )"
 runs=5 counts "$new" 1025 "cycles ( +- 0.98% )" 1035 "branches ( +- 0.97% )"
 check_eq "within the noise" "cycles,true branches,false" "$(compare 1,7)"
-run "$PSTAT_READ" diff "$old" "$new"
+run "$PSTAT_READ" diff -v "$old" "$new"
 check_match "within the noise, in text" '^cycles .*within noise$' "$out"
 
 run "$PSTAT_READ" diff -x , --time 0.5,1 "$samples"/intervals.{txt,csv}
 check_match "--time" '^cycles,,4001500,4001500,0,' "$out"
 
 workload=./other counts "$new" 1 cycles
-run "$PSTAT_READ" diff "$old" "$new"
+run "$PSTAT_READ" diff -v "$old" "$new"
 check_match "another command" "^0 .*command differs: './bench' in .*'./other' in" "$status $err"
 workload="CPU(s) 0-3" counts "$old" 1 cycles
 workload="system wide" counts "$new" 1 cycles
-run "$PSTAT_READ" diff "$old" "$new"
+run "$PSTAT_READ" diff -v "$old" "$new"
 check_match "other CPUs" "CPU list differs: 0-3 in .*all in" "$err"
 
 for words in "$old" "-c wdiff $old $new" "-x, -j $old $new" "- -" "--tiem 1,2 $old $new"; do
@@ -74,7 +74,7 @@ for words in "$old" "-c wdiff $old $new" "-x, -j $old $new" "- -" "--tiem 1,2 $o
 	run "$PSTAT_READ" diff $words
 	check_eq "usage: ${words//$tmp/}" 2 "$status$out"
 done
-run "$PSTAT_READ" diff "$old" "$tmp/none"
+run "$PSTAT_READ" diff -v "$old" "$tmp/none"
 check_match "a missing file" "^1 .*none: No such file" "$status $err"
 "$PSTAT_READ" diff "$old" "$old" >/dev/full 2>"$tmp/err"
 check_eq "a write error" 1 $?

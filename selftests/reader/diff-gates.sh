@@ -19,7 +19,7 @@ sample "$old" 100.00 2000 550 0
 sample "$new" 110.00 1800 610 3
 
 while read -r expected gate; do
-	run "$PSTAT_READ" diff --fail-if "$gate" "$old" "$new"
+	run "$PSTAT_READ" diff -v --fail-if "$gate" "$old" "$new"
 	check_eq "$gate" "$expected" "$status"
 done <<EOT
 3 total_mib>+5%
@@ -63,11 +63,11 @@ done <<EOT
 2 ipc>+5%%
 EOT
 
-run "$PSTAT_READ" diff --fail-if 'total_mib>+5%' --fail-if 'ipc<1' "$old" "$new"
+run "$PSTAT_READ" diff -v --fail-if 'total_mib>+5%' --fail-if 'ipc<1' "$old" "$new"
 check_eq "one of two trips" 3 "$status"
 check_match "old, new and limit" '^total_mib>\+5% +total_mib +100\.00 +110\.00 +105\.00 +tripped$' "$out"
 check_match "one that passes is printed too" '^ipc<1 +ipc +2\.00 +1\.80 +1\.00 +passed$' "$out"
-run "$PSTAT_READ" diff --fail-if 'total_mib>+5%' --fail-if 'ipcc<1' "$old" "$new"
+run "$PSTAT_READ" diff -v --fail-if 'total_mib>+5%' --fail-if 'ipcc<1' "$old" "$new"
 check_match "bad data comes before a trip" '^1 .*did you mean ipc\?' "$status $(grep ^ipcc <<<"$out")"
 
 run "$PSTAT_READ" diff -j --fail-if 'ipc<-5%' "$old" "$new"
@@ -77,15 +77,15 @@ check_lacks "CSV holds one table" tripped "$out"
 check_match "and its gates go to standard error" '^ipc<-5% .*tripped' "$err"
 
 counts "$tmp/few" 1000 cycles
-run "$PSTAT_READ" diff -b --fail-if 'ipc<-5%' "$tmp/few" "$new"
+run "$PSTAT_READ" diff -v -b --fail-if 'ipc<-5%' "$tmp/few" "$new"
 check_eq "a change needs the baseline" 1 "$status"
-run "$PSTAT_READ" diff -b --fail-if 'ipc<1' "$tmp/few" "$new"
+run "$PSTAT_READ" diff -v -b --fail-if 'ipc<1' "$tmp/few" "$new"
 check_eq "a value does not" 0 "$status"
-run "$PSTAT_READ" diff --fail-if 'ipc<1' "$old" "$tmp/few"
+run "$PSTAT_READ" diff -v --fail-if 'ipc<1' "$old" "$tmp/few"
 check_eq "missing from NEW" 1 "$status"
 
 sed 's/ 200,000 / 100,000 /' "$samples/hybrid.txt" >"$new"
-run "$PSTAT_READ" diff --fail-if 'ipc<-5%' "$samples/hybrid.txt" "$new"
+run "$PSTAT_READ" diff -v --fail-if 'ipc<-5%' "$samples/hybrid.txt" "$new"
 check_eq "each PMU's row is judged" "3 [cpu_core] passed [cpu_atom] tripped" \
 	"$status $(awk '/^ipc</ { print $3, $NF }' <<<"$out" | xargs)"
 finish

@@ -10,7 +10,7 @@ must cd "$tmp"
 # gate NAME STATUS REGEX GATE
 gate()
 {
-	run "$PSTAT_READ" diff --fail-if "$4" old new
+	run "$PSTAT_READ" diff -v --fail-if "$4" old new
 	check_match "$1" "^$2 .*$3" "$status $(grep -F "$4" <<<"$out" | xargs)"
 }
 
@@ -32,7 +32,7 @@ both new 100 200 900 1800
 gate "work that moves to other cores is no more work" 0 '2000000000 2000000000 2100000000 passed$' 'instructions>+5%'
 gate "unless those are named" 3 'tripped$' 'cpu_atom/instructions/>+5%'
 seconds=1.5 both new 900 1800 600 1200
-run "$PSTAT_READ" diff --significant old new
+run "$PSTAT_READ" diff -v --significant old new
 check_match "the sentence takes all cores" 'because it executes 50.0% more instructions' "$out"
 
 # perf has scaled each up from the part of the task's time that it ran for.

@@ -21,7 +21,7 @@ old=$tmp/old new=$tmp/new
 
 gate()
 {
-	run "$PSTAT_READ" diff --fail-if 'cycles>+50%' "$@"
+	run "$PSTAT_READ" diff -v --fail-if 'cycles>+50%' "$@"
 }
 
 # The standard error of each is 100, so the noise reaches 2 x 141.
@@ -61,7 +61,7 @@ for bad in failed cut damaged; do
 	check_match "NEW is $bad" "^1 .*error .*$bad" "$status $(grep '^cycles>' <<<"$out")"
 	gate "$tmp/$bad" "$old"
 	check_eq "OLD is $bad" 1 "$status"
-	run "$PSTAT_READ" diff "$old" "$tmp/$bad"
+	run "$PSTAT_READ" diff -v "$old" "$tmp/$bad"
 	check_match "without a gate, $bad is a warning" "$bad" "$err"
 done
 finish

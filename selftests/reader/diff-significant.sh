@@ -30,7 +30,7 @@ gates()
 {
 	local flags=("${@:3}")
 
-	run "$PSTAT_READ" diff --significant "${flags[@]/#/--fail-if=}" old new
+	run "$PSTAT_READ" diff -v --significant "${flags[@]/#/--fail-if=}" old new
 	check_match "${flags[*]} gives $1: $2" "^$1 .*$2" "$status $(grep -F "$3" <<<"$out")"
 }
 
@@ -49,12 +49,12 @@ check_eq "the new fields come last" \
 	name,unit,old,new,delta,percent,within_noise,doubtful,kind,pmu,old_spread,new_spread,old_runs,new_runs,delta_low,delta_high,significant \
 	"$(head -n 1 <<<"$out")"
 check_lacks "CSV has the CPU times only with --significant or --run" '^(user|system),' "$out"
-run "$PSTAT_READ" diff old new
+run "$PSTAT_READ" diff -v old new
 check_eq "text has them too" "Name Unit Baseline New Delta Change OldSpread NewSpread OldRuns NewRuns DeltaLow DeltaHigh" \
 	"$(head -n 1 <<<"$out" | xargs)"
 check_eq "and the same rows and sentence as with --significant" \
-	"$("$PSTAT_READ" diff --significant old new | cut -d ' ' -f 1)" "$(cut -d ' ' -f 1 <<<"$out")"
-run "$PSTAT_READ" diff --fail-if 'cycles>+5%' old new
+	"$("$PSTAT_READ" diff -v --significant old new | cut -d ' ' -f 1)" "$(cut -d ' ' -f 1 <<<"$out")"
+run "$PSTAT_READ" diff -v --fail-if 'cycles>+5%' old new
 check_eq "a plain gate trips within the noise" 3 "$status"
 gates 0 'passed +past the limit, but within the noise at 95% confidence' 'cycles>+5%'
 
@@ -81,12 +81,12 @@ check_match "and people are told" '^Outliers are left out: .*cycles' "$out"
 recording old 54 53 55 54 1100 53 55 54 54 54
 recording new 105 104 106 105 105 105 104 106 105 105
 gates 3 tripped 'user>+5%'
-run "$PSTAT_READ" diff --fail-if 'user>+5%' old new
+run "$PSTAT_READ" diff -v --fail-if 'user>+5%' old new
 check_eq "a slow run in the baseline passes no plain gate either" 3 "$status"
 recording old 54 53 55 54 54 53 55 54 54 54
 recording new 54 53 55 54 1100 53 55 54 54 54
 gates 0 'passed$' 'user>+5%'
-run "$PSTAT_READ" diff --fail-if 'user>+5%' old new
+run "$PSTAT_READ" diff -v --fail-if 'user>+5%' old new
 check_eq "a plain gate still catches a run that is rarely slow" 3 "$status"
 
 # rates FILE TENTHS...: runs of those lengths, with 1,000 page faults in each.
@@ -121,9 +121,9 @@ gates 3 tripped 'user>+0.02'
 gates 0 'passed$' 'system>+0%'
 gates 1 'user has that time in seconds' 'user_time>+2%'
 gates 0 'within the noise at 98.33% confidence' 'cycles>+2%' 'instructions>+2%' 'elapsed>+2%'
-run "$PSTAT_READ" diff --fail-if 'user>+2%' old new
+run "$PSTAT_READ" diff -v --fail-if 'user>+2%' old new
 check_eq "user time is gated without --significant too" 3 "$status"
-run "$PSTAT_READ" diff --significant --time 0,0.01 --fail-if 'user>+2%' old new
+run "$PSTAT_READ" diff -v --significant --time 0,0.01 --fail-if 'user>+2%' old new
 check_eq "but not for a part of a run" 1 "$status"
 
 # The new mean alone reaches down to 1030 - qt(0.98, 2) x 5.7735 = 1002.006.
@@ -165,8 +165,8 @@ gates 0 'within the noise' 'cycles>+0%'
 echo '1100000,,cycles,0.10%,1000000000,100.00,,' >new
 gates 1 'new does not say how many runs' 'cycles>+1%'
 
-run "$PSTAT_READ" diff --significant "$samples"/profile-{old,new}.perf-report.txt
+run "$PSTAT_READ" diff -v --significant "$samples"/profile-{old,new}.perf-report.txt
 check_match "profiles have no runs" '^2 .*--significant needs counts' "$status $err"
-run "$PSTAT_READ" diff --ti 0.5,1 "$samples"/intervals.{txt,csv}
+run "$PSTAT_READ" diff -v --ti 0.5,1 "$samples"/intervals.{txt,csv}
 check_eq "--ti is --time" 0 "$status"
 finish

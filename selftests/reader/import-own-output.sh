@@ -26,7 +26,7 @@ for format in "" "-x," "-j"; do
 	done
 
 	must "$PSTAT_READ" report ${format:+"$format"} -o "$tmp/own" "$tmp/starved"
-	run "$PSTAT_READ" diff --fail-if 'branch_miss_rate>50' "$tmp/own" "$tmp/own"
+	run "$PSTAT_READ" diff -v --fail-if 'branch_miss_rate>50' "$tmp/own" "$tmp/own"
 	check_match "'$format' keeps the mark" "^1 .*it is doubtful" "$status $(grep -w error <<<"$out")"
 done
 finish

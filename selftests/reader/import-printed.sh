@@ -26,17 +26,17 @@ check_match "the label in JSON" '"printed" : true, "metric-value" : 62.0' \
 check_eq "--topdown beside -e" "62 absent" "$(figures "backend_bound ipc" --topdown -e cycles "$only")"
 check_eq "a user's formula" 65 "$(figures lost --metric 'lost=backend_bound+bad_speculation' "$only")"
 
-run "$PSTAT_READ" diff --fail-if 'backend_bound>+26' "$forms/topdown-columns.txt" "$only"
+run "$PSTAT_READ" diff -v --fail-if 'backend_bound>+26' "$forms/topdown-columns.txt" "$only"
 check_eq "27 points trip a gate of 26" 3 "$status"
 check_match "the label in diff" "^backend_bound .*\+27.0 +as perf printed" "$out"
-run "$PSTAT_READ" diff --fail-if 'backend_bound>+27' "$forms/topdown-columns.txt" "$only"
+run "$PSTAT_READ" diff -v --fail-if 'backend_bound>+27' "$forms/topdown-columns.txt" "$only"
 check_eq "but not one of 27" 0 "$status"
-run "$PSTAT_READ" diff --fail-if 'backend_bound>+8' "$samples/topdown.perf-stat.txt" "$only"
+run "$PSTAT_READ" diff -v --fail-if 'backend_bound>+8' "$samples/topdown.perf-stat.txt" "$only"
 check_match "printed meets computed" "^3 .*backend_bound .*\+8.8 +as perf printed in new" \
 	"$status $(grep -m 1 ^backend_bound <<<"$out")"
 
 sed 's/tma_retiring/& (2.00%)/' "$only" >"$tmp/thin"
-run "$PSTAT_READ" diff --fail-if 'backend_bound>90' "$tmp/thin" "$tmp/thin"
+run "$PSTAT_READ" diff -v --fail-if 'backend_bound>90' "$tmp/thin" "$tmp/thin"
 check_match "shares of 2% of the time" "^1 .*it is doubtful" "$status $(grep -w error <<<"$out")"
 
 for format in "" "-x," "-j"; do
@@ -130,7 +130,7 @@ check_eq "counts come first, and the rest is kept" "10 25.5 3.5 -0.4 0.67 123456
 	"$(figures "retiring memory_bound tma_dram_bound tma_l2_bound cpi perf_instructions ipc" \
 		"$tmp/vendor")"
 check_eq "a user's id wins" 4000 "$(figures cpi --metric 'cpi=2*instructions' "$tmp/vendor")"
-run "$PSTAT_READ" diff --fail-if 'tma_dram_bound>3' "$tmp/vendor" "$tmp/vendor"
+run "$PSTAT_READ" diff -v --fail-if 'tma_dram_bound>3' "$tmp/vendor" "$tmp/vendor"
 check_eq "a gate on a vendor's metric" 3 "$status"
 
 block "$tmp/old" <<EOT

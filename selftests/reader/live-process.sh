@@ -10,7 +10,7 @@ run "${reader[@]}" record -o slept.data -a -I 50 -j -e cs -- \
 check_match "the interval with the sleep is unknown" '"<not counted>".*"doubtful" : true' "$err"
 check_lacks "what the counters held after it is no count" '"counter-value" : "[0-9]{10}' "$err"
 check_match "they count again" '"counter-value" : "[1-9]' "$(sed '1,/not counted/d' <<<"$err")"
-run "$PSTAT_READ" diff --fail-if 'cs>+5%' slept.data slept.data
+run "$PSTAT_READ" diff -v --fail-if 'cs>+5%' slept.data slept.data
 check_match "and the total is doubtful" '^1 .*doubtful' "$status $(grep -w error <<<"$out")"
 
 events=$(printf 'cs,%.0s' {1..70})cs

@@ -13,8 +13,8 @@ touch "$counters/slow"
 echo 1 >"$counters/width"
 
 run "${reader[@]}" record -q -o run.data true
-run "$PSTAT_READ" diff --fail-if 'mib_per_s>126' --fail-if 'mib_per_s<124' run.data run.data
+run "$PSTAT_READ" diff -v --fail-if 'mib_per_s>126' --fail-if 'mib_per_s<124' run.data run.data
 check_eq "100 MiB/s in and 25 out, to within 1%" 0 "$status"
-run "$PSTAT_READ" diff --fail-if 'cycles<0' run.data run.data
+run "$PSTAT_READ" diff -v --fail-if 'cycles<0' run.data run.data
 check_match "cycles cover more than the elapsed time" '^1 .*it is doubtful' "$status $(grep -w error <<<"$out")"
 finish

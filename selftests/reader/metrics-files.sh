@@ -86,11 +86,11 @@ run "$PSTAT_READ" diff -x , -M mpki --metric "$mpki" --fail-if 'mpki>+30%' --fai
 check_eq "diff prints what -M names" "mpki,,5.500000,7.500000" "$(sed 1d <<<"$out" | cut -d , -f 1-4)"
 check_match "a gate trips on it" '^3 .*mpki>\+30% .*tripped' "$status ${err//$'\n'/ }"
 check_match "and other gates see every row" 'ipc<1 .*passed' "$err"
-run "$PSTAT_READ" diff --metric "$mpki" --fail-if 'mpki>+40%' old new
+run "$PSTAT_READ" diff -v --metric "$mpki" --fail-if 'mpki>+40%' old new
 check_eq "a gate passes" 0 "$status"
-run "$PSTAT_READ" diff --metric x=cycles/instructions --fail-if 'x>9' --time .1,.2 doubt doubt
+run "$PSTAT_READ" diff -v --metric x=cycles/instructions --fail-if 'x>9' --time .1,.2 doubt doubt
 check_match "but not on a doubtful figure" '^1 .*it is doubtful' "$status $(grep -w error <<<"$out")"
-run "$PSTAT_READ" diff --metric "$mpki" --fail-if 'mpki>+30%' modes new
+run "$PSTAT_READ" diff -v --metric "$mpki" --fail-if 'mpki>+30%' modes new
 check_match "nor if one file lacks an event" "^1 .*modes lacks 'LLC-load-misses'" "$status ${err//$'\n'/ }"
 
 refused 2 "column 6 of '1000\*/2': a number" report --metric 'x=1000*/2' old

@@ -64,9 +64,9 @@ check_eq "a recording shows what the run did, with no flag for its metrics" "$ou
 	"$("$PSTAT_READ" report -x , --metric-only ../made)"
 check_match "it is of version 2" '^\{[^,]*,"version":2,' "$(head -n 1 ../made)"
 must "${reader[@]}" record -aq -M mpki --metric "${mpki/1000/100}" -o ../other true
-run "$PSTAT_READ" diff --fail-if 'mpki>+1%' ../made ../other
+run "$PSTAT_READ" diff -v --fail-if 'mpki>+1%' ../made ../other
 check_match "a gate does not compare two formulas" '^1 .*define it differently' "$status $(grep -w error <<<"$out")"
-run "$PSTAT_READ" diff --metric "$mpki" --fail-if 'mpki>+1%' ../made ../other
+run "$PSTAT_READ" diff -v --metric "$mpki" --fail-if 'mpki>+1%' ../made ../other
 check_eq "unless --metric replaces both" 0 "$status"
 
 machine GenuineIntel 6 0xff 8086:ffff 1

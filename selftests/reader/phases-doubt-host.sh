@@ -60,9 +60,9 @@ work=(./tenant own phases 100 brief 1 long 2000)
 must ./pstat-read record -q -o brief.data --task -e task-clock -- "${work[@]}"
 check_match "marks that outweigh a phase make its CPU time doubtful" '^brief\? long$' \
 	"$(phases_of brief.data task-clock)"
-run ./pstat-read diff --phase brief --fail-if 'task-clock>+5%' brief.data brief.data
+run ./pstat-read diff -v --phase brief --fail-if 'task-clock>+5%' brief.data brief.data
 check_eq "so that it passes no gate" 1 "$status"
 must ./pstat-read record -q -o brief.data --task -e page-faults -- "${work[@]}"
-run ./pstat-read diff --phase brief --fail-if 'page-faults>100' brief.data brief.data
+run ./pstat-read diff -v --phase brief --fail-if 'page-faults>100' brief.data brief.data
 check_match "but a mark takes no page fault" '^0 .*100 +100 +100 +passed' "$status $(xargs -d '\n' <<<"$out$err")"
 finish

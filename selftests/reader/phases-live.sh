@@ -79,7 +79,7 @@ check_eq "marks from several processes at once all count" "0 a x400" "$status $p
 run timeout 60 sh -c './pstat-read -q --task -e cs -- sh -c "kill -KILL \$PPID; ./tenant own phases 9 a 0; echo on" | cat'
 check_eq "a workload goes on if the reader dies" "on" "$out"
 
-run ./pstat-read diff --run -r 3 -e page-faults --phase steady --significant --fail-if 'page-faults>+10%' \
+run ./pstat-read diff -v --run -r 3 -e page-faults --phase steady --significant --fail-if 'page-faults>+10%' \
 	'./tenant own phases 1 warm-up 5000 steady 1000 end 0' './tenant own phases 1 warm-up 100 steady 1170 end 0'
 check_match "diff --run compares a phase" '^3 .*page-faults .* 1000 .* 1170 .*\+17\.00%' "$status $(grep ^page-faults <<<"$out")"
 check_match "and its sentence says which" "^Phase 'steady': " "$out"
@@ -105,7 +105,7 @@ check_match "the phases are then doubtful" '^a=[0-9]+x[0-9]+\? b=.*\? \(other\)=
 	"$(by_phase page-faults <<<"$err")"
 check_match "and the last mark is where they end" '^\{"name":"\(other\)","overrun":true' \
 	"$(grep '^m ' fast.data | tail -n 1 | cut -d ' ' -f 5)"
-run ./pstat-read diff --phase a --fail-if 'page-faults>+1%' fast.data fast.data
+run ./pstat-read diff -v --phase a --fail-if 'page-faults>+1%' fast.data fast.data
 check_match "a gate names that cause" '^1 .*error +in fast.data, the marks came too fast' \
 	"$status $(grep -w error <<<"$out")"
 finish

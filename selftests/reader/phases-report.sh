@@ -108,7 +108,7 @@ check_match "and its interval" '"interval".*"doubtful" : true' "$(totals fault.d
 	seal "$(header cs)" >overrun.data
 check_eq "where marks are missing, every phase is doubtful" "a=3x1? (other)=7x1?" \
 	"$(totals overrun.data 2>/dev/null | by_phase cs)"
-run "$PSTAT_READ" diff --phase a --fail-if 'elapsed>+5%' overrun.data overrun.data
+run "$PSTAT_READ" diff -v --phase a --fail-if 'elapsed>+5%' overrun.data overrun.data
 check_match "and no gate passes on one" '^1 .*too fast' "$status $err"
 
 # build WARM_UP_MS LINES_PER_MS: a warm-up that reads nothing, and then a steady second.
@@ -126,12 +126,12 @@ build()
 memory=$(header pstat_uncore/data_reads/=MiB=6.103515625e-5)
 build 500 16384 | seal "$memory" >old.data
 build 1000 $((16384 * 117 / 100)) | seal "$memory" >new.data
-run "$PSTAT_READ" diff --time 0.5,1.5 --fail-if 'read_mib<-30%' old.data new.data
+run "$PSTAT_READ" diff -v --time 0.5,1.5 --fail-if 'read_mib<-30%' old.data new.data
 check_eq "--time takes a longer warm-up for less traffic" 3 "$status"
-run "$PSTAT_READ" diff --phase steady --fail-if 'read_mib>+16.9%' --fail-if 'read_mib>+17.1%' old.data new.data
+run "$PSTAT_READ" diff -v --phase steady --fail-if 'read_mib>+16.9%' --fail-if 'read_mib>+17.1%' old.data new.data
 check_eq "--phase finds 17% more, and no more than that" "3 tripped passed" \
 	"$status $(awk '/^read_mib>/ { print $NF }' <<<"$out" | xargs)"
-run "$PSTAT_READ" diff --phase steady old.data run.data
+run "$PSTAT_READ" diff -v --phase steady old.data run.data
 check_match "each file must have the phase" "^1 .*run.data has no phase 'steady'; it has 'load'" "$status $err"
 
 # left PATTERN: where the band's stretch with this name begins, and how wide it is.
@@ -172,7 +172,7 @@ check_eq "a long phase's CPU time is doubtful if its marks take much of that" "w
 check_eq "its page faults are not" "waits=7x1 works=9x1" "$(totals waits.data | by_phase page-faults)"
 for gate in 'waits task-clock 1' 'waits elapsed 0' 'works task-clock 0'; do
 	read -r phase figure expected <<<"$gate"
-	run "$PSTAT_READ" diff --phase "$phase" --fail-if "$figure>+5%" waits.data waits.data
+	run "$PSTAT_READ" diff -v --phase "$phase" --fail-if "$figure>+5%" waits.data waits.data
 	check_eq "a gate on $figure of the phase that $phase" "$expected" "$status"
 done
 finish

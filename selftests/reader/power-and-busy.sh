@@ -31,7 +31,7 @@ run "${reader[@]}" -a --power -x, -e cycles true
 check_match "rows have the watts beside the joules" '^130.00,Joules,power/energy-pkg/,.*,130.00,package_watts$' "$err"
 
 run "${reader[@]}" record -o old.data -a --topdown --power true
-check_match "totals have the joules" '^ +130.00 Joules in the package$' "$err"
+check_match "totals have the joules" '^# +130.00 Joules in the package$' "$err"
 check_eq "and replay so" "$(grep -v 'seconds [us]' <<<"$err" | grep .)" \
 	"$("$PSTAT_READ" report old.data | grep -v 'seconds [us]' | grep .)"
 xeon 70

@@ -23,6 +23,8 @@
 #define NUMBER(take_, member, min_, max_)	TO(take_, member), .min = (min_), .max = (max_)
 /* A row of aggr_keys[], which has the flag's name less "per-". */
 #define SCOPE				TO(take_scope, selection.aggr)
+/* The struct syntax that names the flag. */
+#define SYNTAX				TO(take_syntax, style.syntax)
 
 const struct subcommand subcommands[] = {
 	{ "stat", "[[--] COMMAND...]", "count and print; the default",
@@ -163,8 +165,8 @@ const struct flag flags[] = {
 
 	TOPIC("output", "formats"),
 	{ "field-separator", 'x', SHOW | CMD_DIFF, "SEP", "CSV", TO(take_separator, style.separator) },
-	{ "json-output", 'j', ALL & ~CMD_SCRIPT, NULL, "a JSON object on each line", SWITCH(style.json) },
-	{ "markdown", 0, CMD_DIFF, NULL, "a short table for a pull request", SWITCH(style.markdown) },
+	{ "json-output", 'j', ALL & ~CMD_SCRIPT, NULL, "a JSON object on each line", SYNTAX },
+	{ "markdown", 0, CMD_DIFF, NULL, "a short table for a pull request", SYNTAX },
 	{ "metric-only", 0, SHOW, NULL, "a column per metric", TOGGLE(layout.metric_only, TOGGLE_ON) },
 	{ "no-metric-only", 0, SHOW, NULL, "a row per event", TOGGLE(layout.metric_only, TOGGLE_OFF) },
 	{ "no-csv-summary", 0, SHOW, NULL, "no 'summary' field in CSV totals", SWITCH(layout.no_csv_summary) },

@@ -59,7 +59,7 @@ extern const struct subcommand subcommands[];
 take_fn take_switch, take_off, take_toggle, take_count, take_int, take_u64, take_ms, take_word;
 take_fn take_text, take_list, take_each, take_cgroups, take_event, take_filter;
 take_fn take_scope, take_store, take_by, take_limit, take_level, take_repeat, take_peak;
-take_fn take_time, take_delay, take_control, take_separator, take_catalog;
+take_fn take_time, take_delay, take_control, take_syntax, take_separator, take_catalog;
 take_fn take_metrics, take_metric;
 
 /* help.c */

@@ -284,8 +284,15 @@ int take_control(struct options *options, const struct flag *flag, void *to)
 }
 
 /* As in perf, "\t" is a tab. */
+int take_syntax(struct options *options, const struct flag *flag, void *to)
+{
+	*(const struct syntax **)to = syntax_find(flag->name);
+	return 0;
+}
+
 int take_separator(struct options *options, const struct flag *flag, void *to)
 {
+	options->style.syntax = syntax_find(flag->name);
 	*(const char **)to = strcmp(optarg, "\\t") ? optarg : "\t";
 	if (!*optarg || strpbrk(optarg, "0123456789.-\"\r\n"))
 		return fail("-x '%s' would not keep fields apart: use a separator such as , or ;", optarg);

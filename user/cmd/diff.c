@@ -66,9 +66,9 @@ static int compare_inputs(struct comparison *comparison, struct input inputs[NR_
 		note("-M and --metric need counts, and these files are profiles");
 		return EXIT_USAGE;
 	}
-	if (old && (options->style.markdown || options->significant)) {
+	if (old && (options->style.syntax == &markdown_syntax || options->significant)) {
 		note("--%s needs counts, and these files are profiles",
-		     options->style.markdown ? "markdown" : "significant");
+		     options->style.syntax == &markdown_syntax ? "markdown" : "significant");
 		return EXIT_USAGE;
 	}
 	return old ? diff_profiles(options, inputs) : diff_counts(comparison, inputs);

@@ -428,7 +428,7 @@ int cmd_info(const struct options *options)
 	/* After the probes, whose counters the module has checked. */
 	if (describe_module(&module) && (size_t)module.readout < ARRAY_SIZE(readout_names))
 		info.readout = &readout_names[module.readout];
-	status = options->style.json ? print_json(&info) : print_text(&info, &options->style);
+	status = style_is_json(&options->style) ? print_json(&info) : print_text(&info, &options->style);
 	names_free(&info.unconverted);
 	names_free(&info.pmus);
 	return status;

@@ -105,7 +105,7 @@ int cmd_verify(const struct options *options)
 			verification.list[verification.nr++].check = checks[i];
 	if (survey_take(&verification.survey))
 		return EXIT_FAILURE;
-	status = options->style.json ? verify_as_json(&verification) :
+	status = style_is_json(&options->style) ? verify_as_json(&verification) :
 				       verify_as_text(&verification, &options->style);
 
 	grade = overall_grade(verification.list, verification.nr);

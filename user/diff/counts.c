@@ -12,7 +12,7 @@
 /* CSV spells it out, as JSON does. */
 static struct cell flag_cell(const struct style *style, bool flag)
 {
-	return style->json ? cell_flag(flag) : cell_text(flag ? "true" : "false");
+	return style_is_json(style) ? cell_flag(flag) : cell_text(flag ? "true" : "false");
 }
 
 static struct cell delta_cell(struct table *table, const struct style *style, const struct pair *pair)
@@ -210,7 +210,7 @@ static int print_comparison(const struct comparison *comparison)
 	struct report report = {};
 	int status;
 
-	if (style->markdown) {
+	if (style->syntax == &markdown_syntax) {
 		report_summary(&report, &pairs, comparison, 0);
 	} else if (style_is_text(style) && !comparison->options->verbose) {
 		report_summary(&report, &pairs, comparison, terminal_columns(STDOUT_FILENO) ?: INT_MAX);

@@ -148,8 +148,6 @@ static void csv_rows(struct printer *printer, struct table *table)
 	}
 }
 
-const struct syntax csv_syntax = { .format = FORMAT_CSV, .lay_out = csv_lay_out, .rows = csv_rows };
-
 /* A column's text is all that comes before its value, from the comma on. */
 static void json_lay_out(struct printer *printer, struct table *table)
 {
@@ -186,6 +184,22 @@ static inline void put_value(struct buf *out, const struct column *column, const
 	}
 }
 
+static inline void put_member(struct buf *out, const struct column *column, struct placement *place,
+			      const struct cell *cell)
+{
+	size_t start = out->len;
+
+	if (same_number(cell, &place->last)) {
+		memcpy(buf_room(out, BUF_BLOCK), place->last_text, BUF_BLOCK);
+		out->len += place->last_len;
+		return;
+	}
+	put_value(out, column, cell);
+	if (place->flags & COLUMN_REPEATS && cell->type <= CELL_SECONDS && cell->type != CELL_WIDE &&
+	    out->len - start <= BUF_BLOCK)
+		keep_last(place, cell, out->data + start, out->data + out->len);
+}
+
 static void json_rows(struct printer *printer, struct table *table)
 {
 	const struct column *first = table->columns, *last = first + table->nr_columns;
@@ -193,7 +207,7 @@ static void json_rows(struct printer *printer, struct table *table)
 	struct buf *out = printer->out;
 
 	while (cell < end) {
-		const struct placement *place = table->placements;
+		struct placement *place = table->placements;
 		bool is_first = true;
 
 		for (const struct column *column = first; column < last; column++, place++, cell++) {
@@ -206,10 +220,21 @@ static void json_rows(struct printer *printer, struct table *table)
 				buf_append(out, &place->text);
 			}
 			is_first = false;
-			put_value(out, column, cell);
+			put_member(out, column, place, cell);
 		}
 		buf_text(out, is_first ? "{}\n" : "}\n");
 	}
 }
 
-const struct syntax json_syntax = { .format = FORMAT_JSON, .lay_out = json_lay_out, .rows = json_rows };
+static const struct syntax data_syntaxes[] = {
+	{ "field-separator", FORMAT_CSV, csv_lay_out, csv_rows, NULL },
+	{ "json-output", FORMAT_JSON, json_lay_out, json_rows, NULL },
+};
+
+const struct syntax *syntax_find(const char *flag)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(data_syntaxes); i++)
+		if (!strcmp(flag, data_syntaxes[i].flag))
+			return &data_syntaxes[i];
+	return strcmp(flag, markdown_syntax.flag) ? &text_syntax : &markdown_syntax;
+}

@@ -133,7 +133,7 @@ static void markdown_text(struct printer *printer, enum part_type type, const ch
 }
 
 const struct syntax markdown_syntax = {
-	.format = FORMAT_TEXT,
+	.flag = "markdown", .format = FORMAT_TEXT,
 	.lay_out = markdown_lay_out,
 	.rows = markdown_rows,
 	.text = markdown_text,

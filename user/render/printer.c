@@ -163,15 +163,6 @@ int printer_reopen(struct renderer *renderer)
 	return 0;
 }
 
-static const struct syntax *syntax_of(const struct style *style)
-{
-	if (style->json)
-		return &json_syntax;
-	if (style->markdown)
-		return &markdown_syntax;
-	return style->separator ? &csv_syntax : &text_syntax;
-}
-
 struct renderer *printer_new(const struct style *style, const struct stream *stream)
 {
 	static const struct renderer_ops ops = {
@@ -180,11 +171,12 @@ struct renderer *printer_new(const struct style *style, const struct stream *str
 		.continues = printer_continues,
 		.close = printer_close,
 	};
+	const struct syntax *syntax = style->syntax ?: &text_syntax;
 	struct printer *printer = xcalloc(1, sizeof(*printer));
 
 	*printer = (struct printer){
-		.renderer = { .ops = &ops, .format = syntax_of(style)->format },
-		.syntax = syntax_of(style),
+		.renderer = { .ops = &ops, .format = syntax->format },
+		.syntax = syntax,
 		.style = *style,
 		.stream = *stream,
 		.out = &printer->stream.buf,

@@ -9,18 +9,12 @@
 
 /* All zero: text. */
 struct style {
-	const char *separator;	/* CSV, if not NULL */
-	bool json;
-	bool markdown;
+	const struct syntax *syntax;
+	const char *separator;	/* of CSV */
 	enum toggle big_num;	/* by default digits are grouped */
 	enum toggle colour;
 	bool clears;		/* the screen, before each showing of a stream's table */
 };
-
-static inline bool style_is_text(const struct style *style)
-{
-	return !style->separator && !style->json;
-}
 
 bool style_wants_colour(const struct style *style, int fd);
 
@@ -28,6 +22,7 @@ struct printer;
 
 /* A format. It adds to printer->out. */
 struct syntax {
+	const char *flag;	/* that asks for it */
 	enum format format;
 	/* Once for a table, and again for each width: set its placements and its header. */
 	void (*lay_out)(struct printer *printer, struct table *table);
@@ -36,7 +31,20 @@ struct syntax {
 	void (*text)(struct printer *printer, enum part_type type, const char *text, size_t len);
 };
 
-extern const struct syntax text_syntax, csv_syntax, json_syntax, markdown_syntax;
+extern const struct syntax text_syntax, markdown_syntax;
+
+/* For a @flag that has one. */
+const struct syntax *syntax_find(const char *flag);
+
+static inline bool style_is_text(const struct style *style)
+{
+	return !style->syntax || style->syntax->format == FORMAT_TEXT;
+}
+
+static inline bool style_is_json(const struct style *style)
+{
+	return style->syntax && style->syntax->format == FORMAT_JSON;
+}
 
 struct printer {
 	struct renderer renderer;

@@ -107,7 +107,7 @@ void fields_init(struct field_table *to, const struct layout *layout, const enum
 	}
 	for (int field = 0; field < NR_FIELDS; field++)
 		to->at[field] = has[field] ? to->at[field] : table->nr_columns;
-	to->common = xcalloc(table->nr_columns + 1, sizeof(*to->common));
+	to->common = xcalloc(table->nr_columns + SPARE_CELLS, sizeof(*to->common));
 }
 
 void fields_free(struct field_table *table)

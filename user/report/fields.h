@@ -71,8 +71,12 @@ void fields_set_scope(struct field_table *table, const struct layout *layout, in
 
 static inline struct cell *fields_add_row(struct field_table *table)
 {
-	return memcpy(table_extend(&table->table, table->table.nr_columns), table->common,
-		      table->table.nr_columns * sizeof(struct cell));
+	const struct cell *from = table->common, *end = from + table->table.nr_columns;
+	struct cell *row = table_extend(&table->table, table->table.nr_columns);
+
+	for (struct cell *to = row; from < end; from += SPARE_CELLS, to += SPARE_CELLS)
+		memcpy(to, from, SPARE_CELLS * sizeof(*to));
+	return row;
 }
 
 /* Whether the plan follows a command, and has the machine's devices beside it. */

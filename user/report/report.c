@@ -19,7 +19,7 @@ int table_add_columns(struct table *table, const struct column *columns, int nr)
 void table_grow(struct table *table, size_t more)
 {
 	table->room = 2 * (table->nr_cells + more);
-	table->cells = xreallocarray(table->cells, table->room + 1, sizeof(*table->cells));
+	table->cells = xreallocarray(table->cells, table->room + SPARE_CELLS, sizeof(*table->cells));
 }
 
 void table_clear(struct table *table)

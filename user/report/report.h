@@ -171,7 +171,9 @@ void table_clear(struct table *table);
 
 void table_grow(struct table *table, size_t more);
 
-/* Room for @nr more cells, which are not set, and for a spare one. It may move those that are there. */
+#define SPARE_CELLS	5	/* after the last, so that rows can be copied in blocks of a constant length */
+
+/* Room for @nr more cells, which are not set. It may move those that are there. */
 static inline struct cell *table_extend(struct table *table, size_t nr)
 {
 	if (table->nr_cells + nr > table->room)

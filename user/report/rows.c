@@ -48,6 +48,7 @@ struct event_row {
 	int next;		/* the next event that is merged into its row, or 0 */
 	int row;		/* the event in whose row it is shown */
 	enum row_kind kind;
+	bool needs_sum;		/* of those events' values, or of their CPUs */
 	bool has_rate;		/* unless a built-in metric takes its place */
 	bool is_memory;
 	double rate_scale;	/* turns a count into the unit of its rate */
@@ -69,6 +70,7 @@ struct walk {
 	const int *at;
 	const struct result *result;
 	const struct plan *plan;
+	bool is_text, has_noise;
 	bool has_marks;		/* CSV has the mark's field in every row */
 	int scope;
 	const struct value *values;
@@ -266,6 +268,9 @@ void rows_init_table(const struct layout *layout, struct field_table *table)
 	};
 
 	fields_init(table, layout, fields[layout->format], add_column);
+	for (int i = 0; i < layout->rows->nr_events; i++)
+		layout->rows->events[i].needs_sum = layout->rows->events[i].next ||
+						    table->at[F_CPUS] < table->table.nr_columns;
 	table->table.tight = true;
 	table->table.commented = true;
 	/* As in perf, only the text of intervals has headings. */
@@ -331,7 +336,6 @@ static __always_inline void put_count(const struct walk *walk, struct cell *row,
 {
 	struct event_row *event = &walk->rows->events[index];
 	struct table *table = &walk->table->table;
-	bool text = walk->layout->format == FORMAT_TEXT;
 	const int *at = walk->at;
 
 	if (!value_counted(value))
@@ -343,10 +347,10 @@ static __always_inline void put_count(const struct walk *walk, struct cell *row,
 		row[at[F_COUNT]] = cell_number(value_amount(value, &walk->plan->events[index]), 0, 0);
 	row[at[F_UNIT]] = cell_label(&event->unit);
 	row[at[F_EVENT]] = cell_label(&event->name);
-	if (at[F_VARIANCE] < table->nr_columns && (!text || (walk->result->nr_runs > 1 && value->count)))
+	if (walk->has_noise && (!walk->is_text || value->count))
 		row[at[F_VARIANCE]] = cell_number(value->noise, 0, 0);
 	row[at[F_RUNTIME]] = walk->plan->ratio_only ? UNKNOWN_CELL : table_integer(table, value->running);
-	if (!text || value->running < value->enabled)
+	if (!walk->is_text || value->running < value->enabled)
 		row[at[F_RUNNING]] = cell_number(value_percent_running(value), 0, 0);
 }
 
@@ -399,7 +403,7 @@ static __always_inline void add_event(const struct walk *walk, int index)
 	struct value merged;
 	struct cell *row;
 
-	if (event->next || walk->at[F_CPUS] < walk->table->table.nr_columns)
+	if (event->needs_sum)
 		value = merge_values(walk, index, &merged);
 	if (!(value->flags & VALUE_PRESENT))
 		return;
@@ -458,6 +462,9 @@ void rows_add(struct layout *layout, struct field_table *table, const struct res
 		/* Other runs keep to perf's fields, for the scripts written for it, until a row is doubtful. */
 		.has_marks = layout->format == FORMAT_CSV &&
 			     (rows->has_percents || options->timestamp || layout->has_phases),
+		.is_text = layout->format == FORMAT_TEXT,
+		.has_noise = table->at[F_VARIANCE] < table->table.nr_columns &&
+			     (layout->format != FORMAT_TEXT || result->nr_runs > 1),
 		.seconds = (double)result->interval->duration / NSEC_PER_SEC,
 	};
 	/* perf lists CPUs under each event, but events under each core or socket. */

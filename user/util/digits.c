@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decimal numbers without printf(). */
+/* Decimal numbers of any size, in any locale. */
 #include <endian.h>
 #include <langinfo.h>
 #include <limits.h>
@@ -136,35 +136,21 @@ void buf_decimal(struct buf *buf, u128 units, int decimals, int width,
 		add_plain(buf, units, decimals, width);
 }
 
-/* @magnitude x 10^@decimals, exactly, with ties going to the even neighbour. */
-static u128 round_decimal(double magnitude, int decimals)
-{
-	u128 scaled, half;
-	int shift;
-	u64 bits;
-
-	memcpy(&bits, &magnitude, sizeof(bits));
-	shift = 1075 - (int)(bits >> 52);
-	if (shift > 100)
-		return 0;
-	scaled = (u128)((bits & ((1ULL << 52) - 1)) | 1ULL << 52) * tens[decimals];
-	if (shift <= 0)
-		return scaled << -shift;
-	half = (u128)1 << (shift - 1);
-	return (scaled + half - 1 + ((scaled >> shift) & 1)) >> shift;
-}
-
+/* What is negative, large or near a tie is rare, so printf() rounds it. */
 static noinline void add_exact(struct buf *buf, double value, int decimals, int width,
 			       const struct numerals *numerals)
 {
-	u128 units;
+	char text[MAX_DIGITS];
+	u128 units = 0;
 
 	/* Past this, value x 10^9 does not fit. */
 	if (!(fabs(value) < 0x1p96)) {
 		buf_printf(buf, "%*.0f", width, value);
 		return;
 	}
-	units = round_decimal(fabs(value), decimals);
+	snprintf(text, sizeof(text), "%.*f", decimals, fabs(value));
+	for (const char *at = text; *at; at++)
+		units = *at == '.' ? units : units * 10 + (*at - '0');
 	add_any(buf, value < 0 && units, units, decimals, width, numerals);
 }
 
@@ -173,8 +159,8 @@ void buf_fixed(struct buf *buf, double value, int decimals, int width,
 {
 	u64 units;
 
-	if (is_plain(width, numerals) && round_quickly(value, decimals, &units))
-		add_plain(buf, units, decimals, width);
+	if (round_quickly(value, decimals, &units))
+		buf_decimal(buf, units, decimals, width, numerals);
 	else
 		add_exact(buf, value, decimals, width, numerals);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The digits of a renderer's usual numbers, without a call. With printf() in their place, an interval
- * of eight events as CSV takes PRINTF_COST.
+ * would cost more than twice as much; see Documentation/performance.rst.
  */
 #ifndef PSTAT_UTIL_DIGITS_H
 #define PSTAT_UTIL_DIGITS_H

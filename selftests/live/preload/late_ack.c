@@ -10,9 +10,9 @@
 #include <sys/types.h>
 #include <unistd.h>
 
-ssize_t recvfrom(int fd, void *buf, size_t size, int flags, void *sender, void *sender_len);
+ssize_t recv(int fd, void *buf, size_t size, int flags);
 
-ssize_t recvfrom(int fd, void *buf, size_t size, int flags, void *sender, void *sender_len)
+ssize_t recv(int fd, void *buf, size_t size, int flags)
 {
 	static char ack[NLMSG_SPACE(sizeof(struct nlmsgerr))];
 	static ssize_t held;
@@ -23,11 +23,11 @@ ssize_t recvfrom(int fd, void *buf, size_t size, int flags, void *sender, void *
 		held = 0;
 		return len;
 	}
-	len = syscall(SYS_recvfrom, fd, buf, size, flags, sender, sender_len);
+	len = syscall(SYS_recvfrom, fd, buf, size, flags, NULL, NULL);
 	if (len != sizeof(ack) || ((struct nlmsghdr *)buf)->nlmsg_type != NLMSG_ERROR)
 		return len;
 	memcpy(ack, buf, len);
 	held = len;
 	poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, -1);
-	return syscall(SYS_recvfrom, fd, buf, size, flags, sender, sender_len);
+	return syscall(SYS_recvfrom, fd, buf, size, flags, NULL, NULL);
 }

@@ -26,6 +26,7 @@ static int explain_absence(struct reason *why)
 
 static int connect_family(struct client *client, struct reason *why)
 {
+	const struct sockaddr_nl kernel = { .nl_family = AF_NETLINK };
 	int on = 1, err = genl_connect(client->sock);
 
 	if (!err)
@@ -33,10 +34,11 @@ static int connect_family(struct client *client, struct reason *why)
 	if (err)
 		return refuse(why, -EIO, "cannot open a netlink socket: %s", nl_geterror(err));
 
-	if (setsockopt(nl_socket_get_fd(client->sock), SOL_NETLINK, NETLINK_EXT_ACK, &on,
-		       sizeof(on)) ||
-	    setsockopt(nl_socket_get_fd(client->sock), SOL_NETLINK, NETLINK_CAP_ACK, &on,
-		       sizeof(on)))
+	/* Once it is connected to the kernel, nobody else can send to it. */
+	client->fd = nl_socket_get_fd(client->sock);
+	if (setsockopt(client->fd, SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on)) ||
+	    setsockopt(client->fd, SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on)) ||
+	    connect(client->fd, (const struct sockaddr *)&kernel, sizeof(kernel)))
 		return refuse(why, -EIO, "cannot set up a netlink socket: %m");
 
 	client->family = genl_ctrl_resolve(client->sock, PSTAT_GENL_NAME);
@@ -103,15 +105,11 @@ static int read_ack(struct nlmsghdr *ack, struct reason *why)
 static int receive(struct client *client, u32 seq, union reply *reply, struct reason *why)
 {
 	for (client->passed_ready = false;; client->passed_ready = true) {
-		struct sockaddr_nl sender = { 0 };
-		socklen_t sender_len = sizeof(sender);
-		ssize_t len = recvfrom(nl_socket_get_fd(client->sock), reply, sizeof(*reply),
-				       MSG_DONTWAIT, (struct sockaddr *)&sender, &sender_len);
+		ssize_t len = recv(client->fd, reply, sizeof(*reply), MSG_DONTWAIT);
 
 		if (len < 0)
 			return refuse(why, -EIO, "no answer from pstat_uncore: %m");
-		if (sender.nl_pid || !nlmsg_ok(&reply->header, len) ||
-		    reply->header.nlmsg_seq != seq)
+		if (!NLMSG_OK(&reply->header, len) || reply->header.nlmsg_seq != seq)
 			continue;
 		return reply->header.nlmsg_type == NLMSG_ERROR ? read_ack(&reply->header, why) : 0;
 	}
@@ -120,13 +118,10 @@ static int receive(struct client *client, u32 seq, union reply *reply, struct re
 int client_call(struct client *client, struct nlmsghdr *request, union reply *reply,
 		struct reason *why)
 {
-	int err;
-
 	/* Sequence number 0 is kept for READY messages. */
 	request->nlmsg_seq = nl_socket_use_seq(client->sock) ?: nl_socket_use_seq(client->sock);
-	err = nl_sendto(client->sock, request, request->nlmsg_len);
-	if (err < 0)
-		return refuse(why, -EIO, "cannot send to pstat_uncore: %s", nl_geterror(err));
+	if (send(client->fd, request, request->nlmsg_len, 0) < 0)
+		return refuse(why, -EIO, "cannot send to pstat_uncore: %m");
 	return receive(client, request->nlmsg_seq, reply, why);
 }
 

@@ -10,6 +10,7 @@
 
 struct client {
 	struct nl_sock *sock;
+	int fd;
 	int family;
 	bool passed_ready;	/* the last answer came behind a READY, which was dropped */
 };

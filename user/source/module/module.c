@@ -224,7 +224,7 @@ int source_open_module(struct source **source, const struct open_args *args, str
 	module->current = module->replies;
 	module->source.ops = &module_ops;
 	module->source.plan = args->sums ? &args->sums->plan : args->plan;
-	module->source.fd = nl_socket_get_fd(module->session.client.sock);
+	module->source.fd = module->session.client.fd;
 	module->source.counts_spares = module->session.counts_spares;
 	module->source.record.snapshot.readings =
 		xcalloc(module->source.plan->targets.nr_readings + 1, sizeof(struct reading));
