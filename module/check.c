@@ -42,7 +42,7 @@ static enum result compare_values(const struct perf_event *event, const struct p
 	enum result enabled = compare(before->enabled, fast->enabled, after->enabled);
 	enum result running = compare(before->running, fast->running, after->running);
 
-	/* A share of 8 bits can round to nothing over a long time, and not over a short one. */
+	/* A topdown metric of 8 bits can round to nothing over a long time, and not over a short one. */
 	if (count == STOOD_STILL && pstat_perf_is_topdown_metric(event))
 		count = AGREES;
 	return max3(count, enabled, running);

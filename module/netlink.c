@@ -130,8 +130,8 @@ static int put_layout(struct sk_buff *msg, const struct pstat_session *session)
 	for (i = 0; i < timeline->nr_events; i++)
 		((u32 *)nla_data(errors))[i] = -session->request->events[i].error;
 	/* Downwards, so that each bucket is left with its lowest CPU. */
-	for (i = timeline->nr_lanes; i--;)
-		((u32 *)nla_data(cpus))[timeline->lanes[i].bucket] = session->samplers[i]->cpu;
+	for (i = timeline->nr_cpus; i--;)
+		((u32 *)nla_data(cpus))[timeline->cpus[i].bucket] = session->samplers[i]->cpu;
 
 	return nla_put_u32(msg, PSTAT_A_QUEUE_DEPTH, timeline->queue.depth);
 }

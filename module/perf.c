@@ -77,7 +77,7 @@ bool pstat_perf_reads_on_any_cpu(const struct perf_event *event)
 	return event->event_caps & ~(PERF_EV_CAP_SOFTWARE | PERF_EV_CAP_SIBLING);
 }
 
-/* Intel's shares of its slots are the events that cannot do without their leader. */
+/* Intel's topdown metrics are the events that cannot do without their leader. */
 bool pstat_perf_is_topdown_metric(const struct perf_event *event)
 {
 	return event->event_caps & PERF_EV_CAP_SIBLING;

@@ -40,11 +40,11 @@ static void unlock_sampler(struct pstat_sampler *sampler)
 	mutex_unlock(&sampler->lock);
 }
 
-/* Only this sampler changes which set its lane has, so the other is free to write. */
+/* Only this sampler changes which set its CPU's state has, so the other is free to write. */
 static struct pstat_value *spare_sums(const struct pstat_sampler *sampler)
 {
 	return sampler->sums +
-	       (sampler->lane->values == sampler->sums ? pstat_sampler_nr_events(sampler) : 0);
+	       (sampler->state->values == sampler->sums ? pstat_sampler_nr_events(sampler) : 0);
 }
 
 /* Make a reading of the readout that the spare sums hold, which was taken at @time. */
@@ -55,7 +55,7 @@ static struct pstat_reading finish_reading(struct pstat_sampler *sampler, ktime_
 	unsigned int outages, jumps;
 
 	if (!pstat_readout_to_sums(sampler->counters, pstat_sampler_nr_events(sampler),
-				   sampler->lane->values, sums, defer))
+				   sampler->state->values, sums, defer))
 		reading.flags |= PSTAT_SAMPLE_PARTIAL;
 	sampler->flags = 0;
 
@@ -116,7 +116,7 @@ static struct pstat_reading read_counters(struct pstat_sampler *sampler, bool de
 /* Timer, thread and watchdog can all come for one deadline. The first moves it on. */
 static bool is_due(const struct pstat_sampler *sampler, ktime_t due)
 {
-	return READ_ONCE(sampler->lane->deadline) <= due;
+	return READ_ONCE(sampler->state->deadline) <= due;
 }
 
 static void sample_if_due(struct pstat_sampler *sampler, ktime_t due)
@@ -126,7 +126,7 @@ static void sample_if_due(struct pstat_sampler *sampler, ktime_t due)
 	if (!is_due(sampler, due))
 		return;
 	reading = read_counters(sampler, false);
-	pstat_timeline_arrive(sampler->timeline, sampler->lane, &reading);
+	pstat_timeline_arrive(sampler->timeline, sampler->state, &reading);
 }
 
 static bool sample_in_irq(struct pstat_sampler *sampler)
@@ -140,7 +140,7 @@ static bool sample_in_irq(struct pstat_sampler *sampler)
 				  spare_sums(sampler));
 	if (done) {
 		reading = finish_reading(sampler, ktime_get(), false);
-		pstat_timeline_arrive_in_irq(sampler->timeline, sampler->lane, &reading);
+		pstat_timeline_arrive_in_irq(sampler->timeline, sampler->state, &reading);
 	}
 	raw_spin_unlock(&sampler->timer_lock);
 	return done;
@@ -157,7 +157,7 @@ static enum hrtimer_restart sampler_timer(struct hrtimer *timer)
 		wake_up_process(sampler->thread);
 	}
 
-	next = READ_ONCE(sampler->lane->deadline);
+	next = READ_ONCE(sampler->state->deadline);
 	if (next == KTIME_MAX)
 		return HRTIMER_NORESTART;
 	if (next > expired)
@@ -171,15 +171,15 @@ static void start_timer(void *data)
 {
 	struct pstat_sampler *sampler = data;
 
-	hrtimer_start(&sampler->timer, READ_ONCE(sampler->lane->deadline),
+	hrtimer_start(&sampler->timer, READ_ONCE(sampler->state->deadline),
 		      HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
-/* Set the timer to the lane's deadline. While its CPU is away, any other will do. */
+/* Set the timer to the CPU's deadline. While its CPU is away, any other will do. */
 void pstat_sampler_arm(struct pstat_sampler *sampler)
 {
 	hrtimer_cancel(&sampler->timer);
-	if (READ_ONCE(sampler->lane->deadline) != KTIME_MAX &&
+	if (READ_ONCE(sampler->state->deadline) != KTIME_MAX &&
 	    smp_call_function_single(sampler->cpu, start_timer, sampler, true))
 		start_timer(sampler);
 }
@@ -250,7 +250,7 @@ static ktime_t read_and_post(struct pstat_sampler *sampler, bool defer)
 
 	lock_sampler(sampler);
 	reading = read_counters(sampler, defer);
-	pstat_timeline_post(sampler->timeline, sampler->lane, &reading);
+	pstat_timeline_post(sampler->timeline, sampler->state, &reading);
 	unlock_sampler(sampler);
 	return reading.time;
 }
@@ -307,7 +307,7 @@ ktime_t pstat_sampler_zero(struct pstat_sampler *sampler)
 	time = take_baselines(sampler, sampler->counters, pstat_sampler_nr_events(sampler));
 	reading = finish_reading(sampler, time, false);
 	memset(spare_sums(sampler), 0, pstat_sampler_nr_events(sampler) * sizeof(*sampler->sums));
-	pstat_timeline_post(sampler->timeline, sampler->lane, &reading);
+	pstat_timeline_post(sampler->timeline, sampler->state, &reading);
 	unlock_sampler(sampler);
 	return reading.time;
 }
@@ -357,13 +357,13 @@ static bool has_counters(const struct pstat_sampler *sampler)
 	return false;
 }
 
-/* Bring the lane, the timer and the thread in line with the counters that there now are. */
+/* Bring the CPU's state, the timer and the thread in line with the counters that there now are. */
 int pstat_sampler_settle(struct pstat_sampler *sampler, u32 lacking)
 {
 	bool active = has_counters(sampler);
 	int err = 0;
 
-	pstat_timeline_set_lane(sampler->timeline, sampler->lane, active, lacking);
+	pstat_timeline_set_cpu(sampler->timeline, sampler->state, active, lacking);
 
 	if (!active || !sampler->timeline->interval) {
 		hrtimer_cancel(&sampler->timer);
@@ -381,7 +381,7 @@ int pstat_sampler_settle(struct pstat_sampler *sampler, u32 lacking)
 }
 
 struct pstat_sampler *pstat_sampler_create(struct pstat_timeline *timeline,
-					   struct pstat_lane *lane, unsigned int cpu, bool *slow)
+					   struct pstat_cpu_state *state, unsigned int cpu, bool *slow)
 {
 	struct pstat_sampler *sampler;
 
@@ -399,13 +399,13 @@ struct pstat_sampler *pstat_sampler_create(struct pstat_timeline *timeline,
 
 	sampler->cpu = cpu;
 	sampler->timeline = timeline;
-	sampler->lane = lane;
+	sampler->state = state;
 	sampler->slow = slow;
 	mutex_init(&sampler->lock);
 	raw_spin_lock_init(&sampler->timer_lock);
 	hrtimer_setup(&sampler->timer, sampler_timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
-	lane->values = sampler->sums;
-	lane->deadline = KTIME_MAX;
+	state->values = sampler->sums;
+	state->deadline = KTIME_MAX;
 	return sampler;
 }
 

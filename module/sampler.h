@@ -12,7 +12,7 @@
 struct pstat_sampler {
 	unsigned int cpu;
 	struct pstat_timeline *timeline;
-	struct pstat_lane *lane;
+	struct pstat_cpu_state *state;
 	bool *slow;			/* the session's */
 	struct hrtimer timer;		/* started and cancelled under the session's lock */
 	struct task_struct *thread;	/* changed under that too, while the timer is off */
@@ -22,7 +22,7 @@ struct pstat_sampler {
 	raw_spinlock_t timer_lock;	/* guards locked, and the timer's use of the rest */
 	bool locked;
 
-	struct pstat_value *sums;	/* two sets: the lane's, and the next */
+	struct pstat_value *sums;	/* two sets: the CPU's, and the next */
 	u32 flags;			/* for the next reading */
 	bool reads_imc;
 	bool wears;			/* some counter does */
@@ -38,7 +38,7 @@ static inline unsigned int pstat_sampler_nr_events(const struct pstat_sampler *s
 
 /* The session's lock must be held for all but pstat_sampler_rescue(). */
 struct pstat_sampler *pstat_sampler_create(struct pstat_timeline *timeline,
-					   struct pstat_lane *lane, unsigned int cpu, bool *slow);
+					   struct pstat_cpu_state *state, unsigned int cpu, bool *slow);
 void pstat_sampler_destroy(struct pstat_sampler *sampler);
 
 void pstat_sampler_install(struct pstat_sampler *sampler, unsigned int first,

@@ -12,7 +12,7 @@
 
 static unsigned int nr_samplers(const struct pstat_session *session)
 {
-	return session->timeline.nr_lanes;
+	return session->timeline.nr_cpus;
 }
 
 static bool share_bucket(enum pstat_scope scope, unsigned int a, unsigned int b)
@@ -39,7 +39,7 @@ static unsigned int assign_buckets(struct pstat_session *session)
 			if (share_bucket(session->request->scope, samplers[j]->cpu,
 					 samplers[i]->cpu))
 				break;
-		samplers[i]->lane->bucket = j < i ? samplers[j]->lane->bucket : nr_buckets++;
+		samplers[i]->state->bucket = j < i ? samplers[j]->state->bucket : nr_buckets++;
 	}
 	cpus_read_unlock();
 	return nr_buckets;
@@ -56,7 +56,7 @@ static int create_samplers(struct pstat_session *session)
 		return -ENOMEM;
 
 	for_each_cpu(cpu, session->request->cpus) {
-		session->samplers[i] = pstat_sampler_create(timeline, &timeline->lanes[i], cpu,
+		session->samplers[i] = pstat_sampler_create(timeline, &timeline->cpus[i], cpu,
 							    &session->slow);
 		if (!session->samplers[i++])
 			return -ENOMEM;
@@ -305,7 +305,7 @@ struct pstat_session *pstat_session_create(struct pstat_request *request, struct
 
 	session->timeline.ops = &timeline_ops;
 	session->timeline.nr_events = request->nr_events;
-	session->timeline.nr_lanes = cpumask_weight(request->cpus);
+	session->timeline.nr_cpus = cpumask_weight(request->cpus);
 	session->timeline.interval = request->interval;
 	session->timeline.latency = request->latency;
 	err = pstat_timeline_init(&session->timeline);

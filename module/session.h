@@ -24,7 +24,7 @@ struct pstat_session {
 	bool suspended;
 	bool slow;		/* only perf reads the counters; never cleared */
 	cpumask_var_t vacant;	/* CPUs that wait for the client to attach a counter */
-	struct pstat_sampler **samplers;	/* one for each lane, in CPU order */
+	struct pstat_sampler **samplers;	/* one for each CPU, in order */
 	struct pstat_timeline timeline;
 };
 

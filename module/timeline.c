@@ -34,11 +34,11 @@ static u64 tick_at(const struct pstat_timeline *timeline, ktime_t time)
 	return time > timeline->start ? (time - timeline->start) / timeline->interval : 0;
 }
 
-static void set_lane_tick(struct pstat_timeline *timeline, struct pstat_lane *lane, u64 tick)
+static void set_cpu_tick(struct pstat_timeline *timeline, struct pstat_cpu_state *state, u64 tick)
 {
-	lane->tick = tick;
-	WRITE_ONCE(lane->deadline,
-		   timeline->ticking && lane->active ? deadline(timeline, tick + 1) : KTIME_MAX);
+	state->tick = tick;
+	WRITE_ONCE(state->deadline,
+		   timeline->ticking && state->active ? deadline(timeline, tick + 1) : KTIME_MAX);
 }
 
 static void add_values(struct pstat_value *sum, const struct pstat_value *values, unsigned int nr,
@@ -48,7 +48,7 @@ static void add_values(struct pstat_value *sum, const struct pstat_value *values
 		*sum = first ? *values : pstat_value_add(sum, values);
 }
 
-/* Lanes are in CPU order and so are buckets: each bucket's first lane comes in its turn. */
+/* States and buckets are in CPU order, so each bucket's first CPU comes before the next's. */
 static void enqueue(struct pstat_timeline *timeline, u64 seq, ktime_t time, u32 flags)
 {
 	struct pstat_queue *queue = &timeline->queue;
@@ -60,25 +60,25 @@ static void enqueue(struct pstat_timeline *timeline, u64 seq, ktime_t time, u32 
 	if (seq > timeline->last_seq + 1)
 		flags |= PSTAT_SAMPLE_MERGED;
 
-	for (i = 0; i < timeline->nr_lanes; i++) {
-		struct pstat_lane *lane = &timeline->lanes[i];
-		struct pstat_sample *sample = pstat_queue_at(queue, queue->tail + lane->bucket);
-		u32 lasting = lane->lacking;
+	for (i = 0; i < timeline->nr_cpus; i++) {
+		struct pstat_cpu_state *state = &timeline->cpus[i];
+		struct pstat_sample *sample = pstat_queue_at(queue, queue->tail + state->bucket);
+		u32 lasting = state->lacking;
 
-		add_values(sample->values, lane->values, timeline->nr_events,
-			   lane->bucket == buckets);
-		if (lane->bucket == buckets) {
+		add_values(sample->values, state->values, timeline->nr_events,
+			   state->bucket == buckets);
+		if (state->bucket == buckets) {
 			sample->seq = seq;
 			sample->time = time - timeline->start;
 			sample->bucket = buckets++;
 			sample->flags = flags;
 		}
 
-		if (timeline->ticking && lane->active && lane->tick < seq &&
+		if (timeline->ticking && state->active && state->tick < seq &&
 		    !(flags & PSTAT_SAMPLE_MARK))
 			lasting |= PSTAT_SAMPLE_LATE;
-		sample->flags |= lane->flags | lasting;
-		lane->flags = lasting;
+		sample->flags |= state->flags | lasting;
+		state->flags = lasting;
 	}
 	queue->tail += queue->nr_buckets;
 	timeline->last_seq = seq;
@@ -87,12 +87,12 @@ static void enqueue(struct pstat_timeline *timeline, u64 seq, ktime_t time, u32 
 /* The lowest CPU gives the time, since that is where uncore events are read. */
 static ktime_t tick_time(const struct pstat_timeline *timeline, ktime_t otherwise)
 {
-	const struct pstat_lane *lane;
+	const struct pstat_cpu_state *state;
 
-	for (lane = timeline->lanes; lane < timeline->lanes + timeline->nr_lanes; lane++)
-		if (lane->tick == timeline->tick &&
-		    lane->time >= deadline(timeline, timeline->tick))
-			return lane->time;
+	for (state = timeline->cpus; state < timeline->cpus + timeline->nr_cpus; state++)
+		if (state->tick == timeline->tick &&
+		    state->time >= deadline(timeline, timeline->tick))
+			return state->time;
 	return otherwise;
 }
 
@@ -203,28 +203,28 @@ static void watchdog_work(struct work_struct *work)
 	unlock_and_wake(timeline);
 }
 
-static void take_reading(struct pstat_lane *lane, const struct pstat_reading *reading)
+static void take_reading(struct pstat_cpu_state *state, const struct pstat_reading *reading)
 {
-	lane->values = reading->values;
-	lane->flags |= reading->flags;
+	state->values = reading->values;
+	state->flags |= reading->flags;
 }
 
 /* Hand in a reading that belongs to no tick. */
-void pstat_timeline_post(struct pstat_timeline *timeline, struct pstat_lane *lane,
+void pstat_timeline_post(struct pstat_timeline *timeline, struct pstat_cpu_state *state,
 			 const struct pstat_reading *reading)
 {
 	raw_spin_lock_irq(&timeline->lock);
-	take_reading(lane, reading);
+	take_reading(state, reading);
 	raw_spin_unlock_irq(&timeline->lock);
 }
 
-static void arrive_for_tick(struct pstat_timeline *timeline, struct pstat_lane *lane, u64 tick,
+static void arrive_for_tick(struct pstat_timeline *timeline, struct pstat_cpu_state *state, u64 tick,
 			    ktime_t time)
 {
-	set_lane_tick(timeline, lane, tick);
-	lane->time = time;
+	set_cpu_tick(timeline, state, tick);
+	state->time = time;
 	if (tick < timeline->tick || time > overdue_at(timeline))
-		lane->flags |= PSTAT_SAMPLE_LATE;
+		state->flags |= PSTAT_SAMPLE_LATE;
 
 	if (tick == timeline->tick && ++timeline->arrived >= timeline->active) {
 		finish_tick(timeline, time);
@@ -232,31 +232,31 @@ static void arrive_for_tick(struct pstat_timeline *timeline, struct pstat_lane *
 	}
 }
 
-static void arrive(struct pstat_timeline *timeline, struct pstat_lane *lane,
+static void arrive(struct pstat_timeline *timeline, struct pstat_cpu_state *state,
 		   const struct pstat_reading *reading)
 {
 	u64 tick = timeline->ticking ? tick_at(timeline, reading->time) : 0;
 
 	skip_to_tick(timeline, tick, reading->time);
-	take_reading(lane, reading);
-	if (tick > lane->tick)
-		arrive_for_tick(timeline, lane, tick, reading->time);
+	take_reading(state, reading);
+	if (tick > state->tick)
+		arrive_for_tick(timeline, state, tick, reading->time);
 }
 
-/* Hand in the reading for the latest tick, however many the lane has missed. May sleep. */
-void pstat_timeline_arrive(struct pstat_timeline *timeline, struct pstat_lane *lane,
+/* Hand in the reading for the latest tick, however many the CPU has missed. May sleep. */
+void pstat_timeline_arrive(struct pstat_timeline *timeline, struct pstat_cpu_state *state,
 			   const struct pstat_reading *reading)
 {
 	raw_spin_lock_irq(&timeline->lock);
-	arrive(timeline, lane, reading);
+	arrive(timeline, state, reading);
 	unlock_and_wake(timeline);
 }
 
-void pstat_timeline_arrive_in_irq(struct pstat_timeline *timeline, struct pstat_lane *lane,
+void pstat_timeline_arrive_in_irq(struct pstat_timeline *timeline, struct pstat_cpu_state *state,
 				  const struct pstat_reading *reading)
 {
 	raw_spin_lock(&timeline->lock);
-	arrive(timeline, lane, reading);
+	arrive(timeline, state, reading);
 	/* Under the lock, so that none is scheduled behind pstat_timeline_stop(). */
 	if (take_waking(timeline))
 		tasklet_hi_schedule(&timeline->waker);
@@ -264,25 +264,25 @@ void pstat_timeline_arrive_in_irq(struct pstat_timeline *timeline, struct pstat_
 }
 
 /*
- * A lane that comes or goes in the middle of a tick can leave the count of
+ * A CPU that comes or goes in the middle of a tick can leave the count of
  * arrivals short. The watchdog or the next tick then finishes the record.
  */
-void pstat_timeline_set_lane(struct pstat_timeline *timeline, struct pstat_lane *lane,
+void pstat_timeline_set_cpu(struct pstat_timeline *timeline, struct pstat_cpu_state *state,
 			     bool active, u32 lacking)
 {
 	raw_spin_lock_irq(&timeline->lock);
-	lane->lacking = lacking;
-	lane->flags |= lacking;
-	if (active != lane->active) {
+	state->lacking = lacking;
+	state->flags |= lacking;
+	if (active != state->active) {
 		timeline->active += active ? 1 : -1;
-		lane->active = active;
-		set_lane_tick(timeline, lane,
+		state->active = active;
+		set_cpu_tick(timeline, state,
 			      timeline->ticking ? tick_at(timeline, ktime_get()) : 0);
 	}
 	raw_spin_unlock_irq(&timeline->lock);
 }
 
-/* The timeline must be stopped, and every lane must have posted zeroes. */
+/* The timeline must be stopped, and every CPU must have posted zeroes. */
 void pstat_timeline_start(struct pstat_timeline *timeline, ktime_t start)
 {
 	unsigned int i;
@@ -297,9 +297,9 @@ void pstat_timeline_start(struct pstat_timeline *timeline, ktime_t start)
 	timeline->woken = false;
 	timeline->queue.head = 0;
 	timeline->queue.tail = 0;
-	for (i = 0; i < timeline->nr_lanes; i++) {
-		timeline->lanes[i].flags = 0;
-		set_lane_tick(timeline, &timeline->lanes[i], 0);
+	for (i = 0; i < timeline->nr_cpus; i++) {
+		timeline->cpus[i].flags = 0;
+		set_cpu_tick(timeline, &timeline->cpus[i], 0);
 	}
 	if (timeline->ticking)
 		watch_until(timeline, overdue_at(timeline), ktime_get());
@@ -313,8 +313,8 @@ void pstat_timeline_stop(struct pstat_timeline *timeline)
 	raw_spin_lock_irq(&timeline->lock);
 	if (timeline->ticking) {
 		timeline->ticking = false;
-		for (i = 0; i < timeline->nr_lanes; i++)
-			set_lane_tick(timeline, &timeline->lanes[i], 0);
+		for (i = 0; i < timeline->nr_cpus; i++)
+			set_cpu_tick(timeline, &timeline->cpus[i], 0);
 	}
 	raw_spin_unlock_irq(&timeline->lock);
 
@@ -332,7 +332,7 @@ bool pstat_timeline_is_full(struct pstat_timeline *timeline)
 	return full;
 }
 
-/* Queue a record of what the lanes have posted. The timeline must be stopped, and not full. */
+/* Queue a record of what the CPUs have posted. The timeline must be stopped, and not full. */
 void pstat_timeline_record(struct pstat_timeline *timeline, ktime_t time)
 {
 	raw_spin_lock_irq(&timeline->lock);
@@ -373,12 +373,12 @@ int pstat_timeline_init(struct pstat_timeline *timeline)
 	raw_spin_lock_init(&timeline->lock);
 	tasklet_setup(&timeline->waker, waker_tasklet);
 	INIT_DELAYED_WORK(&timeline->watchdog, watchdog_work);
-	timeline->lanes = kvcalloc(timeline->nr_lanes, sizeof(*timeline->lanes),
+	timeline->cpus = kvcalloc(timeline->nr_cpus, sizeof(*timeline->cpus),
 				   GFP_KERNEL_ACCOUNT);
-	return timeline->lanes ? 0 : -ENOMEM;
+	return timeline->cpus ? 0 : -ENOMEM;
 }
 
-/* Once the lanes have their buckets. */
+/* Once the CPUs have their buckets. */
 int pstat_timeline_alloc_queue(struct pstat_timeline *timeline, unsigned int nr_buckets)
 {
 	return pstat_queue_init(&timeline->queue, nr_buckets, timeline->nr_events,
@@ -388,5 +388,5 @@ int pstat_timeline_alloc_queue(struct pstat_timeline *timeline, unsigned int nr_
 void pstat_timeline_uninit(struct pstat_timeline *timeline)
 {
 	pstat_queue_uninit(&timeline->queue);
-	kvfree(timeline->lanes);
+	kvfree(timeline->cpus);
 }

@@ -10,7 +10,7 @@
 #include "queue.h"
 
 /* One CPU, as the timeline sees it. Written under the timeline's lock. */
-struct pstat_lane {
+struct pstat_cpu_state {
 	const struct pstat_value *values;	/* its latest sums */
 	unsigned int bucket;
 	bool active;		/* it has counters, so records wait for it */
@@ -32,7 +32,7 @@ struct pstat_timeline;
 
 /* Both are called without the lock. */
 struct pstat_timeline_ops {
-	/* Read, from this CPU, every lane whose deadline is not after @due. May sleep. */
+	/* Read, from this CPU, every CPU whose deadline is not after @due. May sleep. */
 	void (*rescue)(struct pstat_timeline *timeline, ktime_t due);
 	/* Tell the client that there are records to pull. */
 	int (*wake)(struct pstat_timeline *timeline, gfp_t gfp);
@@ -42,15 +42,15 @@ struct pstat_timeline {
 	/* Set by the owner before pstat_timeline_init(). */
 	const struct pstat_timeline_ops *ops;
 	unsigned int nr_events;
-	unsigned int nr_lanes;
+	unsigned int nr_cpus;
 	u64 interval;		/* 0 for none */
 	u64 latency;
 
-	struct pstat_lane *lanes;
+	struct pstat_cpu_state *cpus;
 	struct delayed_work watchdog;
 	struct tasklet_struct waker;
 
-	raw_spinlock_t lock;	/* guards the lanes and the rest */
+	raw_spinlock_t lock;	/* guards the CPUs' states and the rest */
 	struct pstat_queue queue;
 	bool ticking;
 	bool woken;		/* the client knows that it should pull */
@@ -59,8 +59,8 @@ struct pstat_timeline {
 	u64 tick;		/* the record being gathered */
 	u64 last_seq;		/* the record last queued */
 	ktime_t last_time;	/* and its time */
-	unsigned int active;	/* lanes */
-	unsigned int arrived;	/* lanes that have been read for this tick */
+	unsigned int active;	/* CPUs */
+	unsigned int arrived;	/* CPUs that have been read for this tick */
 };
 
 int pstat_timeline_init(struct pstat_timeline *timeline);
@@ -76,14 +76,14 @@ void pstat_timeline_mark(struct pstat_timeline *timeline, ktime_t time);
 u64 pstat_timeline_queued(struct pstat_timeline *timeline);
 void pstat_timeline_dequeue(struct pstat_timeline *timeline, u64 samples, bool more);
 
-/* For a lane's sampler. */
-void pstat_timeline_set_lane(struct pstat_timeline *timeline, struct pstat_lane *lane,
+/* For a CPU's sampler. */
+void pstat_timeline_set_cpu(struct pstat_timeline *timeline, struct pstat_cpu_state *state,
 			     bool active, u32 lacking);
-void pstat_timeline_post(struct pstat_timeline *timeline, struct pstat_lane *lane,
+void pstat_timeline_post(struct pstat_timeline *timeline, struct pstat_cpu_state *state,
 			 const struct pstat_reading *reading);
-void pstat_timeline_arrive(struct pstat_timeline *timeline, struct pstat_lane *lane,
+void pstat_timeline_arrive(struct pstat_timeline *timeline, struct pstat_cpu_state *state,
 			   const struct pstat_reading *reading);
-void pstat_timeline_arrive_in_irq(struct pstat_timeline *timeline, struct pstat_lane *lane,
+void pstat_timeline_arrive_in_irq(struct pstat_timeline *timeline, struct pstat_cpu_state *state,
 				  const struct pstat_reading *reading);
 
 #endif

@@ -153,7 +153,7 @@ bool pstat_upkeep_refresh(struct pstat_sampler *sampler, const struct pstat_even
 	/* If nothing was lacking before, the CPU has just returned. */
 	vacant = pstat_upkeep_find_vacant(sampler, events, NULL);
 	if (vacant && !lacking)
-		lacking = sampler->lane->lacking ?: PSTAT_SAMPLE_REJOINED;
+		lacking = sampler->state->lacking ?: PSTAT_SAMPLE_REJOINED;
 
 	/* If no thread can be had, the watchdog does its work. */
 	pstat_sampler_settle(sampler, lacking);
@@ -163,7 +163,7 @@ bool pstat_upkeep_refresh(struct pstat_sampler *sampler, const struct pstat_even
 /* Sleep resets hardware counters behind perf's back, so none is kept across it. */
 void pstat_upkeep_suspend(struct pstat_sampler *sampler)
 {
-	bool partial = sampler->lane->active || sampler->lane->lacking;
+	bool partial = sampler->state->active || sampler->state->lacking;
 	unsigned int i;
 
 	pstat_sampler_read(sampler);

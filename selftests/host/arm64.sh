@@ -167,7 +167,7 @@ check_eq "the kernel's catalogue is where the reader looks for it" \
 result vendor
 check_match "the MIDR finds the N1's events" '"pmu" : "armv8_pmuv3", "encoding" : "event=0x2d"' "$out"
 result turns
-check_match "the driver takes the groups of its metrics" 'take turns on the counters in 2 sets' "$err"
+check_match "the driver takes the groups of its metrics" 'are multiplexed in 2 sets' "$err"
 check_near "whose instructions are scaled to the pinned cycles" 1 "$(grep -oP '"ipc" : \K[0-9.]+' <<<"$err")" 0.02
 result passes
 check_near "--no-multiplex gives eight events on six counters the whole loop" $((2 * long_rounds + 50000)) \

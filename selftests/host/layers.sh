@@ -17,14 +17,16 @@ with()
 	run "$PSTAT_TOP/scripts/layers" "$tmp/tree"
 }
 
-with user/output/csv.c '#include "core/plan.h"'
+with user/report/rows.c '#include "core/plan.h"'
 check_eq "a folder includes one below it" "0 " "$status $out$err"
 with user/core/plan.c '#include "metrics/metrics.h"'
-check_match "but not one above" '^1 user/core/plan.c:[0-9]+: model may not include metrics/' "$status $out"
+check_match "but not one above" '^1 user/core/plan.c:[0-9]+: core may not include metrics/' "$status $out"
 with user/source/perf/group.c '#include "source/module/client.h"'
 check_match "nor a later source" '^1 .*source/perf may not include source/module/' "$status $out"
 with user/util/util.c '#include "../cmd/commands.h"'
-check_match "nor by a relative path" '^1 .*lib may not include \.\./cmd/' "$status $out"
+check_match "nor by a relative path" '^1 .*util may not include \.\./cmd/' "$status $out"
+with user/render/data.c '#include "core/plan.h"'
+check_match "a renderer knows only the report" '^1 .*only the report, and not core/plan.h' "$status $out"
 with user/extra/new.c '/* A new folder. */'
 check_match "a new folder needs a place" '^1 user/extra/new.c:1: .*no place' "$status $out"
 with module/session.c '#include "netlink.h"'

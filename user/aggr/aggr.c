@@ -169,7 +169,7 @@ static noinline void note_filtered(struct aggregate *aggr, const struct interval
 			buf_printf(&names, "%s%s", names.len ? ", " : "", plan->events[i].name);
 	aggr->noted_filtered |= names.len;
 	if (names.len)
-		note("%s counted 0 while the CPUs worked, as when the hypervisor filters an event, so the figures built on that are doubtful",
+		note("%s counted 0 while the CPUs worked, as when the hypervisor filters an event, so the metrics built on that are doubtful",
 		     buf_string(&names));
 	buf_free(&names);
 }
@@ -226,7 +226,7 @@ static int show_merged(struct aggregate *aggr, const struct targets *targets)
  */
 static bool is_wanted(const struct aggregate *aggr, const struct snapshot *snapshot)
 {
-	u64 end = snapshot->interim ? aggr->deadline + aggr->views->plan->interval : snapshot->time;
+	u64 end = snapshot->on_demand ? aggr->deadline + aggr->views->plan->interval : snapshot->time;
 	u64 middle = end - (end - MIN(aggr->deadline, end)) / 2;
 
 	return middle >= aggr->selection.from && (!aggr->selection.to || middle < aggr->selection.to);
@@ -339,10 +339,10 @@ static int add_snapshot(struct aggregate *aggr, const struct record *record)
 
 	if (aggr->views->by && wanted && phases_in_selected(&aggr->phases))
 		add_by_task(aggr, record->targets, gain);
-	aggr->in_parts |= snapshot->interim;
+	aggr->in_parts |= snapshot->on_demand;
 	if (aggr->in_parts)
 		add_by_phase(aggr, record->targets, gain);
-	if (snapshot->interim)
+	if (snapshot->on_demand)
 		return 0;
 	if (aggr->generation != record->targets->generation && follow_targets(aggr, record->targets))
 		return -1;
@@ -389,7 +389,7 @@ static void check_cpu_time(struct aggregate *aggr, const struct outcome *outcome
 		return;
 	phases_lack_marks(&aggr->phases, "some of the workload went uncounted");
 	if (!aggr->noted_uncounted)
-		note("the workload took more CPU time than was counted, so its figures are doubtful: counting stops at a setuid program; use -a as root");
+		note("the workload took more CPU time than was counted, so its counts are doubtful: counting stops at a setuid program; use -a as root");
 	aggr->noted_uncounted = true;
 }
 

@@ -129,7 +129,7 @@ static noinline void check_followed(const struct audit *audit, struct interval *
 			continue;
 		if (skew_matters(value, value->skew))
 			value->flags |= VALUE_MISTIMED;
-		/* A thread that ran for a moment may never have had its turn on a counter. */
+		/* A thread that ran for a moment may never have been scheduled on a counter. */
 		if (!starving_matters(value))
 			value->flags &= ~VALUE_STARVED;
 	}

@@ -220,7 +220,7 @@ void task_view_add(struct task_view *tasks, struct hist *hist, const struct targ
 static void note_faults(struct task_view *tasks, const struct hist *hist, bool lost)
 {
 	if (lost && !tasks->noted_loss)
-		note("records of context switches were lost, so the figures up to %.3f s are doubtful; count fewer events, or fewer CPUs with -C",
+		note("records of context switches were lost, so the counts up to %.3f s are doubtful; count fewer events, or fewer CPUs with -C",
 		     (double)hist->span.time / NSEC_PER_SEC);
 	tasks->noted_loss |= lost;
 	for (int i = 0; !tasks->noted_mixing && i < hist->nr; i++) {

@@ -79,7 +79,7 @@ static int save(const struct options *options, const struct workers *workers,
 	if (options->no_save)
 		return EXIT_SUCCESS;
 	if (is_worse_than_cached(calibration)) {
-		note("these figures are not kept, since the earlier calibration was less disturbed");
+		note("this peak is not kept, since the earlier calibration was less disturbed");
 		return EXIT_FAILURE;
 	}
 	path = peak_cache_save(calibration);

@@ -42,7 +42,7 @@ static int no_such_event(const struct replay *replay, const char *name)
 		buf_label(&held, replay->plan.events[i].name, 0);
 	}
 	note("%s has no event '%s'; it has %s", replay->in->name, name,
-	     held.len ? buf_string(&held) : "only figures");
+	     held.len ? buf_string(&held) : "only metrics");
 	buf_free(&held);
 	return -1;
 }
@@ -170,7 +170,7 @@ static int select_scope(struct showing *showing)
 			    replay->in->name, plan->targets.list->id.cache_level, options->cache_level,
 			    options->cache_level);
 	if (aggr_keys[*aggr].grain > plan->grain && *aggr != AGGR_CHANNEL && plan->prescaled && !plan->from_perf_stat)
-		return fail("%s was recorded with --store %s, so it has no figures per %s: those take 'record --store %s'",
+		return fail("%s was recorded with --store %s, so it has no counts per %s: those take 'record --store %s'",
 			    replay->in->name, aggr_keys[plan->grain].name, aggr_keys[*aggr].name,
 			    aggr_keys[aggr_keys[*aggr].is_summed ? *aggr : AGGR_CORE].name);
 	return 0;
@@ -343,7 +343,7 @@ static int script(const struct options *options, struct replay *replay)
 
 	(void)options;
 	if (replay->plan.from_perf_stat)
-		return fail("%s holds perf stat's figures, not raw readings: use 'pstat-read report'",
+		return fail("%s holds perf stat's output, not raw readings: use 'pstat-read report'",
 			    replay->in->name);
 	if (replay->plan.prescaled)
 		return fail("%s was recorded with --store %s, so it holds sums, not raw readings: use 'pstat-read report'",
@@ -353,7 +353,7 @@ static int script(const struct options *options, struct replay *replay)
 	printf("%3s %8s %15s %15s %15s %15s %s\n", "CPU", "THREAD", "VAL", "ENA", "RUN", "TIME",
 	       "EVENT");
 	while (!ferror(stdout) && (step = source_next(&replay->source)) > RECORD_NONE)
-		for (int i = 0; step == RECORD_SNAPSHOT && !replay->source.record.snapshot.interim &&
+		for (int i = 0; step == RECORD_SNAPSHOT && !replay->source.record.snapshot.on_demand &&
 				i < replay->plan.nr_events; i++)
 			print_event(replay, i, &label);
 	buf_free(&label);

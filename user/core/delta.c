@@ -42,7 +42,7 @@ void counts_skip(struct counts *sum, const struct targets *targets, const struct
 	sum->snapshot.time += gain->time;
 	sum->snapshot.paused += gain->time;
 	sum->snapshot.wall = gain->wall;
-	sum->snapshot.interim = gain->interim;
+	sum->snapshot.on_demand = gain->on_demand;
 }
 
 void counts_add(struct counts *sum, const struct plan *plan, const struct targets *targets,
@@ -51,7 +51,7 @@ void counts_add(struct counts *sum, const struct plan *plan, const struct target
 	counts_skip(sum, targets, gain);
 	sum->snapshot.paused -= gain->time - gain->paused;
 	for_each_target(target, targets) {
-		bool is_stale = gain->interim && !gain->time && !target->of_task;
+		bool is_stale = gain->on_demand && !gain->time && !target->of_task;
 
 		for_each_counter(counter, target) {
 			struct reading *to = &sum->snapshot.readings[counter->reading];
@@ -116,7 +116,7 @@ struct snapshot *delta_take(struct delta *delta, const struct targets *targets,
 	gain->time = now->time - last->time;
 	gain->paused = now->paused - last->paused;
 	gain->wall = now->wall;
-	gain->interim = now->interim;
+	gain->on_demand = now->on_demand;
 	last->seq = now->seq;
 	last->time = now->time;
 	last->paused = now->paused;

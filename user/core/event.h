@@ -12,10 +12,10 @@
 #define EVENT_CLOCK		BIT(0)	/* counts CPU time, in every mode whatever its modifiers */
 #define EVENT_TOPDOWN		BIT(1)	/* is of no use but for topdown */
 #define EVENT_UNDER_SLOTS	BIT(2)	/* opens only in a group that "slots" leads */
-/* It is no count, but a figure that perf printed: its count over its enabled time is that. */
+/* It is no count, but a value that perf printed: its count over its enabled time is that. */
 #define EVENT_PRINTED		BIT(3)
 #define EVENT_UNWEIGHTED	BIT(4)	/* printed, and nothing tells how to add its targets up */
-#define EVENT_TRAFFIC		BIT(5)	/* an owner's; see core/task.h */
+#define EVENT_TRAFFIC		BIT(5)	/* a task's or cgroup's; see core/task.h */
 
 /* What the layouts put in the place of an EVENT_PRINTED's name. */
 #define PRINTED_LABEL		"as perf printed"
@@ -70,7 +70,7 @@ struct encoding {
 	bool weak;		/* its group may be broken up if the kernel refuses that */
 	const char *filter;	/* of a tracepoint, or NULL */
 	int core;		/* of a hybrid part: its PMU's index in plan.cores, from 1; or 0 */
-	bool pinned;		/* it keeps its counter, and takes no turns */
+	bool pinned;		/* it keeps its counter, and is not multiplexed */
 	int set;		/* the set of counters that it is planned in, from 1; or 0 */
 	bool on_device;		/* counts for a device or a socket, not for its CPU */
 	int leader;		/* index of its group's leader, or -1 */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A metric: a formula, and all that the outputs need to know to show its figure. */
+/* A metric: a formula, and all that the outputs need to know to show its value. */
 #ifndef PSTAT_CORE_METRIC_H
 #define PSTAT_CORE_METRIC_H
 
@@ -8,7 +8,7 @@
 #include "util/util.h"
 
 #define MAX_METRICS	1024
-#define MAX_LEVELS	17	/* with level 0, which is no share's */
+#define MAX_LEVELS	17	/* with level 0, which is no node's */
 #define MAX_METRIC_ID	64	/* bytes */
 #define MAX_VENDOR_NAME	128
 
@@ -20,7 +20,7 @@
 #define METRIC_PERCENT		BIT(0)
 /* It says again what its events' rows say, so it is shown only with them and not in them. */
 #define METRIC_RESTATES		BIT(1)
-/* Each event that gives no other figure has its own copy. */
+/* Each event that gives no other value has its own copy. */
 #define METRIC_EACH_EVENT	BIT(2)
 /* It exists for other formulas to name, and is never shown. */
 #define METRIC_HELPER		BIT(3)
@@ -34,7 +34,7 @@
 #define METRIC_GOOD		BIT(7)
 /* Topdown: with SMT on, the formula does not hold for one thread of a core. */
 #define METRIC_WHOLE_CORES	BIT(8)
-/* Topdown: the share is zero with SMT off, and its level is complete without it. */
+/* Topdown: the node is zero with SMT off, and its level is complete without it. */
 #define METRIC_SMT_ONLY		BIT(9)
 /* From the catalogue. Its formula sees raw counts, whatever unit their events are printed in. */
 #define METRIC_VENDORS		BIT(10)
@@ -49,14 +49,14 @@
 #define GROUP_POWER	BIT(2)
 #define GROUP_BUSY	BIT(3)
 
-/* The method of every topdown share that the catalogue has a part in. */
+/* The method of every topdown node that the catalogue has a part in. */
 #define CATALOG_METHOD	"catalog"
 
 /* Any string but the first two may be NULL. */
 struct metric {
 	const char *id;		/* its key in flat records, and its name in gates and formulas */
 	const char *formula;	/* in the grammar of metrics/expr.h */
-	double scale;		/* the figure is this times the formula; 0 stands for 1 */
+	double scale;		/* the value is this times the formula; 0 stands for 1 */
 	unsigned int flags;
 	int level;		/* of topdown, from 1; 0 for any other metric */
 
@@ -74,11 +74,11 @@ struct metric {
 
 	/* The rest is for topdown. */
 	const char *method;	/* rows with the same method are used together or not at all */
-	const char *parent;	/* the id of the share that it is a part of */
+	const char *parent;	/* the id of the node that it is a part of */
 	const char *whole;	/* a formula for the slots that 100% stands for */
-	const char *threshold;	/* a formula that is true if the share deserves attention */
+	const char *threshold;	/* a formula that is true if the node deserves attention */
 	const char *cause;	/* completes "The main bottleneck is" */
-	const char *meaning;	/* of a share without a cause: what happens if it is large */
+	const char *meaning;	/* of a node without a cause: what happens if it is large */
 };
 
 static inline const char *metric_title(const struct metric *metric)

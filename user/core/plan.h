@@ -122,7 +122,7 @@ static inline bool plan_opens_on_tasks(const struct plan *plan)
 	return plan->per_task && !plan->split;
 }
 
-/* The first kind of owner that a run is split by, which is the only one in a recording. */
+/* The first kind of task that a run is split by, which is the only one in a recording. */
 static inline enum task_kind plan_split_by(const struct plan *plan)
 {
 	return plan->split ? __builtin_ctz(plan->split) : TASK_NONE;

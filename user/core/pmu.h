@@ -16,7 +16,7 @@ enum pmu_kind {
 struct pmu {
 	char name[64];
 	enum pmu_kind kind;
-	/* It serves one of several kinds of core, whose figures are kept apart. */
+	/* It serves one of several kinds of core, whose values are kept apart. */
 	bool hybrid;
 	bool small;		/* hybrid, and not of the biggest cores */
 };
@@ -41,7 +41,7 @@ bool pmu_is_arm_core(const char *name);
 /* Take a PMU from @cores. Any other, and all of a file that lists none, are told by name. */
 void pmu_identify(struct pmu *pmu, const char *name, const struct cores *cores);
 
-/* The name that stands beside its figures, which is empty unless it is hybrid. */
+/* The name that stands beside its values, which is empty unless it is hybrid. */
 static inline const char *pmu_label(const struct pmu *pmu)
 {
 	return pmu->hybrid ? pmu->name : "";

@@ -56,7 +56,7 @@ struct snapshot {
 	u64 wall;		/* the same moment in ns since 1970; 0 if unknown */
 	u64 paused;		/* the part of @time in which counting was switched off */
 	/* It ends no interval. Unless @time has moved on, only the targets of --by are up to date. */
-	bool interim;
+	bool on_demand;
 	struct reading *readings;	/* by counter.reading */
 };
 

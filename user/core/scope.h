@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The groups of targets that figures are shown for: --per-core and its kin. */
+/* The groups of targets that values are shown for: --per-core and its kin. */
 #ifndef PSTAT_CORE_SCOPE_H
 #define PSTAT_CORE_SCOPE_H
 
@@ -9,7 +9,7 @@ struct scope {
 	char name[80];		/* "CPU3", "S0-D0-C1", "sh-42"; empty for the machine or a cgroup */
 	struct target_id id;	/* that of its first target */
 	struct task_id task;	/* with AGGR_OWNER; it borrows the name */
-	enum basis basis;	/* of the owner's traffic */
+	enum basis basis;	/* of the task's traffic */
 	unsigned int *cpus;	/* per event: CPUs counted here, 0 if none */
 	unsigned int *parts;	/* per event: the kernel's counters that its value adds up */
 	double peak;		/* MiB/s that the memory counted here can move; NAN if unknown */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The names of owners and of their kinds. */
+/* The names of tasks and of their kinds. */
 #include <stdlib.h>
 #include <string.h>
 

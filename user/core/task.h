@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An owner is whose counts a line of output shows: a process, a thread or a cgroup. */
+/* A task here is whose counts a line of output shows: a process, a thread or a cgroup. */
 #ifndef PSTAT_CORE_TASK_H
 #define PSTAT_CORE_TASK_H
 
@@ -35,8 +35,8 @@ void task_id_rename(struct task_id *task, const char *name);
 void task_id_copy(struct task_id *to, const struct task_id *from);
 
 /*
- * The traffic of an owner is one of two events, which no PMU has: the source makes them. They
- * count bytes, and the metric takes whichever of them an owner has.
+ * The traffic of a task is one of two events, which no PMU has: the source makes them. They
+ * count bytes, and the metric takes whichever of them a task has.
  */
 #define TRAFFIC_MEASURED	"measured-traffic"
 #define TRAFFIC_ESTIMATED	"estimated-traffic"

@@ -36,7 +36,7 @@ static int read_limit(struct gate *gate, const char *text)
 			    gate->text, gate->above ? '>' : '<');
 	gate->kind = *rest == '%' ? GATE_PERCENT : sign ? GATE_DELTA : GATE_VALUE;
 	if (gate->kind == GATE_PERCENT && names_percentage(gate->name))
-		return fail("--fail-if '%s': %s is a share, which changes in points: leave out the %%",
+		return fail("--fail-if '%s': %s is a percentage, which changes in points: leave out the %%",
 			    gate->text, gate->name);
 	if (gate->kind == GATE_PERCENT && !sign)
 		return fail("--fail-if '%s': %% is a change from the baseline, and needs a sign, as in %c%g%%",

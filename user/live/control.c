@@ -213,7 +213,7 @@ struct record *control_filter(struct control *control, struct record *record)
 	control->record = *record;
 	control->record.snapshot = gated->snapshot;
 	/* A switch takes no line in a recording, unless that has the last readings of some task. */
-	control->holds_flags = gain->interim && control->command.kind != COMMAND_MARK && !control->plan->split;
+	control->holds_flags = gain->on_demand && control->command.kind != COMMAND_MARK && !control->plan->split;
 	return control->holds_flags ? NULL : &control->record;
 }
 

@@ -17,7 +17,7 @@ struct control {
 	/* The command that is being served. */
 	struct control_command command;
 	struct mark mark;
-	bool awaits_read;	/* it takes effect at the source's next interim snapshot */
+	bool awaits_read;	/* it takes effect at the source's next on-demand snapshot */
 
 	/* private */
 	const struct plan *plan;

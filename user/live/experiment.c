@@ -221,7 +221,7 @@ struct conductor {
 	struct runner runners[NR_COMMANDS][NR_STAGES];
 	struct progress progress;
 	struct names notes;	/* that have been printed; every runner has much the same ones */
-	char id[40];		/* by which diff knows that the runs of two recordings took turns */
+	char id[40];		/* by which diff knows that the runs of two recordings alternated */
 	int signal_fd;
 	int signal;		/* that has ended the experiment, or 0 */
 };

@@ -164,7 +164,7 @@ static int check_apart(const struct options *options, const char *recording, int
 		return fail("--prometheus would replace %s, which this run also writes: name another file",
 			    prometheus);
 	if (recording && path_is_open_as(file, fd))
-		return fail("the figures would be printed into the recording %s: redirect them elsewhere, or use -q",
+		return fail("the counts would be printed into the recording %s: redirect them elsewhere, or use -q",
 			    file);
 	if (recording && lockfile_applies(file) &&
 	    (path_is_open_as(file, STDERR_FILENO) ||
@@ -309,7 +309,7 @@ static int open_source(struct live *live, struct sums *sums)
 	if (ret)
 		return *why.text ? fail("%s", why.text) : -1;
 	if (options->verbose && live->plan->nr_sets)
-		note("the events take turns on the counters in %d sets", live->plan->nr_sets);
+		note("the events are multiplexed in %d sets", live->plan->nr_sets);
 	if (options->verbose)
 		note("source: %s (%s)", live->request.choice == SOURCE_MODULE ? "module" : "direct", why.text);
 	return 0;

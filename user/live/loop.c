@@ -182,7 +182,7 @@ static noinline void check_newcomers(struct loop *loop)
 	if (!newcomers_mark(&live->newcomers, live->source))
 		return;
 	if (!live->noted_newcomer && live->may_advise && !live->replan)
-		note("a CPU has come online that this run does not count, so its figures are doubtful: start it again");
+		note("a CPU has come online that this run does not count, so its counts are doubtful: start it again");
 	live->noted_newcomer = true;
 }
 
@@ -203,7 +203,7 @@ static noinline int add_controlled(struct live *live, struct record *raw)
 
 	if (record && live_add(live, record))
 		return -1;
-	mark = live->control.awaits_read && raw->snapshot.interim ? control_take_effect(&live->control) : NULL;
+	mark = live->control.awaits_read && raw->snapshot.on_demand ? control_take_effect(&live->control) : NULL;
 	if (!mark || !record)
 		return 0;
 	record->type = RECORD_MARK;

@@ -282,7 +282,7 @@ static void note_spread(const struct passes *passes)
 int passes_replay(struct passes *passes, struct outcome *outcome, bool advises,
 		  int (*take)(void *arg, const struct record *record), void *arg)
 {
-	struct record record = { .targets = &passes->plan->targets, .snapshot.interim = true };
+	struct record record = { .targets = &passes->plan->targets, .snapshot.on_demand = true };
 	struct snapshot *sum = &record.snapshot;
 	u64 paused = 0, nr_passes = passes->nr;
 	int err = 0;
@@ -303,7 +303,7 @@ int passes_replay(struct passes *passes, struct outcome *outcome, bool advises,
 		add_mean(passes, part->of_pass, sum);
 		if (i + 1 == passes->nr_parts) {
 			sum->seq = 1;
-			sum->interim = false;
+			sum->on_demand = false;
 			sum->paused = paused;
 			sum->time += paused;
 		}

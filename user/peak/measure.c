@@ -289,10 +289,10 @@ static int conclude(const struct schedule *schedule, const struct thread *thread
 		if (workers_on_node(workers, node) == workers->nr)
 			calibration->of_node[node] = calibration->whole;
 	if (unbound)
-		note("the kernel would not bind memory to a node, so the figures may be low: calibrate outside the container");
+		note("the kernel would not bind memory to a node, so the peak may be low: calibrate outside the container");
 	calibration->disturbed = fraction < UNDISTURBED;
 	if (calibration->disturbed)
-		note("other work took %.0f%% of the CPUs' time, so the figures may be low: calibrate again when the machine is idle",
+		note("other work took %.0f%% of the CPUs' time, so the peak may be low: calibrate again when the machine is idle",
 		     100 * (1 - fraction));
 	return 0;
 }

@@ -46,20 +46,20 @@ static bool is_planned(const struct planned *planned, int event)
 	return false;
 }
 
-/* Takes the name of @owner over. */
-static int add_task(struct plan *plan, const struct planned *planned, struct task_id owner)
+/* Takes the name of @task over. */
+static int add_task(struct plan *plan, const struct planned *planned, struct task_id task)
 {
 	struct target_id id = NO_TARGET_ID;
 	int index;
 
-	id.thread = owner.tid ?: -1;
+	id.thread = task.tid ?: -1;
 	index = plan_add_target(plan, id);
 	if (index < 0) {
-		free(owner.name);
+		free(task.name);
 		return -1;
 	}
 	plan->targets.list[index].kind = TARGET_TASK;
-	plan->targets.list[index].task = owner;
+	plan->targets.list[index].task = task;
 	for (int i = 0; i < plan->nr_events; i++) {
 		bool timer = plan->events[i].encoding.type == TYPE_TIMER;
 

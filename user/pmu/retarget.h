@@ -17,7 +17,7 @@ int retarget_to_tasks(struct plan *plan, bool whole_life, bool keeps_devices);
 
 /*
  * For --by, whose counters stay on the CPUs: have them take in only the run's tasks, or else the
- * @cgroup. Each thread of plan->pids or plan->tids becomes a detail without counters.
+ * @cgroup. Each thread of plan->pids or plan->tids becomes a target without counters.
  */
 int retarget_within(struct plan *plan, const char *cgroup);
 

@@ -151,7 +151,7 @@ static double mean(const struct bin *bin)
 	return bin->weight ? bin->sum / bin->weight : 0;
 }
 
-/* Doubtful shares need not add up to 100, and still have to fit. */
+/* Doubtful nodes need not add up to 100, and still have to fit. */
 static double stack_height(const struct canvas *canvas, int column, int end)
 {
 	double part = 0, whole = 0;
@@ -422,7 +422,7 @@ static void draw_time_axis(const struct canvas *canvas, bool labelled)
 #define HEIGHT		20
 #define PADDING		4
 #define LEAST_LETTERS	6
-/* Lines that are closer together would hide the figures. */
+/* Lines that are closer together would hide the values. */
 #define LEAST_APART	12
 
 #define MIXED_NAME	"many brief phases"

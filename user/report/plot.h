@@ -73,11 +73,11 @@ void band_add(struct band *band, const struct stretch *stretch);
 void band_fold(struct band *band, double least);
 void band_free(struct band *band);
 
-/* Neighbouring tracks on one y axis: rates as lines, or shares as a stack. */
+/* Neighbouring tracks on one y axis: rates as lines, or nodes as a stack. */
 struct panel {
 	char title[96];
-	int level;		/* of the shares; 0 for rates */
-	bool plain;		/* it has one figure as it is, which its title names */
+	int level;		/* of the nodes; 0 for rates */
+	bool plain;		/* it has one value as it is, which its title names */
 	double peak;		/* MiB/s that the rates' sum can reach; NAN if unknown */
 	const char *peak_words;	/* what stands before "peak" */
 	bool peak_doubtful;

@@ -273,8 +273,8 @@ static bool count_event(struct total *total, const struct counter_series *series
 }
 
 /*
- * A doubtful share may be negative, and a counter cannot carry a mark. With such a
- * share, or an unknown one, the whole level sits this interval out and keeps its ratios.
+ * A doubtful node may be negative, and a counter cannot carry a mark. With such a
+ * node, or an unknown one, the whole level sits this interval out and keeps its ratios.
  */
 static bool count_slots(struct total *total, const struct counter_series *series,
 			const struct metrics *metrics, const struct metric_value *mvals)

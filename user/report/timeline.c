@@ -12,7 +12,7 @@
 #define MOST_SOCKETS	64
 #define MOST_METRICS	16
 
-/* Where a panel's figures come from. */
+/* Where a panel's values come from. */
 struct origin {
 	const struct view *view;
 	int scope;
@@ -91,17 +91,17 @@ static void add_bandwidth(struct timeline *timeline, const struct origin *origin
 	add_track(timeline, panel, metrics, any == total || !isnan(panel->peak) ? total : NULL);
 }
 
-static bool is_in_stack(const struct binding *share, const struct binding *lead, int level)
+static bool is_in_stack(const struct binding *node, const struct binding *lead, int level)
 {
-	return share->metric->level == level && share->context == lead->context;
+	return node->metric->level == level && node->context == lead->context;
 }
 
-/* The parts of each share of level 1 lie where that share does in its own panel. */
+/* The parts of each node of level 1 lie where that node does in its own panel. */
 static void add_parts(struct timeline *timeline, struct panel *panel, const struct metrics *metrics,
-		      const struct binding *share)
+		      const struct binding *node)
 {
 	for (int i = 0; i < metrics->nr_shown; i++)
-		if (is_part_of(metrics->shown[i], share))
+		if (is_part_of(metrics->shown[i], node))
 			add_track(timeline, panel, metrics, metrics->shown[i]);
 }
 
@@ -121,30 +121,30 @@ static void add_topdown(struct timeline *timeline, const struct origin *origin, 
 	struct panel *panel = add_panel(timeline, origin, title);
 
 	panel->level = level;
-	for (const struct binding *share = metrics->bindings; share < metrics->bindings + metrics->nr;
-	     share++) {
+	for (const struct binding *node = metrics->bindings; node < metrics->bindings + metrics->nr;
+	     node++) {
 		int had = panel->nr;
 
-		if (!is_in_stack(share, lead, 1))
+		if (!is_in_stack(node, lead, 1))
 			continue;
 		if (level > 1)
-			add_parts(timeline, panel, metrics, share);
+			add_parts(timeline, panel, metrics, node);
 		if (panel->nr == had)
-			add_track(timeline, panel, metrics, share);
+			add_track(timeline, panel, metrics, node);
 	}
 	free(title);
 }
 
-/* Whether it is shown, and no share of it is missing that the others would take the place of. */
+/* Whether it is shown, and no node of it is missing that the others would take the place of. */
 static bool has_level2(const struct metrics *metrics, const struct binding *lead)
 {
 	bool any = false;
 
-	for (const struct binding *share = metrics->bindings; share < metrics->bindings + metrics->nr;
-	     share++) {
-		if (is_in_stack(share, lead, 2) && !share->shown)
+	for (const struct binding *node = metrics->bindings; node < metrics->bindings + metrics->nr;
+	     node++) {
+		if (is_in_stack(node, lead, 2) && !node->shown)
 			return false;
-		any |= is_in_stack(share, lead, 2);
+		any |= is_in_stack(node, lead, 2);
 	}
 	return any;
 }
@@ -229,7 +229,7 @@ static struct bin bin_from(const struct metric_value *mval, const struct panel *
 {
 	if (mval->doubtful)
 		marks |= MARK_DOUBTFUL;
-	/* Weighted by slots, a column's share is that of its whole stretch of time. */
+	/* Weighted by slots, a column's node is that of its whole stretch of time. */
 	if (panel->level)
 		return bin_of(fmin(fmax(mval->value, 0), 100), mval->slots, marks);
 	return bin_of(panel->plain ? fmax(mval->value, 0) : mval->value / seconds, seconds, marks);

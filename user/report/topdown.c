@@ -1,24 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Following the largest shares down the tree. */
+/* Following the largest nodes down the tree. */
 #include "catalog/catalog.h"
 #include "report/topdown.h"
 
-bool is_part_of(const struct binding *part, const struct binding *share)
+bool is_part_of(const struct binding *part, const struct binding *node)
 {
 	const struct metric *metric = part->metric;
 
-	return metric->level == share->metric->level + 1 && part->context == share->context &&
-	       metric->parent && !strcmp(metric->parent, share->metric->id);
+	return metric->level == node->metric->level + 1 && part->context == node->context &&
+	       metric->parent && !strcmp(metric->parent, node->metric->id);
 }
 
 const struct binding *largest_part(const struct metrics *metrics, const struct metric_value *mvals,
-				   const struct binding *share)
+				   const struct binding *node)
 {
 	bool any_shown = false;
 	int largest = -1;
 
 	for (int i = 0; i < metrics->nr; i++) {
-		if (!is_part_of(&metrics->bindings[i], share))
+		if (!is_part_of(&metrics->bindings[i], node))
 			continue;
 		any_shown |= metrics->bindings[i].shown;
 		if (!isnan(mvals[i].value) &&
@@ -28,16 +28,16 @@ const struct binding *largest_part(const struct metrics *metrics, const struct m
 	return any_shown && largest >= 0 ? &metrics->bindings[largest] : NULL;
 }
 
-/* The largest of the parts of @share, or else of level 1, whose figure has @colour. */
+/* The largest of the parts of @parent, or else of level 1, whose value has @colour. */
 static const struct binding *largest_past(const struct metrics *metrics,
 					  const struct metric_value *mvals, int context,
-					  const struct binding *share, enum colour colour)
+					  const struct binding *parent, enum colour colour)
 {
 	int largest = -1;
 
 	for (int i = 0; i < metrics->nr; i++) {
 		const struct binding *node = &metrics->bindings[i];
-		bool belongs = share ? is_part_of(node, share) && node->shown :
+		bool belongs = parent ? is_part_of(node, parent) && node->shown :
 				       node->metric->level == 1 && node->context == context;
 
 		if (belongs && mvals[i].colour == colour &&
@@ -75,24 +75,24 @@ const struct binding *busiest_node(const struct metrics *metrics, const struct m
 	double most = 0;
 
 	for (int i = 0; i < metrics->nr_shown; i++) {
-		const struct binding *share = metrics->shown[i];
-		double slots = mvals[binding_index(metrics, share)].slots;
+		const struct binding *node = metrics->shown[i];
+		double slots = mvals[binding_index(metrics, node)].slots;
 
-		if (share->metric->level == 1 && share->metric->flags & METRIC_GOOD && slots > most &&
-		    (!pmu || !strcmp(pmu_label(pmu), pmu_label(share->pmu)))) {
+		if (node->metric->level == 1 && node->metric->flags & METRIC_GOOD && slots > most &&
+		    (!pmu || !strcmp(pmu_label(pmu), pmu_label(node->pmu)))) {
 			most = slots;
-			busiest = share;
+			busiest = node;
 		}
 	}
 	return busiest;
 }
 
-bool is_in_tree(const struct metrics *metrics, const struct binding *share)
+bool is_in_tree(const struct metrics *metrics, const struct binding *node)
 {
-	for (int i = 0; share->metric->level > 1 && i < metrics->nr_shown; i++)
-		if (is_part_of(share, metrics->shown[i]))
+	for (int i = 0; node->metric->level > 1 && i < metrics->nr_shown; i++)
+		if (is_part_of(node, metrics->shown[i]))
 			return is_in_tree(metrics, metrics->shown[i]);
-	return share->metric->level == 1;
+	return node->metric->level == 1;
 }
 
 bool tree_is_deep(const struct metrics *metrics)

@@ -10,17 +10,17 @@ struct path {
 	int nr;
 };
 
-/* Whether @part is a part of @share. */
-bool is_part_of(const struct binding *part, const struct binding *share);
+/* Whether @part is a part of @node. */
+bool is_part_of(const struct binding *part, const struct binding *node);
 
-/* Whether @share is shown below all of its ancestors. */
-bool is_in_tree(const struct metrics *metrics, const struct binding *share);
+/* Whether @node is shown below all of its ancestors. */
+bool is_in_tree(const struct metrics *metrics, const struct binding *node);
 /* Whether a tree with more than two levels is shown. */
 bool tree_is_deep(const struct metrics *metrics);
 
-/* The largest known part of @share; NULL if there is none, or if no part is shown. */
+/* The largest known part of @node; NULL if there is none, or if no part is shown. */
 const struct binding *largest_part(const struct metrics *metrics, const struct metric_value *mvals,
-				   const struct binding *share);
+				   const struct binding *node);
 
 /*
  * Start at the largest stall of @context that is past its threshold, whether or not it is shown.
@@ -30,7 +30,7 @@ const struct binding *largest_part(const struct metrics *metrics, const struct m
 struct path path_find(const struct metrics *metrics, const struct metric_value *mvals, int context);
 
 /*
- * The share of useful work on the PMU that had the most slots, or on @pmu if that is given. NULL
+ * The node of useful work on the PMU that had the most slots, or on @pmu if that is given. NULL
  * if there were none.
  */
 const struct binding *busiest_node(const struct metrics *metrics, const struct metric_value *mvals,

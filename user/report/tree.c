@@ -77,7 +77,7 @@ static void add_line(const struct block *block, const struct binding *binding,
 	if (!isnan(mval->value))
 		add_remarks(&remarks, block, binding, mval);
 	else if (mval->doubtful)
-		buf_text(&remarks, "  (too brief for a turn on the counters)");
+		buf_text(&remarks, "  (too brief to be scheduled on the counters)");
 	else if (metric->level && !block->metrics->plan->from_perf_stat)
 		buf_text(&remarks, "  (what it divides by did not occur)");
 	table_put(table, table_printf(table, "%*s%s", indent, "", label_of(block->metrics, binding)));

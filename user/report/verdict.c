@@ -42,7 +42,7 @@ struct saturation {
 
 /* Percent of the peak. Queues, and so latency, grow steeply from here on. */
 #define SATURATED		80
-/* Refresh and turning the bus round keep any load some 10 to 25% below the DIMMs' figure. */
+/* Refresh and turning the bus round keep any load some 10 to 25% below the DIMMs' value. */
 #define SATURATED_DIMMS		70
 #define LIGHT			40
 /* One channel of DDR3-1066 moves four times this. */
@@ -148,7 +148,7 @@ struct verdict {
 	const struct metric_value *mvals;
 	double seconds;
 	double on_cpu;			/* the CPU time of a task or a cgroup, over @seconds; or NAN */
-	const struct binding *useful;	/* the share of useful work, on the PMU that it is for */
+	const struct binding *useful;	/* the node of useful work, on the PMU that it is for */
 };
 
 static const struct metric_value *mval_of(const struct verdict *verdict, const struct binding *binding)
@@ -180,7 +180,7 @@ static bool is_idle(const struct verdict *verdict)
 	return useful->slots < IDLE_SLOTS_PER_SECOND * verdict->seconds && !useful->doubtful;
 }
 
-/* The same verdict for @pmu, or else for the busiest one. It has no share if that has no slots. */
+/* The same verdict for @pmu, or else for the busiest one. It has no node if that has no slots. */
 static struct verdict for_pmu(struct verdict verdict, const struct pmu *pmu)
 {
 	verdict.useful = busiest_node(verdict.metrics, verdict.mvals, pmu);
@@ -188,22 +188,22 @@ static struct verdict for_pmu(struct verdict verdict, const struct pmu *pmu)
 }
 
 /* Below level 2, some nodes are parts of the slots and others of the cycles. */
-static void put_value(const struct verdict *verdict, const struct binding *share)
+static void put_value(const struct verdict *verdict, const struct binding *node)
 {
 	struct layout *layout = verdict->layout;
 
-	buf_fixed(&layout->report.text, mval_of(verdict, share)->value, 1, 0, layout->numerals);
+	buf_fixed(&layout->report.text, mval_of(verdict, node)->value, 1, 0, layout->numerals);
 	buf_printf(&layout->report.text, "%%%s%s%s)",
-		   share->metric->level <= LAST_BUILT_IN_LEVEL ? " of slots" : "",
-		   share->pmu->hybrid ? " on " : "", pmu_label(share->pmu));
+		   node->metric->level <= LAST_BUILT_IN_LEVEL ? " of slots" : "",
+		   node->pmu->hybrid ? " on " : "", pmu_label(node->pmu));
 }
 
-static void put_title(const struct verdict *verdict, const struct binding *share)
+static void put_title(const struct verdict *verdict, const struct binding *node)
 {
 	buf_text(&verdict->layout->report.text, " (");
-	buf_label(&verdict->layout->report.text, metric_title(share->metric), 0);
+	buf_label(&verdict->layout->report.text, metric_title(node->metric), 0);
 	buf_text(&verdict->layout->report.text, ", ");
-	put_value(verdict, share);
+	put_value(verdict, node);
 }
 
 static void put_node(const struct verdict *verdict, const struct binding *node)
@@ -266,7 +266,7 @@ static void name_cause(const struct verdict *verdict)
 	if (mval_of(verdict, verdict->useful)->doubtful ||
 	    (part && mval_of(verdict, part)->doubtful &&
 	     metrics_depth(metrics) <= LAST_BUILT_IN_LEVEL)) {
-		buf_text(out, "No verdict: the shares are doubtful");
+		buf_text(out, "No verdict: the nodes are doubtful");
 		return;
 	}
 	if (top == verdict->useful) {
@@ -287,7 +287,7 @@ static void name_cause(const struct verdict *verdict)
 		buf_text(out, "; --td-level 2 narrows it down, on CPUs that have level 2");
 }
 
-/* The share that it blames; NULL if there is no verdict, or no kind of stall stands out. */
+/* The node that it blames; NULL if there is no verdict, or no kind of stall stands out. */
 static const struct binding *culprit_of(const struct verdict *verdict, struct path *path)
 {
 	if (!verdict->useful || is_idle(verdict) || mval_of(verdict, verdict->useful)->doubtful)
@@ -312,7 +312,7 @@ static enum stalls stalls_of(const struct verdict *verdict)
 	return path.nr > 2 && leads_to_memory(&path) ? STALLS_DRAM : STALLS_CACHES;
 }
 
-/* A kind of core that has only level 1 agrees with one that goes on from the same share. */
+/* A kind of core that has only level 1 agrees with one that goes on from the same node. */
 static bool differs(const struct verdict *part, const struct verdict *whole)
 {
 	struct path own, other;
@@ -371,10 +371,10 @@ static void put_lines(const struct verdict *verdict, const char *label,
 	else
 		buf_char(out, '\n');
 	for (int i = 0; verdict->useful && i < metrics->nr_shown; i++) {
-		const struct binding *share = metrics->shown[i];
-		struct verdict other = for_pmu(*verdict, share->pmu);
+		const struct binding *node = metrics->shown[i];
+		struct verdict other = for_pmu(*verdict, node->pmu);
 
-		if (share != other.useful || !differs(&other, verdict))
+		if (node != other.useful || !differs(&other, verdict))
 			continue;
 		if (*label)
 			buf_printf(out, " %s:", label);
@@ -426,7 +426,7 @@ static void put_whole_and_sockets(const struct verdict *whole, const struct resu
 	}
 }
 
-/* The counters of a task or a cgroup are enabled only while it runs. Kinds of core share that time. */
+/* The counters of a task or a cgroup are enabled only while it runs. Kinds of core divide that time. */
 static double time_on_cpus(const struct view *view, const struct interval *interval)
 {
 	const struct plan *plan = view->plan;

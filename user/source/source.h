@@ -26,7 +26,7 @@ struct source_ops {
 	enum record_type (*next)(struct source *source);
 	/*
 	 * Read the counters now, between two deadlines. next() then gives all that is still
-	 * queued, and then that snapshot, as the first interim one.
+	 * queued, and then that snapshot, as the first on-demand one.
 	 */
 	int (*read_now)(struct source *source);
 	/*

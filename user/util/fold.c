@@ -28,7 +28,7 @@ static int visible_width(const char *text, const char *end)
 	return width;
 }
 
-/* A figure stays with the '#' or "+-" before it, and with its colour, however it is padded. */
+/* A value stays with the '#' or "+-" before it, and with its colour, however it is padded. */
 static bool binds(const char *word)
 {
 	return *word == '#' || skip_prefix(word, "+- ") ||

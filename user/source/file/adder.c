@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Each counter is corrected for multiplexing before it is added, just as it is
- * for printing. So the stored sums replay to the figures that the live run showed.
+ * for printing. So the stored sums replay to the values that the live run showed.
  */
 #include <stdlib.h>
 

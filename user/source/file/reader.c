@@ -205,7 +205,7 @@ static void make_room(struct recording *rec)
 	rec->replay.in->max_line = MAX_LINE + FIELD_WIDTH * most_fields;
 }
 
-static enum record_type load_version1(struct recording *rec, bool interim)
+static enum record_type load_version1(struct recording *rec, bool on_demand)
 {
 	struct snapshot *snapshot = snapshot_of(rec);
 	const struct plan *plan = &rec->replay.plan;
@@ -219,7 +219,7 @@ static enum record_type load_version1(struct recording *rec, bool interim)
 	snapshot->seq = *field++;
 	snapshot->time = *field++;
 	snapshot->wall = *field++;
-	snapshot->interim = interim;
+	snapshot->on_demand = on_demand;
 	for_each_target(target, rec->targets) {
 		for_each_counter(counter, target) {
 			struct reading *reading = &snapshot->readings[counter->reading];
@@ -321,7 +321,7 @@ static enum record_type load_readings(struct recording *rec, bool differences)
 		doubt_tasks(rec);
 	rec->lost = false;
 	/* Readings between two deadlines, as at a phase's mark, end no interval. */
-	snapshot->interim = snapshot->seq == rec->delivered;
+	snapshot->on_demand = snapshot->seq == rec->delivered;
 	rec->delivered = snapshot->seq;
 	return RECORD_SNAPSHOT;
 }

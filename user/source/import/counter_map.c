@@ -158,7 +158,7 @@ static void scale_raw(struct event *event)
 		event_set_unit(event, "MiB", MIB_PER_LINE);
 	} else if (event_id_is(&event->id, "topdown-total-slots") ||
 		   event_id_is(&event->id, "topdown-recovery-bubbles")) {
-		note("a dump does not say whether to multiply %s by 2 or by 4, so it gives no topdown shares",
+		note("a dump does not say whether to multiply %s by 2 or by 4, so it gives no topdown",
 		     event->name);
 		event_set_spelling(event, "", NULL);
 	}

@@ -169,7 +169,7 @@ static void settle_id(struct printed *printed, int index, const char *name)
 		metric->title.kind = TITLE_NONE;
 	} else if (number > 1) {
 		rename_metric(printed, index, "", number);
-		note("%s has several figures of one name, and does not say what each is of; number %d is kept as %s",
+		note("%s has several values of one name, and does not say what each is of; number %d is kept as %s",
 		     name, number, metric->title.id);
 	} else if (!title_model(metric->title.id) && is_taken(plan, metric->title.id)) {
 		rename_metric(printed, index, "perf_", 0);
@@ -359,7 +359,7 @@ static void note_means(const struct printed *printed, const char *name)
 
 	for (int i = 0; !plan->whole_run && i < printed->plan->nr_events; i++) {
 		if (printed->events[i].in_table && printed->events[i].weight_event < 0) {
-			note("%s holds figures without counts, so over several intervals they are means by time, in which an idle interval weighs as much as a busy one",
+			note("%s holds metrics without counts, so over several intervals they are means by time, in which an idle interval weighs as much as a busy one",
 			     name);
 			return;
 		}

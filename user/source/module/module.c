@@ -92,7 +92,7 @@ static int take_sample(struct module_source *module, struct nlattr *sample)
 	if (!bucket) {
 		snapshot->seq = nla_get_u64(attrs[PSTAT_A_SAMPLE_SEQ]);
 		snapshot->time = nla_get_u64(attrs[PSTAT_A_SAMPLE_TIME]);
-		snapshot->interim = flags & PSTAT_SAMPLE_MARK;
+		snapshot->on_demand = flags & PSTAT_SAMPLE_MARK;
 		memset(snapshot->readings, 0,
 		       sizeof(*snapshot->readings) * module->source.plan->targets.nr_readings);
 	}

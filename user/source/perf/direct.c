@@ -430,7 +430,7 @@ static int take_snapshot(struct direct *direct, u64 deadlines)
 		return -1;
 	snapshot->time -= direct->start;
 	snapshot->seq += deadlines;
-	snapshot->interim = !deadlines;
+	snapshot->on_demand = !deadlines;
 	return 0;
 }
 

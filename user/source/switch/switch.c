@@ -298,7 +298,7 @@ static void take_snapshot(struct switch_source *sw)
 
 	snapshot->seq = sw->direct->record.snapshot.seq;
 	snapshot->time = time - sw->start;
-	snapshot->interim = sw->direct->record.snapshot.interim;
+	snapshot->on_demand = sw->direct->record.snapshot.on_demand;
 	if (time - sw->pruned >= PRUNE_EVERY) {
 		sw->pruned = time;
 		tasks_prune(&records->tasks, time);
@@ -347,7 +347,7 @@ static enum record_type switch_next(struct source *source)
 	if (ret > 0) {
 		take_snapshot(sw);
 	} else if (!ret && !sw->stopped && records->entities.nr_ended >= MAX_ENDED) {
-		source->record.snapshot.interim = true;
+		source->record.snapshot.on_demand = true;
 		if (records->mbm)
 			mbm_read(records->mbm, false);
 		ret = RECORD_SNAPSHOT;
