@@ -82,7 +82,7 @@ must aarch64-linux-gnu-gcc -static -O2 -D_GNU_SOURCE -I"$PSTAT_TOP/user" -I"$KSR
 	-o "$share/memory_loops" "$PSTAT_TOP"/{selftests/reader/memory_loops.c,user/peak/loops.c}
 must aarch64-linux-gnu-gcc -static -O2 -D_GNU_SOURCE -I"$PSTAT_TOP/user" -I"$KSRC/tools/testing/selftests" \
 	-o "$share/known_loops" "$PSTAT_TOP"/{selftests/reader/known_loops.c,user/verify/{load,loops}.c,user/util/util.c}
-must cp -R "$PSTAT_TOP"/selftests/reader/data/{released/recordings,perf} "$share"
+must cp -R "$PSTAT_TOP"/selftests/reader/data/{recordings,perf} "$share"
 # shellcheck disable=SC2016 # for either machine's shell
 replays='for file in recordings/*.data perf/whole.json perf/intervals.csv; do
 	pstat-read report --td-level 2 $file; echo $?; pstat-read report -j $file; done'

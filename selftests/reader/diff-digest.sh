@@ -9,7 +9,7 @@
 . "$selftests/lib/screen.sh"
 
 need_command script
-recordings=$selftests/reader/data/released/recordings
+recordings=$selftests/reader/data/recordings
 must cd "$tmp"
 
 # The labels of the table in $screen.
