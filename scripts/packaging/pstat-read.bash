@@ -1,17 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034 # words is bash-completion's
-# Completion for pstat-read. Subcommands, flags and events come from the program itself.
+# Completion for pstat-read. Subcommands, flags, their words and events come from the program itself.
 
 _pstat_read_offer()
 {
 	mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -W "$1" -- "$cur")
 }
 
-# _pstat_read_argument FLAG: what the help calls its argument; nothing if it takes none.
+# _pstat_read_argument FLAG [true]: what the help calls its argument; nothing if it takes none.
+# An optional one, as in --color[=auto|never], counts only with "true": after an "=".
 _pstat_read_argument()
 {
-	awk -v flag="$1" '/^ +-/ {
+	awk -v flag="$1" -v attached="${2:-}" '/^ +-/ {
 		split($0, columns, /  +/)
+		sub(/\]$/, "", columns[2])
+		sub(attached == "true" ? "\\[=" : "\\[=.*", attached == "true" ? " " : "", columns[2])
 		n = split(columns[2], part, /,? /)
 		if ((part[1] == flag || part[2] == flag) && part[n] !~ /^-/)
 			print part[n]
@@ -36,27 +39,22 @@ _pstat_read_listed()
 # Completes the argument of $prev, and fails if it takes none.
 _pstat_read_value()
 {
-	case $prev in
-	-e | --event) _pstat_read_listed "$1" 0 ;;
-	-M | --metrics) _pstat_read_listed "$1" 1 ;;
-	--store) _pstat_read_offer 'cpu core die socket machine' ;;
-	--by) _pstat_read_offer 'process thread cgroup' ;;
-	--sort) _pstat_read_listed "$1" 1 ;;
-	-p | --pid | -t | --tid) _pids ;;
-	--only) _pstat_read_last 'memory counts topdown sources overhead' ;;
-	--peak) _pstat_read_offer auto ;;
-	--source) _pstat_read_offer 'auto module direct' ;;
-	--td-level) _pstat_read_offer '0 1 2 3 4 5 6' ;;
-	-c | --compute) _pstat_read_offer 'delta ratio +delta +ratio' ;;
-	--color) "$split" && _pstat_read_offer 'auto always never' ;;
-	*)
-		case $(_pstat_read_argument "$prev") in
-		'') return 1 ;;
-		FILE) _filedir ;;
-		DIR) _filedir -d ;;
-		esac
-		;;
+	local argument
+
+	argument=$(_pstat_read_argument "$prev" "$split")
+	case $prev:$argument in
+	*:) return 1 ;;
+	-e:* | --event:*) _pstat_read_listed "$1" 0 ;;
+	-M:* | --metrics:* | --sort:*) _pstat_read_listed "$1" 1 ;;
+	-p:* | --pid:* | -t:* | --tid:*) _pids ;;
+	--only:*) _pstat_read_last "$("$1" verify --help | awk '/^  [a-z]/ { print $1 }')" ;;
+	*:TOPIC) _pstat_read_offer "$(grep -oP '^\w+(?=:)' <<<"$help") all rules" ;;
+	*:FILE) _filedir ;;
+	*:DIR) _filedir -d ;;
+	# What is in capitals stands for a value, and is not one.
+	*'|'*) _pstat_read_offer "$(tr '|' '\n' <<<"$argument" | grep -v '[A-Z]')" ;;
 	esac
+	return 0
 }
 
 # The index of the workload's first word, if it has begun.
@@ -78,12 +76,12 @@ _pstat_read()
 	local cur prev words cword split help commands command=stat first=1 workload
 
 	_init_completion -s || return
-	commands=$("$1" --help 2>/dev/null | awk '/^  [a-z]/ { print $1 }')
+	commands=$("$1" --help 2>/dev/null | awk '/^Subcommands/, /^$/ { if (/^  /) print $1 }')
 	if ((cword > 1)) && grep -qxFe "${words[1]}" <<<"$commands"; then
 		command=${words[1]}
 		first=2
 	fi
-	help=$("$1" "$command" --help 2>/dev/null)
+	help=$("$1" "$command" --help=all 2>/dev/null)
 
 	[[ $command != @(stat|record) ]] || workload=$(_pstat_read_workload "$first")
 	if [ -n "$workload" ]; then

@@ -6,26 +6,36 @@
  *   rates    lines of "TYPE CONFIG PER_SECOND"; any other event counts zero
  *   opened   gets a line for each event that is opened
  *   details  gets a line for each too, with its group and all its other settings
+ *   targets  and one with whom it counts: "TYPE cpu|cgroup|task|family PID", where a family inherits
+ *   calls    if it exists, gets a line for each sync() and each filter that is set
+ *   mounts   if it exists, it is the table of mounts
+ *   paranoid if it exists, only tasks may be counted, and only in user mode
  *   ceiling  if it exists, no counter gets past 2^48
  *   absent   lines of "TYPE CONFIG ERRNO" for events that the kernel refuses
  *   width    if it exists, a group with more members than its number is refused
  *   free     once it exists, a group with more members than its number stops running
+ *   half     if it exists, counters run for half of their time
  *   reads    if it exists, gets a line for each reading: its CPU, and "reader" or "thread"
  *   still    if it exists, time stands still, but for one second for each workload
  *   slow     with that, each reading after a workload's end takes 10 ms, and no thread starts
  *   slept    once it exists, the machine has slept, and older counters hold garbage
+ *
+ * No event is ever sampled, so the ring buffers stay empty.
  */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
+#include <mntent.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -146,11 +156,52 @@ static void add_details(const struct perf_event_attr *attr, int cpu, int leader)
 	REAL(close)(fd);
 }
 
-static long open_counter(const struct perf_event_attr *attr, int cpu, int leader)
+static void add_target(const struct perf_event_attr *attr, int pid, long flags)
+{
+	int fd = openat(folder, "targets", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+	const char *task = attr->inherit ? "family" : "task";
+
+	dprintf(fd, "%u %s %d\n", attr->type,
+		flags & PERF_FLAG_PID_CGROUP ? "cgroup" : pid < 0 ? "cpu" : task, pid);
+	REAL(close)(fd);
+}
+
+static void add_call(const char *call, const char *argument)
+{
+	int fd = openat(folder, "calls", O_WRONLY | O_APPEND | O_CLOEXEC);
+
+	if (fd < 0)
+		return;
+	dprintf(fd, "%s(%s)\n", call, argument);
+	REAL(close)(fd);
+}
+
+void sync(void)
+{
+	add_call("sync", "");
+}
+
+FILE *setmntent(const char *file, const char *mode)
+{
+	int fd = openat(folder, "mounts", O_RDONLY | O_CLOEXEC);
+
+	return fd < 0 ? REAL(setmntent)(file, mode) : fdopen(fd, mode);
+}
+
+static bool is_denied(const struct perf_event_attr *attr, int pid, long flags)
+{
+	return !faccessat(folder, "paranoid", F_OK, 0) &&
+	       (pid < 0 || flags & PERF_FLAG_PID_CGROUP || !attr->exclude_kernel);
+}
+
+static long open_counter(const struct perf_event_attr *attr, int pid, int cpu, int leader,
+			 long flags)
 {
 	u64 per_second = look_up("rates", attr), refusal = look_up("absent", attr);
 	int fd;
 
+	if (is_denied(attr, pid, flags))
+		refusal = EACCES;
 	if (refusal || is_too_wide(leader, 1, "width")) {
 		errno = (int)refusal ?: EINVAL;
 		return -1;
@@ -159,6 +210,7 @@ static long open_counter(const struct perf_event_attr *attr, int cpu, int leader
 	if (fd < 0)
 		return -1;
 	add_details(attr, cpu, leader);
+	add_target(attr, pid, flags);
 	dprintf(fd, "type=%u config=%#" PRIx64 " cpu=%d exclude_host=%d exclude_guest=%d\n", attr->type,
 		(u64)attr->config, cpu, attr->exclude_host, attr->exclude_guest);
 	counters[fd] = (struct counter){
@@ -168,6 +220,7 @@ static long open_counter(const struct perf_event_attr *attr, int cpu, int leader
 		.before_sleep = !has_slept(),
 		.per_second = per_second,
 		.config = attr->config,
+		.enabled_at = attr->enable_on_exec ? now_ns() : 0,
 	};
 	while (leader >= 0 && counters[leader].next)
 		leader = counters[leader].next;
@@ -186,7 +239,8 @@ long syscall(long sysno, ...)
 		arg[i] = va_arg(args, long);
 	va_end(args);
 	if (sysno == SYS_perf_event_open)
-		return open_counter((struct perf_event_attr *)arg[0], (int)arg[2], (int)arg[3]);
+		return open_counter((struct perf_event_attr *)arg[0], (int)arg[1], (int)arg[2],
+				    (int)arg[3], arg[4]);
 	return REAL(syscall)(sysno, arg[0], arg[1], arg[2], arg[3], arg[4], arg[5]);
 }
 
@@ -210,6 +264,10 @@ int ioctl(int fd, unsigned long request, ...)
 	va_end(args);
 	if (!is_counter(fd))
 		return REAL(ioctl)(fd, request, arg);
+	if (request == PERF_EVENT_IOC_SET_FILTER) {
+		add_call("filter", arg);
+		return 0;
+	}
 	if (request == PERF_EVENT_IOC_DISABLE) {
 		counters[fd].disabled_at = now_ns();
 		return 0;
@@ -217,6 +275,20 @@ int ioctl(int fd, unsigned long request, ...)
 	counters[fd].enabled_at = now_ns() - (counters[fd].disabled_at ? time_enabled(fd) : 0);
 	counters[fd].disabled_at = 0;
 	return 0;
+}
+
+void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
+{
+	if (is_counter(fd)) {
+		flags |= MAP_ANONYMOUS;
+		fd = -1;
+	}
+	return mmap64(addr, len, prot, flags, fd, offset);
+}
+
+int epoll_ctl(int epfd, int op, int fd, struct epoll_event *event)
+{
+	return is_counter(fd) ? 0 : REAL(epoll_ctl)(epfd, op, fd, event);
 }
 
 static void add_reading(int cpu)
@@ -240,7 +312,7 @@ ssize_t read(int fd, void *buf, size_t nbytes)
 	add_reading(counters[fd].cpu);
 	data[1] = time_enabled(fd);
 	if (!is_too_wide(fd, 0, "free"))
-		counters[fd].running = data[1];
+		counters[fd].running = data[1] / (faccessat(folder, "half", F_OK, 0) ? 1 : 2);
 	data[2] = counters[fd].running;
 	for (int member = fd; member; member = counters[member].next) {
 		u64 count = (u128)data[2] * counters[member].per_second / NSEC_PER_SEC;
