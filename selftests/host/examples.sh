@@ -5,7 +5,7 @@
 # An example is a line of a literal block that begins with "$ ", for a user without privilege, or
 # with "# ", for root. It must exit with 0, unless its comment says "exits with N", the lines after
 # it show a gate that has tripped, or the next one is the message with which it is refused.
-# helpers/example_reader.sh stands in for the reader, and says what is done where a machine lacks.
+# helpers/example_reader.sh stands in for the reader. $PSTAT_PAGES names another tree's pages.
 
 # shellcheck source=selftests/lib/server.sh
 . "$(dirname "$0")/../lib/server.sh"
@@ -96,7 +96,7 @@ stand_ins()
 			[ -z "$reads" ] || record "$word" "$1"
 			cp "$tmp/rates" "$counters/rates"
 			;;
-		*.txt | *.csv | *.json) cp "$samples/whole.${word##*.}" "$word" ;;
+		*.txt | *.csv | *.json) [ -z "$reads" ] || cp "$samples/whole.${word##*.}" "$word" ;;
 		*:./pstat-read) ln -s "$bin/pstat-read" . ;;
 		*:./*) install -D "$tmp/workload" "$word" ;;
 		--:*) [ -e "$bin/$word" ] || install -D "$tmp/workload" "bin/$word" ;;

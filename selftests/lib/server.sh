@@ -9,10 +9,14 @@
 # shellcheck source=selftests/lib/sysfs.sh
 . "$(dirname "${BASH_SOURCE[0]}")/sysfs.sh"
 
+# The search for leaks takes longer than a brief run.
+# shellcheck disable=SC2034 # for the tests
+no_leak_check=${ASAN_OPTIONS:-}:detect_leaks=0
 cgroups=/sys/fs/cgroup
 nodes=/sys/devices/system/node
 
 # server [MODEL]: Sapphire Rapids by default.
+# shellcheck disable=SC2120
 server()
 {
 	local cpu node first

@@ -39,7 +39,7 @@ for flag in -a --task; do
 	check_lacks "it need not with $flag" "$machines" "$err"
 done
 
-for flags in '' -x, -j '-j --metric-only' --metric-only; do
+for flags in '' '-x,' -j '-j --metric-only' --metric-only; do
 	# shellcheck disable=SC2086 # a list of flags
 	pstat record --power --peak 2000 $flags true
 	live=$err

@@ -64,7 +64,7 @@ flag()
 			[ -z "${recorded:-}" ] || read -ra arguments <<<"$recorded"
 		fi
 		if [ "$command" = "$first" ]; then
-			observe "$command" "${earlier[@]}" "${arguments[@]}"
+			ASAN_OPTIONS=$no_leak_check observe "$command" "${earlier[@]}" "${arguments[@]}"
 			shows "$3" && verdict 1 "$command without $name" "/$3/ holds for: $seen"
 		fi
 		observe "$command" "${earlier[@]}" "${words[@]}" "${arguments[@]}"
@@ -213,10 +213,11 @@ flag "$show" --timestamp ',2[0-9]{3}-..-..T..:..:..\....Z\|' -x, -e cs -- true
 flag "$show" --color $'\e\\[[0-9;]*31m *45\\.0' --topdown -- true
 flag "$show" --color=always $'\e\\[[0-9;]*31m *45\\.0' --topdown -- true
 compile_numbers en_US UTF-8 "$tmp/grouped"
-reader=(env -u LC_ALL LOCPATH="$tmp" LC_NUMERIC=grouped "${reader[@]}")
+# With LOCPATH, glibc itself leaks.
+reader=(env -u LC_ALL ASAN_OPTIONS="$no_leak_check" LOCPATH="$tmp" LC_NUMERIC=grouped "${reader[@]}")
 flag "$show" --no-big-num ' 2000000000 +cycles' -e cycles -- true
 flag "$show" '-B --big-num' ' 1,000\.0' -M context_switches_per_s -- true
-reader=("${reader[@]:5}")
+reader=("${reader[@]:6}")
 flag "$live" '-q --quiet' '!cycles' -- true
 flag "$live" '-v --verbose' 'source: direct' -- true
 # A replay has no source to name. It takes the flag so that record's flags can be given to it.

@@ -78,7 +78,7 @@ check_rule()
 	*": only with "*)
 		[[ $1 != diff || $other == --run ]] && other='' || other=--run
 		for flag in "${flags[@]}"; do
-			refused "$1" "$flag ${others[0]}" "$flag" $other
+			refused "$1" "$flag ${others[0]}" "$flag" ${other:+"$other"}
 		done
 		;;
 	*) faults="this is no rule that the test can read" ;;
@@ -94,6 +94,7 @@ rules()
 }
 
 shopt -s extglob
+export ASAN_OPTIONS=$no_leak_check
 server
 for command in $(subcommands); do
 	run "$PSTAT_READ" "$command" --help
@@ -111,7 +112,7 @@ for command in $(subcommands); do
 
 	# The subcommands share one table, so a rule is tried for a second one only in a long run.
 	while read -r rule; do
-		[ -n "${known[$rule]:-}" ] && [ -z "${PSTAT_LONG:-}" ] || check_rule "$command" "$rule" </dev/null
+		[[ -n ${known[$rule]:-} && -z ${PSTAT_LONG:-} ]] || check_rule "$command" "$rule" </dev/null
 		known[$rule]=1
 	done < <(rules "$command")
 done

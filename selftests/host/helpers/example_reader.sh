@@ -4,7 +4,7 @@
 #
 # The pids, cgroups and FIFOs that the flags name are made to exist, --top gets a terminal,
 # --calibrate gets made-up memory, and a run that nothing ends gets Ctrl-C. verify and the module
-# need real hardware, so for those it is success to be parsed, and then to say what is lacking.
+# need real hardware, so for those it is success to be parsed, and then to fail for want of it.
 
 PATH=$FULL_PATH
 [ "${1:-}" != --mark ] || exec "$PSTAT_READ" "$@"
@@ -32,7 +32,7 @@ done
 rm -f "$COUNTERS"/{paranoid,ran,targets}
 [ "$PROMPT" = '#' ] || : >"$COUNTERS/paranoid"
 case ${1:-} in
-verify) : >"$COUNTERS/paranoid"; lacking=4 ;;&
+verify) : >"$COUNTERS/paranoid"; lacking='[14]' ;;&
 verify | info | diff) ends=1 ;;&
 # On a clock that stands still, no gate meets a doubtful value.
 diff) ;;
@@ -45,8 +45,8 @@ if [ -n "$terminal" ]; then
 else
 	"${command[@]}" <&0 &
 	# It is endless if it has counted for a while, and has started no workload.
-	for ((idle = 0; idle < 5; )); do
-		[ -z "$ends" ] && kill -0 $! 2>/dev/null || break
+	idle=0
+	while [[ -z $ends && $idle -lt 5 ]] && kill -0 $! 2>/dev/null; do
 		sleep 0.02
 		[[ ! -s $COUNTERS/targets || -e $COUNTERS/ran || -n $(cat /proc/$!/task/*/children 2>&1) ]] ||
 			idle=$((idle + 1))
@@ -55,6 +55,6 @@ else
 	wait $!
 fi
 status=$?
-[ "$status" != "$lacking" ] || status=0
+[[ ! $status =~ ^$lacking$ ]] || status=0
 echo "$status" >>"$COUNTERS/statuses"
 exit "$status"

@@ -17,30 +17,35 @@ PAIRS = [("heavy_operations", "light_operations"), ("branch_mispredict", "machin
          ("fetch_latency", "fetch_bandwidth"), ("memory_bound", "core_bound")]
 
 
-def read_totals(header: Any, lines: list[list[str]]) -> tuple[Values, float]:
-    """Each event's count and the seconds, as the mean of the runs."""
+def read_totals(header: Any, lines: list[list[str]]) -> tuple[Values, float, bool]:
+    """Each event's count and the seconds, as the mean of the runs, and whether those are exact."""
     events = header["events"]
     counters = [event for place in range(len(header["places"])) for event in events
                 if event["supported"] and place in event["places"]]
-    totals: Values = defaultdict(float)
-    seconds = 0.0
+    intervals = []
     before: list[int] = []
     for kind, *fields in lines:
         if kind == "B":
             before = [0] * (3 + 4 * len(counters))
-        if kind != "I":
+        elif kind == "I":
+            now = [int(field) for field in fields[2:-1]]
+            intervals.append([new - old for new, old in zip(now, before, strict=True)])
+            before = now
+    totals: Values = defaultdict(float)
+    exact = True
+    for i, event in enumerate(counters):
+        gains = [interval[3 + 4 * i:6 + 4 * i] for interval in intervals]
+        ran = [gain for gain in gains if gain[2]]
+        if not ran:
             continue
-        now = [int(field) for field in fields[2:-1]]
-        gained = [(new - old) % 2**64 for new, old in zip(now, before, strict=True)]
-        before = now
-        seconds += gained[1] / 1e9 / header["runs"]
-        for i, event in enumerate(counters):
-            count, enabled, running = gained[3 + 4 * i:6 + 4 * i]
-            for user in events:
-                if running and (user is event or user["twin"] == events.index(event)):
-                    totals[user["name"]] += (count * enabled / running * user["scale"] /
-                                             header["runs"])
-    return dict(totals), seconds
+        total = sum(count * enabled / running for count, enabled, running in ran)
+        # A total also covers the intervals in which it waited, at a rate that is not stated.
+        total *= sum(gain[1] for gain in gains) / sum(gain[1] for gain in ran)
+        exact &= ran == gains
+        for user in events:
+            if user is event or user["twin"] == events.index(event):
+                totals[user["name"]] += total * user["scale"] / header["runs"]
+    return dict(totals), sum(gain[1] for gain in intervals) / 1e9 / header["runs"], exact
 
 
 def with_parts(level1: list[float], firsts: list[float]) -> Values:
@@ -75,8 +80,9 @@ def metrics_of(header: Any, n: Values) -> Values:
         values |= four_wide(header, n)
     elif "topdown-retiring" in n:
         level1 = [n["topdown-" + name] for name in ("retiring", "bad-spec", "fe-bound", "be-bound")]
-        level2 = [n["topdown-" + name] for name in
-                  ("heavy-ops", "br-mispredict", "fetch-lat", "mem-bound") if "topdown-" + name in n]
+        level2 = [n["topdown-" + name]
+                  for name in ("heavy-ops", "br-mispredict", "fetch-lat", "mem-bound")
+                  if "topdown-" + name in n]
         values |= with_parts([count / sum(level1) for count in level1],
                              [count / sum(level1) for count in level2])
     elif "ex_ret_ops" in n:
@@ -101,7 +107,8 @@ def expected_of(header: Any, totals: Values, seconds: float) -> dict[tuple[str, 
         groups[pmu if pmu.startswith("cpu_") else "", colon + mode].setdefault(
             event.removeprefix("cpu-"), count)
     for (pmu, mode), counts in groups.items():
-        expected |= {(name + mode, pmu): value for name, value in metrics_of(header, counts).items()}
+        expected |= {(name + mode, pmu): value
+                     for name, value in metrics_of(header, counts).items()}
     if traffic := sum(totals.get(name, 0) for name in
                       {event["name"] for event in header["events"] if event["unit"] == "MiB"}):
         expected |= {("total_mib", ""): traffic, ("mib_per_s", ""): traffic / seconds}
@@ -111,7 +118,8 @@ def expected_of(header: Any, totals: Values, seconds: float) -> dict[tuple[str, 
 def main(reader: str, path: str) -> int:
     with open(path, encoding="utf-8") as file:
         header = json.loads(file.readline())
-        expected = expected_of(header, *read_totals(header, [line.split() for line in file]))
+        totals, seconds, exact = read_totals(header, [line.split() for line in file])
+    expected = expected_of(header, totals, seconds)
     # Only diff prints the totals of both events and metrics with all their digits.
     printed = subprocess.run([reader, "diff", "-j", path, path], capture_output=True, check=True)
     rows = [json.loads(line) for line in printed.stdout.splitlines()]
@@ -119,8 +127,8 @@ def main(reader: str, path: str) -> int:
     wrong = 0
     for key, value in expected.items():
         found = got.get(key, {}).get("old")
-        whole = isinstance(found, int)
-        if found is None or abs(found - value) > abs(value) * 1e-6 + (2 if whole else 1e-5):
+        rounding = 2 if isinstance(found, int) else 1e-5
+        if found is None or abs(found - value) > abs(value) * (1e-6 if exact else 0.01) + rounding:
             print(*key, "is", found, "and not", value)
             wrong += 1
     print(len(expected) - wrong, "values are right")
