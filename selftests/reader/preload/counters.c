@@ -7,7 +7,7 @@
  *   opened   gets a line for each event that is opened
  *   details  gets a line for each too, with its group and all its other settings
  *   targets  and one with whom it counts: "TYPE cpu|cgroup|task|family PID", where a family inherits
- *   calls    if it exists, gets a line for each sync() and each filter that is set
+ *   calls    if it exists, gets a line for each filter that is set, and one in place of each sync()
  *   mounts   if it exists, it is the table of mounts
  *   paranoid if it exists, only tasks may be counted, and only in user mode
  *   ceiling  if it exists, no counter gets past 2^48
@@ -178,6 +178,8 @@ static void add_call(const char *call, const char *argument)
 
 void sync(void)
 {
+	if (faccessat(folder, "calls", F_OK, 0))
+		REAL(sync)();
 	add_call("sync", "");
 }
 
