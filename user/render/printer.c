@@ -40,6 +40,10 @@ noinline void printer_lay_out(struct printer *printer, struct table *table)
 		table->placements = xcalloc(table->nr_columns, sizeof(*table->placements));
 	table->fitted_to = printer->renderer.width;
 	table->header.len = 0;
+	for (int i = 0; i < table->nr_columns; i++) {
+		table->placements[i].flags = table->columns[i].flags;
+		table->placements[i].last.type = NO_CELL;
+	}
 	printer->syntax->lay_out(printer, table);
 	if (is_stream(table) && printer->header.len && !same_text(&printer->header, &table->header))
 		printer->has_header = false;
@@ -105,7 +109,7 @@ static int printer_render(struct renderer *renderer, const struct report *report
 		if (part->table)
 			print_table(printer, part->table);
 		else if (printer->syntax->text)
-			printer->syntax->text(printer, report->text.data + part->start,
+			printer->syntax->text(printer, part->type, report->text.data + part->start,
 					      report_part_length(report, part));
 	}
 	if (renderer->width)
@@ -159,15 +163,6 @@ int printer_reopen(struct renderer *renderer)
 	return 0;
 }
 
-static const struct syntax *syntax_of(const struct style *style)
-{
-	if (style->json)
-		return &json_syntax;
-	if (style->markdown)
-		return &markdown_syntax;
-	return style->separator ? &csv_syntax : &text_syntax;
-}
-
 struct renderer *printer_new(const struct style *style, const struct stream *stream)
 {
 	static const struct renderer_ops ops = {
@@ -176,11 +171,12 @@ struct renderer *printer_new(const struct style *style, const struct stream *str
 		.continues = printer_continues,
 		.close = printer_close,
 	};
+	const struct syntax *syntax = style->syntax ?: &text_syntax;
 	struct printer *printer = xcalloc(1, sizeof(*printer));
 
 	*printer = (struct printer){
-		.renderer = { .ops = &ops, .format = syntax_of(style)->format },
-		.syntax = syntax_of(style),
+		.renderer = { .ops = &ops, .format = syntax->format },
+		.syntax = syntax,
 		.style = *style,
 		.stream = *stream,
 		.out = &printer->stream.buf,

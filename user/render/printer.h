@@ -9,18 +9,12 @@
 
 /* All zero: text. */
 struct style {
-	const char *separator;	/* CSV, if not NULL */
-	bool json;
-	bool markdown;
+	const struct syntax *syntax;
+	const char *separator;	/* of CSV */
 	enum toggle big_num;	/* by default digits are grouped */
 	enum toggle colour;
 	bool clears;		/* the screen, before each showing of a stream's table */
 };
-
-static inline bool style_is_text(const struct style *style)
-{
-	return !style->separator && !style->json;
-}
 
 bool style_wants_colour(const struct style *style, int fd);
 
@@ -28,15 +22,29 @@ struct printer;
 
 /* A format. It adds to printer->out. */
 struct syntax {
+	const char *flag;	/* that asks for it */
 	enum format format;
 	/* Once for a table, and again for each width: set its placements and its header. */
 	void (*lay_out)(struct printer *printer, struct table *table);
 	void (*rows)(struct printer *printer, struct table *table);
-	/* Whole lines. NULL if the format has only data. */
-	void (*text)(struct printer *printer, const char *text, size_t len);
+	/* NULL if the format has only data. */
+	void (*text)(struct printer *printer, enum part_type type, const char *text, size_t len);
 };
 
-extern const struct syntax text_syntax, csv_syntax, json_syntax, markdown_syntax;
+extern const struct syntax text_syntax, markdown_syntax;
+
+/* For a @flag that has one. */
+const struct syntax *syntax_find(const char *flag);
+
+static inline bool style_is_text(const struct style *style)
+{
+	return !style->syntax || style->syntax->format == FORMAT_TEXT;
+}
+
+static inline bool style_is_json(const struct style *style)
+{
+	return style->syntax && style->syntax->format == FORMAT_JSON;
+}
 
 struct printer {
 	struct renderer renderer;
@@ -75,6 +83,22 @@ static __always_inline bool short_units(const struct cell *cell, int decimals, u
 	if (cell->type == CELL_NUMBER)
 		return round_quickly(cell->number, decimals, units) && is_short(*units, decimals);
 	return cell->type == CELL_INTEGER && !(cell->flags & CELL_NEGATIVE) && is_short(*units, 0);
+}
+
+#define NO_CELL		0xffff	/* a type that none has */
+
+static inline bool same_number(const struct cell *cell, const struct cell *last)
+{
+	return cell->type == last->type && cell->integer == last->integer;
+}
+
+/* @cell, a number or a time, has been written from @text to @end, which is at most a block. */
+static inline void keep_last(struct placement *place, const struct cell *cell, const char *text,
+			     const char *end)
+{
+	place->last = *cell;
+	place->last_len = end - text;
+	memcpy(place->last_text, text, BUF_BLOCK);
 }
 
 static inline u128 cell_magnitude(const struct cell *cell)

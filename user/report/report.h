@@ -60,9 +60,9 @@ struct cell {
 		struct label *label;
 		const struct history *history;
 	};
-	unsigned char type;
-	unsigned char decimals;	/* where its column has OWN_DECIMALS */
-	unsigned short flags;
+	unsigned short type;
+	unsigned short decimals;	/* where its column has OWN_DECIMALS */
+	unsigned int flags;
 };
 
 #define OWN_DECIMALS	(-1)
@@ -129,11 +129,14 @@ enum headings {
 /* How a renderer has laid a column out. */
 struct placement {
 	const struct form *form;
-	int width, decimals;
+	int start, width, decimals;
 	int line;		/* from 0; -1 if it is left out */
+	unsigned int flags;	/* of its column */
 	bool is_plain;		/* its numbers need nothing but their digits */
-	struct buf text;	/* its key, or the text of @last */
-	struct cell last;
+	struct buf text;	/* what comes before each value */
+	struct cell last;	/* with COLUMN_REPEATS */
+	char last_text[BUF_BLOCK];
+	size_t last_len;
 };
 
 /* Starts as all zero. */
@@ -154,7 +157,7 @@ struct table {
 	/* the renderer's */
 	struct placement *placements;	/* per column; NULL until it is first shown */
 	struct buf header;
-	int fitted_to, nr_lines, hanging;
+	int fitted_to, nr_lines, hanging, text_width;
 	/* private */
 	size_t room;
 	struct names held[2];	/* for as long as the rows, and as the table */
@@ -168,7 +171,9 @@ void table_clear(struct table *table);
 
 void table_grow(struct table *table, size_t more);
 
-/* Room for @nr more cells, which are not set, and for a spare one. It may move those that are there. */
+#define SPARE_CELLS	5	/* after the last, so that rows can be copied in blocks of a constant length */
+
+/* Room for @nr more cells, which are not set. It may move those that are there. */
 static inline struct cell *table_extend(struct table *table, size_t nr)
 {
 	if (table->nr_cells + nr > table->room)
@@ -249,6 +254,7 @@ enum part_type {
 	PART_TEXT,		/* whole lines, for people */
 	PART_FINDING,		/* the same, with what the values mean */
 	PART_FOOTER,		/* the same, for the foot of a screen */
+	PART_NAME,		/* anyone's word, within a line that the text around it has */
 	PART_TABLE,
 	PART_PLOT,
 };

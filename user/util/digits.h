@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The digits of a renderer's usual numbers, without a call. With printf() in their place, an interval
- * of eight events as CSV takes PRINTF_COST.
+ * would cost more than twice as much; see Documentation/performance.rst.
  */
 #ifndef PSTAT_UTIL_DIGITS_H
 #define PSTAT_UTIL_DIGITS_H
@@ -81,6 +81,24 @@ static inline char *put_short(char *at, struct short_number number)
 	*at = '.';
 	put_eight(at + 1, number.digits >> 8 * number.nr_whole);
 	return at + 1 + number.decimals;
+}
+
+/* Nanoseconds are a short number of tenths of a second, and eight more digits. */
+static inline bool is_short_time(u64 ns)
+{
+	return ns < tens[8] * tens[8];
+}
+
+/* Right-aligned in @width, which is at most 16. Returns its end. It may write up to a block. */
+static inline char *put_time(char *at, u64 ns, int width)
+{
+	struct short_number tenths = short_number(ns / tens[8], 1);
+	int blanks = width - short_length(tenths) - 8;
+
+	memset(at, ' ', 16);
+	at = put_short(at + (blanks > 0 ? blanks : 0), tenths);
+	put_eight(at, eight_digits(ns % tens[8]));
+	return at + 8;
 }
 
 static inline void buf_integer(struct buf *buf, u128 value)
