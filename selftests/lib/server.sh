@@ -14,6 +14,7 @@
 no_leak_check=${ASAN_OPTIONS:-}:detect_leaks=0
 cgroups=/sys/fs/cgroup
 nodes=/sys/devices/system/node
+touch "$counters/rings"
 
 # server [MODEL]: Sapphire Rapids by default.
 # shellcheck disable=SC2120

@@ -259,6 +259,7 @@ flag diff '-b --baseline-only' '!\|faults,' -x, "${files[@]}"
 flag diff '-M --metrics context_switches_per_s' '!\|instructions,' -x, "${files[@]}"
 flag diff '--metric twice=2*cs' '\|twice,,2000\.0+,4000\.0+,' -x, "${files[@]}"
 ends_with=3 flag diff '--fail-if cs>+99%' tripped "${files[@]}"
+flag diff '-v --verbose' '\|context_switches_per_s ' "${files[@]}"
 flag diff --significant '\|user,' -x, "${files[@]}"
 commands=('echo old >>log' 'echo new >>log')
 once=(--run -x ',' -r 1 --warmup 0)

@@ -19,8 +19,7 @@
  *   still    if it exists, time stands still, but for one second for each workload
  *   slow     with that, each reading after a workload's end takes 10 ms, and no thread starts
  *   slept    once it exists, the machine has slept, and older counters hold garbage
- *
- * No event is ever sampled, so the ring buffers stay empty.
+ *   rings    if it exists, ring buffers can be mapped; they stay empty
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -281,7 +280,7 @@ int ioctl(int fd, unsigned long request, ...)
 
 void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
 {
-	if (is_counter(fd)) {
+	if (is_counter(fd) && !faccessat(folder, "rings", F_OK, 0)) {
 		flags |= MAP_ANONYMOUS;
 		fd = -1;
 	}
