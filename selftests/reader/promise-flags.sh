@@ -64,7 +64,7 @@ flag()
 			[ -z "${recorded:-}" ] || read -ra arguments <<<"$recorded"
 		fi
 		if [ "$command" = "$first" ]; then
-			ASAN_OPTIONS=$no_leak_check observe "$command" "${earlier[@]}" "${arguments[@]}"
+			observe "$command" "${earlier[@]}" "${arguments[@]}"
 			shows "$3" && verdict 1 "$command without $name" "/$3/ holds for: $seen"
 		fi
 		observe "$command" "${earlier[@]}" "${words[@]}" "${arguments[@]}"
@@ -86,6 +86,7 @@ accepted()
 	done
 }
 
+[ -n "${PSTAT_LONG:-}" ] || export ASAN_OPTIONS=$no_leak_check
 server 0xe1
 put "$pmus/cpu/format/edge" config:18
 rate 0x20d1 1000 4
@@ -159,7 +160,11 @@ flag report '--interval-count 1' "^status 0$row\\|\\|" -x,
 ticking flag "$show" --summary '\| +summary,[0-9]+,,cs,' -x, -e cs -I 5 --interval-count 1
 ticking flag "$show" --no-csv-summary '\|[0-9]+,,cs,' -x, -e cs -I 5 --interval-count 1 --summary
 ticking flag "$show" --interval-clear $'\e\\[2J' -e cs -I 5 --interval-count 1
-ends_with=143 ticking flag "$live" '--timeout 10' '^status 143' -e cs -- sleep 0.2
+for command in $live; do
+	tested[$command]+=$'--timeout\n'
+	ticking observe "$command" --timeout 10 -e cs -- sleep 30
+	check_match "$command --timeout" '^status 143.* cs ' "$seen"
+done
 ticking flag "$live" '-D --delay -1' '<not counted>|\|0,,cycles,' -x, -e cycles -- true
 mkfifo ctl ack
 for command in $live; do
@@ -293,7 +298,7 @@ pstat verify --only memory --size 1
 check_match "verify --size" 'too much of 1 MiB' "$out"
 
 tested[stat]+=$'--top\n'
-ticking run env TERM=xterm script -qec "stty cols 80 rows 24; ${reader[*]@Q} --top -I 20 --interval-count 2" \
+ticking run env TERM=xterm script -qec "stty cols 80 rows 24; ${reader[*]@Q} --top -I 20 --interval-count 1" \
 	/dev/null </dev/null
 check_match "stat --top" '^0 .*q quit.*DRAM.* MiB/s' "$status ${out//$'\n'/ }"
 

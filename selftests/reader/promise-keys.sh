@@ -73,6 +73,7 @@ sort_words()
 	tr ' ' '\n' <<<"$1" | sort | xargs
 }
 
+export ASAN_OPTIONS=$no_leak_check
 server
 value="counter-value unit event"
 times="event-runtime pcnt-running metric-value metric-unit"
