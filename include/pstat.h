@@ -123,7 +123,7 @@
  * As READ, but sampling by interval goes on and keeps its deadlines. The record
  * has PSTAT_SAMPLE_MARK, and repeats the number of the one before it, or has 0.
  * A counter that has not run since its last reading keeps that time back for its
- * next, so that marks do not starve it. Version 1.0.0 answers EOPNOTSUPP.
+ * next, so that marks do not starve it.
  *
  * PSTAT_CMD_CLOSE
  * ---------------

@@ -100,12 +100,11 @@ void audit_free(struct audit *audit)
 
 static void check_times(const struct audit *audit, struct interval *interval)
 {
+	struct value *value = interval->values, *end = value + interval->nr_values;
 	double duration = (double)interval->duration;
 
-	for (int i = 0; i < interval->nr_values; i++) {
-		struct value *value = &interval->values[i];
-
-		value->skew = wide_to_double(value->enabled) - duration * audit->counters[i];
+	for (const double *counters = audit->counters; value < end; value++) {
+		value->skew = wide_to_double(value->enabled) - duration * *counters++;
 		if (skew_matters(value, value->skew))
 			value->flags |= VALUE_MISTIMED;
 	}

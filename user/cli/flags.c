@@ -176,8 +176,8 @@ const struct flag flags[] = {
 	{ "color", 0, SHOW, "[auto|always|never]", "colour topdown in text", TO(take_word, style.colour) },
 	{ "interval-clear", 0, SHOW, NULL, "clear the screen for each interval", SWITCH(style.clears) },
 	{ "quiet", 'q', LIVE, NULL, "print no values", SWITCH(quiet) },
-	{ "verbose", 'v', SHOW | CMD_DIFF, NULL, "say which source is used and why; in diff, print every row",
-	  SWITCH(verbose) },
+	{ "verbose", 'v', SHOW, NULL, "say which source is used, and why", SWITCH(verbose) },
+	{ "verbose", 'v', CMD_DIFF, NULL, "print every row", SWITCH(verbose) },
 	{ "help", 'h', ALL, "[TOPIC]", "print the help, or the flags of a topic", .take = take_switch },
 	{ "version", 'V', CMD_STAT, NULL, "print the version", .take = take_switch },
 

@@ -79,6 +79,8 @@ static void add_rules(struct buf *out, unsigned int subcommand)
 		bool applies = rule->subcommands & subcommand;
 
 		buf_text(out, rule->kind == ONE_OF ? "  Only one of " : "  ");
+		if (rule->kind != ONE_OF && strchr(rule->flags, ' '))
+			buf_text(out, "Each of ");
 		applies &= add_names(out, rule->flags, subcommand) > (rule->kind == ONE_OF);
 		if (rule->kind != ONE_OF) {
 			buf_printf(out, " %s: %s ", rule->reason, rule->kind == NEEDS ? "only with" : "not with");
@@ -131,6 +133,7 @@ int print_help(unsigned int subcommand, const char *topic)
 	if (topic && !strcmp(topic, "rules")) {
 		buf_text(&out, "rules: what a flag needs, and what it does not go with\n");
 		add_rules(&out, subcommand);
+		buf_text(&out, strchr(buf_string(&out), '.') ? "" : "  All of its flags go together.\n");
 		fold_lines(&out, 0, WIDTH);
 	}
 	if (!out.len)

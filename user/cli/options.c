@@ -337,8 +337,9 @@ int options_parse(struct options *options, unsigned int subcommand, int argc, ch
 		if (ret < 0)
 			return EXIT_USAGE;
 		/* Of two flags that set one member, such as --scale and --no-scale, the last counts. */
-		for (const struct flag *other = flags; flag->take != take_scope && other->name; other++)
-			parser.given[other - flags] &= other->offset != flag->offset || flag->value;
+		for (const struct flag *other = flags; other->name; other++)
+			parser.given[other - flags] &= other->offset != flag->offset || flag->value ||
+						       flag->take == take_scope || flag->take == take_syntax;
 		parser.given[flag - flags] = ret != AS_IF_ABSENT;
 	}
 	return take_operands(options, argv + optind, argc - optind) || check(&parser) ? EXIT_USAGE : -1;

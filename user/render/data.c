@@ -92,8 +92,8 @@ static noinline void put_any_field(struct printer *printer, const struct table *
 static inline char *put_usual_field(char *at, struct placement *place, const struct cell *cell,
 				    char separator)
 {
-	int decimals = 0;
 	char *end = at;
+	int decimals;
 	u64 units;
 
 	if (cell->type == CELL_LABEL) {
@@ -105,9 +105,10 @@ static inline char *put_usual_field(char *at, struct placement *place, const str
 		return (char *)memcpy(at, place->last_text, BUF_BLOCK) + place->last_len;
 	if (!place->is_plain)
 		return NULL;
-	if (cell->type == CELL_NUMBER)
-		decimals = cell_decimals(cell, place->decimals);
-	if (short_units(cell, decimals, &units))
+	decimals = cell_decimals(cell, place->decimals);
+	if (cell->type == CELL_INTEGER && short_units(cell, 0, &units))
+		end = put_short(at, short_number(units, 0));
+	else if (cell->type == CELL_NUMBER && short_units(cell, decimals, &units))
 		end = put_short(at, short_number(units, decimals));
 	else if (cell->type == CELL_SECONDS && is_short_time(cell->integer))
 		end = put_time(at, cell->integer, place->width);

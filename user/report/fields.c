@@ -175,15 +175,21 @@ void fields_set_scope(struct field_table *table, const struct layout *layout, in
 	cells[at[F_PEAK_BASIS]] = cell_text(peak_basis_words[view->plan->machine.peak.basis]);
 }
 
-bool view_has_machine(const struct view *view)
+const char *machine_legend(const struct view *view)
 {
+	static const char *const legends[] = {
+		NULL,
+		"Memory traffic is that of the whole machine, not of the command alone.",
+		"Power is that of the whole machine, not of the command alone.",
+		"Memory traffic and power are those of the whole machine, not of the command alone.",
+	};
 	const struct plan *plan = view->plan;
+	unsigned int has = 0;
 
 	for (int i = 0; plan->per_task && !plan->split && !plan->from_perf_stat && i < plan->nr_events; i++)
-		if (view->scopes.list->parts[i] && view->metrics.event_shown[i] &&
-		    (plan->events[i].id.kind == PMU_MEMORY || plan->events[i].id.kind == PMU_POWER))
-			return true;
-	return false;
+		if (view->scopes.list->parts[i] && view->metrics.event_shown[i])
+			has |= (plan->events[i].id.kind == PMU_MEMORY) | (plan->events[i].id.kind == PMU_POWER) << 1;
+	return legends[has];
 }
 
 enum place {

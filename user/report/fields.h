@@ -6,7 +6,6 @@
 #include "report/layout.h"
 
 #define ESTIMATE_LEGEND		"~ is an estimate, from last-level cache misses"
-#define MACHINE_LEGEND		"Memory traffic and power are those of the whole machine, not of the command alone."
 
 enum field {
 	NO_FIELD,
@@ -79,8 +78,8 @@ static inline struct cell *fields_add_row(struct field_table *table)
 	return row;
 }
 
-/* Whether the plan follows a command, and has the machine's devices beside it. */
-bool view_has_machine(const struct view *view);
+/* If the plan follows a command and has the machine's devices beside it, what says so; or NULL. */
+const char *machine_legend(const struct view *view);
 
 /* The column of a metric. With @is_short, it has its short title even where there is room. */
 struct column metric_column(const struct view *view, const struct binding *binding, bool is_short);

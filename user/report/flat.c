@@ -379,8 +379,8 @@ static void add_caption(const struct layout *layout, struct table *table)
 		buf_label(&text, flat->list[i].named->title, 0);
 	}
 	buf_text(&text, text.len ? "\n" : "");
-	if (view_has_machine(layout->view) && table == &layout->intervals.table)
-		buf_text(&text, "# " MACHINE_LEGEND "\n");
+	if (machine_legend(layout->view) && table == &layout->intervals.table)
+		buf_printf(&text, "# %s\n", machine_legend(layout->view));
 	if (flat_have(flat, "percent_of_peak"))
 		buf_printf(&text, "# The %s peak is %.0f MiB/s.\n", peak_adjective(plan->machine.peak.basis),
 			   plan->machine.peak.mib_per_s);

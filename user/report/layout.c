@@ -286,8 +286,8 @@ static void add_footer(struct layout *layout, const struct result *result)
 		put_seconds(layout, result->outcome.user, " seconds user\n");
 		put_seconds(layout, result->outcome.system, " seconds sys\n\n");
 	}
-	if (view_has_machine(layout->view) && (!result->phase || layout->view->phase))
-		buf_text(out, " " MACHINE_LEGEND "\n");
+	if (machine_legend(layout->view) && (!result->phase || layout->view->phase))
+		buf_printf(out, " %s\n", machine_legend(layout->view));
 }
 
 static int layout_summary(struct sink *sink, const struct result *result)

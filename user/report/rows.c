@@ -71,7 +71,6 @@ struct walk {
 	const struct result *result;
 	const struct plan *plan;
 	bool is_text, has_noise;
-	bool has_marks;		/* CSV has the mark's field in every row */
 	int scope;
 	const struct value *values;
 	const struct metric_value *mvals;
@@ -276,18 +275,25 @@ void rows_init_table(const struct layout *layout, struct field_table *table)
 	/* As in perf, only the text of intervals has headings. */
 	if (layout->format == FORMAT_TEXT && table == &layout->intervals)
 		table->table.headings = HEADINGS_STREAM;
-	if (view_has_machine(layout->view))
-		table->table.caption = "# " MACHINE_LEGEND "\n";
+	if (machine_legend(layout->view)) {
+		char *caption = xasprintf("# %s\n", machine_legend(layout->view));
+
+		table->table.caption = table_keep(&table->table, caption);
+		free(caption);
+	}
 }
 
 /* CSV has one field for both marks. */
-static __always_inline void end_row(const struct walk *walk, struct cell *row, bool doubtful)
+static struct cell mark_cell(const struct walk *walk, bool doubtful)
 {
-	int mark = doubtful + 2 * walk->result->interval->gap;
+	return cell_label(&walk->rows->words[doubtful + 2 * walk->result->interval->gap]);
+}
 
-	if (walk->has_marks || (doubtful && walk->layout->format == FORMAT_CSV))
-		row[walk->at[F_MARK]] = cell_label(&walk->rows->words[mark]);
-	else if (doubtful)
+static noinline void mark_doubtful(const struct walk *walk, struct cell *row)
+{
+	if (walk->layout->format == FORMAT_CSV)
+		row[walk->at[F_MARK]] = mark_cell(walk, true);
+	else
 		row[walk->at[F_DOUBTFUL]] = cell_flag(true);
 }
 
@@ -341,6 +347,8 @@ static __always_inline void put_count(const struct walk *walk, struct cell *row,
 	if (!value_counted(value))
 		row[at[F_COUNT]] = cell_label(&walk->rows->words[value->flags & VALUE_UNSUPPORTED ?
 								 WORD_NOT_SUPPORTED : WORD_NOT_COUNTED]);
+	else if (event->multiplier == 1)
+		row[at[F_COUNT]] = table_integer(table, value->count);
 	else if (event->multiplier)
 		row[at[F_COUNT]] = table_integer(table, value->count * event->multiplier);
 	else
@@ -350,7 +358,7 @@ static __always_inline void put_count(const struct walk *walk, struct cell *row,
 	if (walk->has_noise && (!walk->is_text || value->count))
 		row[at[F_VARIANCE]] = cell_number(value->noise, 0, 0);
 	row[at[F_RUNTIME]] = walk->plan->ratio_only ? UNKNOWN_CELL : table_integer(table, value->running);
-	if (!walk->is_text || value->running < value->enabled)
+	if (value->running < value->enabled)
 		row[at[F_RUNNING]] = cell_number(value_percent_running(value), 0, 0);
 }
 
@@ -364,6 +372,7 @@ static noinline void add_lone_shadow(const struct walk *walk, int index, struct 
 	enum format format = walk->layout->format;
 	const int *at = walk->at;
 
+	row[at[F_RUNNING]] = ABSENT_CELL;
 	if (event->kind == ROW_COUNT) {
 		row[at[F_CGROUP]] = ABSENT_CELL;
 	} else if (format == FORMAT_JSON) {
@@ -376,7 +385,8 @@ static noinline void add_lone_shadow(const struct walk *walk, int index, struct 
 	if (format == FORMAT_TEXT)
 		row[at[F_GAP]] = ABSENT_CELL;
 	put_shadow(walk, row, shadow);
-	end_row(walk, row, walk->mvals[shadow->binding].doubtful || (count_is_doubtful && format != FORMAT_TEXT));
+	if (walk->mvals[shadow->binding].doubtful || (count_is_doubtful && format != FORMAT_TEXT))
+		mark_doubtful(walk, row);
 }
 
 /* The event's value, with those that are merged into its row. It also sets the row's CPUs. */
@@ -418,7 +428,8 @@ static __always_inline void add_event(const struct walk *walk, int index)
 				put_shadow(walk, row, shadow);
 			doubtful |= has_metric && walk->mvals[shadow->binding].doubtful;
 		}
-		end_row(walk, row, doubtful);
+		if (doubtful)
+			mark_doubtful(walk, row);
 	}
 	for (; shadow < end; shadow++)
 		if (!isnan(walk->mvals[shadow->binding].value))
@@ -459,9 +470,6 @@ void rows_add(struct layout *layout, struct field_table *table, const struct res
 	struct walk walk = {
 		.layout = layout, .rows = rows, .table = table, .at = table->at, .result = result,
 		.plan = result->view->plan,
-		/* Other runs keep to perf's fields, for the scripts written for it, until a row is doubtful. */
-		.has_marks = layout->format == FORMAT_CSV &&
-			     (rows->has_percents || options->timestamp || layout->has_phases),
 		.is_text = layout->format == FORMAT_TEXT,
 		.has_noise = table->at[F_VARIANCE] < table->table.nr_columns &&
 			     (layout->format != FORMAT_TEXT || result->nr_runs > 1),
@@ -477,6 +485,11 @@ void rows_add(struct layout *layout, struct field_table *table, const struct res
 		common[walk.at[F_TIME]] = (struct cell){ .integer = result->interval->time, .type = CELL_SECONDS };
 	else if (layout->format == FORMAT_CSV && options->intervals && !options->no_csv_summary)
 		common[walk.at[F_TIME]] = cell_text("summary");
+	/* Other runs keep to perf's fields, for the scripts written for it, until a row is doubtful. */
+	if (rows->has_percents || options->timestamp || layout->has_phases)
+		common[walk.at[F_MARK]] = mark_cell(&walk, false);
+	if (!walk.is_text)
+		common[walk.at[F_RUNNING]] = cell_number(100, 0, 0);
 	/* Without a metric, perf too writes a zero and no unit. */
 	if (layout->format == FORMAT_JSON)
 		common[walk.at[F_VALUE]] = cell_number(0, 0, 0);

@@ -281,7 +281,7 @@ static void name_cause(const struct verdict *verdict)
 	buf_text(out, mostly_waits(verdict) ? "While it runs, the bottleneck is " :
 					      "The main bottleneck is ");
 	put_node(verdict, path.nodes[path.nr - 1]);
-	if (leads_to_memory(&path) && (!metrics->plan->follows || view_has_machine(verdict->layout->view)))
+	if (leads_to_memory(&path) && (!metrics->plan->follows || machine_legend(verdict->layout->view)))
 		put_bandwidth(verdict);
 	if (!part && metrics_may_have_level2(metrics, top))
 		buf_text(out, "; --td-level 2 narrows it down, on CPUs that have level 2");

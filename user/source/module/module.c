@@ -73,11 +73,16 @@ static void add_values(struct module_source *module, u32 bucket, const char *val
 static int take_sample(struct module_source *module, struct nlattr *sample)
 {
 	struct snapshot *snapshot = &module->source.record.snapshot;
-	struct nlattr *attrs[PSTAT_A_SAMPLE_MAX + 1];
+	struct nlattr *attrs[PSTAT_A_SAMPLE_MAX + 1] = {}, *attr = sample + 1;
 	u32 bucket, flags;
 
-	if (nla_parse_nested(attrs, PSTAT_A_SAMPLE_MAX, sample, NULL) ||
-	    !attrs[PSTAT_A_SAMPLE_SEQ] || !attrs[PSTAT_A_SAMPLE_TIME] ||
+	/* nla_parse() would be a twentieth of the reader's work. */
+	for (int left = sample->nla_len - NLA_HDRLEN;
+	     left >= NLA_HDRLEN && attr->nla_len >= NLA_HDRLEN && attr->nla_len <= left;
+	     left -= NLA_ALIGN(attr->nla_len), attr += NLA_ALIGN(attr->nla_len) / NLA_HDRLEN)
+		if (attr->nla_type <= PSTAT_A_SAMPLE_MAX)
+			attrs[attr->nla_type] = attr;
+	if (!attrs[PSTAT_A_SAMPLE_SEQ] || !attrs[PSTAT_A_SAMPLE_TIME] ||
 	    !attrs[PSTAT_A_SAMPLE_BUCKET] || !attrs[PSTAT_A_SAMPLE_FLAGS] ||
 	    !attrs[PSTAT_A_SAMPLE_VALUES])
 		return fail("pstat_uncore sent an incomplete sample");
