@@ -49,7 +49,7 @@ rate 0x100001ea0 3200000000 4
 check_eq "those that miss a quarter of the slots are doubtful" "20 0 1" \
 	"$(figures "backend_bound smt_contention doubtful")"
 run "${reader[@]}" -a --topdown true
-check_match "and get no verdict" 'No verdict: the shares are doubtful' "$err"
+check_match "and get no verdict" 'No verdict: topdown is doubtful' "$err"
 rate 0x1000060a0 4000000000 4
 check_eq "unless the sibling has it" "25 0" "$(figures "smt_contention doubtful")"
 rate 0x1000060a0 8000000000 4

@@ -90,7 +90,8 @@ check_rule()
 # The rules of a subcommand, each on one line and without its full stop.
 rules()
 {
-	"$PSTAT_READ" "$1" --help=rules | sed 1d | tr -s ' \n' ' ' | sed 's/^ //; s/\. /\n/g'
+	"$PSTAT_READ" "$1" --help=rules | sed 1d | tr -s ' \n' ' ' |
+		sed 's/^ //; s/All of its flags go together. //; s/Each of //g; s/\. /\n/g'
 }
 
 shopt -s extglob

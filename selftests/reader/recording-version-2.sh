@@ -107,6 +107,9 @@ report -j carried
 check_match "its words stay text in JSON" '"metric-unit" : "\\"\\u001b"' "$out"
 report carried
 check_match "and on a terminal" '# 0 "\?$' "$out"
+carrying '{"id":"x","formula":"2*part"},{"id":"part","formula":"instructions/cycles","scale":100.0,"flags":["percent"]}' \
+	--metric-only -M x
+check_match "a metric has the doubt of a later percentage that it names" '"x" : 3\.0+, "doubtful" : true' "$out"
 carrying '{"id":"x","formula":"1+"}'
 check_match "a broken formula is named" "^1 .*metric x: column 3" "$status $err"
 sed -i '1s/1+/2+/' carried

@@ -64,7 +64,7 @@ shares 30 5 15 50 1 1 1 10
 check_match "the larger part is named" 'bottleneck is the execution units \(Core Bound, 40.0%' \
 	"$(last_line slots)"
 shares 30 5 15 50 1 1 1 60
-check_eq "a part above its parent gives no verdict" "No verdict: the shares are doubtful." \
+check_eq "a part above its parent gives no verdict" "No verdict: topdown is doubtful." \
 	"$(last_line slots)"
 steady 1 30 5 15 50 | seal "$(whole_run=true header "${level1[@]}")" >idle
 check_eq "nor does an idle machine" "No verdict: the CPUs were nearly idle." "$(last_line idle)"

@@ -88,7 +88,7 @@ check_eq "a socket's traffic has its own row, and CPU0's has none of it" \
 	"$(shown 3,4)"
 check_match "before its own CPUs" '^1.000 CPU2 [^|]*\|1.000 S1 read [^|]*\|1.000 CPU3 ' "$(shown 6,8)"
 on_terminal 80 "$PSTAT_READ" report xeon.data
-check_match "totals keep the amounts" '^ +400.00 MiB read$' "$screen"
+check_match "totals keep the amounts" '^# +400.00 MiB read$' "$screen"
 check_eq "a verdict is broken between its words" "$("$PSTAT_READ" report xeon.data | sed -n '/bottleneck/,$p' | xargs)" \
 	"$(sed -n '/bottleneck/,$p' <<<"$screen" | xargs)"
 "${reader[@]}" record -q -o plain.data -a --td-level 2 true

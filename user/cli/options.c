@@ -143,7 +143,7 @@ static char *next_given(const struct parser *parser, const char **list)
 
 static int check_rule(const struct parser *parser, const struct rule *rule)
 {
-	const char *list = rule->flags, *others = rule->others, *wanted = others;
+	const char *list = rule->flags, *others = rule->others, *wanted = others ?: "";
 	char *first = next_given(parser, &list);
 	char *other = first ? next_given(parser, others ? &others : &list) : NULL;
 	bool broken = first && (rule->kind == NEEDS) == !other;
@@ -224,10 +224,10 @@ static int take_operands(struct options *options, char **operands, int nr)
 		return fail("%s takes no argument such as '%s'; see --help", name, *operands);
 	if (options->subcommand == CMD_LIST)
 		return nr > 1 ? fail("list takes one text to look for") : 0;
+	if (!(options->subcommand & CMD_LIVE) && (options->input || nr > 1))
+		return fail("name only one input; 'pstat-read diff' compares two");
 	if (options->subcommand & CMD_LIVE)
 		options->command = operands;
-	else if (options->input || nr > 1)
-		return fail("name only one input; 'pstat-read diff' compares two");
 	else
 		options->input = *operands;
 	return 0;

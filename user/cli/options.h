@@ -28,6 +28,7 @@ struct control_place {
 /* The values of diff -c. */
 enum compute { COMPUTE_DELTA, COMPUTE_RATIO, COMPUTE_SORTED_DELTA, COMPUTE_SORTED_RATIO };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, so its members go by topic */
 struct options {
 	unsigned int subcommand;	/* CMD_* */
 	char **operands;	/* up to a NULL */

@@ -47,7 +47,7 @@ static int run(int index, int argc, char **argv)
 
 	if (at < argc && strcmp(argv[at - 1], "--") != 0 &&
 	    (!strcmp(argv[at], "record") || !strcmp(argv[at], "report"))) {
-		index = find_subcommand(argv[at], &(struct suggestion){ .typed = "" });
+		index = __builtin_ctz(strcmp(argv[at], "record") ? CMD_REPORT : CMD_RECORD);
 		memmove(argv + 1, argv, at * sizeof(*argv));
 		return run(index, argc - 1, argv + 1);
 	}

@@ -43,6 +43,7 @@ struct formulas {
 	struct names optional;		/* those of them that only a group has brought in */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there are few, so its members go by topic */
 struct plan {
 	struct machine machine;
 

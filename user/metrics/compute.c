@@ -176,6 +176,14 @@ static void schedule_steps(struct schedule *schedule, struct metrics *metrics,
 	free(steps.list);
 }
 
+/* A percentage comes before the metrics that name it, since they take its doubt. */
+static int by_step(const void *a, const void *b)
+{
+	const struct binding *x = *(struct binding * const *)a, *y = *(struct binding * const *)b;
+
+	return x->value - y->value ?: x->percentages.nr - y->percentages.nr;
+}
+
 static void schedule_init(struct schedule *schedule, struct metrics *metrics, bool for_rows)
 {
 	int nr_nodes = 0, nr_others = 0;
@@ -197,6 +205,7 @@ static void schedule_init(struct schedule *schedule, struct metrics *metrics, bo
 		indices_add(&roots, binding->whole);
 		indices_add(&roots, binding->threshold);
 	}
+	qsort(schedule->others, nr_others, sizeof(struct binding *), by_step);
 	schedule_steps(schedule, metrics, &roots);
 	free(roots.list);
 }

@@ -87,10 +87,10 @@ static noinline void put_any_field(struct printer *printer, const struct table *
 
 /*
  * The usual cells cost little more than their digits, since eight events make 72 of them. This
- * writes at most a block at @at, and returns the end, or NULL if the cell is none of those.
+ * writes at most a block at @at, and returns how much, or -1 if the cell is none of those.
  */
-static inline char *put_usual_field(char *at, struct placement *place, const struct cell *cell,
-				    char separator)
+static inline ssize_t put_usual_field(char *at, struct placement *place, const struct cell *cell,
+				      char separator)
 {
 	char *end = at;
 	int decimals;
@@ -99,12 +99,17 @@ static inline char *put_usual_field(char *at, struct placement *place, const str
 	if (cell->type == CELL_LABEL) {
 		size_t len = cell->label->rendered.len;
 
-		return len - 1 < BUF_BLOCK ? (char *)memcpy(at, cell->label->rendered.data, BUF_BLOCK) + len : NULL;
+		if (len - 1 >= BUF_BLOCK)
+			return -1;
+		memcpy(at, cell->label->rendered.data, BUF_BLOCK);
+		return (ssize_t)len;
 	}
-	if (same_number(cell, &place->last))
-		return (char *)memcpy(at, place->last_text, BUF_BLOCK) + place->last_len;
+	if (same_number(cell, &place->last)) {
+		memcpy(at, place->last_text, BUF_BLOCK);
+		return place->last_len;
+	}
 	if (!place->is_plain)
-		return NULL;
+		return -1;
 	decimals = cell_decimals(cell, place->decimals);
 	if (cell->type == CELL_INTEGER && short_units(cell, 0, &units))
 		end = put_short(at, short_number(units, 0));
@@ -113,13 +118,13 @@ static inline char *put_usual_field(char *at, struct placement *place, const str
 	else if (cell->type == CELL_SECONDS && is_short_time(cell->integer))
 		end = put_time(at, cell->integer, place->width);
 	else if (cell->type == CELL_ABSENT && place->flags & COLUMN_OPTIONAL)
-		return at;
+		return 0;
 	else if (cell->type > CELL_UNKNOWN)
-		return NULL;
+		return -1;
 	*end++ = separator;
 	if (place->flags & COLUMN_REPEATS)
 		keep_last(place, cell, at, end);
-	return end;
+	return (unsigned int)(end - at);
 }
 
 static void csv_rows(struct printer *printer, struct table *table)
@@ -134,14 +139,15 @@ static void csv_rows(struct printer *printer, struct table *table)
 		char *at = buf_room(out, room);
 
 		for (struct placement *place = first; place < last; place++, cell++) {
-			char *next = put_usual_field(at, place, cell, separator);
+			ssize_t len = put_usual_field(at, place, cell, separator);
 
-			if (!next) {
-				out->len = at - out->data;
-				put_any_field(printer, table, place, cell);
-				next = buf_room(out, room);
+			if (len >= 0) {
+				at += len;
+				continue;
 			}
-			at = next;
+			out->len = at - out->data;
+			put_any_field(printer, table, place, cell);
+			at = buf_room(out, room);
 		}
 		at -= separator_len;
 		*at++ = '\n';

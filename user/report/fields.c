@@ -66,8 +66,8 @@ static struct column name_column(const char *key, const char *title, int longest
 	int width = MIN(longest, MOST_NAME_WIDTH);
 
 	return (struct column){
-		key, .forms = { { title, MAX(longest, text_width(title)) },
-				{ text_width(title) > width ? "" : title, width } },
+		key, .forms = { FORM(title, MAX(longest, text_width(title)), 0),
+				FORM(text_width(title) > width ? "" : title, width, 0) },
 		PINNED, .flags = COLUMN_LEFT | COLUMN_CUT,
 	};
 }
@@ -270,8 +270,8 @@ struct column metric_column(const struct view *view, const struct binding *bindi
 	int digits = known ? known->forms->width + !!(metric->flags & METRIC_PERCENT) : LEAST_METRIC_WIDTH;
 	struct column column = {
 		binding->id, DATA_DECIMALS,
-		.forms = { { binding->title, MAX(MAX(metric->digits, digits), text_width(binding->title)),
-			     known ? MIN(metric->decimals, 2) : metric->decimals } },
+		.forms = { FORM(binding->title, MAX(MAX(metric->digits, digits), text_width(binding->title)),
+				known ? MIN(metric->decimals, 2) : metric->decimals) },
 		.priority = known ? known->priority : 1,
 		.flags = COLUMN_SQUEEZED,
 	};

@@ -66,7 +66,7 @@ void fields_init(struct field_table *to, const struct layout *layout, const enum
 void fields_free(struct field_table *table);
 void fields_set_result(struct field_table *table, const struct layout *layout,
 		       const struct result *result);
-void fields_set_scope(struct field_table *table, const struct layout *layout, int scope);
+void fields_set_scope(struct field_table *table, const struct layout *layout, int index);
 
 static inline struct cell *fields_add_row(struct field_table *table)
 {

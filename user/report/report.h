@@ -136,7 +136,7 @@ struct placement {
 	struct buf text;	/* what comes before each value */
 	struct cell last;	/* with COLUMN_REPEATS */
 	char last_text[BUF_BLOCK];
-	size_t last_len;
+	unsigned int last_len;
 };
 
 /* Starts as all zero. */

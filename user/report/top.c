@@ -139,7 +139,7 @@ static void init_gauges(const struct top *top, struct table *table)
 	table->drops = true;
 	for (int i = 0; i < NR_GAUGE_COLUMNS; i++)
 		table_add_columns(table, &(struct column){
-			.forms = { { i != G_LIMIT || has_limit ? "" : NULL, widths[i] } },
+			.forms = { FORM(i != G_LIMIT || has_limit ? "" : NULL, widths[i], 0) },
 			.priority = i <= G_AMOUNT ? PRIORITY_PINNED : i >= G_METRICS ? 2 : i == G_HISTORY,
 			.flags = COLUMN_LEFT | (i == G_HISTORY ? COLUMN_ELASTIC : 0),
 		}, 1);
@@ -167,7 +167,7 @@ static void init_tasks(const struct top *top, struct table *table, const struct 
 	enum task_kind by = top->tasks->order.by;
 	char *title = (char *)table_keep(table, task_kind_names[by]);
 	const struct column names[] = {
-		{ .forms = { { by == TASK_THREAD ? "TID" : by == TASK_PROCESS ? "PID" : NULL, 7 } },
+		{ .forms = { FORM(by == TASK_THREAD ? "TID" : by == TASK_PROCESS ? "PID" : NULL, 7, 0) },
 		  .priority = PRIORITY_PINNED },
 		{ .forms = { FORM(title, 15, 0) }, .priority = PRIORITY_PINNED,
 		  .flags = COLUMN_LEFT | COLUMN_ELASTIC | COLUMN_CUT },

@@ -266,7 +266,7 @@ static void name_cause(const struct verdict *verdict)
 	if (mval_of(verdict, verdict->useful)->doubtful ||
 	    (part && mval_of(verdict, part)->doubtful &&
 	     metrics_depth(metrics) <= LAST_BUILT_IN_LEVEL)) {
-		buf_text(out, "No verdict: the nodes are doubtful");
+		buf_text(out, "No verdict: topdown is doubtful");
 		return;
 	}
 	if (top == verdict->useful) {

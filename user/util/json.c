@@ -9,7 +9,7 @@ void jsonw_key(const struct json_writer *json, const char *key)
 {
 	struct buf *out = json->out;
 
-	if (out->len && !strchr("{[ \n", out->data[out->len - 1]))
+	if (out->len && !strchr(" {[\n", out->data[out->len - 1]))
 		buf_text(out, json->compact ? "," : ", ");
 	if (!key)
 		return;
