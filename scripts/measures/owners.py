@@ -51,7 +51,8 @@ def cgroups(guest: Guest) -> Iterator[Row]:
 def lives(guest: Guest) -> Iterator[Row]:
     """peak resident memory through 20,000 and 100,000 brief processes, on this machine"""
     build_tenant()
-    tools = ([f"{TOP}/user/pstat-read", "-a", "--by", "process", "--summary"], ["perf", "stat", "-a"])
+    tools = ([f"{TOP}/user/pstat-read", "-a", "--by", "process", "--summary"],
+             ["perf", "stat", "-a"])
     flags = ["-I", "1000", "-j", "-e", "page-faults", "--", str(TENANT), "parent", "spawn"]
     peaks = {n: [timed([*tool, *flags, str(n), "1"], guest.folder, "faults", 2)[1]
                  for tool in tools] for n in (20_000, 100_000)}

@@ -47,9 +47,16 @@ def pairs_of(choices: Iterable[Choice]) -> set[Pair]:
     return {frozenset(pair) for pair in itertools.combinations(choices, 2)}
 
 
+def counts_machine(row: Row) -> bool:
+    """Whether a flag that is about CPUs has a COMMAND stand for -a."""
+    return row.get("scope", "whole") not in ("whole", "thread") or row.get("source") == "module"
+
+
 def reasons(table: Table, row: Row) -> list[str]:
     """What a refusal of the row may say; nothing if it has to work."""
     found = [table.refused[pair] for pair in pairs_of(row.items()) if pair in table.refused]
+    if row.get("target") == "followed" and counts_machine(row):
+        found += reasons(table, {**row, "target": "machine"})
     # Unless -p names the threads, --per-thread is --by thread.
     if row.get("scope") == "thread" and (row.get("target", "pid") != "pid" or
                                          row.get("source") == "module"):

@@ -71,8 +71,11 @@ def blank_cells(record: Record, records: list[Record], hybrid: bool) -> Iterator
 
 def wrong_traffic(row: Row, records: list[Record], sockets: int) -> Iterator[str]:
     """Each phase moves 1,000 MiB, which its intervals, its totals and the run's all show."""
-    if row["target"] not in ("machine", "cpus") or lists_owners(row) or \
-            row["output"] == "terminal" or \
+    # The table of text has only the rates.
+    in_table = row["output"] in ("text", "terminal") and not any(
+        "read_mib" in record.cells for record in records)
+    if row["target"] not in ("machine", "cpus", "followed") or lists_owners(row) or in_table or \
+            row["privilege"] == "user" or \
             (row["counted"] in ("events", "filter", "metrics") and row["scope"] != "channel"):
         return
     shown = {"intervals": 2, "phases": 4, "timed-phases": 6, "forever": 2}.get(row["time"], 1)
