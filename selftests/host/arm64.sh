@@ -195,7 +195,7 @@ result info
 check_match "info names that core too" '^CPU +Arm Cortex-A72 r' "$out"
 check_match "and finds what still counts" '^GHz and IPC +GHz only' "$out"
 result default
-check_match "the default run has GHz, and how busy the machine is" '^#.* GHz +Busy$' "$out"
+check_match "the default run has GHz, and how busy the machine is" '^#.* Busy +Avg GHz ' "$out"
 check_match "and says why it has no IPC" 'left out: .*; IPC \(the kernel cannot count instructions\)' "$err"
 result memory_loops
 check_eq "the loops of --calibrate touch each byte with NEON, and do not try SVE" "0 NEON" \

@@ -18,6 +18,8 @@ observe()
 
 	: >log
 	pstat "$@" 3>>log
+	# A busy machine may miss a deadline of the real clock.
+	[[ $err != "pstat-read: a gap before "*"no count is lost" ]] || err=''
 	seen="status $status|$out|$err|"
 	[ -z "${after:-}" ] || seen+="after $(eval "$after" 2>&1)|"
 	for file in log "$counters"/{calls,details,targets}; do

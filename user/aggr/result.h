@@ -56,15 +56,15 @@ struct result {
 
 	/* The rest is for totals. Over several runs, all are means. */
 	int nr_runs;			/* 0 for an interval */
+	bool has_phases;		/* their totals follow */
+	bool brief;			/* the marks of @phase have taken much of its time */
 	double elapsed_noise;		/* standard error, seconds */
 	const u64 *durations;		/* of each run; NULL if only their mean is known */
 	struct outcome outcome;		/* .status is the first that was not 0 */
 	u64 disabled;			/* ns in which counting was switched off */
-	bool has_phases;		/* their totals follow */
 	const char *phase;		/* that these totals are of, or NULL */
 	double phase_count;		/* how often that came in a run */
 	const char *flaw;		/* why the selected phase may lack marks, or NULL */
-	bool brief;			/* its marks have taken much of its time */
 };
 
 /* The counts of one scope, per event. */

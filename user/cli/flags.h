@@ -35,6 +35,7 @@ enum rule_kind {
 };
 
 /* Flags are named by their long names, with blanks between. COMMAND is an operand of stat or record. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order in which a row reads */
 struct rule {
 	unsigned int subcommands;
 	const char *flags;

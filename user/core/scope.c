@@ -129,7 +129,7 @@ static int check_aggr(const struct plan *plan, enum aggr aggr)
 	if (aggr == AGGR_TASK && plan->grain != AGGR_TASK)
 		return fail("these counts are not per thread: those take 'record -p' or 'record -t'");
 	if (aggr != AGGR_GLOBAL && aggr != AGGR_TASK && plan->follows && plan->per_task)
-		return fail("these counts follow tasks to any CPU, and cannot be shown per %s",
+		return fail("these counts follow tasks to any CPU, and cannot be shown per %s: record with -a",
 			    aggr_keys[aggr].name);
 	if (aggr_keys[aggr].grain > plan->grain)
 		return fail("these counts were added up per %s, and cannot be shown per %s",

@@ -49,6 +49,7 @@ enum aggr {
 #define MAX_KEY_IDS	4
 
 /* What targets are added up by. Those that agree in its ids fall into one scope. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order in which a row reads */
 struct aggr_key {
 	const char *name;	/* in headings, in flat records, and in --per-NAME */
 	enum aggr grain;	/* how fine it is */

@@ -80,7 +80,8 @@ static void print_table(struct printer *printer, struct table *table)
 	if (is_stream(table) ? !printer->has_header : table->headings)
 		print_header(printer, table);
 	printer->since_header++;
-	printer->syntax->rows(printer, table);
+	if (table->nr_cells)
+		printer->syntax->rows(printer, table);
 }
 
 static noinline void clear_screen(struct printer *printer)

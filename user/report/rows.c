@@ -146,6 +146,7 @@ static void init_event(struct rows *rows, const struct layout *layout, int index
 		.unit.text = xstrdup(event->unit),
 		.name.text = !printed ? xstrdup(event->name) :
 			     xasprintf(event->id.pmu.hybrid ? "%s (%s)" : "%s", PRINTED_LABEL, event->id.pmu.name),
+		.shadows = xcalloc(1, sizeof(struct shadow)),
 		.row = index,
 		.kind = !layout->view->metrics.event_shown[index] ? ROW_NONE : printed ? ROW_PRINTED : ROW_COUNT,
 		.has_rate = !event->gauge && !printed,
