@@ -25,8 +25,9 @@ run "$PSTAT_READ" --td-level 3 -j --metric-only -G web --timeout 400
 check_near "-G: so they are in the vendor's tree" 50 "$(pick frontend_bound '' <<<"$out")" 1
 check_match "which goes to level 3" '"tma_branch_resteers" : [0-9]' "$out"
 kill -KILL "$shop"
-run "$PSTAT_READ" -a --td-level 2 -- timeout 0.3 "$tenant" shop spin
-check_match "the whole machine has the neighbour in its verdict" 'bottleneck is.*(Memory|Core) Bound' "$err"
+# Level 1 fits the counters. Multiplexed events would each see another mix of the two tasks.
+run "$PSTAT_READ" -a --td-level 1 -- timeout 0.3 "$tenant" shop spin
+check_match "the whole machine has the neighbour in its verdict" 'bottleneck is the back end' "$err"
 run "$PSTAT_READ" --task --td-level 2 -- timeout 0.3 "$tenant" shop spin
 check_match "--task blames the front end" 'bottleneck is.*Fetch' "$err"
 run "$PSTAT_READ" --prometheus "$tmp/each.prom" -I 50 -e instructions -G batch -- \

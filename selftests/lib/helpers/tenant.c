@@ -122,9 +122,10 @@ static void bounce(long rounds)
 	if (sched_setaffinity(0, sizeof(one), &one) || pipe(there) || pipe(back))
 		err(EXIT_FAILURE, "cannot set the game up");
 	pid = must_fork();
+	/* There is one ball. With two, the number of switches would be the scheduler's choice. */
 	for (; rounds; rounds--)
-		if (write(pid ? there[1] : back[1], &ball, 1) != 1 ||
-		    read(pid ? back[0] : there[0], &ball, 1) != 1)
+		if (pid ? write(there[1], &ball, 1) != 1 || read(back[0], &ball, 1) != 1 :
+			  read(there[0], &ball, 1) != 1 || write(back[1], &ball, 1) != 1)
 			err(EXIT_FAILURE, "the ball is lost");
 	wait(NULL);
 }
