@@ -18,14 +18,14 @@ $(error kselftest comes from the kernel's source: run scripts/setup, or name a t
 endif
 kselftest := $(kernel_source)/tools/testing/selftests
 
-libraries := libnl-genl-3.0 json-c libzstd ncursesw
+libraries := libnl-genl-3.0 json-c libzstd ncursesw libdw libelf zlib
 # A sanitizer's report needs only the line tables, which are quicker to make.
 CFLAGS ?= -O2 $(if $(SANITIZE),-g1,-g)
 flags := -Wall -Wextra -Werror -Wno-unused-parameter -D_GNU_SOURCE -pthread \
 	-I$(top)/user -I$(top)/include -I$(CURDIR) -isystem $(kselftest) \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(libraries))) \
 	$(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
-LDLIBS := $(shell pkg-config --libs $(libraries)) -lm
+LDLIBS := $(shell pkg-config --libs $(libraries)) -liberty -lm
 
 collections := $(wildcard $(TARGETS))
 in_collections = $(sort $(wildcard $(addsuffix /$(1),$(collections))))

@@ -7,13 +7,13 @@ O ?= .
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-PACKAGES := libnl-genl-3.0 json-c libzstd ncursesw
+PACKAGES := libnl-genl-3.0 json-c libzstd ncursesw libdw libelf zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes
 
 PSTAT_CPPFLAGS = -D_GNU_SOURCE -I. -I../include \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
 PSTAT_CFLAGS = -std=gnu11 $(WARNINGS)
-PSTAT_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -lrt -pthread
+PSTAT_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -lm -lrt -pthread
 
 # Not the default: a newer compiler's new warning must not stop a user's build.
 ifdef WERROR
@@ -47,7 +47,7 @@ $(O)/%.o: %.c | check-libraries
 
 check-libraries:
 	@$(PKG_CONFIG) --exists $(PACKAGES) || { \
-		echo "pstat-read needs pkg-config and the headers of $(PACKAGES)."; \
+		echo "pstat-read needs pkg-config and the headers of $(PACKAGES) and libiberty."; \
 		echo "On Debian, scripts/setup installs them."; \
 		exit 1; } >&2
 

@@ -5,10 +5,10 @@
 # shellcheck source=scripts/lib/cache.sh
 . "$top/scripts/lib/cache.sh"
 
-arm64_libraries=(libc6 libgcc-s1 libjson-c5 libncursesw6 libnl-3-200 libnl-genl-3-200
-	libtinfo6 libzstd1)
-arm64_others=(busybox-static libjson-c-dev libncurses-dev libnl-3-dev libnl-genl-3-dev
-	libzstd-dev)
+arm64_libraries=(libbz2-1.0 libc6 libdw1 libelf1 libgcc-s1 libjson-c5 liblzma5 libncursesw6 libnl-3-200
+	libnl-genl-3-200 libtinfo6 libzstd1 zlib1g)
+arm64_others=(busybox-static libdw-dev libelf-dev libiberty-dev libjson-c-dev liblzma-dev libncurses-dev
+	libnl-3-dev libnl-genl-3-dev libzstd-dev zlib1g-dev)
 
 # dpkg-shlibdeps learns a library's package and versions from the DEBIAN folder above it.
 unpack_arm64_root()

@@ -11,7 +11,7 @@ O ?= $(top)/build/fuzz
 TARGETS ?= $(basename $(wildcard *.c))
 CLANG ?= clang
 
-libraries := libnl-genl-3.0 json-c libzstd ncursesw
+libraries := libnl-genl-3.0 json-c libzstd ncursesw libdw libelf zlib
 flags := -O1 -g -Wall -Wextra -Werror -D_GNU_SOURCE -I$(top)/user -I$(top)/include -I$(top)/selftests \
 	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 programs := $(addprefix $(O)/,$(TARGETS))
@@ -25,7 +25,7 @@ build-reader:
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' $(O)/user/libpstat.a
 
 $(programs): $(O)/%: %.c fuzz.h $(O)/user/libpstat.a
-	@$(CLANG) $(flags) -o $@ $< $(O)/user/libpstat.a $(shell pkg-config --libs $(libraries)) -lm
+	@$(CLANG) $(flags) -o $@ $< $(O)/user/libpstat.a $(shell pkg-config --libs $(libraries)) -liberty -lm
 
 clean:
 	rm -rf $(O)

@@ -71,7 +71,7 @@ verdict "$status" "the package builds without a warning, and lintian accepts it"
 package=$out
 check_match "there is no package of the module" '^pstat-read_[0-9.]+_arm64\.deb$' "$(cd "$tmp/debs" && echo *)"
 check_eq "it depends on each library that it links" \
-	"libc6 libjson-c5 libncursesw6 libnl-3-200 libnl-genl-3-200 libtinfo6 libzstd1" \
+	"libc6 libdw1 libelf1 libjson-c5 libncursesw6 libnl-3-200 libnl-genl-3-200 libtinfo6 libzstd1 zlib1g" \
 	"$(dpkg-deb --field "$package" Depends | grep -oP '\S+(?= \(>= )' | sort | xargs)"
 
 # The names are equally long, since the reader copies them while it counts.

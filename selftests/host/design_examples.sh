@@ -34,7 +34,7 @@ sed -e '/^static const struct syntax data_syntaxes/i #include "renderer"' \
 # shellcheck disable=SC2046 # a list of flags
 must cc -Wall -Werror -D_GNU_SOURCE -I"$user" -I"$PSTAT_TOP/include" $(pkg-config --cflags json-c) \
 	-o extended {metrics,families,flags,target,data}.c \
-	"$user"/{cmd/main.o,libpstat.a} $(pkg-config --libs libnl-genl-3.0 json-c libzstd ncursesw) -lm
+	"$user"/{cmd/main.o,libpstat.a} $(pkg-config --libs libnl-genl-3.0 json-c libzstd ncursesw libdw libelf zlib) -liberty -lm
 
 # Five slots in each of 2 G cycles a second.
 machine AuthenticAMD 0x2b 0x0f 1022:ffff 1

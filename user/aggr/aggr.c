@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "aggr/aggr.h"
+#include "aggr/sample_view.h"
 
 static int sink_said(struct aggregate *aggr, int answer)
 {
@@ -73,12 +74,17 @@ int aggr_init(struct aggregate *aggr, const struct plan *plan, const struct sele
 		.generation = plan->targets.generation,
 		.deadline = plan->start,
 		.in_parts = selection->phase,
+		.samples = NO_SAMPLES,
 	};
 	delta_init(&aggr->delta, plan);
 	err = add_view(aggr, VIEW_SHOWN, plan, selection->aggr);
 	if (!err && selection->aggr == AGGR_CHANNEL && selection->metrics.selected.nr &&
 	    !has_asked(&aggr->views->metrics))
 		return refuse_usage("--per-channel shows only memory traffic: drop -M, or use --per-socket");
+	if (!err && (selection->order.key || plan->sampling.awaits_focus)) {
+		aggr->views->samples = xcalloc(1, sizeof(struct sample_view));
+		err = sample_view_init(aggr->views->samples, plan, &selection->order);
+	}
 	return err ?: selection->order.by ? add_task_views(aggr) : 0;
 }
 
@@ -194,6 +200,7 @@ static int show(struct aggregate *aggr, const struct targets *targets, const str
 	result = compute(aggr, VIEW_SHOWN, interval, aggr->for_rows);
 	result.targets = targets;
 	result.tasks = aggr->tasks;
+	result.samples = &aggr->samples;
 	result.sockets = aggr->views->sockets == aggr->views ? &result : NULL;
 	if (aggr->shows_sockets && aggr->whole.nr_views > VIEW_SOCKETS) {
 		sockets = compute(aggr, VIEW_SOCKETS, by_socket, false);
@@ -205,6 +212,8 @@ static int show(struct aggregate *aggr, const struct targets *targets, const str
 	for (struct sink *sink = aggr->sinks; sink; sink = sink->next)
 		if (sink->ops->interval && sink_said(aggr, sink->ops->interval(sink, &result)))
 			return -1;
+	if (aggr->views->samples)
+		samples_clear(&aggr->samples);
 	return 0;
 }
 
@@ -245,6 +254,18 @@ static noinline void add_by_task(struct aggregate *aggr, const struct targets *t
 		task_view_add(view->tasks[view->by], &aggr->whole.tasks[view->by], targets, gain);
 	if (phase)
 		task_view_add(view->tasks[view->by], &phase->tasks[view->by], targets, gain);
+}
+
+static noinline void add_samples(struct aggregate *aggr, const struct samples *samples)
+{
+	struct totals *phase = aggr->phases.current ? aggr->phases.current->totals : NULL;
+
+	if (aggr->selection.merge)
+		samples_add(&aggr->samples, samples);
+	if (!aggr->skips_totals)
+		samples_add(&aggr->whole.samples, samples);
+	if (phase)
+		samples_add(&phase->samples, samples);
 }
 
 static noinline void add_by_phase(struct aggregate *aggr, const struct targets *targets,
@@ -339,6 +360,8 @@ static int add_snapshot(struct aggregate *aggr, const struct record *record)
 
 	if (aggr->views->by && wanted && phases_in_selected(&aggr->phases))
 		add_by_task(aggr, record->targets, gain);
+	if (record->samples && aggr->views->samples && wanted && phases_in_selected(&aggr->phases))
+		add_samples(aggr, record->samples);
 	aggr->in_parts |= snapshot->on_demand;
 	if (aggr->in_parts)
 		add_by_phase(aggr, record->targets, gain);
@@ -519,6 +542,10 @@ int aggr_close(struct aggregate *aggr, bool failed)
 		free(aggr->views->tasks[kind]);
 		hist_free(&aggr->tasks[kind]);
 	}
+	if (aggr->views->samples)
+		sample_view_free(aggr->views->samples);
+	free(aggr->views->samples);
+	samples_free(&aggr->samples);
 	for (int i = 0; i < NR_VIEWS; i++) {
 		interval_free(&aggr->merged[i]);
 		free(aggr->mvals[i]);

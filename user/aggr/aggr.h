@@ -25,6 +25,7 @@ struct aggregate {
 	u64 deadline, seq;	/* of the last snapshot that ended an interval */
 	bool in_parts;		/* intervals have several gains, or gains that are left out */
 	struct hist tasks[NR_TASK_KINDS];	/* of the interval */
+	struct samples samples;	/* the same */
 	struct interval merged[NR_VIEWS];
 	struct metric_value *mvals[NR_VIEWS];
 	const struct binding *of_peak[NR_VIEWS];	/* until the peak has been exceeded */
@@ -56,6 +57,8 @@ static inline bool aggr_satisfied(const struct aggregate *aggr)
 
 /* Recognise an unread input by its content. NULL after printing an error. */
 struct replay *replay_open(struct input *in);
+/* Fails, with a message, unless the file has samples that can be added up by @key. */
+int replay_check_key(const struct replay *replay, enum sort_key key);
 /* Begin an aggregate of replay->plan, and add the whole file. */
 int aggr_replay(struct aggregate *aggr, struct replay *replay, struct sink *sinks);
 

@@ -13,6 +13,16 @@ struct replay *replay_open(struct input *in)
 	return is_recording ? recording_open(in) : import_open(in);
 }
 
+int replay_check_key(const struct replay *replay, enum sort_key key)
+{
+	const struct sampling *sampling = &replay->plan.sampling;
+
+	if (sampling->plan && (key != SORT_DATA || sampling->key == SORT_DATA))
+		return 0;
+	return fail("%s has no samples%s: those take 'record --by %s'", replay->in->name,
+		    sampling->plan ? " with data" : "", sort_key_words[key]);
+}
+
 static int drain(struct aggregate *aggr, struct replay *replay)
 {
 	/* Whoever feeds a pipe may be counting now: do not hold lines back. */

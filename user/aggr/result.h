@@ -12,8 +12,10 @@
 /* --by, --limit and --sort; 0 where not given. */
 struct order {
 	enum task_kind by;
+	enum sort_key key;	/* of samples */
 	int limit;
 	const char *sort;
+	bool no_merge;		/* each kind of core has its own column of samples */
 };
 
 /* What is wanted of a run. All zero: the whole of every run, for the whole machine, as totals only. */
@@ -28,6 +30,7 @@ struct selection {
 };
 
 struct hist;
+struct sample_view;
 struct task_view;
 
 /* The scopes of one key, and their metrics. It stays the same from the first interval to the last. */
@@ -44,6 +47,7 @@ struct view {
 	/* With --by: */
 	enum task_kind by;
 	struct task_view *tasks[NR_TASK_KINDS];	/* for each kind that the plan is split by */
+	struct sample_view *samples;	/* if they are to be shown; or NULL */
 };
 
 struct result {
@@ -53,6 +57,7 @@ struct result {
 	const struct result *sockets;	/* the same for view->sockets, or NULL */
 	const struct targets *targets;	/* of an interval: those that there are at its end */
 	struct hist *tasks;		/* with --by: per kind */
+	const struct samples *samples;	/* with view->samples; those of several runs are added up */
 
 	/* The rest is for totals. Over several runs, all are means. */
 	int nr_runs;			/* 0 for an interval */
@@ -66,6 +71,12 @@ struct result {
 	double phase_count;		/* how often that came in a run */
 	const char *flaw;		/* why the selected phase may lack marks, or NULL */
 };
+
+/* The ns that its samples are of. */
+static inline u64 result_sampled_time(const struct result *result)
+{
+	return result->interval->duration * (result->nr_runs ?: 1);
+}
 
 /* The counts of one scope, per event. */
 static inline const struct value *result_values(const struct result *result, int scope)

@@ -8,6 +8,7 @@ void totals_init(struct totals *totals, const struct view *views, int nr_views,
 	*totals = (struct totals){
 		.views = views,
 		.nr_views = nr_views,
+		.samples = NO_SAMPLES,
 		.is_one_total = !selection->merge && !selection->from && !selection->to,
 	};
 	for (int i = 0; i < nr_views; i++) {
@@ -30,6 +31,7 @@ void totals_free(struct totals *totals)
 	}
 	for (int kind = 0; kind < NR_TASK_KINDS; kind++)
 		hist_free(&totals->tasks[kind]);
+	samples_free(&totals->samples);
 	counts_free(&totals->pending);
 	counts_free(&totals->so_far);
 	*totals = (struct totals){};
@@ -97,6 +99,7 @@ struct result *totals_finish(struct totals *totals, struct result results[NR_VIE
 	for (int i = 0; i < totals->nr_views; i++)
 		summary_finish(&totals->of[i].summary, &results[i]);
 	results->tasks = totals->tasks;
+	results->samples = &totals->samples;
 	if (totals->nr_views > VIEW_SOCKETS)
 		results->sockets = &results[VIEW_SOCKETS];
 	else if (totals->views->sockets == totals->views)

@@ -22,6 +22,7 @@ struct totals {
 	int nr_views;
 	struct scope_totals of[NR_VIEWS];
 	struct hist tasks[NR_TASK_KINDS];	/* with --by: only that kind is kept */
+	struct samples samples;	/* of all runs */
 	struct counts pending;	/* what was added since the last deadline */
 	bool has_pending;
 	bool counted;		/* it has a step in this run */

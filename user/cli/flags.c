@@ -12,6 +12,7 @@
 #define ALL	(~0U)
 
 #define MAX_RUNS	100000
+#define MAX_HZ		1000000
 #define DAY_MS		(UINT64_C(24) * 3600 * 1000)
 #define MAX_SIZE_MIB	(UINT64_C(1024) * 1024)
 
@@ -31,6 +32,7 @@ const struct subcommand subcommands[] = {
 	  "  pstat-read -I 500                     DRAM traffic and topdown, twice a second\n"
 	  "  pstat-read -- ./bench                 the totals of a command and its children\n"
 	  "  pstat-read --td-level 3 -- ./bench    and what it stalls on\n"
+	  "  pstat-read --by line -- ./bench       and where in its code\n"
 	  "  pstat-read --top                      who causes the traffic, on a live screen\n"
 	  "  pstat-read -a -I 100 -x, -e cycles    events of the machine, as perf's CSV\n" },
 	{ "record", "[[--] COMMAND...]", "count, print and store a run",
@@ -96,12 +98,20 @@ const struct flag flags[] = {
 	{ "cgroup", 'G', LIVE, "LIST", "only this cgroup, or one for each event", TO(take_cgroups, cgroups) },
 	{ "cgroup", 'G', CMD_REPORT, "NAME", "show only this cgroup", TO(take_cgroups, cgroups) },
 	{ "for-each-cgroup", 0, LIVE, "LIST", "every event in each; takes patterns", TEXT(each_cgroup) },
-	{ "by", 0, SHOW, "process|thread|cgroup", "a line for each", TO(take_by, selection.order.by) },
+	{ "by", 0, SHOW, "process|thread|cgroup|function|line|data", "a line for each",
+	  TO(take_by, selection.order) },
+	{ "by", 0, CMD_DIFF, "function|line|data", "compare the samples of each", TO(take_by, selection.order) },
 	{ "limit", 0, SHOW, "N", "with --by, add up all but the first N",
 	  NUMBER(take_limit, selection.order.limit, 0, MAX_LIMIT) },
-	{ "sort", 0, SHOW, "ID", "with --by, sort by this metric", TEXT(selection.order.sort) },
+	{ "sort", 0, SHOW, "ID", "with --by, sort by this metric or event", TEXT(selection.order.sort) },
 	{ "resctrl", 0, LIVE, NULL, "with --by, measure traffic where the CPU can", SWITCH(resctrl) },
 	{ "top", 0, CMD_STAT, NULL, "a full-screen view of who causes the traffic", SWITCH(top) },
+
+	TOPIC("sampling", "where in the code, with --by function, line or data"),
+	{ "freq", 'F', COUNT, "HZ", "take so many samples a second (3989)", NUMBER(take_int, sampling.frequency, 1, MAX_HZ) },
+	{ "children", 'g', SHOW, NULL, "add callers, and inclusive figures", SWITCH(has_children) },
+	{ "call-graph", 0, LIVE, "fp|dwarf", "the same; dwarf needs no frame pointers", TO(take_call_graph, sampling) },
+	{ "folded", 0, CMD_REPORT, "FILE", "write the stacks for flame graph tools", TEXT(folded) },
 
 	TOPIC("memory", "its limit, and power"),
 	{ "peak", 0, SHOW, "MIB_PER_S|auto", "hold the traffic against this", TO(take_peak, peak) },
@@ -207,7 +217,7 @@ const struct rule rules[] = {
 	{ COUNT, "all-user all-kernel", ONE_OF, NULL, NULL },
 	{ ALL, "field-separator json-output markdown", ONE_OF, NULL, NULL },
 	{ CMD_STAT | CMD_REPORT, "output log-fd", ONE_OF, NULL, NULL },
-	{ CMD_DIFF, "repeat warmup keep show-output pre post all-cpus cpu event topdown td-level detailed null all-user all-kernel no-multiplex power",
+	{ CMD_DIFF, "repeat warmup keep show-output pre post all-cpus cpu event topdown td-level detailed null all-user all-kernel no-multiplex power freq",
 	  NEEDS, "run", "is for measuring two commands" },
 	{ CMD_STAT, "no-save", NEEDS, "calibrate", "is for a calibration" },
 	{ LIVE, "task", NEEDS, "COMMAND", "follows a workload" },
@@ -216,7 +226,7 @@ const struct rule rules[] = {
 	{ LIVE, "table", NEEDS, "repeat", "lists the runs of -r" },
 	{ LIVE, "interval-count", NEEDS, "interval-print prometheus", "counts the intervals of -I" },
 	{ SHOW, "append", NEEDS, "output log-fd", "needs a file" },
-	{ LIVE, "limit sort resctrl", NEEDS, "by top per-thread", "is for --by and --top" },
+	{ LIVE, "limit sort resctrl", NEEDS, "by top per-thread freq children call-graph", "is for --by and --top" },
 	{ LIVE, "per-thread", NEEDS, "all-cpus cpu COMMAND by " TARGETS, "needs to know whose threads" },
 	{ CMD_DIFF, "power", NEEDS, "all-cpus cpu", "is for a whole machine" },
 
@@ -226,13 +236,13 @@ const struct rule rules[] = {
 	{ COUNT, "null", EXCLUDES, "event detailed topdown td-level metrics metric peak power per-channel by top",
 	  "counts nothing" },
 	{ LIVE, "task", EXCLUDES, "all-cpus cpu", "leaves the machine out" },
-	{ LIVE, "by", EXCLUDES, SCOPES, "has a line for each task or cgroup" },
+	{ LIVE, "by", EXCLUDES, SCOPES, "has a line for each task, cgroup or place" },
 	{ LIVE, "peak power per-channel", EXCLUDES, TARGETS,
 	  "is for a whole machine, and cannot follow a task or cgroup" },
 	{ LIVE, "task pid tid", EXCLUDES, CPU_SCOPES, "follows tasks to any CPU" },
 	{ SHOW, "per-channel", EXCLUDES, "power topdown td-level", "shows only memory traffic" },
 	{ LIVE, "by", EXCLUDES, "for-each-cgroup", "looks inside only one cgroup, that of -G" },
-	{ LIVE, "by", EXCLUDES, "repeat no-multiplex", "cannot match the tasks of several runs" },
+	{ LIVE, "by", EXCLUDES, "no-multiplex", "cannot match the tasks of several runs" },
 	{ LIVE, "no-multiplex", EXCLUDES, "pid tid", "needs the same work in each run" },
 	{ LIVE, "no-multiplex", EXCLUDES, "interval-print prometheus", "gives only totals" },
 	{ LIVE, "no-multiplex", EXCLUDES, "metric-no-group", "counts in groups" },
@@ -242,5 +252,7 @@ const struct rule rules[] = {
 	{ SHOW, "table interval-clear", EXCLUDES, "field-separator json-output", "is for text" },
 	{ CMD_REPORT, "svg", EXCLUDES, "output no-aggr per-core per-cluster per-cache per-die per-node per-thread per-channel",
 	  "plots the whole machine and prints nothing" },
+	{ CMD_REPORT, "folded", EXCLUDES, "output log-fd svg field-separator json-output interval-print limit",
+	  "writes all the stacks and prints nothing" },
 	{}
 };

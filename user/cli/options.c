@@ -61,7 +61,7 @@ static const struct {
 } perf_only[] = {
 	{ 'b', "bpf-prog", NULL },
 	{ 0, "metric-no-merge", NO_METRICS }, { 0, "metric-no-threshold", NO_METRICS },
-	{ 'g', "group", "write the group as -e '{a,b}'" },
+	{ 0, "group", "write the group as -e '{a,b}'" },
 	{ 0, "percore-show-thread", "use --per-core" },
 	{ 0, "cputype", "choose the CPUs with -C" },
 	{ 'T', "transaction", NULL }, { 0, "iostat", NULL }, { 0, "smi-cost", NULL },
@@ -184,6 +184,7 @@ static int check_values(const struct options *options)
 {
 	enum aggr aggr = options->selection.aggr, store = options->storage.store;
 	enum task_kind by = options->selection.order.by;
+	enum sort_key key = options->selection.order.key;
 
 	if (options->cgroups.nr > 1 && options->subcommand == CMD_REPORT)
 		return fail("-G shows one cgroup of the file: name only one");
@@ -191,12 +192,12 @@ static int check_values(const struct options *options)
 		return 0;
 	if (options->top && !isatty(STDOUT_FILENO))
 		return fail("--top needs a terminal: use --by process for lines of text, or --topdown for topdown");
-	if (by && options->cgroups.nr > 1)
+	if ((by || key) && options->cgroups.nr > 1)
 		return fail("--by looks inside one cgroup: name only that, with -G; --by cgroup shows them all");
 	if (by && options->prometheus && by != TASK_CGROUP)
 		return fail("--prometheus would make a series of each %s that ever runs: use --by cgroup",
 			    task_kind_names[by]);
-	if (!by && (options->selection.order.limit || options->selection.order.sort || options->resctrl))
+	if (!by && !key && (options->selection.order.limit || options->selection.order.sort || options->resctrl))
 		return fail("--limit, --sort and --resctrl are for --by and --top: add --by thread");
 	if (options->style.clears && !options->interval)
 		return fail("--interval-clear is for the intervals of -I: add -I MS");
@@ -265,7 +266,7 @@ static void settle(struct options *options)
 	}
 	if (options->command && !options->task && !options->null && !names_the_machine(options)) {
 		options->task = true;
-		options->with_machine = !selection->order.by && selection->aggr != AGGR_TASK;
+		options->with_machine = !selection->order.by && !selection->order.key && selection->aggr != AGGR_TASK;
 	}
 	/* Where perf opens events on every thread that there is, --by also has those that come later. */
 	if (selection->aggr == AGGR_TASK && !options->pids && !options->tids)
@@ -285,6 +286,37 @@ static void settle(struct options *options)
 	selection->merge = options->interval != 0;
 }
 
+/* The flags that only make sense for counts. */
+#define NOT_WITH_SAMPLES	"topdown td-level metrics metric detailed null no-multiplex metric-no-group resctrl " \
+				"peak power store prometheus svg for-each-cgroup no-scale no-aggr per-core per-cluster " \
+				"per-cache per-die per-socket per-node per-thread per-channel markdown significant fail-if"
+
+/* As with perf record, a flag of sampling asks for a profile. These rules depend on the value of --by. */
+static int check_sampling(const struct parser *parser)
+{
+	const char *implying = "children call-graph freq folded", *excluded = NOT_WITH_SAMPLES;
+	struct options *options = parser->options;
+	struct order *order = &options->selection.order;
+	char *flag = next_given(parser, &implying), *other = NULL;
+	int err = 0;
+
+	order->no_merge = options->no_merge;
+	if (options->has_children && !options->sampling.call_graph)
+		options->sampling.call_graph = CALL_GRAPH_FP;
+	if (flag && order->by && !options->top)
+		err = fail("%s is for samples, and --by %s has counts: use --by function", flag, task_kind_names[order->by]);
+	if (flag && !order->key && !options->top && options->subcommand != CMD_REPORT)
+		order->key = SORT_FUNCTION;
+	if (!err && !options->top && (order->key || flag))
+		other = next_given(parser, &excluded);
+	if (other)
+		err = fail("%s%s takes samples, which have no counts, metrics or scopes: drop it, or %s", flag ?: "--by ",
+			   flag ? "" : sort_key_words[order->key], other);
+	free(other);
+	free(flag);
+	return err;
+}
+
 static int check(struct parser *parser)
 {
 	struct options *options = parser->options;
@@ -298,12 +330,15 @@ static int check(struct parser *parser)
 	for (const struct rule *rule = rules; rule->flags; rule++)
 		if (rule->subcommands & options->subcommand && check_rule(parser, rule))
 			return -1;
+	if (check_sampling(parser))
+		return -1;
 	if (options->subcommand & CMD_LIVE)
 		settle(options);
 	/* --per-thread has become --by, and is held to that flag's rules. */
 	if (options->selection.order.by && options->subcommand & CMD_LIVE &&
 	    (options->nr_runs != 1 || options->no_multiplex || options->each_cgroup || options->null))
-		return fail("a line for each thread cannot match the tasks of several runs or cgroups, and needs counts: drop -r, --no-multiplex, --for-each-cgroup or -n");
+		return fail("a line for each %s cannot match the tasks of several runs or cgroups, and needs counts: drop -r, --no-multiplex, --for-each-cgroup or -n",
+			    task_kind_names[options->selection.order.by]);
 	return check_values(options);
 }
 

@@ -47,6 +47,8 @@ struct options {
 	bool no_scale;
 	bool power;
 	bool auto_peak;
+	struct sampling sampling;	/* without its key and its plan */
+	bool has_children;
 	double peak;		/* MiB/s; 0 if none was given */
 
 	/* For whom */
@@ -88,6 +90,7 @@ struct options {
 	struct storage storage;
 	const char *prometheus;
 	const char *svg;
+	const char *folded;
 
 	/* In place of counting */
 	const char *mark;
@@ -117,6 +120,12 @@ static inline bool options_follow_tasks(const struct options *options)
 static inline bool options_name_cgroups(const struct options *options)
 {
 	return options->cgroups.nr || options->each_cgroup;
+}
+
+/* Whether it asks for a profile, which has nothing but samples. */
+static inline bool options_sample(const struct options *options)
+{
+	return options->selection.order.key && !options->top;
 }
 
 /* The GROUP_* of metrics that the flags ask for. */

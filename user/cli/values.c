@@ -11,6 +11,8 @@
 #include "metrics/compiler.h"
 #include "cli/flags.h"
 
+#define MAX_STACK_SIZE	65528	/* the kernel's limit */
+
 /* Each function here has every parameter of a take_fn, and few need them all. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
@@ -177,10 +179,28 @@ int take_store(struct options *options, const struct flag *flag, void *to)
 
 int take_by(struct options *options, const struct flag *flag, void *to)
 {
+	struct order *order = to;
 	int index;
 
-	*(enum task_kind *)to = task_kind_of(optarg);
+	order->by = task_kind_of(optarg);
+	for (order->key = SORT_DATA; order->key && strcmp(optarg, sort_key_words[order->key]) != 0;)
+		order->key--;
 	return take_word(options, flag, &index);
+}
+
+/* As in perf, "dwarf,SIZE" says how much of the stack each sample copies. */
+int take_call_graph(struct options *options, const struct flag *flag, void *to)
+{
+	const char *size = skip_prefix(optarg, "dwarf,");
+	struct sampling *sampling = to;
+	u64 bytes = 0;
+
+	sampling->call_graph = strcmp(optarg, "fp") ? CALL_GRAPH_DWARF : CALL_GRAPH_FP;
+	if (size ? !parse_u64(size, 10, &bytes) || !bytes || bytes > MAX_STACK_SIZE :
+		   strcmp(optarg, call_graph_words[sampling->call_graph]) != 0)
+		return refuse_value(flag, "fp, dwarf, or dwarf,SIZE with up to 65528 bytes of the stack");
+	sampling->stack_size = (int)roundup(bytes, sizeof(u64));
+	return 0;
 }
 
 int take_limit(struct options *options, const struct flag *flag, void *to)

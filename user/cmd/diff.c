@@ -48,15 +48,22 @@ static int check_operands(const struct options *options)
 	return 0;
 }
 
-static int compare_inputs(struct comparison *comparison, struct input inputs[NR_SETS])
+/* Recordings with samples also have their time, which is compared where a flag is only for counts. */
+static bool has_profile(const struct options *options, const struct replay *replay)
+{
+	const struct metric_choice *metrics = &options->selection.metrics;
+
+	return !replay || options->selection.order.key ||
+	       (replay->plan.sampling.plan && !options->gates.nr && !metrics->selected.nr && !metrics->defined.nr &&
+		!options->significant && options->style.syntax != &markdown_syntax);
+}
+
+static int compare_opened(struct comparison *comparison, struct input inputs[NR_SETS], struct replay *replays[NR_SETS])
 {
 	const struct options *options = comparison->options;
 	const struct metric_choice *metrics = &options->selection.metrics;
-	int old = import_is_profile(&inputs[OLD]);
-	int new = old < 0 ? -1 : import_is_profile(&inputs[NEW]);
+	bool old = has_profile(options, replays[OLD]), new = has_profile(options, replays[NEW]);
 
-	if (new < 0)
-		return EXIT_FAILURE;
 	if (old != new) {
 		note("%s is a profile and %s holds counts: compare two of a kind",
 		     inputs[old ? OLD : NEW].name, inputs[old ? NEW : OLD].name);
@@ -71,7 +78,26 @@ static int compare_inputs(struct comparison *comparison, struct input inputs[NR_
 		     options->style.syntax == &markdown_syntax ? "markdown" : "significant");
 		return EXIT_USAGE;
 	}
-	return old ? diff_profiles(options, inputs) : diff_counts(comparison, inputs);
+	return old ? diff_profiles(options, inputs, replays) : diff_counts(comparison, replays);
+}
+
+/* A profile that perf has printed gets no replay. */
+static int compare_inputs(struct comparison *comparison, struct input inputs[NR_SETS])
+{
+	struct replay *replays[NR_SETS] = {};
+	int status = 0;
+
+	for (int set = OLD; !status && set < NR_SETS; set++) {
+		int is_printed = import_is_profile(&inputs[set]);
+
+		replays[set] = is_printed ? NULL : replay_open(&inputs[set]);
+		status = is_printed > 0 || replays[set] ? 0 : EXIT_FAILURE;
+	}
+	status = status ?: compare_opened(comparison, inputs, replays);
+	for (int set = OLD; set < NR_SETS; set++)
+		if (replays[set])
+			source_close(&replays[set]->source);
+	return status;
 }
 
 /* Messages call the files by @names, or with NULL by their paths. */

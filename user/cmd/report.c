@@ -30,16 +30,16 @@ static bool reveal(const struct plan *plan, bool *hidden, const char *name)
 	return found;
 }
 
-static int no_such_event(const struct replay *replay, const char *name)
+static int no_such_event(const struct replay *replay, const struct plan *plan, const char *name)
 {
 	struct buf held = {};
 
-	for (int i = 0; i < replay->plan.nr_events; i++) {
-		if (replay->plan.events[i].head != i ||
-		    replay->plan.events[i].id.traits & EVENT_PRINTED)
+	for (int i = 0; i < plan->nr_events; i++) {
+		if (plan->events[i].head != i ||
+		    plan->events[i].id.traits & EVENT_PRINTED)
 			continue;
 		buf_text(&held, held.len ? ", " : "");
-		buf_label(&held, replay->plan.events[i].name, 0);
+		buf_label(&held, plan->events[i].name, 0);
 	}
 	note("%s has no event '%s'; it has %s", replay->in->name, name,
 	     held.len ? buf_string(&held) : "only metrics");
@@ -47,21 +47,21 @@ static int no_such_event(const struct replay *replay, const char *name)
 	return -1;
 }
 
-static int reveal_list(const struct replay *replay, bool *hidden, const char *list)
+static int reveal_list(const struct replay *replay, const struct plan *plan, bool *hidden, const char *list)
 {
 	struct event_list events;
 	int err;
 
 	/* Try the whole text as one name first: a label from name= need not parse as a list. */
-	if (!strchr(list, ',') && reveal(&replay->plan, hidden, list))
+	if (!strchr(list, ',') && reveal(plan, hidden, list))
 		return 0;
-	for (int i = 0; i < replay->plan.nr_events; i++)
-		if (!strcmp(replay->plan.events[i].name, list))
-			return !reveal(&replay->plan, hidden, list);
+	for (int i = 0; i < plan->nr_events; i++)
+		if (!strcmp(plan->events[i].name, list))
+			return !reveal(plan, hidden, list);
 	err = event_list_parse(&events, list);
 	for (int i = 0; !err && i < events.nr; i++)
-		if (!reveal(&replay->plan, hidden, events.list[i].label ?: events.list[i].text))
-			err = no_such_event(replay, events.list[i].text);
+		if (!reveal(plan, hidden, events.list[i].label ?: events.list[i].text))
+			err = no_such_event(replay, plan, events.list[i].text);
 	event_list_free(&events);
 	return err;
 }
@@ -75,6 +75,34 @@ struct showing {
 	struct layout_options layout;
 };
 
+/* A profile is shown as one, unless -a asks for what was counted beside it. */
+static int select_samples(struct showing *showing)
+{
+	const struct options *options = showing->options;
+	const struct replay *replay = showing->replay;
+	const struct sampling *sampling = &showing->plan->sampling;
+	struct order *order = &showing->selection.order;
+	bool hidden[MAX_SAMPLED];
+	int err;
+
+	if (!order->key && !options->folded && !options->has_children &&
+	    (!sampling->plan || order->by || options->all_cpus || options->has_aggr || options->svg ||
+	     options->selection.metrics.selected.nr || options->selection.metrics.topdown))
+		return 0;
+	order->key = order->key ?: sampling->key ?: SORT_FUNCTION;
+	err = replay_check_key(replay, order->key);
+	if (!err && options->has_children && !sampling->call_graph)
+		return fail("%s has no callers: those take 'record -g', or 'record --call-graph dwarf'", replay->in->name);
+	memset(hidden, options->events.nr > 0, sizeof(hidden));
+	for (int i = 0; !err && i < options->events.nr; i++)
+		err = reveal_list(replay, sampling->plan, hidden, options->events.list[i]);
+	for (int i = 0; !err && i < sampling->plan->nr_events; i++)
+		sampling->plan->events[i].unsupported |= hidden[i];
+	if (!err && !plan_has_supported(sampling->plan))
+		return fail("%s has no samples of those events: its machine lacked them", replay->in->name);
+	return err;
+}
+
 /* @hidden has a flag for each event. */
 static int select_events(struct showing *showing, bool *hidden)
 {
@@ -84,7 +112,7 @@ static int select_events(struct showing *showing, bool *hidden)
 	struct plan *plan = showing->plan;
 	int err = 0;
 
-	if (!options->events.nr) {
+	if (!options->events.nr || showing->selection.order.key) {
 		plan->request = choice->selected.nr ? REQUEST_METRICS : plan->request;
 		choice->narrows_events = true;
 		return 0;
@@ -94,7 +122,7 @@ static int select_events(struct showing *showing, bool *hidden)
 	for (int i = 0; i < plan->nr_events; i++)
 		hidden[i] = !(choice->topdown && catalog_is_topdown(&plan->machine.cpu, &plan->events[i].id));
 	for (int i = 0; !err && i < options->events.nr; i++)
-		err = reveal_list(replay, hidden, options->events.list[i]);
+		err = reveal_list(replay, plan, hidden, options->events.list[i]);
 	return err;
 }
 
@@ -132,6 +160,8 @@ static int select_tasks(struct showing *showing)
 	struct order *order = &showing->selection.order;
 	bool asked = order->by || order->limit || order->sort;
 
+	if (order->key)
+		return 0;
 	if (asked && (!recorded || (order->by && order->by != recorded)))
 		return fail("%s has no line for each %s: those take 'record --by %s'", replay->in->name,
 			    task_kind_names[order->by ?: TASK_PROCESS],
@@ -233,7 +263,7 @@ static void note_groups(const struct options *options, const struct replay *repl
 static int check_output(const struct options *options, const struct input *in)
 {
 	char *redirected = xasprintf("/dev/fd/%d", options->log_fd >= 0 ? options->log_fd : STDOUT_FILENO);
-	int err = refuse_overwrite(options->svg ?: options->output ?: redirected, &in->stat);
+	int err = refuse_overwrite(options->svg ?: options->folded ?: options->output ?: redirected, &in->stat);
 
 	free(redirected);
 	return err;
@@ -255,13 +285,16 @@ static void note_unplotted(const struct options *options)
 static struct sink *make_sink(const struct showing *showing)
 {
 	const struct options *options = showing->options;
-	bool has_columns = layout_has_columns(&showing->layout, style_is_text(&options->style),
+	bool has_columns = !showing->selection.order.key &&
+			   layout_has_columns(&showing->layout, style_is_text(&options->style),
 					      showing->plan->request, showing->selection.order.by);
 	struct renderer *renderer;
 
 	if (options->svg)
 		return timeline_sink(svg_new(options->svg));
-	renderer = options_printer(options, has_columns, options->output, STDOUT_FILENO);
+	renderer = options_printer(options, has_columns, options->folded ?: options->output, STDOUT_FILENO);
+	if (renderer && options->folded)
+		return folded_sink(renderer);
 	return renderer ? layout_sink(&showing->layout, renderer, options->output) : NULL;
 }
 
@@ -296,7 +329,7 @@ static int report(const struct options *options, struct replay *replay)
 		plan_unmerge(&replay->plan);
 	replay->plan.unscaled = options->no_scale;
 	select_groups(&showing);
-	err = check_output(options, replay->in) ?: select_events(&showing, hidden) ?:
+	err = check_output(options, replay->in) ?: select_samples(&showing) ?: select_events(&showing, hidden) ?:
 	      select_intervals(&showing) ?: select_cgroup(&showing) ?: select_tasks(&showing) ?:
 	      select_scope(&showing) ?: adopt_for_file(&replay->plan, &showing.selection.metrics);
 	if (!err) {
@@ -366,7 +399,8 @@ static bool allows_profile(const struct options *options)
 	const struct selection *selection = &options->selection;
 
 	return !options->events.nr && !options->interval && !options->has_aggr &&
-	       !selection->order.by && !selection->order.limit && !selection->order.sort &&
+	       !selection->order.by && !selection->order.key && !options->folded && !options->has_children &&
+	       !selection->order.limit && !selection->order.sort &&
 	       !options->cgroups.nr && !selection->count && !selection->from && !selection->to &&
 	       !selection->phase && !selection->metrics.selected.nr && !selection->metrics.defined.nr &&
 	       !options_groups(options) && !options->output && options->log_fd < 0 && !options->svg;

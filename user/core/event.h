@@ -6,6 +6,7 @@
 #include "core/event_name.h"
 #include "core/memory.h"
 #include "core/pmu.h"
+#include "core/samples.h"
 
 #define MAX_EVENTS	1024
 
@@ -59,7 +60,7 @@ enum timer {
 	TIMER_SWITCHES,		/* a workload's, where perf may not count in the kernel; it has no name */
 };
 
-/* How the kernel is asked for an event. Only a live run has this. */
+/* How the kernel is asked for an event. A recording has only the @period and @last_level of a sampled one. */
 struct encoding {
 	u32 type;
 	u64 config[3];
@@ -76,6 +77,7 @@ struct encoding {
 	int leader;		/* index of its group's leader, or -1 */
 	int place;		/* of its name, among all that the run's lists have */
 	bool last_level;	/* it counts some of the misses that traffic is estimated from */
+	int period;		/* of its samples; 0 if they come at the plan's frequency */
 	bool any_cpu;		/* also wanted on CPUs that come online later */
 };
 
@@ -96,6 +98,7 @@ struct event {
 	int pass;		/* the only run of --no-multiplex that its count is from, from 1; or 0 */
 	bool paced;		/* it is from one too, and is scaled to the cycles of them all */
 	u64 cohort;		/* in perf's output, the same for events multiplexed alike; or 0 */
+	enum precision precision;	/* if it is sampled */
 	struct encoding encoding;
 };
 

@@ -17,6 +17,9 @@ void plan_free(struct plan *plan)
 		free(plan->events[i].unit);
 	}
 	free(plan->events);
+	if (plan->sampling.plan)
+		plan_free(plan->sampling.plan);
+	free(plan->sampling.plan);
 	targets_free(&plan->targets);
 	machine_free(&plan->machine);
 	free(plan->cpu_list);
@@ -117,6 +120,14 @@ bool plan_takes_traffic_from(const struct plan *plan, int index)
 			return false;
 	}
 	return role->driver;
+}
+
+bool plan_has_supported(const struct plan *plan)
+{
+	for (int i = 0; i < plan->nr_events; i++)
+		if (!plan->events[i].unsupported)
+			return true;
+	return false;
 }
 
 bool plan_has_cpu(const struct plan *plan, int cpu)

@@ -57,6 +57,7 @@ struct plan {
 	char mode;		/* --all-user or --all-kernel, as a modifier; or 0 */
 	bool names_mode;	/* the user did not ask for @mode, so the events' names show it */
 	struct formulas formulas;
+	struct sampling sampling;
 
 	/* For whom */
 	struct targets targets;	/* those at the start; a record has the present ones */
@@ -103,6 +104,8 @@ void plan_free(struct plan *plan);
 int plan_add_target(struct plan *plan, struct target_id id);
 int plan_add_event(struct plan *plan, const char *name);
 
+/* Whether the machine has any of its events. */
+bool plan_has_supported(const struct plan *plan);
 bool plan_has_cpu(const struct plan *plan, int cpu);
 
 /* --no-merge: give each PMU of an event that adds up several its own row, as "NAME [PMU]". */

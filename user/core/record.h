@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "core/samples.h"
 #include "core/target.h"
 
 /* Flags describe the time since the last snapshot. Recordings store these three. */
@@ -131,6 +132,7 @@ struct record {
 	/* As they are now. Their generation tells whether any has come or gone. */
 	const struct targets *targets;
 	struct snapshot snapshot;
+	const struct samples *samples;	/* since the snapshot before; NULL if there are none */
 	struct mark mark;
 	struct outcome outcome;
 };

@@ -284,7 +284,7 @@ static void note_shell(const struct comparison *comparison)
 		     1000 * shell);
 }
 
-int diff_counts(struct comparison *comparison, struct input inputs[NR_SETS])
+int diff_counts(struct comparison *comparison, struct replay *replays[NR_SETS])
 {
 	const struct options *options = comparison->options;
 	struct selection selection = options->selection;
@@ -296,8 +296,8 @@ int diff_counts(struct comparison *comparison, struct input inputs[NR_SETS])
 	selection.metrics.topdown = false;
 	selection.metrics.level = 0;
 	selection.metrics.keeps_the_rest = true;
-	status = -(dataset_load(&sets[OLD], &inputs[OLD], &selection) ?:
-		   dataset_load(&sets[NEW], &inputs[NEW], &selection));
+	status = -(dataset_load(&sets[OLD], replays[OLD], &selection) ?:
+		   dataset_load(&sets[NEW], replays[NEW], &selection));
 	if (status)
 		goto free_sets;
 	warn_unlike(comparison);

@@ -479,7 +479,7 @@ bool item_is(const struct item *item, const char *name)
 	       (!strncasecmp(item->name, name, len) && strchr(":", item->name[len]));
 }
 
-int dataset_load(struct dataset *set, struct input *in, const struct selection *selection)
+int dataset_load(struct dataset *set, struct replay *replay, const struct selection *selection)
 {
 	static const struct sink_ops ops = {
 		.begin = collect_begin,
@@ -490,9 +490,7 @@ int dataset_load(struct dataset *set, struct input *in, const struct selection *
 	struct aggregate aggr;
 	int err;
 
-	*set = (struct dataset){ .replay = replay_open(in) };
-	if (!set->replay)
-		return -1;
+	*set = (struct dataset){ .replay = replay };
 	if (adopt_for_file(&set->replay->plan, &selection->metrics))
 		return -1;
 	err = aggr_init(&aggr, &set->replay->plan, selection);
@@ -501,7 +499,7 @@ int dataset_load(struct dataset *set, struct input *in, const struct selection *
 		 * A metric that this file lacks is only noted: the other may have it, and a
 		 * gate on it fails anyway.
 		 */
-		metrics_note_unmet(&aggr.views->metrics, &selection->metrics, in->name);
+		metrics_note_unmet(&aggr.views->metrics, &selection->metrics, replay->in->name);
 		collector.redundant = find_redundant(&aggr.views->metrics);
 		err = aggr_replay(&aggr, set->replay, &collector.sink);
 	}
@@ -511,7 +509,7 @@ int dataset_load(struct dataset *set, struct input *in, const struct selection *
 	if (err)
 		return err;
 	if (set->status)
-		note("warning: the workload in %s failed, with status %d", in->name, set->status);
+		note("warning: the workload in %s failed, with status %d", replay->in->name, set->status);
 	return 0;
 }
 
@@ -526,6 +524,4 @@ void dataset_free(struct dataset *set)
 		mean_free(&set->items[i].mean);
 	}
 	free(set->items);
-	if (set->replay)
-		source_close(&set->replay->source);
 }

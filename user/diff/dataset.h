@@ -72,8 +72,8 @@ bool dataset_is_sound(const struct dataset *set, struct reason *why);
  */
 bool item_is(const struct item *item, const char *name);
 
-/* Returns 0, or -1 or -EXIT_USAGE after printing an error. side_free() is due either way. */
-int dataset_load(struct dataset *set, struct input *in, const struct selection *selection);
+/* Returns 0, or -1 or -EXIT_USAGE after printing an error. It borrows @replay, and dataset_free() is due either way. */
+int dataset_load(struct dataset *set, struct replay *replay, const struct selection *selection);
 void dataset_free(struct dataset *set);
 
 #endif

@@ -4,11 +4,9 @@
 
 #include "diff/change.h"
 #include "diff/diff.h"
-#include "source/import/profile.h"
 
 struct line {
-	const struct profile_entry *entry;	/* of the baseline, if that has it */
-	double overheads[NR_SETS];	/* one may be NAN */
+	const struct profile_entry *entries[NR_SETS];	/* one may be NULL */
 	size_t rank;
 	double result;		/* NAN if there is none */
 };
@@ -47,42 +45,43 @@ static size_t match_entries(const struct options *options, const struct section 
 	for (size_t i = 0; i < old->nr; i++) {
 		const struct profile_entry *entry = &old->entries[i], *other = find_entry(new, entry);
 
-		lines[nr++] = (struct line){
-			entry, { entry->overhead, other ? other->overhead : NAN }, entry->rank,
-			result_of(entry, other, wants_ratio(options))
-		};
+		lines[nr++] = (struct line){ { entry, other }, entry->rank, result_of(entry, other, wants_ratio(options)) };
 	}
 	for (size_t i = 0; i < new->nr && !options->baseline_only; i++) {
 		const struct profile_entry *entry = &new->entries[i];
 
 		if (!find_entry(old, entry))
-			lines[nr++] = (struct line){
-				entry, { NAN, entry->overhead }, old->nr + entry->rank, NAN
-			};
+			lines[nr++] = (struct line){ { NULL, entry }, old->nr + entry->rank, NAN };
 	}
 	return nr;
 }
 
-/* The last four cells of a row. */
+/* The cells of add_name_columns(). */
 static void put_names(struct table *table, const struct style *style,
 		      const struct profile_entry *entry, const char *event)
 {
 	table_put(table, cell_text(entry->object));
+	table_put(table, entry->file ? table_printf(table, "%s:%u", entry->file, entry->line) : ABSENT_CELL);
 	table_put(table, entry->level && style_is_text(style) ?
 			 table_printf(table, "[%c] %s", entry->level, entry->symbol) :
 			 cell_text(entry->symbol));
 	table_put(table, cell_text(entry->symbol));
 	table_put(table, cell_text(event));
+	table_put(table, entry->file ? cell_text(entry->file) : UNKNOWN_CELL);
+	table_put(table, entry->file ? cell_integer(entry->line) : UNKNOWN_CELL);
 }
 
-/* Add their columns, for a profile of one event or of @several. */
-static void add_name_columns(struct table *table, bool several)
+/* For a profile of one event or of @several. */
+static void add_name_columns(struct table *table, bool several, enum sort_key key)
 {
 	const struct column columns[] = {
 		TEXT_COLUMN("Shared Object", "shared_object"),
-		TEXT_COLUMN("Symbol", NULL),
-		TEXT_COLUMN(NULL, "symbol"),
+		TEXT_COLUMN(key == SORT_LINE ? "Line" : NULL, NULL),
+		TEXT_COLUMN(key == SORT_DATA ? "Data" : "Symbol", NULL),
+		TEXT_COLUMN(NULL, key == SORT_DATA ? "data" : "symbol"),
 		TEXT_COLUMN(several ? "Event" : NULL, "event"),
+		TEXT_COLUMN(NULL, key == SORT_LINE ? "file" : NULL),
+		NUMBER_COLUMN(NULL, key == SORT_LINE ? "line" : NULL),
 	};
 
 	table_add_columns(table, columns, ARRAY_SIZE(columns));
@@ -104,13 +103,18 @@ static int print_table(const struct style *style, struct table *table)
 static void add_line(struct table *table, const struct line *line, const char *event,
 		     const struct options *options)
 {
+	const struct profile_entry *old = line->entries[OLD], *new = line->entries[NEW];
+	bool doubtful = (!old || old->doubtful) && (!new || new->doubtful);
 	const struct style *style = &options->style;
 
-	table_put(table, value_cell(style, line->overheads[OLD], 2, CELL_PERCENT));
-	table_put(table, value_cell(style, line->overheads[NEW], 2, CELL_PERCENT));
-	table_put(table, value_cell(style, line->result, 2,
-				    wants_ratio(options) ? 0 : CELL_SIGNED | CELL_PERCENT));
-	put_names(table, style, line->entry, event);
+	table_put(table, value_cell(style, old ? old->overhead : NAN, 2, CELL_PERCENT | (old && old->doubtful ? CELL_DOUBTFUL : 0)));
+	table_put(table, value_cell(style, new ? new->overhead : NAN, 2, CELL_PERCENT));
+	table_put(table, value_cell(style, line->result, 2, (doubtful ? CELL_DOUBTFUL : 0) |
+				    (wants_ratio(options) ? 0 : CELL_SIGNED | CELL_PERCENT)));
+	put_names(table, style, old ?: new, event);
+	table_put(table, cell_integer(old ? old->samples : 0));
+	table_put(table, cell_integer(new ? new->samples : 0));
+	table_put(table, cell_flag(doubtful));
 }
 
 static void add_lines(struct table *table, const struct options *options,
@@ -147,13 +151,18 @@ static const struct section *counterpart(const struct profile *own, int index,
 }
 
 static int print_profiles(const struct options *options, const struct profile *old,
-			  const struct profile *new)
+			  const struct profile *new, enum sort_key key, bool has_samples)
 {
 	bool several = old->nr > 1 || new->nr > 1, ratio = wants_ratio(options);
 	const struct column columns[] = {
 		NUMBER_COLUMN("Baseline", "old"),
 		NUMBER_COLUMN(NULL, "new"),
 		NUMBER_COLUMN(ratio ? "Ratio" : "Delta", ratio ? "ratio" : "delta"),
+	};
+	const struct column samples[] = {
+		NUMBER_COLUMN(NULL, has_samples ? "old_samples" : NULL),
+		NUMBER_COLUMN(NULL, has_samples ? "new_samples" : NULL),
+		NUMBER_COLUMN(NULL, has_samples ? "doubtful" : NULL),
 	};
 	const char *old_event = old->sections->event, *new_event = new->sections->event;
 	struct table table = {};
@@ -162,7 +171,8 @@ static int print_profiles(const struct options *options, const struct profile *o
 		note("warning: the event differs: %s in the baseline, %s in the new profile",
 		     old_event, new_event);
 	table_add_columns(&table, columns, ARRAY_SIZE(columns));
-	add_name_columns(&table, several);
+	add_name_columns(&table, several, key);
+	table_add_columns(&table, samples, ARRAY_SIZE(samples));
 	for (int i = 0; i < old->nr; i++)
 		add_lines(&table, options, &old->sections[i], counterpart(old, i, new));
 	for (int i = 0; i < new->nr; i++)
@@ -171,21 +181,37 @@ static int print_profiles(const struct options *options, const struct profile *o
 	return print_table(&options->style, &table);
 }
 
-int diff_profiles(const struct options *options, struct input inputs[NR_SETS])
+/* Unless --by says otherwise, two recordings are compared by the key that both were made with. */
+static enum sort_key choose_key(const struct options *options, struct replay *replays[NR_SETS])
 {
-	struct profile old = {}, new = {};
-	int err;
+	bool agree = replays[OLD] && replays[NEW] && replays[OLD]->plan.sampling.key == replays[NEW]->plan.sampling.key;
 
-	if (options->gates.nr || options->selection.from || options->selection.to ||
-	    options->selection.phase) {
+	return options->selection.order.key ?: (agree ? replays[OLD]->plan.sampling.key : SORT_NONE) ?: SORT_FUNCTION;
+}
+
+int diff_profiles(const struct options *options, struct input inputs[NR_SETS], struct replay *replays[NR_SETS])
+{
+	struct selection selection = options->selection;
+	bool are_recordings = replays[OLD] && replays[NEW];
+	struct profile profiles[NR_SETS] = {};
+	int err = 0;
+
+	selection.order.key = choose_key(options, replays);
+	if (!are_recordings && (options->gates.nr || selection.from || selection.to || selection.phase)) {
 		note("%s applies to counts, and these files are profiles",
-		     options->gates.nr ? "--fail-if" : options->selection.phase ? "--phase" : "--time");
+		     options->gates.nr ? "--fail-if" : selection.phase ? "--phase" : "--time");
 		return EXIT_FAILURE;
 	}
-	err = profile_read(&old, &inputs[OLD]) ?: profile_read(&new, &inputs[NEW]) ?:
-	      print_profiles(options, &old, &new);
-	profile_free(&new);
-	profile_free(&old);
+	if (!are_recordings && selection.order.key != SORT_FUNCTION)
+		err = fail("perf's profiles have only functions: drop --by %s", sort_key_words[selection.order.key]);
+	for (int set = OLD; !err && set < NR_SETS; set++)
+		err = replays[set] ? profile_from_samples(&profiles[set], replays[set], &selection) :
+				     profile_read(&profiles[set], &inputs[set]);
+	err = err ?: print_profiles(options, &profiles[OLD], &profiles[NEW], selection.order.key, are_recordings);
+	for (int set = OLD; set < NR_SETS; set++) {
+		err |= replays[set] && profiles[set].damaged;
+		profile_free(&profiles[set]);
+	}
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
@@ -211,7 +237,7 @@ int print_profile(const struct style *style, struct input *in)
 
 	if (!profile_read(&profile, in)) {
 		table_add_columns(&table, &overhead, 1);
-		add_name_columns(&table, profile.nr > 1);
+		add_name_columns(&table, profile.nr > 1, SORT_FUNCTION);
 		for (int i = 0; i < profile.nr; i++)
 			add_ranked(&table, style, &profile.sections[i]);
 		status = print_table(style, &table) ?: profile.damaged;

@@ -14,6 +14,8 @@ static int check_module_can_serve(const struct plan *plan, struct reason *why)
 {
 	if (plan->follows || plan->per_task || plan->split)
 		return refuse(why, -EOPNOTSUPP, "the module counts only whole CPUs: tasks and cgroups take --source direct");
+	if (plan->sampling.plan)
+		return refuse(why, -EOPNOTSUPP, "the module takes no samples: those take --source direct");
 	/* A record may be fetched well after its time, and /proc tells only the present. */
 	for (int i = 0; i < plan->nr_events; i++)
 		if (plan->events[i].encoding.type == TYPE_TIMER &&
@@ -58,6 +60,8 @@ static int open_chosen(struct source **source, enum source_choice *choice,
 	}
 	err = args->plan->split ? source_open_switch(source, args, why) :
 				  source_open_direct(source, args, why);
+	if (!err && args->plan->sampling.plan)
+		err = source_add_sampling(source, args, why);
 	if (attr_is_denied(err))
 		permission_advise(args->plan, module_err, why);
 	return err;
@@ -66,7 +70,7 @@ static int open_chosen(struct source **source, enum source_choice *choice,
 static int open_first(struct source **source, struct source_request *request, struct plan *plan,
 		      struct reason *why)
 {
-	struct open_args args = { .plan = plan, .draft = plan, .sums = request->sums };
+	struct open_args args = { .plan = plan, .draft = plan, .sums = request->sums, .symbolizer = request->symbolizer };
 	int err = open_chosen(source, &request->choice, &args, why);
 
 	/* A sum that lacks one controller would be wrong. */
@@ -115,7 +119,7 @@ int source_open(struct source **source, struct source_request *request, struct p
 
 struct source *source_reopen(const struct source_request *request, const struct plan *plan, int set)
 {
-	struct open_args args = { .plan = plan, .set = set, .sums = request->sums };
+	struct open_args args = { .plan = plan, .set = set, .sums = request->sums, .symbolizer = request->symbolizer };
 	enum source_choice choice = request->choice;
 	struct source *source = NULL;
 	struct reason why;

@@ -4,7 +4,7 @@
 #define PSTAT_LIVE_CHOICE_H
 
 #include "metrics/metrics.h"
-#include "source/source.h"
+#include "source/open.h"
 
 /* All zero: the best source, with readings per CPU, and the events in the groups that they have. */
 struct source_request {
@@ -13,6 +13,7 @@ struct source_request {
 	/* To plan event sets where the counters are too few, for these metrics; or NULL. */
 	const struct metric_choice *metrics;
 	bool no_multiplex;		/* each set is to have a run of its own */
+	struct symbolizer *symbolizer;	/* if the plan has sampling */
 };
 
 /*

@@ -212,8 +212,10 @@ struct record *control_filter(struct control *control, struct record *record)
 		counts_skip(gated, record->targets, gain);
 	control->record = *record;
 	control->record.snapshot = gated->snapshot;
-	/* A switch takes no line in a recording, unless that has the last readings of some task. */
-	control->holds_flags = gain->on_demand && control->command.kind != COMMAND_MARK && !control->plan->split;
+	control->record.samples = control->enabled ? record->samples : NULL;
+	/* A switch takes no line in a recording, unless that has the last readings of some task, or samples. */
+	control->holds_flags = gain->on_demand && control->command.kind != COMMAND_MARK && !control->plan->split &&
+			       !control->record.samples;
 	return control->holds_flags ? NULL : &control->record;
 }
 

@@ -188,11 +188,13 @@ static int open_layout(struct live *live, struct sink **sink)
 	if (options->quiet)
 		return 0;
 	renderer = options->top ? screen_new(style_wants_colour(&options->style, fd)) :
-		   options_printer(options, layout_has_columns(&options->layout, text, live->plan->request,
+		   options_printer(options, !options_sample(options) &&
+				    layout_has_columns(&options->layout, text, live->plan->request,
 							       live->plan->split), path, fd);
 	if (!renderer)
 		return -1;
-	*sink = options->top ? top_sink(renderer) : layout_sink(&options->layout, renderer, path);
+	*sink = options->top ? top_sink(renderer, options->selection.order.key) :
+			       layout_sink(&options->layout, renderer, path);
 	live->top = options->top ? *sink : NULL;
 	live->reopened = path ? renderer : NULL;
 	return 0;
@@ -278,7 +280,7 @@ static int plan_sums(const struct live *live, struct sums *sums)
 	enum aggr aggr = live->recording ? options->storage.store : options->selection.aggr;
 
 	if (!aggr_keys[aggr].is_summed || (live->recording && aggr == AGGR_CPU) || plan->unscaled ||
-	    plan->follows || plan->split || options->no_multiplex)
+	    plan->follows || plan->split || plan->sampling.plan || options->no_multiplex)
 		return 1;
 	/* Text may have a row or a verdict for each socket. Only the machine's sum takes in a new CPU. */
 	if (!live->recording && aggr == AGGR_GLOBAL && style_is_text(&options->style) && !options->quiet &&
@@ -287,7 +289,7 @@ static int plan_sums(const struct live *live, struct sums *sums)
 	return sums_init(sums, plan, aggr, false);
 }
 
-/* Returns 1 if permission was lacking, and a plan for less is to be tried. */
+/* Returns 1 if permission or an event was lacking, and a plan for less is to be tried. */
 static int open_source(struct live *live, struct sums *sums)
 {
 	const struct options *options = live->options;
@@ -301,11 +303,16 @@ static int open_source(struct live *live, struct sums *sums)
 		.sums = ret ? NULL : sums,
 		.metrics = options->no_groups ? NULL : &live->planning.selection.metrics,
 		.no_multiplex = options->no_multiplex,
+		.symbolizer = live->plan->sampling.plan ? symbolizer_new(&live->plan->sampling) : NULL,
 	};
 	ret = source_open(&live->source, &live->request, &live->planning.plan, &why);
 	live->source_is_used = false;
 	if ((ret == -EPERM || ret == -EACCES) && plan_ask_for_less(&live->planning))
 		return 1;
+	if (!ret && plan_ask_for_software(&live->planning)) {
+		close_source(live);
+		return 1;
+	}
 	if (ret)
 		return *why.text ? fail("%s", why.text) : -1;
 	if (options->verbose && live->plan->nr_sets)
@@ -328,6 +335,8 @@ static int plan_and_count(struct live *live)
 		again = status > 0;
 		status = status ?: count(live);
 		sums_free(&sums);
+		symbolizer_free(live->request.symbolizer);
+		live->request.symbolizer = NULL;
 		plan_free(&live->planning.plan);
 		if (live->replan)
 			note("the machine has new counters or CPUs, so counting starts afresh");

@@ -94,11 +94,21 @@ static bool take_keys(struct sink *top)
 	return keyboard() < 0;
 }
 
+static void follow_focus(const struct live *live)
+{
+	const struct task_id *task;
+
+	if (live->top && top_changes_focus(live->top, &task))
+		live->source->ops->focus(live->source, task);
+}
+
 static noinline void handle_further(struct loop *loop)
 {
 	struct live *live = loop->live;
 
 	loop->finished |= live->top ? take_keys(live->top) : exits_read(&live->exits);
+	if (loop->zero)
+		follow_focus(live);
 }
 
 enum { POLL_SIGNALS, POLL_SOURCE, POLL_MARKS, POLL_CONTROL, POLL_FURTHER };
@@ -253,6 +263,7 @@ static int start_counting(struct loop *loop)
 		return -1;
 	loop->zero = clock_ns(CLOCK_MONOTONIC);
 	loop->stage = STAGE_COUNTING;
+	follow_focus(loop->live);
 	if (loop->live->options->timeout)
 		signals_expect_end(loop->live->options->timeout);
 	return 0;

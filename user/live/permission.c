@@ -32,6 +32,8 @@ static const char *fix_for_machine(long paranoid, int module_err)
 
 static bool wants_kernel(const struct plan *plan)
 {
+	if (plan->sampling.plan && wants_kernel(plan->sampling.plan))
+		return true;
 	for (int i = 0; i < plan->nr_events; i++)
 		if (plan->events[i].id.exclude && !(plan->events[i].id.exclude & EXCLUDE_KERNEL))
 			return true;

@@ -11,6 +11,7 @@
 #include "pmu/events.h"
 #include "pmu/retarget.h"
 #include "pmu/groups.h"
+#include "pmu/sampling.h"
 #include "pstat.h"
 #include "core/generic.h"
 #include "peak/peak.h"
@@ -325,6 +326,43 @@ static int plan_events(struct planning *planning)
 	return err;
 }
 
+/* Under --top, -e names what is counted. */
+static int plan_sampling(struct planning *planning)
+{
+	const struct options *options = planning->options;
+	struct sampling *sampling = &planning->plan.sampling;
+	int nr_named = options->top ? 0 : options->events.nr, err;
+	struct plan *events = xcalloc(1, sizeof(*events));
+
+	*sampling = options->sampling;
+	sampling->key = options->selection.order.key ?: SORT_FUNCTION;
+	sampling->awaits_focus = options->top;
+	sampling->has_lines = sampling->key != SORT_FUNCTION || sampling->call_graph || options->subcommand == CMD_RECORD;
+	sampling->plan = events;
+	plan_init(events);
+	err = machine_describe(events, options->cpu_list);
+	events->mode = planning->plan.mode;
+	events->names_mode = planning->plan.names_mode;
+	for (int i = 0; !err && i < nr_named; i++)
+		err = plan_named(events, options->events.list[i], options->filters.list[i]);
+	if (!err && !nr_named)
+		err = sampling_add_defaults(sampling, !planning->samples_in_software);
+	return err ?: sampling_settle(&planning->plan);
+}
+
+/* A profile counts only the CPU time. */
+static int plan_counts(struct planning *planning)
+{
+	struct plan *plan = &planning->plan;
+
+	if (planning->options->null)
+		return resolve_events(plan, "duration_time");
+	if (!options_sample(planning->options))
+		return plan_events(planning);
+	plan->request = REQUEST_EVENTS;
+	return plan_clock(plan);
+}
+
 int plan_make(struct planning *planning)
 {
 	const struct options *options = planning->options;
@@ -334,6 +372,7 @@ int plan_make(struct planning *planning)
 		.options = options,
 		.privilege = planning->privilege,
 		.lost_devices = planning->lost_devices,
+		.samples_in_software = planning->samples_in_software,
 		.experiment = planning->experiment,
 		.selection = options->selection,
 		.nr_named = 1,
@@ -344,8 +383,22 @@ int plan_make(struct planning *planning)
 	if (err)
 		return err;
 	describe(planning);
-	return (options->null ? resolve_events(&planning->plan, "duration_time") : plan_events(planning)) ?:
-	       retarget(planning);
+	err = plan_counts(planning) ?: retarget(planning);
+	return err || !(options->selection.order.key || options->top) ? err : plan_sampling(planning);
+}
+
+bool plan_ask_for_software(struct planning *planning)
+{
+	const struct options *options = planning->options;
+	const struct plan *events = planning->plan.sampling.plan;
+	bool was = planning->samples_in_software, has_first = false;
+
+	if (!events || (options->events.nr && !options->top))
+		return false;
+	for (int i = 0; i < events->nr_events; i++)
+		has_first |= !events->events[i].encoding.place && !events->events[i].unsupported;
+	planning->samples_in_software |= !has_first;
+	return !has_first && !was;
 }
 
 bool plan_ask_for_less(struct planning *planning)
@@ -372,7 +425,8 @@ void note_privilege(const struct planning *planning)
 	else if (planning->lost_devices)
 		note("without privilege only the command is counted, not the machine's traffic; --task hides this line");
 	else if (user_mode)
-		note("without privilege only user mode is counted; --all-user hides this line");
+		note("without privilege only user mode is %s; --all-user hides this line",
+		     planning->plan.sampling.plan ? "sampled" : "counted");
 }
 
 static void note_devices(const struct planning *planning)
@@ -397,10 +451,26 @@ static bool is_wanted(const struct plan *plan, const struct event *event)
 	return !event->unsupported && !(plan->request == REQUEST_TOPDOWN && event->id.traits & EVENT_CLOCK);
 }
 
+static int check_sampled(const struct plan *plan)
+{
+	const char *cause = plan->sampling.key == SORT_DATA ? "cannot be sampled here with the address of its data" :
+							      "cannot be sampled here";
+	const struct plan *events = plan->sampling.plan;
+
+	if (!plan_has_supported(events))
+		return fail("%s %s; without -e, pstat takes what this machine has", events->events->name, cause);
+	for (int i = 0; i < events->nr_events; i++)
+		if (events->events[i].unsupported)
+			note("left out: %s (it %s)", events->events[i].name, cause);
+	return 0;
+}
+
 int check_countable(const struct planning *planning)
 {
 	const struct plan *plan = &planning->plan;
 
+	if (options_sample(planning->options) && check_sampled(plan))
+		return -1;
 	note_devices(planning);
 	for (int i = 0; i < plan->targets.nr; i++)
 		for_each_counter(counter, &plan->targets.list[i])

@@ -16,6 +16,7 @@ struct planning {
 	const struct options *options;
 	enum privilege privilege;
 	bool lost_devices;	/* a plan with more privilege had some */
+	bool samples_in_software;	/* the machine cannot sample its cycles */
 	const char *experiment;	/* as plan.experiment */
 	struct selection selection;	/* the options', with the groups of metrics that text shows */
 
@@ -30,6 +31,8 @@ struct planning {
 int plan_make(struct planning *planning);
 /* The kernel has refused the plan. Lower the privilege, or return false if that cannot help. */
 bool plan_ask_for_less(struct planning *planning);
+/* The source is open. If it cannot sample the default events, have the next plan take others, and return true. */
+bool plan_ask_for_software(struct planning *planning);
 
 /* Once the counters are open. Fails, with a message, if none of them counts. */
 int check_countable(const struct planning *planning);

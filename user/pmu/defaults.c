@@ -204,14 +204,26 @@ static int plan_misses(struct plan *plan, const char *name)
 	return 0;
 }
 
-int plan_traffic(struct plan *plan, struct reason *why)
+int plan_last_level(struct plan *plan, bool adds)
 {
 	const char *misses[MAX_MISSES] = {};
 	int err = 0;
 
 	last_level_misses(plan, misses);
+	for (int i = 0; !adds && i < MAX_MISSES && misses[i]; i++)
+		if (plan_find(plan, misses[i]) < 0)
+			return 0;
 	for (int i = 0; !err && i < MAX_MISSES && misses[i]; i++)
 		err = plan_misses(plan, misses[i]);
+	return err;
+}
+
+int plan_traffic(struct plan *plan, struct reason *why)
+{
+	const char *misses[MAX_MISSES] = {};
+	int err = plan_last_level(plan, true);
+
+	last_level_misses(plan, misses);
 	if (*misses)
 		err = err ?: add_traffic(plan, TRAFFIC_ESTIMATED);
 	else

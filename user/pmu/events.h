@@ -48,6 +48,9 @@ int plan_slots_groups(struct plan *plan);
 
 #define BYTES_PER_MISS	64
 
+/* Mark the events that count the last-level cache's misses, if the plan has them all or this @adds them. */
+int plan_last_level(struct plan *plan, bool adds);
+
 /*
  * Add the misses of the last-level cache with the estimate that is made of them, and with
  * plan->measured_by the measurement. If there is no estimate, @why says so. Returns as

@@ -22,7 +22,7 @@ void prometheus_hand_over(struct renderer *renderer);
  * one. NULL after printing an error.
  */
 struct renderer *screen_new(bool colour);
-/* The next key, or 0. The arrows are '<' and '>', and F1 is 'h'. */
+/* The next key, or 0. The arrows are '<', '>', 'k' and 'j', and F1 is 'h'. */
 int screen_key(void);
 
 #endif

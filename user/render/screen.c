@@ -95,6 +95,7 @@ int screen_key(void)
 	if (key == CONTROL('L'))
 		clearok(curscr, true);
 	return key == ERR ? 0 : key == KEY_LEFT ? '<' : key == KEY_RIGHT ? '>' : key == KEY_F(1) ? 'h' :
+	       key == KEY_UP ? 'k' : key == KEY_DOWN ? 'j' : key == KEY_ENTER || key == '\r' ? '\n' :
 	       key == KEY_RESIZE ? screen_key() : key ?: '.';
 }
 
@@ -102,7 +103,7 @@ static attr_t look_of(long code)
 {
 	if (code == 31 || code == 32)
 		return printer.style.colour == TOGGLE_ON ? COLOR_PAIR(code == 32 ? PAIR_GOOD : PAIR_BAD) : A_NORMAL;
-	return code == 1 ? A_BOLD : A_NORMAL;
+	return code == 1 ? A_BOLD : code == 7 ? A_REVERSE : A_NORMAL;
 }
 
 /* One line, as far as it fits, with the looks that its escapes ask for. Returns the next. */

@@ -3,7 +3,7 @@
 #include "util/fold.h"
 #include "render/fit.h"
 
-#define LOOKS		(CELL_GOOD | CELL_BAD | CELL_BOLD)
+#define LOOKS		(CELL_GOOD | CELL_BAD | CELL_BOLD | CELL_CHOSEN)
 #define NR_BARS		8
 
 struct line {
@@ -152,7 +152,8 @@ static int put_any(struct printer *printer, const struct column *column,
 
 static void begin_look(struct buf *out, unsigned int flags)
 {
-	buf_text(out, flags & CELL_BOLD ? "\033[1m" : flags & CELL_GOOD ? "\033[32m" : "\033[31m");
+	buf_text(out, flags & CELL_CHOSEN ? "\033[7m" : flags & CELL_BOLD ? "\033[1m" :
+		      flags & CELL_GOOD ? "\033[32m" : "\033[31m");
 }
 
 /* It stands in the gap, which keeps the columns straight. */

@@ -46,6 +46,7 @@ struct layout {
 	struct rows *rows;		/* NULL with a column per metric */
 	struct flat *flat;	/* NULL if there are only rows */
 	struct field_table intervals, totals;
+	struct table profile;	/* in text, it is made anew each time */
 	struct table **trees;
 	int nr_trees, nr_blocks;	/* blocks have a blank line between them */
 	bool has_trees;		/* in the totals: in the place of their table, or after their rows */

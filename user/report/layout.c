@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "aggr/task_view.h"
-#include "report/fields.h"
+#include "report/profile.h"
 #include "report/topdown.h"
 
-#define TERMINAL_LIMIT	20	/* tasks, so that an interval fits the screen */
+#define TERMINAL_LIMIT	20	/* rows of --by, so that an interval fits the screen */
 
 static struct layout *to_layout(struct sink *sink)
 {
@@ -45,7 +45,7 @@ static void init_tables(struct layout *layout)
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		fields_free(tables[i]);
-		(layout->rows ? rows_init_table : flat_init_table)(layout, tables[i]);
+		(layout->view->samples ? profile_init_records : layout->rows ? rows_init_table : flat_init_table)(layout, tables[i]);
 	}
 }
 
@@ -63,12 +63,33 @@ static int check_continues(struct layout *layout)
 	return fail("%s has other columns than this run: append to another file", layout->path);
 }
 
+/* The headings come before it is known whether there are marks, whose totals must fit them. */
+static bool may_get_phases(const struct layout *layout)
+{
+	const struct plan *plan = layout->view->plan;
+
+	return layout->format == FORMAT_CSV && layout->options.intervals && layout->sink.wants_phases &&
+	       !plan->from_perf_stat && (plan->command || plan->controlled);
+}
+
+static int begin_profile(struct layout *layout, const struct view *view)
+{
+	layout->view = view;
+	layout->limit = view->samples->limit ?: layout->renderer->width ? TERMINAL_LIMIT : DEFAULT_LIMIT;
+	layout->has_phases = view->phase || may_get_phases(layout);
+	init_tables(layout);
+	return check_continues(layout);
+}
+
 static int layout_begin(struct sink *sink, const struct view *view)
 {
 	struct layout *layout = to_layout(sink);
 	const struct plan *plan = view->plan;
 	bool columns = layout_has_columns(&layout->options, layout->format == FORMAT_TEXT, plan->request, view->by);
 
+	sink->wants_phases = layout_has_summary(&layout->options, plan->nr_runs);
+	if (view->samples)
+		return begin_profile(layout, view);
 	layout->tasks = view->tasks[view->by];
 	layout->view = layout->tasks ? &layout->tasks->view : view;
 	if (layout->tasks)
@@ -81,13 +102,9 @@ static int layout_begin(struct sink *sink, const struct view *view)
 	if (columns && !flat_count_columns(layout->flat))
 		return fail("these events give no metric to print: use --no-metric-only for their counts");
 	sink->prints_rows = !columns;
-	sink->wants_phases = layout_has_summary(&layout->options, plan->nr_runs);
 	if (columns && flat_have_sockets(layout->flat))
 		sink->wants_sockets = WANT_ALWAYS;
-	/* The headings come before it is known whether there are marks, whose totals must fit them. */
-	layout->has_phases = view->phase ||
-			     (columns && layout->format == FORMAT_CSV && layout->options.intervals &&
-			      sink->wants_phases && !plan->from_perf_stat && (plan->command || plan->controlled));
+	layout->has_phases = view->phase || (columns && may_get_phases(layout));
 	init_tables(layout);
 	return check_continues(layout);
 }
@@ -96,6 +113,36 @@ static void add_table(struct layout *layout, struct field_table *table, const st
 {
 	(layout->rows ? rows_add : flat_add)(layout, table, result);
 	report_table(&layout->report, &table->table);
+}
+
+static noinline void add_profile(struct layout *layout, struct field_table *table, const struct result *result)
+{
+	struct sample_view *view = layout->view->samples;
+	struct buf losses = {};
+
+	sample_view_sort(view, result->samples, layout->limit, !view->limit);
+	if (layout->format != FORMAT_TEXT) {
+		profile_add_records(layout, table, result);
+		report_table(&layout->report, &table->table);
+		return;
+	}
+	table_free(&layout->profile);
+	profile_fill_table(&layout->profile, view, result_sampled_time(result),
+			   result->nr_runs ? ABSENT_CELL : cell_seconds(result->interval->time), true);
+	if (view->nr_rows)
+		report_table(&layout->report, &layout->profile);
+	else if (result->nr_runs)
+		buf_text(report_text(&layout->report), " There are no samples.\n");
+	else
+		buf_printf(report_text(&layout->report), "# There are no samples up to %.3f s.\n",
+			   (double)result->interval->time / NSEC_PER_SEC);
+	profile_put_losses(&losses, view);
+	if (losses.len && !result->nr_runs)
+		buf_printf(report_text(&layout->report), "# In this interval, %s.\n", buf_string(&losses));
+	buf_char(report_text(&layout->report), '\n');
+	if (result->nr_runs && (!result->phase || layout->view->phase))
+		profile_put_legend(&layout->report.text, view, layout->numerals);
+	buf_free(&losses);
 }
 
 static noinline void add_marks(struct layout *layout)
@@ -121,7 +168,9 @@ static int layout_interval(struct sink *sink, const struct result *result)
 					layout->limit);
 	if (layout->nr_marks)
 		add_marks(layout);
-	if (layout->has_deep_trees)
+	if (layout->view->samples)
+		add_profile(layout, &layout->intervals, result);
+	else if (layout->has_deep_trees)
 		trees_add(layout, result);
 	else
 		add_table(layout, &layout->intervals, result);
@@ -147,7 +196,7 @@ static void put_subject(struct layout *layout)
 	const char *quote = plan->target_unstated ? "" : "'", *ids = plan->pids ?: plan->tids;
 	struct buf *out = &layout->report.text;
 
-	if (plan->split && plan->cgroups.nr) {
+	if ((plan->split || plan->sampling.plan) && plan->cgroups.nr) {
 		ids = plan->cgroups.list[0];
 		buf_text(out, "cgroup ");
 	} else if (ids) {
@@ -178,7 +227,7 @@ static void add_banner(struct layout *layout, const struct result *result)
 	if (result->phase && !layout->view->phase) {
 		buf_text(out, "\n Phase '");
 	} else {
-		buf_text(out, "\n Performance counter stats for ");
+		buf_text(out, layout->view->samples ? "\n Profile of " : "\n Performance counter stats for ");
 		put_subject(layout);
 		buf_text(out, result->phase ? ", phase '" : "");
 	}
@@ -190,6 +239,8 @@ static void add_banner(struct layout *layout, const struct result *result)
 	}
 	if (layout->tasks)
 		buf_printf(out, ", by %s", task_kind_names[layout->view->scopes.by]);
+	if (layout->view->samples)
+		buf_printf(out, ", by %s", sort_key_words[layout->view->samples->key]);
 	if (result->nr_runs > 1 && plan->repeats != REPEATS_UNKNOWN)
 		buf_printf(out, " (%d runs)", result->nr_runs);
 	buf_text(out, ":\n\n");
@@ -265,8 +316,9 @@ static void add_footer(struct layout *layout, const struct result *result)
 	u64 elapsed = result->interval->duration;
 	struct buf *out = report_text(&layout->report);
 
-	buf_char(out, '\n');
-	if (!layout->rows)
+	if (!layout->view->samples || !result->phase || layout->view->phase)
+		buf_char(out, '\n');
+	if (layout->flat && !layout->rows)
 		put_amounts(layout, result);
 	if (elapsed && layout->options.lists_runs && result->durations)
 		put_runs(layout, result);
@@ -307,15 +359,17 @@ static int layout_summary(struct sink *sink, const struct result *result)
 		result = task_view_sort(layout->tasks, &result->tasks[layout->tasks->order.by], result,
 					layout->limit);
 	add_banner(layout, result);
-	if (layout->rows || !layout->has_trees)
+	if (layout->view->samples)
+		add_profile(layout, &layout->totals, result);
+	else if (layout->rows || !layout->has_trees)
 		add_table(layout, &layout->totals, result);
 	layout->nr_blocks = !!layout->rows;
 	if (layout->has_trees)
 		trees_add(layout, result);
-	if (text) {
+	if (text)
 		add_footer(layout, result);
+	if (text && !layout->view->samples)
 		verdict_add(layout, result);
-	}
 	if (text && layout->view->scopes.aggr == AGGR_CHANNEL)
 		balance_add(layout, result);
 	layout->report.is_final = true;
@@ -334,6 +388,7 @@ static int layout_close(struct sink *sink)
 
 	fields_free(&layout->intervals);
 	fields_free(&layout->totals);
+	table_free(&layout->profile);
 	trees_free(layout);
 	rows_free(layout->rows);
 	flat_free(layout->flat);

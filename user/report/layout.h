@@ -30,11 +30,15 @@ struct sink *layout_sink(const struct layout_options *options, struct renderer *
 			 const char *path);
 /* A plot of the whole machine's intervals, which is rendered once, with the totals. */
 struct sink *timeline_sink(struct renderer *renderer);
+/* The stacks of the totals, for flame graph tools. */
+struct sink *folded_sink(struct renderer *renderer);
 /* Running totals as Prometheus's series, which are rendered at each flush. */
 struct sink *export_sink(struct renderer *renderer);
 /* The screen of --top, for a plan that is split by tasks, cgroups and CPUs. */
-struct sink *top_sink(struct renderer *renderer);
+struct sink *top_sink(struct renderer *renderer, bool starts_with_code);
 /* Act on a @key, or with 0 just draw again. */
 void top_take_key(struct sink *sink, int key);
+/* Whether it has come to want other samples since the last call, and then *@task, as source_ops.focus() takes it. */
+bool top_changes_focus(struct sink *sink, const struct task_id **task);
 
 #endif

@@ -35,6 +35,7 @@ enum cell_type {
 #define CELL_BAD	BIT(6)
 #define CELL_BOLD	BIT(7)
 #define CELL_SPANS	BIT(8)	/* it is never cut, and runs on over the absent cells after it */
+#define CELL_CHOSEN	BIT(9)	/* by the user, on a screen */
 
 /* A text that is in many rows, and so is made safe for its format only once. Starts as all zero. */
 struct label {

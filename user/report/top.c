@@ -4,11 +4,12 @@
 #include <stdlib.h>
 
 #include "aggr/task_view.h"
-#include "report/fields.h"
+#include "report/profile.h"
 #include "report/topdown.h"
 
 #define NR_GAUGES		2
 #define FOOT_LINES		2
+#define ESCAPE			'\033'
 #define HISTORY			256	/* intervals */
 #define MOST_MESSAGES		32
 #define MESSAGE_TIME		(5 * NSEC_PER_SEC)
@@ -28,6 +29,14 @@ struct top {
 	int nr_told;		/* messages */
 	u64 told_at;
 	bool paused, helps;
+
+	struct task_id chosen;	/* of TASK_NONE if no row is */
+	int nr_rows;		/* of tasks, as last drawn */
+	bool shows_code;	/* the samples of @chosen, in the place of the tasks */
+	bool starts_with_code, has_new_focus;
+	u64 focused_at;
+	struct samples samples;	/* of the interval that is shown */
+	u64 sampled_for;	/* ns; 0 until one has ended */
 };
 
 /* They would spoil the screen, and are printed once that is gone. */
@@ -36,7 +45,9 @@ static struct names messages;
 static const char help[] =
 	"\n"
 	"p, g, c      a line for each process, cgroup or CPU; Tab goes round\n"
-	"s, <, >      sort by another column; so do the arrow keys\n"
+	"Up, Down     choose a line; Esc chooses none\n"
+	"f, Enter     show the functions of that line, or of the machine; or go back\n"
+	"s, <, >      sort by another column; so do Left and Right\n"
 	"space        pause, or go on\n"
 	"h, ?         show this help, or hide it\n"
 	"q            quit\n"
@@ -206,6 +217,14 @@ static int sort_to_fit(struct top *top, int nr_lines)
 	return MIN(nr, nr_lines);
 }
 
+static bool is_chosen(const struct top *top, const struct task_id *task)
+{
+	const struct task_id *chosen = &top->chosen;
+
+	return task->kind == chosen->kind && task->pid == chosen->pid && task->tid == chosen->tid &&
+	       (task->pid || !strcmp(task_id_name(task), task_id_name(chosen)));
+}
+
 /* Returns whether any value is doubtful. */
 static bool add_tasks(struct top *top, struct table *table, int nr_lines)
 {
@@ -214,6 +233,7 @@ static bool add_tasks(struct top *top, struct table *table, int nr_lines)
 	bool doubtful = false;
 
 	init_tasks(top, table, bindings);
+	top->nr_rows = nr;
 	for (int i = 0; i < nr; i++) {
 		const struct scope *scope = &top->tasks->view.scopes.list[i];
 		bool unattributed = scope->task.kind == TASK_UNATTRIBUTED;
@@ -230,9 +250,43 @@ static bool add_tasks(struct top *top, struct table *table, int nr_lines)
 			table_put(table, unattributed && isnan(mval->value) ? ABSENT_CELL :
 					 metric_cell(bindings[column], mval, scope));
 		}
+		for (int back = 1; is_chosen(top, &scope->task) && back <= table->nr_columns; back++)
+			table->cells[table->nr_cells - back].flags |= CELL_CHOSEN;
 	}
 	free(bindings);
 	return doubtful;
+}
+
+static void add_code(struct top *top, struct report *report, struct table *table, int nr_lines)
+{
+	struct sample_view *view = top->view->samples;
+	int limit = MAX(MIN(nr_lines - 1, view->limit ?: nr_lines), 0);
+
+	if (!top->sampled_for) {
+		buf_text(report_text(report), "Sampling\n");
+		return;
+	}
+	sample_view_sort(view, &top->samples, limit, false);
+	profile_fill_table(table, view, top->sampled_for, ABSENT_CELL, false);
+	for (int i = 0; i < table->nr_columns; i++)
+		if (table->columns[i].forms->title == view->columns[view->sort_column].name)
+			table->columns[i].mark = top->renderer->utf8 ? "▼" : "v";
+	report_table(report, table);
+}
+
+static void put_focus(struct buf *out, const struct top *top)
+{
+	struct buf losses = {};
+
+	buf_printf(out, "By %s, of %s", sort_key_words[top->view->samples->key], top->chosen.kind ? "" : "the machine");
+	if (top->chosen.kind)
+		buf_label(out, task_id_name(&top->chosen), 0);
+	if (top->chosen.pid)
+		buf_printf(out, " (%d)", top->chosen.tid ?: top->chosen.pid);
+	if (top->sampled_for)
+		profile_put_losses(&losses, top->view->samples);
+	buf_printf(out, "; ? is doubtful%s%s", losses.len ? ": " : "", buf_string(&losses));
+	buf_free(&losses);
 }
 
 /* A new message stands in the place of the legend for a while, and the help has them all. */
@@ -251,6 +305,10 @@ static void add_legend(struct top *top, struct report *report, bool doubtful)
 		buf_label(out, messages.list[messages.nr - 1], 0);
 		return;
 	}
+	if (top->shows_code) {
+		put_focus(out, top);
+		return;
+	}
 	if (hist->measured >= 0 && hist->kind == top->view->plan->measured_by)
 		buf_text(out, "MiB/s is measured; ");
 	if (hist->estimated >= 0)
@@ -264,8 +322,8 @@ static void add_keys(const struct top *top, struct report *report)
 {
 	const char * const keys[] = {
 		top->paused ? "PAUSED" : NULL, "h help", "q quit",
-		top->view->tasks[TASK_THREAD] ? "p threads" : "p processes", "g cgroups", "c CPUs", "s sort",
-		top->paused ? "space go on" : "space pause",
+		top->view->tasks[TASK_THREAD] ? "p threads" : "p processes", "g cgroups", "c CPUs",
+		top->shows_code ? "f back" : "f functions", "s sort", top->paused ? "space go on" : "space pause",
 	};
 	struct buf *out = report_add(report, (struct part){ .type = PART_FOOTER });
 	size_t start = out->len;
@@ -299,7 +357,10 @@ static void draw(struct top *top)
 		buf_label(&report.text, messages.list[i], 0);
 		buf_char(&report.text, '\n');
 	}
-	if (!top->helps && below > 0) {
+	if (!top->helps && below > 0 && top->shows_code) {
+		add_code(top, &report, &tasks, below - 1);
+		add_legend(top, &report, false);
+	} else if (!top->helps && below > 0) {
 		report_table(&report, &tasks);
 		add_legend(top, &report, add_tasks(top, &tasks, below - 1));
 	}
@@ -308,6 +369,52 @@ static void draw(struct top *top)
 	report_free(&report);
 	table_free(&gauges);
 	table_free(&tasks);
+}
+
+static void show_code(struct top *top, bool shows)
+{
+	top->has_new_focus |= shows || top->shows_code;
+	top->shows_code = shows;
+	top->paused &= !shows;
+	top->sampled_for = 0;
+}
+
+bool top_changes_focus(struct sink *sink, const struct task_id **task)
+{
+	struct top *top = to_top(sink);
+	bool changes = top->has_new_focus;
+
+	*task = top->shows_code ? &top->chosen : NULL;
+	top->has_new_focus = false;
+	if (changes)
+		top->focused_at = clock_ns(CLOCK_MONOTONIC);
+	return changes;
+}
+
+/* What is outside our PID namespace has no id to be sampled by. */
+static bool can_be_chosen(const struct task_id *task)
+{
+	return task->pid > 0 || task->kind == TASK_CGROUP || task->kind == TASK_CPU;
+}
+
+/* Choose the row that is @step from the chosen one, or else the first. */
+static void move_choice(struct top *top, int step)
+{
+	const struct scope *rows = top->tasks->view.scopes.list;
+	int at = 0;
+
+	while (at < top->nr_rows && !is_chosen(top, &rows[at].task))
+		at++;
+	if (at == top->nr_rows) {
+		at = -1;
+		step = 1;
+	}
+	for (at += step; at >= 0 && at < top->nr_rows; at += step) {
+		if (can_be_chosen(&rows[at].task)) {
+			task_id_copy(&top->chosen, &rows[at].task);
+			return;
+		}
+	}
 }
 
 /* The first kind from @kind on that the plan is split by, going round. */
@@ -319,13 +426,21 @@ static void show_kind(struct top *top, int kind)
 		kind++;
 	top->tasks = top->view->tasks[kind % NR_TASK_KINDS];
 	top->tasks->order.sort = sort;
+	task_id_copy(&top->chosen, &(struct task_id){});
+	show_code(top, false);
 }
 
 static void move_sort(struct top *top, int step)
 {
+	struct sample_view *samples = top->view->samples;
+	const struct binding **bindings;
 	int nr, at = 0;
-	const struct binding **bindings = list_columns(&top->tasks->view.metrics, &nr);
 
+	if (top->shows_code) {
+		samples->sort_column = (samples->sort_column + samples->nr_columns + step) % MAX(samples->nr_columns, 1);
+		return;
+	}
+	bindings = list_columns(&top->tasks->view.metrics, &nr);
 	while (at < nr - 1 && strcmp(bindings[at]->id, top->tasks->order.sort) != 0)
 		at++;
 	if (nr)
@@ -346,6 +461,12 @@ void top_take_key(struct sink *sink, int key)
 		move_sort(top, key == '<' ? -1 : 1);
 	else if (key == ' ')
 		top->paused = !top->paused;
+	else if (key == 'f' || key == '\n' || (key == ESCAPE && top->shows_code))
+		show_code(top, !top->shows_code && top->view->samples->nr_columns);
+	else if (key == ESCAPE)
+		task_id_copy(&top->chosen, &(struct task_id){});
+	else if ((key == 'j' || key == 'k') && !top->shows_code)
+		move_choice(top, key == 'j' ? 1 : -1);
 	draw(top);
 }
 
@@ -359,6 +480,7 @@ static int top_begin(struct sink *sink, const struct view *view)
 	for (int kind = 0; kind < NR_TASK_KINDS; kind++)
 		if (view->tasks[kind])
 			hist_init(&top->hists[kind], view->plan, kind);
+	show_code(top, top->starts_with_code && view->samples->nr_columns);
 	note_divert(keep_message);
 	draw(top);
 	return 0;
@@ -389,6 +511,9 @@ static void take_interval(struct top *top, const struct result *result)
 	task_view_sort(cpus, &top->hists[TASK_CPU], NULL, 0);
 	remember(top->values[1], fmax(task_view_mval(cpus, 0, CPU_METRIC)->value, 0));
 	top->nr_values = MIN(top->nr_values + 1, HISTORY);
+	samples_clear(&top->samples);
+	samples_add(&top->samples, result->samples);
+	top->sampled_for = MIN(result->interval->duration, clock_ns(CLOCK_MONOTONIC) - top->focused_at);
 }
 
 static int top_interval(struct sink *sink, const struct result *result)
@@ -409,17 +534,21 @@ static int top_close(struct sink *sink)
 	print_messages();
 	for (int kind = 0; kind < NR_TASK_KINDS; kind++)
 		hist_free(&top->hists[kind]);
+	samples_free(&top->samples);
+	free(top->chosen.name);
 	free(top->mvals);
 	free(top);
 	return 0;
 }
 
-struct sink *top_sink(struct renderer *renderer)
+struct sink *top_sink(struct renderer *renderer, bool starts_with_code)
 {
 	static const struct sink_ops ops = { .begin = top_begin, .interval = top_interval, .close = top_close };
 	struct top *top = xcalloc(1, sizeof(*top));
 
 	top->sink.ops = &ops;
 	top->renderer = renderer;
+	top->samples = NO_SAMPLES;
+	top->starts_with_code = starts_with_code;
 	return &top->sink;
 }

@@ -6,6 +6,12 @@
 #include "core/sums.h"
 #include "source/source.h"
 
+/* What sampling has learnt of the code. It lasts for all the runs of a plan, whose samples it names. */
+struct symbolizer;
+
+struct symbolizer *symbolizer_new(const struct sampling *sampling);
+void symbolizer_free(struct symbolizer *symbolizer);
+
 struct open_args {
 	const struct plan *plan;
 	/*
@@ -15,6 +21,7 @@ struct open_args {
 	struct plan *draft;
 	int set;			/* the only event set to open, or 0 for all */
 	const struct sums *sums;	/* that the module is to add the CPUs up to; or NULL */
+	struct symbolizer *symbolizer;	/* if the plan has sampling */
 };
 
 /* Whether the kernel is to be asked for @event. */
@@ -35,6 +42,8 @@ static inline bool open_wants(const struct open_args *args, const struct event *
 int source_open_direct(struct source **source, const struct open_args *args, struct reason *why);
 /* For --by. Beside the CPUs, it has a target for each task or cgroup of the kinds in plan.split. */
 int source_open_switch(struct source **source, const struct open_args *args, struct reason *why);
+/* Put one in the place of the open *@source that adds plan.sampling to it. A failure closes that. */
+int source_add_sampling(struct source **source, const struct open_args *args, struct reason *why);
 /* -ENOENT is a module that is not loaded, and -EPROTONOSUPPORT one of another release. */
 int source_open_module(struct source **source, const struct open_args *args, struct reason *why);
 

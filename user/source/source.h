@@ -36,6 +36,8 @@ struct source_ops {
 	int (*stop)(struct source *source);
 	/* A CPU has come or gone. NULL if the source sees to that itself. */
 	int (*refresh)(struct source *source);
+	/* With sampling.awaits_focus: sample @task, or with TASK_NONE the machine, or with NULL nothing. */
+	void (*focus)(struct source *source, const struct task_id *task);
 	void (*close)(struct source *source);
 };
 

@@ -2,6 +2,8 @@
 /* Messages, allocation and small conversions. */
 #include <ctype.h>
 #include <errno.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -63,6 +65,11 @@ void *xcalloc(size_t nr, size_t size)
 void *xreallocarray(void *old, size_t nr, size_t size)
 {
 	return or_exit(reallocarray(old, nr ?: 1, size));
+}
+
+void *xgrow(void *array, size_t nr, size_t size)
+{
+	return nr & (nr - 1) ? array : xreallocarray(array, 2 * nr ?: 1, size);
 }
 
 void *xmemdup(const void *data, size_t size)
@@ -129,6 +136,24 @@ bool sudo_user(uid_t *uid)
 
 	*uid = (uid_t)number;
 	return found;
+}
+
+/* Signals are for the main thread, whose system calls they are meant to interrupt. */
+int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *arg), void *arg)
+{
+	sigset_t all, before;
+	pthread_attr_t attr;
+	int err;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	pthread_attr_init(&attr);
+	if (stack_size)
+		pthread_attr_setstacksize(&attr, stack_size);
+	err = pthread_create(thread, &attr, run, arg);
+	pthread_attr_destroy(&attr);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return -err;
 }
 
 u64 clock_ns(clockid_t clock)

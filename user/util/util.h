@@ -59,6 +59,8 @@ _Noreturn void out_of_memory(void);
 /* These exit when memory runs out. */
 void *xcalloc(size_t nr, size_t size);
 void *xreallocarray(void *old, size_t nr, size_t size);
+/* Room for one more in an array that has @nr, and that only this has ever allocated. */
+void *xgrow(void *array, size_t nr, size_t size);
 void *xmemdup(const void *data, size_t size);
 char *xstrdup(const char *text);
 char *xstrndup(const char *text, size_t len);
@@ -84,6 +86,9 @@ bool parse_u64(const char *text, int base, u64 *value);
 
 /* Whether we are root by sudo, and then whose. */
 bool sudo_user(uid_t *uid);
+
+/* With a @stack_size of 0, it has the usual one. It takes no signals. Returns 0 or a negative errno. */
+int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *arg), void *arg);
 
 u64 clock_ns(clockid_t clock);
 

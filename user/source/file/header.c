@@ -78,6 +78,20 @@ static const struct field event_fields[] = {
 	{}
 };
 
+static const struct field sampling_fields[] = {
+	{ "by", FIELD_WORD, PLAN(sampling.key), .needed = true, .words = sort_key_words, .fallback = SORT_FUNCTION },
+	{ "call_graph", FIELD_WORD, PLAN(sampling.call_graph), .words = call_graph_words },
+	{ "frequency", FIELD_INT, PLAN(sampling.frequency), .needed = true, .min = 1 },
+	{}
+};
+
+static const struct field sampled_fields[] = {
+	{ "precision", FIELD_WORD, EVENT(precision), .needed = true, .words = precision_words, .fallback = PRECISION_SKID },
+	{ "period", FIELD_INT, EVENT(encoding.period) },
+	{ "last_level", FIELD_BOOL, EVENT(encoding.last_level) },
+	{}
+};
+
 static const struct field target_id_fields[] = {
 	{ "cpu", FIELD_INT, TARGET(id.cpu), .fallback = -1 },
 	{ "socket", FIELD_INT, TARGET(id.socket), .fallback = -1 },
@@ -208,7 +222,7 @@ void header_write_mark(struct buf *buf, const struct mark *mark)
 }
 
 static void write_event(const struct json_writer *json, const struct plan *plan,
-			const struct event *event)
+			const struct event *event, bool sampled)
 {
 	jsonw_begin(json, NULL, '{');
 	jsonw_text(json, "name", event->name);
@@ -219,8 +233,26 @@ static void write_event(const struct json_writer *json, const struct plan *plan,
 	buf_printf(json->out, "%.17e", event->scale);
 	fields_write(json, event_fields, event);
 	jsonw_bool(json, "supported", !event->unsupported);
+	if (sampled)
+		fields_write(json, sampled_fields, event);
 	if (event->paced)
 		jsonw_text(json, "paced_by", aggr_keys[plan->paced_by].name);
+	jsonw_end(json, '}');
+}
+
+static void write_events(const struct json_writer *json, const struct plan *plan, bool sampled)
+{
+	jsonw_begin(json, "events", '[');
+	for (int i = 0; i < plan->nr_events; i++)
+		write_event(json, plan, &plan->events[i], sampled);
+	jsonw_end(json, ']');
+}
+
+static void write_sampling(const struct json_writer *json, const struct plan *plan)
+{
+	jsonw_begin(json, "sampling", '{');
+	fields_write(json, sampling_fields, plan);
+	write_events(json, plan->sampling.plan, true);
 	jsonw_end(json, '}');
 }
 
@@ -293,10 +325,9 @@ void header_write(struct buf *buf, const struct plan *plan, const struct metrics
 	for_each_target(target, &plan->targets)
 		header_write_target(buf, target);
 	jsonw_end(&json, ']');
-	jsonw_begin(&json, "events", '[');
-	for (int i = 0; i < plan->nr_events; i++)
-		write_event(&json, plan, &plan->events[i]);
-	jsonw_end(&json, ']');
+	write_events(&json, plan, false);
+	if (plan->sampling.plan)
+		write_sampling(&json, plan);
 	write_metrics(&json, metrics);
 	jsonw_end(&json, '}');
 }
@@ -416,6 +447,33 @@ static int read_event(struct node from, struct plan *plan)
 	if (paced_by)
 		aggr_find(paced_by, &plan->paced_by);
 	plan->in_passes |= event->pass || event->paced;
+	return 0;
+}
+
+static int read_sampled(struct node from, struct plan *plan)
+{
+	if (read_event(from, plan))
+		return -1;
+	fields_read(from, sampled_fields, &plan->events[plan->nr_events - 1]);
+	return 0;
+}
+
+static int read_sampling(struct node header, struct plan *plan)
+{
+	struct node from = node_member(header, "sampling", json_type_object, false);
+	struct plan *events;
+
+	if (!from.json)
+		return 0;
+	fields_read(from, sampling_fields, plan);
+	events = xcalloc(1, sizeof(*events));
+	plan->sampling.plan = events;
+	plan_init(events);
+	read_machine(header, events);
+	if (read_list(from, "events", 1, MAX_SAMPLED, events, read_sampled))
+		return -1;
+	if (!plan->sampling.key || plan->split || !plan_has_supported(events))
+		node_reject(header, "sampling");
 	return 0;
 }
 
@@ -583,7 +641,7 @@ static int read_version2(struct node header, struct plan *plan)
 	read_names(header, "cgroups", MAX_TARGETS, &plan->cgroups);
 	plan->follows = plan->per_task || plan->cgroups.nr;
 	return read_list(header, "events", 1, SIZE_MAX, plan, read_event) ?:
-	       read_list(header, "targets", 0, SIZE_MAX, plan, read_target);
+	       read_list(header, "targets", 0, SIZE_MAX, plan, read_target) ?: read_sampling(header, plan);
 }
 
 static int read_plan(struct node header, int version, struct plan *plan)

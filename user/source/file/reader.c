@@ -10,6 +10,7 @@
 #include "source/file/format.h"
 #include "source/file/header.h"
 #include "source/file/reader.h"
+#include "source/file/samples.h"
 
 #define FIELD_WIDTH	21
 #define MAX_COMPLAINTS	20
@@ -36,6 +37,7 @@ struct recording {
 	struct targets own;
 	int nr_readings;	/* that the snapshot has room for */
 	size_t task_counters;	/* with --by, the stored ones of each task, once one has come */
+	struct samples_read sampled;	/* if the plan has sampling */
 	int version;
 	u32 header_sum;
 
@@ -319,6 +321,7 @@ static enum record_type load_readings(struct recording *rec, bool differences)
 		field = load_target(rec, field, mask);
 	if (rec->lost && rec->replay.plan.split)
 		doubt_tasks(rec);
+	rec->sampled.samples.lost += rec->lost;
 	rec->lost = false;
 	/* Readings between two deadlines, as at a phase's mark, end no interval. */
 	snapshot->on_demand = snapshot->seq == rec->delivered;
@@ -375,6 +378,8 @@ static enum record_type use_version2(struct recording *rec, char kind)
 			header_read_name(rec->line.rest, target_at(rec, index));
 		return RECORD_NONE;
 	}
+	if (rec->sampled.plan && !samples_read_line(&rec->sampled, kind, rec->line.fields, rec->line.nr_fields, rec->line.rest))
+		return reject(rec);
 	return islower((unsigned char)kind) ? RECORD_NONE :
 	       input_fail(rec->replay.in,
 			  "this pstat-read does not know lines of kind %c: use a newer one", kind);
@@ -420,6 +425,8 @@ static enum record_type recording_next(struct source *source)
 		rec->targets = &rec->own;
 		source->record.targets = &rec->own;
 	}
+	if (rec->sampled.plan && source->record.type != RECORD_MARK)
+		samples_clear(&rec->sampled.samples);
 	while (type == RECORD_NONE) {
 		char kind;
 
@@ -443,6 +450,8 @@ static void recording_close(struct source *source)
 {
 	struct recording *rec = container_of(source, struct recording, replay.source);
 
+	if (rec->sampled.plan)
+		samples_read_free(&rec->sampled);
 	free(rec->line.fields);
 	free(source->record.snapshot.readings);
 	targets_free(&rec->own);
@@ -483,6 +492,10 @@ static int read_header(struct recording *rec, struct input *in)
 		in->line[strlen(BEFORE_VERSION)] = '1';
 	rec->header_sum = checksum(CHECKSUM_SEED, in->line, in->len);
 	make_room(rec);
+	if (rec->replay.plan.sampling.plan) {
+		samples_read_init(&rec->sampled, rec->replay.plan.sampling.plan);
+		rec->replay.source.record.samples = &rec->sampled.samples;
+	}
 	/* The first line's checksum covers the header, whose formulas are about to be trusted. */
 	return advance(rec);
 }

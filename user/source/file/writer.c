@@ -81,23 +81,23 @@ int recorder_open(struct recorder *recorder, const char *path, const struct stor
 	return write_lines(recorder);
 }
 
-static void put(struct recorder *recorder, u64 field)
+void line_put(struct recorder *recorder, u64 field)
 {
 	buf_char(recorder->lines, ' ');
 	buf_integer(recorder->lines, field);
 }
 
-static size_t begin_line(struct recorder *recorder, char kind)
+size_t line_begin(struct recorder *recorder, char kind)
 {
 	size_t start = recorder->lines->len;
 
 	buf_char(recorder->lines, kind);
-	put(recorder, ++recorder->nr_lines);
-	put(recorder, recorder->nr_runs);
+	line_put(recorder, ++recorder->nr_lines);
+	line_put(recorder, recorder->nr_runs);
 	return start;
 }
 
-static void end_line(struct recorder *recorder, size_t start)
+void line_end(struct recorder *recorder, size_t start)
 {
 	struct buf *buf = recorder->lines;
 	u32 sum = checksum(recorder->header_sum, buf->data + start, buf->len - start);
@@ -116,9 +116,9 @@ void recorder_begin_run(struct recorder *recorder, u64 wall)
 	recorder->has_last = false;
 	if (recorder->adds)
 		adder_restart(&recorder->adder);
-	start = begin_line(recorder, LINE_BEGIN);
-	put(recorder, wall);
-	end_line(recorder, start);
+	start = line_begin(recorder, LINE_BEGIN);
+	line_put(recorder, wall);
+	line_end(recorder, start);
 }
 
 static void put_difference(struct recorder *recorder, const struct reading *now,
@@ -126,25 +126,25 @@ static void put_difference(struct recorder *recorder, const struct reading *now,
 {
 	u64 enabled = now->enabled - last->enabled;
 
-	put(recorder, now->count - last->count);
-	put(recorder, enabled);
-	put(recorder, enabled - (now->running - last->running));
-	put(recorder, now->starved - last->starved);
-	put(recorder, now->flags & READING_STORED);
+	line_put(recorder, now->count - last->count);
+	line_put(recorder, enabled);
+	line_put(recorder, enabled - (now->running - last->running));
+	line_put(recorder, now->starved - last->starved);
+	line_put(recorder, now->flags & READING_STORED);
 }
 
 static void put_target(struct recorder *recorder, char kind, int index, const struct target *target)
 {
-	size_t start = begin_line(recorder, kind);
+	size_t start = line_begin(recorder, kind);
 
-	put(recorder, index);
+	line_put(recorder, index);
 	if (kind != LINE_GONE)
 		buf_char(recorder->lines, ' ');
 	if (kind == LINE_TARGET)
 		header_write_target(recorder->lines, target);
 	else if (kind == LINE_NAME)
 		header_write_name(recorder->lines, target);
-	end_line(recorder, start);
+	line_end(recorder, start);
 }
 
 static void make_room(struct recorder *recorder, const struct targets *targets)
@@ -193,30 +193,30 @@ static void put_readings(struct recorder *recorder, const struct targets *target
 	static const struct snapshot origin;
 	static const struct reading zero;
 	const struct snapshot *last = recorder->has_last ? &recorder->last : &origin;
-	size_t start = begin_line(recorder, recorder->has_last ? LINE_DIFFERENCE : LINE_INTERVAL);
+	size_t start = line_begin(recorder, recorder->has_last ? LINE_DIFFERENCE : LINE_INTERVAL);
 	bool whole = !recorder->has_last && (recorder->compressor ||
 					     now->time - recorder->whole_time >= FRAME_TIME);
 
 	if (whole)
 		recorder->whole_time = now->time;
-	put(recorder, now->seq - last->seq);
-	put(recorder, now->time - last->time);
-	put(recorder, now->wall - last->wall);
-	put(recorder, now->paused - last->paused);
+	line_put(recorder, now->seq - last->seq);
+	line_put(recorder, now->time - last->time);
+	line_put(recorder, now->wall - last->wall);
+	line_put(recorder, now->paused - last->paused);
 	for (int i = 0; i < targets->nr; i++) {
 		const struct target *target = &targets->list[i];
 
 		if (target->gone || (target->of_task && !whole &&
 				     has_slept(target, now->readings, recorder->last.readings)))
 			continue;
-		put(recorder, i);
+		line_put(recorder, i);
 		for_each_counter(counter, target)
 			if (is_stored(recorder->plan, counter))
 				put_difference(recorder, &now->readings[counter->reading],
 					       last->readings ? &last->readings[counter->reading] :
 								&zero);
 	}
-	end_line(recorder, start);
+	line_end(recorder, start);
 }
 
 /* Differences compress far better than whole readings, with which each frame begins. */
@@ -258,29 +258,31 @@ static void put_snapshot(struct recorder *recorder, const struct targets *target
 
 static void put_mark(struct recorder *recorder, const struct mark *mark, u64 time)
 {
-	size_t start = begin_line(recorder, LINE_MARK);
+	size_t start = line_begin(recorder, LINE_MARK);
 
-	put(recorder, time);
+	line_put(recorder, time);
 	buf_char(recorder->lines, ' ');
 	header_write_mark(recorder->lines, mark);
-	end_line(recorder, start);
+	line_end(recorder, start);
 }
 
 static void put_outcome(struct recorder *recorder, const struct outcome *outcome)
 {
-	size_t start = begin_line(recorder, LINE_END);
+	size_t start = line_begin(recorder, LINE_END);
 
-	put(recorder, outcome_failure(outcome));
-	put(recorder, outcome->has_usage);
-	put(recorder, outcome->user);
-	put(recorder, outcome->system);
-	end_line(recorder, start);
+	line_put(recorder, outcome_failure(outcome));
+	line_put(recorder, outcome->has_usage);
+	line_put(recorder, outcome->user);
+	line_put(recorder, outcome->system);
+	line_end(recorder, start);
 	compress_lines(recorder, false);
 }
 
 void recorder_write(struct recorder *recorder, const struct record *record)
 {
 	recorder->started |= record->type != RECORD_MARK;
+	if (record->type == RECORD_SNAPSHOT && record->samples)
+		samples_write(recorder, record->samples);
 	if (record->type == RECORD_MARK)
 		put_mark(recorder, &record->mark, record->snapshot.time);
 	else if (record->type == RECORD_RUN_END)
@@ -304,7 +306,7 @@ int recorder_close(struct recorder *recorder, bool complete)
 	int err;
 
 	if (recorder->started && complete)
-		end_line(recorder, begin_line(recorder, LINE_FINISH));
+		line_end(recorder, line_begin(recorder, LINE_FINISH));
 	if (recorder->started)
 		compress_lines(recorder, true);
 	err = recorder->started ? recorder_flush(recorder) : 0;

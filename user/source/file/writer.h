@@ -9,6 +9,7 @@
 #include "core/record.h"
 #include "source/file/adder.h"
 #include "source/file/lockfile.h"
+#include "source/file/samples.h"
 
 struct storage {
 	enum aggr store;	/* the finest scope that a replay can show */
@@ -33,6 +34,7 @@ struct recorder {
 	int nr_told;
 	int nr_readings;	/* that @last has room for */
 	u64 whole_time;		/* of the last line that had every target */
+	struct symbols_told symbols;
 
 	/* With -z: */
 	struct compressor *compressor;
@@ -54,5 +56,10 @@ void recorder_write(struct recorder *recorder, const struct record *record);
 int recorder_flush(struct recorder *recorder);
 /* Unless it has started, no file changes. Without @complete, it reads as cut short. */
 int recorder_close(struct recorder *recorder, bool complete);
+
+/* For the parts of the writer. line_end() takes what line_begin() has returned. */
+size_t line_begin(struct recorder *recorder, char kind);
+void line_put(struct recorder *recorder, u64 field);
+void line_end(struct recorder *recorder, size_t start);
 
 #endif

@@ -235,7 +235,8 @@ int entry_compare(const void *a, const void *b)
 {
 	const struct profile_entry *x = a, *y = b;
 
-	return strcmp(x->symbol, y->symbol) ?: strcmp(x->object, y->object);
+	return strcmp(x->symbol, y->symbol) ?: strcmp(x->object, y->object) ?:
+	       strcmp(x->file ?: "", y->file ?: "") ?: (x->line > y->line) - (x->line < y->line);
 }
 
 static int compare_overheads(const void *a, const void *b)
@@ -251,13 +252,16 @@ static void entry_free(struct profile_entry *entry)
 {
 	free(entry->object);
 	free(entry->symbol);
+	free(entry->file);
 }
 
 /* A symbol has an entry for each command that ran it. Add them up, then rank the sums. */
-static void merge_entries(struct section *section)
+void section_settle(struct section *section)
 {
 	struct profile_entry *entries = section->entries, *last = entries;
 
+	if (!section->nr)
+		return;
 	qsort(entries, section->nr, sizeof(*entries), entry_compare);
 	for (size_t i = 1; i < section->nr; i++) {
 		if (entry_compare(last, &entries[i])) {
@@ -266,6 +270,8 @@ static void merge_entries(struct section *section)
 		}
 		last->overhead += entries[i].overhead;
 		last->period += entries[i].period;
+		last->samples += entries[i].samples;
+		last->doubtful &= entries[i].doubtful;
 		if (entries[i].rank < last->rank)
 			last->rank = entries[i].rank;
 		entry_free(&entries[i]);
@@ -295,8 +301,7 @@ int profile_read(struct profile *profile, struct input *in)
 	if (!reader.nr_entries)
 		return fail("%s is a profile without entries", in->name);
 	for (int i = 0; i < profile->nr; i++)
-		if (profile->sections[i].nr)
-			merge_entries(&profile->sections[i]);
+		section_settle(&profile->sections[i]);
 	return 0;
 }
 

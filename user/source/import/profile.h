@@ -14,6 +14,11 @@ struct profile_entry {
 	double overhead;	/* percent; Self, where there are Children */
 	double period;		/* NAN if unknown */
 	size_t rank;		/* by overhead, from 0 */
+	/* Only a recording has these. */
+	char *file;		/* or NULL */
+	unsigned int line;
+	u64 samples;
+	bool doubtful;
 };
 
 struct section {
@@ -35,7 +40,10 @@ bool profile_starts(const char *line);
 int profile_read(struct profile *profile, struct input *in);
 void profile_free(struct profile *profile);
 
-/* By object and symbol, for qsort() and bsearch(). */
+/* Add up its entries that are alike, rank them by overhead, and put them in order. */
+void section_settle(struct section *section);
+
+/* By symbol, object and line, for qsort() and bsearch(). */
 int entry_compare(const void *a, const void *b);
 
 #endif

@@ -13,6 +13,29 @@
 
 #define READ_TIMES	(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
+/* The kernel has refused an event's filter. It does not use this errno itself. */
+#define EFILTER		EBADMSG
+
+/* What to count, and in which modes. */
+static inline struct perf_event_attr attr_of_event(const struct encoding *encoding, unsigned int exclude)
+{
+	bool breakpoint = encoding->type == PERF_TYPE_BREAKPOINT;
+
+	return (struct perf_event_attr){
+		.size = sizeof(struct perf_event_attr),
+		.type = encoding->type,
+		.config = breakpoint ? 0 : encoding->config[0],
+		.bp_type = breakpoint ? (u32)encoding->config[0] : 0,
+		.config1 = encoding->config[1],
+		.config2 = encoding->config[2],
+		.exclude_user = !!(exclude & EXCLUDE_USER),
+		.exclude_kernel = !!(exclude & EXCLUDE_KERNEL),
+		.exclude_hv = !!(exclude & EXCLUDE_HV),
+		.exclude_host = !!(exclude & EXCLUDE_HOST),
+		.exclude_guest = encoding->exclude_guest,
+	};
+}
+
 /* One of PERF_COUNT_SW_*. */
 static inline struct perf_event_attr attr_of_software(u64 config)
 {
@@ -67,6 +90,15 @@ static inline bool attr_fall_back(struct encoding *encoding, int err)
 		return false;
 	encoding->exclude_guest = true;
 	return true;
+}
+
+/* Give @fd the event's filter, if it has one. Returns @fd, or closes that and returns -EFILTER. */
+static inline int attr_filter(int fd, const struct encoding *encoding)
+{
+	if (!encoding->filter || !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, encoding->filter))
+		return fd;
+	close(fd);
+	return -EFILTER;
 }
 
 /* Close *@fd unless it is -1, which it then is. */

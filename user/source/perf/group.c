@@ -5,29 +5,6 @@
 
 #include "source/perf/group.h"
 
-/* The kernel has refused an event's filter. It does not use this errno itself. */
-#define EFILTER		EBADMSG
-
-/* What to count, and in which modes. */
-static struct perf_event_attr attr_of_event(const struct encoding *encoding, unsigned int exclude)
-{
-	bool breakpoint = encoding->type == PERF_TYPE_BREAKPOINT;
-
-	return (struct perf_event_attr){
-		.size = sizeof(struct perf_event_attr),
-		.type = encoding->type,
-		.config = breakpoint ? 0 : encoding->config[0],
-		.bp_type = breakpoint ? (u32)encoding->config[0] : 0,
-		.config1 = encoding->config[1],
-		.config2 = encoding->config[2],
-		.exclude_user = !!(exclude & EXCLUDE_USER),
-		.exclude_kernel = !!(exclude & EXCLUDE_KERNEL),
-		.exclude_hv = !!(exclude & EXCLUDE_HV),
-		.exclude_host = !!(exclude & EXCLUDE_HOST),
-		.exclude_guest = encoding->exclude_guest,
-	};
-}
-
 /*
  * The kernel refuses to read an inherited group as a whole while a child lacks some of it, which
  * lasts for as long as one that was forked between two of our calls.
@@ -65,12 +42,9 @@ static int open_member(const struct group *group, struct member *member)
 
 		fd = open_attr(group, member, &attr);
 	} while (fd < 0 && attr_fall_back(&encoding, fd));
+	fd = fd < 0 ? fd : attr_filter(fd, &encoding);
 	if (fd < 0)
 		return fd;
-	if (encoding.filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, encoding.filter)) {
-		close(fd);
-		return -EFILTER;
-	}
 	member->fd = fd;
 	return 0;
 }

@@ -122,23 +122,6 @@ static void *reader_main(void *arg)
 	return NULL;
 }
 
-/* Signals are for the main thread, whose system calls they are meant to interrupt. */
-static bool start_thread(struct reader *reader)
-{
-	sigset_t all, before;
-	pthread_attr_t attr;
-	int err;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	pthread_attr_init(&attr);
-	pthread_attr_setstacksize(&attr, STACK_SIZE);
-	err = pthread_create(&reader->thread, &attr, reader_main, reader);
-	pthread_attr_destroy(&attr);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return !err;
-}
-
 static void reader_free(struct reader *reader)
 {
 	for (int i = 0; i < reader->nr; i++) {
@@ -172,7 +155,7 @@ static void add_reader(struct readers *readers, const struct evlist *evlist, int
 		fetch_all(reader);
 		remote_time = MIN(remote_time, reader->ended - began);
 	}
-	if (!start_thread(reader)) {
+	if (thread_start(&reader->thread, STACK_SIZE, reader_main, reader)) {
 		reader_free(reader);
 		return;
 	}

@@ -15,11 +15,23 @@ struct ring {
 	char *data;
 	size_t size;
 	u64 head, tail;
+	u64 time;		/* of its oldest record, while it is merged */
 	u64 *joined;		/* holds a record that wraps round the end */
 };
 
-/* Returns 0 or a negative errno, which is -ENOMEM past the limit on locked memory. */
-int ring_open(struct ring *ring, int fd);
+struct task_record {
+	struct perf_event_header header;
+	int pid, parent_pid, tid, parent_tid;
+};
+
+struct comm_record {
+	struct perf_event_header header;
+	int pid, tid;
+	char name[];
+};
+
+/* @size is a power of two. Returns 0 or a negative errno, which is -ENOMEM past the limit on locked memory. */
+int ring_open(struct ring *ring, int fd, size_t size);
 void ring_close(struct ring *ring);
 
 /* Take in what has been written so far, and give the kernel back what has been read. */
@@ -43,5 +55,25 @@ static inline void ring_drop(struct ring *ring, const struct perf_event_header *
 {
 	ring->tail += record->size;
 }
+
+/*
+ * A task may be born on one CPU, map its code on a second and run on a third, so rings are merged
+ * by time. Only records from before the heads were read are used: whatever led up to one of those
+ * had been written by then.
+ */
+struct ring_merge {
+	struct ring **heap;	/* with room for all; the first has the oldest record */
+	int nr;			/* that have a record */
+	int sample_time_at;	/* in 64-bit words of a sample */
+	int words_after_time;	/* in any other record */
+	u64 clock_offset;	/* as task_clock_offset() gives it */
+	u64 horizon;
+};
+
+void merge_begin(struct ring_merge *merge);
+/* This syncs @ring. */
+void merge_add(struct ring_merge *merge, struct ring *ring);
+/* The first ring's record has been used. Unless that ring @stays, no more of it is. */
+void merge_advance(struct ring_merge *merge, bool stays);
 
 #endif

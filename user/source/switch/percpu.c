@@ -151,7 +151,7 @@ int percpu_open(struct percpu *cpu)
 
 	for (int n = rotation->has_leader; !err && n < rotation->nr_residents; n++)
 		err = add_event(cpu, rotation->residents[n]);
-	err = err ?: open_set(cpu) ?: ring_open(&cpu->ring, sampler->fd) ?:
+	err = err ?: open_set(cpu) ?: ring_open(&cpu->ring, sampler->fd, RING_BYTES) ?:
 	      open_tick(cpu, sampler->fd) ?: group_enable(&cpu->group);
 	if (err) {
 		percpu_close(cpu);

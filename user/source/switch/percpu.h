@@ -50,7 +50,6 @@ struct percpu {
 	u64 closed_at;		/* the time of that read */
 	bool broken;		/* its group has stopped, and is yet to be closed */
 	int exiting;		/* the thread that began to exit there last */
-	u64 next_time;		/* of its oldest record */
 
 	/* private */
 	int tick_fd;

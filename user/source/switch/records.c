@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * A task may be born on one CPU, change its name on a second and run on a third, so the rings are
- * merged by time. Only records from before the heads were read are used: whatever led up to one of
- * those had been written by then.
- */
+/* Using the CPUs' records in the order of their times, and crediting each task with what it has counted. */
 #include <stdlib.h>
 
 #include "pmu/events.h"
@@ -29,17 +25,6 @@ struct sample_record {
 	u64 rest[];
 };
 
-struct task_record {
-	struct perf_event_header header;
-	int pid, parent_pid, tid, parent_tid;
-};
-
-struct comm_record {
-	struct perf_event_header header;
-	int pid, tid;
-	char name[];
-};
-
 struct cgroup_record {
 	struct perf_event_header header;
 	u64 id;
@@ -60,11 +45,14 @@ void records_init(struct records *records, const struct plan *plan, struct targe
 {
 	*records = (struct records){
 		.cpus = xcalloc(targets->nr, sizeof(*records->cpus)),
-		.heap = xcalloc(targets->nr, sizeof(struct percpu *)),
+		.merge = {
+			.heap = xcalloc(targets->nr, sizeof(struct ring *)),
+			.sample_time_at = offsetof(struct sample_record, time) / sizeof(u64),
+			.clock_offset = task_clock_offset(),
+		},
 		.clocks = xcalloc(plan->nr_events, sizeof(*records->clocks)),
 		.estimate = plan_find_spelling(plan, TRAFFIC_ESTIMATED),
 		.nobody = entity_new(&(struct task_id){ .kind = TASK_UNATTRIBUTED }),
-		.clock_offset = task_clock_offset(),
 		.outsider.wanted = !plan->per_task,
 		.nameless.wanted = !plan->per_task,
 	};
@@ -110,7 +98,7 @@ void records_free(struct records *records)
 	entity_put(&records->entities, records->nobody);
 	entities_free(&records->entities);
 	free(records->clocks);
-	free(records->heap);
+	free(records->merge.heap);
 	free(records->cpus);
 }
 
@@ -215,7 +203,7 @@ static struct task *task_of(struct records *records, const struct percpu *cpu,
 	if (collected && cpu->exiting == OUTSIDE)
 		return &records->outsider;
 	return collected ? tasks_find(&records->tasks, cpu->exiting) :
-			   tasks_get(&records->tasks, sample->pid, sample->tid, cpu->next_time);
+			   tasks_get(&records->tasks, sample->pid, sample->tid, cpu->ring.time);
 }
 
 static u64 last_field(const struct perf_event_header *record)
@@ -263,7 +251,7 @@ static void credit_entities(struct records *records, struct percpu *cpu, struct 
 	for (int kind = TASK_PROCESS; kind <= TASK_CPU; kind++)
 		if (credit(records, cpu, entities[kind]) && task->tid && records->mbm &&
 		    kind == (int)plan->measured_by)
-			mbm_ran(records->mbm, task, entities[kind], cpu->time, cpu->next_time);
+			mbm_ran(records->mbm, task, entities[kind], cpu->time, cpu->ring.time);
 }
 
 static void attribute(struct records *records, struct percpu *cpu, const struct sample_record *sample)
@@ -303,11 +291,11 @@ static bool use_sample(struct records *records, struct percpu *cpu,
 	bool tick = is_tick(records, sample);
 
 	if (tick)
-		percpu_take_reads_until(cpu, cpu->next_time);
+		percpu_take_reads_until(cpu, cpu->ring.time);
 	else
 		percpu_take_reads_before(cpu, counts);
 	cpu->closed = cpu->closing && percpu_has_taken_all(cpu) &&
-		      (!tick || cpu->next_time >= cpu->closed_at);
+		      (!tick || cpu->ring.time >= cpu->closed_at);
 	if (!tick && cpu->closed)
 		cpu->mixed |= !percpu_leads_up_to(cpu, counts);
 	else if (!tick)
@@ -323,7 +311,7 @@ static void use_side_band(struct records *records, struct percpu *cpu,
 	const struct cgroup_record *cgroup = (const void *)record;
 	const struct task_record *task = (const void *)record;
 	const struct comm_record *comm = (const void *)record;
-	u64 time = cpu->next_time;
+	u64 time = cpu->ring.time;
 
 	if (record->type == PERF_RECORD_FORK && task->tid > 0) {
 		if (records->reports & REPORT_CGROUPS && task->parent_tid >= 0)
@@ -346,48 +334,16 @@ static void use_side_band(struct records *records, struct percpu *cpu,
 	}
 }
 
-/* Whether the CPU has a record from before @horizon, whose time it then notes. */
-static bool has_next(const struct records *records, struct percpu *cpu, u64 horizon)
-{
-	const struct perf_event_header *record = cpu->closed ? NULL : ring_peek(&cpu->ring);
-
-	if (!record)
-		return false;
-	cpu->next_time = record->type == PERF_RECORD_SAMPLE ?
-			 ((const struct sample_record *)record)->time : last_field(record);
-	cpu->next_time += records->clock_offset;
-	return cpu->next_time <= horizon;
-}
-
-static void sift_down(struct percpu **heap, int nr, int at)
-{
-	for (int child; (child = 2 * at + 1) < nr; at = child) {
-		struct percpu *parent = heap[at];
-
-		if (child + 1 < nr && heap[child + 1]->next_time < heap[child]->next_time)
-			child++;
-		if (parent->next_time <= heap[child]->next_time)
-			return;
-		heap[at] = heap[child];
-		heap[child] = parent;
-	}
-}
-
 void records_drain(struct records *records)
 {
-	u64 horizon = clock_ns(CLOCK_MONOTONIC);
-	struct percpu **heap = records->heap;
-	int nr = 0;
+	struct ring_merge *merge = &records->merge;
 
-	for_each_cpu(records) {
-		ring_sync(&cpu->ring);
-		if (has_next(records, cpu, horizon))
-			heap[nr++] = cpu;
-	}
-	for (int at = nr / 2 - 1; at >= 0; at--)
-		sift_down(heap, nr, at);
-	while (nr) {
-		struct percpu *cpu = heap[0];
+	merge_begin(merge);
+	for_each_cpu(records)
+		if (!cpu->closed)
+			merge_add(merge, &cpu->ring);
+	while (merge->nr) {
+		struct percpu *cpu = container_of(*merge->heap, struct percpu, ring);
 		const struct perf_event_header *record = ring_peek(&cpu->ring);
 
 		if (record->type != PERF_RECORD_SAMPLE)
@@ -395,15 +351,13 @@ void records_drain(struct records *records)
 		if (record->type != PERF_RECORD_SAMPLE ||
 		    use_sample(records, cpu, (const void *)record))
 			ring_drop(&cpu->ring, record);
-		if (!has_next(records, cpu, horizon))
-			heap[0] = heap[--nr];
-		sift_down(heap, nr, 0);
+		merge_advance(merge, !cpu->closed);
 	}
 	for_each_cpu(records) {
 		ring_sync(&cpu->ring);
-		percpu_take_reads_until(cpu, horizon);
+		percpu_take_reads_until(cpu, merge->horizon);
 	}
 	if (records->mbm)
 		mbm_arrange(records->mbm);
-	tasks_reap(&records->tasks, horizon);
+	tasks_reap(&records->tasks, merge->horizon);
 }

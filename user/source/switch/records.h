@@ -18,10 +18,9 @@ struct records {
 	bool lost;		/* some counts could be given to no one; for the caller to clear */
 	/* private */
 	unsigned int reports;	/* of each CPU */
-	u64 clock_offset;	/* from the time of a record to ours */
 	struct task outsider;	/* stands for every task outside our PID namespace */
 	struct task nameless;	/* and for those of which only the cgroup is known */
-	struct percpu **heap;
+	struct ring_merge merge;
 	int *clocks, nr_clocks;	/* events */
 	int estimate;		/* the event, or -1 */
 };

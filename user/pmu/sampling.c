@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A frequency and a period are primes, so that they do not keep step with a loop or a timer. */
+#include <limits.h>
+#include <linux/perf_event.h>
+
+#include "pmu/events.h"
+#include "pmu/sampling.h"
+#include "pmu/sysfs.h"
+
+#define USUAL_FREQUENCY		3989
+#define DWARF_FREQUENCY		997
+/* A CPU takes up to a million faults in a second, and one thread reads the samples of so many. */
+#define CPUS_PER_READER		4
+
+int sampling_add_defaults(struct sampling *sampling, bool counters)
+{
+	struct plan *plan = sampling->plan;
+
+	if (sampling->key == SORT_DATA)
+		return resolve_events(plan, "page-faults");
+	if (!counters || !plan->machine.cores.nr)
+		return resolve_events(plan, "cpu-clock,page-faults");
+	/* The screen's own counters are pinned, and may leave none for cycles. */
+	return resolve_events(plan, sampling->awaits_focus ? "cpu-clock" : "cycles") ?: plan_last_level(plan, true);
+}
+
+static int prime_from(int number)
+{
+	for (int divisor = 2; divisor * divisor <= number; divisor++)
+		if (number % divisor == 0)
+			return prime_from(number + 1);
+	return number;
+}
+
+static void choose_frequency(struct sampling *sampling)
+{
+	long most = sysfs_number(INT_MAX, "/proc/sys/kernel/perf_event_max_sample_rate");
+
+	if (sampling->frequency > most)
+		note("-F is lowered to %ld, which is kernel.perf_event_max_sample_rate", most);
+	if (!sampling->frequency)
+		sampling->frequency = sampling->call_graph == CALL_GRAPH_DWARF ? DWARF_FREQUENCY : USUAL_FREQUENCY;
+	if (sampling->frequency > most && most > 0)
+		sampling->frequency = (int)most;
+}
+
+static int settle_event(struct event *event, const struct sampling *sampling, int period)
+{
+	struct encoding *encoding = &event->encoding;
+	bool in_software = encoding->type == PERF_TYPE_SOFTWARE || encoding->type == PERF_TYPE_TRACEPOINT ||
+			   encoding->type == PERF_TYPE_BREAKPOINT;
+
+	if (encoding->on_device || encoding->type == TYPE_TIMER)
+		return refuse_usage("%s does not happen at any instruction, so it cannot be sampled: drop it, or --by %s",
+				    event->name, sort_key_words[sampling->key]);
+	if (event->id.traits & EVENT_UNDER_SLOTS || event_id_is(&event->id, "slots"))
+		return refuse_usage("the kernel cannot sample %s: name cycles, or one of the events behind it", event->name);
+	if (event->id.traits & EVENT_CLOCK && sampling->key == SORT_DATA)
+		return refuse_usage("%s has no address of data: --by data takes page-faults, or a precise event of loads or stores",
+				    event->name);
+	event->precision = event->id.traits & EVENT_CLOCK ? PRECISION_TIMER : in_software ? PRECISION_EXACT : PRECISION_BEST;
+	if (event->precision == PRECISION_EXACT)
+		encoding->period = encoding->type == PERF_TYPE_SOFTWARE ? period : !!period;
+	return 0;
+}
+
+/*
+ * Faults and their kin come in bursts, which a frequency follows only roughly. So they get a fixed
+ * period, unless each sample is dear or a frequency was asked for.
+ */
+int sampling_settle(struct plan *plan)
+{
+	struct sampling *sampling = &plan->sampling;
+	struct plan *events = sampling->plan;
+	int period = sampling->frequency || sampling->call_graph ? 0 :
+		     prime_from((events->targets.nr + CPUS_PER_READER - 1) / CPUS_PER_READER);
+	int err = 0;
+
+	if (events->nr_events > MAX_SAMPLED)
+		return refuse_usage("too many events to sample: the limit is %d", MAX_SAMPLED);
+	choose_frequency(sampling);
+	for (int i = 0; !err && i < events->nr_events; i++)
+		err = settle_event(&events->events[i], sampling, period);
+	return err ?: plan_last_level(events, false);
+}

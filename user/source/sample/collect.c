@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading the rings' records in the order of their times. */
+#include <limits.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+
+#include "pmu/tasks.h"
+#include "source/perf/attr.h"
+#include "source/sample/collect.h"
+
+/* Samples get their names this soon, while their files are likely to be as they were. */
+#define DRAIN_EVERY_MS	50
+/* A workload that does little but start programs gets only so many prompt wakes in that time. */
+#define MOST_WAKES	64
+
+struct lost_record {
+	struct perf_event_header header;
+	u64 id, nr;
+};
+
+struct throttle_record {
+	struct perf_event_header header;
+	u64 time, id;
+};
+
+int collector_init(struct collector *collector, struct stacks *stacks, struct objects *objects,
+		   const struct plan *plan)
+{
+	const struct sampling *sampling = &plan->sampling;
+
+	*collector = (struct collector){
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.processes = { .objects = objects, .has_data = sampling->key == SORT_DATA },
+		.stacks = stacks,
+		.samples = NO_SAMPLES,
+		.merge = {
+			.heap = xcalloc((size_t)sampling->plan->targets.nr * RINGS_PER_CPU, sizeof(struct ring *)),
+			.sample_time_at = SAMPLE_TIME_AT,
+			.words_after_time = WORDS_AFTER_TIME,
+			.clock_offset = task_clock_offset(),
+		},
+		.is_confined = tasks_are_confined(),
+		.stop_fd = -1,
+	};
+	samplers_init(&collector->samplers, plan);
+	collector->news_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+	return collector->news_fd < 0 ? -errno : 0;
+}
+
+void collector_free(struct collector *collector)
+{
+	collector_stop(collector);
+	samplers_close(&collector->samplers);
+	processes_free(&collector->processes);
+	samples_free(&collector->samples);
+	close_fd(&collector->news_fd);
+	free(collector->merge.heap);
+}
+
+/* The idle task has the id 0, but so has each task outside our PID namespace. */
+static bool is_wanted(const struct collector *collector, const struct sample *sample, int cpu)
+{
+	const struct filter *filter = &collector->filter;
+
+	return (sample->tid || collector->is_confined) && (!filter->pid || filter->pid == sample->pid) &&
+	       (!filter->tid || filter->tid == sample->tid) && (!filter->has_cpu || filter->cpu == cpu) &&
+	       (!filter->cgroup || filter->cgroup == sample->cgroup);
+}
+
+static void take_sample(struct collector *collector, const struct perf_event_header *record, int cpu)
+{
+	struct sample sample;
+	int event = samplers_parse(&collector->samplers, record, &sample);
+
+	if (event == SIDE_BAND || !is_wanted(collector, &sample, cpu))
+		return;
+	samples_add_hit(&collector->samples, &(struct hit){
+		stacks_add(collector->stacks, &collector->processes, &collector->samplers.plan->sampling, &sample),
+		event, 1, sample.period,
+	});
+}
+
+static bool is_side_band(const struct collector *collector, const struct cpu_ring *ring)
+{
+	return (ring - collector->samplers.rings) % RINGS_PER_CPU == RING_SIDE_BAND;
+}
+
+static void take_record(struct collector *collector, struct cpu_ring *ring, const struct perf_event_header *record,
+			u64 wall_at_zero)
+{
+	int event;
+
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
+		take_sample(collector, record, ring->cpu);
+		break;
+	case PERF_RECORD_LOST:
+		collector->samples.lost += ((const struct lost_record *)record)->nr - ring->was_full;
+		ring->was_full = false;
+		if (is_side_band(collector, ring))
+			processes_doubt(&collector->processes);
+		break;
+	case PERF_RECORD_THROTTLE:
+		event = samplers_event(&collector->samplers, ((const struct throttle_record *)record)->id);
+		if (event != SIDE_BAND)
+			collector->samples.throttled[event]++;
+		break;
+	default:
+		processes_take(&collector->processes, record, wall_at_zero + ring->ring.time);
+	}
+}
+
+/* The kernel tells of a loss only with the next record that it writes, and there may be none. */
+static void check_full(struct collector *collector, struct cpu_ring *ring)
+{
+	size_t most = is_side_band(collector, ring) ? PATH_MAX : collector->samplers.most_record;
+
+	if (ring->was_full || ring->ring.head - ring->ring.tail + most <= ring->ring.size)
+		return;
+	ring->was_full = true;
+	collector->samples.lost++;
+}
+
+void collector_drain(struct collector *collector)
+{
+	struct samplers *samplers = &collector->samplers;
+	struct ring_merge *merge = &collector->merge;
+	u64 wall_at_zero;
+
+	merge_begin(merge);
+	wall_at_zero = clock_ns(CLOCK_REALTIME) - merge->horizon;
+	for (int i = 0; i < samplers->nr_rings; i++)
+		merge_add(merge, &samplers->rings[i].ring);
+	while (merge->nr) {
+		struct ring *ring = *merge->heap;
+		const struct perf_event_header *record = ring_peek(ring);
+
+		take_record(collector, container_of(ring, struct cpu_ring, ring), record, wall_at_zero);
+		ring_drop(ring, record);
+		merge_advance(merge, true);
+	}
+	for (int i = 0; i < samplers->nr_rings; i++) {
+		check_full(collector, &samplers->rings[i]);
+		ring_sync(&samplers->rings[i].ring);
+	}
+	processes_reap(&collector->processes);
+}
+
+/* Returns whether there are new stacks. */
+static bool drain_locked(struct collector *collector)
+{
+	u32 nr;
+
+	pthread_mutex_lock(&collector->lock);
+	nr = collector->stacks->nodes.nr;
+	collector_drain(collector);
+	nr = collector->stacks->nodes.nr - nr;
+	pthread_mutex_unlock(&collector->lock);
+	return nr;
+}
+
+static void *collect(void *arg)
+{
+	struct collector *collector = arg;
+	int nr = collector->samplers.nr_rings, nr_wakes = 0;
+	struct pollfd *fds = xcalloc(nr + 1, sizeof(*fds));
+	u64 since = 0;
+
+	for (int i = 0; i <= nr; i++)
+		fds[i] = (struct pollfd){ i < nr ? collector->samplers.rings[i].fd : collector->stop_fd, POLLIN, 0 };
+	while (poll(fds, nr + 1, DRAIN_EVERY_MS) < 0 || !fds[nr].revents) {
+		u64 now = clock_ns(CLOCK_MONOTONIC);
+
+		if (drain_locked(collector))
+			eventfd_write(collector->news_fd, 1);
+		if (now - since > DRAIN_EVERY_MS * NSEC_PER_MSEC) {
+			since = now;
+			nr_wakes = 0;
+		}
+		if (++nr_wakes > MOST_WAKES)
+			poll(&fds[nr], 1, 1);
+	}
+	free(fds);
+	return NULL;
+}
+
+int collector_start(struct collector *collector)
+{
+	int err;
+
+	if (collector->stop_fd >= 0)
+		return 0;
+	collector->stop_fd = eventfd(0, EFD_CLOEXEC);
+	err = collector->stop_fd < 0 ? -errno : thread_start(&collector->thread, 0, collect, collector);
+	if (err)
+		close_fd(&collector->stop_fd);
+	return err;
+}
+
+void collector_stop(struct collector *collector)
+{
+	if (collector->stop_fd < 0)
+		return;
+	eventfd_write(collector->stop_fd, 1);
+	pthread_join(collector->thread, NULL);
+	close_fd(&collector->stop_fd);
+}

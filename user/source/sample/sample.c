@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The source of a profile. Another keeps the deadlines and counts, and each of its snapshots gets the samples. */
+#include <math.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+
+#include "pmu/cgroups.h"
+#include "pmu/machine.h"
+#include "source/open.h"
+#include "source/perf/attr.h"
+#include "source/sample/collect.h"
+#include "source/sample/resolve.h"
+
+struct symbolizer {
+	struct objects objects;
+	struct stacks stacks;
+	struct resolver resolver;
+};
+
+struct sample_source {
+	struct source source;
+	struct source *counts;
+	struct symbolizer *symbolizer;
+	struct collector collector;
+	struct samples cut;	/* up to the snapshot that is due, as nodes */
+	struct samples named;	/* the same, as the record has them */
+	bool has_cut;
+	bool starts_at_exec;
+	bool misses_cpus;	/* one has come or gone, and the kernel samples there no more */
+};
+
+struct symbolizer *symbolizer_new(const struct sampling *sampling)
+{
+	struct symbolizer *symbolizer = xcalloc(1, sizeof(*symbolizer));
+
+	stacks_init(&symbolizer->stacks, &symbolizer->objects);
+	resolver_init(&symbolizer->resolver, sampling->has_lines);
+	return symbolizer;
+}
+
+void symbolizer_free(struct symbolizer *symbolizer)
+{
+	if (!symbolizer)
+		return;
+	resolver_free(&symbolizer->resolver);
+	stacks_free(&symbolizer->stacks);
+	objects_free(&symbolizer->objects);
+	free(symbolizer);
+}
+
+static struct sample_source *to_sample(struct source *source)
+{
+	return container_of(source, struct sample_source, source);
+}
+
+static int start_collector(struct sample_source *ss)
+{
+	int err = collector_start(&ss->collector);
+
+	return err ? fail("cannot start the thread that reads the samples: %s", strerror(-err)) : 0;
+}
+
+/* Take the samples that there are now. */
+static void cut(struct sample_source *ss)
+{
+	struct collector *collector = &ss->collector;
+
+	pthread_mutex_lock(&collector->lock);
+	collector_drain(collector);
+	samples_add(&ss->cut, &collector->samples);
+	samples_clear(&collector->samples);
+	pthread_mutex_unlock(&collector->lock);
+	ss->has_cut = true;
+}
+
+static void resolve_news(struct sample_source *ss)
+{
+	struct symbolizer *symbolizer = ss->symbolizer;
+	struct batch batch;
+
+	pthread_mutex_lock(&ss->collector.lock);
+	batch = resolver_fetch(&symbolizer->resolver, &symbolizer->stacks, &symbolizer->objects);
+	pthread_mutex_unlock(&ss->collector.lock);
+	resolver_take(&symbolizer->resolver, &batch);
+}
+
+static void name_cut(struct sample_source *ss)
+{
+	const struct resolver *resolver = &ss->symbolizer->resolver;
+	double scalings[MAX_SAMPLED] = {};
+
+	resolve_news(ss);
+	samples_clear(&ss->named);
+	ss->named.symbols = &resolver->symbols;
+	ss->named.lost = ss->cut.lost ?: ss->misses_cpus;
+	memcpy(ss->named.throttled, ss->cut.throttled, sizeof(ss->cut.throttled));
+	for_each_hit(hit, &ss->cut) {
+		double *scaling = &scalings[hit->event];
+
+		*scaling = *scaling > 0 ? *scaling : samplers_scaling(&ss->collector.samplers, (int)hit->event);
+		samples_add_hit(&ss->named, &(struct hit){ resolver->stacks[hit->stack], hit->event, hit->samples,
+							   (u64)round((double)hit->period * *scaling) });
+	}
+	samples_clear(&ss->cut);
+	ss->has_cut = false;
+}
+
+static int sample_attach(struct source *source, int pid, bool at_exec)
+{
+	struct sample_source *ss = to_sample(source);
+	const struct plan *plan = source->plan;
+	struct reason why;
+
+	if (ss->counts->ops->attach(ss->counts, pid, at_exec))
+		return -1;
+	if (!plan->per_task || plan->pids || plan->tids)
+		return 0;
+	ss->starts_at_exec = at_exec;
+	if (samplers_attach(&ss->collector.samplers, pid, at_exec, &why))
+		return fail("%s", why.text);
+	return start_collector(ss);
+}
+
+/* First the records of what changes, and then what there is, so that no mapping falls between. */
+static int follow_maps(struct sample_source *ss)
+{
+	struct collector *collector = &ss->collector;
+	const struct plan *plan = ss->source.plan;
+
+	if (plan->per_task && !plan->pids && !plan->tids)
+		return 0;
+	pthread_mutex_lock(&collector->lock);
+	samplers_switch(&collector->samplers, RING_SIDE_BAND, true);
+	if (!plan->per_task)
+		processes_read_all(&collector->processes);
+	for_each_target(target, &plan->targets)
+		if (plan->per_task && target->task.pid)
+			processes_get(&collector->processes, target->task.pid);
+	pthread_mutex_unlock(&collector->lock);
+	return start_collector(ss);
+}
+
+static void discard(struct sample_source *ss)
+{
+	cut(ss);
+	samples_clear(&ss->cut);
+	ss->has_cut = false;
+}
+
+static int sample_start(struct source *source)
+{
+	struct sample_source *ss = to_sample(source);
+	bool samples = !source->plan->sampling.awaits_focus;
+
+	if (samples && follow_maps(ss))
+		return -1;
+	discard(ss);
+	if (ss->counts->ops->start(ss->counts))
+		return -1;
+	if (samples && !ss->starts_at_exec)
+		samplers_switch(&ss->collector.samplers, RING_SAMPLES, true);
+	return 0;
+}
+
+static enum record_type sample_next(struct source *source)
+{
+	struct sample_source *ss = to_sample(source);
+	enum record_type type = source_next(ss->counts);
+	eventfd_t news;
+
+	if (type == RECORD_NONE && !eventfd_read(ss->collector.news_fd, &news))
+		resolve_news(ss);
+	if (type != RECORD_SNAPSHOT)
+		return type;
+	if (!ss->has_cut)
+		cut(ss);
+	name_cut(ss);
+	source->record = ss->counts->record;
+	source->record.samples = &ss->named;
+	return type;
+}
+
+static int sample_read_now(struct source *source)
+{
+	struct sample_source *ss = to_sample(source);
+	int err = ss->counts->ops->read_now(ss->counts);
+
+	cut(ss);
+	return err;
+}
+
+static int sample_stop(struct source *source)
+{
+	struct sample_source *ss = to_sample(source);
+	int err = ss->counts->ops->stop(ss->counts);
+
+	samplers_switch(&ss->collector.samplers, RING_SAMPLES, false);
+	cut(ss);
+	return err;
+}
+
+/* A task's events outlast a CPU's absence, but a CPU's own do not. A new CPU has none at all. */
+static int sample_refresh(struct source *source)
+{
+	struct sample_source *ss = to_sample(source);
+	const struct plan *plan = source->plan->sampling.plan;
+	struct cpuset online;
+	bool knows = machine_online(&online);
+
+	for (int cpu = 0; knows && cpu < MAX_CPUS; cpu++)
+		if (plan_has_cpu(plan, cpu) ? !online.has[cpu] && !source->plan->per_task :
+					      online.has[cpu] && !source->plan->cpu_list)
+			ss->misses_cpus = true;
+	return ss->counts->ops->refresh(ss->counts);
+}
+
+static struct filter filter_for(const struct task_id *task)
+{
+	const char *cpu = task->kind == TASK_CPU ? skip_prefix(task_id_name(task), "CPU") : NULL;
+
+	return (struct filter){
+		.pid = task->pid,
+		.tid = task->tid,
+		.has_cpu = cpu,
+		.cpu = cpu ? (int)strtol(cpu, NULL, 10) : 0,
+		/* One that has gone has no samples. */
+		.cgroup = task->kind != TASK_CGROUP ? 0 : (cgroups_root() ? cgroup_id(task_id_name(task)) : 0) ?: UINT64_MAX,
+	};
+}
+
+static void sample_focus(struct source *source, const struct task_id *task)
+{
+	struct sample_source *ss = to_sample(source);
+	struct collector *collector = &ss->collector;
+	struct reason why;
+
+	collector_stop(collector);
+	samplers_close(&collector->samplers);
+	discard(ss);
+	processes_free(&collector->processes);
+	if (!task)
+		return;
+	collector->filter = filter_for(task);
+	if (samplers_open(&collector->samplers, &why))
+		note("%s", why.text);
+	else if (!follow_maps(ss))
+		samplers_switch(&collector->samplers, RING_SAMPLES, true);
+}
+
+static void sample_close(struct source *source)
+{
+	struct sample_source *ss = to_sample(source);
+
+	collector_free(&ss->collector);
+	source_close(ss->counts);
+	samples_free(&ss->cut);
+	samples_free(&ss->named);
+	close_fd(&source->fd);
+	free(ss);
+}
+
+static const struct source_ops sample_ops = {
+	.attach = sample_attach,
+	.start = sample_start,
+	.next = sample_next,
+	.read_now = sample_read_now,
+	.stop = sample_stop,
+	.refresh = sample_refresh,
+	.focus = sample_focus,
+	.close = sample_close,
+};
+
+int source_add_sampling(struct source **source, const struct open_args *args, struct reason *why)
+{
+	struct sample_source *ss = xcalloc(1, sizeof(*ss));
+	struct symbolizer *symbolizer = args->symbolizer;
+	struct epoll_event input = { .events = EPOLLIN };
+	int fd = epoll_create1(EPOLL_CLOEXEC), err;
+
+	*ss = (struct sample_source){
+		.source = { .ops = &sample_ops, .plan = args->plan, .fd = fd },
+		.counts = *source,
+		.symbolizer = symbolizer,
+		.cut = NO_SAMPLES,
+		.named = NO_SAMPLES,
+	};
+	err = collector_init(&ss->collector, &symbolizer->stacks, &symbolizer->objects, args->plan);
+	if (err || epoll_ctl(fd, EPOLL_CTL_ADD, ss->counts->fd, &input) ||
+	    epoll_ctl(fd, EPOLL_CTL_ADD, ss->collector.news_fd, &input))
+		err = refuse(why, -EIO, "cannot wait for samples: %s", strerror(errno));
+	if (!err && args->draft)
+		err = samplers_try(&ss->collector.samplers, args->draft->sampling.plan, why);
+	if (!err && !args->plan->sampling.awaits_focus)
+		err = samplers_open(&ss->collector.samplers, why);
+	*source = err ? NULL : &ss->source;
+	if (err)
+		sample_close(&ss->source);
+	return err;
+}

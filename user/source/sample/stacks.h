@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * From a sample to its stack, as places in objects. This is all that must keep up with the kernel:
+ * it reads no symbols and no lines.
+ */
+#ifndef PSTAT_SOURCE_SAMPLE_STACKS_H
+#define PSTAT_SOURCE_SAMPLE_STACKS_H
+
+#include "core/samples.h"
+#include "source/sample/maps.h"
+
+enum place_kind {
+	PLACE_CODE,
+	PLACE_DATA,
+	PLACE_COMMAND,
+	PLACE_NOTE,		/* its object's name says why frames are missing */
+};
+
+#define NO_ADDRESS	UINT64_MAX
+
+struct place {
+	struct object *object;	/* NULL if nothing is known to be there */
+	u64 address;		/* in a binary, as its file has it */
+	u32 kind;
+	u32 generation;		/* of generated code */
+	/* private */
+	struct unwind_rule *rule;
+	bool knows_rule;
+};
+
+/* A place, and the node that has called it. The node 0 is empty. */
+struct node {
+	u32 caller;
+	u32 place;
+};
+
+struct stacks {
+	struct hashset places, nodes;
+	struct object *kernel;
+};
+
+/* The parts of a PERF_RECORD_SAMPLE. Those that it lacks are zero. */
+struct sample {
+	unsigned int mode;	/* PERF_RECORD_MISC_USER and its kin */
+	int pid, tid;
+	u64 ip, sp, address, period, cgroup;
+	const u64 *chain;
+	u64 nr_chain;
+	const u64 *registers;	/* of user mode, if that has 64 bits */
+	const void *stack;
+	u64 stack_size;
+};
+
+void stacks_init(struct stacks *stacks, struct objects *objects);
+void stacks_free(struct stacks *stacks);
+/* Returns the sample's node. */
+u32 stacks_add(struct stacks *stacks, struct processes *processes, const struct sampling *sampling,
+	       const struct sample *sample);
+
+#endif
