@@ -37,7 +37,7 @@ shared_objects = $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c $(1)/lib/*.c))
 
 all: $(programs) $(preloads) $(O)/lib/helpers/tenant
 	@mkdir -p $(O)
-	@rsync -a --exclude='*.[ch]' lib $(collections) \
+	@rsync -a --include='programs/*' --exclude='*.[ch]' lib $(collections) \
 		$(kselftest)/kselftest $(kselftest)/run_kselftest.sh $(O)
 	@for collection in $(collections); do cp settings $(O)/$$collection; done
 	@printf '%s\n' $(subst /,:,$(tests)) >$(O)/kselftest-list.txt

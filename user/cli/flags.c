@@ -108,7 +108,7 @@ const struct flag flags[] = {
 	{ "top", 0, CMD_STAT, NULL, "a full-screen view of who causes the traffic", SWITCH(top) },
 
 	TOPIC("sampling", "where in the code, with --by function, line or data"),
-	{ "freq", 'F', COUNT, "HZ", "take so many samples a second (3989)", NUMBER(take_int, sampling.frequency, 1, MAX_HZ) },
+	{ "freq", 'F', COUNT, "HZ", "take so many samples a second (2999)", NUMBER(take_int, sampling.frequency, 1, MAX_HZ) },
 	{ "children", 'g', SHOW, NULL, "add callers, and inclusive figures", SWITCH(has_children) },
 	{ "call-graph", 0, LIVE, "fp|dwarf", "the same; dwarf needs no frame pointers", TO(take_call_graph, sampling) },
 	{ "folded", 0, CMD_REPORT, "FILE", "write the stacks for flame graph tools", TEXT(folded) },

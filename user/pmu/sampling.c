@@ -2,15 +2,18 @@
 /* A frequency and a period are primes, so that they do not keep step with a loop or a timer. */
 #include <limits.h>
 #include <linux/perf_event.h>
+#include <sys/param.h>
 
 #include "pmu/events.h"
 #include "pmu/sampling.h"
 #include "pmu/sysfs.h"
 
-#define USUAL_FREQUENCY		3989
+#define USUAL_FREQUENCY		2999
 #define DWARF_FREQUENCY		997
 /* A CPU takes up to a million faults in a second, and one thread reads the samples of so many. */
 #define CPUS_PER_READER		4
+/* A sample costs almost half of what a fault does, so with this a storm of them is 3% slower. */
+#define FAULT_PERIOD		13
 
 int sampling_add_defaults(struct sampling *sampling, bool counters)
 {
@@ -59,8 +62,12 @@ static int settle_event(struct event *event, const struct sampling *sampling, in
 		return refuse_usage("%s has no address of data: --by data takes page-faults, or a precise event of loads or stores",
 				    event->name);
 	event->precision = event->id.traits & EVENT_CLOCK ? PRECISION_TIMER : in_software ? PRECISION_EXACT : PRECISION_BEST;
-	if (event->precision == PRECISION_EXACT)
-		encoding->period = encoding->type == PERF_TYPE_SOFTWARE ? period : !!period;
+	if (event->precision != PRECISION_EXACT || !period)
+		return 0;
+	if (event_id_is(&event->id, "page-faults") || event_id_is(&event->id, "minor-faults"))
+		encoding->period = prime_from(sampling->key == SORT_DATA ? period : MAX(period, FAULT_PERIOD));
+	else
+		encoding->period = 1;
 	return 0;
 }
 
@@ -72,8 +79,7 @@ int sampling_settle(struct plan *plan)
 {
 	struct sampling *sampling = &plan->sampling;
 	struct plan *events = sampling->plan;
-	int period = sampling->frequency || sampling->call_graph ? 0 :
-		     prime_from((events->targets.nr + CPUS_PER_READER - 1) / CPUS_PER_READER);
+	int period = sampling->frequency || sampling->call_graph ? 0 : howmany(events->targets.nr, CPUS_PER_READER);
 	int err = 0;
 
 	if (events->nr_events > MAX_SAMPLED)

@@ -4,15 +4,18 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 
 #include "pmu/tasks.h"
 #include "source/perf/attr.h"
 #include "source/sample/collect.h"
 
-/* Samples get their names this soon, while their files are likely to be as they were. */
-#define DRAIN_EVERY_MS	50
-/* A workload that does little but start programs gets only so many prompt wakes in that time. */
-#define MOST_WAKES	64
+/*
+ * A file is opened soon after it is mapped, while it is still there, and sooner if others just were.
+ * To be woken for each record would make a shell's loop of brief commands 12% slower.
+ */
+#define LEAST_WAIT_MS	1
+#define MOST_WAIT_MS	16
 
 struct lost_record {
 	struct perf_event_header header;
@@ -107,6 +110,7 @@ static void take_record(struct collector *collector, struct cpu_ring *ring, cons
 			collector->samples.throttled[event]++;
 		break;
 	default:
+		collector->saw_tasks = true;
 		processes_take(&collector->processes, record, wall_at_zero + ring->ring.time);
 	}
 }
@@ -147,39 +151,26 @@ void collector_drain(struct collector *collector)
 	processes_reap(&collector->processes);
 }
 
-/* Returns whether there are new stacks. */
-static bool drain_locked(struct collector *collector)
-{
-	u32 nr;
-
-	pthread_mutex_lock(&collector->lock);
-	nr = collector->stacks->nodes.nr;
-	collector_drain(collector);
-	nr = collector->stacks->nodes.nr - nr;
-	pthread_mutex_unlock(&collector->lock);
-	return nr;
-}
-
 static void *collect(void *arg)
 {
 	struct collector *collector = arg;
-	int nr = collector->samplers.nr_rings, nr_wakes = 0;
+	int nr = collector->samplers.nr_rings, wait = LEAST_WAIT_MS;
 	struct pollfd *fds = xcalloc(nr + 1, sizeof(*fds));
-	u64 since = 0;
 
 	for (int i = 0; i <= nr; i++)
 		fds[i] = (struct pollfd){ i < nr ? collector->samplers.rings[i].fd : collector->stop_fd, POLLIN, 0 };
-	while (poll(fds, nr + 1, DRAIN_EVERY_MS) < 0 || !fds[nr].revents) {
-		u64 now = clock_ns(CLOCK_MONOTONIC);
+	while (poll(fds, nr + 1, wait) < 0 || !fds[nr].revents) {
+		u32 nr_nodes;
 
-		if (drain_locked(collector))
+		pthread_mutex_lock(&collector->lock);
+		nr_nodes = collector->stacks->nodes.nr;
+		collector->saw_tasks = false;
+		collector->stacks->saw_generated = false;
+		collector_drain(collector);
+		wait = collector->saw_tasks ? LEAST_WAIT_MS : MIN(2 * wait, MOST_WAIT_MS);
+		if (collector->stacks->nodes.nr > nr_nodes || collector->stacks->saw_generated)
 			eventfd_write(collector->news_fd, 1);
-		if (now - since > DRAIN_EVERY_MS * NSEC_PER_MSEC) {
-			since = now;
-			nr_wakes = 0;
-		}
-		if (++nr_wakes > MOST_WAKES)
-			poll(&fds[nr], 1, 1);
+		pthread_mutex_unlock(&collector->lock);
 	}
 	free(fds);
 	return NULL;

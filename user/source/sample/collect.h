@@ -19,7 +19,7 @@ struct filter {
 };
 
 struct collector {
-	int news_fd;		/* an eventfd, which is readable when @stacks has grown */
+	int news_fd;		/* an eventfd, which is readable when there is something to name */
 	/* All the rest is under this while the thread runs. */
 	pthread_mutex_t lock;
 	struct samplers samplers;
@@ -29,7 +29,7 @@ struct collector {
 	struct samples samples;	/* their stacks are nodes */
 	/* private */
 	struct ring_merge merge;
-	bool is_confined;
+	bool is_confined, saw_tasks;
 	pthread_t thread;
 	int stop_fd;		/* -1 unless it runs */
 };

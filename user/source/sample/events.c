@@ -216,14 +216,14 @@ static int open_rings(struct samplers *samplers, size_t size)
 
 	for (int i = 0; !err && i < cpus->nr * RINGS_PER_CPU; i++) {
 		struct cpu_ring *ring = &samplers->rings[samplers->nr_rings++];
-		bool of_samples = i % RINGS_PER_CPU == RING_SAMPLES;
+		size_t own = i % RINGS_PER_CPU == RING_SAMPLES ? size : size / 4;
 		struct perf_event_attr attr = attr_of_dummy();
 
 		attr.watermark = 1;
-		attr.wakeup_watermark = of_samples ? size / 4 : 1;
+		attr.wakeup_watermark = own / 4;
 		*ring = (struct cpu_ring){ .cpu = cpus->list[i / RINGS_PER_CPU].id.cpu };
 		ring->fd = attr_open(&attr, 0, ring->cpu, -1, 0);
-		err = ring->fd < 0 ? ring->fd : ring_open(&ring->ring, ring->fd, of_samples ? size : size / 4);
+		err = ring->fd < 0 ? ring->fd : ring_open(&ring->ring, ring->fd, own);
 	}
 	if (err)
 		close_rings(samplers);

@@ -11,7 +11,7 @@
 #define SAMPLE_TIME_AT		4
 #define WORDS_AFTER_TIME	1
 
-/* What maps and tasks do has a ring of its own, which wakes us at once: a file may soon be gone. */
+/* What maps and tasks do has a ring of its own, so that a flood of samples costs no symbols. */
 enum { RING_SAMPLES, RING_SIDE_BAND, RINGS_PER_CPU };
 
 struct cpu_ring {

@@ -7,6 +7,8 @@
 
 /* A module or a BPF program may have come since the kernel's symbols were read. */
 #define KERNEL_READ_EVERY	(2 * NSEC_PER_SEC)
+/* The maps of generated code may be large and grow all the time, and get only this part of ours. */
+#define MAPS_PART		20
 
 void resolver_init(struct resolver *resolver, bool wants_lines)
 {
@@ -224,9 +226,14 @@ static void add_node(struct resolver *resolver, const struct node *node)
 	resolver->stacks[resolver->nr_nodes++] = stack;
 }
 
-void resolver_take(struct resolver *resolver, struct batch *batch)
+void resolver_take(struct resolver *resolver, struct batch *batch, bool is_last)
 {
-	rename_generated(resolver);
+	u64 now = clock_ns(CLOCK_MONOTONIC);
+
+	if (is_last || batch->idle.nr || now >= resolver->maps_due_at) {
+		rename_generated(resolver);
+		resolver->maps_due_at = now + (clock_ns(CLOCK_MONOTONIC) - now) * MAPS_PART;
+	}
 	for (u32 i = 0; i < batch->nr_places; i++)
 		add_place(resolver, &batch->places[i]);
 	for (u32 i = 0; i < batch->nr_nodes; i++)

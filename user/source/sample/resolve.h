@@ -31,7 +31,7 @@ struct resolver {
 	struct object_list jits;
 	struct nameless *nameless;
 	size_t nr_nameless;
-	u64 kernel_read_at;
+	u64 kernel_read_at, maps_due_at;
 };
 
 void resolver_init(struct resolver *resolver, bool wants_lines);
@@ -40,6 +40,6 @@ void resolver_free(struct resolver *resolver);
 /* This alone needs the @stacks and @objects to hold still. */
 struct batch resolver_fetch(const struct resolver *resolver, const struct stacks *stacks, struct objects *objects);
 /* Give each of its nodes a stack, and free it. */
-void resolver_take(struct resolver *resolver, struct batch *batch);
+void resolver_take(struct resolver *resolver, struct batch *batch, bool is_last);
 
 #endif

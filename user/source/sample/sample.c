@@ -25,7 +25,7 @@ struct sample_source {
 	struct collector collector;
 	struct samples cut;	/* up to the snapshot that is due, as nodes */
 	struct samples named;	/* the same, as the record has them */
-	bool has_cut;
+	bool has_cut, stopped;
 	bool starts_at_exec;
 	bool misses_cpus;	/* one has come or gone, and the kernel samples there no more */
 };
@@ -82,7 +82,7 @@ static void resolve_news(struct sample_source *ss)
 	pthread_mutex_lock(&ss->collector.lock);
 	batch = resolver_fetch(&symbolizer->resolver, &symbolizer->stacks, &symbolizer->objects);
 	pthread_mutex_unlock(&ss->collector.lock);
-	resolver_take(&symbolizer->resolver, &batch);
+	resolver_take(&symbolizer->resolver, &batch, ss->stopped);
 }
 
 static void name_cut(struct sample_source *ss)
@@ -156,6 +156,7 @@ static int sample_start(struct source *source)
 	if (samples && follow_maps(ss))
 		return -1;
 	discard(ss);
+	ss->stopped = false;
 	if (ss->counts->ops->start(ss->counts))
 		return -1;
 	if (samples && !ss->starts_at_exec)
@@ -196,6 +197,7 @@ static int sample_stop(struct source *source)
 	int err = ss->counts->ops->stop(ss->counts);
 
 	samplers_switch(&ss->collector.samplers, RING_SAMPLES, false);
+	ss->stopped = true;
 	cut(ss);
 	return err;
 }

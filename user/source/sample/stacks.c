@@ -45,8 +45,10 @@ static u32 add_place(const struct walk *walk, struct object *object, u64 address
 {
 	struct place place = { .object = object, .address = address, .kind = kind };
 
-	if (object && object->perf_map)
+	if (object && object->perf_map) {
 		place.generation = __atomic_load_n(&object->perf_map->generation, __ATOMIC_RELAXED);
+		walk->stacks->saw_generated = true;
+	}
 	return walk->stacks->places.nr < MAX_STACKS ? hashset_add(&walk->stacks->places, &place) : 0;
 }
 
@@ -123,21 +125,38 @@ static void walk_dwarf(struct walk *walk, struct unwinding *unwinding, u32 place
 }
 
 /*
+ * Unwind for as long as the copy of the stack lasts, and keep pace with the kernel's chain.
+ * Returns the index in that of the next frame record's return address, or 0 if it does not lead on.
+ */
+static u64 walk_copy(struct walk *walk, struct unwinding *unwinding, u32 *place, const struct sample *sample)
+{
+	u64 record = unwinding->registers[REGISTER_FP], next = 1;
+
+	for (;;) {
+		bool has_record = unwind_has_frame_pointer(rule_of(walk, *place));
+		bool is_in_step = unwinding->registers[REGISTER_FP] == record;
+
+		if (unwind_step(unwinding, rule_of(walk, *place)) != STEP_CALLER)
+			return is_in_step ? next : 0;
+		if (has_record && is_in_step && next < sample->nr_chain &&
+		    sample->chain[next] == unwinding->registers[REGISTER_PC]) {
+			record = unwinding->registers[REGISTER_FP];
+			next++;
+		}
+		*place = caller_place(walk, unwinding);
+		if (!*place || !push(walk, *place))
+			return 0;
+	}
+}
+
+/*
  * The kernel's chain skips the caller of each function that has no frame record, which even with
- * frame pointers is true of leaves and prologues. The innermost of those are unwound by their
- * rules. Further out, the gap is shown, so that no function is given a caller that is not its own.
+ * frame pointers is true of leaves and prologues. The innermost frames are therefore unwound by their
+ * rules. Further out, a gap is shown, so that no function is given a caller that is not its own.
  */
 static void walk_frame_pointers(struct walk *walk, struct unwinding *unwinding, u32 place, const struct sample *sample)
 {
-	u64 frame_pointer = unwinding->registers[REGISTER_FP];
-
-	while (sample->registers && !unwind_has_frame_pointer(rule_of(walk, place)) &&
-	       unwind_step(unwinding, rule_of(walk, place)) == STEP_CALLER) {
-		place = caller_place(walk, unwinding);
-		if (!place || !push(walk, place))
-			return;
-	}
-	for (u64 i = 1; frame_pointer == unwinding->registers[REGISTER_FP] && i < sample->nr_chain; i++) {
+	for (u64 i = sample->registers ? walk_copy(walk, unwinding, &place, sample) : 1; i && i < sample->nr_chain; i++) {
 		bool has_gap = sample->registers && !unwind_has_frame_pointer(rule_of(walk, place));
 
 		place = user_place(walk, sample->chain[i] - 1);

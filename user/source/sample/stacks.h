@@ -37,6 +37,7 @@ struct node {
 struct stacks {
 	struct hashset places, nodes;
 	struct object *kernel;
+	bool saw_generated;	/* code, whose names may change; for the caller to clear */
 };
 
 /* The parts of a PERF_RECORD_SAMPLE. Those that it lacks are zero. */

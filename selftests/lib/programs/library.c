@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A library for planted to load. Its time goes to a static function, which -DINNER=NAME names. */
+
+#ifndef INNER
+#define INNER inner
+#endif
+
+static unsigned long sink = 1;
+
+void work(long steps);
+
+static __attribute__((noipa)) void INNER(long steps)
+{
+	while (steps--)
+		sink = ~0UL / (sink | 3); /* the library's line */
+}
+
+void work(long steps)
+{
+	INNER(steps);
+	sink++;
+}
