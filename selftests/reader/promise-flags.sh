@@ -146,6 +146,16 @@ flag report '--sort page_faults_per_s' '!,work,[^|]*,,\|[^|]*,sleep,' -x, "$task
 ends_with=1 flag report '--by cgroup' 'no line for each cgroup' "$tasks"
 flag report '-a --all-cpus' '!,sleep,' -x, "$tasks"
 
+# Where in the code. The rings here stay empty.
+flag "$live" '-F --freq 99' 'cycles: 0 samples at 99 Hz' -- true
+flag "$live" '-g --children' 'by function:.* at 2999 Hz' -- true
+flag "$live" '--call-graph dwarf' 'by function:.* at 997 Hz' -- true
+samples=$data/version-2-samples.data
+ends_with=1 flag report '-g --children' 'has no samples' "$tasks"
+flag report '--folded -' ';main;split;spin;heavy;churn [0-9]+\|' "$samples"
+flag diff '--by line' ' planted\.c:[0-9]+ +churn ' "$samples" "$samples"
+flag diff '-F --freq 99' '\|old,new,delta,shared_object,' --run -x, -r 1 --warmup 0 true true
+
 # The limit.
 flag "$show" '--peak 2000' '"percent_of_peak" : 25\.0' -j --metric-only -- true
 flag "$show" --power '"package_watts" : 100\.0+, "dram_watts" : 20\.0' -j --metric-only -- true

@@ -51,6 +51,15 @@ check_match "it sorts by CPUs" '^ +PID  PROCESS +CPUs▼ +Switch/s +Fault/s$' "$
 check_match "bandwidth is unknown" '^DRAM  not counted$' "$screen"
 check_match "the load has a history" '^CPUs  [0-9.]+ of [0-9]+ +[▁▂▃▄▅▆▇█]+$' "$screen"
 check_match "the keys are on the last line" '^h help  q quit .*pause$' "$(sed -n 24p <<<"$screen")"
+keys f
+expect "f shows the machine's functions" '^ +[0-9.]+% +[0-9]+ .*tenant +[a-z_]+$'
+check_match "and says whose" '^By function, of the machine' "$screen"
+keys f Down Enter
+expect "Down chooses a process, and Enter shows its functions" '^By function, of .* \([0-9]+\)'
+chosen=$(sed -n 's/^By function, of .*(\([0-9]*\)).*/\1/p' <<<"$screen")
+expect "those come" '^ cpu-clock▼'
+[ "$chosen" = "$pid" ] && wanted=tenant || wanted=''
+check_eq "they are that process's alone" "$wanted" "$(grep -ow -m 1 tenant <<<"$screen" | head -n 1)"
 keys g
 expect "g shows cgroups" '^CGROUP '
 keys c

@@ -6,9 +6,29 @@
 #include <unistd.h>
 
 #include "util/path.h"
+#include "source/sample/symbolizer.h"
 #include "render/files.h"
 #include "live/live.h"
 #include "live/signals.h"
+
+static int use(struct live *live, const struct record *record)
+{
+	if (live->recorder)
+		recorder_write(live->recorder, record);
+	return aggr_add(&live->aggr, record);
+}
+
+/* The screen looks at the symbols whenever a key is pressed, so it gets them at once. */
+static noinline int use_named(struct live *live, bool waits)
+{
+	const struct record *record;
+	int nr = 0;
+
+	for (; (record = symbolizer_next(live->request.symbolizer, waits || live->top)); nr++)
+		if ((record->type == RECORD_RUN_END || !aggr_satisfied(&live->aggr)) && use(live, record))
+			return -1;
+	return nr;
+}
 
 int live_add(struct live *live, const struct record *record)
 {
@@ -16,9 +36,15 @@ int live_add(struct live *live, const struct record *record)
 		passes_add(live->passes, record);
 		return 0;
 	}
-	if (live->recorder)
-		recorder_write(live->recorder, record);
-	return aggr_add(&live->aggr, record);
+	if (!live->request.symbolizer)
+		return use(live, record);
+	symbolizer_add(live->request.symbolizer, record);
+	return use_named(live, record->type == RECORD_RUN_END) < 0 ? -1 : 0;
+}
+
+int live_catch_up(struct live *live)
+{
+	return use_named(live, false);
 }
 
 int live_flush(struct live *live)

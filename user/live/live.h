@@ -72,5 +72,7 @@ int live_measure(struct live *live, struct outcome *outcome);
 /* Hand a record to the recording and the aggregate. live_flush() writes those out. */
 int live_add(struct live *live, const struct record *record);
 int live_flush(struct live *live);
+/* With a symbolizer: hand on the records whose samples have got their names. Returns how many, or -1. */
+int live_catch_up(struct live *live);
 
 #endif

@@ -249,6 +249,10 @@ static int drain(struct loop *loop)
 		if (signals_overdue() && !loop->stopped && !live->control.awaits_read)
 			break;
 	}
+	if (live->request.symbolizer && ret >= 0) {
+		ret = live_catch_up(live);
+		fed |= ret > 0;
+	}
 	if (!live->checked_watchdog && live->aggr.whole.of->run.duration >= WATCHDOG_AFTER)
 		use_first_totals(live);
 	return (fed && live_flush(live)) || ret < 0 ? -1 : 0;

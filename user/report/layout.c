@@ -126,6 +126,11 @@ static noinline void add_profile(struct layout *layout, struct field_table *tabl
 		report_table(&layout->report, &table->table);
 		return;
 	}
+	if (layout->options.timestamp && result->interval->wall) {
+		buf_text(report_text(&layout->report), "# ");
+		buf_utc(&layout->report.text, result->interval->wall);
+		buf_char(&layout->report.text, '\n');
+	}
 	table_free(&layout->profile);
 	profile_fill_table(&layout->profile, view, result_sampled_time(result),
 			   result->nr_runs ? ABSENT_CELL : cell_seconds(result->interval->time), true);

@@ -7,7 +7,7 @@
 #define MOST_CALLERS		3
 #define LEAST_CALLER_PERCENT	5
 #define LEAST_NAME_WIDTH	24
-#define MOST_OBJECT_WIDTH	20
+#define MOST_OBJECT_WIDTH	17
 
 /* What a narrow terminal gives up, from the first on. */
 enum { KEEPS_LATER_SAMPLES = 1, KEEPS_OBJECT, KEEPS_LATER_EVENTS, KEEPS_SORTED };

@@ -6,12 +6,6 @@
 #include "core/sums.h"
 #include "source/source.h"
 
-/* What sampling has learnt of the code. It lasts for all the runs of a plan, whose samples it names. */
-struct symbolizer;
-
-struct symbolizer *symbolizer_new(const struct sampling *sampling);
-void symbolizer_free(struct symbolizer *symbolizer);
-
 struct open_args {
 	const struct plan *plan;
 	/*
@@ -42,7 +36,10 @@ static inline bool open_wants(const struct open_args *args, const struct event *
 int source_open_direct(struct source **source, const struct open_args *args, struct reason *why);
 /* For --by. Beside the CPUs, it has a target for each task or cgroup of the kinds in plan.split. */
 int source_open_switch(struct source **source, const struct open_args *args, struct reason *why);
-/* Put one in the place of the open *@source that adds plan.sampling to it. A failure closes that. */
+/*
+ * Put one in the place of the open *@source that adds plan.sampling to it. A failure closes that.
+ * Its records then get their names from args->symbolizer.
+ */
 int source_add_sampling(struct source **source, const struct open_args *args, struct reason *why);
 /* -ENOENT is a module that is not loaded, and -EPROTONOSUPPORT one of another release. */
 int source_open_module(struct source **source, const struct open_args *args, struct reason *why);

@@ -12,7 +12,7 @@ void work(long steps);
 static __attribute__((noipa)) void INNER(long steps)
 {
 	while (steps--)
-		sink = ~0UL / (sink | 3); /* the library's line */
+		sink = ~0UL / (~0UL / (~0UL / (~0UL / (sink | 3) | 5) | 7) | 9); /* the library's line */
 }
 
 void work(long steps)

@@ -9,6 +9,7 @@
  *			file, the stack and a thread's stack
  *	calls		spin under two callers, under 40 levels of recursion, and in a signal handler
  *	spin MS		in heavy()
+ *	storm MS	fault again and again, in an allocation of 2 MiB
  *	load LIBRARY	open it, spin in its work(), and close it
  *	jit		run generated code, name it only then, and run other code in its place
  *	clock		read the clock, again and again
@@ -120,6 +121,16 @@ static void split(long rounds)
 		madvise(pages, 400 * PAGE, MADV_DONTNEED);
 	}
 	printf("%ld %ld %ld\n", times[0], times[1], times[2]);
+}
+
+static void storm(long ns)
+{
+	char *pages = map(512, -1);
+
+	for (long end = cpu_time() + ns; cpu_time() < end;) {
+		fault_often(pages, 512);
+		madvise(pages, 512 * PAGE, MADV_DONTNEED);
+	}
 }
 
 static APART void *use_stack(void *pages)
@@ -245,6 +256,8 @@ int main(int argc, char **argv)
 			calls();
 		else if (!strcmp(*step, "spin"))
 			spin(heavy, strtol(*++step, NULL, 10) * MSEC);
+		else if (!strcmp(*step, "storm"))
+			storm(strtol(*++step, NULL, 10) * MSEC);
 		else if (!strcmp(*step, "load"))
 			load(*++step);
 		else if (!strcmp(*step, "jit"))

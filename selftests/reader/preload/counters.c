@@ -19,14 +19,17 @@
  *   still    if it exists, time stands still, but for one second for each workload
  *   slow     with that, each reading after a workload's end takes 10 ms, and no thread starts
  *   slept    once it exists, the machine has slept, and older counters hold garbage
+ *   precise  if it exists, an event is refused if its precise_ip is above that number
  *   rings    if it exists, ring buffers can be mapped; they stay empty
  */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <linux/perf_event.h>
 #include <mntent.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -130,18 +133,26 @@ static u64 look_up(const char *name, const struct perf_event_attr *attr)
 	return found;
 }
 
-/* Whether the group, with that many more @members, is above the number in the file @limit. */
-static bool is_too_wide(int leader, int members, const char *limit)
+/* The number in the file @name, or INT_MAX. */
+static long limit_in(const char *name)
 {
-	int fd = leader < 0 ? -1 : openat(folder, limit, O_RDONLY | O_CLOEXEC);
+	int fd = openat(folder, name, O_RDONLY | O_CLOEXEC);
 	char text[16] = "";
 
 	if (fd < 0 || REAL(read)(fd, text, sizeof(text) - 1) < 0 || REAL(close)(fd))
+		return INT_MAX;
+	return strtol(text, NULL, 10);
+}
+
+/* Whether the group, with that many more @members, is above the number in the file @limit. */
+static bool is_too_wide(int leader, int members, const char *limit)
+{
+	if (leader < 0)
 		return false;
 	for (int member = leader; member; member = counters[member].next)
 		members++;
 	/* The events under "slots" take no counters. */
-	return counters[leader].config != SLOTS && members > strtol(text, NULL, 10);
+	return counters[leader].config != SLOTS && members > limit_in(limit);
 }
 
 /* "CPU TYPE CONFIG CONFIG1 LEADER PINNED MODES", where a leader is named by its config. */
@@ -201,6 +212,8 @@ static long open_counter(const struct perf_event_attr *attr, int pid, int cpu, i
 	u64 per_second = look_up("rates", attr), refusal = look_up("absent", attr);
 	int fd;
 
+	if (attr->precise_ip > limit_in("precise"))
+		refusal = EOPNOTSUPP;
 	if (is_denied(attr, pid, flags))
 		refusal = EACCES;
 	if (refusal || is_too_wide(leader, 1, "width")) {
@@ -269,6 +282,10 @@ int ioctl(int fd, unsigned long request, ...)
 		add_call("filter", arg);
 		return 0;
 	}
+	if (request == PERF_EVENT_IOC_ID) {
+		*(u64 *)arg = fd;
+		return 0;
+	}
 	if (request == PERF_EVENT_IOC_DISABLE) {
 		counters[fd].disabled_at = now_ns();
 		return 0;
@@ -290,6 +307,14 @@ void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
 int epoll_ctl(int epfd, int op, int fd, struct epoll_event *event)
 {
 	return is_counter(fd) ? 0 : REAL(epoll_ctl)(epfd, op, fd, event);
+}
+
+/* A ring is never ready. */
+int poll(struct pollfd *fds, nfds_t nfds, int timeout)
+{
+	for (nfds_t i = 0; i < nfds; i++)
+		fds[i].fd = is_counter(fds[i].fd) ? -1 : fds[i].fd;
+	return REAL(poll)(fds, nfds, timeout);
 }
 
 static void add_reading(int cpu)

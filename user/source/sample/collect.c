@@ -27,14 +27,12 @@ struct throttle_record {
 	u64 time, id;
 };
 
-int collector_init(struct collector *collector, struct stacks *stacks, struct objects *objects,
-		   const struct plan *plan)
+void collector_init(struct collector *collector, struct stacks *stacks, const struct plan *plan)
 {
 	const struct sampling *sampling = &plan->sampling;
 
 	*collector = (struct collector){
-		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.processes = { .objects = objects, .has_data = sampling->key == SORT_DATA },
+		.processes = { .objects = &stacks->objects, .has_data = sampling->key == SORT_DATA },
 		.stacks = stacks,
 		.samples = NO_SAMPLES,
 		.merge = {
@@ -44,11 +42,10 @@ int collector_init(struct collector *collector, struct stacks *stacks, struct ob
 			.clock_offset = task_clock_offset(),
 		},
 		.is_confined = tasks_are_confined(),
+		.own_pid = getpid(),
 		.stop_fd = -1,
 	};
 	samplers_init(&collector->samplers, plan);
-	collector->news_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-	return collector->news_fd < 0 ? -errno : 0;
 }
 
 void collector_free(struct collector *collector)
@@ -57,16 +54,19 @@ void collector_free(struct collector *collector)
 	samplers_close(&collector->samplers);
 	processes_free(&collector->processes);
 	samples_free(&collector->samples);
-	close_fd(&collector->news_fd);
 	free(collector->merge.heap);
 }
 
-/* The idle task has the id 0, but so has each task outside our PID namespace. */
+/*
+ * The idle task has the id 0, but so has each task outside our PID namespace. Our own reading of
+ * symbols would lead the profile of a quiet machine.
+ */
 static bool is_wanted(const struct collector *collector, const struct sample *sample, int cpu)
 {
 	const struct filter *filter = &collector->filter;
 
-	return (sample->tid || collector->is_confined) && (!filter->pid || filter->pid == sample->pid) &&
+	return (sample->tid || collector->is_confined) &&
+	       (filter->pid ? filter->pid == sample->pid : sample->pid != collector->own_pid) &&
 	       (!filter->tid || filter->tid == sample->tid) && (!filter->has_cpu || filter->cpu == cpu) &&
 	       (!filter->cgroup || filter->cgroup == sample->cgroup);
 }
@@ -134,8 +134,10 @@ void collector_drain(struct collector *collector)
 
 	merge_begin(merge);
 	wall_at_zero = clock_ns(CLOCK_REALTIME) - merge->horizon;
-	for (int i = 0; i < samplers->nr_rings; i++)
+	for (int i = 0; i < samplers->nr_rings; i++) {
 		merge_add(merge, &samplers->rings[i].ring);
+		check_full(collector, &samplers->rings[i]);
+	}
 	while (merge->nr) {
 		struct ring *ring = *merge->heap;
 		const struct perf_event_header *record = ring_peek(ring);
@@ -144,10 +146,8 @@ void collector_drain(struct collector *collector)
 		ring_drop(ring, record);
 		merge_advance(merge, true);
 	}
-	for (int i = 0; i < samplers->nr_rings; i++) {
-		check_full(collector, &samplers->rings[i]);
+	for (int i = 0; i < samplers->nr_rings; i++)
 		ring_sync(&samplers->rings[i].ring);
-	}
 	processes_reap(&collector->processes);
 }
 
@@ -160,17 +160,13 @@ static void *collect(void *arg)
 	for (int i = 0; i <= nr; i++)
 		fds[i] = (struct pollfd){ i < nr ? collector->samplers.rings[i].fd : collector->stop_fd, POLLIN, 0 };
 	while (poll(fds, nr + 1, wait) < 0 || !fds[nr].revents) {
-		u32 nr_nodes;
-
-		pthread_mutex_lock(&collector->lock);
-		nr_nodes = collector->stacks->nodes.nr;
+		pthread_mutex_lock(&collector->stacks->lock);
 		collector->saw_tasks = false;
-		collector->stacks->saw_generated = false;
 		collector_drain(collector);
 		wait = collector->saw_tasks ? LEAST_WAIT_MS : MIN(2 * wait, MOST_WAIT_MS);
-		if (collector->stacks->nodes.nr > nr_nodes || collector->stacks->saw_generated)
-			eventfd_write(collector->news_fd, 1);
-		pthread_mutex_unlock(&collector->lock);
+		if (collector->stacks->has_news)
+			eventfd_write(collector->stacks->news_fd, 1);
+		pthread_mutex_unlock(&collector->stacks->lock);
 	}
 	free(fds);
 	return NULL;

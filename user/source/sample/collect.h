@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A thread that empties the rings as they fill, so that nothing is lost while the main thread reads
- * symbols or waits for its output.
+ * A thread that empties the rings as they fill, so that nothing is lost while the main thread waits
+ * for its output.
  */
 #ifndef PSTAT_SOURCE_SAMPLE_COLLECT_H
 #define PSTAT_SOURCE_SAMPLE_COLLECT_H
-
-#include <pthread.h>
 
 #include "source/sample/events.h"
 
@@ -19,9 +17,7 @@ struct filter {
 };
 
 struct collector {
-	int news_fd;		/* an eventfd, which is readable when there is something to name */
-	/* All the rest is under this while the thread runs. */
-	pthread_mutex_t lock;
+	/* While the thread runs, all is under the lock of @stacks. */
 	struct samplers samplers;
 	struct processes processes;
 	struct stacks *stacks;
@@ -30,15 +26,15 @@ struct collector {
 	/* private */
 	struct ring_merge merge;
 	bool is_confined, saw_tasks;
+	int own_pid;
 	pthread_t thread;
 	int stop_fd;		/* -1 unless it runs */
 };
 
-/* Those that return a value give 0 or a negative errno. The samplers are the caller's to open. */
-int collector_init(struct collector *collector, struct stacks *stacks, struct objects *objects,
-		   const struct plan *plan);
+/* The samplers are the caller's to open. */
+void collector_init(struct collector *collector, struct stacks *stacks, const struct plan *plan);
 void collector_free(struct collector *collector);
-/* Either does nothing if that is already so. */
+/* Either does nothing if that is already so. Returns 0 or a negative errno. */
 int collector_start(struct collector *collector);
 void collector_stop(struct collector *collector);
 

@@ -19,7 +19,7 @@ struct object {
 	enum object_kind kind;
 	struct file_id id;
 
-	/* Under the lock of the source */
+	/* Under the lock of the stacks */
 	int nr_users;
 	u64 last_use;
 	bool is_replaced;	/* no further mapping gets it */
@@ -29,7 +29,7 @@ struct object {
 	struct binary *binary;
 	struct perf_map *perf_map;
 
-	/* The main thread's. Any may read @symtab of a binary once it sees @has_symtab. */
+	/* The resolver's. Any may read @symtab of a binary once it sees @has_symtab. */
 	bool has_symtab, has_lines;
 	struct symtab symtab;
 	struct lines *lines;

@@ -26,16 +26,18 @@ void resolver_free(struct resolver *resolver)
 	free(resolver->nameless);
 }
 
-struct batch resolver_fetch(const struct resolver *resolver, const struct stacks *stacks, struct objects *objects)
+struct batch resolver_fetch(const struct resolver *resolver, struct stacks *stacks)
 {
-	struct batch batch = {
-		.nr_places = stacks->places.nr - resolver->nr_places,
-		.nr_nodes = stacks->nodes.nr - resolver->nr_nodes,
-	};
+	struct batch batch = {};
 
+	pthread_mutex_lock(&stacks->lock);
+	batch.nr_places = stacks->places.nr - resolver->nr_places;
+	batch.nr_nodes = stacks->nodes.nr - resolver->nr_nodes;
 	batch.places = xmemdup(hashset_at(&stacks->places, resolver->nr_places), batch.nr_places * sizeof(struct place));
 	batch.nodes = xmemdup(hashset_at(&stacks->nodes, resolver->nr_nodes), batch.nr_nodes * sizeof(struct node));
-	objects_retire(objects, &batch.idle);
+	objects_retire(&stacks->objects, &batch.idle);
+	stacks->has_news = false;
+	pthread_mutex_unlock(&stacks->lock);
 	return batch;
 }
 

@@ -23,9 +23,9 @@ struct nameless {
 struct resolver {
 	struct symbols symbols;
 	bool wants_lines;
-	u32 *stacks;		/* by node */
+	u32 *stacks, nr_nodes;	/* by node */
 	/* private */
-	u32 nr_nodes, nr_places;
+	u32 nr_places;
 	u32 *frames, nr_frames;	/* those of each place in turn, from the outermost */
 	u32 *ends;		/* by place: where its frames end */
 	struct object_list jits;
@@ -37,8 +37,8 @@ struct resolver {
 void resolver_init(struct resolver *resolver, bool wants_lines);
 void resolver_free(struct resolver *resolver);
 
-/* This alone needs the @stacks and @objects to hold still. */
-struct batch resolver_fetch(const struct resolver *resolver, const struct stacks *stacks, struct objects *objects);
+/* This alone takes the lock of the @stacks. */
+struct batch resolver_fetch(const struct resolver *resolver, struct stacks *stacks);
 /* Give each of its nodes a stack, and free it. */
 void resolver_take(struct resolver *resolver, struct batch *batch, bool is_last);
 

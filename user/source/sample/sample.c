@@ -3,51 +3,23 @@
 #include <math.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
-#include <sys/eventfd.h>
 
 #include "pmu/cgroups.h"
 #include "pmu/machine.h"
 #include "source/open.h"
 #include "source/perf/attr.h"
 #include "source/sample/collect.h"
-#include "source/sample/resolve.h"
-
-struct symbolizer {
-	struct objects objects;
-	struct stacks stacks;
-	struct resolver resolver;
-};
+#include "source/sample/symbolizer.h"
 
 struct sample_source {
 	struct source source;
 	struct source *counts;
-	struct symbolizer *symbolizer;
 	struct collector collector;
-	struct samples cut;	/* up to the snapshot that is due, as nodes */
-	struct samples named;	/* the same, as the record has them */
-	bool has_cut, stopped;
+	struct samples cut;	/* up to the snapshot that is due, or was given last */
+	bool has_cut;		/* the former */
 	bool starts_at_exec;
 	bool misses_cpus;	/* one has come or gone, and the kernel samples there no more */
 };
-
-struct symbolizer *symbolizer_new(const struct sampling *sampling)
-{
-	struct symbolizer *symbolizer = xcalloc(1, sizeof(*symbolizer));
-
-	stacks_init(&symbolizer->stacks, &symbolizer->objects);
-	resolver_init(&symbolizer->resolver, sampling->has_lines);
-	return symbolizer;
-}
-
-void symbolizer_free(struct symbolizer *symbolizer)
-{
-	if (!symbolizer)
-		return;
-	resolver_free(&symbolizer->resolver);
-	stacks_free(&symbolizer->stacks);
-	objects_free(&symbolizer->objects);
-	free(symbolizer);
-}
 
 static struct sample_source *to_sample(struct source *source)
 {
@@ -65,45 +37,24 @@ static int start_collector(struct sample_source *ss)
 static void cut(struct sample_source *ss)
 {
 	struct collector *collector = &ss->collector;
-
-	pthread_mutex_lock(&collector->lock);
-	collector_drain(collector);
-	samples_add(&ss->cut, &collector->samples);
-	samples_clear(&collector->samples);
-	pthread_mutex_unlock(&collector->lock);
-	ss->has_cut = true;
-}
-
-static void resolve_news(struct sample_source *ss)
-{
-	struct symbolizer *symbolizer = ss->symbolizer;
-	struct batch batch;
-
-	pthread_mutex_lock(&ss->collector.lock);
-	batch = resolver_fetch(&symbolizer->resolver, &symbolizer->stacks, &symbolizer->objects);
-	pthread_mutex_unlock(&ss->collector.lock);
-	resolver_take(&symbolizer->resolver, &batch, ss->stopped);
-}
-
-static void name_cut(struct sample_source *ss)
-{
-	const struct resolver *resolver = &ss->symbolizer->resolver;
+	struct samples *samples = &ss->cut, empty;
 	double scalings[MAX_SAMPLED] = {};
 
-	resolve_news(ss);
-	samples_clear(&ss->named);
-	ss->named.symbols = &resolver->symbols;
-	ss->named.lost = ss->cut.lost ?: ss->misses_cpus;
-	memcpy(ss->named.throttled, ss->cut.throttled, sizeof(ss->cut.throttled));
-	for_each_hit(hit, &ss->cut) {
+	samples_clear(samples);
+	empty = *samples;
+	pthread_mutex_lock(&collector->stacks->lock);
+	collector_drain(collector);
+	*samples = collector->samples;
+	collector->samples = empty;
+	pthread_mutex_unlock(&collector->stacks->lock);
+	samples->lost = samples->lost ?: ss->misses_cpus;
+	for (u32 i = 0; i < samples->hits.nr; i++) {
+		struct hit *hit = hashset_at(&samples->hits, i);
 		double *scaling = &scalings[hit->event];
 
-		*scaling = *scaling > 0 ? *scaling : samplers_scaling(&ss->collector.samplers, (int)hit->event);
-		samples_add_hit(&ss->named, &(struct hit){ resolver->stacks[hit->stack], hit->event, hit->samples,
-							   (u64)round((double)hit->period * *scaling) });
+		*scaling = *scaling > 0 ? *scaling : samplers_scaling(&collector->samplers, (int)hit->event);
+		hit->period = (u64)round((double)hit->period * *scaling);
 	}
-	samples_clear(&ss->cut);
-	ss->has_cut = false;
 }
 
 static int sample_attach(struct source *source, int pid, bool at_exec)
@@ -130,22 +81,15 @@ static int follow_maps(struct sample_source *ss)
 
 	if (plan->per_task && !plan->pids && !plan->tids)
 		return 0;
-	pthread_mutex_lock(&collector->lock);
+	pthread_mutex_lock(&collector->stacks->lock);
 	samplers_switch(&collector->samplers, RING_SIDE_BAND, true);
 	if (!plan->per_task)
 		processes_read_all(&collector->processes);
 	for_each_target(target, &plan->targets)
 		if (plan->per_task && target->task.pid)
 			processes_get(&collector->processes, target->task.pid);
-	pthread_mutex_unlock(&collector->lock);
+	pthread_mutex_unlock(&collector->stacks->lock);
 	return start_collector(ss);
-}
-
-static void discard(struct sample_source *ss)
-{
-	cut(ss);
-	samples_clear(&ss->cut);
-	ss->has_cut = false;
 }
 
 static int sample_start(struct source *source)
@@ -155,8 +99,7 @@ static int sample_start(struct source *source)
 
 	if (samples && follow_maps(ss))
 		return -1;
-	discard(ss);
-	ss->stopped = false;
+	cut(ss);
 	if (ss->counts->ops->start(ss->counts))
 		return -1;
 	if (samples && !ss->starts_at_exec)
@@ -168,17 +111,14 @@ static enum record_type sample_next(struct source *source)
 {
 	struct sample_source *ss = to_sample(source);
 	enum record_type type = source_next(ss->counts);
-	eventfd_t news;
 
-	if (type == RECORD_NONE && !eventfd_read(ss->collector.news_fd, &news))
-		resolve_news(ss);
 	if (type != RECORD_SNAPSHOT)
 		return type;
 	if (!ss->has_cut)
 		cut(ss);
-	name_cut(ss);
+	ss->has_cut = false;
 	source->record = ss->counts->record;
-	source->record.samples = &ss->named;
+	source->record.samples = &ss->cut;
 	return type;
 }
 
@@ -188,6 +128,7 @@ static int sample_read_now(struct source *source)
 	int err = ss->counts->ops->read_now(ss->counts);
 
 	cut(ss);
+	ss->has_cut = true;
 	return err;
 }
 
@@ -197,8 +138,8 @@ static int sample_stop(struct source *source)
 	int err = ss->counts->ops->stop(ss->counts);
 
 	samplers_switch(&ss->collector.samplers, RING_SAMPLES, false);
-	ss->stopped = true;
 	cut(ss);
+	ss->has_cut = true;
 	return err;
 }
 
@@ -239,7 +180,7 @@ static void sample_focus(struct source *source, const struct task_id *task)
 
 	collector_stop(collector);
 	samplers_close(&collector->samplers);
-	discard(ss);
+	cut(ss);
 	processes_free(&collector->processes);
 	if (!task)
 		return;
@@ -257,7 +198,6 @@ static void sample_close(struct source *source)
 	collector_free(&ss->collector);
 	source_close(ss->counts);
 	samples_free(&ss->cut);
-	samples_free(&ss->named);
 	close_fd(&source->fd);
 	free(ss);
 }
@@ -276,20 +216,17 @@ static const struct source_ops sample_ops = {
 int source_add_sampling(struct source **source, const struct open_args *args, struct reason *why)
 {
 	struct sample_source *ss = xcalloc(1, sizeof(*ss));
-	struct symbolizer *symbolizer = args->symbolizer;
+	struct stacks *stacks = symbolizer_stacks(args->symbolizer);
 	struct epoll_event input = { .events = EPOLLIN };
-	int fd = epoll_create1(EPOLL_CLOEXEC), err;
+	int fd = epoll_create1(EPOLL_CLOEXEC), err = 0;
 
 	*ss = (struct sample_source){
 		.source = { .ops = &sample_ops, .plan = args->plan, .fd = fd },
 		.counts = *source,
-		.symbolizer = symbolizer,
 		.cut = NO_SAMPLES,
-		.named = NO_SAMPLES,
 	};
-	err = collector_init(&ss->collector, &symbolizer->stacks, &symbolizer->objects, args->plan);
-	if (err || epoll_ctl(fd, EPOLL_CTL_ADD, ss->counts->fd, &input) ||
-	    epoll_ctl(fd, EPOLL_CTL_ADD, ss->collector.news_fd, &input))
+	collector_init(&ss->collector, stacks, args->plan);
+	if (epoll_ctl(fd, EPOLL_CTL_ADD, ss->counts->fd, &input) || epoll_ctl(fd, EPOLL_CTL_ADD, stacks->news_fd, &input))
 		err = refuse(why, -EIO, "cannot wait for samples: %s", strerror(errno));
 	if (!err && args->draft)
 		err = samplers_try(&ss->collector.samplers, args->draft->sampling.plan, why);

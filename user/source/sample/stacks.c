@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding the places of a sample's code, its callers and its data. */
 #include <stdlib.h>
+#include <sys/eventfd.h>
 #include <sys/param.h>
 
+#include "source/perf/attr.h"
 #include "source/sample/stacks.h"
 
 /* This leaves room for what they have inlined. */
@@ -22,13 +24,15 @@ struct walk {
 	u32 places[MAX_CALLS + 3];
 };
 
-void stacks_init(struct stacks *stacks, struct objects *objects)
+void stacks_init(struct stacks *stacks)
 {
 	*stacks = (struct stacks){
+		.news_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC),
+		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.places = HASHSET(struct place, generation),
 		.nodes = HASHSET(struct node, place),
-		.kernel = objects_kernel(objects),
 	};
+	stacks->kernel = objects_kernel(&stacks->objects);
 	hashset_add(&stacks->places, &(struct place){});
 	hashset_append(&stacks->nodes, &(struct node){});
 }
@@ -39,6 +43,18 @@ void stacks_free(struct stacks *stacks)
 		free(((struct place *)hashset_at(&stacks->places, i))->rule);
 	hashset_free(&stacks->places);
 	hashset_free(&stacks->nodes);
+	objects_free(&stacks->objects);
+	close_fd(&stacks->news_fd);
+}
+
+bool stacks_have_news(struct stacks *stacks)
+{
+	bool has_news;
+
+	pthread_mutex_lock(&stacks->lock);
+	has_news = stacks->has_news;
+	pthread_mutex_unlock(&stacks->lock);
+	return has_news;
 }
 
 static u32 add_place(const struct walk *walk, struct object *object, u64 address, enum place_kind kind)
@@ -47,7 +63,7 @@ static u32 add_place(const struct walk *walk, struct object *object, u64 address
 
 	if (object && object->perf_map) {
 		place.generation = __atomic_load_n(&object->perf_map->generation, __ATOMIC_RELAXED);
-		walk->stacks->saw_generated = true;
+		walk->stacks->has_news = true;
 	}
 	return walk->stacks->places.nr < MAX_STACKS ? hashset_add(&walk->stacks->places, &place) : 0;
 }
@@ -247,7 +263,7 @@ u32 stacks_add(struct stacks *stacks, struct processes *processes, const struct 
 	       const struct sample *sample)
 {
 	struct walk walk;
-	u32 node = 0;
+	u32 node = 0, nr_before = stacks->nodes.nr;
 
 	walk.stacks = stacks;
 	walk.processes = processes;
@@ -266,5 +282,6 @@ u32 stacks_add(struct stacks *stacks, struct processes *processes, const struct 
 			return 0;
 		node = hashset_add(&stacks->nodes, &(struct node){ node, walk.places[walk.nr] });
 	}
+	stacks->has_news |= stacks->nodes.nr > nr_before;
 	return node;
 }

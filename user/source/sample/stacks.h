@@ -6,6 +6,8 @@
 #ifndef PSTAT_SOURCE_SAMPLE_STACKS_H
 #define PSTAT_SOURCE_SAMPLE_STACKS_H
 
+#include <pthread.h>
+
 #include "core/samples.h"
 #include "source/sample/maps.h"
 
@@ -35,9 +37,14 @@ struct node {
 };
 
 struct stacks {
+	int news_fd;		/* an eventfd, or -1 */
+	/* All the rest is under this, and so is what a collector has. */
+	pthread_mutex_t lock;
+	struct objects objects;
 	struct hashset places, nodes;
+	bool has_news;		/* a new node, or generated code, whose names may change */
+	/* private */
 	struct object *kernel;
-	bool saw_generated;	/* code, whose names may change; for the caller to clear */
 };
 
 /* The parts of a PERF_RECORD_SAMPLE. Those that it lacks are zero. */
@@ -52,9 +59,11 @@ struct sample {
 	u64 stack_size;
 };
 
-void stacks_init(struct stacks *stacks, struct objects *objects);
+void stacks_init(struct stacks *stacks);
 void stacks_free(struct stacks *stacks);
-/* Returns the sample's node. */
+/* This takes the lock. */
+bool stacks_have_news(struct stacks *stacks);
+/* With the lock held. Returns the sample's node. */
 u32 stacks_add(struct stacks *stacks, struct processes *processes, const struct sampling *sampling,
 	       const struct sample *sample);
 
