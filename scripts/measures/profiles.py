@@ -52,11 +52,11 @@ class Mode(NamedTuple):
 # Both tools take the same events, at the frequency that is ours by default.
 EVENTS = ["-e", "cpu-clock,page-faults"]
 MODES = (
-    Mode("by function", ["--by", "function"], ["-F", "3989"], ["--sort", "dso,sym"], 0.5),
-    Mode("by line", ["--by", "line"], ["-F", "3989"], ["--sort", "srcline"], 0.2),
+    Mode("by function", ["--by", "function"], ["-F", "2999"], ["--sort", "dso,sym"], 0.5),
+    Mode("by line", ["--by", "line"], ["-F", "2999"], ["--sort", "srcline"], 0.2),
     Mode("with DWARF stacks", ["--call-graph", "dwarf"], ["-F", "997", "--call-graph", "dwarf"],
          ["--sort", "dso,sym"], 0.2),
-    Mode("with frame pointers", ["-g"], ["-F", "3989", "-g"], ["--sort", "dso,sym"], 0.5),
+    Mode("with frame pointers", ["-g"], ["-F", "2999", "-g"], ["--sort", "dso,sym"], 0.5),
 )
 
 
@@ -134,7 +134,7 @@ def stacks(guest: Guest) -> Iterator[Row]:
     subprocess.run(["cc", "-O2", "-g", "-o", "planted", source], cwd=guest.folder, check=True)
     peaks = []
     for rounds in ("400", "40"):
-        recorder = output([READER, "record", "-q", "--call-graph", "dwarf", "-F", "3989", "--",
+        recorder = output([READER, "record", "-q", "--call-graph", "dwarf", "-F", "2999", "--",
                            "sh", "-c", f"./planted split {rounds}; grep VmHWM /proc/$PPID/status"],
                           guest.folder)[1]
         output(["/usr/bin/time", "-f", "%M", "-o", "peak", READER, "report"], guest.folder)

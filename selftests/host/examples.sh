@@ -74,6 +74,7 @@ record()
 	[[ ! $2 =~ --td-level[\ =]([3-6]) ]] || flags+=(--td-level "${BASH_REMATCH[1]}")
 	[[ ! $2 =~ --(limit|sort) ]] || flags=(-a --by process)
 	[[ ! $2 =~ --by[\ =]([a-z]+) ]] || flags=(-a --by "${BASH_REMATCH[1]}")
+	[[ $2 != *--folded* ]] || { must cp "$selftests/reader/data/version-2-samples.data" "$1"; return; }
 	must "${reader[@]}" record -q "${flags[@]}" -o "$1" -- "$PSTAT_READ" --mark "$phase" 2>/dev/null
 }
 

@@ -28,7 +28,7 @@ refused "--task leaves the machine out: drop it, or -a" --task -a true
 refused "choose one of -p and -G" -p 1 -G /
 refused "--by looks inside one cgroup" -G a,b --by process
 refused "-p follows tasks to any CPU" -p 1 --per-core
-refused "--by takes process, thread or cgroup" --by user
+refused "--by takes process, thread, cgroup, function, line or data" --by user
 refused "--limit is for --by" --limit 3
 refused "--resctrl is for --by" --resctrl
 refused "--by cannot match the tasks of several runs" --by process -r 2 true

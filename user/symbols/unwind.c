@@ -220,47 +220,47 @@ static bool evaluate(const struct unwinding *unwinding, const u64 *registers, co
  * In an epilogue, a register that has been restored is still said to be saved, below what was
  * copied. So one that cannot be loaded keeps its value.
  */
-static enum step follow_rule(struct unwinding *unwinding, const struct unwind_rule *rule)
+static enum unwound follow_rule(struct unwinding *unwinding, const struct unwind_rule *rule)
 {
 	u64 old[NR_REGISTERS + 1] = {}, *registers = unwinding->registers, value;
 	const struct op *op = rule->ops;
 
 	memcpy(old, registers, sizeof(unwinding->registers));
 	if (!evaluate(unwinding, old, &op, &old[CFA]))
-		return STEP_FAILED;
+		return UNWOUND_FAILED;
 	registers[REGISTER_SP] = old[CFA];
 	while (op < rule->ops + rule->nr) {
 		if (evaluate(unwinding, old, &op, &value))
 			registers[op[-1].ends - 1] = value;
 		else if (op[-1].ends - 1 == rule->return_register)
-			return STEP_FAILED;
+			return UNWOUND_FAILED;
 	}
 	registers[REGISTER_PC] = registers[rule->return_register];
-	return STEP_CALLER;
+	return UNWOUND_CALLER;
 }
 
 /* A frame record is the caller's frame pointer, and then the return address. */
-static enum step follow_frame_pointer(struct unwinding *unwinding)
+static enum unwound follow_frame_pointer(struct unwinding *unwinding)
 {
 	u64 *registers = unwinding->registers, record = registers[REGISTER_FP];
 
 	registers[REGISTER_SP] = record + 2 * sizeof(u64);
 	return load(unwinding, record, &registers[REGISTER_FP]) &&
-	       load(unwinding, record + sizeof(u64), &registers[REGISTER_PC]) ? STEP_CALLER : STEP_FAILED;
+	       load(unwinding, record + sizeof(u64), &registers[REGISTER_PC]) ? UNWOUND_CALLER : UNWOUND_FAILED;
 }
 
-enum step unwind_step(struct unwinding *unwinding, const struct unwind_rule *rule)
+enum unwound unwind_step(struct unwinding *unwinding, const struct unwind_rule *rule)
 {
 	u64 *registers = unwinding->registers, sp = registers[REGISTER_SP], pc = registers[REGISTER_PC];
 
 	if (rule && rule->is_outermost)
-		return STEP_OUTERMOST;
-	if ((rule ? follow_rule(unwinding, rule) : follow_frame_pointer(unwinding)) == STEP_FAILED)
-		return STEP_FAILED;
+		return UNWOUND_OUTERMOST;
+	if ((rule ? follow_rule(unwinding, rule) : follow_frame_pointer(unwinding)) == UNWOUND_FAILED)
+		return UNWOUND_FAILED;
 	registers[REGISTER_PC] &= ADDRESS_MASK;
 	unwinding->interrupted = rule && rule->is_signal;
 	if (!registers[REGISTER_PC])
-		return STEP_OUTERMOST;
+		return UNWOUND_OUTERMOST;
 	return unwinding->interrupted || registers[REGISTER_SP] > sp ||
-	       (registers[REGISTER_SP] == sp && registers[REGISTER_PC] != pc) ? STEP_CALLER : STEP_FAILED;
+	       (registers[REGISTER_SP] == sp && registers[REGISTER_PC] != pc) ? UNWOUND_CALLER : UNWOUND_FAILED;
 }

@@ -57,13 +57,13 @@ struct unwind_rule *unwind_find_rule(struct cfi *cfi, const struct binary *binar
 /* Whether the frame pointer is this frame's own there. Without a @rule, it is taken to be. */
 bool unwind_has_frame_pointer(const struct unwind_rule *rule);
 
-enum step {
-	STEP_CALLER,
-	STEP_OUTERMOST,
-	STEP_FAILED,		/* mostly because the copy of the stack has ended */
+enum unwound {
+	UNWOUND_CALLER,
+	UNWOUND_OUTERMOST,
+	UNWOUND_FAILED,		/* mostly because the copy of the stack has ended */
 };
 
 /* Without a @rule, it follows the frame pointer. */
-enum step unwind_step(struct unwinding *unwinding, const struct unwind_rule *rule);
+enum unwound unwind_step(struct unwinding *unwinding, const struct unwind_rule *rule);
 
 #endif

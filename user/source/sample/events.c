@@ -79,7 +79,7 @@ static struct perf_event_attr attr_of_sampled(const struct samplers *samplers, c
 	attr.sample_regs_user = sampled_registers(sampling);
 	attr.sample_stack_user = samplers->stack_size;
 	attr.exclude_callchain_kernel = attr.exclude_kernel;
-	attr.exclude_callchain_user = sampling->call_graph == CALL_GRAPH_DWARF && SAMPLED_REGISTERS;
+	attr.exclude_callchain_user = sampling->call_graph == CALL_GRAPH_DWARF && attr.sample_regs_user;
 	share_ring(&attr);
 	return attr;
 }

@@ -130,13 +130,13 @@ static u32 caller_place(const struct walk *walk, const struct unwinding *unwindi
 
 static void walk_dwarf(struct walk *walk, struct unwinding *unwinding, u32 place)
 {
-	enum step step;
+	enum unwound step;
 
 	do {
 		step = unwind_step(unwinding, rule_of(walk, place));
-		place = step == STEP_CALLER ? caller_place(walk, unwinding) : 0;
+		place = step == UNWOUND_CALLER ? caller_place(walk, unwinding) : 0;
 	} while (place && push(walk, place));
-	if (step != STEP_OUTERMOST)
+	if (step != UNWOUND_OUTERMOST)
 		push(walk, label(walk, "[truncated]", PLACE_NOTE));
 }
 
@@ -152,7 +152,7 @@ static u64 walk_copy(struct walk *walk, struct unwinding *unwinding, u32 *place,
 		bool has_record = unwind_has_frame_pointer(rule_of(walk, *place));
 		bool is_in_step = unwinding->registers[REGISTER_FP] == record;
 
-		if (unwind_step(unwinding, rule_of(walk, *place)) != STEP_CALLER)
+		if (unwind_step(unwinding, rule_of(walk, *place)) != UNWOUND_CALLER)
 			return is_in_step ? next : 0;
 		if (has_record && is_in_step && next < sample->nr_chain &&
 		    sample->chain[next] == unwinding->registers[REGISTER_PC]) {
