@@ -101,7 +101,8 @@ def profile(guest: Guest) -> Iterator[Row]:
                  ([*peer, "record", *EVENTS, *mode.record],
                   [*peer, "report", "--stdio", *mode.report]))
         rounds = [[cost(*tool, guest.folder) for tool in tools] for _ in range(ROUNDS)]
-        ours, theirs = (Cost(*map(statistics.median, zip(*costs))) for costs in zip(*rounds))
+        ours, theirs = (Cost._make(statistics.median(each) for each in zip(*costs))
+                        for costs in zip(*rounds))
         yield Row(f"ms added to a profile {mode.name}", ours.added, theirs.added, 1, mode.target)
         yield Row("  ms of report alone", ours.report, theirs.report, 1, mode.target)
         yield Row("  KiB in the file", ours.kib, theirs.kib, 0,
@@ -139,5 +140,5 @@ def stacks(guest: Guest) -> Iterator[Row]:
                           guest.folder)[1]
         output(["/usr/bin/time", "-f", "%M", "-o", "peak", READER, "report"], guest.folder)
         peaks.append((int(recorder.split()[-2]), int((guest.folder / "peak").read_text())))
-    yield Row("peak KiB to record 20 s of DWARF stacks, beside 2 s", peaks[0][0], peaks[1][0], 0, 1.1)
+    yield Row("peak KiB to record 20 s of stacks, beside 2 s", peaks[0][0], peaks[1][0], 0, 1.1)
     yield Row("  to report them", peaks[0][1], peaks[1][1], 0, 1.1)

@@ -8,7 +8,7 @@
 #include "symbols/symtab.h"
 #include "symbols/unwind.h"
 
-#define MOST_CODE	2048
+#define MOST_CODE	8192
 #define STRIDE		7
 
 static void use_name(const char *name)

@@ -40,7 +40,7 @@ try()
 	done
 	[ "${row[privilege]}" = root ] || as=${nobody[*]}
 	# The name of a function, or of its data; without stacks, a line goes by what is inlined there.
-	wanted=$([ "${row[key]}" = data ] && echo 'anon heap 2 MiB' || echo 'fault_often|touch')
+	wanted=$([ "${row[by]}" = data ] && echo 'anon heap 2 MiB' || echo 'fault_often|touch')
 	if [[ ${of[target]} == *hog ]]; then
 		$as ./planted storm 60000 &
 		hog=$! job='sleep 0.15'
@@ -50,7 +50,7 @@ try()
 	# Where there are counters, the default has no faults.
 	[[ ${row[events]} == named || ! -e /sys/bus/event_source/devices/cpu ]] || of[events]+=" -e page-faults"
 	[ "${row[output]}${row[order]}" != foldednone ] || of[order]=${flags[order=sort]}
-	line="${of[target]} ${of[key]} ${of[stacks]} ${of[events]} ${of[time]}"
+	line="${of[target]} ${of[by]} ${of[stacks]} ${of[events]} ${of[time]}"
 	if [ "${row[view]}" = live ]; then
 		line="$as ./pstat-read $line ${of[order]} ${of[output]} --log-fd 1 -- $job"
 	else

@@ -80,7 +80,7 @@ check_eq "data: a variable has its object, and the line that touches it" \
 for how in "fp with_fp" "dwarf in_c"; do
 	read -r how program <<<"$how"
 	run ./pstat-read record -q --all-user -e cpu-clock --call-graph "$how" "./$program" calls
-	replay
+	replay pstat.data
 	check_near "$how: inclusive figures" "100 37.5 12.5 25 25" \
 		"$(for name in main first_caller second_caller recur on_signal; do values children_percent symbol=$name; done)" 4
 	check_near "$how: which leave a function's own as they were" "50 25 25" \

@@ -41,7 +41,7 @@ k 1 0 1 1 2 1 3 3 4 3 5 5 6 3 7'
 # Cycles: 100 samples in each of two intervals, of 1000 each. Misses: 16,384 in emit and 49,152 in next.
 recording()
 {
-	seal "$(profile_header "${key:-function}")" <<-EOT
+	seal "$(profile_header "${made_by:-function}")" <<-EOT
 		$symbols
 		s 0 1000 2 20 1 60 3 20
 		$(deadline 1)
@@ -91,7 +91,7 @@ check_eq "folded stacks" "main;[libz.so] 25|main;emit 50|main;parse 20|main;pars
 report old.data --folded - --sort cache-misses --by line
 check_match "by line, and weighed by their periods" '^main main.c:10;parse parse.c:20;next parse.c:5 38$' "$out"
 
-key=data recording >data.data
+made_by=data recording >data.data
 replay data.data -e cache-misses --phase late
 check_eq "data, with the line that touches it" "[unknown] next 5 cache emit 30" \
 	"$(paste <(values data) <(values symbol) <(values line) | xargs)"

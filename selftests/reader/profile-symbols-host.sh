@@ -43,7 +43,7 @@ split_off()
 
 build fixed -no-pie -fno-pie -gdwarf-4
 finds "a program at a fixed address, with DWARF 4" "$planted" ./fixed spin 150
-compiler=clang build by_clang -Dnoipa=noinline
+compiler=clang build by_clang
 finds "one from clang, which has no table of address ranges" "$planted" ./by_clang spin 150
 must cp planted linked
 split_off linked .debug/linked.debug
@@ -106,7 +106,7 @@ check_near "generated code gets a name that is written later, and then another" 
 	"$(shares "$(values samples 'symbol=first one;\u001b[2J,\"<b>')" "$(values samples symbol==second)")" 10
 run ./pstat-read record -q --by function -e cpu-clock ./planted jit
 rm -f "$out"
-replay
+replay pstat.data
 check_near "in a recording too" 64 "$(shares "$(values samples 'symbol=first one;\u001b[2J,\"<b>')" \
 	"$(values samples symbol==second)" | cut -d ' ' -f 1)" 10
 check_match "its name is text on a terminal" ' first one;\?\[2J,"<b>$' "$(./pstat-read report)"

@@ -28,9 +28,10 @@ static void add_columns(struct sample_view *view, bool merges)
 		const struct event *event = &plan->events[i];
 		struct sample_column *column;
 
-		view->column_of[i] = event->unsupported ? -1 : merges ? find_column(view, event) : view->nr_columns;
+		view->column_of[i] = -1;
 		if (event->unsupported)
 			continue;
+		view->column_of[i] = merges ? find_column(view, event) : view->nr_columns;
 		column = &view->columns[view->column_of[i]];
 		if (!column->name) {
 			*column = (struct sample_column){ .name = xstrdup(event->name), .event = event };
@@ -144,11 +145,12 @@ static u32 skip_frames(const struct sample_view *view, u32 stack, u32 flags)
 
 static void add_caller(struct sample_view *view, u32 row, u32 stack, int column, struct weight weight)
 {
+	struct caller key = { row, column, sample_view_key(view, frame_of(view, stack)), {} };
 	u32 index;
 
 	if (!stack || frame_of(view, stack)->flags & FRAME_COMMAND)
 		return;
-	index = hashset_add(&view->callers, &(struct caller){ row, column, sample_view_key(view, frame_of(view, stack)), {} });
+	index = hashset_add(&view->callers, &key);
 	weight_add(&((struct caller *)hashset_at(&view->callers, index))->weight, weight);
 }
 
@@ -157,7 +159,8 @@ static void add_children(struct sample_view *view, u32 stack, u32 hit, int colum
 {
 	u32 rows[MAX_DEPTH], nr = 0;
 
-	for (; stack && !(frame_of(view, stack)->flags & FRAME_COMMAND); stack = symbols_stack(view->symbols, stack)->caller) {
+	for (; stack && !(frame_of(view, stack)->flags & FRAME_COMMAND);
+	     stack = symbols_stack(view->symbols, stack)->caller) {
 		u32 index = find_row(view, frame_of(view, stack));
 		struct sample_row *row = row_at(view, index);
 
@@ -177,14 +180,16 @@ static void add_hit(struct sample_view *view, const struct hit *hit, u32 nth)
 {
 	struct weight weight = { hit->samples, hit->period };
 	u32 code = skip_frames(view, hit->stack, FRAME_DATA), row;
+	u32 passed_over = view->key == SORT_FUNCTION ? FRAME_INLINED : 0;
 	int column = view->column_of[hit->event];
 
 	if (column < 0)
 		return;
 	if (view->key == SORT_DATA)
-		row = find_row(view, code == hit->stack ? &(struct frame){ .flags = FRAME_DATA } : frame_of(view, hit->stack));
+		row = find_row(view, code == hit->stack ? &(struct frame){ .flags = FRAME_DATA } :
+							  frame_of(view, hit->stack));
 	else
-		row = find_row(view, frame_of(view, skip_frames(view, code, view->key == SORT_FUNCTION ? FRAME_INLINED : 0)));
+		row = find_row(view, frame_of(view, skip_frames(view, code, passed_over)));
 	weight_add(&row_at(view, row)->cells[column].self, weight);
 	weight_add(&view->columns[column].total, weight);
 	if (view->key == SORT_DATA)
@@ -213,7 +218,8 @@ static int by_cell(const void *a, const void *b, void *view)
 	const struct caller *x = a, *y = b;
 
 	return compare_numbers(x->row, y->row) ?: compare_numbers(x->column, y->column) ?:
-	       compare_numbers(y->weight.period, x->weight.period) ?: compare_frames(view, &x->frame, &y->frame);
+	       compare_numbers(y->weight.period, x->weight.period) ?:
+	       compare_frames(view, &x->frame, &y->frame);
 }
 
 /* They are not looked for after this. */
@@ -272,7 +278,8 @@ static int by_rank(const void *a, const void *b, void *arg)
 	for (int i = 0; !order && i < view->nr_columns; i++) {
 		int column = (view->sort_column + i) % view->nr_columns;
 		int self = compare_numbers(y->cells[column].self.period, x->cells[column].self.period);
-		int children = compare_numbers(y->cells[column].children.period, x->cells[column].children.period);
+		int children = compare_numbers(y->cells[column].children.period,
+					       x->cells[column].children.period);
 
 		order = view->rank_by == RANK_CHILDREN ? children ?: self : self ?: children;
 	}
@@ -320,7 +327,8 @@ double sample_traffic(const struct sample_view *view, const struct sample_row *r
 static bool is_notable(const struct sample_view *view, const struct sample_row *row)
 {
 	for (int i = 0; i < view->nr_columns; i++)
-		if (row->cells[i].self.samples >= LEAST_SAMPLES && sample_percent(view, i, row->cells[i].self) >= NOTABLE_PERCENT)
+		if (row->cells[i].self.samples >= LEAST_SAMPLES &&
+		    sample_percent(view, i, row->cells[i].self) >= NOTABLE_PERCENT)
 			return true;
 	return false;
 }
@@ -355,7 +363,8 @@ static void judge_columns(struct sample_view *view, const struct samples *sample
 		if (view->column_of[i] >= 0)
 			view->columns[view->column_of[i]].throttled += samples->throttled[i];
 	for (struct sample_column *column = view->columns; column < view->columns + view->nr_columns; column++)
-		column->doubtful = samples->lost || column->throttled * view->plan->sampling.frequency > column->total.samples;
+		column->doubtful = samples->lost ||
+				   column->throttled * view->plan->sampling.frequency > column->total.samples;
 }
 
 void sample_view_sort(struct sample_view *view, const struct samples *samples, int limit, bool keeps_notable)
@@ -367,7 +376,8 @@ void sample_view_sort(struct sample_view *view, const struct samples *samples, i
 	view->symbols = samples->symbols;
 	view->lost = samples->lost;
 	for (int i = 0; i < view->nr_columns; i++)
-		view->columns[i] = (struct sample_column){ .name = view->columns[i].name, .event = view->columns[i].event };
+		view->columns[i] = (struct sample_column){ .name = view->columns[i].name,
+							   .event = view->columns[i].event };
 	for_each_hit(hit, samples)
 		add_hit(view, hit, ++nth);
 	judge_columns(view, samples);

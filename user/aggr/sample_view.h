@@ -83,7 +83,8 @@ void sample_view_resort(struct sample_view *view, int column);
 struct frame sample_view_key(const struct sample_view *view, const struct frame *frame);
 
 /* The callers of one of a row's cells, from the most frequent. */
-static inline const struct caller *sample_callers(const struct sample_view *view, const struct sample_cell *cell)
+static inline const struct caller *sample_callers(const struct sample_view *view,
+						  const struct sample_cell *cell)
 {
 	return hashset_at(&view->callers, cell->first_caller);
 }

@@ -197,7 +197,8 @@ static int check_values(const struct options *options)
 	if (by && options->prometheus && by != TASK_CGROUP)
 		return fail("--prometheus would make a series of each %s that ever runs: use --by cgroup",
 			    task_kind_names[by]);
-	if (!by && !key && (options->selection.order.limit || options->selection.order.sort || options->resctrl))
+	if (!by && !key &&
+	    (options->selection.order.limit || options->selection.order.sort || options->resctrl))
 		return fail("--limit, --sort and --resctrl are for --by and --top: add --by thread");
 	if (options->style.clears && !options->interval)
 		return fail("--interval-clear is for the intervals of -I: add -I MS");
@@ -266,7 +267,8 @@ static void settle(struct options *options)
 	}
 	if (options->command && !options->task && !options->null && !names_the_machine(options)) {
 		options->task = true;
-		options->with_machine = !selection->order.by && !selection->order.key && selection->aggr != AGGR_TASK;
+		options->with_machine = !selection->order.by && !selection->order.key &&
+					selection->aggr != AGGR_TASK;
 	}
 	/* Where perf opens events on every thread that there is, --by also has those that come later. */
 	if (selection->aggr == AGGR_TASK && !options->pids && !options->tids)

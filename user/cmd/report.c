@@ -329,9 +329,10 @@ static int report(const struct options *options, struct replay *replay)
 		plan_unmerge(&replay->plan);
 	replay->plan.unscaled = options->no_scale;
 	select_groups(&showing);
-	err = check_output(options, replay->in) ?: select_samples(&showing) ?: select_events(&showing, hidden) ?:
-	      select_intervals(&showing) ?: select_cgroup(&showing) ?: select_tasks(&showing) ?:
-	      select_scope(&showing) ?: adopt_for_file(&replay->plan, &showing.selection.metrics);
+	err = check_output(options, replay->in) ?: select_samples(&showing) ?:
+	      select_events(&showing, hidden) ?: select_intervals(&showing) ?: select_cgroup(&showing) ?:
+	      select_tasks(&showing) ?: select_scope(&showing) ?:
+	      adopt_for_file(&replay->plan, &showing.selection.metrics);
 	if (!err) {
 		err = aggr_init(&aggr, &replay->plan, &showing.selection) ?: show(&showing, &aggr);
 		err = aggr_close(&aggr, err) ?: err;

@@ -76,7 +76,8 @@ u32 symbols_add_stack(struct symbols *symbols, u32 caller, u32 frame)
 	if (symbols->stacks.nr == MAX_STACKS)
 		return 0;
 	/* The innermost frames matter most, so a stack that is too deep starts again. */
-	return stack.depth > MAX_DEPTH ? symbols_add_stack(symbols, 0, frame) : hashset_add(&symbols->stacks, &stack);
+	return stack.depth > MAX_DEPTH ? symbols_add_stack(symbols, 0, frame) :
+					 hashset_add(&symbols->stacks, &stack);
 }
 
 void samples_add_hit(struct samples *samples, const struct hit *hit)

@@ -101,7 +101,7 @@ void targets_copy(struct targets *to, const struct targets *from)
 	*to = *from;
 	to->list = xmemdup(from->list, from->nr * sizeof(*from->list));
 	to->free_readings = xmemdup(from->free_readings, from->nr_free_readings * sizeof(int));
-	for (struct target *target = to->list; target < to->list + to->nr; target++) {
+	for (struct target *target = to->list; target && target < to->list + to->nr; target++) {
 		target->counters = xmemdup(target->counters, target->nr_counters * sizeof(struct counter));
 		target->task.name = target->task.name ? xstrdup(target->task.name) : NULL;
 	}

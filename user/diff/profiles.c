@@ -45,7 +45,9 @@ static size_t match_entries(const struct options *options, const struct section 
 	for (size_t i = 0; i < old->nr; i++) {
 		const struct profile_entry *entry = &old->entries[i], *other = find_entry(new, entry);
 
-		lines[nr++] = (struct line){ { entry, other }, entry->rank, result_of(entry, other, wants_ratio(options)) };
+		lines[nr++] = (struct line){ { entry, other },
+					     entry->rank,
+					     result_of(entry, other, wants_ratio(options)) };
 	}
 	for (size_t i = 0; i < new->nr && !options->baseline_only; i++) {
 		const struct profile_entry *entry = &new->entries[i];
@@ -107,7 +109,8 @@ static void add_line(struct table *table, const struct line *line, const char *e
 	bool doubtful = (!old || old->doubtful) && (!new || new->doubtful);
 	const struct style *style = &options->style;
 
-	table_put(table, value_cell(style, old ? old->overhead : NAN, 2, CELL_PERCENT | (old && old->doubtful ? CELL_DOUBTFUL : 0)));
+	table_put(table, value_cell(style, old ? old->overhead : NAN, 2,
+				    CELL_PERCENT | (old && old->doubtful ? CELL_DOUBTFUL : 0)));
 	table_put(table, value_cell(style, new ? new->overhead : NAN, 2, CELL_PERCENT));
 	table_put(table, value_cell(style, line->result, 2, (doubtful ? CELL_DOUBTFUL : 0) |
 				    (wants_ratio(options) ? 0 : CELL_SIGNED | CELL_PERCENT)));
@@ -184,9 +187,10 @@ static int print_profiles(const struct options *options, const struct profile *o
 /* Unless --by says otherwise, two recordings are compared by the key that both were made with. */
 static enum sort_key choose_key(const struct options *options, struct replay *replays[NR_SETS])
 {
-	bool agree = replays[OLD] && replays[NEW] && replays[OLD]->plan.sampling.key == replays[NEW]->plan.sampling.key;
+	bool agree = replays[OLD] && replays[NEW] && replays[OLD]->plan.sampling.key &&
+		     replays[OLD]->plan.sampling.key == replays[NEW]->plan.sampling.key;
 
-	return options->selection.order.key ?: (agree ? replays[OLD]->plan.sampling.key : SORT_NONE) ?: SORT_FUNCTION;
+	return options->selection.order.key ?: agree ? replays[OLD]->plan.sampling.key : SORT_FUNCTION;
 }
 
 int diff_profiles(const struct options *options, struct input inputs[NR_SETS], struct replay *replays[NR_SETS])
@@ -207,7 +211,9 @@ int diff_profiles(const struct options *options, struct input inputs[NR_SETS], s
 	for (int set = OLD; !err && set < NR_SETS; set++)
 		err = replays[set] ? profile_from_samples(&profiles[set], replays[set], &selection) :
 				     profile_read(&profiles[set], &inputs[set]);
-	err = err ?: print_profiles(options, &profiles[OLD], &profiles[NEW], selection.order.key, are_recordings);
+	if (!err)
+		err = print_profiles(options, &profiles[OLD], &profiles[NEW], selection.order.key,
+				     are_recordings);
 	for (int set = OLD; set < NR_SETS; set++) {
 		err |= replays[set] && profiles[set].damaged;
 		profile_free(&profiles[set]);

@@ -45,7 +45,8 @@ static int gather(struct sink *sink, const struct result *result)
 		for (int i = 0; i < view->nr_rows; i++) {
 			if (!view->rows[i]->cells[profile->nr].self.period)
 				continue;
-			section->entries[section->nr] = entry_of(view, view->rows[i], profile->nr, result->nr_runs);
+			section->entries[section->nr] = entry_of(view, view->rows[i], profile->nr,
+								 result->nr_runs);
 			section->entries[section->nr].rank = section->nr;
 			section->nr++;
 		}

@@ -70,7 +70,9 @@ static int open_chosen(struct source **source, enum source_choice *choice,
 static int open_first(struct source **source, struct source_request *request, struct plan *plan,
 		      struct reason *why)
 {
-	struct open_args args = { .plan = plan, .draft = plan, .sums = request->sums, .symbolizer = request->symbolizer };
+	struct open_args args = {
+		.plan = plan, .draft = plan, .sums = request->sums, .symbolizer = request->symbolizer
+	};
 	int err = open_chosen(source, &request->choice, &args, why);
 
 	/* A sum that lacks one controller would be wrong. */
@@ -119,7 +121,9 @@ int source_open(struct source **source, struct source_request *request, struct p
 
 struct source *source_reopen(const struct source_request *request, const struct plan *plan, int set)
 {
-	struct open_args args = { .plan = plan, .set = set, .sums = request->sums, .symbolizer = request->symbolizer };
+	struct open_args args = {
+		.plan = plan, .set = set, .sums = request->sums, .symbolizer = request->symbolizer
+	};
 	enum source_choice choice = request->choice;
 	struct source *source = NULL;
 	struct reason why;

@@ -214,8 +214,8 @@ struct record *control_filter(struct control *control, struct record *record)
 	control->record.snapshot = gated->snapshot;
 	control->record.samples = control->enabled ? record->samples : NULL;
 	/* A switch takes no line in a recording, unless that has the last readings of some task, or samples. */
-	control->holds_flags = gain->on_demand && control->command.kind != COMMAND_MARK && !control->plan->split &&
-			       !control->record.samples;
+	control->holds_flags = gain->on_demand && control->command.kind != COMMAND_MARK &&
+			       !control->plan->split && !control->record.samples;
 	return control->holds_flags ? NULL : &control->record;
 }
 

@@ -292,9 +292,11 @@ static int start_stage(struct conductor *conductor, enum series stage)
 	options.quiet = true;
 	options.task = !options.all_cpus && !options.cpu_list;
 	options.nr_runs = runs_in(experiment, stage);
-	options.selection = (struct selection){ .metrics = options.selection.metrics, .order = options.selection.order };
+	options.selection = (struct selection){ .metrics = options.selection.metrics,
+						.order = options.selection.order };
 	/* The readings of each CPU would fill the memory of a large machine, and are not compared. */
-	options.storage.store = options.keep || options.task || options_sample(&options) ? AGGR_CPU : AGGR_GLOBAL;
+	options.storage.store = options.keep || options.task || options_sample(&options) ? AGGR_CPU :
+											   AGGR_GLOBAL;
 	options.style = (struct style){};
 	for (int which = OLD; which < NR_COMMANDS && !status && options.nr_runs; which++) {
 		struct runner *runner = &conductor->runners[which][stage];

@@ -337,7 +337,8 @@ static int plan_sampling(struct planning *planning)
 	*sampling = options->sampling;
 	sampling->key = options->selection.order.key ?: SORT_FUNCTION;
 	sampling->awaits_focus = options->top;
-	sampling->has_lines = sampling->key != SORT_FUNCTION || sampling->call_graph || options->subcommand == CMD_RECORD;
+	sampling->has_lines = sampling->key != SORT_FUNCTION || sampling->call_graph ||
+			      options->subcommand == CMD_RECORD;
 	sampling->plan = events;
 	plan_init(events);
 	err = machine_describe(events, options->cpu_list);
@@ -451,26 +452,19 @@ static bool is_wanted(const struct plan *plan, const struct event *event)
 	return !event->unsupported && !(plan->request == REQUEST_TOPDOWN && event->id.traits & EVENT_CLOCK);
 }
 
-static int check_sampled(const struct plan *plan)
+static const char *why_unsampled(const struct plan *plan)
 {
-	const char *cause = plan->sampling.key == SORT_DATA ? "cannot be sampled here with the address of its data" :
-							      "cannot be sampled here";
-	const struct plan *events = plan->sampling.plan;
-
-	if (!plan_has_supported(events))
-		return fail("%s %s; without -e, pstat takes what this machine has", events->events->name, cause);
-	for (int i = 0; i < events->nr_events; i++)
-		if (events->events[i].unsupported)
-			note("left out: %s (it %s)", events->events[i].name, cause);
-	return 0;
+	return plan->sampling.key == SORT_DATA ? "cannot be sampled here with the address of its data" :
+						 "cannot be sampled here";
 }
 
 int check_countable(const struct planning *planning)
 {
 	const struct plan *plan = &planning->plan;
 
-	if (options_sample(planning->options) && check_sampled(plan))
-		return -1;
+	if (options_sample(planning->options) && !plan_has_supported(plan->sampling.plan))
+		return fail("%s %s; without -e, pstat takes what this machine has",
+			    plan->sampling.plan->events->name, why_unsampled(plan));
 	note_devices(planning);
 	for (int i = 0; i < plan->targets.nr; i++)
 		for_each_counter(counter, &plan->targets.list[i])
@@ -539,6 +533,17 @@ static void add_missing_cores(struct buf *line, const struct metrics *metrics)
 	}
 }
 
+static void add_missing_samples(struct buf *line, const struct plan *plan)
+{
+	const struct plan *events = plan->sampling.plan;
+	struct reason why;
+
+	reason_set(&why, "it %s", why_unsampled(plan));
+	for (int i = 0; i < events->nr_events; i++)
+		if (events->events[i].unsupported)
+			add_missing(line, events->events[i].name, &why);
+}
+
 void note_shortfall(const struct planning *planning, const struct view *view)
 {
 	const struct options *options = planning->options;
@@ -585,6 +590,8 @@ void note_shortfall(const struct planning *planning, const struct view *view)
 	if (!metrics_missing_level(metrics, 1))
 		add_missing_cores(&line, metrics);
 	add_missing_nodes(&line, metrics);
+	if (options_sample(options))
+		add_missing_samples(&line, view->plan);
 	if (line.len)
 		note("left out: %s", buf_string(&line));
 	buf_free(&line);

@@ -24,7 +24,8 @@ int sampling_add_defaults(struct sampling *sampling, bool counters)
 	if (!counters || !plan->machine.cores.nr)
 		return resolve_events(plan, "cpu-clock,page-faults");
 	/* The screen's own counters are pinned, and may leave none for cycles. */
-	return resolve_events(plan, sampling->awaits_focus ? "cpu-clock" : "cycles") ?: plan_last_level(plan, true);
+	return resolve_events(plan, sampling->awaits_focus ? "cpu-clock" : "cycles") ?:
+	       plan_last_level(plan, true);
 }
 
 static int prime_from(int number)
@@ -42,7 +43,8 @@ static void choose_frequency(struct sampling *sampling)
 	if (sampling->frequency > most)
 		note("-F is lowered to %ld, which is kernel.perf_event_max_sample_rate", most);
 	if (!sampling->frequency)
-		sampling->frequency = sampling->call_graph == CALL_GRAPH_DWARF ? DWARF_FREQUENCY : USUAL_FREQUENCY;
+		sampling->frequency = sampling->call_graph == CALL_GRAPH_DWARF ? DWARF_FREQUENCY :
+										 USUAL_FREQUENCY;
 	if (sampling->frequency > most && most > 0)
 		sampling->frequency = (int)most;
 }
@@ -61,7 +63,9 @@ static int settle_event(struct event *event, const struct sampling *sampling, in
 	if (event->id.traits & EVENT_CLOCK && sampling->key == SORT_DATA)
 		return refuse_usage("%s has no address of data: --by data takes page-faults, or a precise event of loads or stores",
 				    event->name);
-	event->precision = event->id.traits & EVENT_CLOCK ? PRECISION_TIMER : in_software ? PRECISION_EXACT : PRECISION_BEST;
+	event->precision = event->id.traits & EVENT_CLOCK ? PRECISION_TIMER :
+			   in_software			  ? PRECISION_EXACT :
+							    PRECISION_BEST;
 	if (event->precision != PRECISION_EXACT || !period)
 		return 0;
 	if (event_id_is(&event->id, "page-faults") || event_id_is(&event->id, "minor-faults"))
@@ -79,7 +83,8 @@ int sampling_settle(struct plan *plan)
 {
 	struct sampling *sampling = &plan->sampling;
 	struct plan *events = sampling->plan;
-	int period = sampling->frequency || sampling->call_graph ? 0 : howmany(events->targets.nr, CPUS_PER_READER);
+	bool has_periods = !sampling->frequency && !sampling->call_graph;
+	int period = has_periods ? howmany(events->targets.nr, CPUS_PER_READER) : 0;
 	int err = 0;
 
 	if (events->nr_events > MAX_SAMPLED)

@@ -41,10 +41,12 @@ static u32 branch_of(struct hashset *branches, u32 *known, const struct sample_v
 }
 
 /* As the flame graph tools have it, code without a symbol goes by its object. */
-static void put_frames(struct buf *out, const struct hashset *branches, const struct sample_view *view, u32 index)
+static void put_frames(struct buf *out, const struct hashset *branches, const struct sample_view *view,
+		       u32 index)
 {
 	const struct branch *branch = branch_at(branches, index);
-	const char *symbol = sample_name(view, branch->frame.symbol), *object = sample_name(view, branch->frame.object);
+	const char *symbol = sample_name(view, branch->frame.symbol);
+	const char *object = sample_name(view, branch->frame.object);
 	bool brackets = !symbol && object && *object != '[';
 	size_t start;
 

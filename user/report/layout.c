@@ -45,7 +45,9 @@ static void init_tables(struct layout *layout)
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		fields_free(tables[i]);
-		(layout->view->samples ? profile_init_records : layout->rows ? rows_init_table : flat_init_table)(layout, tables[i]);
+		(layout->view->samples ? profile_init_records :
+		 layout->rows	       ? rows_init_table :
+					 flat_init_table)(layout, tables[i]);
 	}
 }
 

@@ -12,7 +12,8 @@
 /* What a narrow terminal gives up, from the first on. */
 enum { KEEPS_LATER_SAMPLES = 1, KEEPS_OBJECT, KEEPS_LATER_EVENTS, KEEPS_SORTED };
 
-void profile_put_symbol(struct buf *out, const struct sample_view *view, const struct frame *frame, bool namesake)
+void profile_put_symbol(struct buf *out, const struct sample_view *view, const struct frame *frame,
+			bool namesake)
 {
 	buf_text(out, sample_name(view, frame->symbol) ?: UNKNOWN_SYMBOL);
 	if (namesake || !frame->symbol)
@@ -22,7 +23,8 @@ void profile_put_symbol(struct buf *out, const struct sample_view *view, const s
 
 static void add_number_column(struct table *table, const char *title, int decimals, int priority)
 {
-	table_add_columns(table, &(struct column){ .forms = { FORM(title, 0, decimals) }, .priority = priority }, 1);
+	table_add_columns(table,
+			  &(struct column){ .forms = { FORM(title, 0, decimals) }, .priority = priority }, 1);
 }
 
 static int object_width(const struct sample_view *view)
@@ -49,7 +51,8 @@ static void add_columns(struct table *table, const struct sample_view *view, boo
 	for (int i = 0; i < view->nr_columns; i++) {
 		bool sorts = i == view->sort_column;
 
-		add_number_column(table, view->columns[i].name, 2, sorts ? PRIORITY_PINNED : KEEPS_LATER_EVENTS);
+		add_number_column(table, view->columns[i].name, 2,
+				  sorts ? PRIORITY_PINNED : KEEPS_LATER_EVENTS);
 		add_number_column(table, "samples", 0, sorts ? KEEPS_SORTED : KEEPS_LATER_SAMPLES);
 		add_number_column(table, sorts && view->has_children ? "children" : NULL, 2, KEEPS_SORTED);
 	}
@@ -73,12 +76,13 @@ static struct cell traffic_cell(const struct sample_view *view, const struct sam
 	bool doubtful;
 	double rate = sample_traffic(view, row, &doubtful) / BYTES_PER_MIB * NSEC_PER_SEC / (double)duration;
 
-	return rate > 0 && duration ? cell_number(rate, rate < 9.95, CELL_ESTIMATE | (doubtful ? CELL_DOUBTFUL : 0)) :
-				      ABSENT_CELL;
+	return rate > 0 && duration ?
+		       cell_number(rate, rate < 9.95, CELL_ESTIMATE | (doubtful ? CELL_DOUBTFUL : 0)) :
+		       ABSENT_CELL;
 }
 
-static void add_row(struct table *table, const struct sample_view *view, const struct sample_row *row, u64 duration,
-		    struct buf *name)
+static void add_row(struct table *table, const struct sample_view *view, const struct sample_row *row,
+		    u64 duration, struct buf *name)
 {
 	const struct frame *frame = &row->frame;
 
@@ -115,7 +119,8 @@ static void add_callers(struct table *table, const struct sample_view *view, con
 		profile_put_symbol(name, view, &caller->frame, false);
 		if (caller->frame.line)
 			buf_printf(name, ", %s:%u", basename(view->symbols->names[caller->frame.path]), caller->frame.line);
-		text = table_printf(table, "  %3.0f%% %s %s", percent, view->has_children ? "from" : "in", buf_string(name));
+		text = table_printf(table, "  %3.0f%% %s %s", percent, view->has_children ? "from" : "in",
+				    buf_string(name));
 		table_add_row(table)[table->nr_columns - 1] = text;
 	}
 }
@@ -141,7 +146,8 @@ void profile_put_losses(struct buf *out, const struct sample_view *view)
 
 	if (view->lost)
 		buf_printf(out, "at least %" PRIu64 " records were lost", view->lost);
-	for (const struct sample_column *column = view->columns; column < view->columns + view->nr_columns; column++) {
+	for (const struct sample_column *column = view->columns; column < view->columns + view->nr_columns;
+	     column++) {
 		if (!column->throttled)
 			continue;
 		buf_text(out, out->len > start ? "; the kernel throttled " : "the kernel throttled ");
@@ -199,8 +205,8 @@ void profile_put_legend(struct buf *out, const struct sample_view *view, const s
 	}
 	profile_put_losses(&losses, view);
 	if (losses.len)
-		buf_printf(out, " %s %s%s.\n", is_spoilt ? "? is doubtful, as" : "It does not matter that", buf_string(&losses),
-			   is_spoilt ? ": try a lower -F" : "");
+		buf_printf(out, " %s %s%s.\n", is_spoilt ? "? is doubtful, as" : "It does not matter that",
+			   buf_string(&losses), is_spoilt ? ": try a lower -F" : "");
 	if (!is_spoilt && has_few(view))
 		buf_printf(out, " ? is doubtful, with fewer than %d samples.\n", LEAST_SAMPLES);
 	if (view->has_traffic)

@@ -9,7 +9,8 @@
 #define OTHER_ROWS	"(other)"
 
 /* A frame's symbol, with its variant if it is unknown or has a @namesake. */
-void profile_put_symbol(struct buf *out, const struct sample_view *view, const struct frame *frame, bool namesake);
+void profile_put_symbol(struct buf *out, const struct sample_view *view, const struct frame *frame,
+			bool namesake);
 
 /*
  * For people: fill the empty @table, with each event's columns side by side. The samples are of

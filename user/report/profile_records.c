@@ -52,13 +52,15 @@ static void put_line(struct cell *cells, const struct sample_view *view, const s
 }
 
 /* Data has the function and the line that touch it most. */
-static void put_names(struct cell *cells, const struct sample_view *view, const struct sample_row *row, int column)
+static void put_names(struct cell *cells, const struct sample_view *view, const struct sample_row *row,
+		      int column)
 {
 	const struct sample_cell *cell = &row->cells[column];
 	const struct caller *caller = cell->nr_callers ? sample_callers(view, cell) : NULL;
 	const struct frame *frame = &row->frame;
 
-	cells[view->key == SORT_DATA ? P_DATA : P_SYMBOL] = row->is_others ? cell_text(OTHER_ROWS) : symbol_cell(view, frame);
+	cells[view->key == SORT_DATA ? P_DATA : P_SYMBOL] = row->is_others ? cell_text(OTHER_ROWS) :
+									     symbol_cell(view, frame);
 	cells[P_OBJECT] = frame->object ? cell_text(sample_name(view, frame->object)) : UNKNOWN_CELL;
 	if (row->has_namesake || !frame->symbol)
 		cells[P_VARIANT] = cell_text(sample_name(view, frame->variant));
@@ -75,7 +77,8 @@ static void put_names(struct cell *cells, const struct sample_view *view, const 
 	cells[P_CHILDREN_PERCENT] = cell_number(sample_percent(view, column, cell->children), 0, 0);
 	cells[P_CHILDREN_SAMPLES] = cell_integer(cell->children.samples);
 	cells[P_CALLER] = caller ? symbol_cell(view, &caller->frame) : UNKNOWN_CELL;
-	cells[P_CALLER_PERCENT] = cell_number(caller ? 100 * (double)caller->weight.period / (double)cell->children.period : NAN, 0, 0);
+	cells[P_CALLER_PERCENT] = cell_number(
+		caller ? 100 * (double)caller->weight.period / (double)cell->children.period : NAN, 0, 0);
 }
 
 static void add_record(struct field_table *table, const struct sample_view *view, const struct sample_row *row,
@@ -100,7 +103,8 @@ static void add_record(struct field_table *table, const struct sample_view *view
 	cells[P_PRECISION] = cell_text(precision_words[own->event->precision]);
 	cells[P_LOST] = cell_integer(view->lost);
 	cells[P_THROTTLED] = cell_integer(own->throttled);
-	record[table->at[F_DOUBTFUL]] = cell_flag(sample_is_doubtful(view, column, cell->self.samples ? cell->self : cell->children));
+	record[table->at[F_DOUBTFUL]] =
+		cell_flag(sample_is_doubtful(view, column, cell->self.samples ? cell->self : cell->children));
 }
 
 /* Event by event, from the one that is sorted by, and each in its own order. */
@@ -111,7 +115,8 @@ void profile_add_records(struct layout *layout, struct field_table *table, const
 	int first = view->sort_column;
 
 	fields_set_result(table, layout, result);
-	table->common[table->at[F_TIME]] = cell_seconds(result->nr_runs && layout->options.intervals ? 0 : interval->time);
+	table->common[table->at[F_TIME]] =
+		cell_seconds(result->nr_runs && layout->options.intervals ? 0 : interval->time);
 	table->common[table->at[F_DURATION]] = cell_seconds(interval->duration);
 	table->common[table->at[F_GAP]] = cell_flag(interval->gap);
 	for (int nth = 0; nth < view->nr_columns; nth++) {
@@ -120,7 +125,8 @@ void profile_add_records(struct layout *layout, struct field_table *table, const
 		if (nth)
 			sample_view_resort(view, column);
 		for (int i = 0; i < view->nr_rows; i++)
-			if (view->rows[i]->cells[column].self.samples || view->rows[i]->cells[column].children.samples)
+			if (view->rows[i]->cells[column].self.samples ||
+			    view->rows[i]->cells[column].children.samples)
 				add_record(table, view, view->rows[i], column, result_sampled_time(result));
 	}
 	view->sort_column = first;

@@ -9,7 +9,7 @@
 
 #define NR_GAUGES		2
 #define FOOT_LINES		2
-#define ESCAPE			'\033'
+#define ESCAPE			0x1b
 #define HISTORY			256	/* intervals */
 #define MOST_MESSAGES		32
 #define MESSAGE_TIME		(5 * NSEC_PER_SEC)
@@ -323,7 +323,8 @@ static void add_keys(const struct top *top, struct report *report)
 	const char * const keys[] = {
 		top->paused ? "PAUSED" : NULL, "h help", "q quit",
 		top->view->tasks[TASK_THREAD] ? "p threads" : "p processes", "g cgroups", "c CPUs",
-		top->shows_code ? "f back" : "f functions", "s sort", top->paused ? "space go on" : "space pause",
+		top->shows_code ? "f back" : "f functions", "s sort",
+		top->paused ? "space go on" : "space pause",
 	};
 	struct buf *out = report_add(report, (struct part){ .type = PART_FOOTER });
 	size_t start = out->len;
@@ -437,7 +438,8 @@ static void move_sort(struct top *top, int step)
 	int nr, at = 0;
 
 	if (top->shows_code) {
-		samples->sort_column = (samples->sort_column + samples->nr_columns + step) % MAX(samples->nr_columns, 1);
+		samples->sort_column = (samples->sort_column + samples->nr_columns + step) %
+				       MAX(samples->nr_columns, 1);
 		return;
 	}
 	bindings = list_columns(&top->tasks->view.metrics, &nr);

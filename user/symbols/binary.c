@@ -71,16 +71,18 @@ static bool has_few_sections(const struct elf_file *file)
 }
 
 /* Without sections, libelf may read all of the file. */
-static bool tables_fit(const struct elf_file *file, Elf *elf)
+static bool tables_fit(Elf *elf, const struct elf_file *file)
 {
 	u64 size = elf_nextscn(elf, NULL) ? 0 : file->stat.st_size;
+	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+	while ((section = elf_nextscn(elf, section))) {
 		if (!gelf_getshdr(section, &header))
 			return false;
 		if (header.sh_type != SHT_PROGBITS && header.sh_type != SHT_NOBITS)
-			size += header.sh_flags & SHF_COMPRESSED ? MAX_ELF_BYTES : MIN(header.sh_size, MAX_ELF_BYTES);
+			size += header.sh_flags & SHF_COMPRESSED ? MAX_ELF_BYTES :
+								   MIN(header.sh_size, MAX_ELF_BYTES);
 	}
 	return size < MAX_ELF_BYTES;
 }
@@ -92,7 +94,7 @@ Elf *elf_file_begin(const struct elf_file *file)
 	if (file->fd < 0 || !has_few_sections(file))
 		return NULL;
 	elf = elf_begin(file->fd, ELF_C_READ, NULL);
-	if (elf_kind(elf) == ELF_K_ELF && tables_fit(file, elf))
+	if (elf_kind(elf) == ELF_K_ELF && tables_fit(elf, file))
 		return elf;
 	elf_end(elf);
 	return NULL;
@@ -130,9 +132,25 @@ static u64 unpacked_size(Elf_Scn *section, const GElf_Shdr *header, const char *
 	return be64toh(size);
 }
 
+/* libdw reads a last string that has no end beyond its section. The data is our own copy. */
+static void end_strings(Elf *elf)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		const char *name = section_name(elf, section, &header);
+		Elf_Data *data = strstr(name, "debug") && strstr(name, "_str") && !strstr(name, "_offsets") ?
+				 elf_getdata(section, NULL) : NULL;
+
+		if (data && data->d_buf && data->d_size)
+			((char *)data->d_buf)[data->d_size - 1] = '\0';
+	}
+}
+
 Dwarf *elf_begin_dwarf(Elf *elf)
 {
 	GElf_Shdr header;
+	Dwarf *dwarf;
 	u64 size = 0;
 
 	for (Elf_Scn *section = NULL; elf && size < MAX_ELF_BYTES && (section = elf_nextscn(elf, section));) {
@@ -144,7 +162,10 @@ Dwarf *elf_begin_dwarf(Elf *elf)
 		if (size < MAX_ELF_BYTES)
 			size += MIN(unpacked_size(section, &header, name), MAX_ELF_BYTES);
 	}
-	return size && size < MAX_ELF_BYTES ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+	dwarf = size && size < MAX_ELF_BYTES ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+	if (dwarf)
+		end_strings(elf);
+	return dwarf;
 }
 
 static bool has_build_id(Elf *elf, const void *id, ssize_t size)
@@ -159,8 +180,8 @@ static bool is_mapped(const struct mapping *mapping, const struct stat *st, Elf 
 {
 	if (mapping->id.build_id_size)
 		return has_build_id(elf, mapping->id.build_id, mapping->id.build_id_size);
-	return st->st_ino == mapping->id.inode &&
-	       (!mapping->wall || modified_at(st) <= mapping->wall || modified_at(st) > clock_ns(CLOCK_REALTIME));
+	return st->st_ino == mapping->id.inode && (!mapping->wall || modified_at(st) <= mapping->wall ||
+						   modified_at(st) > clock_ns(CLOCK_REALTIME));
 }
 
 static Elf *open_mapped(struct binary *binary, const struct mapping *mapping)
@@ -202,7 +223,8 @@ static void read_segments(struct binary *binary, Elf *elf)
 		if (!(header.p_flags & PF_X))
 			continue;
 		binary->code = xgrow(binary->code, binary->nr_code, sizeof(*binary->code));
-		binary->code[binary->nr_code++] = (struct segment){ header.p_offset, header.p_filesz, header.p_vaddr };
+		binary->code[binary->nr_code++] = (struct segment){ header.p_offset, header.p_filesz,
+								    header.p_vaddr };
 	}
 }
 
@@ -318,7 +340,8 @@ void binary_open_vdso(struct binary *binary)
 	binary->folder = xstrdup("");
 	binary->lack = LACK_GONE;
 	file->fd = memfd_create("vdso", MFD_CLOEXEC);
-	if (image && !write_all(file->fd, image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize) &&
+	if (image &&
+	    !write_all(file->fd, image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize) &&
 	    !fstat(file->fd, &file->stat))
 		describe(binary, elf_file_begin(file));
 }
@@ -348,7 +371,8 @@ static bool has_crc(const struct elf_file *file, u32 wanted)
 
 Elf *binary_begin_debug(const struct binary *binary)
 {
-	return binary->needs_crc && !has_crc(&binary->debug, binary->crc) ? NULL : elf_file_begin(&binary->debug);
+	return binary->needs_crc && !has_crc(&binary->debug, binary->crc) ? NULL :
+									    elf_file_begin(&binary->debug);
 }
 
 Elf *binary_begin_alt(const struct binary *binary, Dwarf *dwarf, struct elf_file *file)

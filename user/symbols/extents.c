@@ -4,6 +4,9 @@
 
 #include "symbols/extents.h"
 
+/* No sound table has so many around one address, and a damaged one must not make each search slow. */
+#define MOST_OUTER	4096
+
 void extents_add(struct extents *extents, u64 start, u64 end, u64 what, u32 rank)
 {
 	if (end <= start)
@@ -28,8 +31,8 @@ static int by_start(const void *a, const void *b)
 /* @extent, or the first around it, that ends after @address. */
 static const struct extent *reaching(const struct extent *extent, u64 address)
 {
-	while (extent->end <= address) {
-		if (!extent->outer)
+	for (int nr = 0; extent->end <= address; nr++) {
+		if (!extent->outer || nr == MOST_OUTER)
 			return NULL;
 		extent -= extent->outer;
 	}

@@ -32,7 +32,8 @@ static void read_line(struct symtab *symtab, char *line, u32 *unit)
 	if (strcmp(module, *unit ? symtab->names.data + *unit : "") != 0)
 		*unit = symtab_keep(symtab, module, strlen(module));
 	is_code = strchr("tTwW", line[1]) && !is_no_function(name);
-	extents_add(&symtab->code, address, address + 1, symtab_what(symtab_keep(symtab, name, is_code ? len : 0), *unit),
+	extents_add(&symtab->code, address, address + 1,
+		    symtab_what(symtab_keep(symtab, name, is_code ? len : 0), *unit),
 		    is_code ? symbol_rank(name, tolower(line[1]) == 'w', line[1] == 'T') : 0);
 }
 
@@ -45,7 +46,8 @@ static void find_ends(struct extents *code)
 	for (size_t i = code->nr; i--;) {
 		struct extent *symbol = &code->list[i];
 
-		symbol->end = (u32)symbol->what == next_unit ? next : MIN(next, (symbol->start | (page - 1)) + 1);
+		symbol->end = (u32)symbol->what == next_unit ? next :
+							       MIN(next, (symbol->start | (page - 1)) + 1);
 		symbol->outer = 0;
 		if (i && symbol[-1].start == symbol->start)
 			continue;

@@ -32,7 +32,8 @@ static void add_ranges(struct extents *extents, Dwarf_Die *die, u64 what, u32 ra
 {
 	Dwarf_Addr base, start, end;
 
-	for (ptrdiff_t at = 0; extents->nr < MAX_TABLE_SYMBOLS && (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+	for (ptrdiff_t at = 0;
+	     extents->nr < MAX_TABLE_SYMBOLS && (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
 		if (start)
 			extents_add(extents, start, end, what, rank);
 }
@@ -112,7 +113,8 @@ static void read_functions(struct extents *functions, Dwarf_Die *parent, u32 dep
 {
 	Dwarf_Die die;
 
-	for (int end = depth == MAX_NESTING || dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
+	for (int end = depth == MAX_NESTING || dwarf_child(parent, &die); !end;
+	     end = dwarf_siblingof(&die, &die)) {
 		int tag = dwarf_tag(&die);
 
 		if (dwarf_dieoffset(&die) <= *last)

@@ -36,21 +36,39 @@ struct symbol symtab_find(const struct symtab *symtab, const struct extents *ext
 
 	if (!found || !(found->what >> 32))
 		return (struct symbol){ .unit = "" };
-	return (struct symbol){ symtab->names.data + (found->what >> 32), symtab->names.data + (u32)found->what };
+	return (struct symbol){ symtab->names.data + (found->what >> 32),
+				symtab->names.data + (u32)found->what };
 }
 
 u32 symbol_rank(const char *name, bool is_weak, bool is_global)
 {
-	return !is_weak << 25 | is_global << 24 | (UINT8_MAX - MIN(strspn(name, "_"), UINT8_MAX)) << 16 |
-	       strnlen(name, MAX_SYMBOL);
+	u32 underscores = 0;
+
+	while (underscores < UINT8_MAX && name[underscores] == '_')
+		underscores++;
+	return !is_weak << 25 | is_global << 24 | (UINT8_MAX - underscores) << 16 | strnlen(name, MAX_SYMBOL);
 }
 
 static Elf_Data *find_table(Elf *elf, u32 type, GElf_Shdr *header)
 {
-	for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));)
+	Elf_Scn *section = NULL;
+
+	while ((section = elf_nextscn(elf, section)))
 		if (gelf_getshdr(section, header) && header->sh_type == type)
 			return elf_getdata(section, NULL);
 	return NULL;
+}
+
+/* elf_strptr() would search a table that has no end for one, again for each symbol. */
+static const char *string_at(Elf *elf, const GElf_Shdr *table, size_t offset)
+{
+	Elf_Scn *section = elf_getscn(elf, table->sh_link);
+	GElf_Shdr header;
+	const Elf_Data *data = gelf_getshdr(section, &header) && header.sh_type == SHT_STRTAB ?
+			       elf_getdata(section, NULL) : NULL;
+	const char *strings = data ? data->d_buf : NULL;
+
+	return strings && offset < data->d_size && !strings[data->d_size - 1] ? strings + offset : "";
 }
 
 /* A name ends before its version, as in "memcpy@@GLIBC_2.14". */
@@ -71,15 +89,17 @@ static bool read_table(struct symtab *symtab, Elf *elf, u32 type)
 
 	for (int i = 0; table && i < (int)MAX_TABLE_SYMBOLS && gelf_getsym(table, i, &symbol); i++) {
 		int kind = GELF_ST_TYPE(symbol.st_info), bind = GELF_ST_BIND(symbol.st_info);
-		const char *name = elf_strptr(elf, header.sh_link, symbol.st_name) ?: "";
+		const char *name = string_at(elf, &header, symbol.st_name);
 
 		if (kind == STT_FILE)
 			unit = symtab_keep(symtab, name, strnlen(name, MAX_SYMBOL));
-		if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_ABS || !symbol.st_size || kind == STT_TLS)
+		if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_ABS || !symbol.st_size ||
+		    kind == STT_TLS)
 			continue;
 		extents_add(kind == STT_OBJECT ? &symtab->data : &symtab->code, symbol.st_value,
 			    symbol.st_value + symbol.st_size,
-			    symtab_what(symtab_keep(symtab, name, name_length(name)), bind == STB_LOCAL ? unit : 0),
+			    symtab_what(symtab_keep(symtab, name, name_length(name)),
+					bind == STB_LOCAL ? unit : 0),
 			    symbol_rank(name, bind == STB_WEAK, bind == STB_GLOBAL));
 	}
 	return symtab->code.nr;
@@ -124,13 +144,14 @@ static void read_stubs(struct symtab *symtab, Elf *elf, const char *section, con
 		    symtab_what(symtab_keep(symtab, section, strlen(section)), 0), 0);
 	for (size_t at = 0; table && at + size <= MIN(stubs->d_size, slots->nr * 2 * size); at += size) {
 		u64 address = header.sh_addr + at;
-		const struct extent *slot = extents_find(slots, slot_of((char *)stubs->d_buf + at, size, address));
+		const struct extent *slot = extents_find(slots,
+							 slot_of((char *)stubs->d_buf + at, size, address));
 		GElf_Sym symbol;
 		char *name;
 
 		if (!slot || !gelf_getsym(table, (int)slot->what, &symbol))
 			continue;
-		name = xasprintf("%.*s@plt", MAX_SYMBOL, elf_strptr(elf, dynamic.sh_link, symbol.st_name) ?: "");
+		name = xasprintf("%.*s@plt", MAX_SYMBOL, string_at(elf, &dynamic, symbol.st_name));
 		extents_add(&symtab->code, address, address + size,
 			    symtab_what(symtab_keep(symtab, name, strlen(name)), 0), 1);
 		free(name);
@@ -163,7 +184,8 @@ void symtab_read_binary(struct symtab *symtab, const struct binary *binary)
 	}
 	if (elf)
 		read_plt(symtab, elf);
-	if (!elf || !elf_file_is_unchanged(&binary->file) || (debug && !elf_file_is_unchanged(&binary->debug))) {
+	if (!elf || !elf_file_is_unchanged(&binary->file) ||
+	    (debug && !elf_file_is_unchanged(&binary->debug))) {
 		symtab_free(symtab);
 		symtab->lack = binary->lack ?: LACK_CHANGED;
 	}

@@ -79,7 +79,8 @@ static struct op compile(const Dwarf_Op *op)
 	if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
 		return (struct op){ DW_OP_bregx, op->atom - DW_OP_breg0, 0, (int32_t)op->number };
 	if (op->atom == DW_OP_bregx || op->atom == DW_OP_regx)
-		return (struct op){ DW_OP_bregx, op->number, 0, op->atom == DW_OP_regx ? 0 : (int32_t)op->number2 };
+		return (struct op){ DW_OP_bregx, op->number, 0,
+				    op->atom == DW_OP_regx ? 0 : (int32_t)op->number2 };
 	if (op->atom == DW_OP_call_frame_cfa)
 		return (struct op){ .atom = DW_OP_bregx, .reg = CFA };
 	if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31)

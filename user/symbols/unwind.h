@@ -44,7 +44,7 @@ struct cfi {
 	bool is_read;
 	Elf *elf;
 	Dwarf *dwarf;
-	Dwarf_CFI *tables[2];	/* .eh_frame and .debug_frame */
+	struct Dwarf_CFI_s *tables[2];	/* .eh_frame and .debug_frame */
 };
 
 void cfi_free(struct cfi *cfi);

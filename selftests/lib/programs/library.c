@@ -4,12 +4,13 @@
 #ifndef INNER
 #define INNER inner
 #endif
+#ifndef KEPT
+#define KEPT noinline
+#endif
 
 static unsigned long sink = 1;
 
-void work(long steps);
-
-static __attribute__((noipa)) void INNER(long steps)
+static __attribute__((KEPT)) void INNER(long steps)
 {
 	while (steps--)
 		sink = ~0UL / (~0UL / (~0UL / (~0UL / (sink | 3) | 5) | 7) | 9); /* the library's line */

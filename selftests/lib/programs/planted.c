@@ -28,7 +28,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __clang__
+#define APART	__attribute__((noinline))
+#else
 #define APART	__attribute__((noipa))
+#endif
 #define PAGE	((size_t)4096)
 #define MSEC	1000000L
 #define STEPS	20000L
@@ -104,7 +108,8 @@ static APART void fault_seldom(char *at, size_t pages)
 
 static char *map(size_t pages, int fd)
 {
-	return (char *)mmap(NULL, pages * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | (fd < 0 ? MAP_ANONYMOUS : 0), fd, 0);
+	return (char *)mmap(NULL, pages * PAGE, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | (fd < 0 ? MAP_ANONYMOUS : 0), fd, 0);
 }
 
 static void split(long rounds)
@@ -211,7 +216,8 @@ static void jit(void)
 	static const char loop[] = "\x48\xff\xcf\x75\xfb\xc3";
 #endif
 	static const char * const names[] = { "first one;\033[2J,\"<b>", "=second" };
-	char *code = (char *)mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *code = (char *)mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
+				  -1, 0);
 	char path[32];
 	FILE *file;
 

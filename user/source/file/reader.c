@@ -378,7 +378,8 @@ static enum record_type use_version2(struct recording *rec, char kind)
 			header_read_name(rec->line.rest, target_at(rec, index));
 		return RECORD_NONE;
 	}
-	if (rec->sampled.plan && !samples_read_line(&rec->sampled, kind, rec->line.fields, rec->line.nr_fields, rec->line.rest))
+	if (rec->sampled.plan &&
+	    !samples_read_line(&rec->sampled, kind, rec->line.fields, rec->line.nr_fields, rec->line.rest))
 		return reject(rec);
 	return islower((unsigned char)kind) ? RECORD_NONE :
 	       input_fail(rec->replay.in,

@@ -217,7 +217,8 @@ static bool read_stacks(struct symbols *symbols, u64 first, const u64 *field, si
 
 		if (depth > MAX_DEPTH)
 			return false;
-		hashset_append(&symbols->stacks, &(struct stack){ caller, within(field[1], symbols->frames.nr), depth });
+		hashset_append(&symbols->stacks,
+			       &(struct stack){ caller, within(field[1], symbols->frames.nr), depth });
 	}
 	return true;
 }
@@ -231,8 +232,9 @@ static bool read_hits(struct samples_read *read, u64 event, const u64 *field, si
 		return false;
 	for (const u64 *end = field + nr; field < end; field += each) {
 		stack += field[0];
-		samples_add_hit(&read->samples, &(struct hit){ within(stack, read->symbols.stacks.nr), event, field[1],
-							       period ? period * field[1] : field[2] });
+		samples_add_hit(&read->samples,
+				&(struct hit){ within(stack, read->symbols.stacks.nr), event, field[1],
+					       period ? period * field[1] : field[2] });
 	}
 	return true;
 }

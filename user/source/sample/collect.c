@@ -73,15 +73,15 @@ static bool is_wanted(const struct collector *collector, const struct sample *sa
 
 static void take_sample(struct collector *collector, const struct perf_event_header *record, int cpu)
 {
+	const struct sampling *sampling = &collector->samplers.plan->sampling;
 	struct sample sample;
 	int event = samplers_parse(&collector->samplers, record, &sample);
+	u32 node;
 
 	if (event == SIDE_BAND || !is_wanted(collector, &sample, cpu))
 		return;
-	samples_add_hit(&collector->samples, &(struct hit){
-		stacks_add(collector->stacks, &collector->processes, &collector->samplers.plan->sampling, &sample),
-		event, 1, sample.period,
-	});
+	node = stacks_add(collector->stacks, &collector->processes, sampling, &sample);
+	samples_add_hit(&collector->samples, &(struct hit){ node, event, 1, sample.period });
 }
 
 static bool is_side_band(const struct collector *collector, const struct cpu_ring *ring)
@@ -89,8 +89,8 @@ static bool is_side_band(const struct collector *collector, const struct cpu_rin
 	return (ring - collector->samplers.rings) % RINGS_PER_CPU == RING_SIDE_BAND;
 }
 
-static void take_record(struct collector *collector, struct cpu_ring *ring, const struct perf_event_header *record,
-			u64 wall_at_zero)
+static void take_record(struct collector *collector, struct cpu_ring *ring,
+			const struct perf_event_header *record, u64 wall_at_zero)
 {
 	int event;
 
@@ -158,7 +158,8 @@ static void *collect(void *arg)
 	struct pollfd *fds = xcalloc(nr + 1, sizeof(*fds));
 
 	for (int i = 0; i <= nr; i++)
-		fds[i] = (struct pollfd){ i < nr ? collector->samplers.rings[i].fd : collector->stop_fd, POLLIN, 0 };
+		fds[i] = (struct pollfd){ i < nr ? collector->samplers.rings[i].fd : collector->stop_fd,
+					  POLLIN, 0 };
 	while (poll(fds, nr + 1, wait) < 0 || !fds[nr].revents) {
 		pthread_mutex_lock(&collector->stacks->lock);
 		collector->saw_tasks = false;

@@ -40,7 +40,8 @@ static u64 sample_type(const struct samplers *samplers, const struct event *even
 	       (event->encoding.period > 1 ? 0 : PERF_SAMPLE_PERIOD) |
 	       (sampling->key == SORT_DATA ? PERF_SAMPLE_ADDR : 0) |
 	       (sampled_registers(sampling) ? PERF_SAMPLE_REGS_USER : 0) |
-	       (sampling->call_graph ? PERF_SAMPLE_CALLCHAIN | (SAMPLED_REGISTERS ? PERF_SAMPLE_STACK_USER : 0) : 0) |
+	       (sampling->call_graph ? PERF_SAMPLE_CALLCHAIN : 0) |
+	       (sampling->call_graph && sampled_registers(sampling) ? PERF_SAMPLE_STACK_USER : 0) |
 	       (sampling->awaits_focus ? PERF_SAMPLE_CGROUP : 0);
 }
 
@@ -91,15 +92,15 @@ struct subject {
 	bool at_exec, samples_at_exec;
 };
 
-static int open_for(const struct samplers *samplers, struct perf_event_attr *attr, const struct subject *subject,
-		    int cpu)
+static int open_for(const struct samplers *samplers, struct perf_event_attr *attr,
+		    const struct subject *subject, int cpu)
 {
 	attr->inherit = samplers->plan->per_task && !samplers->plan->no_inherit;
 	return attr_open(attr, subject->pid, cpu, -1, subject->flags);
 }
 
-static int open_sampled(const struct samplers *samplers, const struct event *event, const struct subject *subject,
-			int cpu)
+static int open_sampled(const struct samplers *samplers, const struct event *event,
+			const struct subject *subject, int cpu)
 {
 	struct encoding encoding = event->encoding;
 	int fd;
@@ -140,12 +141,13 @@ static int keep(struct samplers *samplers, int fd, int event, const struct cpu_r
 
 	if (fd < 0)
 		return fd == -ESRCH || fd == -ENODEV ? 0 : fd;
-	err = ioctl(fd, PERF_EVENT_IOC_ID, &sampler.id) || ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) ? -errno : 0;
-	if (err)
+	if (ioctl(fd, PERF_EVENT_IOC_ID, &sampler.id) || ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd)) {
+		err = -errno;
 		close(fd);
-	else
-		hashset_add(&samplers->open, &sampler);
-	return err;
+		return err;
+	}
+	hashset_add(&samplers->open, &sampler);
+	return 0;
 }
 
 /* A task may have run, and mapped its code, outside the cgroup. */
@@ -156,7 +158,8 @@ static int open_all(struct samplers *samplers, const struct subject *subject, st
 
 	for_each_target(target, &plan->targets) {
 		const struct cpu_ring *rings = &samplers->rings[(target - plan->targets.list) * RINGS_PER_CPU];
-		int err = keep(samplers, open_side_band(samplers, mapper, rings->cpu), SIDE_BAND, &rings[RING_SIDE_BAND]);
+		int err = keep(samplers, open_side_band(samplers, mapper, rings->cpu), SIDE_BAND,
+			       &rings[RING_SIDE_BAND]);
 
 		if (err)
 			return group_explain(err, plan->events, why);
@@ -164,7 +167,8 @@ static int open_all(struct samplers *samplers, const struct subject *subject, st
 			const struct event *event = &plan->events[counter->event];
 
 			if (!event->unsupported)
-				err = keep(samplers, open_sampled(samplers, event, subject, rings->cpu), counter->event, rings);
+				err = keep(samplers, open_sampled(samplers, event, subject, rings->cpu),
+					   counter->event, rings);
 			if (err)
 				return group_explain(err, event, why);
 		}
@@ -182,7 +186,8 @@ static int try_event(const struct samplers *samplers, struct event *event, int c
 		event->precision--;
 	if (fd >= 0)
 		close(fd);
-	event->unsupported = fd < 0 || (samplers->plan->sampling.key == SORT_DATA && event->precision == PRECISION_SKID);
+	event->unsupported = fd < 0 || (samplers->plan->sampling.key == SORT_DATA &&
+					event->precision == PRECISION_SKID);
 	return fd >= 0 || attr_is_lacking(fd) ? 0 : group_explain(fd, event, why);
 }
 
@@ -287,16 +292,18 @@ int samplers_open(struct samplers *samplers, struct reason *why)
 
 int samplers_attach(struct samplers *samplers, int pid, bool at_exec, struct reason *why)
 {
-	return open_all(samplers, &(struct subject){ .pid = pid, .at_exec = true, .samples_at_exec = at_exec }, why);
+	return open_all(samplers,
+			&(struct subject){ .pid = pid, .at_exec = true, .samples_at_exec = at_exec }, why);
 }
 
-#define for_each_sampler(sampler, samplers)						\
-	for (struct sampler *(sampler) = (samplers)->open.items;			\
-	     (sampler) && (sampler) < (struct sampler *)(samplers)->open.items + (samplers)->open.nr; (sampler)++)
+/* Declares "sampler". */
+#define for_each_sampler(samplers)							\
+	for (struct sampler *first = (samplers)->open.items, *sampler = first;		\
+	     sampler && sampler < first + (samplers)->open.nr; sampler++)
 
 void samplers_close(struct samplers *samplers)
 {
-	for_each_sampler(sampler, samplers)
+	for_each_sampler(samplers)
 		close_fd(&sampler->fd);
 	hashset_free(&samplers->open);
 	close_rings(samplers);
@@ -306,7 +313,7 @@ void samplers_close(struct samplers *samplers)
 
 void samplers_switch(const struct samplers *samplers, int ring, bool on)
 {
-	for_each_sampler(sampler, samplers)
+	for_each_sampler(samplers)
 		if ((sampler->event == SIDE_BAND) == (ring == RING_SIDE_BAND))
 			ioctl(sampler->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
@@ -376,7 +383,7 @@ double samplers_scaling(const struct samplers *samplers, int event)
 	if (plan->events[event].precision < PRECISION_SKID ||
 	    (samplers->plan->per_task && plan->events[event].id.pmu.hybrid))
 		return 1;
-	for_each_sampler(sampler, samplers) {
+	for_each_sampler(samplers) {
 		if (sampler->event != event || read(sampler->fd, &now, sizeof(now)) != sizeof(now))
 			continue;
 		enabled += (double)(now.enabled - sampler->enabled);

@@ -41,8 +41,8 @@ struct samplers {
 
 /* Those with a @why return as source_open_direct() does. */
 void samplers_init(struct samplers *samplers, const struct plan *plan);
-/* Mark the events of the @draft of sampling.plan that cannot be sampled, and give the rest their precision. */
-int samplers_try(const struct samplers *samplers, struct plan *draft, struct reason *why);
+/* @plan is sampling.plan. Mark its events that cannot be sampled, and give the rest their precision. */
+int samplers_try(const struct samplers *samplers, struct plan *plan, struct reason *why);
 /* They are off at first. samplers_close() is due either way, and they may be opened again after that. */
 int samplers_open(struct samplers *samplers, struct reason *why);
 void samplers_close(struct samplers *samplers);

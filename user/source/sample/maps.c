@@ -84,7 +84,7 @@ static void insert(struct process *process, struct map map)
 	const struct map *maps = process->maps;
 	struct map parts[3];
 
-	while (end < process->nr_maps && maps[end].start < map.end)
+	while (maps && end < process->nr_maps && maps[end].start < map.end)
 		end++;
 	if (end > first && maps[first].start < map.start) {
 		parts[nr] = maps[first];
@@ -114,7 +114,8 @@ static void insert_anonymous(struct processes *processes, struct process *proces
 			size = (until - start) / KIB;
 			snprintf(name, sizeof(name), "[anon heap %" PRIu64 " %s]", size < KIB ? size : (size + KIB / 2) / KIB,
 				 size < KIB ? "KiB" : "MiB");
-			insert(process, (struct map){ start, until, 0, objects_label(processes->objects, name), false, true });
+			insert(process, (struct map){ start, until, 0,
+						      objects_label(processes->objects, name), false, true });
 		}
 		start = until > start ? until : known->end;
 	}
@@ -122,7 +123,8 @@ static void insert_anonymous(struct processes *processes, struct process *proces
 
 static bool is_anonymous(const char *path)
 {
-	return !*path || skip_prefix(path, "//") || skip_prefix(path, "/anon_hugepage") || skip_prefix(path, "/dev/zero");
+	return !*path || skip_prefix(path, "//") || skip_prefix(path, "/anon_hugepage") ||
+	       skip_prefix(path, "/dev/zero");
 }
 
 /* A file in memory may hold a program, or generated code. The vDSO below 4 GiB is not ours. */
@@ -147,8 +149,8 @@ static struct object *code_of(struct processes *processes, struct process *proce
 	return process->jit;
 }
 
-static void add_mapping(struct processes *processes, struct process *process, struct mapping mapping, u64 offset,
-			bool is_code)
+static void add_mapping(struct processes *processes, struct process *process, struct mapping mapping,
+			u64 offset, bool is_code)
 {
 	size_t len = strlen(mapping.path);
 	bool is_deleted = len > strlen(DELETED) && !strcmp(mapping.path + len - strlen(DELETED), DELETED);
@@ -270,7 +272,8 @@ static struct process *begin(struct processes *processes, int pid)
 
 static void depart(struct processes *processes, struct process *process)
 {
-	processes->departures = xgrow(processes->departures, processes->nr_departures, sizeof(struct departure));
+	processes->departures = xgrow(processes->departures, processes->nr_departures,
+				      sizeof(struct departure));
 	processes->departures[processes->nr_departures++] = (struct departure){ process->pid, process, false };
 }
 

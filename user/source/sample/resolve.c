@@ -33,8 +33,10 @@ struct batch resolver_fetch(const struct resolver *resolver, struct stacks *stac
 	pthread_mutex_lock(&stacks->lock);
 	batch.nr_places = stacks->places.nr - resolver->nr_places;
 	batch.nr_nodes = stacks->nodes.nr - resolver->nr_nodes;
-	batch.places = xmemdup(hashset_at(&stacks->places, resolver->nr_places), batch.nr_places * sizeof(struct place));
-	batch.nodes = xmemdup(hashset_at(&stacks->nodes, resolver->nr_nodes), batch.nr_nodes * sizeof(struct node));
+	batch.places = xmemdup(hashset_at(&stacks->places, resolver->nr_places),
+			       batch.nr_places * sizeof(struct place));
+	batch.nodes = xmemdup(hashset_at(&stacks->nodes, resolver->nr_nodes),
+			      batch.nr_nodes * sizeof(struct node));
 	objects_retire(&stacks->objects, &batch.idle);
 	stacks->has_news = false;
 	pthread_mutex_unlock(&stacks->lock);
@@ -57,8 +59,10 @@ static void set_name(struct symbols *symbols, struct frame *frame, struct symbol
 {
 	char brief[MAX_SYMBOL + 1], full[MAX_SYMBOL + 1];
 	bool is_mangled = symbol.name && demangle(symbol.name, false, brief, sizeof(brief));
-	const char *rest = is_mangled && demangle(symbol.name, true, full, sizeof(full)) ? strstr(full, brief) : NULL;
-	char *variant = xasprintf(*symbol.unit ? "%s (%s)" : "%s%s", rest ? rest + strlen(brief) : "", symbol.unit);
+	bool has_full = is_mangled && demangle(symbol.name, true, full, sizeof(full));
+	const char *rest = has_full ? strstr(full, brief) : NULL;
+	char *variant = xasprintf(*symbol.unit ? "%s (%s)" : "%s%s", rest ? rest + strlen(brief) : "",
+				  symbol.unit);
 
 	frame->symbol = symbols_add_name(symbols, is_mangled ? brief : symbol.name);
 	frame->variant = symbols_add_name(symbols, variant);
@@ -117,7 +121,8 @@ static void add_kernel_code(struct resolver *resolver, const struct place *place
 	struct symbols *symbols = &resolver->symbols;
 
 	if (!symbol.name && !symtab->lack &&
-	    (!resolver->kernel_read_at || clock_ns(CLOCK_MONOTONIC) - resolver->kernel_read_at > KERNEL_READ_EVERY)) {
+	    (!resolver->kernel_read_at ||
+	     clock_ns(CLOCK_MONOTONIC) - resolver->kernel_read_at > KERNEL_READ_EVERY)) {
 		symtab_free(symtab);
 		symtab_read_kernel(symtab);
 		resolver->kernel_read_at = clock_ns(CLOCK_MONOTONIC);
@@ -129,7 +134,8 @@ static void add_kernel_code(struct resolver *resolver, const struct place *place
 	add_frame(resolver, frame);
 }
 
-static bool name_generated(struct symbols *symbols, struct frame *frame, const struct object *object, u64 address)
+static bool name_generated(struct symbols *symbols, struct frame *frame, const struct object *object,
+			   u64 address)
 {
 	const struct symtab *symtab = &object->perf_map->symtab;
 	const char *name = symtab_find(symtab, &symtab->code, address).name;
@@ -156,7 +162,8 @@ static void add_generated_code(struct resolver *resolver, const struct place *pl
 	}
 	add_frame_index(resolver, hashset_append(&symbols->frames, &frame));
 	resolver->nameless = xgrow(resolver->nameless, resolver->nr_nameless, sizeof(*resolver->nameless));
-	resolver->nameless[resolver->nr_nameless++] = (struct nameless){ object, place->address, symbols->frames.nr - 1 };
+	resolver->nameless[resolver->nr_nameless++] = (struct nameless){ object, place->address,
+									 symbols->frames.nr - 1 };
 }
 
 static void rename_generated(struct resolver *resolver)
@@ -176,9 +183,11 @@ static void rename_generated(struct resolver *resolver)
 		struct nameless *one = &resolver->nameless[i];
 
 		if (one->object->perf_map) {
-			if (!name_generated(symbols, symbols_frame(symbols, one->frame), one->object, one->address))
+			if (!name_generated(symbols, symbols_frame(symbols, one->frame), one->object,
+					    one->address))
 				continue;
-			symbols->renamed = xgrow(symbols->renamed, symbols->nr_renamed, sizeof(*symbols->renamed));
+			symbols->renamed = xgrow(symbols->renamed, symbols->nr_renamed,
+						 sizeof(*symbols->renamed));
 			symbols->renamed[symbols->nr_renamed++] = one->frame;
 		}
 		resolver->nameless[i--] = resolver->nameless[--resolver->nr_nameless];
@@ -199,21 +208,24 @@ static void add_data(struct resolver *resolver, const struct place *place, struc
 
 static void add_place(struct resolver *resolver, const struct place *place)
 {
+	static const u32 flags[] = { [PLACE_DATA] = FRAME_DATA, [PLACE_COMMAND] = FRAME_COMMAND, [PLACE_NOTE] = 0 };
 	enum object_kind kind = place->object ? place->object->kind : OBJECT_LABEL;
 	const char *name = place->object ? place->object->name : "";
 	u32 index = symbols_add_name(&resolver->symbols, kind == OBJECT_BINARY ? basename(name) : name);
+	struct frame code = { .object = index };
 
-	if (kind == OBJECT_BINARY)
-		(place->kind == PLACE_DATA ? add_data : add_binary_code)(resolver, place, (struct frame){ .object = index });
-	else if (kind != OBJECT_LABEL)
-		(kind == OBJECT_JIT ? add_generated_code : add_kernel_code)(resolver, place, (struct frame){ .object = index });
+	if (kind == OBJECT_BINARY && place->kind == PLACE_DATA)
+		add_data(resolver, place, code);
+	else if (kind == OBJECT_BINARY)
+		add_binary_code(resolver, place, code);
+	else if (kind == OBJECT_JIT)
+		add_generated_code(resolver, place, code);
+	else if (kind == OBJECT_KERNEL)
+		add_kernel_code(resolver, place, code);
 	else if (place->kind == PLACE_CODE)
-		add_frame(resolver, (struct frame){ .object = index });
+		add_frame(resolver, code);
 	else
-		add_frame(resolver, (struct frame){
-			.symbol = index,
-			.flags = place->kind == PLACE_DATA ? FRAME_DATA : place->kind == PLACE_COMMAND ? FRAME_COMMAND : 0,
-		});
+		add_frame(resolver, (struct frame){ .symbol = index, .flags = flags[place->kind] });
 	resolver->ends = xgrow(resolver->ends, resolver->nr_places, sizeof(*resolver->ends));
 	resolver->ends[resolver->nr_places++] = resolver->nr_frames;
 }

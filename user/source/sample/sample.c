@@ -161,6 +161,8 @@ static int sample_refresh(struct source *source)
 static struct filter filter_for(const struct task_id *task)
 {
 	const char *cpu = task->kind == TASK_CPU ? skip_prefix(task_id_name(task), "CPU") : NULL;
+	bool is_cgroup = task->kind == TASK_CGROUP;
+	u64 id = is_cgroup && cgroups_root() ? cgroup_id(task_id_name(task)) : 0;
 
 	return (struct filter){
 		.pid = task->pid,
@@ -168,7 +170,7 @@ static struct filter filter_for(const struct task_id *task)
 		.has_cpu = cpu,
 		.cpu = cpu ? (int)strtol(cpu, NULL, 10) : 0,
 		/* One that has gone has no samples. */
-		.cgroup = task->kind != TASK_CGROUP ? 0 : (cgroups_root() ? cgroup_id(task_id_name(task)) : 0) ?: UINT64_MAX,
+		.cgroup = is_cgroup && !id ? UINT64_MAX : id,
 	};
 }
 
@@ -226,7 +228,8 @@ int source_add_sampling(struct source **source, const struct open_args *args, st
 		.cut = NO_SAMPLES,
 	};
 	collector_init(&ss->collector, stacks, args->plan);
-	if (epoll_ctl(fd, EPOLL_CTL_ADD, ss->counts->fd, &input) || epoll_ctl(fd, EPOLL_CTL_ADD, stacks->news_fd, &input))
+	if (epoll_ctl(fd, EPOLL_CTL_ADD, ss->counts->fd, &input) ||
+	    epoll_ctl(fd, EPOLL_CTL_ADD, stacks->news_fd, &input))
 		err = refuse(why, -EIO, "cannot wait for samples: %s", strerror(errno));
 	if (!err && args->draft)
 		err = samplers_try(&ss->collector.samplers, args->draft->sampling.plan, why);

@@ -82,7 +82,8 @@ static u32 user_place(const struct walk *walk, u64 ip)
 	if (!map || !map->is_code)
 		return 0;
 	if (map->object->kind != OBJECT_JIT &&
-	    !(map->object->binary && binary_address(map->object->binary, ip - map->start + map->offset, &address)))
+	    !(map->object->binary &&
+	      binary_address(map->object->binary, ip - map->start + map->offset, &address)))
 		address = NO_ADDRESS;
 	return add_place(walk, map->object, address, PLACE_CODE);
 }
@@ -170,9 +171,11 @@ static u64 walk_copy(struct walk *walk, struct unwinding *unwinding, u32 *place,
  * frame pointers is true of leaves and prologues. The innermost frames are therefore unwound by their
  * rules. Further out, a gap is shown, so that no function is given a caller that is not its own.
  */
-static void walk_frame_pointers(struct walk *walk, struct unwinding *unwinding, u32 place, const struct sample *sample)
+static void walk_frame_pointers(struct walk *walk, struct unwinding *unwinding, u32 place,
+				const struct sample *sample)
 {
-	for (u64 i = sample->registers ? walk_copy(walk, unwinding, &place, sample) : 1; i && i < sample->nr_chain; i++) {
+	for (u64 i = sample->registers ? walk_copy(walk, unwinding, &place, sample) : 1;
+	     i && i < sample->nr_chain; i++) {
 		bool has_gap = sample->registers && !unwind_has_frame_pointer(rule_of(walk, place));
 
 		place = user_place(walk, sample->chain[i] - 1);
@@ -217,7 +220,8 @@ static u32 image_place(const struct walk *walk, const struct map *map, u64 addre
 {
 	size_t index = map - walk->process->maps;
 
-	for (size_t i = index - MIN(index, NEAR_MAPS); i < MIN(index + NEAR_MAPS, walk->process->nr_maps); i++) {
+	for (size_t i = index - MIN(index, NEAR_MAPS); i < MIN(index + NEAR_MAPS, walk->process->nr_maps);
+	     i++) {
 		const struct map *code = &walk->process->maps[i];
 		const struct binary *binary = code->object->binary;
 		u64 own;
@@ -241,8 +245,8 @@ static u32 data_place(const struct walk *walk, const struct sample *sample)
 
 	if (!address || (int64_t)address < 0)
 		return label(walk, address ? "[kernel]" : "[no address]", PLACE_DATA);
-	if (map && sp && map->start > address && map->start - address < STACK_GROWTH && address + BELOW_SP >= sp &&
-	    !strcmp(map->object->name, STACK_LABEL))
+	if (map && sp && map->start > address && map->start - address < STACK_GROWTH &&
+	    address + BELOW_SP >= sp && !strcmp(map->object->name, STACK_LABEL))
 		return add_place(walk, map->object, 0, PLACE_DATA);
 	map = process_find_map(walk->processes, walk->process, address);
 	if (!map)
@@ -256,7 +260,8 @@ static u32 code_place(const struct walk *walk, const struct sample *sample)
 {
 	if (sample->mode == PERF_RECORD_MISC_KERNEL)
 		return add_place(walk, walk->stacks->kernel, sample->ip, PLACE_CODE);
-	return sample->mode == PERF_RECORD_MISC_USER ? user_place(walk, sample->ip) : label(walk, "[guest]", PLACE_CODE);
+	return sample->mode == PERF_RECORD_MISC_USER ? user_place(walk, sample->ip) :
+						       label(walk, "[guest]", PLACE_CODE);
 }
 
 u32 stacks_add(struct stacks *stacks, struct processes *processes, const struct sampling *sampling,

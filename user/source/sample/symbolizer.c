@@ -14,10 +14,12 @@ struct held {
 	u32 nr_nodes;		/* that must have names before it can go on */
 };
 
+STAILQ_HEAD(held_list, held);
+
 struct symbolizer {
 	struct stacks stacks;
 	struct resolver resolver;
-	STAILQ_HEAD(, held) queue;
+	struct held_list queue;
 	struct held *given;
 	struct samples named;	/* of that one */
 
@@ -80,7 +82,8 @@ void symbolizer_add(struct symbolizer *symbolizer, const struct record *record)
 	size_t nr_readings = record->snapshot.readings ? record->targets->nr_readings : 0;
 
 	held->record = *record;
-	held->record.snapshot.readings = xmemdup(record->snapshot.readings, nr_readings * sizeof(struct reading));
+	held->record.snapshot.readings = xmemdup(record->snapshot.readings,
+						 nr_readings * sizeof(struct reading));
 	held->samples = NO_SAMPLES;
 	if (record->type == RECORD_SNAPSHOT && record->samples)
 		samples_add(&held->samples, record->samples);
@@ -121,7 +124,8 @@ static const struct record *give(struct symbolizer *symbolizer, struct held *hel
 	named->lost = held->samples.lost;
 	memcpy(named->throttled, held->samples.throttled, sizeof(named->throttled));
 	for_each_hit(hit, &held->samples)
-		samples_add_hit(named, &(struct hit){ symbolizer->resolver.stacks[hit->stack], hit->event, hit->samples, hit->period });
+		samples_add_hit(named, &(struct hit){ symbolizer->resolver.stacks[hit->stack], hit->event,
+						      hit->samples, hit->period });
 	held->record.samples = named;
 	return &held->record;
 }
