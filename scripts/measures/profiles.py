@@ -81,15 +81,21 @@ def output(command: list[str], folder: Path) -> tuple[float, str]:
     return (time.perf_counter() - start) * 1000, done.stdout
 
 
-def cost(record: list[str], report: list[str], folder: Path) -> Cost:
+def recorded(record: list[str], size: int, folder: Path) -> tuple[float, float]:
+    """The milliseconds that it takes to record CPython, and those that CPython itself takes."""
     timer = 'start=${EPOCHREALTIME/[.,]}; "$@"; echo $((${EPOCHREALTIME/[.,]} - start))'
-    workload = ["bash", "-c", timer, "-", *PROGRAMS["python3.11"][:-1], "100"]
+    workload = ["bash", "-c", timer, "-", *PROGRAMS["python3.11"][:-1], str(size)]
     (folder / "profile").unlink(missing_ok=True)
     recording, own = output([*record, "-q", "-o", "profile", "--", *workload], folder)
+    return recording, int(own) / 1000
+
+
+def cost(record: list[str], report: list[str], folder: Path) -> Cost:
+    recording, own = recorded(record, 100, folder)
     reporting, text = output([*report, "-i", "profile"], folder)
     if not re.search("_PyEval_EvalFrameDefault|ceval.c", text):
         raise subprocess.CalledProcessError(1, [f"{report[0]}, which has no symbols,"])
-    return Cost(recording + reporting - int(own) / 1000, reporting, int(own) / 1000,
+    return Cost(recording + reporting - own, reporting, own,
                 (folder / "profile").stat().st_size / 1024)
 
 
@@ -107,7 +113,18 @@ def profile(guest: Guest) -> Iterator[Row]:
         yield Row("  ms of report alone", ours.report, theirs.report, 1, mode.target)
         yield Row("  KiB in the file", ours.kib, theirs.kib, 0,
                   0.05 if "DWARF" in mode.name else None)
-        yield Row("  ms that the workload takes", ours.workload, theirs.workload, 0, 1)
+        yield Row("  ms that the workload takes", ours.workload, theirs.workload)
+
+
+def slowing(guest: Guest) -> Iterator[Row]:
+    """the time of CPython under a profile, with each tool's own events and frequency"""
+    peer = [*perf(guest.folder), "record", "-N"]
+    for name, flags in (("without stacks", []), ("with frame pointers", ["-g"]),
+                        ("with DWARF stacks", ["--call-graph", "dwarf"])):
+        tools = ([READER, "record", "--by", "function", *flags], [*peer, *flags])
+        rounds = [[recorded(tool, 30, guest.folder)[1] for tool in tools] for _ in range(21)]
+        ours, theirs = (statistics.median(times) for times in zip(*rounds))
+        yield Row(f"ms that the workload takes {name}", ours, theirs, 1, 1)
 
 
 def agreement(guest: Guest) -> Iterator[Row]:

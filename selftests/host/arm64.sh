@@ -82,6 +82,8 @@ must aarch64-linux-gnu-gcc -static -O2 -D_GNU_SOURCE -I"$PSTAT_TOP/user" -I"$KSR
 	-o "$share/memory_loops" "$PSTAT_TOP"/{selftests/reader/memory_loops.c,user/peak/loops.c}
 must aarch64-linux-gnu-gcc -static -O2 -D_GNU_SOURCE -I"$PSTAT_TOP/user" -I"$KSRC/tools/testing/selftests" \
 	-o "$share/known_loops" "$PSTAT_TOP"/{selftests/reader/known_loops.c,user/verify/{load,loops}.c,user/util/util.c}
+must aarch64-linux-gnu-gcc -static -O2 -fomit-frame-pointer -Wl,--no-warnings -o "$share/planted" \
+	"$PSTAT_TOP/selftests/lib/programs/planted.c"
 must cp -R "$PSTAT_TOP"/selftests/reader/data/{recordings,perf} "$share"
 # shellcheck disable=SC2016 # for either machine's shell
 replays='for file in recordings/*.data perf/whole.json perf/intervals.csv; do
@@ -97,6 +99,8 @@ queue kernel 'pstat-read -a -x, -e instructions,instructions:u,instructions:k /t
 queue default 'pstat-read -a /tmp/loop2'
 queue record 'pstat-read record -a -z -o /tmp/arm.data -I 10 -x, -e instructions:u,cycles:u /tmp/loop2'
 queue report 'cp /tmp/arm.data . && pstat-read report -x, arm.data'
+queue profile 'cp planted /tmp && cd /tmp && pstat-read record --all-user --call-graph dwarf ./planted spin 50'
+queue stacks 'pstat-read report --folded - /tmp/pstat.data'
 queue list 'pstat-read list'
 queue info 'pstat-read info'
 queue json 'pstat-read info -j'
@@ -135,6 +139,11 @@ check_near "-I 10 gives full intervals while the loop runs" "$(printf '10000000 
 result report
 check_eq "report prints what record did" "$live" "$out"
 check_eq "and so does this machine's reader" "$live" "$("$PSTAT_READ" report -x, "$share/arm.data")"
+
+result profile
+check_match "a profile does not call Arm's interrupts precise" '^ cycles: [0-9]+ samples at 997 Hz, not precise' "$err"
+result stacks
+check_match "and unwinds its stacks" '^planted;_start;.*;main;heavy [0-9]{2}$' "$out"
 
 result replays
 check_match "files of x86 machines are read" '^#.* Retiring ' "$out"

@@ -49,11 +49,23 @@ static void choose_frequency(struct sampling *sampling)
 		sampling->frequency = (int)most;
 }
 
+/* x86's drivers refuse a precision that they lack. The others take any, and mean nothing by it. */
+static enum precision best_precision(const struct event *event, const struct cpu_id *cpu)
+{
+	bool is_x86 = !strcmp(cpu->vendor, INTEL) || !strcmp(cpu->vendor, AMD);
+	u32 type = event->encoding.type;
+
+	if (event->id.traits & EVENT_CLOCK)
+		return PRECISION_TIMER;
+	if (type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT || type == PERF_TYPE_BREAKPOINT)
+		return PRECISION_EXACT;
+	return is_x86 && (event->id.kind == PMU_CORE || skip_prefix(event->id.pmu.name, "ibs_")) ?
+	       PRECISION_BEST : PRECISION_SKID;
+}
+
 static int settle_event(struct event *event, const struct sampling *sampling, int period)
 {
 	struct encoding *encoding = &event->encoding;
-	bool in_software = encoding->type == PERF_TYPE_SOFTWARE || encoding->type == PERF_TYPE_TRACEPOINT ||
-			   encoding->type == PERF_TYPE_BREAKPOINT;
 
 	if (encoding->on_device || encoding->type == TYPE_TIMER)
 		return refuse_usage("%s does not happen at any instruction, so it cannot be sampled: drop it, or --by %s",
@@ -63,9 +75,7 @@ static int settle_event(struct event *event, const struct sampling *sampling, in
 	if (event->id.traits & EVENT_CLOCK && sampling->key == SORT_DATA)
 		return refuse_usage("%s has no address of data: --by data takes page-faults, or a precise event of loads or stores",
 				    event->name);
-	event->precision = event->id.traits & EVENT_CLOCK ? PRECISION_TIMER :
-			   in_software			  ? PRECISION_EXACT :
-							    PRECISION_BEST;
+	event->precision = best_precision(event, &sampling->plan->machine.cpu);
 	if (event->precision != PRECISION_EXACT || !period)
 		return 0;
 	if (event_id_is(&event->id, "page-faults") || event_id_is(&event->id, "minor-faults"))
