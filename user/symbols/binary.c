@@ -132,6 +132,15 @@ static u64 unpacked_size(Elf_Scn *section, const GElf_Shdr *header, const char *
 	return be64toh(size);
 }
 
+/* libdw unpacks each section that it knows. Where variables are kept may be a third of that. */
+static bool hide_unused(Elf_Scn *section, GElf_Shdr *header, const char *name)
+{
+	if (!strstr(name, "debug_loc") && !strstr(name, "debug_mac") && !strstr(name, "debug_pub"))
+		return false;
+	header->sh_type = SHT_NOBITS;
+	return gelf_update_shdr(section, header);
+}
+
 /* libdw reads a last string that has no end beyond its section. The data is our own copy. */
 static void end_strings(Elf *elf)
 {
@@ -156,7 +165,7 @@ Dwarf *elf_begin_dwarf(Elf *elf)
 	for (Elf_Scn *section = NULL; elf && size < MAX_ELF_BYTES && (section = elf_nextscn(elf, section));) {
 		const char *name = section_name(elf, section, &header);
 
-		if (!strstr(name, "debug"))
+		if (!strstr(name, "debug") || hide_unused(section, &header, name))
 			continue;
 		size += MIN(header.sh_size, MAX_ELF_BYTES);
 		if (size < MAX_ELF_BYTES)
