@@ -119,8 +119,9 @@ def profile(guest: Guest) -> Iterator[Row]:
 def slowing(guest: Guest) -> Iterator[Row]:
     """the time of CPython under a profile, with each tool's own events and frequency"""
     peer = [*perf(guest.folder), "record", "-N"]
-    for name, flags in (("without stacks", []), ("with frame pointers", ["-g"]),
-                        ("with DWARF stacks", ["--call-graph", "dwarf"])):
+    modes: dict[str, list[str]] = {"without stacks": [], "with frame pointers": ["-g"],
+                                   "with DWARF stacks": ["--call-graph", "dwarf"]}
+    for name, flags in modes.items():
         tools = ([READER, "record", "--by", "function", *flags], [*peer, *flags])
         rounds = [[recorded(tool, 30, guest.folder)[1] for tool in tools] for _ in range(21)]
         ours, theirs = (statistics.median(times) for times in zip(*rounds))

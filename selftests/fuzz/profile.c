@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		abort();
 	/* A pass begins at the origin, as for a standard input that was partly read. */
 	inputs[NEW].origin = size & 8 ? (off_t)size / 2 : 0;
-	diff_profiles(&options, inputs);
+	diff_profiles(&options, inputs, (struct replay *[NR_SETS]){});
 	input_close(&inputs[NEW]);
 	input_close(&inputs[OLD]);
 	return 0;

@@ -30,7 +30,7 @@ completes()
 completes "record report" re
 completes "diff info list record report script stat verify" ""
 completes "--per-cache --per-channel --per-cluster --per-core --per-die --per-node --per-socket --per-thread" -I 500 --per
-completes "cgroup process thread" --by ""
+completes "cgroup data function line process thread" --by ""
 completes --svg report --sv
 completes "" record --sv
 completes --fail-if diff --fa
@@ -44,7 +44,7 @@ completes ipc,backend_bound -M ipc,backend_b
 completes socket record --store s
 completes auto --peak ""
 completes "+delta +ratio delta ratio" diff -c ""
-completes "all events files memory output rules scope targets time" --help = ""
+completes "all events files memory output rules sampling scope targets time" --help = ""
 completes "checks" verify --help = c
 completes compare diff --help = c
 completes pstat-read --color pstat-rea

@@ -27,7 +27,7 @@ refused()
 			words+=("$flag" ${values[$flag]:+"${values[$flag]}"})
 		fi
 	done
-	[ "$1" != diff ] || operands=(true true)
+	[ "$1" != diff ] || operands=(true true) words=("${words[@]/#cgroup/function}")
 	run "${reader[@]}" "$1" "${words[@]}" "${operands[@]}"
 	for flag in $2; do
 		[[ $status$out == 2 && "$err " =~ \ "$flag"[\ ,:] ]] && continue

@@ -53,7 +53,7 @@ check_match "the load has a history" '^CPUs  [0-9.]+ of [0-9]+ +[▁▂▃▄▅
 check_match "the keys are on the last line" '^h help  q quit .*pause$' "$(sed -n 24p <<<"$screen")"
 keys f
 expect "f shows the machine's functions" '^ +[0-9.]+% +[0-9]+ .*tenant +[a-z_]+$'
-check_match "and says whose" '^By function, of the machine' "$screen"
+expect "and says whose" '^By function, of the machine'
 keys f Down Enter
 expect "Down chooses a process, and Enter shows its functions" '^By function, of .* \([0-9]+\)'
 chosen=$(sed -n 's/^By function, of .*(\([0-9]*\)).*/\1/p' <<<"$screen")

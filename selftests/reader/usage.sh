@@ -12,7 +12,7 @@ refused()
 	check_match "${*:2}" "^2 pstat-read: .*$1" "$status$out $err"
 }
 
-refused "perf stat's -g .* is not supported" -g 1
+refused "perf stat's --group is not supported" --group
 refused "perf stat's -b .* is not supported" -ab 1
 refused "--iostat is not supported" --iostat
 refused "--per-cache takes L1 to L4" --per-cache=3
@@ -31,7 +31,7 @@ refused "-p follows tasks to any CPU" -p 1 --per-core
 refused "--by takes process, thread, cgroup, function, line or data" --by user
 refused "--limit is for --by" --limit 3
 refused "--resctrl is for --by" --resctrl
-refused "--by cannot match the tasks of several runs" --by process -r 2 true
+refused "each process cannot match the tasks of several runs.*drop -r" --by process -r 2 true
 refused "use --by cgroup" --by process --prometheus x.prom
 refused "did you mean 'report'" reprot
 refused "did you mean 'record'" recrod -o x

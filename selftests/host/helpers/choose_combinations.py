@@ -20,6 +20,7 @@ Row = dict[str, str]
 class Table(NamedTuple):
     flags: dict[str, dict[str, str]]
     refused: dict[Pair, str]
+    limited: dict[Pair, str]
 
 
 def matching(flags: dict[str, dict[str, str]], pattern: str) -> list[Choice]:
@@ -29,14 +30,14 @@ def matching(flags: dict[str, dict[str, str]], pattern: str) -> list[Choice]:
 
 
 def read_table(path: str) -> Table:
-    table = Table({}, {})
+    table = Table({}, {}, {})
     with open(path, encoding="utf-8") as lines:
         for line in lines:
-            if line.startswith("refused"):
-                _, one, other, reason = line.strip().split(None, 3)
+            if line.startswith(("refused", "limited")):
+                kind, one, other, reason = line.strip().split(None, 3)
                 for pair in itertools.product(matching(table.flags, one),
                                               matching(table.flags, other)):
-                    table.refused[frozenset(pair)] = reason
+                    getattr(table, kind)[frozenset(pair)] = reason
             elif line.strip() and not line.startswith("#"):
                 axis, value, *flags = line.strip().split(None, 2)
                 table.flags.setdefault(axis, {})[value] = "".join(flags)

@@ -16,7 +16,7 @@ import sys
 from pathlib import Path
 from typing import Iterator
 
-from choose_combinations import Row, read_table, reasons
+from choose_combinations import Row, pairs_of, read_table, reasons
 from printed_figures import Record, read_records
 
 # From selftests/board/models.c, and the divider from combinations-guest.
@@ -119,7 +119,8 @@ def main() -> None:
         status, out, err, command = ((folder / f"{number}.{part}").read_text().strip("\n")
                                      for part in ("status", "out", "err", "command"))
         accepted = reasons(table, row)
-        if accepted and status in ("1", "2") and re.search("|".join(accepted), err):
+        limits = [table.limited[pair] for pair in pairs_of(row.items()) if pair in table.limited]
+        if status in ("1", "2") and any(re.search(reason, err) for reason in accepted + limits):
             verdict = "refused"
         elif accepted or status != ("9" if row["time"] == "forever" else "0"):
             verdict = f"wrong: status {status}, {err!r}"

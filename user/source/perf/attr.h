@@ -13,8 +13,9 @@
 
 #define READ_TIMES	(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
-/* The kernel has refused an event's filter. It does not use this errno itself. */
+/* The kernel has refused an event's filter, or has refused us any. It does not use these errnos itself. */
 #define EFILTER		EBADMSG
+#define ENOFILTERS	ENOKEY
 
 /* What to count, and in which modes. */
 static inline struct perf_event_attr attr_of_event(const struct encoding *encoding, unsigned int exclude)
@@ -92,13 +93,16 @@ static inline bool attr_fall_back(struct encoding *encoding, int err)
 	return true;
 }
 
-/* Give @fd the event's filter, if it has one. Returns @fd, or closes that and returns -EFILTER. */
+/* Give @fd the event's filter, if it has one. Returns @fd, or closes that and returns a negative errno. */
 static inline int attr_filter(int fd, const struct encoding *encoding)
 {
+	int err;
+
 	if (!encoding->filter || !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, encoding->filter))
 		return fd;
+	err = errno == EACCES || errno == EPERM ? -ENOFILTERS : -EFILTER;
 	close(fd);
-	return -EFILTER;
+	return err;
 }
 
 /* Close *@fd unless it is -1, which it then is. */

@@ -56,6 +56,8 @@ int group_explain(int err, const struct event *event, struct reason *why)
 	if (err == -EFILTER)
 		return refuse(why, err, "the kernel refuses the filter '%.200s' of %s: its file 'format' in tracefs has the fields",
 			      event->encoding.filter, event->name);
+	if (err == -ENOFILTERS)
+		return refuse(why, err, "this kernel takes a filter only from root or with CAP_PERFMON: run as root, or drop --filter");
 	if (err == -ENOSPC && event->encoding.type == PERF_TYPE_BREAKPOINT)
 		return refuse(why, err, "the CPU has no debug register left for %s: count fewer breakpoints",
 			      event->name);
