@@ -34,6 +34,18 @@ let_intervals_pass()
 	wait_for has_woken $(($(wake_ups) + 20))
 }
 
+# Another process may be busier, so each call tries one line further down.
+choose_tenant()
+{
+	tries=$((${tries:-0} % 6 + 1))
+	keys p
+	wait_for shows '^ +PID '
+	keys -N "$tries" Down
+	keys Enter
+	wait_for shows '^By function, of '
+	shows "^By function, of .*\($pid\)"
+}
+
 # gave_back NAME STATUS
 gave_back()
 {
@@ -54,12 +66,10 @@ check_match "the keys are on the last line" '^h help  q quit .*pause$' "$(sed -n
 keys f
 expect "f shows the machine's functions" '^ +[0-9.]+% +[0-9]+ .*tenant +[a-z_]+$'
 expect "and says whose" '^By function, of the machine'
-keys f Down Enter
-expect "Down chooses a process, and Enter shows its functions" '^By function, of .* \([0-9]+\)'
-chosen=$(sed -n 's/^By function, of .*(\([0-9]*\)).*/\1/p' <<<"$screen")
-expect "those come" '^ cpu-clock▼'
-[ "$chosen" = "$pid" ] && wanted=tenant || wanted=''
-check_eq "they are that process's alone" "$wanted" "$(grep -ow -m 1 tenant <<<"$screen" | head -n 1)"
+wait_for choose_tenant
+expect "Down chooses a process, and Enter shows its functions" '^ +[0-9.]+%\?? +[0-9]+ .* tenant +[a-z_]+$'
+check_eq "they are that process's alone" "" \
+	"$(grep -E '^ +[0-9.]+%' <<<"$screen" | grep -vE 'tenant|libc|vdso|kernel|\(other\)')"
 keys g
 expect "g shows cgroups" '^CGROUP '
 keys c
