@@ -91,6 +91,10 @@ run "${reader[@]}" record -a -o passes.data --log-fd 1 --no-multiplex --td-level
 live=$out
 run "$PSTAT_READ" report passes.data
 check_eq "it can be recorded" "$live" "$out"
+run "$PSTAT_READ" report -A passes.data
+check_match "a finer scope than was recorded is doubtful" 'L1 Bound +15.0% +\(doubtful\)' "$out"
+run "${reader[@]}" record -A -o cpus.data --log-fd 1 --no-multiplex --td-level 3 true
+check_match "and sound if it was asked for then" 'L1 Bound +15.0%$' "$out"
 
 # Only a clock that moves tells phases apart.
 must rm "$counters/still"
