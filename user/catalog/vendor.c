@@ -386,6 +386,19 @@ void vendor_read_more(struct vendor *vendor, const char *word)
 		read_file(vendor, i, word, false);
 }
 
+/* Intel's metrics are half of a folder's text, and a run with only events does without them. */
+static bool is_for_metrics(const char *path)
+{
+	return strstr(strrchr(path, '/'), "-metrics.json");
+}
+
+void vendor_read_metrics(struct vendor *vendor)
+{
+	for (int i = 0; i < vendor->paths.nr; i++)
+		if (is_for_metrics(vendor->paths.list[i]))
+			read_file(vendor, i, "", false);
+}
+
 /* On Arm, the architecture's standard events come first, and any board's devices last. */
 static void read_folder(struct vendor *vendor, const char *architecture)
 {
@@ -405,7 +418,8 @@ static void read_folder(struct vendor *vendor, const char *architecture)
 	vendor->read = xcalloc(paths->nr, sizeof(*vendor->read));
 	vendor->documents = json_object_new_array();
 	for (int i = 0; i < own; i++)
-		if (!skip_prefix(strrchr(paths->list[i], '/'), "/uncore"))
+		if (!skip_prefix(strrchr(paths->list[i], '/'), "/uncore") &&
+		    (i < standards || !is_for_metrics(paths->list[i])))
 			read_file(vendor, i, "", i < standards);
 }
 

@@ -64,6 +64,8 @@ bool vendor_any_broken(void);
 
 /* Read the remaining files that hold @word in any case. "" reads all. */
 void vendor_read_more(struct vendor *vendor, const char *word);
+/* Read the files with the cores' metrics. Until then, vendor.metrics may lack them. */
+void vendor_read_metrics(struct vendor *vendor);
 
 /* The next entry called @name in any case, from index *@at on, or NULL. Moves *@at past it. */
 const struct entry *entries_next(const struct entries *entries, struct span name, int *at);

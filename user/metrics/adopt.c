@@ -39,6 +39,7 @@ static struct adoption adoption_for(struct plan *plan)
 
 	for (int i = 0; i < plan->nr_events; i++)
 		hybrid |= plan->events[i].id.pmu.hybrid;
+	vendor_read_metrics(plan_vendor(plan));
 	return (struct adoption){ plan, &plan->formulas.adopted, plan_vendor(plan), hybrid };
 }
 
