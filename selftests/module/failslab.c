@@ -167,7 +167,7 @@ TEST_F_TIMEOUT(board, ready_is_tried_again, SLOW)
 TEST_F_TIMEOUT(board, load, SLOW)
 {
 	char left[16] = "";
-	int total, failures = 0;
+	int total, injected = 0, failures = 0;
 
 	IS_OK(prepare() ?: set_other_cpus_online(false) ?: uncore_unload());
 	arm(1000000);
@@ -176,13 +176,14 @@ TEST_F_TIMEOUT(board, load, SLOW)
 	arm(0);
 	total = 1000000 - (int)strtol(left, NULL, 10);
 
-	for (int nth = total; nth > total - 120; nth -= 4) {
+	/* Loads differ in their number of allocations, so the first tries may come after the last. */
+	for (int nth = total; nth > 0 && (injected < 30 || !failures); nth -= 4) {
 		int err;
 
 		IS_OK(uncore_unload());
 		arm(nth);
 		err = uncore_load();
-		disarm();
+		injected += disarm();
 		failures += err != 0;
 		EXPECT_EQ(!err, !access("/sys/bus/event_source/devices/" PSTAT_PMU_NAME, F_OK));
 		EXPECT_EQ(err ? -ENOENT : 0, open_sessions());
