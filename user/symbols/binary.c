@@ -12,6 +12,7 @@
 #include <zlib.h>
 
 #include "util/buffer.h"
+#include "util/descriptors.h"
 #include "util/names.h"
 #include "symbols/binary.h"
 
@@ -25,17 +26,9 @@ int open_regular(int folder, const char *path, int flags, struct stat *st)
 
 	if (handle >= 0 && !fstat(handle, st) && S_ISREG(st->st_mode))
 		fd = open(name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	if (handle >= 0)
-		close(handle);
+	close_fd(&handle);
 	free(name);
 	return fd;
-}
-
-static void elf_file_close(struct elf_file *file)
-{
-	if (file->fd >= 0)
-		close(file->fd);
-	file->fd = -1;
 }
 
 static u64 modified_at(const struct stat *st)
@@ -214,7 +207,7 @@ static Elf *open_mapped(struct binary *binary, const struct mapping *mapping)
 			break;
 		elf_end(elf);
 		elf = NULL;
-		elf_file_close(&binary->file);
+		close_fd(&binary->file.fd);
 	}
 	names_free(&paths);
 	return elf;
@@ -279,7 +272,7 @@ static Elf *open_first(struct elf_file *file, int root_fd, const struct names *p
 		if (elf && (size <= 0 || has_build_id(elf, id, size)))
 			return elf;
 		elf_end(elf);
-		elf_file_close(file);
+		close_fd(&file->fd);
 	}
 	return NULL;
 }
@@ -357,10 +350,9 @@ void binary_open_vdso(struct binary *binary)
 
 void binary_close(struct binary *binary)
 {
-	elf_file_close(&binary->file);
-	elf_file_close(&binary->debug);
-	if (binary->root_fd >= 0)
-		close(binary->root_fd);
+	close_fd(&binary->file.fd);
+	close_fd(&binary->debug.fd);
+	close_fd(&binary->root_fd);
 	free(binary->folder);
 	free(binary->code);
 	*binary = NO_BINARY;

@@ -5,8 +5,8 @@
  */
 #include <dwarf.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "util/descriptors.h"
 #include "symbols/symtab.h"
 #include "symbols/lines.h"
 
@@ -102,8 +102,7 @@ void lines_close(struct lines *lines)
 	dwarf_end(lines->alt);
 	elf_end(lines->elf);
 	elf_end(lines->alt_elf);
-	if (lines->alt_file.fd >= 0)
-		close(lines->alt_file.fd);
+	close_fd(&lines->alt_file.fd);
 	free(lines->units);
 	free(lines);
 }

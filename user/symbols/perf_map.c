@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "util/descriptors.h"
 #include "util/span.h"
 #include "pmu/sysfs.h"
 #include "symbols/symtab.h"
@@ -33,9 +34,7 @@ void perf_map_open(struct perf_map *map, int pid, int in_proc)
 
 void perf_map_close(struct perf_map *map)
 {
-	if (map->folder >= 0)
-		close(map->folder);
-	map->folder = -1;
+	close_fd(&map->folder);
 	symtab_free(&map->symtab);
 }
 

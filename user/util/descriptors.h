@@ -4,6 +4,7 @@
 #define PSTAT_UTIL_DESCRIPTORS_H
 
 #include <stddef.h>
+#include <unistd.h>
 
 /* First of all: keep any file from being opened as standard input, output or error. */
 void descriptors_hold_standard(void);
@@ -15,5 +16,13 @@ int descriptors_inherited_mode(int fd);
 void descriptors_make_room(size_t nr);
 /* In a child: put the limit back. */
 void descriptors_restore(void);
+
+/* Close *@fd unless it is -1, which it then is. */
+static inline void close_fd(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
 
 #endif

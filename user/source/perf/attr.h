@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "util/descriptors.h"
 #include "core/event.h"
 
 #define READ_TIMES	(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
@@ -103,14 +104,6 @@ static inline int attr_filter(int fd, const struct encoding *encoding)
 	err = errno == EACCES || errno == EPERM ? -ENOFILTERS : -EFILTER;
 	close(fd);
 	return err;
-}
-
-/* Close *@fd unless it is -1, which it then is. */
-static inline void close_fd(int *fd)
-{
-	if (*fd >= 0)
-		close(*fd);
-	*fd = -1;
 }
 
 static inline bool attr_is_denied(int err)

@@ -4,7 +4,7 @@
 #include <sys/eventfd.h>
 #include <sys/param.h>
 
-#include "source/perf/attr.h"
+#include "util/descriptors.h"
 #include "source/sample/stacks.h"
 
 /* This leaves room for what they have inlined. */
