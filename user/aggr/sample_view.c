@@ -308,7 +308,7 @@ bool sample_is_doubtful(const struct sample_view *view, int column, struct weigh
 	return own->doubtful || (weight.samples < LEAST_SAMPLES && own->event->encoding.period != 1);
 }
 
-double sample_traffic(const struct sample_view *view, const struct sample_row *row, bool *doubtful)
+double sample_traffic(const struct sample_view *view, const struct sample_row *row, u64 duration, bool *doubtful)
 {
 	u64 nr = 0, nr_in_all = 0;
 
@@ -321,7 +321,9 @@ double sample_traffic(const struct sample_view *view, const struct sample_row *r
 		*doubtful |= view->columns[i].doubtful;
 	}
 	*doubtful |= nr < LEAST_SAMPLES;
-	return nr_in_all ? (double)misses_of(view, row) * BYTES_PER_MISS : NAN;
+	if (!nr_in_all || !duration)
+		return NAN;
+	return (double)misses_of(view, row) * BYTES_PER_MISS / BYTES_PER_MIB * NSEC_PER_SEC / (double)duration;
 }
 
 static bool is_notable(const struct sample_view *view, const struct sample_row *row)

@@ -94,10 +94,16 @@ static inline const char *sample_name(const struct sample_view *view, u32 name)
 	return name ? view->symbols->names[name] : NULL;
 }
 
+/* The name of its source file, without the folder; NULL if it has no line. */
+static inline const char *sample_file(const struct sample_view *view, const struct frame *frame)
+{
+	return frame->line ? basename(view->symbols->names[frame->path]) : NULL;
+}
+
 /* Of a @column's total. NAN if that has no samples. */
 double sample_percent(const struct sample_view *view, int column, struct weight weight);
 bool sample_is_doubtful(const struct sample_view *view, int column, struct weight weight);
-/* The bytes that its last-level misses stand for, and whether that is @doubtful. NAN if none was sampled. */
-double sample_traffic(const struct sample_view *view, const struct sample_row *row, bool *doubtful);
+/* The MiB/s that its last-level misses in @duration ns stand for, or NAN; and whether that is @doubtful. */
+double sample_traffic(const struct sample_view *view, const struct sample_row *row, u64 duration, bool *doubtful);
 
 #endif

@@ -21,7 +21,7 @@ static struct profile_entry entry_of(const struct sample_view *view, const struc
 	return (struct profile_entry){
 		.object = xstrdup(sample_name(view, frame->object) ?: ""),
 		.symbol = xstrdup(sample_name(view, frame->symbol) ?: UNKNOWN_SYMBOL),
-		.file = frame->line ? xstrdup(basename(view->symbols->names[frame->path])) : NULL,
+		.file = frame->line ? xstrdup(sample_file(view, frame)) : NULL,
 		.line = frame->line,
 		.overhead = sample_percent(view, column, self),
 		.period = (double)self.period / nr_runs,

@@ -60,7 +60,7 @@ static void put_frames(struct buf *out, const struct hashset *branches, const st
 	buf_text(out, brackets ? "]" : "");
 	if (branch->frame.line) {
 		buf_char(out, ' ');
-		buf_label(out, basename(view->symbols->names[branch->frame.path]), 0);
+		buf_label(out, sample_file(view, &branch->frame), 0);
 		buf_printf(out, ":%u", branch->frame.line);
 	}
 	for (char *c = out->data + start; (c = memchr(c, ';', out->data + out->len - c));)

@@ -74,11 +74,9 @@ static struct cell percent_cell(const struct sample_view *view, int column, stru
 static struct cell traffic_cell(const struct sample_view *view, const struct sample_row *row, u64 duration)
 {
 	bool doubtful;
-	double rate = sample_traffic(view, row, &doubtful) / BYTES_PER_MIB * NSEC_PER_SEC / (double)duration;
+	double rate = sample_traffic(view, row, duration, &doubtful);
 
-	return rate > 0 && duration ?
-		       cell_number(rate, rate < 9.95, CELL_ESTIMATE | (doubtful ? CELL_DOUBTFUL : 0)) :
-		       ABSENT_CELL;
+	return rate > 0 ? cell_number(rate, rate < 9.95, CELL_ESTIMATE | (doubtful ? CELL_DOUBTFUL : 0)) : ABSENT_CELL;
 }
 
 static void add_row(struct table *table, const struct sample_view *view, const struct sample_row *row,
@@ -95,7 +93,7 @@ static void add_row(struct table *table, const struct sample_view *view, const s
 	}
 	table_put(table, traffic_cell(view, row, duration));
 	table_put(table, cell_text(sample_name(view, frame->object)));
-	table_put(table, frame->line ? table_printf(table, "%s:%u", basename(view->symbols->names[frame->path]), frame->line) :
+	table_put(table, frame->line ? table_printf(table, "%s:%u", sample_file(view, frame), frame->line) :
 				       row->is_others ? ABSENT_CELL : UNKNOWN_CELL);
 	name->len = 0;
 	profile_put_symbol(name, view, frame, row->has_namesake);
@@ -118,7 +116,7 @@ static void add_callers(struct table *table, const struct sample_view *view, con
 		name->len = 0;
 		profile_put_symbol(name, view, &caller->frame, false);
 		if (caller->frame.line)
-			buf_printf(name, ", %s:%u", basename(view->symbols->names[caller->frame.path]), caller->frame.line);
+			buf_printf(name, ", %s:%u", sample_file(view, &caller->frame), caller->frame.line);
 		text = table_printf(table, "  %3.0f%% %s %s", percent, view->has_children ? "from" : "in",
 				    buf_string(name));
 		table_add_row(table)[table->nr_columns - 1] = text;

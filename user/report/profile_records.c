@@ -46,7 +46,7 @@ static void put_line(struct cell *cells, const struct sample_view *view, const s
 {
 	const char *path = frame->line ? view->symbols->names[frame->path] : NULL;
 
-	cells[P_FILE] = path ? cell_text(basename(path)) : UNKNOWN_CELL;
+	cells[P_FILE] = path ? cell_text(sample_file(view, frame)) : UNKNOWN_CELL;
 	cells[P_LINE] = path ? cell_integer(frame->line) : UNKNOWN_CELL;
 	cells[P_PATH] = path ? cell_text(path) : UNKNOWN_CELL;
 }
@@ -95,9 +95,7 @@ static void add_record(struct field_table *table, const struct sample_view *view
 	cells[P_PERIOD] = cell_integer(cell->self.period);
 	put_names(cells, view, row, column);
 	if (view->has_traffic) {
-		double mib = sample_traffic(view, row, &doubtful) / BYTES_PER_MIB;
-
-		cells[P_TRAFFIC] = cell_number(duration ? mib * NSEC_PER_SEC / (double)duration : NAN, 0, 0);
+		cells[P_TRAFFIC] = cell_number(sample_traffic(view, row, duration, &doubtful), 0, 0);
 		cells[P_BASIS] = cell_text(basis_word(BASIS_ESTIMATE));
 	}
 	cells[P_PRECISION] = cell_text(precision_words[own->event->precision]);
