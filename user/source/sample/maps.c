@@ -259,7 +259,7 @@ static struct process *begin(struct processes *processes, int pid)
 	struct process *process = find(processes, pid);
 
 	for (size_t i = 0; process && i < processes->nr_departures; i++)
-		if (processes->departures[i].process == process)
+		if (processes->departures[i].pid == pid)
 			processes->departures[i--] = processes->departures[--processes->nr_departures];
 	if (!process) {
 		process = xmemdup(&(struct process){ .pid = pid }, sizeof(*process));
@@ -270,11 +270,11 @@ static struct process *begin(struct processes *processes, int pid)
 	return process;
 }
 
-static void depart(struct processes *processes, struct process *process)
+static void depart(struct processes *processes, int pid)
 {
 	processes->departures = xgrow(processes->departures, processes->nr_departures,
 				      sizeof(struct departure));
-	processes->departures[processes->nr_departures++] = (struct departure){ process->pid, process, false };
+	processes->departures[processes->nr_departures++] = (struct departure){ pid, false };
 }
 
 struct process *processes_get(struct processes *processes, int pid)
@@ -290,7 +290,7 @@ struct process *processes_get(struct processes *processes, int pid)
 		process->command = objects_label(processes->objects, name ?: "");
 		process->is_stale = name;
 		if (!name && pid > 0)
-			depart(processes, process);
+			depart(processes, pid);
 		free(name);
 	}
 	if (process->is_stale)
@@ -389,8 +389,7 @@ void processes_take(struct processes *processes, const struct perf_event_header 
 								      processes_get(processes, comm->pid);
 		process->command = objects_label(processes->objects, comm->name);
 	} else if (record->type == PERF_RECORD_EXIT && task->pid == task->tid) {
-		process = find(processes, task->pid);
-		if (process)
-			depart(processes, process);
+		if (find(processes, task->pid))
+			depart(processes, task->pid);
 	}
 }

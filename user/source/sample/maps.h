@@ -27,7 +27,6 @@ struct process {
 
 struct departure {
 	int pid;
-	struct process *process;
 	bool is_gone;
 };
 
