@@ -204,28 +204,34 @@ static int plan_misses(struct plan *plan, const char *name)
 	return 0;
 }
 
-int plan_last_level(struct plan *plan, bool adds)
+static int plan_all_misses(struct plan *plan, const char *misses[MAX_MISSES])
 {
-	const char *misses[MAX_MISSES] = {};
 	int err = 0;
 
-	last_level_misses(plan, misses);
-	for (int i = 0; !adds && i < MAX_MISSES && misses[i]; i++)
-		if (plan_find(plan, misses[i]) < 0)
-			return 0;
 	for (int i = 0; !err && i < MAX_MISSES && misses[i]; i++)
 		err = plan_misses(plan, misses[i]);
 	return err;
 }
 
+int plan_last_level(struct plan *plan, bool adds)
+{
+	const char *misses[MAX_MISSES] = {};
+
+	last_level_misses(plan, misses);
+	for (int i = 0; !adds && i < MAX_MISSES && misses[i]; i++)
+		if (plan_find(plan, misses[i]) < 0)
+			return 0;
+	return plan_all_misses(plan, misses);
+}
+
 int plan_traffic(struct plan *plan, struct reason *why)
 {
 	const char *misses[MAX_MISSES] = {};
-	int err = plan_last_level(plan, true);
+	int err = 0;
 
 	last_level_misses(plan, misses);
 	if (*misses)
-		err = err ?: add_traffic(plan, TRAFFIC_ESTIMATED);
+		err = plan_all_misses(plan, misses) ?: add_traffic(plan, TRAFFIC_ESTIMATED);
 	else
 		reason_set(why, plan->machine.cores.nr ? "these cores do not count last-level misses" :
 							 "it needs hardware counters");
