@@ -198,27 +198,22 @@ static void add_hit(struct sample_view *view, const struct hit *hit, u32 nth)
 		add_children(view, code, nth, column, weight);
 }
 
-static int compare_numbers(u64 a, u64 b)
-{
-	return (a > b) - (a < b);
-}
-
 /* By their names, so that a replay has the order that the live run had. */
 static int compare_frames(const struct sample_view *view, const struct frame *x, const struct frame *y)
 {
 	char * const *names = view->symbols->names;
 
 	return strcmp(names[x->symbol], names[y->symbol]) ?: strcmp(names[x->object], names[y->object]) ?:
-	       strcmp(names[x->path], names[y->path]) ?: compare_numbers(x->line, y->line) ?:
-	       compare_numbers(x->flags, y->flags) ?: strcmp(names[x->variant], names[y->variant]);
+	       strcmp(names[x->path], names[y->path]) ?: compare_u64(x->line, y->line) ?:
+	       compare_u64(x->flags, y->flags) ?: strcmp(names[x->variant], names[y->variant]);
 }
 
 static int by_cell(const void *a, const void *b, void *view)
 {
 	const struct caller *x = a, *y = b;
 
-	return compare_numbers(x->row, y->row) ?: compare_numbers(x->column, y->column) ?:
-	       compare_numbers(y->weight.period, x->weight.period) ?:
+	return compare_u64(x->row, y->row) ?: compare_u64(x->column, y->column) ?:
+	       compare_u64(y->weight.period, x->weight.period) ?:
 	       compare_frames(view, &x->frame, &y->frame);
 }
 
@@ -274,12 +269,12 @@ static int by_rank(const void *a, const void *b, void *arg)
 	int order = x->is_others - y->is_others;
 
 	if (view->rank_by == RANK_TRAFFIC)
-		order = order ?: compare_numbers(misses_of(view, y), misses_of(view, x));
+		order = order ?: compare_u64(misses_of(view, y), misses_of(view, x));
 	for (int i = 0; !order && i < view->nr_columns; i++) {
 		int column = (view->sort_column + i) % view->nr_columns;
-		int self = compare_numbers(y->cells[column].self.period, x->cells[column].self.period);
-		int children = compare_numbers(y->cells[column].children.period,
-					       x->cells[column].children.period);
+		int self = compare_u64(y->cells[column].self.period, x->cells[column].self.period);
+		int children = compare_u64(y->cells[column].children.period,
+					   x->cells[column].children.period);
 
 		order = view->rank_by == RANK_CHILDREN ? children ?: self : self ?: children;
 	}

@@ -182,7 +182,7 @@ static int by_rank(const void *a, const void *b, void *clock)
 	const struct hist_entry *x = *(struct hist_entry * const *)a, *y = *(struct hist_entry * const *)b;
 	u64 x_ran = x->sums[*(int *)clock].enabled, y_ran = y->sums[*(int *)clock].enabled;
 
-	return (x->key < y->key) - (x->key > y->key) ?: (x_ran < y_ran) - (x_ran > y_ran) ?:
+	return (x->key < y->key) - (x->key > y->key) ?: compare_u64(y_ran, x_ran) ?:
 	       x->task.pid - y->task.pid ?: x->task.tid - y->task.tid ?:
 	       strcmp(task_id_name(&x->task), task_id_name(&y->task));
 }

@@ -25,7 +25,7 @@ static int compare_lines(const void *a, const void *b, void *sorted)
 	const struct line *x = a, *y = b;
 	int order = *(bool *)sorted ? compare_results(x->result, y->result) : 0;
 
-	return order ?: (x->rank > y->rank) - (x->rank < y->rank);
+	return order ?: compare_u64(x->rank, y->rank);
 }
 
 static double result_of(const struct profile_entry *old, const struct profile_entry *new, bool ratio)

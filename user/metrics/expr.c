@@ -11,15 +11,9 @@
 #define SPACES	" \t\r\n"
 #define ESCAPED	"-,="
 
-/* For one more element. The room doubles whenever @nr reaches a power of two. */
-static void *make_room(void *list, int nr, size_t size)
-{
-	return nr & (nr - 1) ? list : xreallocarray(list, 2 * nr + 1, size);
-}
-
 void indices_add(struct indices *indices, int index)
 {
-	indices->list = make_room(indices->list, indices->nr, sizeof(index));
+	indices->list = xgrow(indices->list, indices->nr, sizeof(index));
 	indices->list[indices->nr++] = index;
 }
 
@@ -29,7 +23,7 @@ static int add_step(struct program *program, struct step step)
 		program->full = true;
 		return STEP_UNKNOWN;
 	}
-	program->steps = make_room(program->steps, program->nr, sizeof(step));
+	program->steps = xgrow(program->steps, program->nr, sizeof(step));
 	program->steps[program->nr] = step;
 	return program->nr++;
 }

@@ -31,17 +31,12 @@ int open_regular(int folder, const char *path, int flags, struct stat *st)
 	return fd;
 }
 
-static u64 modified_at(const struct stat *st)
-{
-	return st->st_mtim.tv_sec * NSEC_PER_SEC + st->st_mtim.tv_nsec;
-}
-
 bool elf_file_is_unchanged(const struct elf_file *file)
 {
 	struct stat now;
 
 	return !fstat(file->fd, &now) && now.st_size == file->stat.st_size &&
-	       modified_at(&now) == modified_at(&file->stat);
+	       from_timespec(now.st_mtim) == from_timespec(file->stat.st_mtim);
 }
 
 /* libelf makes room for each section at once, and only a relocatable file needs more than 16 bits. */
@@ -180,10 +175,12 @@ static bool has_build_id(Elf *elf, const void *id, ssize_t size)
 /* An inode may have been used again, or written to, since it was mapped. */
 static bool is_mapped(const struct mapping *mapping, const struct stat *st, Elf *elf)
 {
+	u64 modified = from_timespec(st->st_mtim);
+
 	if (mapping->id.build_id_size)
 		return has_build_id(elf, mapping->id.build_id, mapping->id.build_id_size);
-	return st->st_ino == mapping->id.inode && (!mapping->wall || modified_at(st) <= mapping->wall ||
-						   modified_at(st) > clock_ns(CLOCK_REALTIME));
+	return st->st_ino == mapping->id.inode &&
+	       (!mapping->wall || modified <= mapping->wall || modified > clock_ns(CLOCK_REALTIME));
 }
 
 static Elf *open_mapped(struct binary *binary, const struct mapping *mapping)

@@ -15,17 +15,12 @@ void extents_add(struct extents *extents, u64 start, u64 end, u64 what, u32 rank
 	extents->list[extents->nr++] = (struct extent){ start, end, what, rank, 0 };
 }
 
-static int compare(u64 a, u64 b)
-{
-	return (a > b) - (a < b);
-}
-
 static int by_start(const void *a, const void *b)
 {
 	const struct extent *x = a, *y = b;
 
-	return compare(x->start, y->start) ?: compare(y->end, x->end) ?: compare(x->rank, y->rank) ?:
-	       compare(y->what, x->what);
+	return compare_u64(x->start, y->start) ?: compare_u64(y->end, x->end) ?:
+	       compare_u64(x->rank, y->rank) ?: compare_u64(y->what, x->what);
 }
 
 /* @extent, or the first around it, that ends after @address. */

@@ -161,7 +161,7 @@ u64 clock_ns(clockid_t clock)
 	struct timespec now;
 
 	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+	return from_timespec(now);
 }
 
 /* Interruptions in a row after which a write is given up. */

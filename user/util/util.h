@@ -84,6 +84,12 @@ static inline bool skip_char(const char **at, char c)
 /* The whole of @text as an unsigned number, or false with @value untouched. */
 bool parse_u64(const char *text, int base, u64 *value);
 
+/* As qsort() wants it, for rising order. */
+static inline int compare_u64(u64 a, u64 b)
+{
+	return (a > b) - (a < b);
+}
+
 /* Whether we are root by sudo, and then whose. */
 bool sudo_user(uid_t *uid);
 
@@ -91,6 +97,11 @@ bool sudo_user(uid_t *uid);
 int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *arg), void *arg);
 
 u64 clock_ns(clockid_t clock);
+
+static inline u64 from_timespec(struct timespec time)
+{
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
 
 static inline struct timespec to_timespec(u64 ns)
 {

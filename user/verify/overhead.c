@@ -146,7 +146,7 @@ static double cpu_time(pid_t pid)
 
 	if (clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &time))
 		return NAN;
-	return (double)time.tv_sec * NSEC_PER_SEC + (double)time.tv_nsec;
+	return (double)from_timespec(time);
 }
 
 /*

@@ -203,9 +203,7 @@ static int add_entry(struct reader *reader, const struct span *cells, struct pro
 	entry->object = xstrndup(object.at, object.len);
 	entry->symbol = xstrndup(symbol.at, symbol.len);
 	entry->rank = section->nr;
-	/* Double the room whenever the number reaches a power of two. */
-	if (!(section->nr & (section->nr - 1)))
-		section->entries = xreallocarray(section->entries, 2 * section->nr, sizeof(*entry));
+	section->entries = xgrow(section->entries, section->nr, sizeof(*entry));
 	section->entries[section->nr++] = *entry;
 	return 0;
 }
@@ -236,7 +234,7 @@ int entry_compare(const void *a, const void *b)
 	const struct profile_entry *x = a, *y = b;
 
 	return strcmp(x->symbol, y->symbol) ?: strcmp(x->object, y->object) ?:
-	       strcmp(x->file ?: "", y->file ?: "") ?: (x->line > y->line) - (x->line < y->line);
+	       strcmp(x->file ?: "", y->file ?: "") ?: compare_u64(x->line, y->line);
 }
 
 static int compare_overheads(const void *a, const void *b)
@@ -245,7 +243,7 @@ static int compare_overheads(const void *a, const void *b)
 
 	if (x->overhead != y->overhead)
 		return x->overhead < y->overhead ? 1 : -1;
-	return (x->rank > y->rank) - (x->rank < y->rank);
+	return compare_u64(x->rank, y->rank);
 }
 
 static void entry_free(struct profile_entry *entry)

@@ -100,7 +100,7 @@ static int by_use(const void *a, const void *b)
 {
 	const struct object *x = *(struct object * const *)a, *y = *(struct object * const *)b;
 
-	return !x->nr_users - !y->nr_users ?: (x->last_use < y->last_use) - (x->last_use > y->last_use);
+	return !x->nr_users - !y->nr_users ?: compare_u64(y->last_use, x->last_use);
 }
 
 void objects_retire(struct objects *objects, struct object_list *idle)

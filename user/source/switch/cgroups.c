@@ -26,9 +26,7 @@ struct cgroup {
 
 static int by_id(const void *a, const void *b)
 {
-	u64 x = *(const u64 *)a, y = *(const u64 *)b;
-
-	return (x > y) - (x < y);
+	return compare_u64(*(const u64 *)a, *(const u64 *)b);
 }
 
 static struct cgroup *find(const struct cgroups *cgroups, u64 id)

@@ -302,7 +302,7 @@ static int busiest_first(const void *a, const void *b, void *mbm)
 	u64 x = busy_now(mbm, ((const struct move *)a)->entity);
 	u64 y = busy_now(mbm, ((const struct move *)b)->entity);
 
-	return (x < y) - (x > y);
+	return compare_u64(y, x);
 }
 
 void mbm_arrange(struct mbm *mbm)
