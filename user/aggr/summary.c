@@ -42,9 +42,7 @@ void summary_add(struct summary *summary, const struct interval *total,
 {
 	struct spreads *spreads = &summary->spreads;
 
-	/* The mean CPU time is known only if that of every run is. */
-	summary->outcome.has_usage = outcome->has_usage &&
-				     (!summary->nr_runs || summary->outcome.has_usage);
+	outcome_add(&summary->outcome, summary->nr_runs, outcome);
 	summary->durations = xreallocarray(summary->durations, summary->nr_runs + 1, sizeof(u64));
 	summary->durations[summary->nr_runs++] = total->duration;
 	summary->sum.time = total->time;
@@ -53,8 +51,6 @@ void summary_add(struct summary *summary, const struct interval *total,
 	for (int i = 0; i < total->nr_values; i++)
 		value_add(&summary->sum.values[i], &total->values[i]);
 	summary->outcome.status = summary->outcome.status ?: outcome->status;
-	summary->outcome.user += outcome->user;
-	summary->outcome.system += outcome->system;
 
 	spread_add(&spreads->elapsed, (double)total->duration / NSEC_PER_SEC);
 	for (int i = 0; i < total->nr_values; i++)
@@ -78,8 +74,7 @@ static void average_runs(struct summary *summary, struct result *result)
 
 	sum->duration = mean_of(sum->duration, nr);
 	sum->time = sum->duration;
-	result->outcome.user = mean_of(result->outcome.user, nr);
-	result->outcome.system = mean_of(result->outcome.system, nr);
+	outcome_divide(&result->outcome, nr);
 	result->elapsed_noise = spread_error(&spreads->elapsed);
 	for (int i = 0; i < sum->nr_values; i++) {
 		const struct spread *spread = &spreads->values[i];

@@ -105,6 +105,19 @@ struct mark {
 /* If @name breaks PHASE_NAME_RULE, the mark is for OTHER_PHASE and this returns false. */
 bool mark_init(struct mark *mark, const char *name);
 
+/* What a workload has used beside CPU time. Recordings have them in this order. */
+enum resource {
+	RESOURCE_MAX_RSS,	/* bytes, of its largest process; 0 if unknown */
+	RESOURCE_READ,		/* bytes, from and to storage */
+	RESOURCE_WRITTEN,
+	NR_SIZES,
+	RESOURCE_WAITS = NR_SIZES,	/* how often it has given up its CPU */
+	NR_RESOURCES,
+};
+
+/* For each of the first NR_SIZES: its key, and its words after "MiB". */
+extern const char * const size_keys[], * const size_words[];
+
 /* How one run of the workload, or of the counters alone, ended. */
 struct outcome {
 	int status;		/* as a shell reports it; 0 without a workload */
@@ -112,7 +125,15 @@ struct outcome {
 	bool has_usage;
 	u64 user;		/* the workload's CPU time, ns */
 	u64 system;
+	bool has_resources;	/* these too need @has_usage */
+	u64 resources[NR_RESOURCES];
 };
+
+/* Add the usage of a run to the @sum of @nr others. It is known only if that of each is. */
+void outcome_add(struct outcome *sum, int nr, const struct outcome *outcome);
+void outcome_divide(struct outcome *sum, int nr);
+/* NAN if it is unknown. */
+double outcome_mib(const struct outcome *outcome, enum resource resource);
 
 static inline int outcome_failure(const struct outcome *outcome)
 {

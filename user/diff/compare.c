@@ -198,7 +198,7 @@ bool pair_is_wanted(const struct pair *pair, const struct options *options)
 {
 	const struct item *item = pair_item(pair);
 
-	if (item->kind == ITEM_CPU_TIME && isnan(pair->values[OLD]) && isnan(pair->values[NEW]))
+	if (item_is_usage(item) && isnan(pair->values[OLD]) && isnan(pair->values[NEW]))
 		return false;
 	return (pair->items[OLD] || !options->baseline_only) &&
 	       (item->asked || !options->selection.metrics.selected.nr || options->run);

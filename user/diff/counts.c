@@ -82,9 +82,9 @@ static void add_pair(struct table *table, const struct options *options, const s
 	buf_free(&text);
 }
 
-static bool is_cpu_time_or_sum(const struct item *item)
+static bool is_usage_or_sum(const struct item *item)
 {
-	return !item || item->is_sum || item->kind == ITEM_CPU_TIME;
+	return !item || item->is_sum || item_is_usage(item);
 }
 
 static const char *cgroup_key(const struct dataset *sets)
@@ -92,7 +92,7 @@ static const char *cgroup_key(const struct dataset *sets)
 	return sets[OLD].replay->plan.cgroups.nr || sets[NEW].replay->plan.cgroups.nr ? "cgroup" : NULL;
 }
 
-/* CSV and JSON have the CPU times and the sums over PMUs only with --significant or --run. */
+/* CSV and JSON have the usage and the sums over PMUs only with --significant or --run. */
 static void fill_pairs(struct table *table, const struct comparison *comparison)
 {
 	const struct options *options = comparison->options;
@@ -130,7 +130,7 @@ static void fill_pairs(struct table *table, const struct comparison *comparison)
 
 		if (pair_is_wanted(pair, options) &&
 		    (extended || style_is_text(&options->style) ||
-		     !is_cpu_time_or_sum(pair->items[OLD]) || !is_cpu_time_or_sum(pair->items[NEW])))
+		     !is_usage_or_sum(pair->items[OLD]) || !is_usage_or_sum(pair->items[NEW])))
 			add_pair(table, options, pair);
 	}
 }

@@ -6,7 +6,7 @@
 #include "diff/dataset.h"
 #include "metrics/adopt.h"
 
-enum { ELAPSED, USER, SYSTEM, NR_TIMES };
+enum { ELAPSED, USER, SYSTEM, FIRST_SIZE, NR_OF_RUN = FIRST_SIZE + NR_SIZES };
 
 /* perf prints a standard error to a hundredth of a percent, so a smaller one reads as none. */
 #define LEAST_PRINTED_ERROR	0.00005
@@ -20,7 +20,7 @@ struct collector {
 	struct dataset *set;
 	const struct view *view;
 	bool *redundant;	/* per event */
-	double *runs;		/* of each: its times, its counts and its metric values */
+	double *runs;		/* of each: its times and sizes, its counts and its metric values */
 	size_t width;		/* of one of those rows */
 	int nr_runs;
 };
@@ -50,8 +50,7 @@ static void set_mean(const struct collector *collector, struct item *item, size_
 
 	if (collector->nr_runs < 2 || isnan(item->value)) {
 		/* Of its runs, perf keeps no more than one CPU time. */
-		bool unknown = !dataset_is_repeated(set) || item->printed ||
-			       item->kind == ITEM_CPU_TIME;
+		bool unknown = !dataset_is_repeated(set) || item->printed || item_is_usage(item);
 		double error = fmax(item->noise, fabs(item->value) * LEAST_PRINTED_ERROR);
 
 		item->mean = mean_as_printed(item->value, unknown ? NAN : error, set->runs);
@@ -109,6 +108,23 @@ static void add_cpu_time(const struct collector *collector, const struct result 
 			outcome->has_usage ? (double)ns : NAN);
 	item->unknown = "not measured";
 	set_mean(collector, item, system ? SYSTEM : USER);
+	item->noise = fmax(item->mean.error, 0);
+}
+
+static void add_size(const struct collector *collector, const struct result *result, enum resource size)
+{
+	static const char * const titles[] = { "Max RSS", "I/O read", "I/O written" };
+	struct item *item;
+
+	if (name_is_taken(collector->view, size_keys[size]))
+		return;
+	item = add_item(collector->set, ITEM_SIZE, size_keys[size], titles[size]);
+	item->meaning = xstrdup(item->name);
+	item->unit = "MiB";
+	item->decimals = 2;
+	item->value = outcome_mib(&result->outcome, size);
+	item->unknown = "not measured";
+	set_mean(collector, item, FIRST_SIZE + size);
 	item->noise = fmax(item->mean.error, 0);
 }
 
@@ -185,14 +201,16 @@ static void collect_run(struct sink *sink, const struct result *result)
 	size_t nr_mvals = (size_t)view->scopes.nr * view->metrics.nr;
 	double *row;
 
-	collector->width = NR_TIMES + total->nr_values + nr_mvals;
+	collector->width = NR_OF_RUN + total->nr_values + nr_mvals;
 	collector->runs = xreallocarray(collector->runs, collector->nr_runs + 1,
 					collector->width * sizeof(*row));
 	row = &collector->runs[collector->nr_runs++ * collector->width];
 	row[ELAPSED] = (double)total->duration / NSEC_PER_SEC;
 	row[USER] = outcome->has_usage ? (double)outcome->user / NSEC_PER_SEC : NAN;
 	row[SYSTEM] = outcome->has_usage ? (double)outcome->system / NSEC_PER_SEC : NAN;
-	row += NR_TIMES;
+	for (int i = 0; i < NR_SIZES; i++)
+		row[FIRST_SIZE + i] = outcome_mib(outcome, i);
+	row += NR_OF_RUN;
 	for (int i = 0; i < total->nr_values; i++)
 		*row++ = amount_of(&total->values[i], &view->plan->events[i % view->plan->nr_events]);
 	for (size_t i = 0; i < nr_mvals; i++)
@@ -379,7 +397,7 @@ static void add_scope(const struct collector *collector, const struct result *re
 		item->redundant = collector->redundant[i];
 		item->elsewhere = ran_elsewhere(plan, values, &plan->events[i].id.pmu);
 		item->running = value_percent_running(value);
-		set_mean(collector, item, NR_TIMES + (value - result->interval->values));
+		set_mean(collector, item, NR_OF_RUN + (value - result->interval->values));
 	}
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		const struct binding *binding = metrics->shown[i];
@@ -392,7 +410,7 @@ static void add_scope(const struct collector *collector, const struct result *re
 			item->elsewhere = ran_elsewhere(plan, values, binding->pmu);
 			item->running = value_percent_running(&values[binding->event]);
 			set_mean(collector, item,
-				 NR_TIMES + result->interval->nr_values + (mval - result->mvals));
+				 NR_OF_RUN + result->interval->nr_values + (mval - result->mvals));
 		}
 	}
 	add_sums(set, first);
@@ -412,10 +430,12 @@ static int collect_summary(struct sink *sink, const struct result *result)
 	set->runs = result->nr_runs == REPEATS_UNKNOWN ? 0 : result->nr_runs;
 	set->status = result->outcome.status;
 	set->flaw = result->flaw;
-	set->items = xcalloc(NR_TIMES + view->scopes.nr * per_scope, sizeof(*set->items));
+	set->items = xcalloc(NR_OF_RUN + view->scopes.nr * per_scope, sizeof(*set->items));
 	add_elapsed(collector, result);
 	add_cpu_time(collector, result, false);
 	add_cpu_time(collector, result, true);
+	for (int i = 0; i < NR_SIZES; i++)
+		add_size(collector, result, i);
 	for (int i = 0; i < view->scopes.nr; i++)
 		add_scope(collector, result, i);
 	return 0;

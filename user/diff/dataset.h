@@ -9,6 +9,7 @@
 enum item_kind {
 	ITEM_TIME,
 	ITEM_CPU_TIME,		/* the workload's user or system time */
+	ITEM_SIZE,		/* its peak memory, or its I/O */
 	ITEM_EVENT,
 	ITEM_METRIC,
 };
@@ -47,6 +48,12 @@ struct item {
 	char *parent;		/* the id of the node that it is a part of, or NULL */
 	double slots;		/* that 100% stands for */
 };
+
+/* Whether it comes from what the kernel tells of a workload that has ended. */
+static inline bool item_is_usage(const struct item *item)
+{
+	return item->kind == ITEM_CPU_TIME || item->kind == ITEM_SIZE;
+}
 
 struct dataset {
 	struct replay *replay;

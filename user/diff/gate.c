@@ -139,11 +139,11 @@ static bool item_is_sound(const struct dataset *set, const struct item *item, st
 	return true;
 }
 
-/* A count of zero may come from a counter that does not work, but a short run has no system time. */
+/* A count of zero may come from a counter that does not work, but a run may well have no system time or I/O. */
 static bool lacks_baseline(const struct gate *gate, const struct pair *pair)
 {
 	return pair->values[OLD] == 0 &&
-	       !(gate->kind == GATE_DELTA && pair_item(pair)->kind == ITEM_CPU_TIME);
+	       !(gate->kind == GATE_DELTA && item_is_usage(pair_item(pair)));
 }
 
 static bool can_judge(const struct gate *gate, const struct dataset *sets, const struct pair *pair,

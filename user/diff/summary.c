@@ -63,6 +63,9 @@ static bool is_shown(const struct pair *pair, const struct options *options)
 {
 	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
 
+	/* Most commands read or write nothing, and older files do not tell. */
+	if (pair_item(pair)->kind == ITEM_SIZE && !(pair->values[OLD] + pair->values[NEW] > 0))
+		return false;
 	return pair_is_wanted(pair, options) && !(old && old->redundant) && !(new && new->redundant) &&
 	       !(old && old->elsewhere && new && new->elsewhere);
 }
@@ -77,7 +80,7 @@ static int group_of(const struct pair *pair)
 {
 	const struct item *item = pair_item(pair);
 
-	return item->kind == ITEM_TIME ? 0 : item->kind == ITEM_CPU_TIME ? 1 : 2 + item->level;
+	return item->kind == ITEM_TIME ? 0 : item_is_usage(item) ? 1 : 2 + item->level;
 }
 
 /* The pairs are in one array, whose order is that of -c + where that was given. */

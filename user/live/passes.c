@@ -241,8 +241,8 @@ static void add_mean(const struct passes *passes, const struct counts *of_pass, 
 /* Set the mean @outcome and time disabled, and the last @wall. False if no pass has counted. */
 static bool merge_outcomes(const struct passes *passes, struct outcome *outcome, u64 *paused, u64 *wall)
 {
-	struct outcome sum = { .has_usage = true };
-	u64 nr = 0;
+	struct outcome sum = {};
+	int nr = 0;
 
 	for (int i = 0; i < passes->nr; i++) {
 		const struct counts *pass = &passes->parts[PART_WHOLE].of_pass[i];
@@ -250,19 +250,17 @@ static bool merge_outcomes(const struct passes *passes, struct outcome *outcome,
 		*outcome = passes->outcomes[i];
 		if (!counted_time(pass))
 			continue;
-		nr++;
+		outcome_add(&sum, nr++, outcome);
 		*paused += pass->snapshot.paused;
 		*wall = pass->snapshot.wall;
-		sum.user += outcome->user;
-		sum.system += outcome->system;
-		sum.has_usage &= outcome->has_usage;
 	}
 	if (!nr)
 		return false;
 	*paused /= nr;
-	outcome->has_usage = sum.has_usage;
-	outcome->user = sum.user / nr;
-	outcome->system = sum.system / nr;
+	outcome_divide(&sum, nr);
+	sum.status = outcome->status;
+	sum.timed_out = outcome->timed_out;
+	*outcome = sum;
 	return true;
 }
 

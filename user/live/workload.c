@@ -14,17 +14,24 @@
 #include "live/signals.h"
 #include "live/workload.h"
 
+#define KIB		UINT64_C(1024)
+#define BLOCK		UINT64_C(512)
+/* A few times what any program takes that is linked with the C library. */
+#define SMALL_KIB	4096
+
 /*
- * In the child: wait until the parent says go. A successful exec closes @channel; a failed one
- * sends its errno.
+ * In the child: tell its size, and wait until the parent says go. A successful exec closes @channel;
+ * a failed one sends its errno.
  */
 static void __attribute__((noreturn)) child(char **argv, int channel)
 {
+	struct rusage usage;
 	char go;
 	int err;
 
 	descriptors_restore();
-	if (read(channel, &go, 1) != 1)
+	if (getrusage(RUSAGE_SELF, &usage) || write_all(channel, &usage.ru_maxrss, sizeof(usage.ru_maxrss)) ||
+	    read(channel, &go, 1) != 1)
 		_exit(EXIT_CANNOT_RUN);
 	execvp(argv[0], argv);
 	err = errno;
@@ -55,12 +62,20 @@ int workload_prepare(struct workload *workload, char **argv, char *setting)
 	close(ends[1]);
 	workload->channel = ends[0];
 	workload->pid = pid < 0 ? 0 : pid;
+	if (TEMP_FAILURE_RETRY(read(workload->channel, &workload->inherited_kib, sizeof(long))) != sizeof(long))
+		workload->inherited_kib = 0;
 	return pid < 0 ? -1 : 0;
 }
 
 static u64 to_ns(struct timeval time)
 {
 	return time.tv_sec * NSEC_PER_SEC + time.tv_usec * UINT64_C(1000);
+}
+
+/* The kernel's peak takes in the copy of us that the workload began as, and so hides a smaller one. */
+static u64 own_peak(const struct workload *workload, long kib)
+{
+	return workload->inherited_kib > SMALL_KIB && kib < workload->inherited_kib + SMALL_KIB / 4 ? 0 : kib * KIB;
 }
 
 /* Orphans come to us, so that they stay our descendants and can make marks. */
@@ -85,6 +100,13 @@ static void collect(struct workload *workload, int flags)
 		.has_usage = true,
 		.user = to_ns(usage.ru_utime),
 		.system = to_ns(usage.ru_stime),
+		.has_resources = true,
+		.resources = {
+			[RESOURCE_MAX_RSS] = own_peak(workload, usage.ru_maxrss),
+			[RESOURCE_READ] = usage.ru_inblock * BLOCK,
+			[RESOURCE_WRITTEN] = usage.ru_oublock * BLOCK,
+			[RESOURCE_WAITS] = usage.ru_nvcsw,
+		},
 	};
 }
 

@@ -19,6 +19,7 @@ struct workload {
 	pid_t pid;		/* 0 once it has ended */
 	int channel;
 	struct outcome outcome;
+	long inherited_kib;	/* what it had of our memory before it ran its program */
 	u64 switches;		/* of context, once it has ended */
 	struct handles descendants;	/* as of when it was told to end */
 };

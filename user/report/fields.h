@@ -10,7 +10,7 @@
 enum field {
 	NO_FIELD,
 	/* These are the same in all rows of a result, */
-	F_TIME, F_DURATION, F_TIMESTAMP, F_PHASE, F_PHASE_COUNT,
+	F_TIME, F_DURATION, F_TIMESTAMP, F_PHASE, F_PHASE_COUNT, F_SIZES,
 	/* these in all of a scope, */
 	F_SCOPE, F_CPUS, F_PID, F_TID, F_COMM, F_CGROUP, F_BASIS, F_PEAK, F_PEAK_BASIS,
 	/* and these are a row's own. */

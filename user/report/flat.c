@@ -299,6 +299,14 @@ static void add_metric_columns(const struct layout *layout, struct table *table,
 	}
 }
 
+/* Whether there will be totals of a command. Its tasks each have only a part of those. */
+static bool has_sizes(const struct layout *layout)
+{
+	const struct plan *plan = layout->view->plan;
+
+	return plan->command && !plan->from_perf_stat && !layout->tasks && layout->sink.wants_phases;
+}
+
 static bool add_column(const struct layout *layout, struct field_table *to, enum field field)
 {
 	const struct flat *flat = layout->flat;
@@ -351,6 +359,10 @@ static bool add_column(const struct layout *layout, struct field_table *to, enum
 		if (!flat->printed.len)
 			return true;
 		break;
+	case F_SIZES:
+		for (int i = 0; has_sizes(layout) && i < NR_SIZES; i++)
+			table_add_columns(&to->table, &(struct column){ .key = size_keys[i], .decimals = DATA_DECIMALS }, 1);
+		return true;
 	case F_SCOPE:
 		return !text && scopes_are_tasks(&view->scopes);
 	case F_BASIS:
@@ -400,12 +412,12 @@ void flat_init_table(const struct layout *layout, struct field_table *table)
 		[FORMAT_CSV] = {
 			F_TIME, F_DURATION, F_PID, F_TID, F_COMM, F_SCOPE, F_CPUS, F_PMU, F_METRICS, F_NOISES,
 			F_DOUBTFUL, F_GAP, F_TIMESTAMP, F_CGROUP, F_BASIS, F_PRINTED, F_PEAK, F_PEAK_BASIS,
-			F_PHASE, F_PHASE_COUNT,
+			F_PHASE, F_PHASE_COUNT, F_SIZES,
 		},
 		[FORMAT_JSON] = {
 			F_TIME, F_DURATION, F_PID, F_TID, F_COMM, F_SCOPE, F_CPUS, F_PMU, F_METRICS, F_NOISES,
 			F_DOUBTFUL, F_GAP, F_CGROUP, F_BASIS, F_PRINTED, F_PEAK, F_PEAK_BASIS, F_TIMESTAMP,
-			F_PHASE, F_PHASE_COUNT,
+			F_PHASE, F_PHASE_COUNT, F_SIZES,
 		},
 	};
 	/* The name comes last, since it may be of any length. */
@@ -564,6 +576,9 @@ void flat_add(struct layout *layout, struct field_table *table, const struct res
 									   cell_seconds(time);
 	common[table->at[F_DURATION]] = cell_seconds(interval->duration);
 	common[table->at[F_GAP]] = cell_flag(interval->gap);
+	for (int i = 0; table->at[F_SIZES] < table->table.nr_columns && i < NR_SIZES; i++)
+		common[table->at[F_SIZES] + i] = result->nr_runs ? cell_number(outcome_mib(&result->outcome, i), 0, 0) :
+								   ABSENT_CELL;
 	if (layout->flat->printed.len)
 		common[table->at[F_PRINTED]] = cell_text(buf_string(&layout->flat->printed));
 	flat_walk(layout, result, table, add_record);

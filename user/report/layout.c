@@ -279,14 +279,22 @@ static void put_runs(struct layout *layout, const struct result *result)
 	buf_text(out, "\n           # Final result:\n");
 }
 
+/* As a comment, a line cannot be taken for the row of an event. */
+static void put_amount(struct layout *layout, double amount, const char *unit, const char *words, bool doubtful)
+{
+	buf_char(&layout->report.text, '#');
+	buf_fixed(&layout->report.text, amount, 2, 17, layout->numerals);
+	buf_printf(&layout->report.text, " %s %s%s\n", unit, words, doubtful ? "  (doubtful)" : "");
+}
+
 /* What a table leaves out of its columns, over all of its scopes. */
 static void put_amounts(struct layout *layout, const struct result *result)
 {
 	static const struct {
-		const char *id, *words;
+		const char *id, *unit, *words;
 	} amounts[] = {
-		{ "read_mib", "MiB read" }, { "write_mib", "MiB written" },
-		{ "package_joules", "Joules in the package" }, { "dram_joules", "Joules in DRAM" },
+		{ "read_mib", "MiB", "read" }, { "write_mib", "MiB", "written" },
+		{ "package_joules", "Joules", "in the package" }, { "dram_joules", "Joules", "in DRAM" },
 	};
 	const struct view *view = layout->view;
 	size_t start = layout->report.text.len;
@@ -307,15 +315,19 @@ static void put_amounts(struct layout *layout, const struct result *result)
 			known |= !isnan(mval->value);
 			doubtful |= mval->doubtful || isnan(mval->value);
 		}
-		if (!known)
-			continue;
-		/* As a comment, it cannot be taken for the row of an event. */
-		buf_char(&layout->report.text, '#');
-		buf_fixed(&layout->report.text, sum, 2, 17, layout->numerals);
-		buf_printf(&layout->report.text, " %s%s\n", amounts[i].words, doubtful ? "  (doubtful)" : "");
+		if (known)
+			put_amount(layout, sum, amounts[i].unit, amounts[i].words, doubtful);
 	}
 	if (layout->report.text.len > start)
 		buf_char(&layout->report.text, '\n');
+}
+
+static void put_sizes(struct layout *layout, const struct outcome *outcome)
+{
+	for (int i = 0; i < NR_SIZES; i++)
+		if (!isnan(outcome_mib(outcome, i)))
+			put_amount(layout, outcome_mib(outcome, i), "MiB", size_words[i], false);
+	buf_char(&layout->report.text, '\n');
 }
 
 static void add_footer(struct layout *layout, const struct result *result)
@@ -345,6 +357,8 @@ static void add_footer(struct layout *layout, const struct result *result)
 		put_seconds(layout, result->outcome.user, " seconds user\n");
 		put_seconds(layout, result->outcome.system, " seconds sys\n\n");
 	}
+	if (result->outcome.has_usage && result->outcome.has_resources)
+		put_sizes(layout, &result->outcome);
 	if (machine_legend(layout->view) && (!result->phase || layout->view->phase))
 		buf_printf(out, " %s\n", machine_legend(layout->view));
 }

@@ -20,6 +20,7 @@
 /* The fields of a line of readings: those before the counters', and those of each counter. */
 #define HEAD_FIELDS		4
 #define COUNTER_FIELDS		5
+#define END_FIELDS		4	/* and then the resources, if they are known */
 #define V1_HEAD_FIELDS		3
 #define V1_COUNTER_FIELDS	4
 
@@ -386,6 +387,21 @@ static enum record_type use_version2(struct recording *rec, char kind)
 			  "this pstat-read does not know lines of kind %c: use a newer one", kind);
 }
 
+static struct outcome outcome_of(const struct line *line)
+{
+	struct outcome outcome = {
+		.status = (int)(line->fields[0] & 0xff),
+		.has_usage = line->fields[1],
+		.user = line->fields[2],
+		.system = line->fields[3],
+		.has_resources = line->nr_fields >= END_FIELDS + NR_RESOURCES,
+	};
+
+	if (outcome.has_resources)
+		memcpy(outcome.resources, line->fields + END_FIELDS, sizeof(outcome.resources));
+	return outcome;
+}
+
 static enum record_type use_line(struct recording *rec, char kind)
 {
 	const struct line *line = &rec->line;
@@ -397,14 +413,7 @@ static enum record_type use_line(struct recording *rec, char kind)
 		return rec->run && header_read_mark(line->rest, &rec->replay.source.record.mark) ?
 		       RECORD_MARK : reject(rec);
 	case LINE_END:
-		if (line->nr_fields < 4)
-			return reject(rec);
-		return end_run(rec, (struct outcome){
-			.status = (int)(line->fields[0] & 0xff),
-			.has_usage = line->fields[1],
-			.user = line->fields[2],
-			.system = line->fields[3],
-		});
+		return line->nr_fields < END_FIELDS ? reject(rec) : end_run(rec, outcome_of(line));
 	case LINE_FINISH:
 		rec->finished = true;
 		return RECORD_NONE;

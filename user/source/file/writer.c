@@ -274,6 +274,8 @@ static void put_outcome(struct recorder *recorder, const struct outcome *outcome
 	line_put(recorder, outcome->has_usage);
 	line_put(recorder, outcome->user);
 	line_put(recorder, outcome->system);
+	for (int i = 0; outcome->has_resources && i < NR_RESOURCES; i++)
+		line_put(recorder, outcome->resources[i]);
 	line_end(recorder, start);
 	compress_lines(recorder, false);
 }
