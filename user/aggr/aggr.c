@@ -260,7 +260,7 @@ static noinline void add_samples(struct aggregate *aggr, const struct samples *s
 {
 	struct totals *phase = aggr->phases.current ? aggr->phases.current->totals : NULL;
 
-	if (aggr->selection.merge)
+	if (aggr->selection.merge && aggr->views->samples)
 		samples_add(&aggr->samples, samples);
 	if (!aggr->skips_totals)
 		samples_add(&aggr->whole.samples, samples);
@@ -360,7 +360,8 @@ static int add_snapshot(struct aggregate *aggr, const struct record *record)
 
 	if (aggr->views->by && wanted && phases_in_selected(&aggr->phases))
 		add_by_task(aggr, record->targets, gain);
-	if (record->samples && aggr->views->samples && wanted && phases_in_selected(&aggr->phases))
+	if (record->samples && (aggr->views->samples || aggr->selection.keeps_samples) && wanted &&
+	    phases_in_selected(&aggr->phases))
 		add_samples(aggr, record->samples);
 	aggr->in_parts |= snapshot->on_demand;
 	if (aggr->in_parts)

@@ -26,6 +26,7 @@ struct selection {
 	u64 merge;		/* snapshots to an interval; 0: no intervals */
 	u64 count;		/* intervals per run; 0: all */
 	u64 from, to;		/* --time, ns; @to 0: the end */
+	bool keeps_samples;	/* in the totals, even without order.key */
 	const char *phase;	/* only what was counted in this one; or NULL */
 };
 
@@ -57,7 +58,7 @@ struct result {
 	const struct result *sockets;	/* the same for view->sockets, or NULL */
 	const struct targets *targets;	/* of an interval: those that there are at its end */
 	struct hist *tasks;		/* with --by: per kind */
-	const struct samples *samples;	/* with view->samples; those of several runs are added up */
+	const struct samples *samples;	/* with view->samples, or if they are kept; those of several runs are added up */
 
 	/* The rest is for totals. Over several runs, all are means. */
 	int nr_runs;			/* 0 for an interval */

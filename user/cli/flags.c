@@ -31,7 +31,7 @@ const struct subcommand subcommands[] = {
 	{ "stat", "[[--] COMMAND...]", "count and print; the default",
 	  "  pstat-read -I 500                     DRAM traffic and topdown, twice a second\n"
 	  "  pstat-read -- ./bench                 the totals of a command and its children\n"
-	  "  pstat-read --td-level 3 -- ./bench    and what it stalls on\n"
+	  "  pstat-read --explain -- ./bench       why it is slow, in a few sentences\n"
 	  "  pstat-read --by line -- ./bench       and where in its code\n"
 	  "  pstat-read --top                      who causes the traffic, on a live screen\n"
 	  "  pstat-read -a -I 100 -x, -e cycles    events of the machine, as perf's CSV\n" },
@@ -67,6 +67,7 @@ const struct subcommand subcommands[] = {
 
 const struct flag flags[] = {
 	TOPIC("events", "what to count"),
+	{ "explain", 0, SHOW, NULL, "say why it is slow, and where in the code", SWITCH(layout.explains) },
 	{ "event", 'e', COUNT, "LIST", "count these events; see 'pstat-read list'", TO(take_event, events) },
 	{ "event", 'e', CMD_REPORT, "LIST", "show only these events", TO(take_event, events) },
 	{ "filter", 0, LIVE, "FILTER", "for the tracepoints of the last -e", TO(take_filter, filters) },
@@ -235,6 +236,9 @@ const struct rule rules[] = {
 	  "fills the terminal with all tasks, and is not --topdown" },
 	{ COUNT, "null", EXCLUDES, "event detailed topdown td-level metrics metric peak power per-channel by top",
 	  "counts nothing" },
+	{ SHOW, "explain", EXCLUDES,
+	  "event metrics metric detailed null by top limit sort children folded svg prometheus no-multiplex metric-no-group all-kernel cpu for-each-cgroup store no-scale no-metric-only hybrid-merge table " SCOPES,
+	  "chooses for itself what to count and to show" },
 	{ LIVE, "task", EXCLUDES, "all-cpus cpu", "leaves the machine out" },
 	{ LIVE, "by", EXCLUDES, SCOPES, "has a line for each task, cgroup or place" },
 	{ LIVE, "peak power per-channel", EXCLUDES, TARGETS,

@@ -188,8 +188,12 @@ static int check_values(const struct options *options)
 
 	if (options->cgroups.nr > 1 && options->subcommand == CMD_REPORT)
 		return fail("-G shows one cgroup of the file: name only one");
+	if (options->layout.explains && options->interval && options->style.separator)
+		return fail("CSV has one table, and --explain's findings are not the intervals of -I: drop -I, or use -j");
 	if (!(options->subcommand & CMD_LIVE))
 		return 0;
+	if (options->layout.explains && options->cgroups.nr > 1)
+		return fail("--explain looks at one cgroup: name only that, with -G");
 	if (options->top && !isatty(STDOUT_FILENO))
 		return fail("--top needs a terminal: use --by process for lines of text, or --topdown for topdown");
 	if ((by || key) && options->cgroups.nr > 1)
@@ -270,6 +274,7 @@ static void settle(struct options *options)
 		options->with_machine = !selection->order.by && !selection->order.key &&
 					selection->aggr != AGGR_TASK;
 	}
+	options->with_machine |= options->layout.explains && (options->pids || options->tids);
 	/* Where perf opens events on every thread that there is, --by also has those that come later. */
 	if (selection->aggr == AGGR_TASK && !options->pids && !options->tids)
 		select_each_thread(selection, &options->layout);
@@ -280,7 +285,7 @@ static void settle(struct options *options)
 		options->quiet = true;
 	}
 	/* With nothing to end the run, show it as it goes. A script that controls it wants totals. */
-	if (!options->interval && options->subcommand == CMD_STAT &&
+	if (!options->interval && options->subcommand == CMD_STAT && !options->layout.explains &&
 	    (options->top || !(options->command || options->timeout || options->control.given ||
 			       options_follow_tasks(options))))
 		options->interval = DEFAULT_INTERVAL;
@@ -303,6 +308,11 @@ static int check_sampling(const struct parser *parser)
 	int err = 0;
 
 	order->no_merge = options->no_merge;
+	options->selection.keeps_samples = options->layout.explains;
+	if (options->layout.explains) {
+		free(flag);
+		return 0;
+	}
 	if (options->has_children && !options->sampling.call_graph)
 		options->sampling.call_graph = CALL_GRAPH_FP;
 	if (flag && order->by && !options->top)

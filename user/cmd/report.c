@@ -8,6 +8,7 @@
 #include "catalog/catalog.h"
 #include "cmd/commands.h"
 #include "core/event_list.h"
+#include "core/generic.h"
 #include "metrics/adopt.h"
 #include "diff/diff.h"
 #include "util/stream.h"
@@ -75,6 +76,30 @@ struct showing {
 	struct layout_options layout;
 };
 
+/* A run of --explain is shown as it was, unless a flag asks for counts or a profile. */
+static void select_findings(struct showing *showing)
+{
+	const struct options *options = showing->options;
+	struct selection *selection = &showing->selection;
+	const struct metric_choice *choice = &selection->metrics;
+
+	showing->layout.explains |= showing->plan->explains && !selection->order.key && !options->events.nr &&
+				    !choice->selected.nr && !choice->defined.nr && !choice->topdown && !options->all_cpus &&
+				    !options->has_aggr && !options->svg && !options->folded && !options->has_children &&
+				    !options->layout.metric_only && !(options->style.separator && options->interval);
+	selection->keeps_samples = showing->layout.explains;
+	if (showing->plan->explains && !options->has_level)
+		selection->metrics.level = 1;
+}
+
+/* Of the events that --explain has sampled, these mean something without a finding. */
+static bool is_for_profile(const struct event *event)
+{
+	enum timer timer;
+
+	return !event->encoding.on_demand && !(timer_find(event->id.base, &timer) && timer <= TIMER_RUNNABLE);
+}
+
 /* A profile is shown as one, unless -a asks for what was counted beside it. */
 static int select_samples(struct showing *showing)
 {
@@ -86,14 +111,15 @@ static int select_samples(struct showing *showing)
 	int err;
 
 	if (!order->key && !options->folded && !options->has_children &&
-	    (!sampling->plan || order->by || options->all_cpus || options->has_aggr || options->svg ||
+	    (!sampling->plan || sampling->has_waits || showing->layout.explains || order->by || options->all_cpus || options->has_aggr || options->svg ||
 	     options->selection.metrics.selected.nr || options->selection.metrics.topdown))
 		return 0;
 	order->key = order->key ?: sampling->key ?: SORT_FUNCTION;
 	err = replay_check_key(replay, order->key);
 	if (!err && options->has_children && !sampling->call_graph)
 		return fail("%s has no callers: those take 'record -g', or 'record --call-graph dwarf'", replay->in->name);
-	memset(hidden, options->events.nr > 0, sizeof(hidden));
+	for (int i = 0; !err && i < sampling->plan->nr_events; i++)
+		hidden[i] = options->events.nr || !is_for_profile(&sampling->plan->events[i]);
 	for (int i = 0; !err && i < options->events.nr; i++)
 		err = reveal_list(replay, sampling->plan, hidden, options->events.list[i]);
 	for (int i = 0; !err && i < sampling->plan->nr_events; i++)
@@ -160,7 +186,7 @@ static int select_tasks(struct showing *showing)
 	struct order *order = &showing->selection.order;
 	bool asked = order->by || order->limit || order->sort;
 
-	if (order->key)
+	if (order->key || showing->layout.explains)
 		return 0;
 	if (asked && (!recorded || (order->by && order->by != recorded)))
 		return fail("%s has no line for each %s: those take 'record --by %s'", replay->in->name,
@@ -184,12 +210,12 @@ static int select_scope(struct showing *showing)
 	const struct plan *plan = showing->plan;
 	enum aggr *aggr = &showing->selection.aggr;
 
-	if (options->svg && plan->cgroups.nr > 1)
-		return fail("%s holds several cgroups, and --svg plots one: choose it with -G NAME",
-			    replay->in->name);
+	if ((options->svg || showing->layout.explains) && plan->cgroups.nr > 1)
+		return fail("%s holds several cgroups, and %s one: choose it with -G NAME",
+			    replay->in->name, options->svg ? "--svg plots" : "--explain looks at");
 	/* What perf printed per CPU or socket is shown that way, unless -a asks for the sum. */
 	if (plan->from_perf_stat && !options->has_aggr && !options->all_cpus && !options->svg &&
-	    plan->grain != AGGR_NODE)
+	    !showing->layout.explains && plan->grain != AGGR_NODE)
 		*aggr = plan->grain;
 	if (options->no_scale && plan->prescaled)
 		return fail("the counts in %s were scaled before they were stored: --no-scale takes a recording without --store",
@@ -218,7 +244,8 @@ static int select_intervals(struct showing *showing)
 	if (options->interval && options->interval % plan->interval)
 		return refuse_usage("%s has an interval of %" PRIu64 " ms: -I must be a multiple of that",
 				    replay->in->name, plan->interval / NSEC_PER_MSEC);
-	showing->layout.intervals = asked || !plan->whole_run;
+	showing->layout.intervals = asked || (!plan->whole_run && !options->layout.explains &&
+					      !(showing->layout.explains && options->style.separator));
 	showing->selection.merge = options->interval ? options->interval / plan->interval :
 						       showing->layout.intervals;
 	return 0;
@@ -285,7 +312,7 @@ static void note_unplotted(const struct options *options)
 static struct sink *make_sink(const struct showing *showing)
 {
 	const struct options *options = showing->options;
-	bool has_columns = !showing->selection.order.key &&
+	bool has_columns = !showing->selection.order.key && !showing->layout.explains &&
 			   layout_has_columns(&showing->layout, style_is_text(&options->style),
 					      showing->plan->request, showing->selection.order.by);
 	struct renderer *renderer;
@@ -329,6 +356,7 @@ static int report(const struct options *options, struct replay *replay)
 		plan_unmerge(&replay->plan);
 	replay->plan.unscaled = options->no_scale;
 	select_groups(&showing);
+	select_findings(&showing);
 	err = check_output(options, replay->in) ?: select_samples(&showing) ?:
 	      select_events(&showing, hidden) ?: select_intervals(&showing) ?: select_cgroup(&showing) ?:
 	      select_tasks(&showing) ?: select_scope(&showing) ?:
@@ -399,7 +427,7 @@ static bool allows_profile(const struct options *options)
 {
 	const struct selection *selection = &options->selection;
 
-	return !options->events.nr && !options->interval && !options->has_aggr &&
+	return !options->events.nr && !options->interval && !options->has_aggr && !options->layout.explains &&
 	       !selection->order.by && !selection->order.key && !options->folded && !options->has_children &&
 	       !selection->order.limit && !selection->order.sort &&
 	       !options->cgroups.nr && !selection->count && !selection->from && !selection->to &&

@@ -57,10 +57,25 @@ enum timer {
 	TIMER_USER,
 	TIMER_SYSTEM,
 	TIMER_IDLE,
+	TIMER_STEAL,
+	TIMER_CPU_PRESSURE,
+	TIMER_IO_PRESSURE,
+	TIMER_MEMORY_PRESSURE,
+	/* The states that the elapsed time is split into. Each is also a sampled event, with stacks. */
+	TIMER_ON_CPU,
+	TIMER_RUNNABLE,
+	TIMER_IO_WAIT,
+	TIMER_LOCK_WAIT,
+	TIMER_SLEEP,
 	TIMER_SWITCHES,		/* a workload's, where perf may not count in the kernel; it has no name */
 };
 
-/* How the kernel is asked for an event. A recording has only the @period and @last_level of a sampled one. */
+static inline bool timer_is_state(enum timer timer)
+{
+	return timer >= TIMER_ON_CPU && timer <= TIMER_SLEEP;
+}
+
+/* How the kernel is asked for an event. A recording has only @on_demand, and of a sampled one @period and @last_level. */
 struct encoding {
 	u32 type;
 	u64 config[3];
@@ -79,6 +94,7 @@ struct encoding {
 	bool last_level;	/* it counts some of the misses that traffic is estimated from */
 	int period;		/* of its samples; 0 if they come at the plan's frequency */
 	bool any_cpu;		/* also wanted on CPUs that come online later */
+	bool on_demand;		/* it is off until the source is told to select it */
 };
 
 struct event {
@@ -99,6 +115,7 @@ struct event {
 	bool paced;		/* it is from one too, and is scaled to the cycles of them all */
 	u64 cohort;		/* in perf's output, the same for events multiplexed alike; or 0 */
 	enum precision precision;	/* if it is sampled */
+	char *locates;		/* then the topdown nodes that it finds, with ';' between them; or NULL */
 	struct encoding encoding;
 };
 

@@ -71,8 +71,18 @@ bool generic_find(const char *name, struct generic_event *event)
 
 const char * const timer_names[] = {
 	[TIMER_DURATION] = "duration_time", [TIMER_USER] = "user_time",
-	[TIMER_SYSTEM] = "system_time", [TIMER_IDLE] = "idle_time", NULL
+	[TIMER_SYSTEM] = "system_time", [TIMER_IDLE] = "idle_time", [TIMER_STEAL] = "steal_time",
+	[TIMER_CPU_PRESSURE] = "cpu_pressure_time", [TIMER_IO_PRESSURE] = "io_pressure_time",
+	[TIMER_MEMORY_PRESSURE] = "memory_pressure_time", [TIMER_ON_CPU] = "on_cpu_time",
+	[TIMER_RUNNABLE] = "runnable_time", [TIMER_IO_WAIT] = "io_wait_time",
+	[TIMER_LOCK_WAIT] = "lock_wait_time", [TIMER_SLEEP] = "sleep_time", NULL
 };
+
+const char *timer_resource(enum timer timer)
+{
+	return timer == TIMER_CPU_PRESSURE ? "cpu" : timer == TIMER_IO_PRESSURE ? "io" :
+	       timer == TIMER_MEMORY_PRESSURE ? "memory" : NULL;
+}
 
 bool timer_find(const char *name, enum timer *timer)
 {

@@ -20,6 +20,8 @@ bool generic_find(const char *name, struct generic_event *event);
 
 /* The events of TYPE_TIMER, by enum timer, up to a NULL. */
 extern const char * const timer_names[];
+/* What a timer of pressure is of, as the kernel names its file; NULL for any other. */
+const char *timer_resource(enum timer timer);
 /* @timer may be NULL. */
 bool timer_find(const char *name, enum timer *timer);
 

@@ -48,6 +48,8 @@
 #define GROUP_PEAK	BIT(1)
 #define GROUP_POWER	BIT(2)
 #define GROUP_BUSY	BIT(3)
+#define GROUP_PRESSURE	BIT(4)
+#define GROUP_STATES	BIT(5)
 
 /* The method of every topdown node that the catalogue has a part in. */
 #define CATALOG_METHOD	"catalog"

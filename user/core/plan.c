@@ -15,6 +15,7 @@ void plan_free(struct plan *plan)
 		free(plan->events[i].name);
 		free(plan->events[i].spelling);
 		free(plan->events[i].unit);
+		free(plan->events[i].locates);
 	}
 	free(plan->events);
 	if (plan->sampling.plan)

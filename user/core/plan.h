@@ -55,6 +55,7 @@ struct plan {
 	enum request request;
 	unsigned int groups;	/* the GROUP_* of metrics that its flags asked for */
 	char mode;		/* --all-user or --all-kernel, as a modifier; or 0 */
+	bool explains;		/* --explain: topdown below level 1 is counted only while it is of use */
 	bool names_mode;	/* the user did not ask for @mode, so the events' names show it */
 	struct formulas formulas;
 	struct sampling sampling;

@@ -8,12 +8,13 @@
 
 #include "util/hashset.h"
 
-#define MAX_SAMPLED	32		/* events */
+#define MAX_SAMPLED	64		/* events */
 #define MAX_SYMBOL	4096		/* bytes in a name */
 #define MAX_DEPTH	1024		/* frames in a stack */
 #define MAX_STACKS	(16 * 1024 * 1024)	/* and as many frames, and names */
 
 #define UNKNOWN_SYMBOL	"[unknown]"
+#define KERNEL_OBJECT	"[kernel.kallsyms]"
 
 /* What --by adds samples up by. */
 enum sort_key {
@@ -49,6 +50,8 @@ struct sampling {
 	int frequency;		/* samples per second, of each event that has no encoding.period */
 	int stack_size;		/* bytes that a sample copies, with CALL_GRAPH_DWARF */
 	bool has_lines;
+	bool has_waits;		/* it splits the elapsed time, and is no profile unless one is asked for */
+	bool has_pids;		/* the frame of a command has its pid for a variant */
 	bool awaits_focus;	/* --top: nothing is sampled until the screen asks for it */
 	struct plan *plan;	/* the sampled events, on the CPUs; NULL if there is no sampling */
 };

@@ -205,7 +205,8 @@ static void print_gates_as_text(const struct comparison *comparison)
 /* People get the summary, unless they ask for every row. */
 static int print_comparison(const struct comparison *comparison)
 {
-	struct table pairs = { .headings = HEADINGS_ALWAYS }, gates = pairs;
+	struct table pairs = { .headings = HEADINGS_ALWAYS }, gates = pairs, cause = {};
+	struct finding finding;
 	const struct style *style = &comparison->options->style;
 	struct report report = {};
 	int status;
@@ -223,10 +224,19 @@ static int print_comparison(const struct comparison *comparison)
 			report_table(&report, &gates);
 		}
 	}
-	report_change(&report, comparison);
+	find_change(&finding, comparison);
+	buf_char(report_text(&report), '\n');
+	finding_report(&report, &finding);
+	if (style_is_json(style)) {
+		finding_add_columns(&cause);
+		finding_add_record(&cause, &finding);
+		report_table(&report, &cause);
+	}
 	status = print_report(style, &report);
 	if (comparison->nr_results && style->separator)
 		print_gates_as_text(comparison);
+	finding_free(&finding);
+	table_free(&cause);
 	table_free(&gates);
 	table_free(&pairs);
 	return status;

@@ -4,6 +4,7 @@
 #define PSTAT_DIFF_DIFF_H
 
 #include "source/import/profile.h"
+#include "report/finding.h"
 #include "diff/gate.h"
 
 /*
@@ -20,7 +21,7 @@ int print_profile(const struct style *style, struct input *in);
 /* For a terminal of @width or, with 0, for Markdown. It fills @table, which the report borrows. */
 void report_summary(struct report *report, struct table *table, const struct comparison *comparison,
 		    int width);
-/* The finding that ends a comparison. */
-void report_change(struct report *report, const struct comparison *comparison);
+/* The finding that ends a comparison. Its percent is the change of the time. */
+void find_change(struct finding *finding, const struct comparison *comparison);
 
 #endif

@@ -6,6 +6,7 @@
  * CPUs that are busy. So its logarithm is a sum, and a factor accounts for a change if it has most
  * of that. The cycles of an instruction are split further by the slots of topdown's nodes.
  */
+#include "report/causes.h"
 #include "diff/change.h"
 #include "diff/diff.h"
 
@@ -182,9 +183,56 @@ static void write_quotients(struct buf *out, const char *before, const struct to
 	write_from_to(out, before, &plain, values, after);
 }
 
-/* The blame_*() functions write a clause, or nothing if the counts do not bear theirs out. */
-static void blame_work(struct buf *out, const struct total *work, bool alone, bool slower)
+/* The seconds that each cause has gained in the direction of the time, by the rules of --explain. */
+struct gains {
+	double of[NR_CAUSES];
+	bool knows_waits;
+};
+
+static double value_in(const struct comparison *comparison, const char *name, int set)
 {
+	struct total total = total_of(comparison, name);
+
+	return total.item ? total.values[set] : NAN;
+}
+
+static struct gains gains_of(const struct comparison *comparison, const struct total *cpu, const struct total *elapsed)
+{
+	struct gains gains = { .knows_waits = true };
+	double direction = copysign(1, elapsed->values[NEW] - elapsed->values[OLD]), percents[NR_CAUSES];
+
+	for (int set = OLD; set < NR_SETS; set++) {
+		struct time_use use = {
+			.cpus = cpu->values[set] / elapsed->values[set],
+			.user = value_in(comparison, "user", set),
+			.system = value_in(comparison, "system", set),
+			.faults = value_in(comparison, "page-faults", set),
+			.in_faults = NAN,
+		};
+
+		for (int cause = CAUSE_RUNNABLE; cause < NR_CAUSES; cause++)
+			use.measured[cause] = value_in(comparison, causes[cause].metric, set);
+		gains.knows_waits &= causes_know_waits(&use);
+		causes_split(&use, percents);
+		for (int cause = 0; cause < NR_CAUSES; cause++)
+			gains.of[cause] += (set == NEW ? direction : -direction) * percents[cause] / 100 * elapsed->values[set];
+	}
+	return gains;
+}
+
+static enum cause most_gained(const struct gains *gains, enum cause first, enum cause last)
+{
+	enum cause most = first;
+
+	for (enum cause cause = first; cause <= last; cause++)
+		most = gains->of[cause] > gains->of[most] ? cause : most;
+	return most;
+}
+
+/* The blame_*() functions write a clause and name its cause, or do nothing if the counts do not bear theirs out. */
+static void blame_work(struct finding *finding, const struct total *work, bool alone, bool slower)
+{
+	struct buf *out = &finding->text;
 	bool counted = !work->item->level;
 
 	buf_printf(out, ", %sbecause it %s ", alone ? "" : "mostly ", counted ? "executes" : "retires");
@@ -194,9 +242,10 @@ static void blame_work(struct buf *out, const struct total *work, bool alone, bo
 }
 
 /* @cycles have changed in the direction of the time. */
-static void blame_cycles(struct buf *out, const struct comparison *comparison,
+static void blame_cycles(struct finding *finding, const struct comparison *comparison,
 			 const struct total *cycles, bool slower)
 {
+	struct buf *out = &finding->text;
 	struct total instructions = total_of(comparison, "instructions");
 	struct total work = instructions.item ? instructions : slots_total(comparison, true);
 	double part = growth(&work) / growth(cycles);
@@ -206,8 +255,10 @@ static void blame_cycles(struct buf *out, const struct comparison *comparison,
 		return;
 	node = find_node(comparison, exp(growth(&work)), copysign(1, growth(cycles)));
 	if (part >= MOST && work.changed) {
-		blame_work(out, &work, part >= NEARLY_ALL, slower);
+		blame_work(finding, &work, part >= NEARLY_ALL, slower);
 	} else if (node) {
+		finding->id = node->items[OLD]->name;
+		finding->pmu = *node->items[OLD]->pmu ? node->items[OLD]->pmu : NULL;
 		buf_printf(out, ", mostly because of a %s in ", slower ? "rise" : "fall");
 		buf_label(out, node->items[OLD]->title, 0);
 		write_from_to(out, "", node->items[OLD], node->values, "");
@@ -226,9 +277,10 @@ static void blame_cpu_time(struct buf *out, const struct total *cpu, bool slower
 }
 
 /* This is all that is known without hardware counters. */
-static void blame_mode(struct buf *out, const struct comparison *comparison,
-		       const struct total *cpu, bool slower)
+static void blame_mode(struct finding *finding, const struct comparison *comparison,
+		       const struct total *cpu, const struct gains *gains, bool slower)
 {
+	struct buf *out = &finding->text;
 	struct total user = total_of(comparison, "user"), system = total_of(comparison, "system");
 	double direction = slower ? 1 : -1;
 	bool in_kernel = direction * (system.values[NEW] - system.values[OLD]) >
@@ -240,16 +292,25 @@ static void blame_mode(struct buf *out, const struct comparison *comparison,
 		buf_printf(out, ", mostly because it spends %s time in %s", slower ? "more" : "less",
 			   in_kernel ? "the kernel" : "user mode");
 		write_from_to(out, "", mode->item, mode->values, "");
+		finding->id = causes[in_kernel ? most_gained(gains, CAUSE_KERNEL, CAUSE_PAGE_FAULTS) : CAUSE_CPU].id;
+		if (finding->id == causes[CAUSE_PAGE_FAULTS].id)
+			buf_printf(out, ", %s", causes[CAUSE_PAGE_FAULTS].doing);
 	} else if (direction * growth(cpu) > 0) {
 		blame_cpu_time(out, cpu, slower);
 	}
 }
 
-static void blame_idleness(struct buf *out, const struct total *cpu, const struct total *elapsed,
-			   bool slower)
+static void blame_idleness(struct finding *finding, const struct total *cpu, const struct total *elapsed,
+			   const struct gains *gains, bool slower)
 {
-	if (fmax(cpu->values[OLD] / elapsed->values[OLD],
-		 cpu->values[NEW] / elapsed->values[NEW]) >= SEVERAL_CPUS) {
+	enum cause wait = gains->knows_waits ? most_gained(gains, CAUSE_RUNNABLE, CAUSE_SLEEP) : CAUSE_SLEEP;
+	struct buf *out = &finding->text;
+
+	finding->id = causes[wait].id;
+	if (gains->knows_waits) {
+		buf_printf(out, ", mostly because it spends %s time %s", slower ? "more" : "less", causes[wait].doing);
+	} else if (fmax(cpu->values[OLD] / elapsed->values[OLD],
+			cpu->values[NEW] / elapsed->values[NEW]) >= SEVERAL_CPUS) {
 		buf_printf(out, ", mostly because it keeps %s CPUs busy", slower ? "fewer" : "more");
 		write_quotients(out, "", cpu, elapsed, 1, "");
 	} else {
@@ -275,21 +336,24 @@ static bool grew_in_step(const struct total *cpu, const struct total *elapsed)
 }
 
 /* Returns whether the counts show one. */
-static bool write_cause(struct buf *out, const struct comparison *comparison, bool slower)
+static bool write_cause(struct finding *finding, const struct comparison *comparison, bool slower)
 {
 	struct total elapsed = total_of(comparison, "elapsed"), cpu = cpu_time(comparison);
 	struct total cycles = total_of(comparison, "cycles");
 	bool mostly_off = cpu.item && part_on_cpus(&cpu, &elapsed) < MOST;
+	struct gains gains = gains_of(comparison, &cpu, &elapsed);
+	struct buf *out = &finding->text;
 	size_t start = out->len;
 
 	if (isnan(growth(&elapsed)))
 		return false;
+	finding->id = causes[CAUSE_CPU].id;
 	if (!cycles.item)
 		cycles = slots_total(comparison, false);
 	if (mostly_off && !grew_in_step(&cpu, &elapsed)) {
-		blame_idleness(out, &cpu, &elapsed, slower);
+		blame_idleness(finding, &cpu, &elapsed, &gains, slower);
 	} else if (cycles.item && growth(&cycles) / growth(cpu.item ? &cpu : &elapsed) >= MOST) {
-		blame_cycles(out, comparison, &cycles, slower);
+		blame_cycles(finding, comparison, &cycles, slower);
 	} else if (isfinite(growth(&cycles) / growth(&cpu)) && follow_tasks(comparison) &&
 		   cycles.item && cycles.item->event && !cycles.item->event->id.exclude &&
 		   !comparison->sets[OLD].replay->plan.mode) {
@@ -300,8 +364,9 @@ static bool write_cause(struct buf *out, const struct comparison *comparison, bo
 	if (out->len == start && mostly_off)
 		blame_cpu_time(out, &cpu, slower);
 	else if (out->len == start)
-		blame_mode(out, comparison, &cpu, slower);
-	return out->len > start;
+		blame_mode(finding, comparison, &cpu, &gains, slower);
+	finding->id = out->len > start ? finding->id : NULL;
+	return finding->id;
 }
 
 /* "OPENING12.3% more NOUN", if the quantity @name has changed. */
@@ -345,16 +410,20 @@ static void write_no_change(struct buf *out, const struct comparison *comparison
 			     "instructions");
 }
 
-static void write_change(struct buf *out, const struct comparison *comparison,
+static void write_change(struct finding *finding, const struct comparison *comparison,
 			 const struct pair *elapsed)
 {
+	struct buf *out = &finding->text;
 	bool slower = elapsed->delta > 0, has_cause;
 
 	buf_text(out, "New is ");
 	change_write_percent(out, fabs(change_size(elapsed)));
 	buf_text(out, slower ? " slower" : " faster");
 	write_interval(out, elapsed, "time ");
-	has_cause = write_cause(out, comparison, slower);
+	has_cause = write_cause(finding, comparison, slower);
+	finding->percent = change_size(elapsed);
+	finding->dominates = has_cause;
+	finding->confidence = pair_has_bounds(elapsed) ? CONFIDENCE_HIGH : CONFIDENCE_LOW;
 	if (!write_beside(out, comparison, "total_mib", ", with ", "less", "memory traffic") &&
 	    !has_cause)
 		buf_text(out, ", and the counts do not show why");
@@ -378,15 +447,14 @@ static const struct pair *find_elapsed(const struct comparison *comparison)
 	return pair;
 }
 
-void report_change(struct report *report, const struct comparison *comparison)
+void find_change(struct finding *finding, const struct comparison *comparison)
 {
 	const struct pair *elapsed = find_elapsed(comparison);
 	const char *phase = comparison->options->selection.phase;
+	struct buf *out = &finding->text;
 	struct reason why;
-	struct buf *out;
 
-	buf_char(report_text(report), '\n');
-	out = report_finding(report, "elapsed");
+	*finding = NO_FINDING;
 	if (phase) {
 		buf_text(out, "Phase '");
 		buf_label(out, phase, 0);
@@ -405,7 +473,7 @@ void report_change(struct report *report, const struct comparison *comparison)
 	} else if (pair_is_doubtful(elapsed)) {
 		buf_text(out, "No verdict: it is so brief that its marks take much of its time");
 	} else if (change_is_real(elapsed)) {
-		write_change(out, comparison, elapsed);
+		write_change(finding, comparison, elapsed);
 	} else {
 		write_no_change(out, comparison, elapsed);
 	}

@@ -109,7 +109,7 @@ static int try_in_sets(struct source **source, struct source_request *request, s
 int source_open(struct source **source, struct source_request *request, struct plan *plan,
 		struct reason *why)
 {
-	bool wants_sets = request->no_multiplex ||
+	bool wants_sets = request->no_multiplex || plan->explains ||
 			  (plan->formulas.adopted.nr &&
 			   (request->choice != SOURCE_MODULE || module_may_attach()));
 

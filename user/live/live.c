@@ -36,6 +36,8 @@ int live_add(struct live *live, const struct record *record)
 		passes_add(live->passes, record);
 		return 0;
 	}
+	if (live->descent && descent_add(live->descent, record))
+		return -1;
 	if (!live->request.symbolizer)
 		return use(live, record);
 	symbolizer_add(live->request.symbolizer, record);
@@ -215,6 +217,7 @@ static int open_layout(struct live *live, struct sink **sink)
 		return 0;
 	renderer = options->top ? screen_new(style_wants_colour(&options->style, fd)) :
 		   options_printer(options, !options_sample(options) &&
+				    !options->layout.explains &&
 				    layout_has_columns(&options->layout, text, live->plan->request,
 							       live->plan->split), path, fd);
 	if (!renderer)
@@ -270,6 +273,21 @@ static int await_exits(struct live *live)
 	return exits_open(&live->exits, live->plan);
 }
 
+/* The answer of --explain says itself what it could not see. */
+static void note_start(const struct live *live)
+{
+	const struct options *options = live->options;
+
+	if (live->plan->explains && !has_an_end(options) && !options->interval && isatty(STDERR_FILENO))
+		note("measuring; Ctrl-C gives the answer");
+	if (live->plan->explains)
+		return;
+	if (!options->quiet && !options->null)
+		note_privilege(&live->planning);
+	if (live->may_advise)
+		note_shortfall(&live->planning, live->aggr.views);
+}
+
 /* With the source open. */
 static int count(struct live *live)
 {
@@ -277,11 +295,10 @@ static int count(struct live *live)
 	int status = -1;
 
 	if (!check_countable(&live->planning) && !await_exits(live) && !open_outputs(live, &recorder)) {
-		if (!live->options->quiet && !live->options->null)
-			note_privilege(&live->planning);
-		if (live->may_advise)
-			note_shortfall(&live->planning, live->aggr.views);
+		note_start(live);
+		live->descent = descent_new(live->plan);
 		status = repeat(live);
+		descent_free(live->descent);
 	}
 	exits_close(&live->exits);
 	if (live->recorder && recorder_close(&recorder, status >= 0 && !live->ended_early))

@@ -7,6 +7,7 @@
 #include "live/changes.h"
 #include "live/choice.h"
 #include "live/control.h"
+#include "live/descent.h"
 #include "live/exits.h"
 #include "live/passes.h"
 #include "live/planning.h"
@@ -34,6 +35,7 @@ struct live {
 	bool source_is_used;		/* the next run needs a new one */
 	struct aggregate aggr;
 	struct passes *passes;		/* takes the records in place of @aggr; or NULL */
+	struct descent *descent;	/* or NULL */
 	struct recorder *recorder;	/* or NULL */
 	struct renderer *reopened;	/* the one that SIGHUP is for, or NULL */
 	struct renderer *prometheus;	/* or NULL */

@@ -156,7 +156,7 @@ static int wait_for(struct loop *loop, int fd, u64 deadline)
 
 static void check_watchdog(struct live *live)
 {
-	if (!live->checked_watchdog && live->may_advise && !live->plan->split)
+	if (!live->checked_watchdog && live->may_advise && !live->plan->split && !live->plan->explains)
 		watchdog_check(live->plan, &live->aggr.whole.of->run);
 	live->checked_watchdog = true;
 }
@@ -236,8 +236,8 @@ static int drain(struct loop *loop)
 		if (live->newcomers.until > loop->zero + loop->last_time)
 			check_newcomers(loop);
 		loop->last_time = source->record.snapshot.time;
-		if (loop->timers.any)
-			timers_read(&loop->timers, source->plan, &loop->workload, &source->record.snapshot);
+		if (loop->timers.kinds)
+			timers_read(&loop->timers, source->plan, &loop->workload, &source->record);
 		if (live->plan->controlled || live->control.awaits_read ?
 		    add_controlled(live, &source->record) : live_add(live, &source->record))
 			return -1;
@@ -249,6 +249,8 @@ static int drain(struct loop *loop)
 		if (signals_overdue() && !loop->stopped && !live->control.awaits_read)
 			break;
 	}
+	if (live->descent && fed && !loop->stopped && descent_steer(live->descent, source))
+		return -1;
 	if (live->request.symbolizer && ret >= 0) {
 		ret = live_catch_up(live);
 		fed |= ret > 0;
@@ -262,8 +264,8 @@ static int start_counting(struct loop *loop)
 {
 	struct source *source = loop->live->source;
 
-	timers_start(&loop->timers, loop->live->plan, &loop->workload);
-	if (source->ops->start(source))
+	timers_start(&loop->timers, source->plan, &loop->workload);
+	if (source->ops->start(source) || (loop->live->descent && descent_steer(loop->live->descent, source)))
 		return -1;
 	loop->zero = clock_ns(CLOCK_MONOTONIC);
 	loop->stage = STAGE_COUNTING;

@@ -9,6 +9,7 @@
 #include "pmu/cgroups.h"
 #include "pmu/machine.h"
 #include "pmu/events.h"
+#include "pmu/explain.h"
 #include "pmu/retarget.h"
 #include "pmu/groups.h"
 #include "pmu/sampling.h"
@@ -18,6 +19,12 @@
 #include "live/planning.h"
 
 #define RECORDED_INTERVAL	(100 * NSEC_PER_MSEC)
+
+/* --explain goes down a level of topdown with each, as soon as the counts allow. */
+#define EXPLAINED_INTERVAL	(50 * NSEC_PER_MSEC)
+#define EXPLAINED_LEVEL		3
+/* It holds the frames of the C library and several of the program's, and is a quarter of a profile's. */
+#define EXPLAINED_STACK		(8 * 1024)
 
 #define SOFTWARE_EVENTS		"context-switches,cpu-migrations,page-faults"
 
@@ -125,6 +132,16 @@ static int plan_load(struct plan *plan, const struct options *options)
 	return resolve_events(plan, timer_names[TIMER_IDLE]);
 }
 
+/* /proc has no more than a hundred ticks in a second, and the module does not read it. */
+static int plan_pressure(struct plan *plan, const struct options *options)
+{
+	if (options->source == SOURCE_MODULE || options->style.separator || options->subcommand != CMD_STAT ||
+	    options->selection.aggr != AGGR_GLOBAL || options->prometheus)
+		return 0;
+	plan->groups |= GROUP_PRESSURE;
+	return plan_timers(plan, TIMER_STEAL, TIMER_MEMORY_PRESSURE);
+}
+
 /* The events of the groups of metrics that flags ask for, and of those that text shows by default. */
 static int plan_groups(struct planning *planning)
 {
@@ -179,8 +196,25 @@ static int plan_default(struct planning *planning, int level)
 		err = optional(plan_bandwidth(plan, &planning->no_bandwidth));
 	err = err ?: plan_topdown(plan, level, &planning->no_topdown);
 	if ((plan_lacks(err) || (!err && plan->formulas.adopted.nr > adopted)) && !rows && !topdown)
-		return plan_software(plan) ?: followed || plan->split ? 0 : plan_load(plan, options);
+		return plan_software(plan) ?: followed || plan->split ? 0 : plan_load(plan, options) ?: plan_pressure(plan, options);
 	return optional(err);
+}
+
+static int plan_explained(struct planning *planning)
+{
+	const struct options *options = planning->options;
+	struct plan *plan = &planning->plan;
+	int level = options->has_level ? options->selection.metrics.level : EXPLAINED_LEVEL;
+	int err = plan_clock(plan) ?: resolve_events(plan, "page-faults,cycles,instructions") ?:
+		  plan_timers(plan, TIMER_USER, TIMER_SYSTEM) ?: plan_timers(plan, TIMER_STEAL, TIMER_STEAL) ?:
+		  plan_timers(plan, TIMER_ON_CPU, TIMER_SLEEP);
+
+	plan->groups |= GROUP_STATES;
+	/* The intervals of -I have only what is counted all the time. */
+	planning->selection.metrics.level = 1;
+	if (!err && has_machine(planning))
+		err = optional(plan_bandwidth(plan, &planning->no_bandwidth));
+	return err ?: optional(plan_topdown(plan, level, &planning->no_topdown));
 }
 
 static void describe_subject(struct plan *plan, const struct options *options)
@@ -266,6 +300,8 @@ static unsigned int default_groups(const struct planning *planning)
 
 	if (options->top)
 		return GROUP_PEAK | GROUP_POWER;
+	if (options->layout.explains)
+		return has_machine(planning) ? GROUP_RATES | GROUP_PEAK : 0;
 	if (!style_is_text(&options->style) || options->quiet || !has_machine(planning))
 		return 0;
 	return GROUP_RATES | GROUP_PEAK | (busy ? GROUP_BUSY : 0);
@@ -284,7 +320,8 @@ static void describe(struct planning *planning)
 	plan->unscaled = options->no_scale;
 	plan->controlled = options->control.given || options->starts_disabled;
 	plan->whole_run = !options->interval;
-	plan->interval = options->interval ?: recording ? RECORDED_INTERVAL : 0;
+	plan->explains = options->layout.explains;
+	plan->interval = options->interval ?: plan->explains ? EXPLAINED_INTERVAL : recording ? RECORDED_INTERVAL : 0;
 	plan->nr_runs = options->nr_runs ?: 1;
 	plan->command = options->command ? workload_describe(options->command) : NULL;
 	plan->experiment = planning->experiment ? xstrdup(planning->experiment) : NULL;
@@ -308,12 +345,16 @@ static int plan_events(struct planning *planning)
 		err = plan_named(plan, options->events.list[i], options->filters.list[i]);
 	planning->nr_named = plan->nr_events;
 	err = err ?: find_peak(planning) ?: adopt_named(plan, choice);
-	if (!err && !options->events.nr && !choice->selected.nr)
+	if (!err && plan->explains)
+		err = plan_explained(planning);
+	else if (!err && !options->events.nr && !choice->selected.nr)
 		err = plan_default(planning, level);
 	else if (!err && choice->topdown)
 		err = optional(plan_topdown(plan, level, &planning->no_topdown));
 	if (!err && plan->split)
 		err = plan_split(planning);
+	if (!err && options->top)
+		err = plan_pressure(plan, options);
 	err = err ?: plan_details(plan, options->details) ?: plan_metrics(plan, choice) ?:
 	      plan_groups(planning) ?: plan_slots_groups(plan);
 	/* In the places of -G, an event that is named twice is counted twice. */
@@ -351,6 +392,39 @@ static int plan_sampling(struct planning *planning)
 	return err ?: sampling_settle(&planning->plan);
 }
 
+/* The time is split by looking at the threads, and takes samples of the CPU's clock and their maps. */
+static int plan_waits(struct planning *planning)
+{
+	struct plan *plan = &planning->plan, *events = xcalloc(1, sizeof(*events));
+	const struct sampling *asked = &planning->options->sampling;
+
+	plan->sampling = (struct sampling){
+		.key = SORT_FUNCTION,
+		.call_graph = asked->call_graph ?: CALL_GRAPH_DWARF,
+		.frequency = asked->frequency,
+		.stack_size = asked->call_graph ? asked->stack_size : EXPLAINED_STACK,
+		.has_lines = plan->explains || planning->options->subcommand == CMD_RECORD,
+		.has_waits = true,
+		.has_pids = !plan->per_task,
+		.plan = events,
+	};
+	plan_init(events);
+	events->mode = plan->mode;
+	events->names_mode = plan->names_mode;
+	return machine_describe(events, NULL) ?:
+	       resolve_events(events, plan->explains ? "cpu-clock,page-faults" : "cpu-clock") ?:
+	       (plan->explains ? plan_descent(plan) : 0) ?: sampling_settle(plan) ?:
+	       plan_timers(events, TIMER_ON_CPU, TIMER_SLEEP);
+}
+
+static int check_states(const struct options *options)
+{
+	if (options->cpu_list || options->selection.aggr != AGGR_GLOBAL || options->selection.order.by ||
+	    options->cgroups.nr > 1 || options->each_cgroup || options->no_multiplex || options->storage.store != AGGR_CPU)
+		return refuse_usage("on_cpu_percent and its kin split the time of one whole target: drop -C, --by, --store, --no-multiplex, the scope or the further cgroups");
+	return 0;
+}
+
 /* A profile counts only the CPU time. */
 static int plan_counts(struct planning *planning)
 {
@@ -384,7 +458,11 @@ int plan_make(struct planning *planning)
 	if (err)
 		return err;
 	describe(planning);
-	err = plan_counts(planning) ?: retarget(planning);
+	err = plan_counts(planning);
+	planning->plan.sampling.has_waits = plan_has_states(&planning->plan);
+	if (!err && planning->plan.sampling.has_waits)
+		return check_states(options) ?: retarget(planning) ?: plan_waits(planning);
+	err = err ?: retarget(planning);
 	return err || !(options->selection.order.key || options->top) ? err : plan_sampling(planning);
 }
 
@@ -394,7 +472,7 @@ bool plan_ask_for_software(struct planning *planning)
 	const struct plan *events = planning->plan.sampling.plan;
 	bool was = planning->samples_in_software, has_first = false;
 
-	if (!events || (options->events.nr && !options->top))
+	if (!events || (options->events.nr && !options->top) || planning->plan.sampling.has_waits)
 		return false;
 	for (int i = 0; i < events->nr_events; i++)
 		has_first |= !events->events[i].encoding.place && !events->events[i].unsupported;
@@ -427,7 +505,7 @@ void note_privilege(const struct planning *planning)
 		note("without privilege only the command is counted, not the machine's traffic; --task hides this line");
 	else if (user_mode)
 		note("without privilege only user mode is %s; --all-user hides this line",
-		     planning->plan.sampling.plan ? "sampled" : "counted");
+		     options_sample(planning->options) ? "sampled" : "counted");
 }
 
 static void note_devices(const struct planning *planning)

@@ -1,205 +1,176 @@
 // SPDX-License-Identifier: GPL-2.0
-/* CPU time from /proc, in the kernel's ticks, and at a workload's end exactly. */
-#include <inttypes.h>
-#include <stdio.h>
+/* Times from /proc, at a workload's end from the kernel exactly, and those of waiting from the samples. */
 #include <stdlib.h>
 #include <sys/param.h>
-#include <unistd.h>
 
+#include "core/generic.h"
 #include "live/timers.h"
-#include "pmu/sysfs.h"
-#include "pmu/tasks.h"
 
-enum { USER, SYSTEM };
+#define OF_CPU_TIME	(BIT(TIMER_USER) | BIT(TIMER_SYSTEM))
+#define OF_EACH_CPU	(BIT(TIMER_IDLE) | BIT(TIMER_STEAL))
 
-/*
- * A process's are with those of the children that it has waited for. Its name, which may hold
- * anything, comes before.
- */
-static bool ticks_of_task(pid_t pid, pid_t tid, bool thread, u64 ticks[2])
+struct timer_state {
+	struct reading reading;
+	u64 before;
+	bool has_before;
+};
+
+static struct cpu_times times_of_tasks(const struct plan *plan)
 {
-	int id = task_in_proc(pid, tid);
-	char *line = thread ? sysfs_text("/proc/%d/task/%d/stat", id, id) :
-			      sysfs_text("/proc/%d/stat", id);
-	char *at = line ? strrchr(line, ')') : NULL;
+	struct cpu_times sum = { .is_known = true };
 
-	for (int field = 2; at && field < 14; field++)
-		at = strchr(at + 1, ' ');
-	for (int field = 0; at && field < (thread ? 2 : 4); field++)
-		ticks[field % 2] += strtoull(at, &at, 10);
-	free(line);
-	return at;
-}
+	for_each_target(target, &plan->targets) {
+		const struct task_id *task = &target->task;
 
-static bool ticks_of_targets(const struct plan *plan, u64 ticks[2])
-{
-	bool known = true;
-
-	for (int i = 0; i < plan->targets.nr; i++) {
-		const struct task_id *task = &plan->targets.list[i].task;
-
-		if (task->tid && !plan->targets.list[i].since && (plan->tids || task->pid == task->tid))
-			known &= ticks_of_task(task->pid, task->tid, plan->tids, ticks);
+		if (task->tid && !target->since && (plan->tids || task->pid == task->tid))
+			sum.is_known &= procstat_add_task(&sum, task->pid, task->tid, plan->tids);
 	}
-	return known;
+	return sum;
 }
 
-/* The first columns of /proc/stat. */
-enum { STAT_USER, STAT_NICE, STAT_SYSTEM, STAT_IDLE, STAT_IOWAIT, NR_STATS };
-
-/* Read on to the next line of a CPU, and return its number; or -1 after the last. */
-static int next_cpu(FILE *file, u64 ticks[NR_STATS])
+static struct cpu_times times_of_cpus(const struct timers *timers, const struct plan *plan)
 {
-	char line[512], *at;
+	struct cpu_times sum = { .is_known = timers->mean.is_known };
 
-	while (fgets(line, sizeof(line), file) && skip_prefix(line, "cpu")) {
-		int cpu = (int)strtol(line + 3, &at, 10);
-
-		if (!is_digit(line[3]))
-			continue;
-		for (int field = 0; field < NR_STATS; field++)
-			ticks[field] = strtoull(at, &at, 10);
-		return cpu;
-	}
-	return -1;
-}
-
-static u64 tick_ns(void)
-{
-	return NSEC_PER_SEC / sysconf(_SC_CLK_TCK);
-}
-
-/* Set each target's idle time in @ns. That of a CPU which is offline stays as it is. */
-static void read_idle(const struct plan *plan, u64 *ns)
-{
-	FILE *file = fopen("/proc/stat", "re");
-	u64 ticks[NR_STATS];
-	int at = 0, cpu;
-
-	while (file && (cpu = next_cpu(file, ticks)) >= 0)
-		for (; at < plan->targets.nr && plan->targets.list[at].id.cpu <= cpu; at++)
-			if (plan->targets.list[at].id.cpu == cpu)
-				ns[at] = (ticks[STAT_IDLE] + ticks[STAT_IOWAIT]) * tick_ns();
-	if (file)
-		fclose(file);
-}
-
-static bool ticks_of_cpus(const struct plan *plan, u64 ticks[2])
-{
-	FILE *file = fopen("/proc/stat", "re");
-	u64 own[NR_STATS];
-
-	if (!file)
-		return false;
-	for (int cpu; (cpu = next_cpu(file, own)) >= 0;) {
+	for (int cpu = 0; cpu < timers->nr_cpus; cpu++) {
 		if (!plan_has_cpu(plan, cpu))
 			continue;
-		ticks[USER] += own[STAT_USER] + own[STAT_NICE];
-		ticks[SYSTEM] += own[STAT_SYSTEM];
+		sum.user += timers->cpus[cpu].user;
+		sum.system += timers->cpus[cpu].system;
 	}
-	fclose(file);
-	return true;
+	return sum;
 }
 
-static bool cpu_times(const struct plan *plan, const struct workload *workload, u64 ns[2])
+/* As in perf, it is the workload's where there is one. A split of the time needs its own target's. */
+static struct cpu_times times_used(const struct timers *timers, const struct plan *plan,
+				   const struct workload *workload)
 {
-	u64 ticks[2] = {}, tick = tick_ns();
-	bool others = plan->pids || plan->tids;
-	bool known = others ? ticks_of_targets(plan, ticks) :
-		     workload->pid ? ticks_of_task(workload->pid, workload->pid, false, ticks) :
-		     !workload->argv && ticks_of_cpus(plan, ticks);
+	struct cpu_times own = {};
 
-	ns[USER] = known ? ticks[USER] * tick : workload->outcome.user;
-	ns[SYSTEM] = known ? ticks[SYSTEM] * tick : workload->outcome.system;
-	return known || (workload->outcome.has_usage && !others);
+	if (plan->pids || plan->tids)
+		return times_of_tasks(plan);
+	if (plan->sampling.has_waits && plan->cgroups.nr)
+		return procstat_cgroup(plan->cgroups.list[0]);
+	if (!workload->argv || (plan->sampling.has_waits && !plan->per_task))
+		return times_of_cpus(timers, plan);
+	own.is_known = workload->pid && procstat_add_task(&own, workload->pid, workload->pid, false);
+	return own.is_known ? own : (struct cpu_times){ .is_known = workload->outcome.has_usage,
+							.user = workload->outcome.user,
+							.system = workload->outcome.system };
+}
+
+static u64 time_in_state(const struct plan *plan, const struct samples *samples, enum timer timer)
+{
+	int event = samples && plan->sampling.has_waits ? plan_find_spelling(plan->sampling.plan, timer_names[timer]) : -1;
+	u64 ns = 0;
+
+	if (event < 0)
+		return 0;
+	for_each_hit(hit, samples)
+		ns += hit->event == (u32)event ? hit->period : 0;
+	return ns;
+}
+
+/* Set @ns to where the clock of a @timer stands. False if that is unknown, as for a CPU that is offline. */
+static bool read_clock(const struct timers *timers, const struct plan *plan, const struct target *target,
+		       enum timer timer, u64 *ns)
+{
+	const struct cpu_times *cpu = target->id.cpu < 0 ? &timers->mean : &timers->cpus[target->id.cpu];
+
+	if (BIT(timer) & OF_CPU_TIME) {
+		*ns = timer == TIMER_USER ? timers->used.user : timers->used.system;
+		return timers->used.is_known;
+	}
+	if (BIT(timer) & OF_EACH_CPU) {
+		*ns = timer == TIMER_IDLE ? cpu->idle : cpu->steal;
+		return cpu->is_known;
+	}
+	return procstat_pressure(timer_resource(timer),
+				 target->kind == TARGET_CGROUP ? plan->cgroups.list[target->id.cgroup] : NULL, ns);
+}
+
+static void follow_clock(struct timer_state *state, enum timer timer, bool is_known, u64 ns, u64 time)
+{
+	struct reading *reading = &state->reading;
+
+	if (is_known && state->has_before) {
+		reading->count += ns - MIN(state->before, ns);
+		/* CPU time that could not be read for a while is all there afterwards. */
+		reading->running = BIT(timer) & OF_CPU_TIME ? time : reading->running + time - reading->enabled;
+	}
+	if (is_known)
+		state->before = state->has_before ? MAX(state->before, ns) : ns;
+	state->has_before = is_known || BIT(timer) & OF_CPU_TIME;
+	reading->enabled = time;
+}
+
+static void read_timer(const struct timers *timers, const struct plan *plan, const struct workload *workload,
+		       const struct target *target, const struct counter *counter, const struct record *record)
+{
+	enum timer timer = plan->events[counter->event].encoding.config[0];
+	struct timer_state *state = &timers->states[counter->reading];
+	struct reading *reading = &state->reading;
+	u64 time = record->snapshot.time, ns = 0;
+
+	if (timer == TIMER_SWITCHES && !workload->outcome.has_usage)
+		return;
+	if (timer == TIMER_DURATION) {
+		reading->count = time;
+	} else if (timer == TIMER_SWITCHES) {
+		reading->count = workload->switches;
+	} else if (timer_is_state(timer)) {
+		reading->count += time_in_state(plan, record->samples, timer);
+	} else {
+		bool is_known = read_clock(timers, plan, target, timer, &ns);
+
+		follow_clock(state, timer, is_known, ns, time);
+		return;
+	}
+	reading->enabled = time;
+	reading->running = time;
+}
+
+void timers_read(struct timers *timers, const struct plan *plan, const struct workload *workload,
+		 struct record *record)
+{
+	if (timers->kinds & OF_EACH_CPU || (timers->kinds & OF_CPU_TIME && !plan->per_task))
+		timers->mean = procstat_cpus(timers->cpus, timers->nr_cpus);
+	if (timers->kinds & OF_CPU_TIME)
+		timers->used = times_used(timers, plan, workload);
+	for_each_target(target, &plan->targets) {
+		for_each_counter(counter, target) {
+			const struct event *event = &plan->events[counter->event];
+			struct reading *readings = record->snapshot.readings;
+			unsigned int flags = readings ? readings[counter->reading].flags : 0;
+
+			if (event->encoding.type != TYPE_TIMER || event->unsupported)
+				continue;
+			read_timer(timers, plan, workload, target, counter, record);
+			if (!readings)
+				continue;
+			readings[counter->reading] = timers->states[counter->reading].reading;
+			readings[counter->reading].flags = flags;
+		}
+	}
 }
 
 void timers_start(struct timers *timers, const struct plan *plan, const struct workload *workload)
 {
-	*timers = (struct timers){ .idle = -1 };
-	for (int i = 0; i < plan->nr_events; i++) {
-		const struct encoding *encoding = &plan->events[i].encoding;
-
-		if (encoding->type != TYPE_TIMER || plan->events[i].unsupported)
-			continue;
-		timers->any = true;
-		timers->of_cpu_time |= encoding->config[0] == TIMER_USER ||
-				       encoding->config[0] == TIMER_SYSTEM;
-		timers->idle = encoding->config[0] == TIMER_IDLE ? i : timers->idle;
-	}
-	if (timers->of_cpu_time)
-		cpu_times(plan, workload, timers->zero);
-	if (timers->idle < 0)
+	*timers = (struct timers){};
+	for (int i = 0; i < plan->nr_events; i++)
+		if (plan->events[i].encoding.type == TYPE_TIMER && !plan->events[i].unsupported)
+			timers->kinds |= BIT(plan->events[i].encoding.config[0]);
+	if (!timers->kinds)
 		return;
-	timers->idle_before = xcalloc(2 * (size_t)plan->targets.nr, sizeof(u64));
-	read_idle(plan, timers->idle_before);
+	for_each_target(target, &plan->targets)
+		timers->nr_cpus = MAX(timers->nr_cpus, target->id.cpu + 1);
+	timers->cpus = xcalloc(timers->nr_cpus, sizeof(*timers->cpus));
+	timers->states = xcalloc(plan->targets.nr_readings, sizeof(*timers->states));
+	timers_read(timers, plan, workload, &(struct record){});
 }
 
 void timers_free(struct timers *timers)
 {
-	free(timers->idle_before);
-}
-
-/* A CPU that /proc/stat leaves out is not counted meanwhile. */
-static void add_idle(struct timers *timers, const struct plan *plan, struct snapshot *snapshot)
-{
-	u64 *before = timers->idle_before, *now = before + plan->targets.nr;
-
-	memset(now, 0, plan->targets.nr * sizeof(*now));
-	read_idle(plan, now);
-	for (int i = 0; i < plan->targets.nr; i++) {
-		for_each_counter(counter, &plan->targets.list[i]) {
-			const struct encoding *encoding = &plan->events[counter->event].encoding;
-			struct reading *reading = &snapshot->readings[counter->reading];
-
-			if (encoding->type != TYPE_TIMER || encoding->config[0] != TIMER_IDLE)
-				continue;
-			if (now[i] && before[i]) {
-				reading->count += now[i] - MIN(before[i], now[i]);
-				reading->running += snapshot->time - reading->enabled;
-			}
-			reading->enabled = snapshot->time;
-		}
-		before[i] = now[i] ? MAX(before[i], now[i]) : 0;
-	}
-}
-
-/* The others are all on one target. */
-static const struct target *home_of_timers(const struct plan *plan)
-{
-	for (int i = 0; i < plan->targets.nr; i++)
-		for_each_counter(counter, &plan->targets.list[i])
-			if (plan->events[counter->event].encoding.type == TYPE_TIMER)
-				return &plan->targets.list[i];
-	return plan->targets.list;
-}
-
-void timers_read(struct timers *timers, const struct plan *plan,
-		 const struct workload *workload, struct snapshot *snapshot)
-{
-	const struct target *home = home_of_timers(plan);
-	u64 ns[2] = {};
-	bool known = timers->of_cpu_time && cpu_times(plan, workload, ns);
-
-	if (timers->idle >= 0)
-		add_idle(timers, plan, snapshot);
-	for_each_counter(counter, home) {
-		const struct encoding *encoding = &plan->events[counter->event].encoding;
-		struct reading *reading = &snapshot->readings[counter->reading];
-		int kind = encoding->config[0] == TIMER_USER ? USER : SYSTEM;
-
-		if (encoding->type != TYPE_TIMER || encoding->config[0] == TIMER_IDLE ||
-		    (encoding->config[0] == TIMER_SWITCHES && !workload->outcome.has_usage))
-			continue;
-		reading->enabled = snapshot->time;
-		if (encoding->config[0] == TIMER_DURATION)
-			reading->count = snapshot->time;
-		else if (encoding->config[0] == TIMER_SWITCHES)
-			reading->count = workload->switches;
-		else if (!known)
-			continue;
-		else if (ns[kind] > timers->zero[kind] + reading->count)
-			reading->count = ns[kind] - timers->zero[kind];
-		reading->running = snapshot->time;
-	}
+	free(timers->states);
+	free(timers->cpus);
 }

@@ -5,21 +5,21 @@
 
 #include "live/workload.h"
 #include "core/record.h"
+#include "pmu/procstat.h"
 
 struct timers {
-	bool any;		/* the run has such an event */
+	unsigned int kinds;	/* that the run has, as bits */
 	/* private */
-	bool of_cpu_time;
-	u64 zero[2];		/* user and system time when counting began */
-	int idle;		/* an event of idle_time, or -1 */
-	u64 *idle_before;	/* per target, or 0 if unknown; and then room for as many more */
+	struct timer_state *states;	/* by counter.reading */
+	struct cpu_times *cpus, mean;	/* the former by number */
+	int nr_cpus;
+	struct cpu_times used;
 };
 
 void timers_start(struct timers *timers, const struct plan *plan, const struct workload *workload);
-
 void timers_free(struct timers *timers);
-/* Put their readings into @snapshot. CPU time is that of -p or -t, the workload's, or the CPUs'. */
-void timers_read(struct timers *timers, const struct plan *plan,
-		 const struct workload *workload, struct snapshot *snapshot);
+/* Put their readings into the snapshot of @record. */
+void timers_read(struct timers *timers, const struct plan *plan, const struct workload *workload,
+		 struct record *record);
 
 #endif

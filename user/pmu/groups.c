@@ -240,14 +240,17 @@ static void make_groups(struct planner *planner, int nr_sets)
  * An event that halves its thread's counters halves the sibling's too, whichever set is counting
  * there. Siblings rotate in step, so it would be the same set that never fits. Single events do.
  */
-static int split_if_halved(struct packing *packing, int nr_sets)
+static bool is_halved(const struct packing *packing)
 {
 	bool halved = false;
 
 	for (int i = 0; i < packing->nr; i++)
 		halved |= packing->items[i].halves;
-	if (!halved || nr_sets < 2)
-		return nr_sets;
+	return halved;
+}
+
+static int split_up(struct packing *packing)
+{
 	for (int i = 0; i < packing->nr; i++)
 		packing->items[i].set = i;
 	return packing->nr;
@@ -269,9 +272,10 @@ static void plan_pmu(struct planner *planner, const char *pmu)
 	packing->ratios = xcalloc(planner->metrics.nr_shown, sizeof(*packing->ratios));
 	find_items(planner);
 	find_ratios(planner);
-	nr_sets = pack(packing);
-	if (!planner->rules.in_runs)
-		nr_sets = split_if_halved(packing, nr_sets);
+	/* Events that are counted on demand are switched one by one. */
+	nr_sets = planner->plan->explains ? split_up(packing) : pack(packing);
+	if (!planner->rules.in_runs && nr_sets > 1 && is_halved(packing))
+		nr_sets = split_up(packing);
 	for (int i = 0; i < nr_events; i++)
 		grouped += planner->roles[i] == ROLE_GROUPED;
 	/* Even a single set is tried out, if a run has to do without multiplexing. */

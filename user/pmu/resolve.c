@@ -11,6 +11,7 @@
 #include "pmu/lookup.h"
 #include "pmu/machine.h"
 #include "pmu/memory.h"
+#include "pmu/procstat.h"
 
 /* How much two CPUs share: 0 nothing, 1 a socket, 2 a die, 3 a core, 4 everything. */
 static int closeness(const struct target_id *a, const struct target_id *b)
@@ -249,11 +250,12 @@ static int add_to_pmus(struct plan *plan, const struct listed_event *listed,
 	return err;
 }
 
-/* It has one counter, whichever CPUs are counted; but each of those has its own idle time. */
+/* It has one counter, whichever CPUs are counted; but each of those has its own idle and steal time. */
 static int add_timer(struct plan *plan, const struct listed_event *listed)
 {
 	int index = plan_add_event(plan, listed->label ?: listed->text);
 	enum timer timer;
+	u64 ns;
 
 	if (index < 0 || !timer_find(listed->name.base, &timer))
 		return -1;
@@ -261,7 +263,8 @@ static int add_timer(struct plan *plan, const struct listed_event *listed)
 	event_set_unit(&plan->events[index], "ns", 1);
 	plan->events[index].encoding.type = TYPE_TIMER;
 	plan->events[index].encoding.config[0] = timer;
-	for (int target = 0; target < (timer == TIMER_IDLE ? plan->targets.nr : 1); target++)
+	plan->events[index].unsupported = timer_resource(timer) && !procstat_pressure(timer_resource(timer), NULL, &ns);
+	for (int target = 0; target < (timer == TIMER_IDLE || timer == TIMER_STEAL ? plan->targets.nr : 1); target++)
 		targets_add_counter(&plan->targets, target, index);
 	return 0;
 }

@@ -112,7 +112,7 @@ static void replace_unseen(struct plan *plan, bool whole_life)
 		bool switches = event_id_is(&event->id, "context-switches");
 
 		if (event->encoding.type == TYPE_TIMER)
-			event->unsupported = event->encoding.config[0] == TIMER_IDLE;
+			event->unsupported |= event->encoding.config[0] == TIMER_IDLE;
 		if (!(event->id.exclude & EXCLUDE_KERNEL) ||
 		    !(switches || event_id_is(&event->id, "cpu-migrations")))
 			continue;
@@ -205,19 +205,21 @@ static int add_cgroup_on(struct plan *plan, const struct target *cpu, int cgroup
 			return -1;
 		plan->targets.list[index].kind = named ? TARGET_CGROUP : TARGET_CPUS;
 		plan->targets.list[index].id.cgroup = cgroup;
-		targets_add_counter(&plan->targets, index, counter->event)->parts = !named;
+		targets_add_counter(&plan->targets, index, counter->event)->parts =
+			!named || plan->events[counter->event].encoding.type == TYPE_TIMER;
 	}
 	return 0;
 }
 
-/* @homes has each event's cgroup. What cannot count for one gets the line of none. */
+/* @homes has each event's cgroup. What cannot count for one gets the line of none, as times do that are not split. */
 static int spread(struct plan *plan, int *homes)
 {
 	struct planned planned = take_targets(plan);
 	int err = 0;
 
 	for (int i = 0; i < plan->nr_events; i++)
-		if (plan->events[i].encoding.on_device || plan->events[i].encoding.type == TYPE_TIMER)
+		if (plan->events[i].encoding.on_device ||
+		    (plan->events[i].encoding.type == TYPE_TIMER && !plan->sampling.has_waits))
 			homes[i] = cgroups_add("", &plan->cgroups);
 	for (int cgroup = 0; cgroup < plan->cgroups.nr; cgroup++)
 		for (int i = 0; !err && i < planned.nr; i++)

@@ -204,6 +204,8 @@ enum place {
 	PLACE_LEVEL1,
 	PLACE_POWER,
 	PLACE_DEEPER,
+	PLACE_STATES,
+	PLACE_PRESSURE,
 };
 
 #define SHORT(title, width, decimals)	{ title, width, decimals, 0, true }
@@ -243,6 +245,17 @@ static const struct short_forms {
 	{ "fetch_bandwidth",	PLACE_DEEPER, 1, { SHORT("FBW%", 4, 1) } },
 	{ "memory_bound",	PLACE_DEEPER, 1, { SHORT("Mem%", 4, 1) } },
 	{ "core_bound",		PLACE_DEEPER, 1, { SHORT("Core%", 5, 1) } },
+	{ "on_cpu_percent",	PLACE_STATES, 1, { SHORT("OnCPU%", 6, 1) } },
+	{ "runnable_percent",	PLACE_STATES, 1, { SHORT("RunQ%", 5, 1) } },
+	{ "io_wait_percent",	PLACE_STATES, 1, { SHORT("IO%", 5, 1) } },
+	{ "sleep_percent",	PLACE_STATES, 1, { SHORT("Sleep%", 6, 1) } },
+	{ "lock_wait_percent",	PLACE_STATES, 1, { SHORT("Lock%", 5, 1) } },
+	{ "user_percent",	PLACE_STATES, 1, { SHORT("Usr%", 5, 1) } },
+	{ "kernel_percent",	PLACE_STATES, 1, { SHORT("Sys%", 5, 1) } },
+	{ "steal_percent",	PLACE_PRESSURE, 1, { SHORT("Steal%", 6, 1), SHORT("St%", 3, 0) } },
+	{ "cpu_pressure_percent", PLACE_PRESSURE, 1, { SHORT("CPUpsi", 6, 1), SHORT("Cpsi", 4, 0) } },
+	{ "io_pressure_percent", PLACE_PRESSURE, 1, { SHORT("IOpsi", 5, 1), SHORT("Ipsi", 4, 0) } },
+	{ "memory_pressure_percent", PLACE_PRESSURE, 1, { SHORT("MemPsi", 6, 1), SHORT("Mpsi", 4, 0) } },
 	/* A task's traffic is what its line is about, and all that "(unattributed)" has. */
 	{ TRAFFIC_METRIC,	PLACE_OTHER, PRIORITY_PINNED,
 	  { SHORT("MiB/s", 7, OWN_DECIMALS), SHORT("MiB/s", 6, OWN_DECIMALS) } },

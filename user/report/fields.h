@@ -46,7 +46,7 @@ struct layout {
 	struct rows *rows;		/* NULL with a column per metric */
 	struct flat *flat;	/* NULL if there are only rows */
 	struct field_table intervals, totals;
-	struct table profile;	/* in text, it is made anew each time */
+	struct table profile;	/* of a profile in text, or of findings; it is made anew each time */
 	struct table **trees;
 	int nr_trees, nr_blocks;	/* blocks have a blank line between them */
 	bool has_trees;		/* in the totals: in the place of their table, or after their rows */
@@ -145,5 +145,7 @@ void trees_free(struct layout *layout);
 /* The findings that end the totals in text. */
 void verdict_add(struct layout *layout, const struct result *result);
 void balance_add(struct layout *layout, const struct result *result);
+/* --explain's, in the place of the totals. Returns as report_render() does. */
+int explain_render(struct layout *layout, const struct result *result);
 
 #endif

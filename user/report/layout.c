@@ -17,8 +17,8 @@ static struct layout *to_layout(struct sink *sink)
 bool layout_has_columns(const struct layout_options *options, bool text, enum request request,
 			bool by_task)
 {
-	if (options->metric_only != TOGGLE_AUTO)
-		return options->metric_only == TOGGLE_ON;
+	if (options->metric_only != TOGGLE_AUTO || options->explains)
+		return options->metric_only != TOGGLE_OFF;
 	if (by_task || options->merges_hybrid)
 		return !options->merges_hybrid;
 	return text && request != REQUEST_EVENTS && request != REQUEST_NOTHING &&
@@ -76,7 +76,6 @@ static bool may_get_phases(const struct layout *layout)
 
 static int begin_profile(struct layout *layout, const struct view *view)
 {
-	layout->view = view;
 	layout->limit = view->samples->limit ?: layout->renderer->width ? TERMINAL_LIMIT : DEFAULT_LIMIT;
 	layout->has_phases = view->phase || may_get_phases(layout);
 	init_tables(layout);
@@ -89,7 +88,10 @@ static int layout_begin(struct sink *sink, const struct view *view)
 	const struct plan *plan = view->plan;
 	bool columns = layout_has_columns(&layout->options, layout->format == FORMAT_TEXT, plan->request, view->by);
 
-	sink->wants_phases = layout_has_summary(&layout->options, plan->nr_runs);
+	sink->wants_phases = layout_has_summary(&layout->options, plan->nr_runs) && !layout->options.explains;
+	layout->view = view;
+	if (layout->options.explains && !layout->options.intervals)
+		return 0;
 	if (view->samples)
 		return begin_profile(layout, view);
 	layout->tasks = view->tasks[view->by];
@@ -368,6 +370,8 @@ static int layout_summary(struct sink *sink, const struct result *result)
 	struct layout *layout = to_layout(sink);
 	bool text = layout->format == FORMAT_TEXT;
 
+	if (layout->options.explains)
+		return explain_render(layout, result);
 	layout->has_summary |= layout_has_summary(&layout->options, result->nr_runs);
 	if (!layout->has_summary)
 		return 0;
@@ -433,7 +437,8 @@ struct sink *layout_sink(const struct layout_options *options, struct renderer *
 
 	*layout = (struct layout){
 		/* The verdict may give a socket a line. */
-		.sink = { .ops = &ops, .wants_sockets = renderer->format == FORMAT_TEXT ? WANT_IN_SUMMARY : WANT_NONE },
+		.sink = { .ops = &ops, .wants_sockets = renderer->format == FORMAT_TEXT || options->explains ?
+							WANT_IN_SUMMARY : WANT_NONE },
 		.options = *options,
 		.renderer = renderer,
 		.path = path,

@@ -14,11 +14,12 @@ struct layout_options {
 	bool timestamp;
 	bool merges_hybrid;
 	bool lists_runs;	/* --table */
+	bool explains;
 };
 
 static inline bool layout_has_summary(const struct layout_options *options, int nr_runs)
 {
-	return !options->intervals || options->summary || nr_runs > 1;
+	return !options->intervals || options->summary || options->explains || nr_runs > 1;
 }
 
 /* Whether metrics get a column each, where otherwise events get a row each. */

@@ -11,6 +11,7 @@
 #define FOOT_LINES		2
 #define ESCAPE			0x1b
 #define HISTORY			256	/* intervals */
+#define LEAST_PRESSURE		1	/* percent */
 #define MOST_MESSAGES		32
 #define MESSAGE_TIME		(5 * NSEC_PER_SEC)
 #define UNATTRIBUTED_LEGEND	"write-backs, prefetches, devices"
@@ -56,6 +57,7 @@ static const char help[] =
 	"Ret, Bad     % of pipeline slots that retired, or were lost to speculation\n"
 	"FE, BE       % of them lost in the frontend, or in the backend\n"
 	"MiB/s        memory traffic; " ESTIMATE_LEGEND "\n"
+	"Wait         % of the time stolen by the host, or in which a task lacked that\n"
 	"?            after a value: it cannot be relied on\n"
 	"(other)      all that are not listed, added up\n"
 	"(unattributed)  DRAM traffic beyond the lines: " UNATTRIBUTED_LEGEND "\n"
@@ -139,6 +141,27 @@ static void add_gauges(const struct top *top, struct table *table, struct histor
 			       table_printf(table, " W%s", ram.type ? ram.text : "").text);
 	cpus[G_METRICS] = worded(table, "IPC ", find_mval(top, "ipc", pmu), 2, "", "");
 	cpus[G_METRICS + 2] = (struct cell){ .text = pmu, .type = CELL_TEXT, .flags = CELL_SPANS };
+}
+
+/* A line of its own, while any of these is worth a look. Returns how many lines that takes. */
+static int add_pressure(const struct top *top, struct report *report)
+{
+	static const char * const kinds[][2] = {
+		{ "steal_percent", "steal" }, { "cpu_pressure_percent", "CPU pressure" },
+		{ "io_pressure_percent", "I/O pressure" }, { "memory_pressure_percent", "memory pressure" },
+	};
+	struct buf *out = report_text(report);
+	int nr = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		struct metric_value mval = find_mval(top, kinds[i][0], "");
+
+		if (mval.value >= LEAST_PRESSURE)
+			buf_printf(out, "%s%s %.0f%%%s", nr++ ? ", " : "Wait  ", kinds[i][1], mval.value,
+				   mval.doubtful ? "?" : "");
+	}
+	buf_text(out, nr ? "\n" : "");
+	return nr > 0;
 }
 
 static void init_gauges(const struct top *top, struct table *table)
@@ -349,6 +372,7 @@ static void draw(struct top *top)
 		init_gauges(top, &gauges);
 		add_gauges(top, &gauges, histories);
 		report_table(&report, &gauges);
+		below -= add_pressure(top, &report);
 	} else {
 		buf_text(report_text(&report), "Counting the first interval\n\n");
 	}

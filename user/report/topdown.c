@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Following the largest nodes down the tree. */
+#include <stdlib.h>
+
 #include "catalog/catalog.h"
+#include "catalog/vendor.h"
 #include "report/topdown.h"
+
+/* Of an event that has just been switched on: about one of the kernel's time slices. */
+#define LEAST_RUNNING	(4 * NSEC_PER_MSEC)
 
 bool is_part_of(const struct binding *part, const struct binding *node)
 {
@@ -101,4 +107,61 @@ bool tree_is_deep(const struct metrics *metrics)
 		if (metrics->shown[i]->metric->level > 2 && is_in_tree(metrics, metrics->shown[i]))
 			return true;
 	return false;
+}
+
+int path_sampled_event(const struct plan *plan, const struct path *path)
+{
+	const struct plan *events = plan->sampling.plan;
+
+	for (int depth = path->nr; events && depth--;) {
+		for (int i = 0; i < events->nr_events; i++) {
+			const struct event *event = &events->events[i];
+
+			if (!event->unsupported && groups_have(event->locates, path->nodes[depth]->metric->id) &&
+			    !strcmp(pmu_label(&event->id.pmu), pmu_label(path->nodes[depth]->pmu)))
+				return i;
+		}
+	}
+	return -1;
+}
+
+/* A plan whose metrics have been bound once cannot fail here. */
+void whole_metrics_init(struct metrics *metrics, const struct plan *plan)
+{
+	metrics_init(metrics, plan, &(struct metric_choice){ .keeps_the_rest = true, .groups = ~0U });
+}
+
+/* An event that was on only for a while stands for the rest of the run too, or else for none of it. */
+static void extend(const struct metrics *metrics, struct value *value, u64 duration)
+{
+	struct value own = *value;
+
+	if (!value_counted(value) || value->starved >= value->enabled)
+		return;
+	own.enabled -= own.starved;
+	value->count = (u128)(wide_to_double(own.count) * wide_to_double(value->enabled) / wide_to_double(own.enabled));
+	value->running = (u128)(wide_to_double(value->enabled) * value_percent_running(&own) / 100);
+	value->starved = 0;
+	value->flags &= ~VALUE_STARVED;
+	if (own.starved && (own.running < LEAST_RUNNING || count_is_thin(metrics, value, duration)))
+		value->running = 0;
+}
+
+struct metric_value *whole_compute(const struct metrics *metrics, const struct interval *interval)
+{
+	struct metric_value *mvals = xcalloc(metrics->nr, sizeof(*mvals));
+	const struct plan *plan = metrics->plan;
+	struct value *sums = xcalloc(plan->nr_events, sizeof(*sums));
+	struct scopes whole;
+
+	scopes_init(&whole, plan, AGGR_GLOBAL);
+	for (int i = 0; i < interval->nr_values; i++)
+		value_add(&sums[i % plan->nr_events], &interval->values[i]);
+	for (int i = 0; plan->explains && i < plan->nr_events; i++)
+		if (plan->events[plan_counted_as(plan, i)].encoding.on_demand)
+			extend(metrics, &sums[i], interval->duration);
+	metrics_compute(metrics, whole.list, sums, interval->duration, false, mvals);
+	scopes_free(&whole);
+	free(sums);
+	return mvals;
 }

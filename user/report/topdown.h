@@ -36,4 +36,12 @@ struct path path_find(const struct metrics *metrics, const struct metric_value *
 const struct binding *busiest_node(const struct metrics *metrics, const struct metric_value *mvals,
 				   const struct pmu *pmu);
 
+/* In sampling.plan: the event that finds the deepest node on @path which has one; or -1. */
+int path_sampled_event(const struct plan *plan, const struct path *path);
+
+/* All that a plan's counts give, whatever is shown of them. metrics_free() is due. */
+void whole_metrics_init(struct metrics *metrics, const struct plan *plan);
+/* Their values for all the scopes of @interval together. To be freed. */
+struct metric_value *whole_compute(const struct metrics *metrics, const struct interval *interval);
+
 #endif

@@ -9,13 +9,15 @@
 #include "catalog/catalog.h"
 
 #include "report/fields.h"
-#include "report/topdown.h"
+#include "report/verdict.h"
 
 /* A tenth of one CPU that issues four slots a cycle at 2 GHz. */
 #define IDLE_SLOTS_PER_SECOND	8e8
 
 /* With less of a CPU than this, its stalls are not what makes a program slow. */
 #define MOSTLY_WAITING		0.5
+/* In a shorter run, that may be only its start. */
+#define LEAST_SECONDS		0.1
 
 enum load {
 	LOAD_UNKNOWN,		/* there is no peak, or the traffic is doubtful */
@@ -50,6 +52,13 @@ struct saturation {
 
 #define CALIBRATE		"'pstat-read --calibrate'"
 
+struct writing {
+	const struct view *view;
+	struct buf *out;
+	const struct numerals *numerals;
+	bool explains;		/* the time has been spoken of, and the tree has been followed */
+};
+
 static const struct metric_value *find_mval(const struct metrics *metrics, const struct metric_value *mvals,
 					    const char *id)
 {
@@ -78,11 +87,11 @@ static struct saturation saturation_of(const struct metrics *metrics, const stru
 	return found;
 }
 
-static void put_percent(struct layout *layout, const char *before, double percent)
+static void put_percent(const struct writing *to, const char *before, double percent)
 {
-	buf_text(&layout->report.text, before);
-	buf_fixed(&layout->report.text, percent, percent < 9.95, 0, layout->numerals);
-	buf_printf(&layout->report.text, "%% of the %s peak", peak_adjective(layout->view->plan->machine.peak.basis));
+	buf_text(to->out, before);
+	buf_fixed(to->out, percent, percent < 9.95, 0, to->numerals);
+	buf_printf(to->out, "%% of the %s peak", peak_adjective(to->view->plan->machine.peak.basis));
 }
 
 static void blame_latency(struct buf *out, enum stalls stalls)
@@ -97,15 +106,15 @@ static void blame_latency(struct buf *out, enum stalls stalls)
 		buf_text(out, ", so the stalls come from latency, not from bandwidth. Try huge pages, prefetching, or memory on the local node.");
 }
 
-static void put_without_peak(struct layout *layout, double mib_per_s, enum stalls stalls)
+static void put_without_peak(const struct writing *to, double mib_per_s, enum stalls stalls)
 {
-	if (stalls < STALLS_MEMORY || isnan(mib_per_s) || layout->view->plan->machine.peak.basis)
+	if (stalls < STALLS_MEMORY || isnan(mib_per_s) || to->view->plan->machine.peak.basis)
 		return;
-	if (mib_per_s < LIGHT_ANYWHERE && !layout->view->plan->machine.cpu.midr) {
-		buf_text(&layout->report.text, " That is little traffic for any machine");
-		blame_latency(&layout->report.text, stalls);
+	if (mib_per_s < LIGHT_ANYWHERE && !to->view->plan->machine.cpu.midr) {
+		buf_text(to->out, " That is little traffic for any machine");
+		blame_latency(to->out, stalls);
 	} else {
-		buf_text(&layout->report.text, " To learn whether that is near its limit, run " CALIBRATE
+		buf_text(to->out, " To learn whether that is near its limit, run " CALIBRATE
 			 " first, or give --peak.");
 	}
 }
@@ -114,36 +123,36 @@ static void put_without_peak(struct layout *layout, double mib_per_s, enum stall
  * Add a sentence on it and on what to try, with a blank before it, if there is anything to say.
  * With @room_elsewhere, another socket's memory is lightly loaded.
  */
-static void put_saturation(struct layout *layout, struct saturation saturation, enum stalls stalls,
+static void put_saturation(const struct writing *to, struct saturation saturation, enum stalls stalls,
 			   bool room_elsewhere)
 {
-	struct buf *out = &layout->report.text;
+	struct buf *out = to->out;
 
 	if (saturation.load == LOAD_UNKNOWN) {
-		put_without_peak(layout, saturation.mib_per_s, stalls);
+		put_without_peak(to, saturation.mib_per_s, stalls);
 	} else if (saturation.load == LOAD_PAST_PEAK) {
 		buf_printf(out, " The traffic has clearly exceeded the %s peak, so that is doubtful: run "
 			   CALIBRATE " while the machine is idle.",
-			   peak_adjective(layout->view->plan->machine.peak.basis));
+			   peak_adjective(to->view->plan->machine.peak.basis));
 	} else if (saturation.load == LOAD_SATURATED) {
-		put_percent(layout, " Memory is saturated: ", saturation.percent);
+		put_percent(to, " Memory is saturated: ", saturation.percent);
 		buf_text(out, room_elsewhere ?
 			 ". Another socket has room: try 'numactl --interleave=all', or move work there." :
 			 ". More threads will not help. Try to move less data, and see who causes the traffic with --by process.");
 	} else if (!stalls) {
-		put_percent(layout, " Memory traffic is ", saturation.percent);
+		put_percent(to, " Memory traffic is ", saturation.percent);
 		buf_char(out, '.');
 	} else if (saturation.load == LOAD_LIGHT) {
-		put_percent(layout, " The traffic is only ", saturation.percent);
+		put_percent(to, " The traffic is only ", saturation.percent);
 		blame_latency(out, stalls);
 	} else {
-		put_percent(layout, " The traffic is ", saturation.percent);
+		put_percent(to, " The traffic is ", saturation.percent);
 		buf_text(out, ", so there is room on average. Try -I 100, which shows whether bursts reach the peak.");
 	}
 }
 
 struct verdict {
-	struct layout *layout;
+	const struct writing *to;
 	const struct metrics *metrics;
 	const struct metric_value *mvals;
 	double seconds;
@@ -154,23 +163,6 @@ struct verdict {
 static const struct metric_value *mval_of(const struct verdict *verdict, const struct binding *binding)
 {
 	return &verdict->mvals[binding_index(verdict->metrics, binding)];
-}
-
-/* To be freed. */
-static struct metric_value *compute_whole(const struct view *view, const struct interval *interval)
-{
-	struct metric_value *mvals = xcalloc(view->metrics.nr, sizeof(*mvals));
-	const struct plan *plan = view->plan;
-	struct value *sums = xcalloc(plan->nr_events, sizeof(*sums));
-	struct scopes whole;
-
-	scopes_init(&whole, plan, AGGR_GLOBAL);
-	for (int i = 0; i < interval->nr_values; i++)
-		value_add(&sums[i % plan->nr_events], &interval->values[i]);
-	metrics_compute(&view->metrics, whole.list, sums, interval->duration, false, mvals);
-	scopes_free(&whole);
-	free(sums);
-	return mvals;
 }
 
 static bool is_idle(const struct verdict *verdict)
@@ -190,26 +182,26 @@ static struct verdict for_pmu(struct verdict verdict, const struct pmu *pmu)
 /* Below level 2, some nodes are parts of the slots and others of the cycles. */
 static void put_value(const struct verdict *verdict, const struct binding *node)
 {
-	struct layout *layout = verdict->layout;
+	const struct writing *to = verdict->to;
 
-	buf_fixed(&layout->report.text, mval_of(verdict, node)->value, 1, 0, layout->numerals);
-	buf_printf(&layout->report.text, "%%%s%s%s)",
+	buf_fixed(to->out, mval_of(verdict, node)->value, 1, 0, to->numerals);
+	buf_printf(to->out, "%%%s%s%s)",
 		   node->metric->level <= LAST_BUILT_IN_LEVEL ? " of slots" : "",
 		   node->pmu->hybrid ? " on " : "", pmu_label(node->pmu));
 }
 
 static void put_title(const struct verdict *verdict, const struct binding *node)
 {
-	buf_text(&verdict->layout->report.text, " (");
-	buf_label(&verdict->layout->report.text, metric_title(node->metric), 0);
-	buf_text(&verdict->layout->report.text, ", ");
+	buf_text(verdict->to->out, " (");
+	buf_label(verdict->to->out, metric_title(node->metric), 0);
+	buf_text(verdict->to->out, ", ");
 	put_value(verdict, node);
 }
 
 static void put_node(const struct verdict *verdict, const struct binding *node)
 {
 	const struct metric *metric = node->metric;
-	struct buf *out = &verdict->layout->report.text;
+	struct buf *out = verdict->to->out;
 
 	buf_label(out, metric->cause ?: metric_title(metric), 0);
 	if (metric->cause) {
@@ -228,15 +220,15 @@ static void put_bandwidth(const struct verdict *verdict)
 {
 	const struct binding *binding = metrics_find(verdict->metrics, "mib_per_s");
 	const struct metric_value *rate = binding ? mval_of(verdict, binding) : NULL;
-	struct layout *layout = verdict->layout;
+	const struct writing *to = verdict->to;
 
 	if (!rate || isnan(rate->value) || rate->doubtful) {
-		buf_text(&layout->report.text, ", and its bandwidth is not known");
+		buf_text(to->out, ", and its bandwidth is not known");
 		return;
 	}
-	buf_text(&layout->report.text, ", at ");
-	buf_fixed(&layout->report.text, rate->value, 1, 0, layout->numerals);
-	buf_text(&layout->report.text, verdict->metrics->plan->follows ? " MiB/s on the whole machine" : " MiB/s");
+	buf_text(to->out, ", at ");
+	buf_fixed(to->out, rate->value, 1, 0, to->numerals);
+	buf_text(to->out, verdict->metrics->plan->follows ? " MiB/s on the whole machine" : " MiB/s");
 }
 
 /* Whether the traffic says something of the bottleneck at the end of @path. */
@@ -257,7 +249,7 @@ static void name_cause(const struct verdict *verdict)
 	struct path path = path_find(metrics, verdict->mvals, verdict->useful->context);
 	const struct binding *top = path.nr ? path.nodes[0] : verdict->useful;
 	const struct binding *part = largest_part(metrics, verdict->mvals, top);
-	struct buf *out = &verdict->layout->report.text;
+	struct buf *out = verdict->to->out;
 
 	if (isnan(mval_of(verdict, top)->value)) {
 		buf_text(out, "No verdict: some of topdown's events were not counted");
@@ -281,9 +273,9 @@ static void name_cause(const struct verdict *verdict)
 	buf_text(out, mostly_waits(verdict) ? "While it runs, the bottleneck is " :
 					      "The main bottleneck is ");
 	put_node(verdict, path.nodes[path.nr - 1]);
-	if (leads_to_memory(&path) && (!metrics->plan->follows || machine_legend(verdict->layout->view)))
+	if (leads_to_memory(&path) && (!metrics->plan->follows || machine_legend(verdict->to->view)))
 		put_bandwidth(verdict);
-	if (!part && metrics_may_have_level2(metrics, top))
+	if (!part && !verdict->to->explains && metrics_may_have_level2(metrics, top))
 		buf_text(out, "; --td-level 2 narrows it down, on CPUs that have level 2");
 }
 
@@ -308,7 +300,7 @@ static enum stalls stalls_of(const struct verdict *verdict)
 	if (strcmp(path.nodes[1]->metric->id, "memory_bound") != 0)
 		return STALLS_ELSEWHERE;
 	if (metrics_depth(verdict->metrics) <= LAST_BUILT_IN_LEVEL)
-		return STALLS_MEMORY;
+		return verdict->to->explains ? STALLS_CACHES : STALLS_MEMORY;
 	return path.nr > 2 && leads_to_memory(&path) ? STALLS_DRAM : STALLS_CACHES;
 }
 
@@ -326,25 +318,30 @@ static bool differs(const struct verdict *part, const struct verdict *whole)
 	return blames != blamed;
 }
 
+static void put_waiting(const struct verdict *verdict)
+{
+	buf_text(verdict->to->out, "It mostly waits: it was on a CPU for ");
+	buf_fixed(verdict->to->out, 100 * verdict->on_cpu, 1, 0, verdict->to->numerals);
+	buf_text(verdict->to->out, "% of the time.");
+}
+
 static void put_sentence(const struct verdict *verdict)
 {
-	struct layout *layout = verdict->layout;
+	const struct writing *to = verdict->to;
 
-	buf_char(&layout->report.text, ' ');
+	buf_char(to->out, ' ');
 	if (mostly_waits(verdict)) {
-		buf_text(&layout->report.text, "It mostly waits: it was on a CPU for ");
-		buf_fixed(&layout->report.text, 100 * verdict->on_cpu, 1, 0, layout->numerals);
-		buf_text(&layout->report.text, "% of the time.");
+		put_waiting(verdict);
 		if (is_idle(verdict))
 			return;
-		buf_char(&layout->report.text, ' ');
+		buf_char(to->out, ' ');
 	}
 	if (is_idle(verdict))
-		buf_printf(&layout->report.text, "No verdict: %s nearly idle",
-			   layout->view->plan->follows ? "what was counted was" : "the CPUs were");
+		buf_printf(to->out, "No verdict: %s nearly idle",
+			   to->view->plan->follows ? "what was counted was" : "the CPUs were");
 	else
 		name_cause(verdict);
-	buf_char(&layout->report.text, '.');
+	buf_char(to->out, '.');
 }
 
 /* A line for the busiest PMU and for memory, and one for each PMU that has another bottleneck. */
@@ -352,7 +349,7 @@ static void put_lines(const struct verdict *verdict, const char *label,
 		      struct saturation saturation, bool room_elsewhere)
 {
 	const struct metrics *metrics = verdict->metrics;
-	struct buf *out = &verdict->layout->report.text;
+	struct buf *out = verdict->to->out;
 	size_t start = out->len, text;
 
 	if (*label)
@@ -365,7 +362,7 @@ static void put_lines(const struct verdict *verdict, const char *label,
 		start = out->len;
 		text = start;
 	}
-	put_saturation(verdict->layout, saturation, stalls_of(verdict), room_elsewhere);
+	put_saturation(verdict->to, saturation, stalls_of(verdict), room_elsewhere);
 	if (out->len == text)
 		out->len = start;
 	else
@@ -385,7 +382,7 @@ static void put_lines(const struct verdict *verdict, const char *label,
 
 static struct verdict for_socket(struct verdict verdict, const struct result *result, int socket)
 {
-	verdict.metrics = &verdict.layout->view->sockets->metrics;
+	verdict.metrics = &verdict.to->view->sockets->metrics;
 	verdict.mvals = result_mvals(result->sockets, socket);
 	return for_pmu(verdict, NULL);
 }
@@ -394,7 +391,7 @@ static struct verdict for_socket(struct verdict verdict, const struct result *re
 static bool sockets_differ(const struct verdict *whole, const struct result *result,
 			   unsigned int *loads)
 {
-	const struct scopes *sockets = &whole->layout->view->sockets->scopes;
+	const struct scopes *sockets = &whole->to->view->sockets->scopes;
 	bool any = false;
 
 	for (int i = 0; result->sockets && sockets->aggr == AGGR_SOCKET && i < sockets->nr; i++) {
@@ -409,7 +406,7 @@ static bool sockets_differ(const struct verdict *whole, const struct result *res
 
 static void put_whole_and_sockets(const struct verdict *whole, const struct result *result)
 {
-	const struct scopes *sockets = &whole->layout->view->sockets->scopes;
+	const struct scopes *sockets = &whole->to->view->sockets->scopes;
 	unsigned int loads = 0;
 
 	if (!sockets_differ(whole, result, &loads)) {
@@ -445,24 +442,54 @@ static double time_on_cpus(const struct view *view, const struct interval *inter
 	return ns > 0 ? ns : NAN;
 }
 
+/* Without topdown, only a run of the default events gets a sentence. */
+static bool may_only_wait(const struct verdict *verdict)
+{
+	const struct plan *plan = verdict->metrics->plan;
+
+	return !verdict->useful && mostly_waits(verdict) && plan->request == REQUEST_DEFAULT && !plan->from_perf_stat &&
+	       verdict->seconds >= LEAST_SECONDS;
+}
+
+struct finding verdict_find(const struct view *view, const struct result *result, const struct numerals *numerals,
+			    struct path *path)
+{
+	struct finding finding = NO_FINDING;
+	struct writing to = { view, &finding.text, numerals, path };
+	struct metric_value *mvals = whole_compute(&view->metrics, result->interval);
+	struct verdict whole = for_pmu((struct verdict){
+		.to = &to,
+		.metrics = &view->metrics,
+		.mvals = mvals,
+		.seconds = (double)result->interval->duration / NSEC_PER_SEC,
+		.on_cpu = path ? NAN : time_on_cpus(view, result->interval) / (double)result->interval->duration,
+	}, NULL);
+	struct path own;
+	const struct binding *culprit = culprit_of(&whole, path ?: &own);
+
+	if (may_only_wait(&whole)) {
+		buf_char(to.out, ' ');
+		put_waiting(&whole);
+		buf_text(to.out, " --explain says for what.\n");
+	}
+	put_whole_and_sockets(&whole, result);
+	if (culprit) {
+		finding.id = culprit->metric->id;
+		finding.pmu = culprit->pmu->hybrid ? culprit->pmu->name : NULL;
+		finding.percent = mval_of(&whole, culprit)->value;
+	}
+	free(mvals);
+	return finding;
+}
+
 void verdict_add(struct layout *layout, const struct result *result)
 {
-	struct verdict whole = {
-		.layout = layout,
-		.metrics = &layout->view->metrics,
-		.seconds = (double)result->interval->duration / NSEC_PER_SEC,
-		.on_cpu = time_on_cpus(layout->view, result->interval) /
-			  (double)result->interval->duration,
-	};
-	struct metric_value *mvals;
+	struct finding finding;
 
 	/* Cgroups may overlap, and tasks have each their own bottleneck. */
 	if (layout->view->plan->cgroups.nr > 1 || layout->tasks)
 		return;
-	report_finding(&layout->report, "topdown");
-	mvals = compute_whole(layout->view, result->interval);
-	whole.mvals = mvals;
-	whole = for_pmu(whole, NULL);
-	put_whole_and_sockets(&whole, result);
-	free(mvals);
+	finding = verdict_find(layout->view, result, layout->numerals, NULL);
+	finding_report(&layout->report, &finding);
+	finding_free(&finding);
 }

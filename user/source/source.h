@@ -38,6 +38,8 @@ struct source_ops {
 	int (*refresh)(struct source *source);
 	/* With sampling.awaits_focus: sample @task, or with TASK_NONE the machine, or with NULL nothing. */
 	void (*focus)(struct source *source, const struct task_id *task);
+	/* With plan.explains: have just those events on that are on demand and have their flags set here. */
+	int (*select)(struct source *source, const bool *counted, const bool *sampled);
 	void (*close)(struct source *source);
 };
 

@@ -11,6 +11,8 @@
 
 #define MAX_OPS		32	/* in one expression */
 #define MAX_OPERANDS	8
+#define RECORD_ALIGNMENT	16
+#define LARGEST_FRAME	(UINT64_C(1) << 20)
 #define CFA		NR_REGISTERS
 
 #ifdef __aarch64__
@@ -43,6 +45,13 @@ void unwind_begin(struct unwinding *unwinding, const u64 *sampled, const void *s
 	for (int i = 0; i < NR_REGISTERS; i++)
 		unwinding->registers[(int)DWARF_NUMBER(i)] = sampled[i];
 	unwinding->base = unwinding->registers[REGISTER_SP];
+}
+
+void unwind_begin_at(struct unwinding *unwinding, u64 pc, u64 sp, const void *stack, size_t size)
+{
+	*unwinding = (struct unwinding){ .interrupted = true, .base = sp, .stack = stack, .size = size };
+	unwinding->registers[REGISTER_SP] = sp;
+	unwinding->registers[REGISTER_PC] = pc;
 }
 
 static void cfi_read(struct cfi *cfi, const struct binary *binary)
@@ -163,6 +172,22 @@ static bool load(const struct unwinding *unwinding, u64 address, u64 *value)
 		return false;
 	memcpy(value, unwinding->stack + at, sizeof(*value));
 	return true;
+}
+
+/* What a call has left behind lies below its caller's frame, so a record leads upwards. */
+void unwind_find_frame_record(struct unwinding *unwinding, bool (*is_code)(u64 address, const void *arg),
+			      const void *arg)
+{
+	u64 next, address;
+
+	for (u64 at = unwinding->registers[REGISTER_SP];
+	     load(unwinding, at, &next) && load(unwinding, at + sizeof(u64), &address); at += sizeof(u64)) {
+		if (!(at % RECORD_ALIGNMENT) && next > at && next - at < LARGEST_FRAME &&
+		    is_code(address & ADDRESS_MASK, arg)) {
+			unwinding->registers[REGISTER_FP] = at;
+			return;
+		}
+	}
 }
 
 /* Those that compilers, linkers and signal frames use. */

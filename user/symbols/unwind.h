@@ -39,6 +39,12 @@ struct unwinding {
 /* @sampled are the SAMPLED_REGISTERS, and @stack is a copy of what their SP points to. */
 void unwind_begin(struct unwinding *unwinding, const u64 *sampled, const void *stack, size_t size);
 
+/* The same for a thread of which only these two are known. Its other registers are zero. */
+void unwind_begin_at(struct unwinding *unwinding, u64 pc, u64 sp, const void *stack, size_t size);
+/* Set the frame pointer to the first words above SP that look like a frame record, if any do. */
+void unwind_find_frame_record(struct unwinding *unwinding, bool (*is_code)(u64 address, const void *arg),
+			      const void *arg);
+
 /* A binary's call frame information. Starts as all zero. */
 struct cfi {
 	bool is_read;

@@ -25,7 +25,7 @@ static const char * const metric_flag_words[] = {
 	"good", "whole_cores", "smt_only", "vendors", "of_peak", NULL
 };
 
-static const char * const group_words[] = { "rates", "peak", "power", "busy", NULL };
+static const char * const group_words[] = { "rates", "peak", "power", "busy", "pressure", "states", NULL };
 
 #define PLAN(member)	FIELD_OF(struct plan, member)
 #define PMU(member)	FIELD_OF(struct pmu, member)
@@ -53,6 +53,7 @@ static const struct field plan_fields[] = {
 	{ "only_level1", FIELD_BOOL, PLAN(machine.only_level1) },
 	{ "extras", FIELD_BITS, PLAN(groups), .words = group_words },
 	{ "timed", FIELD_BOOL, PLAN(timed) },
+	{ "explains", FIELD_BOOL, PLAN(explains) },
 	{}
 };
 
@@ -74,6 +75,7 @@ static const struct field event_fields[] = {
 	{ "head", FIELD_INT, EVENT(head), .needed = true },
 	{ "twin", FIELD_INT, EVENT(twin), .needed = true, .min = -1 },
 	{ "gauge", FIELD_BOOL, EVENT(gauge) },
+	{ "on_demand", FIELD_BOOL, EVENT(encoding.on_demand) },
 	{ "pass", FIELD_INT, EVENT(pass), .max = MAX_EVENTS },
 	{}
 };
@@ -82,6 +84,7 @@ static const struct field sampling_fields[] = {
 	{ "by", FIELD_WORD, PLAN(sampling.key), .needed = true, .words = sort_key_words, .fallback = SORT_FUNCTION },
 	{ "call_graph", FIELD_WORD, PLAN(sampling.call_graph), .words = call_graph_words },
 	{ "frequency", FIELD_INT, PLAN(sampling.frequency), .needed = true, .min = 1 },
+	{ "waits", FIELD_BOOL, PLAN(sampling.has_waits) },
 	{}
 };
 
@@ -89,6 +92,7 @@ static const struct field sampled_fields[] = {
 	{ "precision", FIELD_WORD, EVENT(precision), .needed = true, .words = precision_words, .fallback = PRECISION_SKID },
 	{ "period", FIELD_INT, EVENT(encoding.period) },
 	{ "last_level", FIELD_BOOL, EVENT(encoding.last_level) },
+	{ "locates", FIELD_STRING, EVENT(locates) },
 	{}
 };
 

@@ -205,6 +205,35 @@ static noinline void divide_hybrid_time(struct direct *direct, const struct targ
 	}
 }
 
+/* The first event that is always counted in the same places as @event, or NULL. */
+static const struct counter *steady_beside(const struct plan *plan, const struct target *target,
+					   const struct event *event)
+{
+	for_each_counter(counter, target) {
+		const struct event *other = &plan->events[counter->event];
+
+		if (!other->unsupported && !other->encoding.on_demand && other->encoding.type != TYPE_TIMER &&
+		    !other->encoding.on_device && other->encoding.core == event->encoding.core)
+			return counter;
+	}
+	return NULL;
+}
+
+/* While an event is off, it is as if it had no counter. So its count is scaled, or marked, as any other is. */
+static noinline void enable_throughout(const struct evlist *evlist)
+{
+	for_each_target(target, &evlist->plan->targets) {
+		for_each_counter(counter, target) {
+			const struct event *event = &evlist->plan->events[counter->event];
+			const struct counter *steady = event->encoding.on_demand ?
+						       steady_beside(evlist->plan, target, event) : NULL;
+
+			if (steady)
+				evlist->readings[counter->reading].enabled = evlist->readings[steady->reading].enabled;
+		}
+	}
+}
+
 /*
  * A merged group may have lost its counters for good, and not to multiplexing. Scaling would then
  * take the start of the interval for all of it.
@@ -261,6 +290,8 @@ static int check_readings(struct direct *direct, const struct read_times *times)
 	for (int i = 0; direct->before && i < plan->targets.nr; i++)
 		if (plan->targets.list[i].kind == TARGET_TASK)
 			divide_hybrid_time(direct, &plan->targets.list[i]);
+	if (plan->explains)
+		enable_throughout(evlist);
 	if (close_stopped(evlist, direct->last_read ? times->since - direct->last_read : 0) ||
 	    renew_nearly_full(evlist))
 		return -1;
@@ -497,6 +528,22 @@ static int direct_refresh(struct source *source)
 	return err;
 }
 
+static int direct_select(struct source *source, const bool *counted, const bool *sampled)
+{
+	(void)sampled;
+	for_each_group(&to_direct(source)->evlist) {
+		const struct event *leader = group->members->event;
+
+		if (!leader->encoding.on_demand || group->is_off != counted[leader - source->plan->events])
+			continue;
+		group->is_off = !group->is_off;
+		group->at_exec = false;
+		if (group->is_off ? group_stop(group) : group_start(group))
+			return -1;
+	}
+	return 0;
+}
+
 static void direct_close(struct source *source)
 {
 	struct direct *direct = to_direct(source);
@@ -519,6 +566,7 @@ static const struct source_ops direct_ops = {
 	.read_now = direct_read_now,
 	.stop = direct_stop,
 	.refresh = direct_refresh,
+	.select = direct_select,
 	.close = direct_close,
 };
 

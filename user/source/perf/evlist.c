@@ -106,6 +106,7 @@ static int add_group(struct evlist *evlist, const struct open_args *args,
 		.cpu = of_task ? -1 : target->id.cpu,
 		.pid = of_task ? target->task.tid : -1,
 		.inherit = of_task && !plan->no_inherit,
+		.is_off = plan->events[leader].encoding.on_demand,
 	};
 	if (target->kind == TARGET_CGROUP)
 		group->pid = evlist->cgroup_fds[target->id.cgroup];
@@ -263,7 +264,7 @@ static void merge(struct evlist *evlist, struct group *parts, int nr)
 	};
 
 	for (const struct group *part = parts; part < parts + nr; part++) {
-		if (!part->open || part->members->event->encoding.pinned ||
+		if (!part->open || part->members->event->encoding.pinned || part->is_off ||
 		    merged.nr + part->nr > MAX_MERGED)
 			return;
 		for_each_member(part)

@@ -24,7 +24,7 @@ static int open_attr(const struct group *group, const struct member *member,
 	attr->disabled = leads && !group->at_once;
 	attr->pinned = leads && (group->pinned || (member->event && member->event->encoding.pinned));
 	attr->inherit = group->inherit;
-	attr->enable_on_exec = leads && group->at_exec;
+	attr->enable_on_exec = leads && group->at_exec && !group->is_off;
 	attr->use_clockid = group->monotonic;
 	attr->clockid = group->monotonic ? CLOCK_MONOTONIC : 0;
 	return attr_open(attr, group->pid, group->cpu, leads ? -1 : group->members->fd,
@@ -137,13 +137,13 @@ int group_open(struct group *group)
 
 void group_reopen(struct group *group)
 {
-	if (!group_open(group) && group_enable(group))
+	if (!group_open(group) && !group->is_off && group_enable(group))
 		group_close(group);
 }
 
 int group_start(struct group *group)
 {
-	if (group->open && !group->at_exec && group_enable(group))
+	if (group->open && !group->at_exec && !group->is_off && group_enable(group))
 		return fail("cannot start a counter: %s", strerror(errno));
 	return 0;
 }
@@ -259,7 +259,7 @@ int group_check(struct group *group)
 	enabled = group->members->enabled;
 	if (group_read(group))
 		return -1;
-	if (group->members->enabled == enabled)
+	if (group->members->enabled == enabled && !group->is_off)
 		group_close(group);
 	return 0;
 }

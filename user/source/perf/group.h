@@ -24,6 +24,7 @@ struct group {
 	bool whole;			/* it is read at once, even if its events were not grouped */
 	bool pinned;			/* even if its leader's event is not */
 	bool monotonic;			/* its records are timed by that clock */
+	bool is_off;			/* it is counted on demand, and there is none */
 	bool open;
 	bool faulty;			/* counts were lost; for the caller to clear */
 

@@ -46,12 +46,14 @@ void collector_init(struct collector *collector, struct stacks *stacks, const st
 		.stop_fd = -1,
 	};
 	samplers_init(&collector->samplers, plan);
+	waits_init(&collector->waits, plan, stacks, &collector->processes);
 }
 
 void collector_free(struct collector *collector)
 {
 	collector_stop(collector);
 	samplers_close(&collector->samplers);
+	waits_free(&collector->waits);
 	processes_free(&collector->processes);
 	samples_free(&collector->samples);
 	free(collector->merge.heap);
@@ -82,6 +84,8 @@ static void take_sample(struct collector *collector, const struct perf_event_hea
 		return;
 	node = stacks_add(collector->stacks, &collector->processes, sampling, &sample);
 	samples_add_hit(&collector->samples, &(struct hit){ node, event, 1, sample.period });
+	if (sampling->plan->events[event].id.traits & EVENT_CLOCK)
+		collector->waits.sampled += sample.period;
 }
 
 static bool is_side_band(const struct collector *collector, const struct cpu_ring *ring)
@@ -112,6 +116,8 @@ static void take_record(struct collector *collector, struct cpu_ring *ring,
 	default:
 		collector->saw_tasks = true;
 		processes_take(&collector->processes, record, wall_at_zero + ring->ring.time);
+		if (record->type == PERF_RECORD_FORK && collector->samplers.plan->sampling.has_waits)
+			threads_take_fork(&collector->waits.threads, (const void *)record, ring->ring.time);
 	}
 }
 
@@ -151,20 +157,30 @@ void collector_drain(struct collector *collector)
 	processes_reap(&collector->processes);
 }
 
+/* It is rounded up, so that polling is then due. */
+static int timeout_for(const struct waits *waits, int ms)
+{
+	u64 now = waits->due ? clock_ns(CLOCK_MONOTONIC) : 0;
+
+	return waits->due ? (int)MIN((u64)ms, howmany(waits->due - MIN(now, waits->due), NSEC_PER_MSEC)) : ms;
+}
+
 static void *collect(void *arg)
 {
 	struct collector *collector = arg;
-	int nr = collector->samplers.nr_rings, wait = LEAST_WAIT_MS;
+	int nr = collector->samplers.nr_rings, wait = LEAST_WAIT_MS, timeout = wait;
 	struct pollfd *fds = xcalloc(nr + 1, sizeof(*fds));
 
 	for (int i = 0; i <= nr; i++)
 		fds[i] = (struct pollfd){ i < nr ? collector->samplers.rings[i].fd : collector->stop_fd,
 					  POLLIN, 0 };
-	while (poll(fds, nr + 1, wait) < 0 || !fds[nr].revents) {
+	while (poll(fds, nr + 1, timeout) < 0 || !fds[nr].revents) {
 		pthread_mutex_lock(&collector->stacks->lock);
 		collector->saw_tasks = false;
 		collector_drain(collector);
 		wait = collector->saw_tasks ? LEAST_WAIT_MS : MIN(2 * wait, MOST_WAIT_MS);
+		waits_poll(&collector->waits, &collector->samples, false);
+		timeout = timeout_for(&collector->waits, wait);
 		if (collector->stacks->has_news)
 			eventfd_write(collector->stacks->news_fd, 1);
 		pthread_mutex_unlock(&collector->stacks->lock);

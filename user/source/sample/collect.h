@@ -7,6 +7,7 @@
 #define PSTAT_SOURCE_SAMPLE_COLLECT_H
 
 #include "source/sample/events.h"
+#include "source/sample/waits.h"
 
 /* Whose samples are kept. All zero: everyone's. */
 struct filter {
@@ -21,6 +22,7 @@ struct collector {
 	struct samplers samplers;
 	struct processes processes;
 	struct stacks *stacks;
+	struct waits waits;	/* with sampling.has_waits */
 	struct filter filter;
 	struct samples samples;	/* their stacks are nodes */
 	/* private */

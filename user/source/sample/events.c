@@ -90,6 +90,7 @@ struct subject {
 	int pid;		/* a thread, a cgroup's descriptor, or -1 */
 	unsigned long flags;
 	bool at_exec, samples_at_exec;
+	const struct event *only;	/* or NULL, for all that are usual and the side band */
 };
 
 static int open_for(const struct samplers *samplers, struct perf_event_attr *attr,
@@ -150,6 +151,11 @@ static int keep(struct samplers *samplers, int fd, int event, const struct cpu_r
 	return 0;
 }
 
+static bool is_usual(const struct event *event)
+{
+	return !event->unsupported && !event->encoding.on_demand && event->encoding.type != TYPE_TIMER;
+}
+
 /* A task may have run, and mapped its code, outside the cgroup. */
 static int open_all(struct samplers *samplers, const struct subject *subject, struct reason *why)
 {
@@ -158,15 +164,15 @@ static int open_all(struct samplers *samplers, const struct subject *subject, st
 
 	for_each_target(target, &plan->targets) {
 		const struct cpu_ring *rings = &samplers->rings[(target - plan->targets.list) * RINGS_PER_CPU];
-		int err = keep(samplers, open_side_band(samplers, mapper, rings->cpu), SIDE_BAND,
-			       &rings[RING_SIDE_BAND]);
+		int err = subject->only ? 0 : keep(samplers, open_side_band(samplers, mapper, rings->cpu),
+						   SIDE_BAND, &rings[RING_SIDE_BAND]);
 
 		if (err)
 			return group_explain(err, plan->events, why);
 		for_each_counter(counter, target) {
 			const struct event *event = &plan->events[counter->event];
 
-			if (!event->unsupported)
+			if (subject->only ? event == subject->only : is_usual(event))
 				err = keep(samplers, open_sampled(samplers, event, subject, rings->cpu),
 					   counter->event, rings);
 			if (err)
@@ -201,7 +207,7 @@ int samplers_try(const struct samplers *samplers, struct plan *plan, struct reas
 		for_each_target(target, &plan->targets)
 			first = first ?: target_counter(target, i) ? target : NULL;
 		plan->events[i].unsupported |= !first;
-		if (!plan->events[i].unsupported)
+		if (!plan->events[i].unsupported && plan->events[i].encoding.type != TYPE_TIMER)
 			err = try_event(samplers, &plan->events[i], first->id.cpu, why);
 	}
 	return err;
@@ -257,21 +263,30 @@ static int make_rings(struct samplers *samplers, struct reason *why)
 	return err ? group_explain(err, sampled(samplers)->events, why) : 0;
 }
 
-static int open_subjects(struct samplers *samplers, struct reason *why)
+static int open_on_cpus(struct samplers *samplers, const struct event *only, struct reason *why)
 {
 	const struct plan *plan = samplers->plan;
-	int err = 0, cgroup;
+	int err, cgroup;
 
-	for_each_target(target, &plan->targets)
-		if (!err && plan->per_task && target->task.tid)
-			err = open_all(samplers, &(struct subject){ .pid = target->task.tid }, why);
-	if (plan->per_task || !plan->cgroups.nr)
-		return plan->per_task ? err : open_all(samplers, &(struct subject){ .pid = -1 }, why);
+	if (!plan->cgroups.nr)
+		return open_all(samplers, &(struct subject){ .pid = -1, .only = only }, why);
 	cgroup = cgroup_open(plan->cgroups.list[0]);
 	if (cgroup < 0)
 		return refuse(why, -EIO, "cannot open the cgroup %s: %s", plan->cgroups.list[0], strerror(-cgroup));
-	err = open_all(samplers, &(struct subject){ .pid = cgroup, .flags = PERF_FLAG_PID_CGROUP }, why);
+	err = open_all(samplers, &(struct subject){ .pid = cgroup, .flags = PERF_FLAG_PID_CGROUP, .only = only }, why);
 	close(cgroup);
+	return err;
+}
+
+static int open_subjects(struct samplers *samplers, struct reason *why)
+{
+	int err = 0;
+
+	if (!samplers->plan->per_task)
+		return open_on_cpus(samplers, NULL, why);
+	for_each_target(target, &samplers->plan->targets)
+		if (!err && target->task.tid)
+			err = open_all(samplers, &(struct subject){ .pid = target->task.tid }, why);
 	return err;
 }
 
@@ -311,10 +326,32 @@ void samplers_close(struct samplers *samplers)
 	samplers->rings = NULL;
 }
 
+/*
+ * Each fork would copy it if it were open all along. A thread for which it does not open, such as
+ * one that has gained privileges, only goes without.
+ */
+void samplers_select(struct samplers *samplers, int event, bool on, const struct threads *threads)
+{
+	const struct event *only = &sampled(samplers)->events[event];
+	bool opens = on;
+	struct reason why;
+
+	for_each_sampler(samplers)
+		opens &= sampler->event != event;
+	for (size_t i = 0; opens && samplers->plan->per_task && i < threads->nr; i++)
+		open_all(samplers, &(struct subject){ .pid = threads->list[i]->tid, .only = only }, &why);
+	if (opens && !samplers->plan->per_task)
+		open_on_cpus(samplers, only, &why);
+	for_each_sampler(samplers)
+		if (sampler->event == event)
+			ioctl(sampler->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
 void samplers_switch(const struct samplers *samplers, int ring, bool on)
 {
 	for_each_sampler(samplers)
-		if ((sampler->event == SIDE_BAND) == (ring == RING_SIDE_BAND))
+		if (sampler->event == SIDE_BAND ? ring == RING_SIDE_BAND :
+		    ring == RING_SAMPLES && (!on || is_usual(&sampled(samplers)->events[sampler->event])))
 			ioctl(sampler->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 

@@ -5,7 +5,7 @@
 
 #include "core/plan.h"
 #include "source/perf/ring.h"
-#include "source/sample/stacks.h"
+#include "source/sample/threads.h"
 
 /* In words of a record: where a sample has its time, and what follows the time in any other. */
 #define SAMPLE_TIME_AT		4
@@ -48,6 +48,9 @@ int samplers_open(struct samplers *samplers, struct reason *why);
 void samplers_close(struct samplers *samplers);
 /* For the workload. With @at_exec, sampling begins when it runs its program. */
 int samplers_attach(struct samplers *samplers, int pid, bool at_exec, struct reason *why);
+
+/* Switch an @event that is sampled on demand on or off. It is opened for the @threads if the plan follows tasks. */
+void samplers_select(struct samplers *samplers, int event, bool on, const struct threads *threads);
 
 /* Switch the events of one ring on or off. */
 void samplers_switch(const struct samplers *samplers, int ring, bool on);

@@ -3,6 +3,7 @@
 #include <search.h>
 #include <stdlib.h>
 
+#include "core/samples.h"
 #include "source/sample/objects.h"
 
 /* So many stay open without a user, since a build runs the same programs again and again. */
@@ -27,6 +28,7 @@ static struct object *add(struct objects *objects, const struct object *key)
 
 	object->name = xstrdup(key->name);
 	object->last_use = ++objects->clock;
+	pthread_mutex_init(&object->symtab_lock, NULL);
 	object_list_add(&objects->all, object);
 	if (object->binary || object->perf_map)
 		object_list_add(&objects->open, object);
@@ -58,7 +60,7 @@ struct object *objects_label(struct objects *objects, const char *name)
 
 struct object *objects_kernel(struct objects *objects)
 {
-	struct object key = { .name = "[kernel.kallsyms]", .kind = OBJECT_KERNEL };
+	struct object key = { .name = KERNEL_OBJECT, .kind = OBJECT_KERNEL };
 
 	return find(objects, &key) ?: add(objects, &key);
 }
@@ -93,6 +95,17 @@ struct object *objects_new_jit(struct objects *objects, int pid, int in_proc)
 
 	perf_map_open(map, pid, in_proc);
 	return add(objects, &(struct object){ .name = "[JIT]", .kind = OBJECT_JIT, .is_replaced = true, .perf_map = map });
+}
+
+const struct symtab *object_symtab(struct object *object)
+{
+	pthread_mutex_lock(&object->symtab_lock);
+	if (!object->has_symtab) {
+		symtab_read_binary(&object->symtab, object->binary);
+		__atomic_store_n(&object->has_symtab, true, __ATOMIC_RELEASE);
+	}
+	pthread_mutex_unlock(&object->symtab_lock);
+	return &object->symtab;
 }
 
 /* Those with users first, and then the most recent. */

@@ -3,6 +3,8 @@
 #ifndef PSTAT_SOURCE_SAMPLE_OBJECTS_H
 #define PSTAT_SOURCE_SAMPLE_OBJECTS_H
 
+#include <pthread.h>
+
 #include "symbols/lines.h"
 #include "symbols/symtab.h"
 #include "symbols/unwind.h"
@@ -30,6 +32,7 @@ struct object {
 	struct perf_map *perf_map;
 
 	/* The resolver's. Any may read @symtab of a binary once it sees @has_symtab. */
+	pthread_mutex_t symtab_lock;
 	bool has_symtab, has_lines;
 	struct symtab symtab;
 	struct lines *lines;
@@ -55,6 +58,9 @@ struct object *objects_kernel(struct objects *objects);
 /* A @mapping whose path is "[vdso]" is that. */
 struct object *objects_binary(struct objects *objects, const struct mapping *mapping);
 struct object *objects_new_jit(struct objects *objects, int pid, int in_proc);
+
+/* Of a binary. The first thread that asks reads it. */
+const struct symtab *object_symtab(struct object *object);
 
 /* Add to @idle those that have long had no user. No mapping gets them again. */
 void objects_retire(struct objects *objects, struct object_list *idle);

@@ -80,20 +80,11 @@ static void set_line(struct symbols *symbols, struct frame *frame, const struct 
 	free(path);
 }
 
-static const struct symtab *symtab_of(struct object *object)
-{
-	if (!object->has_symtab) {
-		symtab_read_binary(&object->symtab, object->binary);
-		__atomic_store_n(&object->has_symtab, true, __ATOMIC_RELEASE);
-	}
-	return &object->symtab;
-}
-
 static void add_binary_code(struct resolver *resolver, const struct place *place, struct frame frame)
 {
 	struct symbols *symbols = &resolver->symbols;
 	struct object *object = place->object;
-	const struct symtab *symtab = symtab_of(object);
+	const struct symtab *symtab = object_symtab(object);
 	struct symbol symbol = symtab_find(symtab, &symtab->code, place->address);
 	struct source_line lines[MAX_INLINED];
 	int nr;
@@ -197,7 +188,7 @@ static void rename_generated(struct resolver *resolver)
 /* What is in a binary but in no variable goes by the file's name, as any mapped file does. */
 static void add_data(struct resolver *resolver, const struct place *place, struct frame frame)
 {
-	const struct symtab *symtab = symtab_of(place->object);
+	const struct symtab *symtab = object_symtab(place->object);
 
 	set_name(&resolver->symbols, &frame, symtab_find(symtab, &symtab->data, place->address));
 	if (!frame.symbol)
@@ -206,9 +197,22 @@ static void add_data(struct resolver *resolver, const struct place *place, struc
 	add_frame(resolver, frame);
 }
 
-static void add_place(struct resolver *resolver, const struct place *place)
+static void add_label(struct resolver *resolver, const struct place *place, u32 name)
 {
 	static const u32 flags[] = { [PLACE_DATA] = FRAME_DATA, [PLACE_COMMAND] = FRAME_COMMAND, [PLACE_NOTE] = 0 };
+	char *pid = place->generation ? xasprintf("%u", place->generation) : NULL;
+
+	add_frame(resolver, (struct frame){
+		.symbol = name,
+		.variant = symbols_add_name(&resolver->symbols, pid),
+		.object = place->kind == PLACE_WCHAN ? symbols_add_name(&resolver->symbols, KERNEL_OBJECT) : 0,
+		.flags = flags[place->kind],
+	});
+	free(pid);
+}
+
+static void add_place(struct resolver *resolver, const struct place *place)
+{
 	enum object_kind kind = place->object ? place->object->kind : OBJECT_LABEL;
 	const char *name = place->object ? place->object->name : "";
 	u32 index = symbols_add_name(&resolver->symbols, kind == OBJECT_BINARY ? basename(name) : name);
@@ -225,7 +229,7 @@ static void add_place(struct resolver *resolver, const struct place *place)
 	else if (place->kind == PLACE_CODE)
 		add_frame(resolver, code);
 	else
-		add_frame(resolver, (struct frame){ .symbol = index, .flags = flags[place->kind] });
+		add_label(resolver, place, index);
 	resolver->ends = xgrow(resolver->ends, resolver->nr_places, sizeof(*resolver->ends));
 	resolver->ends[resolver->nr_places++] = resolver->nr_frames;
 }

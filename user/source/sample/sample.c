@@ -18,6 +18,7 @@ struct sample_source {
 	struct samples cut;	/* up to the snapshot that is due, or was given last */
 	bool has_cut;		/* the former */
 	bool starts_at_exec;
+	bool selected[MAX_SAMPLED];
 	bool misses_cpus;	/* one has come or gone, and the kernel samples there no more */
 };
 
@@ -44,6 +45,7 @@ static void cut(struct sample_source *ss)
 	empty = *samples;
 	pthread_mutex_lock(&collector->stacks->lock);
 	collector_drain(collector);
+	waits_poll(&collector->waits, &collector->samples, true);
 	*samples = collector->samples;
 	collector->samples = empty;
 	pthread_mutex_unlock(&collector->stacks->lock);
@@ -70,6 +72,8 @@ static int sample_attach(struct source *source, int pid, bool at_exec)
 	ss->starts_at_exec = at_exec;
 	if (samplers_attach(&ss->collector.samplers, pid, at_exec, &why))
 		return fail("%s", why.text);
+	if (plan->sampling.has_waits)
+		waits_follow(&ss->collector.waits, pid, pid);
 	return start_collector(ss);
 }
 
@@ -100,6 +104,11 @@ static int sample_start(struct source *source)
 	if (samples && follow_maps(ss))
 		return -1;
 	cut(ss);
+	if (source->plan->sampling.has_waits) {
+		pthread_mutex_lock(&ss->collector.stacks->lock);
+		waits_start(&ss->collector.waits);
+		pthread_mutex_unlock(&ss->collector.stacks->lock);
+	}
 	if (ss->counts->ops->start(ss->counts))
 		return -1;
 	if (samples && !ss->starts_at_exec)
@@ -138,6 +147,7 @@ static int sample_stop(struct source *source)
 	int err = ss->counts->ops->stop(ss->counts);
 
 	samplers_switch(&ss->collector.samplers, RING_SAMPLES, false);
+	memset(ss->selected, 0, sizeof(ss->selected));
 	cut(ss);
 	ss->has_cut = true;
 	return err;
@@ -193,6 +203,20 @@ static void sample_focus(struct source *source, const struct task_id *task)
 		samplers_switch(&collector->samplers, RING_SAMPLES, true);
 }
 
+static int sample_select(struct source *source, const bool *counted, const bool *sampled)
+{
+	struct sample_source *ss = to_sample(source);
+	struct collector *collector = &ss->collector;
+
+	pthread_mutex_lock(&collector->stacks->lock);
+	for (int i = 0; i < source->plan->sampling.plan->nr_events; i++)
+		if (ss->selected[i] != sampled[i])
+			samplers_select(&collector->samplers, i, sampled[i], &collector->waits.threads);
+	memcpy(ss->selected, sampled, sizeof(ss->selected));
+	pthread_mutex_unlock(&collector->stacks->lock);
+	return ss->counts->ops->select(ss->counts, counted, NULL);
+}
+
 static void sample_close(struct source *source)
 {
 	struct sample_source *ss = to_sample(source);
@@ -212,8 +236,19 @@ static const struct source_ops sample_ops = {
 	.stop = sample_stop,
 	.refresh = sample_refresh,
 	.focus = sample_focus,
+	.select = sample_select,
 	.close = sample_close,
 };
+
+static int follow_threads(struct sample_source *ss, struct reason *why)
+{
+	if (access("/proc/self/schedstat", R_OK))
+		return refuse(why, -EIO, "cannot tell where the time goes without /proc/PID/schedstat: mount /proc, on a kernel with CONFIG_SCHED_INFO");
+	for_each_target(target, &ss->source.plan->targets)
+		if (target->task.tid)
+			waits_follow(&ss->collector.waits, target->task.pid, target->task.tid);
+	return 0;
+}
 
 int source_add_sampling(struct source **source, const struct open_args *args, struct reason *why)
 {
@@ -235,6 +270,8 @@ int source_add_sampling(struct source **source, const struct open_args *args, st
 		err = samplers_try(&ss->collector.samplers, args->draft->sampling.plan, why);
 	if (!err && !args->plan->sampling.awaits_focus)
 		err = samplers_open(&ss->collector.samplers, why);
+	if (!err && args->plan->sampling.has_waits)
+		err = follow_threads(ss, why);
 	*source = err ? NULL : &ss->source;
 	if (err)
 		sample_close(&ss->source);

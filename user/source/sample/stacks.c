@@ -20,6 +20,7 @@ struct walk {
 	struct stacks *stacks;
 	struct processes *processes;
 	struct process *process;
+	bool lacks_fp;		/* and no frame has saved it so far */
 	int nr;
 	u32 places[MAX_CALLS + 3];
 };
@@ -129,11 +130,21 @@ static u32 caller_place(const struct walk *walk, const struct unwinding *unwindi
 	return user_place(walk, unwinding->registers[REGISTER_PC] - !unwinding->interrupted);
 }
 
+static bool is_code(u64 address, const void *walk)
+{
+	const struct map *map = process_find_map(NULL, ((const struct walk *)walk)->process, address);
+
+	return map && map->is_code;
+}
+
 static void walk_dwarf(struct walk *walk, struct unwinding *unwinding, u32 place)
 {
 	enum unwound step;
 
 	do {
+		walk->lacks_fp &= !unwinding->registers[REGISTER_FP];
+		if (walk->lacks_fp && unwind_has_frame_pointer(rule_of(walk, place)))
+			unwind_find_frame_record(unwinding, is_code, walk);
 		step = unwind_step(unwinding, rule_of(walk, place));
 		place = step == UNWOUND_CALLER ? caller_place(walk, unwinding) : 0;
 	} while (place && push(walk, place));
@@ -264,29 +275,84 @@ static u32 code_place(const struct walk *walk, const struct sample *sample)
 						       label(walk, "[guest]", PLACE_CODE);
 }
 
+static void walk_begin(struct walk *walk, struct stacks *stacks, struct processes *processes, int pid)
+{
+	walk->stacks = stacks;
+	walk->processes = processes;
+	walk->process = processes_get(processes, pid);
+	walk->lacks_fp = false;
+	walk->nr = 0;
+}
+
+static u32 command_place(const struct walk *walk, const struct sampling *sampling)
+{
+	struct place place = {
+		.object = walk->process->command,
+		.kind = PLACE_COMMAND,
+		.generation = sampling->has_pids ? walk->process->pid : 0,
+	};
+
+	return walk->stacks->places.nr < MAX_STACKS ? hashset_add(&walk->stacks->places, &place) : 0;
+}
+
+static u32 walk_end(struct walk *walk)
+{
+	struct stacks *stacks = walk->stacks;
+	u32 node = 0, nr_before = stacks->nodes.nr;
+
+	while (walk->nr--) {
+		if (stacks->nodes.nr == MAX_STACKS)
+			return 0;
+		node = hashset_add(&stacks->nodes, &(struct node){ node, walk->places[walk->nr] });
+	}
+	stacks->has_news |= stacks->nodes.nr > nr_before;
+	return node;
+}
+
 u32 stacks_add(struct stacks *stacks, struct processes *processes, const struct sampling *sampling,
 	       const struct sample *sample)
 {
 	struct walk walk;
-	u32 node = 0, nr_before = stacks->nodes.nr;
 
-	walk.stacks = stacks;
-	walk.processes = processes;
-	walk.process = processes_get(processes, sample->pid);
-	walk.nr = 0;
+	walk_begin(&walk, stacks, processes, sample->pid);
 	if (sampling->key == SORT_DATA)
 		push(&walk, data_place(&walk, sample));
 	push(&walk, code_place(&walk, sample));
 	if (sampling->call_graph) {
 		if (sample->mode == PERF_RECORD_MISC_KERNEL || sample->mode == PERF_RECORD_MISC_USER)
 			walk_callers(&walk, sampling->call_graph, *sample);
-		push(&walk, add_place(&walk, walk.process->command, 0, PLACE_COMMAND));
+		push(&walk, command_place(&walk, sampling));
 	}
-	while (walk.nr--) {
-		if (stacks->nodes.nr == MAX_STACKS)
-			return 0;
-		node = hashset_add(&stacks->nodes, &(struct node){ node, walk.places[walk.nr] });
-	}
-	stacks->has_news |= stacks->nodes.nr > nr_before;
-	return node;
+	return walk_end(&walk);
+}
+
+static const char *function_at(const struct walk *walk, u32 index)
+{
+	const struct place *place = hashset_at(&walk->stacks->places, index);
+	const struct symtab *symtab = place->object && place->object->binary ? object_symtab(place->object) : NULL;
+
+	return symtab ? symtab_find(symtab, &symtab->code, place->address).name : NULL;
+}
+
+u32 stacks_add_blocked(struct stacks *stacks, struct processes *processes, const struct sampling *sampling,
+		       const struct sample *sample, const char *wchan, const char *callers[NR_CALLERS])
+{
+	struct unwinding unwinding;
+	struct walk walk;
+	u32 place;
+
+	walk_begin(&walk, stacks, processes, sample->pid);
+	walk.lacks_fp = true;
+	if (wchan)
+		push(&walk, label(&walk, wchan, PLACE_WCHAN));
+	place = user_place(&walk, sample->ip);
+	if (place || !wchan)
+		push(&walk, place);
+	unwind_begin_at(&unwinding, sample->ip, sample->sp, sample->stack, sample->stack_size);
+	if (place)
+		walk_dwarf(&walk, &unwinding, place);
+	for (int i = 0; callers && i < NR_CALLERS && i + !!wchan < walk.nr; i++)
+		callers[i] = function_at(&walk, walk.places[i + !!wchan]);
+	push(&walk, command_place(&walk, sampling));
+	return walk_end(&walk);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * From a sample to its stack, as places in objects. This is all that must keep up with the kernel:
- * it reads no symbols and no lines.
+ * it reads no lines, and symbols only to tell a lock from other futexes.
  */
 #ifndef PSTAT_SOURCE_SAMPLE_STACKS_H
 #define PSTAT_SOURCE_SAMPLE_STACKS_H
@@ -15,6 +15,7 @@ enum place_kind {
 	PLACE_CODE,
 	PLACE_DATA,
 	PLACE_COMMAND,
+	PLACE_WCHAN,		/* its object's name is that of the kernel's function in which a thread waits */
 	PLACE_NOTE,		/* its object's name says why frames are missing */
 };
 
@@ -24,7 +25,7 @@ struct place {
 	struct object *object;	/* NULL if nothing is known to be there */
 	u64 address;		/* in a binary, as its file has it */
 	u32 kind;
-	u32 generation;		/* of generated code */
+	u32 generation;		/* of generated code; or the pid of a command that has one */
 	/* private */
 	struct unwind_rule *rule;
 	bool knows_rule;
@@ -66,5 +67,14 @@ bool stacks_have_news(struct stacks *stacks);
 /* With the lock held. Returns the sample's node. */
 u32 stacks_add(struct stacks *stacks, struct processes *processes, const struct sampling *sampling,
 	       const struct sample *sample);
+
+#define NR_CALLERS	4
+
+/*
+ * The same for a thread that waits in @wchan, which may be NULL. @sample has no more registers than
+ * its .ip and .sp. Unless @callers is NULL, it gets the innermost functions' mangled names.
+ */
+u32 stacks_add_blocked(struct stacks *stacks, struct processes *processes, const struct sampling *sampling,
+		       const struct sample *sample, const char *wchan, const char *callers[NR_CALLERS]);
 
 #endif

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Any of it may be missing: a file may be perf's, and only root has samples of the kernel. */
+#include <stdlib.h>
+
+#include "core/generic.h"
+#include "report/evidence.h"
+
+/* With less, the CPU time in a call is not that of a wait in it. */
+#define LEAST_WAIT_PERCENT	1
+/* A call that takes more than so many times its time in the kernel does work of its own. */
+#define MOST_IN_WRAPPER		1.5
+/* Of the CPU time in user mode. */
+#define LEAST_SAMPLED		0.25
+
+double evidence_metric(const struct evidence *evidence, const char *id)
+{
+	const struct binding *binding = metrics_find(&evidence->view.metrics, id);
+	const struct metric_value *mval = binding ? &evidence->mvals[binding_index(&evidence->view.metrics, binding)] : NULL;
+
+	return mval && !mval->doubtful ? mval->value : NAN;
+}
+
+/* The first event of @plan, which may be NULL, that has this well-known or timer's @name; or -1. */
+static int find_event(const struct plan *plan, const char *name)
+{
+	for (int i = 0; plan && i < plan->nr_events; i++)
+		if (!plan->events[i].unsupported && !strcmp(plan->events[i].id.usual ?: plan->events[i].id.base, name))
+			return i;
+	return -1;
+}
+
+static double count_of(const struct evidence *evidence, const char *name)
+{
+	const struct result *result = evidence->result;
+	int event = find_event(result->view->plan, name);
+	struct value sum = {};
+
+	for (int scope = 0; event >= 0 && scope < result->view->scopes.nr; scope++)
+		value_add(&sum, &result_values(result, scope)[event]);
+	return value_counted(&sum) ? wide_to_double(sum.count) : NAN;
+}
+
+static int sampled(const struct evidence *evidence, const char *name)
+{
+	return find_event(evidence->view.plan->sampling.plan, name);
+}
+
+static struct sample_choice on_cpu(const struct evidence *evidence, enum sample_kind kind)
+{
+	int event = sampled(evidence, "cpu-clock");
+
+	event = event < 0 ? sampled(evidence, "task-clock") : event;
+	return (struct sample_choice){ event < 0 ? sampled(evidence, "cycles") : event, kind, NULL };
+}
+
+/* NAN if the @whole has too few samples. */
+static double part_of(const struct evidence *evidence, struct sample_choice part, struct sample_choice whole)
+{
+	struct weight all = locator_weigh(&evidence->locator, whole);
+
+	return all.samples < LEAST_SAMPLES ? NAN :
+	       (double)locator_weigh(&evidence->locator, part).period / (double)all.period;
+}
+
+static bool sees_kernel(const struct evidence *evidence)
+{
+	return locator_weigh(&evidence->locator, on_cpu(evidence, IN_KERNEL)).samples;
+}
+
+/* A machine's clock runs while it is idle too. */
+static double cpus_busy(const struct evidence *evidence, const struct time_use *use)
+{
+	const struct view *view = &evidence->view;
+	int clock = view->metrics.clock;
+	double cpus = NAN;
+
+	if (view->plan->follows || view->plan->per_task || find_event(view->plan, "task-clock") >= 0)
+		cpus = evidence_metric(evidence, CPU_METRIC);
+	else if (clock >= 0)
+		cpus = evidence_metric(evidence, "busy_percent") / 100 * evidence_metric(evidence, CPU_METRIC);
+	if (isnan(cpus) && evidence->result->interval->duration)
+		cpus = (use->user + use->system) * NSEC_PER_SEC / (double)evidence->result->interval->duration;
+	return cpus;
+}
+
+static struct time_use time_use_of(const struct evidence *evidence)
+{
+	const struct outcome *outcome = &evidence->result->outcome;
+	const struct plan *plan = evidence->view.plan;
+	struct time_use use = {
+		.user = count_of(evidence, timer_names[TIMER_USER]) / NSEC_PER_SEC,
+		.system = count_of(evidence, timer_names[TIMER_SYSTEM]) / NSEC_PER_SEC,
+		.faults = count_of(evidence, "page-faults"),
+		.in_faults = part_of(evidence, on_cpu(evidence, IN_FAULT), on_cpu(evidence, IN_KERNEL)),
+	};
+
+	if (isnan(use.user + use.system)) {
+		bool is_own = outcome->has_usage && (plan->per_task || plan->target_unstated ||
+						     plan->request == REQUEST_NOTHING);
+
+		use.user = is_own ? (double)outcome->user / NSEC_PER_SEC : NAN;
+		use.system = is_own ? (double)outcome->system / NSEC_PER_SEC : NAN;
+	}
+	use.cpus = cpus_busy(evidence, &use);
+	/* It takes callers, and the kernel's symbols, to find even one. */
+	if (!plan->sampling.call_graph || !(use.in_faults > 0))
+		use.in_faults = NAN;
+	for (int cause = CAUSE_RUNNABLE; cause < NR_CAUSES; cause++)
+		use.measured[cause] = evidence_metric(evidence, causes[cause].metric);
+	return use;
+}
+
+/* A timer starts anew in each task. */
+bool evidence_misses_tasks(const struct evidence *evidence)
+{
+	struct weight in_user_mode = locator_weigh(&evidence->locator, on_cpu(evidence, IN_USER_MODE));
+
+	return evidence->view.plan->explains && evidence->view.plan->per_task &&
+	       (double)in_user_mode.period < LEAST_SAMPLED * evidence->use.user * NSEC_PER_SEC * evidence->result->nr_runs;
+}
+
+/* Without samples of the kernel, it is the calls of libraries that lead there. */
+struct locations evidence_locate(struct evidence *evidence, enum cause cause)
+{
+	enum sample_kind in_kernel = sees_kernel(evidence) ? NOT_IN_FAULT : IN_LIBRARY;
+	const struct sample_choice choices[NR_CAUSES] = {
+		[CAUSE_CPU] = on_cpu(evidence, IN_USER_MODE),
+		[CAUSE_KERNEL] = on_cpu(evidence, in_kernel),
+		[CAUSE_PAGE_FAULTS] = { .event = sampled(evidence, "page-faults") },
+		[CAUSE_RUNNABLE] = on_cpu(evidence, ANY_SAMPLE),
+		[CAUSE_IO] = { .event = sampled(evidence, timer_names[TIMER_IO_WAIT]) },
+		[CAUSE_LOCK] = { .event = sampled(evidence, timer_names[TIMER_LOCK_WAIT]) },
+		[CAUSE_SLEEP] = { .event = sampled(evidence, timer_names[TIMER_SLEEP]) },
+	};
+
+	return locator_find(&evidence->locator, choices[cause]);
+}
+
+struct locations evidence_locate_path(struct evidence *evidence, const struct path *path)
+{
+	struct sample_choice choice = { .event = -1 };
+
+	for (struct path above = *path; above.nr; above.nr--) {
+		choice.event = path_sampled_event(evidence->view.plan, &above);
+		if (locator_weigh(&evidence->locator, choice).samples >= LEAST_SAMPLES)
+			return locator_find(&evidence->locator, choice);
+	}
+	return evidence_locate(evidence, CAUSE_CPU);
+}
+
+static void move_weight(struct evidence *evidence, enum cause from, enum cause to, double part)
+{
+	double moved = evidence->weights[from] * fmax(part, 0);
+
+	evidence->weights[from] -= moved;
+	evidence->weights[to] += moved;
+}
+
+/* Without samples of the kernel, long calls leave few in user mode. So one is taken to be in this call. */
+static double kernel_part_in(const struct evidence *evidence, const char *call)
+{
+	struct sample_choice all = on_cpu(evidence, sees_kernel(evidence) ? IN_KERNEL : IN_LIBRARY), own = all;
+
+	own.call = call;
+	return (double)(locator_weigh(&evidence->locator, own).samples + 1) /
+	       (double)(locator_weigh(&evidence->locator, all).samples + 1);
+}
+
+/*
+ * A contended lock, or a sync of a fast disk, costs as much CPU time in its call as it waits there.
+ * Mending the one cause saves that too.
+ */
+static void weigh_call(struct evidence *evidence, enum cause wait)
+{
+	struct sample_choice all = on_cpu(evidence, IN_USER_MODE), own = all;
+
+	own.call = evidence->percents[wait] >= LEAST_WAIT_PERCENT ? evidence_locate(evidence, wait).list->call : NULL;
+	if (!own.call)
+		return;
+	move_weight(evidence, CAUSE_CPU, wait, part_of(evidence, own, all));
+	move_weight(evidence, CAUSE_KERNEL, wait, kernel_part_in(evidence, own.call));
+}
+
+/*
+ * While some wait for a lock, another runs with it, and two threads that only take turns would make
+ * it a tie. Those that a lock wakes, or that spin on it, also fill the queues for the CPUs.
+ */
+static void weigh_lock(struct evidence *evidence)
+{
+	double *weights = evidence->weights, others;
+
+	weigh_call(evidence, CAUSE_LOCK);
+	others = weights[CAUSE_CPU] + weights[CAUSE_KERNEL] + weights[CAUSE_PAGE_FAULTS];
+	move_weight(evidence, CAUSE_RUNNABLE, CAUSE_LOCK, weights[CAUSE_LOCK] / (weights[CAUSE_LOCK] + others));
+	if (evidence->percents[CAUSE_LOCK] > 0)
+		move_weight(evidence, CAUSE_CPU, CAUSE_LOCK, fmin(evidence->percents[CAUSE_LOCK] / weights[CAUSE_CPU], 1) / 2);
+}
+
+/* Entering and leaving the kernel is a good part of a brief call, and half of that is in user mode. */
+static void weigh_kernel(struct evidence *evidence)
+{
+	struct sample_choice own = on_cpu(evidence, IN_LIBRARY);
+	double part;
+
+	own.call = evidence_locate(evidence, CAUSE_KERNEL).list->call;
+	part = own.call ? part_of(evidence, own, on_cpu(evidence, IN_USER_MODE)) : 0;
+	if (part * evidence->weights[CAUSE_CPU] <= MOST_IN_WRAPPER * evidence->weights[CAUSE_KERNEL])
+		move_weight(evidence, CAUSE_CPU, CAUSE_KERNEL, part);
+}
+
+static int by_weight(const void *a, const void *b, void *weights)
+{
+	double x = ((double *)weights)[*(const enum cause *)a], y = ((double *)weights)[*(const enum cause *)b];
+
+	return (x < y) - (x > y) ?: (int)*(const enum cause *)a - (int)*(const enum cause *)b;
+}
+
+static void weigh(struct evidence *evidence)
+{
+	memcpy(evidence->weights, evidence->percents, sizeof(evidence->weights));
+	weigh_lock(evidence);
+	weigh_call(evidence, CAUSE_IO);
+	weigh_kernel(evidence);
+	for (int cause = 0; cause < NR_CAUSES; cause++)
+		evidence->order[cause] = cause;
+	qsort_r(evidence->order, NR_CAUSES, sizeof(*evidence->order), by_weight, evidence->weights);
+}
+
+void evidence_init(struct evidence *evidence, const struct result *result)
+{
+	*evidence = (struct evidence){ .result = result, .view = *result->view };
+	whole_metrics_init(&evidence->view.metrics, result->view->plan);
+	evidence->view.metrics.peak_exceeded = result->view->metrics.peak_exceeded;
+	evidence->mvals = whole_compute(&evidence->view.metrics, result->interval);
+	locator_init(&evidence->locator, result);
+	evidence->use = time_use_of(evidence);
+	evidence->has_split = causes_split(&evidence->use, evidence->percents);
+	weigh(evidence);
+}
+
+void evidence_free(struct evidence *evidence)
+{
+	locator_free(&evidence->locator);
+	metrics_free(&evidence->view.metrics);
+	free(evidence->mvals);
+}
