@@ -91,8 +91,6 @@ const struct metric general_metrics[] = {
 	  .flags = GROUP_FLAGS | METRIC_PERCENT }
 /* The kernel brings these up to date only now and then. */
 #define OF_OWN_TIME(id, title, timer)	OF_TIME(id, title, "min(" timer " / enabled_ns(" timer "), 1)")
-#define OF_MODE(id, title, timer)							\
-	OF_TIME(id, title, "on_cpu_time / split_time * " timer " / (user_time + system_time)")
 
 /* These come after all others, and only with the GROUP_* that each belongs to, or with -M. */
 static const struct grouped_metric {
@@ -122,14 +120,15 @@ static const struct grouped_metric {
 	{ GROUP_POWER, RATE("dram_watts", "DRAM W", "dram_joules", 0, 2) },
 	{ GROUP_POWER, ENERGY("package_joules", "Package J", "power@energy\\-pkg@") },
 	{ GROUP_POWER, ENERGY("dram_joules", "DRAM J", "power@energy\\-ram@") },
-	{ GROUP_STATES, HELPER("split_time", "on_cpu_time + runnable_time + io_wait_time + lock_wait_time + sleep_time") },
-	{ GROUP_STATES, OF_TIME("on_cpu_percent", "On CPU", "on_cpu_time / split_time") },
+	{ GROUP_STATES, HELPER("split_time",
+			       "in_user_time + in_kernel_time + runnable_time + io_wait_time + lock_wait_time + sleep_time") },
+	{ GROUP_STATES, OF_TIME("on_cpu_percent", "On CPU", "(in_user_time + in_kernel_time) / split_time") },
 	{ GROUP_STATES, OF_TIME("runnable_percent", "Runnable", "runnable_time / split_time") },
 	{ GROUP_STATES, OF_TIME("io_wait_percent", "I/O wait", "io_wait_time / split_time") },
 	{ GROUP_STATES, OF_TIME("sleep_percent", "Asleep", "(sleep_time + lock_wait_time) / split_time") },
 	{ GROUP_STATES, OF_TIME("lock_wait_percent", "Lock wait", "lock_wait_time / split_time") },
-	{ GROUP_STATES, OF_MODE("user_percent", "User", "user_time") },
-	{ GROUP_STATES, OF_MODE("kernel_percent", "Kernel", "system_time") },
+	{ GROUP_STATES, OF_TIME("user_percent", "User", "in_user_time / split_time") },
+	{ GROUP_STATES, OF_TIME("kernel_percent", "Kernel", "in_kernel_time / split_time") },
 	{ GROUP_PRESSURE, OF_OWN_TIME("steal_percent", "Steal", "steal_time") },
 	{ GROUP_PRESSURE, OF_OWN_TIME("cpu_pressure_percent", "CPU pressure", "cpu_pressure_time") },
 	{ GROUP_PRESSURE, OF_OWN_TIME("io_pressure_percent", "I/O pressure", "io_pressure_time") },

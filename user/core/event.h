@@ -62,7 +62,8 @@ enum timer {
 	TIMER_IO_PRESSURE,
 	TIMER_MEMORY_PRESSURE,
 	/* The states that the elapsed time is split into. Each is also a sampled event, with stacks. */
-	TIMER_ON_CPU,
+	TIMER_IN_USER,
+	TIMER_IN_KERNEL,
 	TIMER_RUNNABLE,
 	TIMER_IO_WAIT,
 	TIMER_LOCK_WAIT,
@@ -72,7 +73,7 @@ enum timer {
 
 static inline bool timer_is_state(enum timer timer)
 {
-	return timer >= TIMER_ON_CPU && timer <= TIMER_SLEEP;
+	return timer >= TIMER_IN_USER && timer <= TIMER_SLEEP;
 }
 
 /* How the kernel is asked for an event. A recording has only @on_demand, and of a sampled one @period and @last_level. */

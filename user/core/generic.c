@@ -73,9 +73,10 @@ const char * const timer_names[] = {
 	[TIMER_DURATION] = "duration_time", [TIMER_USER] = "user_time",
 	[TIMER_SYSTEM] = "system_time", [TIMER_IDLE] = "idle_time", [TIMER_STEAL] = "steal_time",
 	[TIMER_CPU_PRESSURE] = "cpu_pressure_time", [TIMER_IO_PRESSURE] = "io_pressure_time",
-	[TIMER_MEMORY_PRESSURE] = "memory_pressure_time", [TIMER_ON_CPU] = "on_cpu_time",
-	[TIMER_RUNNABLE] = "runnable_time", [TIMER_IO_WAIT] = "io_wait_time",
-	[TIMER_LOCK_WAIT] = "lock_wait_time", [TIMER_SLEEP] = "sleep_time", NULL
+	[TIMER_MEMORY_PRESSURE] = "memory_pressure_time", [TIMER_IN_USER] = "in_user_time",
+	[TIMER_IN_KERNEL] = "in_kernel_time", [TIMER_RUNNABLE] = "runnable_time",
+	[TIMER_IO_WAIT] = "io_wait_time", [TIMER_LOCK_WAIT] = "lock_wait_time",
+	[TIMER_SLEEP] = "sleep_time", NULL
 };
 
 const char *timer_resource(enum timer timer)

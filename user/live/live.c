@@ -346,7 +346,7 @@ static int open_source(struct live *live, struct sums *sums)
 		.sums = ret ? NULL : sums,
 		.metrics = options->no_groups ? NULL : &live->planning.selection.metrics,
 		.no_multiplex = options->no_multiplex,
-		.symbolizer = live->plan->sampling.plan ? symbolizer_new(&live->plan->sampling) : NULL,
+		.symbolizer = live->plan->sampling.plan ? symbolizer_new(live->plan) : NULL,
 	};
 	ret = source_open(&live->source, &live->request, &live->planning.plan, &why);
 	live->source_is_used = false;

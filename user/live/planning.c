@@ -206,8 +206,7 @@ static int plan_explained(struct planning *planning)
 	struct plan *plan = &planning->plan;
 	int level = options->has_level ? options->selection.metrics.level : EXPLAINED_LEVEL;
 	int err = plan_clock(plan) ?: resolve_events(plan, "page-faults,cycles,instructions") ?:
-		  plan_timers(plan, TIMER_USER, TIMER_SYSTEM) ?: plan_timers(plan, TIMER_STEAL, TIMER_STEAL) ?:
-		  plan_timers(plan, TIMER_ON_CPU, TIMER_SLEEP);
+		  plan_timers(plan, TIMER_STEAL, TIMER_STEAL) ?: plan_timers(plan, TIMER_IN_USER, TIMER_SLEEP);
 
 	plan->groups |= GROUP_STATES;
 	/* The intervals of -I have only what is counted all the time. */
@@ -414,7 +413,7 @@ static int plan_waits(struct planning *planning)
 	return machine_describe(events, NULL) ?:
 	       resolve_events(events, plan->explains ? "cpu-clock,page-faults" : "cpu-clock") ?:
 	       (plan->explains ? plan_descent(plan) : 0) ?: sampling_settle(plan) ?:
-	       plan_timers(events, TIMER_ON_CPU, TIMER_SLEEP);
+	       plan_timers(events, TIMER_IN_USER, TIMER_SLEEP);
 }
 
 static int check_states(const struct options *options)

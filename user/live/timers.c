@@ -41,7 +41,7 @@ static struct cpu_times times_of_cpus(const struct timers *timers, const struct 
 	return sum;
 }
 
-/* As in perf, it is the workload's where there is one. A split of the time needs its own target's. */
+/* As in perf, it is the workload's where there is one. */
 static struct cpu_times times_used(const struct timers *timers, const struct plan *plan,
 				   const struct workload *workload)
 {
@@ -49,9 +49,7 @@ static struct cpu_times times_used(const struct timers *timers, const struct pla
 
 	if (plan->pids || plan->tids)
 		return times_of_tasks(plan);
-	if (plan->sampling.has_waits && plan->cgroups.nr)
-		return procstat_cgroup(plan->cgroups.list[0]);
-	if (!workload->argv || (plan->sampling.has_waits && !plan->per_task))
+	if (!workload->argv)
 		return times_of_cpus(timers, plan);
 	own.is_known = workload->pid && procstat_add_task(&own, workload->pid, workload->pid, false);
 	return own.is_known ? own : (struct cpu_times){ .is_known = workload->outcome.has_usage,

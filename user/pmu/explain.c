@@ -17,7 +17,7 @@
 static const char * const fallbacks[][2] = {
 	{ "bad_speculation", "branch-misses" },
 	{ "branch_mispredict", "branch-misses" },
-	{ "frontend_bound", "topdown-fetch-bubbles;idq_uops_not_delivered.core;topdown-fe-bound;de_no_dispatch_per_slot.no_ops_from_frontend;stall_frontend" },
+	{ "frontend_bound", "topdown-fetch-bubbles;idq_uops_not_delivered.core;topdown_fe_bound.all;de_no_dispatch_per_slot.no_ops_from_frontend;stall_frontend" },
 	{ "memory_bound", LAST_LEVEL },
 	{ "tma_dram_bound", LAST_LEVEL },
 	{ "tma_mem_scheduler", LAST_LEVEL },
@@ -100,12 +100,9 @@ static int add_named(struct plan *events, const struct pmu *core, struct span wo
 	bool is_precise = word.len > suffix && skip_prefix(span_end(word) - suffix, PRECISE_SUFFIX);
 	char *base = lower_case(xstrndup(word.at, word.len - (is_precise ? suffix : 0)));
 	char *name = pmu_must_be_named(events) ? xasprintf("%s/%s/", core->name, base) : xstrdup(base);
-	bool is_metrics = skip_prefix(base, "topdown-") && pmu_has_alias(core->name, "slots");
 	int index = plan_find(events, name);
 
-	for (int i = 0; index < 0 && i < events->nr_events; i++)
-		index = skip_prefix(events->events[i].name, name) && strchr(":u", events->events[i].name[strlen(name)]) ? i : -1;
-	if (index < 0 && !is_metrics && lookup_probe(events, core, base, true) && !resolve_events(events, name))
+	if (index < 0 && lookup_probe(events, core, base, true) && !resolve_events(events, name))
 		index = events->nr_events - 1;
 	free(name);
 	free(base);

@@ -70,16 +70,6 @@ struct cpu_times procstat_cpus(struct cpu_times *cpus, int nr)
 				   all.steal / nr_online };
 }
 
-struct cpu_times procstat_cgroup(const char *name)
-{
-	char *path = cgroup_path(name);
-	long user = sysfs_to_number(sysfs_field("user_usec ", "%s/cpu.stat", path), -1);
-	long system = sysfs_to_number(sysfs_field("system_usec ", "%s/cpu.stat", path), -1);
-
-	free(path);
-	return (struct cpu_times){ user >= 0 && system >= 0, user * NSEC_PER_USEC, system * NSEC_PER_USEC, 0, 0 };
-}
-
 bool procstat_pressure(const char *resource, const char *cgroup, u64 *ns)
 {
 	char *path = cgroup ? cgroup_path(cgroup) : NULL;

@@ -17,7 +17,6 @@ struct cpu_times {
 bool procstat_add_task(struct cpu_times *sum, int pid, int tid, bool thread);
 /* Set the first @nr @cpus, by their numbers, and return the mean of all that are online. */
 struct cpu_times procstat_cpus(struct cpu_times *cpus, int nr);
-struct cpu_times procstat_cgroup(const char *name);
 /* For how long some task has lacked "cpu", "io" or "memory", in a @cgroup or with NULL anywhere. */
 bool procstat_pressure(const char *resource, const char *cgroup, u64 *ns);
 

@@ -14,6 +14,8 @@
 #define CPUS_PER_READER		4
 /* A sample costs almost half of what a fault does, so with this a storm of them is 3% slower. */
 #define FAULT_PERIOD		13
+/* And with a copy of the stack, ten times that. */
+#define DWARF_FAULT_PERIOD	131
 
 int sampling_add_defaults(struct sampling *sampling, bool counters)
 {
@@ -94,7 +96,8 @@ int sampling_settle(struct plan *plan)
 	struct sampling *sampling = &plan->sampling;
 	struct plan *events = sampling->plan;
 	bool has_periods = !sampling->frequency && !sampling->call_graph;
-	int period = has_periods ? howmany(events->targets.nr, CPUS_PER_READER) : 0;
+	int period = sampling->has_waits ? DWARF_FAULT_PERIOD :
+		     has_periods ? howmany(events->targets.nr, CPUS_PER_READER) : 0;
 	int err = 0;
 
 	if (events->nr_events > MAX_SAMPLED)

@@ -9,8 +9,6 @@
 #define LEAST_WAIT_PERCENT	1
 /* A call that takes more than so many times its time in the kernel does work of its own. */
 #define MOST_IN_WRAPPER		1.5
-/* Of the CPU time in user mode. */
-#define LEAST_SAMPLED		0.25
 
 double evidence_metric(const struct evidence *evidence, const char *id)
 {
@@ -20,7 +18,7 @@ double evidence_metric(const struct evidence *evidence, const char *id)
 	return mval && !mval->doubtful ? mval->value : NAN;
 }
 
-/* The first event of @plan, which may be NULL, that has this well-known or timer's @name; or -1. */
+/* The first event of @plan, which may be NULL, that has this well-known name, or timer's; or -1. */
 static int find_event(const struct plan *plan, const char *name)
 {
 	for (int i = 0; plan && i < plan->nr_events; i++)
@@ -68,40 +66,40 @@ static bool sees_kernel(const struct evidence *evidence)
 }
 
 /* A machine's clock runs while it is idle too. */
-static double cpus_busy(const struct evidence *evidence, const struct time_use *use)
+static double cpus_busy(const struct evidence *evidence)
 {
-	const struct view *view = &evidence->view;
-	int clock = view->metrics.clock;
-	double cpus = NAN;
+	const struct plan *plan = evidence->view.plan;
 
-	if (view->plan->follows || view->plan->per_task || find_event(view->plan, "task-clock") >= 0)
-		cpus = evidence_metric(evidence, CPU_METRIC);
-	else if (clock >= 0)
-		cpus = evidence_metric(evidence, "busy_percent") / 100 * evidence_metric(evidence, CPU_METRIC);
-	if (isnan(cpus) && evidence->result->interval->duration)
-		cpus = (use->user + use->system) * NSEC_PER_SEC / (double)evidence->result->interval->duration;
-	return cpus;
+	if (plan->follows || plan->per_task || find_event(plan, "task-clock") >= 0)
+		return evidence_metric(evidence, CPU_METRIC);
+	if (sampled(evidence, "cpu-clock") >= 0)
+		return (double)locator_weigh(&evidence->locator, on_cpu(evidence, ANY_SAMPLE)).period /
+		       (double)result_sampled_time(evidence->result);
+	return evidence_metric(evidence, "busy_percent") / 100 * evidence_metric(evidence, CPU_METRIC);
 }
 
+/* What wait4() has told is of the workload, which need not be what was counted. */
 static struct time_use time_use_of(const struct evidence *evidence)
 {
 	const struct outcome *outcome = &evidence->result->outcome;
 	const struct plan *plan = evidence->view.plan;
+	double seconds = (double)evidence->result->interval->duration / NSEC_PER_SEC;
+	double in_kernel = evidence_metric(evidence, "kernel_percent") / evidence_metric(evidence, "on_cpu_percent");
+	bool is_own = outcome->has_usage && (plan->per_task || plan->target_unstated || plan->request == REQUEST_NOTHING);
 	struct time_use use = {
-		.user = count_of(evidence, timer_names[TIMER_USER]) / NSEC_PER_SEC,
-		.system = count_of(evidence, timer_names[TIMER_SYSTEM]) / NSEC_PER_SEC,
+		.cpus = cpus_busy(evidence),
+		.user = is_own ? (double)outcome->user / NSEC_PER_SEC : NAN,
+		.system = is_own ? (double)outcome->system / NSEC_PER_SEC : NAN,
 		.faults = count_of(evidence, "page-faults"),
 		.in_faults = part_of(evidence, on_cpu(evidence, IN_FAULT), on_cpu(evidence, IN_KERNEL)),
 	};
 
-	if (isnan(use.user + use.system)) {
-		bool is_own = outcome->has_usage && (plan->per_task || plan->target_unstated ||
-						     plan->request == REQUEST_NOTHING);
-
-		use.user = is_own ? (double)outcome->user / NSEC_PER_SEC : NAN;
-		use.system = is_own ? (double)outcome->system / NSEC_PER_SEC : NAN;
+	if (isnan(use.cpus) && seconds > 0)
+		use.cpus = (use.user + use.system) / seconds;
+	if (isfinite(in_kernel * use.cpus)) {
+		use.system = in_kernel * use.cpus * seconds;
+		use.user = use.cpus * seconds - use.system;
 	}
-	use.cpus = cpus_busy(evidence, &use);
 	/* It takes callers, and the kernel's symbols, to find even one. */
 	if (!plan->sampling.call_graph || !(use.in_faults > 0))
 		use.in_faults = NAN;
@@ -110,13 +108,13 @@ static struct time_use time_use_of(const struct evidence *evidence)
 	return use;
 }
 
-/* A timer starts anew in each task. */
-bool evidence_misses_tasks(const struct evidence *evidence)
+/* A period starts anew in each task. */
+bool evidence_misses_faults(const struct evidence *evidence)
 {
-	struct weight in_user_mode = locator_weigh(&evidence->locator, on_cpu(evidence, IN_USER_MODE));
+	struct sample_choice faults = { .event = sampled(evidence, "page-faults") };
 
-	return evidence->view.plan->explains && evidence->view.plan->per_task &&
-	       (double)in_user_mode.period < LEAST_SAMPLED * evidence->use.user * NSEC_PER_SEC * evidence->result->nr_runs;
+	return faults.event >= 0 && evidence->view.plan->per_task &&
+	       2 * (double)locator_weigh(&evidence->locator, faults).period < evidence->use.faults * evidence->result->nr_runs;
 }
 
 /* Without samples of the kernel, it is the calls of libraries that lead there. */

@@ -25,8 +25,8 @@ void evidence_free(struct evidence *evidence);
 
 /* NAN if it is unknown or doubtful. */
 double evidence_metric(const struct evidence *evidence, const char *id);
-/* Whether most of the CPU time is that of tasks which end before their first sample. */
-bool evidence_misses_tasks(const struct evidence *evidence);
+/* Whether most page faults are those of tasks that end before their first sample. */
+bool evidence_misses_faults(const struct evidence *evidence);
 struct locations evidence_locate(struct evidence *evidence, enum cause cause);
 /* By the event that was sampled for a node on the @path, or else by the time. */
 struct locations evidence_locate_path(struct evidence *evidence, const struct path *path);

@@ -113,8 +113,7 @@ static const char *past_of(const struct answer *answer, enum cause cause)
 		return "was idle";
 	if (cause == CAUSE_SLEEP && !causes_know_waits(&answer->evidence.use))
 		return "was off the CPU";
-	return cause == CAUSE_CPU && (isnan(answer->evidence.use.system) || evidence_misses_tasks(&answer->evidence)) ?
-	       "was on a CPU" : causes[cause].past;
+	return cause == CAUSE_CPU && isnan(answer->evidence.use.system) ? "was on a CPU" : causes[cause].past;
 }
 
 static void put_function(struct buf *out, const char *before, const char *name)
@@ -147,14 +146,14 @@ static void add_cause(struct answer *answer, enum cause cause)
 		finding->where = evidence_locate(evidence, cause);
 		finding->advice = causes[cause].advice;
 	}
-	if (cause == CAUSE_CPU && evidence_misses_tasks(evidence)) {
+	if (cause == CAUSE_PAGE_FAULTS && evidence_misses_faults(evidence)) {
 		finding->where = (struct locations){};
-		finding->advice = "Its tasks end within a millisecond, too soon to be sampled. Try to start fewer of them.";
+		finding->advice = "Most are those of processes that end almost at once: try to start fewer.";
 	}
 	if (cause == CAUSE_SLEEP && !is_idle && !causes_know_waits(&evidence->use))
 		finding->advice = "This file does not tell what it waited for: run it with --explain.";
 	if (answer->nr)
-		buf_text(out, " It also");
+		buf_text(out, " Besides, it");
 	else
 		put_subject(answer, out);
 	buf_printf(out, " %s", past_of(answer, cause));
@@ -167,7 +166,7 @@ static void add_cause(struct answer *answer, enum cause cause)
 		buf_text(out, " times in all");
 	}
 	if (evidence->weights[cause] - finding->percent >= NOTABLE_PERCENT)
-		put_percent(answer, out, ". With the running and queueing that this causes, it is ", evidence->weights[cause]);
+		put_percent(answer, out, ". With the other time that this causes, it is ", evidence->weights[cause]);
 	buf_text(out, ".\n");
 	answer->nr++;
 }
@@ -176,8 +175,6 @@ static bool is_estimate(const struct evidence *evidence, enum cause cause)
 {
 	if (cause == CAUSE_PAGE_FAULTS)
 		return isnan(evidence->use.in_faults);
-	if (cause == CAUSE_CPU)
-		return evidence_misses_tasks(evidence);
 	return cause == CAUSE_SLEEP && !causes_know_waits(&evidence->use);
 }
 
@@ -335,7 +332,7 @@ static void put_confidence(const struct answer *answer, struct buf *out, const s
 	else if (evidence->result->samples->lost)
 		buf_text(out, ", though samples were lost");
 	else if (evidence->has_split && *evidence->order == CAUSE_PAGE_FAULTS && isnan(evidence->use.in_faults))
-		buf_text(out, ", from how often they come; as root it is measured");
+		buf_text(out, ", from how often they come");
 	if (where->nr) {
 		buf_text(out, ". By ");
 		buf_decimal(out, where->samples, 0, 0, answer->numerals);

@@ -29,7 +29,7 @@ struct top {
 	int nr_values;
 	int nr_told;		/* messages */
 	u64 told_at;
-	bool paused, helps;
+	bool paused, helps, had_pressure;
 
 	struct task_id chosen;	/* of TASK_NONE if no row is */
 	int nr_rows;		/* of tasks, as last drawn */
@@ -143,8 +143,8 @@ static void add_gauges(const struct top *top, struct table *table, struct histor
 	cpus[G_METRICS + 2] = (struct cell){ .text = pmu, .type = CELL_TEXT, .flags = CELL_SPANS };
 }
 
-/* A line of its own, while any of these is worth a look. Returns how many lines that takes. */
-static int add_pressure(const struct top *top, struct report *report)
+/* A line of its own, from when any of these is first worth a look. Returns how many lines that takes. */
+static int add_pressure(struct top *top, struct report *report)
 {
 	static const char * const kinds[][2] = {
 		{ "steal_percent", "steal" }, { "cpu_pressure_percent", "CPU pressure" },
@@ -160,8 +160,9 @@ static int add_pressure(const struct top *top, struct report *report)
 			buf_printf(out, "%s%s %.0f%%%s", nr++ ? ", " : "Wait  ", kinds[i][1], mval.value,
 				   mval.doubtful ? "?" : "");
 	}
-	buf_text(out, nr ? "\n" : "");
-	return nr > 0;
+	top->had_pressure |= nr;
+	buf_text(out, nr ? "\n" : top->had_pressure ? "Wait  none\n" : "");
+	return top->had_pressure;
 }
 
 static void init_gauges(const struct top *top, struct table *table)

@@ -85,7 +85,8 @@ static void take_sample(struct collector *collector, const struct perf_event_hea
 	node = stacks_add(collector->stacks, &collector->processes, sampling, &sample);
 	samples_add_hit(&collector->samples, &(struct hit){ node, event, 1, sample.period });
 	if (sampling->plan->events[event].id.traits & EVENT_CLOCK)
-		collector->waits.sampled += sample.period;
+		*(sample.mode == PERF_RECORD_MISC_KERNEL ? &collector->waits.in_kernel :
+							   &collector->waits.in_user_mode) += sample.period;
 }
 
 static bool is_side_band(const struct collector *collector, const struct cpu_ring *ring)

@@ -48,12 +48,13 @@ void stacks_free(struct stacks *stacks)
 	close_fd(&stacks->news_fd);
 }
 
-bool stacks_have_news(struct stacks *stacks)
+bool stacks_take_news(struct stacks *stacks)
 {
 	bool has_news;
 
 	pthread_mutex_lock(&stacks->lock);
 	has_news = stacks->has_news;
+	stacks->has_news = false;
 	pthread_mutex_unlock(&stacks->lock);
 	return has_news;
 }

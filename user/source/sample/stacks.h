@@ -62,8 +62,8 @@ struct sample {
 
 void stacks_init(struct stacks *stacks);
 void stacks_free(struct stacks *stacks);
-/* This takes the lock. */
-bool stacks_have_news(struct stacks *stacks);
+/* Whether there are any since the last call. This takes the lock. */
+bool stacks_take_news(struct stacks *stacks);
 /* With the lock held. Returns the sample's node. */
 u32 stacks_add(struct stacks *stacks, struct processes *processes, const struct sampling *sampling,
 	       const struct sample *sample);

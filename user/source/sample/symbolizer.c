@@ -7,6 +7,12 @@
 #include "source/sample/resolve.h"
 #include "source/sample/symbolizer.h"
 
+/*
+ * Reading symbols takes up to seconds of a CPU, for which the workload might have to wait. Where that
+ * is what is measured, it is put off until the run has ended, or is so long that it does not matter.
+ */
+#define IDLES_FOR	(20 * NSEC_PER_SEC)
+
 struct held {
 	STAILQ_ENTRY(held) link;
 	struct record record;
@@ -23,17 +29,19 @@ struct symbolizer {
 	struct held *given;
 	struct samples named;	/* of that one */
 
+	u64 idles;		/* until a run's time is this */
 	struct batch batch;
 	pthread_t job;
 	bool has_job, job_is_done;
 };
 
-struct symbolizer *symbolizer_new(const struct sampling *sampling)
+struct symbolizer *symbolizer_new(const struct plan *plan)
 {
 	struct symbolizer *symbolizer = xcalloc(1, sizeof(*symbolizer));
 
 	stacks_init(&symbolizer->stacks);
-	resolver_init(&symbolizer->resolver, sampling->has_lines);
+	resolver_init(&symbolizer->resolver, plan->sampling.has_lines);
+	symbolizer->idles = plan->sampling.has_waits && plan->whole_run ? IDLES_FOR : 0;
 	STAILQ_INIT(&symbolizer->queue);
 	symbolizer->named = NO_SAMPLES;
 	return symbolizer;
@@ -81,6 +89,8 @@ void symbolizer_add(struct symbolizer *symbolizer, const struct record *record)
 	struct held *held = xcalloc(1, sizeof(*held));
 	size_t nr_readings = record->snapshot.readings ? record->targets->nr_readings : 0;
 
+	if (record->type == RECORD_SNAPSHOT && record->snapshot.time >= symbolizer->idles)
+		symbolizer->idles = 0;
 	held->record = *record;
 	held->record.snapshot.readings = xmemdup(record->snapshot.readings,
 						 nr_readings * sizeof(struct reading));
@@ -143,7 +153,7 @@ const struct record *symbolizer_next(struct symbolizer *symbolizer, bool waits)
 		resolve(symbolizer, true);
 	if (held && held->nr_nodes <= symbolizer->resolver.nr_nodes)
 		return give(symbolizer, held);
-	if (!waits && (held || stacks_have_news(&symbolizer->stacks)))
+	if (!waits && (stacks_take_news(&symbolizer->stacks) || held) && !symbolizer->idles)
 		resolve(symbolizer, false);
-	return held && !symbolizer->has_job ? give(symbolizer, held) : NULL;
+	return held && !symbolizer->has_job && (waits || !symbolizer->idles) ? give(symbolizer, held) : NULL;
 }

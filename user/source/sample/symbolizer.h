@@ -7,12 +7,13 @@
 #ifndef PSTAT_SOURCE_SAMPLE_SYMBOLIZER_H
 #define PSTAT_SOURCE_SAMPLE_SYMBOLIZER_H
 
+#include "core/plan.h"
 #include "core/record.h"
 
 struct symbolizer;
 
 /* It lasts for all the runs of a plan. */
-struct symbolizer *symbolizer_new(const struct sampling *sampling);
+struct symbolizer *symbolizer_new(const struct plan *plan);
 void symbolizer_free(struct symbolizer *symbolizer);
 /* For the source to add to. Its descriptor then tells when symbolizer_next() has work. */
 struct stacks *symbolizer_stacks(struct symbolizer *symbolizer);

@@ -45,7 +45,7 @@ void waits_init(struct waits *waits, const struct plan *plan, struct stacks *sta
 {
 	*waits = (struct waits){ .threads = { .plan = plan, .stacks = stacks, .processes = processes } };
 	for (int i = 0; plan->sampling.has_waits && i < NR_STATES; i++)
-		waits->events[i] = plan_find_spelling(plan->sampling.plan, timer_names[TIMER_ON_CPU + i]);
+		waits->events[i] = plan_find_spelling(plan->sampling.plan, timer_names[TIMER_IN_USER + i]);
 }
 
 void waits_free(struct waits *waits)
@@ -78,10 +78,26 @@ static double time_running(struct waits *waits)
 {
 	u64 before = waits->ran, ns;
 
-	waits->ran = waits->threads.plan->per_task ? 0 : waits->sampled;
+	if (!waits->threads.plan->per_task)
+		return (double)(waits->in_user_mode + waits->in_kernel);
+	waits->ran = 0;
 	for (int i = 0; i < waits->nr_clocks; i++)
 		waits->ran += read(waits->clocks[i], &ns, sizeof(ns)) == sizeof(ns) ? ns : 0;
 	return (double)(waits->ran - MIN(before, waits->ran));
+}
+
+/* Where the kernel may not be sampled, it has the time that has no samples. */
+static double time_in_user_mode(struct waits *waits, double running)
+{
+	double sampled = (double)waits->in_user_mode + waits->excess_in_user_mode;
+	double all = (double)(waits->in_user_mode + waits->in_kernel);
+	double ns = waits->threads.plan->mode || all <= 0 ? fmin(sampled, running) :
+							    running * (double)waits->in_user_mode / all;
+
+	waits->excess_in_user_mode = waits->threads.plan->mode ? fmin(sampled - ns, MOST_LAG) : 0;
+	waits->in_user_mode = 0;
+	waits->in_kernel = 0;
+	return ns;
 }
 
 /*
@@ -113,7 +129,7 @@ static void take_thread(struct split *split, struct thread *thread, u64 now)
 static void add_time(const struct waits *waits, struct samples *samples, struct seen_wait seen, double ns)
 {
 	if (ns >= 1)
-		samples_add_hit(samples, &(struct hit){ seen.wait.node, waits->events[seen.wait.state - TIMER_ON_CPU],
+		samples_add_hit(samples, &(struct hit){ seen.wait.node, waits->events[seen.wait.state - TIMER_IN_USER],
 							seen.nr, (u64)round(ns) });
 }
 
@@ -161,6 +177,7 @@ static void add_sleep(const struct waits *waits, struct samples *samples, const 
 static void split_time(struct waits *waits, struct samples *samples, u64 now)
 {
 	struct split split = { .running = time_running(waits) };
+	double in_user_mode = time_in_user_mode(waits, split.running);
 	double elapsed = (double)(now - waits->since), busy, asleep, scale;
 
 	for (size_t i = 0; i < waits->threads.nr; i++)
@@ -173,7 +190,8 @@ static void split_time(struct waits *waits, struct samples *samples, u64 now)
 	waits->excess = fmin(fmax(busy + waits->excess - elapsed, 0), MOST_LAG);
 	waits->since = now;
 	scale = busy > 0 ? (elapsed - asleep) / busy : 0;
-	add_time(waits, samples, nowhere(TIMER_ON_CPU), scale * split.running);
+	add_time(waits, samples, nowhere(TIMER_IN_USER), scale * in_user_mode);
+	add_time(waits, samples, nowhere(TIMER_IN_KERNEL), scale * (split.running - in_user_mode));
 	add_time(waits, samples, nowhere(TIMER_RUNNABLE), scale * split.runnable);
 	for (size_t i = 0; i < split.nr; i++)
 		if (!is_asleep(&split.parts[i]))

@@ -8,18 +8,19 @@
 
 #include "source/sample/threads.h"
 
-#define NR_STATES	(TIMER_SLEEP - TIMER_ON_CPU + 1)
+#define NR_STATES	(TIMER_SLEEP - TIMER_IN_USER + 1)
 
 /* All of this is under the lock of the stacks. */
 struct waits {
 	struct threads threads;
-	u64 sampled;		/* ns that the samples of the CPU's clock stand for; the caller adds to it */
+	/* The ns that the samples of the CPU's clock stand for. The caller adds to them. */
+	u64 in_user_mode, in_kernel;
 	u64 due;		/* when waits_poll() has work; 0 until the start */
 	/* private */
 	int events[NR_STATES];
 	int *clocks, nr_clocks;
 	u64 since, listed_at, ran;
-	double excess;
+	double excess, excess_in_user_mode;
 	unsigned short seed[3];
 };
 
