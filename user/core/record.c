@@ -11,7 +11,6 @@
 #define LAST_CHARACTER	0x10ffff
 
 const char * const size_keys[] = { "max_rss_mib", "io_read_mib", "io_write_mib" };
-const char * const size_words[] = { "resident at most", "read from storage", "written to storage" };
 
 static bool is_valid(const char *name)
 {

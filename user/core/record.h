@@ -115,8 +115,8 @@ enum resource {
 	NR_RESOURCES,
 };
 
-/* For each of the first NR_SIZES: its key, and its words after "MiB". */
-extern const char * const size_keys[], * const size_words[];
+/* Of the first NR_SIZES. */
+extern const char * const size_keys[];
 
 /* How one run of the workload, or of the counters alone, ended. */
 struct outcome {

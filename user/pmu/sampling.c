@@ -10,6 +10,8 @@
 
 #define USUAL_FREQUENCY		2999
 #define DWARF_FREQUENCY		997
+/* In a virtual machine a sample takes some 20 us from its task, which then is 1% slower. */
+#define WAITS_FREQUENCY		499
 /* A CPU takes up to a million faults in a second, and one thread reads the samples of so many. */
 #define CPUS_PER_READER		4
 /* A sample costs almost half of what a fault does, so with this a storm of them is 3% slower. */
@@ -45,8 +47,8 @@ static void choose_frequency(struct sampling *sampling)
 	if (sampling->frequency > most)
 		note("-F is lowered to %ld, which is kernel.perf_event_max_sample_rate", most);
 	if (!sampling->frequency)
-		sampling->frequency = sampling->call_graph == CALL_GRAPH_DWARF ? DWARF_FREQUENCY :
-										 USUAL_FREQUENCY;
+		sampling->frequency = sampling->has_waits ? WAITS_FREQUENCY :
+				      sampling->call_graph == CALL_GRAPH_DWARF ? DWARF_FREQUENCY : USUAL_FREQUENCY;
 	if (sampling->frequency > most && most > 0)
 		sampling->frequency = (int)most;
 }

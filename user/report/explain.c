@@ -128,7 +128,7 @@ static void put_location(struct buf *out, const struct location *at)
 	if (at->percent <= MOST_PERCENT || !(at->call || at->symbol))
 		return;
 	put_function(out, ", mostly in ", at->call ?: at->symbol);
-	if (at->call && at->symbol)
+	if (at->call && at->symbol && at->symbol != at->call)
 		put_function(out, " from ", at->symbol);
 }
 
@@ -293,24 +293,30 @@ static void put_split(const struct answer *answer, struct buf *out)
 static void put_usage(const struct answer *answer, struct buf *out)
 {
 	const struct outcome *outcome = &answer->evidence.result->outcome;
-	const char *before = " It had ";
+	static const char * const words[][2] = {
+		{ "had ", " resident at most" }, { "read ", " from storage" }, { "wrote ", " to storage" },
+	};
+	int nr = 0, nth = 0;
 
 	if (!is_command(answer) || !outcome->has_resources)
 		return;
+	for (int i = 0; i < NR_SIZES; i++)
+		nr += outcome_mib(outcome, i) >= 0.5;
 	for (int i = 0; i < NR_SIZES; i++) {
 		if (!(outcome_mib(outcome, i) >= 0.5))
 			continue;
-		buf_text(out, before);
+		buf_printf(out, "%s%s", !nth ? " It " : nth + 1 < nr ? ", " : ", and ", words[i][0]);
 		buf_fixed(out, outcome_mib(outcome, i), 0, 0, answer->numerals);
-		buf_printf(out, " MiB %s", size_words[i]);
-		before = ", and ";
+		buf_printf(out, " MiB%s%s", words[i][1], ++nth == nr ? ".\n" : "");
 	}
-	buf_text(out, *before == ',' ? ".\n" : "");
 }
 
 static void put_who(const struct answer *answer, struct buf *out, const struct locations *where)
 {
-	if (!where->comm || (answer->plan->per_task && where->comm_percent >= NEARLY_ALL_PERCENT))
+	const struct plan *plan = answer->plan;
+
+	if (!where->comm || (plan->per_task && where->comm_percent >= NEARLY_ALL_PERCENT &&
+			     (!is_command(answer) || memmem(plan->command, strcspn(plan->command, " "), where->comm, strlen(where->comm)))))
 		return;
 	put_percent(answer, out, " ", where->comm_percent);
 	buf_text(out, " of that is due to ");
@@ -363,8 +369,11 @@ static void add_text(struct layout *layout, const struct answer *answer)
 		report_table(report, &layout->profile);
 		buf_char(report_text(report), '\n');
 	}
-	if (where->nr && !where->list->symbol)
-		buf_text(report_text(report), " Its debug symbols would give the function a name.\n");
+	if (where->nr && !where->list->symbol) {
+		buf_text(report_text(report), " With the debug symbols of ");
+		buf_label(&report->text, where->list->object, 0);
+		buf_text(&report->text, ", its functions would have names.\n");
+	}
 	if (first->advice)
 		buf_printf(report_text(report), " %s\n", first->advice);
 	if (!first->id)

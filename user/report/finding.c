@@ -7,7 +7,7 @@
 
 enum {
 	K_KIND, K_FINDING, K_PERCENT, K_DOMINATES, K_CONFIDENCE, K_SYMBOL, K_OBJECT, K_FILE, K_LINE, K_PATH,
-	K_INLINED, K_CALL, K_SYMBOL_PERCENT, K_EVENT, K_SAMPLES, K_COMM, K_PID, K_COMM_PERCENT, K_PMU, K_TEXT,
+	K_INLINED, K_CALL, K_CALLER, K_SYMBOL_PERCENT, K_EVENT, K_SAMPLES, K_COMM, K_PID, K_COMM_PERCENT, K_PMU, K_TEXT,
 	K_ADVICE, NR_KEYS,
 };
 
@@ -34,7 +34,8 @@ void finding_fill_table(struct table *table, const struct finding *finding, bool
 		table_put(table, at->symbol ? table_printf(table, "%s()", at->symbol) : cell_text(UNKNOWN_SYMBOL));
 		table_put(table, at->line ? table_printf(table, "%s:%u", basename(at->path), at->line) :
 					    cell_text(at->object));
-		table_put(table, at->call ? table_printf(table, "in %s()", at->call) :
+		table_put(table, at->caller ? table_printf(table, "under %s()", at->caller) :
+				 at->call && at->call != at->symbol ? table_printf(table, "in %s()", at->call) :
 				 at->inlined ? table_printf(table, "in %s(), inlined", at->inlined) : ABSENT_CELL);
 		table_put(table, cell_text(at->comm));
 	}
@@ -44,7 +45,7 @@ void finding_add_columns(struct table *table)
 {
 	static const char * const keys[NR_KEYS] = {
 		"kind", "finding", "percent", "dominates", "confidence", "symbol", "shared_object", "file", "line",
-		"path", "inlined_symbol", "call", "symbol_percent", "event", "samples", "comm", "pid", "comm_percent",
+		"path", "inlined_symbol", "call", "caller", "symbol_percent", "event", "samples", "comm", "pid", "comm_percent",
 		"pmu", "text", "advice",
 	};
 
@@ -88,6 +89,7 @@ static struct cell *add_record(struct table *table, const char *kind, const stru
 	row[K_PATH] = known_text(at->path);
 	row[K_INLINED] = cell_text(at->inlined);
 	row[K_CALL] = known_text(at->call);
+	row[K_CALLER] = cell_text(at->caller);
 	row[K_SYMBOL_PERCENT] = cell_number(at->samples ? at->percent : NAN, 0, 0);
 	row[K_EVENT] = known_text(finding->where.event);
 	row[K_SAMPLES] = cell_integer(at->samples);

@@ -16,7 +16,8 @@ struct location {
 	const char *path;
 	u32 line;
 	const char *inlined;	/* the function that has this line, if that is another */
-	const char *call;	/* in a system library, or else in the kernel */
+	const char *call;	/* in a system library; it is @symbol too if what calls it has no name */
+	const char *caller;	/* then the nearest function above that has one */
 	const char *comm;
 	double percent;		/* of the finding's samples */
 	u64 samples;

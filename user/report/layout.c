@@ -326,9 +326,11 @@ static void put_amounts(struct layout *layout, const struct result *result)
 
 static void put_sizes(struct layout *layout, const struct outcome *outcome)
 {
+	static const char * const words[] = { "resident at most", "read from storage", "written to storage" };
+
 	for (int i = 0; i < NR_SIZES; i++)
 		if (!isnan(outcome_mib(outcome, i)))
-			put_amount(layout, outcome_mib(outcome, i), "MiB", size_words[i], false);
+			put_amount(layout, outcome_mib(outcome, i), "MiB", words[i], false);
 	buf_char(&layout->report.text, '\n');
 }
 

@@ -4,20 +4,21 @@
 
 #include "report/locate.h"
 
-/* A function with less is not worth a row. */
-#define LEAST_PERCENT	5
+/* A function with less than this part of the first one's samples is not worth a row. */
+#define LEAST_PART	0.03
 #define FEWEST_SAMPLES	3
 #define MOST_PERCENT	50
 
 /* The frames of one stack, each as the stack that ends in it; 0 where it has none. */
 struct frames {
-	u32 own;		/* the program's innermost */
+	u32 own;		/* the program's innermost; or @call, if that has no name */
 	u32 call;		/* what that has called */
+	u32 caller;		/* in that case: the program's innermost that has a name */
 	u32 command;
 	bool in_kernel, in_fault;
 };
 
-enum cut { AT_OWN, AT_CALL, AT_COMMAND };
+enum cut { AT_OWN, AT_CALL, AT_CALLER, AT_COMMAND };
 
 static const struct frame *frame_of(const struct symbols *symbols, u32 stack)
 {
@@ -72,7 +73,9 @@ static struct frames frames_of(const struct symbols *symbols, u32 stack)
 			found.command = stack;
 		} else if (is_kernel(symbols, frame)) {
 			found.in_fault |= strstr(name, "_page_fault") || !strcmp(name, "handle_mm_fault");
-		} else if (!found.own && !(frame->flags & FRAME_DATA)) {
+		} else if (found.own) {
+			found.caller = found.caller ?: frame->symbol && !is_system(symbols, frame) ? stack : 0;
+		} else if (!(frame->flags & FRAME_DATA)) {
 			first_in_user_mode = first_in_user_mode ?: frame->object ? stack : 0;
 			if (!is_system(symbols, frame))
 				found.own = stack;
@@ -84,6 +87,10 @@ static struct frames frames_of(const struct symbols *symbols, u32 stack)
 		found.own = first_in_user_mode ?: leaf;
 		found.call = 0;
 	}
+	if (found.call && !frame_of(symbols, found.own)->symbol)
+		found.own = found.call;
+	else
+		found.caller = 0;
 	return found;
 }
 
@@ -175,7 +182,8 @@ static const struct sample_row *sort(struct locator *locator, const struct sampl
 		frames = frames_of(symbols, hit->stack);
 		if (is_chosen(symbols, &frames, choice) && (!function || is_in_function(symbols, frames.own, function)))
 			samples_add_hit(&locator->chosen, &(struct hit){
-				cut == AT_OWN ? frames.own : cut == AT_CALL ? frames.call : frames.command,
+				cut == AT_OWN ? frames.own : cut == AT_CALL ? frames.call :
+				cut == AT_CALLER ? frames.caller : frames.command,
 				hit->event, hit->samples, hit->period
 			});
 	}
@@ -190,20 +198,36 @@ static double percent_of(const struct sample_view *view, const struct sample_row
 	return sample_percent(view, view->sort_column, row->cells[view->sort_column].self);
 }
 
+/* The name that most of the samples in a @function have for one of their frames, or NULL. */
+static const char *usual_name(struct locator *locator, const struct sample_choice *choice,
+			      const struct frame *function, enum cut cut)
+{
+	const struct sample_row *row = sort(locator, choice, function, cut, SORT_FUNCTION);
+
+	return cut == AT_COMMAND || percent_of(&locator->view, row) > MOST_PERCENT ?
+	       sample_name(&locator->view, row->frame.symbol) : NULL;
+}
+
+/* The lines of a library's function are of no use to those who call it. */
 static void describe(struct locator *locator, const struct sample_choice *choice, const struct frame *function,
 		     struct location *at)
 {
 	const struct sample_view *view = &locator->view;
 	const struct sample_row *row = sort(locator, choice, function, AT_OWN, SORT_LINE);
+	struct frame line = row->frame;
 
 	at->symbol = sample_name(view, function->symbol);
 	at->object = sample_name(view, function->object);
-	at->path = sample_name(view, row->frame.path);
-	at->line = row->frame.line;
-	at->inlined = row->frame.symbol == function->symbol ? NULL : sample_name(view, row->frame.symbol);
-	row = sort(locator, choice, function, AT_CALL, SORT_FUNCTION);
-	at->call = public_name(sample_name(view, row->frame.symbol));
-	at->comm = sample_name(view, sort(locator, choice, function, AT_COMMAND, SORT_FUNCTION)->frame.symbol);
+	at->call = public_name(usual_name(locator, choice, function, AT_CALL));
+	at->caller = usual_name(locator, choice, function, AT_CALLER);
+	at->comm = usual_name(locator, choice, function, AT_COMMAND);
+	if (at->call && at->call == public_name(at->symbol)) {
+		at->symbol = at->call;
+		return;
+	}
+	at->path = sample_name(view, line.path);
+	at->line = line.line;
+	at->inlined = line.symbol == function->symbol ? NULL : sample_name(view, line.symbol);
 }
 
 /* There is a row for each process, and those of one name count together. */
@@ -243,7 +267,7 @@ struct locations locator_find(struct locator *locator, struct sample_choice choi
 	for (int i = 0; i < view->nr_rows && found.nr < MAX_LOCATIONS; i++) {
 		const struct sample_row *row = view->rows[i];
 
-		if (found.nr && !(percent_of(view, row) >= LEAST_PERCENT))
+		if (found.nr && !(percent_of(view, row) >= LEAST_PART * found.list->percent))
 			break;
 		if (!row->frame.object)
 			continue;

@@ -182,7 +182,7 @@ static void *collect(void *arg)
 		wait = collector->saw_tasks ? LEAST_WAIT_MS : MIN(2 * wait, MOST_WAIT_MS);
 		waits_poll(&collector->waits, &collector->samples, false);
 		timeout = timeout_for(&collector->waits, wait);
-		if (collector->stacks->has_news)
+		if (collector->stacks->has_news && !collector->stacks->is_muted)
 			eventfd_write(collector->stacks->news_fd, 1);
 		pthread_mutex_unlock(&collector->stacks->lock);
 	}

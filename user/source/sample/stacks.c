@@ -48,15 +48,21 @@ void stacks_free(struct stacks *stacks)
 	close_fd(&stacks->news_fd);
 }
 
-bool stacks_take_news(struct stacks *stacks)
+bool stacks_have_news(struct stacks *stacks)
 {
 	bool has_news;
 
 	pthread_mutex_lock(&stacks->lock);
 	has_news = stacks->has_news;
-	stacks->has_news = false;
 	pthread_mutex_unlock(&stacks->lock);
 	return has_news;
+}
+
+void stacks_mute(struct stacks *stacks, bool mutes)
+{
+	pthread_mutex_lock(&stacks->lock);
+	stacks->is_muted = mutes;
+	pthread_mutex_unlock(&stacks->lock);
 }
 
 static u32 add_place(const struct walk *walk, struct object *object, u64 address, enum place_kind kind)

@@ -44,6 +44,7 @@ struct stacks {
 	struct objects objects;
 	struct hashset places, nodes;
 	bool has_news;		/* a new node, or generated code, whose names may change */
+	bool is_muted;		/* nobody wants to be woken for that */
 	/* private */
 	struct object *kernel;
 };
@@ -62,8 +63,9 @@ struct sample {
 
 void stacks_init(struct stacks *stacks);
 void stacks_free(struct stacks *stacks);
-/* Whether there are any since the last call. This takes the lock. */
-bool stacks_take_news(struct stacks *stacks);
+/* These take the lock. */
+bool stacks_have_news(struct stacks *stacks);
+void stacks_mute(struct stacks *stacks, bool mutes);
 /* With the lock held. Returns the sample's node. */
 u32 stacks_add(struct stacks *stacks, struct processes *processes, const struct sampling *sampling,
 	       const struct sample *sample);

@@ -29,7 +29,7 @@ struct symbolizer {
 	struct held *given;
 	struct samples named;	/* of that one */
 
-	u64 idles;		/* until a run's time is this */
+	bool idles;
 	struct batch batch;
 	pthread_t job;
 	bool has_job, job_is_done;
@@ -41,7 +41,8 @@ struct symbolizer *symbolizer_new(const struct plan *plan)
 
 	stacks_init(&symbolizer->stacks);
 	resolver_init(&symbolizer->resolver, plan->sampling.has_lines);
-	symbolizer->idles = plan->sampling.has_waits && plan->whole_run ? IDLES_FOR : 0;
+	symbolizer->idles = plan->sampling.has_waits && plan->whole_run;
+	stacks_mute(&symbolizer->stacks, symbolizer->idles);
 	STAILQ_INIT(&symbolizer->queue);
 	symbolizer->named = NO_SAMPLES;
 	return symbolizer;
@@ -89,8 +90,10 @@ void symbolizer_add(struct symbolizer *symbolizer, const struct record *record)
 	struct held *held = xcalloc(1, sizeof(*held));
 	size_t nr_readings = record->snapshot.readings ? record->targets->nr_readings : 0;
 
-	if (record->type == RECORD_SNAPSHOT && record->snapshot.time >= symbolizer->idles)
-		symbolizer->idles = 0;
+	if (symbolizer->idles && record->snapshot.time >= IDLES_FOR) {
+		symbolizer->idles = false;
+		stacks_mute(&symbolizer->stacks, false);
+	}
 	held->record = *record;
 	held->record.snapshot.readings = xmemdup(record->snapshot.readings,
 						 nr_readings * sizeof(struct reading));
@@ -153,7 +156,7 @@ const struct record *symbolizer_next(struct symbolizer *symbolizer, bool waits)
 		resolve(symbolizer, true);
 	if (held && held->nr_nodes <= symbolizer->resolver.nr_nodes)
 		return give(symbolizer, held);
-	if (!waits && (stacks_take_news(&symbolizer->stacks) || held) && !symbolizer->idles)
+	if (!waits && !symbolizer->idles && (held || stacks_have_news(&symbolizer->stacks)))
 		resolve(symbolizer, false);
 	return held && !symbolizer->has_job && (waits || !symbolizer->idles) ? give(symbolizer, held) : NULL;
 }

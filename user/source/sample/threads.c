@@ -14,6 +14,9 @@
 /* For this long, a wait that was seen whole is a better guess than one that was not. */
 #define SURE_FOR	NSEC_PER_SEC
 
+/* So often we may have taken a thread's CPU ourselves, between two looks. */
+#define OWN_SWITCHES	2
+
 /* The fields of a thread's schedstat. */
 enum { RAN, QUEUED, NR_SLICES };
 
@@ -162,15 +165,16 @@ static void look(struct threads *threads, struct thread *thread, u64 now)
 		thread->last_at = now;
 }
 
-static void poll_thread(struct threads *threads, struct thread *thread, u64 now)
+static bool poll_thread(struct threads *threads, struct thread *thread, u64 now)
 {
 	u64 counts[3], *before = thread->counts;
-	bool has_run;
+	bool has_run, switches;
 
 	if (!read_counts(thread, counts)) {
 		end(threads, thread);
-		return;
+		return true;
 	}
+	switches = counts[NR_SLICES] - before[NR_SLICES] > OWN_SWITCHES;
 	has_run = counts[RAN] != before[RAN] || counts[NR_SLICES] != before[NR_SLICES];
 	thread->runnable += counts[QUEUED] - before[QUEUED];
 	thread->rest += (int64_t)(now - thread->read_at - (counts[RAN] - before[RAN]) - (counts[QUEUED] - before[QUEUED]));
@@ -180,16 +184,20 @@ static void poll_thread(struct threads *threads, struct thread *thread, u64 now)
 	if (has_run || !thread->is_waiting)
 		look(threads, thread, now);
 	if (!thread->is_waiting)
-		return;
+		return switches;
 	thread->last_at = now;
 	count_wait(thread);
+	return has_run;
 }
 
-void threads_poll(struct threads *threads, u64 now)
+bool threads_poll(struct threads *threads, u64 now)
 {
+	bool any = false;
+
 	for (size_t i = 0; i < threads->nr; i++)
 		if (!threads->list[i]->has_ended)
-			poll_thread(threads, threads->list[i], now);
+			any |= poll_thread(threads, threads->list[i], now);
+	return any;
 }
 
 void threads_forget_waits(struct threads *threads)

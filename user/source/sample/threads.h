@@ -53,8 +53,8 @@ void threads_take_fork(struct threads *threads, const struct task_record *record
 /* For a cgroup or the machine, whose threads may also come and go without a record. */
 void threads_list(struct threads *threads);
 
-/* With the lock of the stacks held: bring each up to date. */
-void threads_poll(struct threads *threads, u64 now);
+/* With the lock of the stacks held: bring each up to date. Returns whether any may have begun a wait. */
+bool threads_poll(struct threads *threads, u64 now);
 /* Where they have waited so far says nothing of what is to come. */
 void threads_forget_waits(struct threads *threads);
 /* Forget those that have ended. */

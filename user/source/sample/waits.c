@@ -17,6 +17,9 @@
 
 /* On average; it varies, so as not to keep step with a loop. */
 #define POLL_EVERY	(4 * NSEC_PER_MSEC)
+/* Once no thread has begun a wait for this long, it is less often. */
+#define CALM_AFTER	(100 * NSEC_PER_MSEC)
+#define CALM_POLL_EVERY	(16 * NSEC_PER_MSEC)
 /* Polling takes at most 1 / this of a CPU, however many threads there are. */
 #define POLL_PART	64
 #define SPLIT_EVERY	(40 * NSEC_PER_MSEC)
@@ -202,7 +205,7 @@ static void split_time(struct waits *waits, struct samples *samples, u64 now)
 
 void waits_poll(struct waits *waits, struct samples *samples, bool ends)
 {
-	u64 now = clock_ns(CLOCK_MONOTONIC), cost;
+	u64 now = clock_ns(CLOCK_MONOTONIC), cost, period;
 
 	if (!waits->due || (now < waits->due && !ends))
 		return;
@@ -212,11 +215,13 @@ void waits_poll(struct waits *waits, struct samples *samples, bool ends)
 		now = clock_ns(CLOCK_MONOTONIC);
 		waits->listed_at = now;
 	}
-	threads_poll(&waits->threads, now);
+	if (threads_poll(&waits->threads, now))
+		waits->stirred_at = now;
 	if (ends || now - waits->since >= SPLIT_EVERY)
 		split_time(waits, samples, now);
 	cost = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cost;
-	waits->due = now + (u64)((double)MAX(POLL_EVERY, MIN(cost * POLL_PART, LIST_EVERY)) * (0.5 + erand48(waits->seed)));
+	period = MAX(now - waits->stirred_at < CALM_AFTER ? POLL_EVERY : CALM_POLL_EVERY, MIN(cost * POLL_PART, LIST_EVERY));
+	waits->due = now + (u64)((double)period * (0.5 + erand48(waits->seed)));
 }
 
 void waits_start(struct waits *waits)
@@ -225,6 +230,7 @@ void waits_start(struct waits *waits)
 
 	waits->since = clock_ns(CLOCK_MONOTONIC);
 	waits->due = waits->since;
+	waits->stirred_at = waits->since;
 	waits_poll(waits, &before, true);
 	waits->due = waits->since + POLL_EVERY / 2;
 	waits->excess = 0;

@@ -19,7 +19,7 @@ struct waits {
 	/* private */
 	int events[NR_STATES];
 	int *clocks, nr_clocks;
-	u64 since, listed_at, ran;
+	u64 since, listed_at, stirred_at, ran;
 	double excess, excess_in_user_mode;
 	unsigned short seed[3];
 };
