@@ -85,3 +85,22 @@ line_of()
 {
 	grep -n -F "$2" "$programs/$1" | cut -d : -f 1
 }
+
+# Other tests run meanwhile, and what comes after this is not to wait for them.
+favoured='nice -n -20'
+
+# As enter_tmp, but where a sync waits for a device. /tmp may be in memory.
+enter_disk()
+{
+	local folder
+
+	folder=$(mktemp -dp /var/tmp) || bail_out "cannot make a folder in /var/tmp"
+	at_exit "rm -rf $folder"
+	tmp=$folder enter_tmp
+}
+
+# build_flawed NAME FLAG...
+build_flawed()
+{
+	must cc -g -pthread -o "$1" "${@:2}" "$programs/flawed.c"
+}

@@ -113,6 +113,7 @@ flag "$show" --hybrid-merge '\|8000000000,,cycles,' -a -x, -e cycles -- true
 
 server
 # What to count.
+flag "$show" --explain 'Its time|too short to tell' -- true
 flag "$live" '-e --event cs' '\|\|1000,,cs,' -x, -- true
 before='-e sched:sched_switch' flag "$live" '--filter prev_pid==1' 'filter\(prev_pid==1\)' -- true
 flag "$show" --topdown '45\.0,Backend Bound' -x, -e cs -- true

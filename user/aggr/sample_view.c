@@ -2,11 +2,19 @@
 /* Adding the hits of stacks up by a key. */
 #include <stdlib.h>
 
+#include "core/generic.h"
 #include "pmu/events.h"
 #include "aggr/sample_view.h"
 
 #define NOTABLE_PERCENT	5
 #define CHILDREN	"children"
+
+bool sample_view_suits(const struct event *event)
+{
+	enum timer timer;
+
+	return !event->encoding.on_demand && !(timer_find(event->id.base, &timer) && timer <= TIMER_RUNNABLE);
+}
 
 static int find_column(const struct sample_view *view, const struct event *event)
 {

@@ -67,6 +67,9 @@ struct sample_view {
 	struct sample_row *blank, *others;
 };
 
+/* False for those events of --explain that have no stacks, or are sampled only for a finding. */
+bool sample_view_suits(const struct event *event);
+
 /* Fails as metrics_init() does. sample_view_free() is due either way. */
 int sample_view_init(struct sample_view *view, const struct plan *plan, const struct order *order);
 void sample_view_free(struct sample_view *view);

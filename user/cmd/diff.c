@@ -54,8 +54,9 @@ static bool has_profile(const struct options *options, const struct replay *repl
 	const struct metric_choice *metrics = &options->selection.metrics;
 
 	return !replay || options->selection.order.key ||
-	       (replay->plan.sampling.plan && !options->gates.nr && !metrics->selected.nr &&
-		!metrics->defined.nr && !options->significant && options->style.syntax != &markdown_syntax);
+	       (replay->plan.sampling.plan && !replay->plan.sampling.has_waits && !options->gates.nr &&
+		!metrics->selected.nr && !metrics->defined.nr && !options->significant &&
+		options->style.syntax != &markdown_syntax);
 }
 
 static int compare_opened(struct comparison *comparison, struct input inputs[NR_SETS],

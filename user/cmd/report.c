@@ -8,7 +8,6 @@
 #include "catalog/catalog.h"
 #include "cmd/commands.h"
 #include "core/event_list.h"
-#include "core/generic.h"
 #include "metrics/adopt.h"
 #include "diff/diff.h"
 #include "util/stream.h"
@@ -16,6 +15,7 @@
 #include "source/file/format.h"
 #include "util/path.h"
 #include "aggr/aggr.h"
+#include "aggr/sample_view.h"
 #include "render/files.h"
 
 static bool reveal(const struct plan *plan, bool *hidden, const char *name)
@@ -86,18 +86,11 @@ static void select_findings(struct showing *showing)
 	showing->layout.explains |= showing->plan->explains && !selection->order.key && !options->events.nr &&
 				    !choice->selected.nr && !choice->defined.nr && !choice->topdown && !options->all_cpus &&
 				    !options->has_aggr && !options->svg && !options->folded && !options->has_children &&
+				    !selection->order.limit && !selection->order.sort && !selection->order.by &&
 				    !options->layout.metric_only && !(options->style.separator && options->interval);
 	selection->keeps_samples = showing->layout.explains;
 	if (showing->plan->explains && !options->has_level)
 		selection->metrics.level = 1;
-}
-
-/* Of the events that --explain has sampled, these mean something without a finding. */
-static bool is_for_profile(const struct event *event)
-{
-	enum timer timer;
-
-	return !event->encoding.on_demand && !(timer_find(event->id.base, &timer) && timer <= TIMER_RUNNABLE);
 }
 
 /* A profile is shown as one, unless -a asks for what was counted beside it. */
@@ -111,7 +104,7 @@ static int select_samples(struct showing *showing)
 	int err;
 
 	if (!order->key && !options->folded && !options->has_children &&
-	    (!sampling->plan || sampling->has_waits || showing->layout.explains || order->by || options->all_cpus || options->has_aggr || options->svg ||
+	    (!sampling->plan || (sampling->has_waits && !order->limit && !order->sort) || showing->layout.explains || order->by || options->all_cpus || options->has_aggr || options->svg ||
 	     options->selection.metrics.selected.nr || options->selection.metrics.topdown))
 		return 0;
 	order->key = order->key ?: sampling->key ?: SORT_FUNCTION;
@@ -119,7 +112,7 @@ static int select_samples(struct showing *showing)
 	if (!err && options->has_children && !sampling->call_graph)
 		return fail("%s has no callers: those take 'record -g', or 'record --call-graph dwarf'", replay->in->name);
 	for (int i = 0; !err && i < sampling->plan->nr_events; i++)
-		hidden[i] = options->events.nr || !is_for_profile(&sampling->plan->events[i]);
+		hidden[i] = options->events.nr || !sample_view_suits(&sampling->plan->events[i]);
 	for (int i = 0; !err && i < options->events.nr; i++)
 		err = reveal_list(replay, sampling->plan, hidden, options->events.list[i]);
 	for (int i = 0; !err && i < sampling->plan->nr_events; i++)

@@ -62,11 +62,14 @@ int profile_from_samples(struct profile *profile, struct replay *replay, const s
 	static const struct sink_ops ops = { .summary = gather };
 	struct gatherer gatherer = { .sink.ops = &ops, .profile = profile };
 	struct aggregate aggr;
+	struct plan *events = replay->plan.sampling.plan;
 	int err = replay_check_key(replay, selection->order.key);
 
 	*profile = (struct profile){};
 	if (err)
 		return err;
+	for (int i = 0; i < events->nr_events; i++)
+		events->events[i].unsupported |= !sample_view_suits(&events->events[i]);
 	err = aggr_init(&aggr, &replay->plan, selection) ?: aggr_replay(&aggr, replay, &gatherer.sink);
 	profile->damaged = replay->damaged;
 	return aggr_close(&aggr, err) ?: err;

@@ -2,6 +2,7 @@
 /* Deciding what a live run counts, and saying what it cannot. */
 #include <linux/perf_event.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "catalog/catalog.h"
 #include "live/workload.h"
@@ -132,7 +133,12 @@ static int plan_load(struct plan *plan, const struct options *options)
 	return resolve_events(plan, timer_names[TIMER_IDLE]);
 }
 
-/* /proc has no more than a hundred ticks in a second, and the module does not read it. */
+static bool module_is_loaded(void)
+{
+	return !access("/sys/module/" PSTAT_PMU_NAME, F_OK);
+}
+
+/* The module does not read /proc, and CSV's fields stay as they are. */
 static int plan_pressure(struct plan *plan, const struct options *options)
 {
 	if (options->source == SOURCE_MODULE || options->style.separator || options->subcommand != CMD_STAT ||
@@ -197,6 +203,9 @@ static int plan_default(struct planning *planning, int level)
 	err = err ?: plan_topdown(plan, level, &planning->no_topdown);
 	if ((plan_lacks(err) || (!err && plan->formulas.adopted.nr > adopted)) && !rows && !topdown)
 		return plan_software(plan) ?: followed || plan->split ? 0 : plan_load(plan, options) ?: plan_pressure(plan, options);
+	/* Without the traffic, as in a virtual machine, a table has the room. */
+	if (!err && !rows && !topdown && !followed && !plan->split && *planning->no_bandwidth.text && !module_is_loaded())
+		return plan_pressure(plan, options);
 	return optional(err);
 }
 

@@ -3,7 +3,7 @@
 #include "core/samples.h"
 #include "report/finding.h"
 
-#define LEAST_NAME_WIDTH	20
+#define LEAST_NAME_WIDTH	28
 
 enum {
 	K_KIND, K_FINDING, K_PERCENT, K_DOMINATES, K_CONFIDENCE, K_SYMBOL, K_OBJECT, K_FILE, K_LINE, K_PATH,
@@ -23,8 +23,8 @@ void finding_fill_table(struct table *table, const struct finding *finding, bool
 		{ .forms = { FORM("", 0, 0), FORM("", LEAST_NAME_WIDTH, 0) }, .priority = PRIORITY_PINNED,
 		  .flags = COLUMN_LEFT | COLUMN_CUT },
 		{ .forms = { FORM("", 0, 0) }, .priority = 3, .flags = COLUMN_LEFT },
-		{ .forms = { FORM("", 0, 0) }, .priority = 2, .flags = COLUMN_LEFT },
-		{ .forms = { FORM(has_comms ? "" : NULL, 0, 0) }, .priority = 1, .flags = COLUMN_LEFT },
+		{ .forms = { FORM("", 0, 0) }, .priority = 1, .flags = COLUMN_LEFT },
+		{ .forms = { FORM(has_comms ? "" : NULL, 0, 0) }, .priority = 2, .flags = COLUMN_LEFT },
 	};
 
 	*table = (struct table){ .indent = 3, .drops = true };
