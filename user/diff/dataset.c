@@ -442,8 +442,9 @@ static int collect_summary(struct sink *sink, const struct result *result)
 }
 
 /*
- * The events that only repeat a row: those behind topdown's nodes and memory's totals, and the
- * elapsed time. Where events were named, any but topdown's own may be what the user wants to see.
+ * The events that only repeat a row: those behind topdown's nodes, memory's totals and the parts of
+ * the time, and the elapsed time. Where events were named, any but topdown's own may be
+ * what the user wants to see.
  */
 static bool *find_redundant(struct metrics *metrics)
 {
@@ -453,7 +454,8 @@ static bool *find_redundant(struct metrics *metrics)
 	for (int i = 0; i < metrics->nr_shown; i++) {
 		const struct metric *metric = metrics->shown[i]->metric;
 
-		if (metric->level ? plan->request != REQUEST_EVENTS :
+		if (metric->level || metrics->shown[i]->group & (GROUP_STATES | GROUP_PRESSURE) ?
+		    plan->request != REQUEST_EVENTS :
 		    metric->flags & METRIC_RESTATES && !(metric->flags & METRIC_EACH_EVENT) &&
 		    binding_is_of_socket(metrics, metrics->shown[i]))
 			metrics_mark_events(metrics, metrics->shown[i], redundant);

@@ -335,6 +335,14 @@ static bool grew_in_step(const struct total *cpu, const struct total *elapsed)
 	       cpu->values[OLD] >= LEAST_BUSY * elapsed->values[OLD];
 }
 
+/* Time in the queue for a CPU may only have followed the time on it, so for that the @guess stands. */
+static bool is_from_waiting(const struct gains *gains, bool guess)
+{
+	enum cause most = most_gained(gains, CAUSE_CPU, CAUSE_SLEEP);
+
+	return gains->knows_waits && most != CAUSE_RUNNABLE ? most > CAUSE_RUNNABLE : guess;
+}
+
 /* Returns whether the counts show one. */
 static bool write_cause(struct finding *finding, const struct comparison *comparison, bool slower)
 {
@@ -350,7 +358,7 @@ static bool write_cause(struct finding *finding, const struct comparison *compar
 	finding->id = causes[CAUSE_CPU].id;
 	if (!cycles.item)
 		cycles = slots_total(comparison, false);
-	if (mostly_off && !grew_in_step(&cpu, &elapsed)) {
+	if (is_from_waiting(&gains, mostly_off && !grew_in_step(&cpu, &elapsed))) {
 		blame_idleness(finding, &cpu, &elapsed, &gains, slower);
 	} else if (cycles.item && growth(&cycles) / growth(cpu.item ? &cpu : &elapsed) >= MOST) {
 		blame_cycles(finding, comparison, &cycles, slower);

@@ -18,6 +18,7 @@
 #define NR_ARGUMENTS	6
 /* The usual mutex of three states has this while others wait for it. */
 #define CONTENDED	2
+#define SPOT_MIXER	0x9e3779b1
 #define NO_CALL		(-1)
 
 struct call {
@@ -67,8 +68,8 @@ static struct wait futex_wait(const struct call *call, const char * const caller
 	} known[] = {
 		{ "lll_lock", { .state = TIMER_LOCK_WAIT } },
 		{ "take_gil", { .state = TIMER_LOCK_WAIT } },
-		{ "join", { TIMER_SLEEP, SLEEP_FOR_CHILD, 0 } },
-		{ "cond", { TIMER_SLEEP, SLEEP_ON_FUTEX, 0 } },
+		{ "join", { .state = TIMER_SLEEP, .kind = SLEEP_FOR_CHILD } },
+		{ "cond", { .state = TIMER_SLEEP, .kind = SLEEP_ON_FUTEX } },
 		{ "mutex", { .state = TIMER_LOCK_WAIT } },
 		{ "rwlock", { .state = TIMER_LOCK_WAIT } },
 	};
@@ -79,7 +80,7 @@ static struct wait futex_wait(const struct call *call, const char * const caller
 		for (int nth = 0; nth < NR_CALLERS; nth++)
 			if (callers[nth] && strcasestr(callers[nth], known[i].part))
 				return known[i].wait;
-	return (struct wait){ is_lock ? TIMER_LOCK_WAIT : TIMER_SLEEP, SLEEP_ON_FUTEX, 0 };
+	return (struct wait){ .state = is_lock ? TIMER_LOCK_WAIT : TIMER_SLEEP, .kind = SLEEP_ON_FUTEX };
 }
 
 static struct wait wait_in_call(const struct call *call, struct wait otherwise)
@@ -103,10 +104,10 @@ static struct wait wait_in_kernel(const char *wchan, char state)
 {
 	if (!strcmp(wchan, "do_wait") || !strcmp(wchan, "kernel_clone") || strstr(wchan, "vfork") ||
 	    strstr(wchan, "sigsuspend"))
-		return (struct wait){ TIMER_SLEEP, SLEEP_FOR_CHILD, 0 };
+		return (struct wait){ .state = TIMER_SLEEP, .kind = SLEEP_FOR_CHILD };
 	if (state == 'D')
 		return (struct wait){ .state = strstr(wchan, "mmap") || strstr(wchan, "rwsem") ? TIMER_LOCK_WAIT : TIMER_IO_WAIT };
-	return (struct wait){ TIMER_SLEEP, strstr(wchan, "futex") ? SLEEP_ON_FUTEX : SLEEP_OTHER, 0 };
+	return (struct wait){ .state = TIMER_SLEEP, .kind = strstr(wchan, "futex") ? SLEEP_ON_FUTEX : SLEEP_OTHER };
 }
 
 /* Returns how much it has copied, which is nothing if the thread has moved on meanwhile. */
@@ -121,37 +122,51 @@ static size_t copy_stack(const struct blocked *thread, const struct call *call, 
 	return size < 0 || *has_woken ? 0 : size;
 }
 
-enum sighting blocked_look(const struct blocked *thread, struct wait *wait)
+static char read_state(const struct blocked *thread)
 {
-	u64 stack[STACK_COPY / sizeof(u64)];
-	struct sample sample = { .pid = thread->pid, .stack = stack };
-	const char *callers[NR_CALLERS] = {}, *after_name;
-	char text[MOST_TEXT], state;
-	struct call call;
-	bool has_woken;
-	u32 node;
+	char text[MOST_TEXT];
+	const char *after_name;
 
 	read_text(thread, "stat", text);
 	after_name = strrchr(text, ')');
-	state = after_name && after_name[1] ? after_name[2] : 'X';
-	if (strchr("RZX", state))
-		return state == 'R' ? SEEN_RUNNING : SEEN_ENDED;
-	*wait = (struct wait){ .state = TIMER_SLEEP };
-	if (thread->skips_sleep && state != 'D')
-		return SEEN_WAITING;
-	call = read_call(thread, &has_woken);
-	/* The kernel's own threads wait on behalf of others, who are seen themselves. */
-	if (call.number != NO_CALL && !call.sp)
-		return SEEN_WAITING;
-	read_text(thread, "wchan", text);
-	sample.ip = call.pc;
-	sample.sp = call.sp;
-	sample.stack_size = call.sp ? copy_stack(thread, &call, stack, &has_woken) : 0;
+	return after_name && after_name[1] ? after_name[2] : 'X';
+}
+
+/* Returns whether it is still in that wait. */
+static bool describe(const struct blocked *thread, const struct call *call, char state, struct wait *wait)
+{
+	u64 stack[STACK_COPY / sizeof(u64)];
+	struct sample sample = { .pid = thread->pid, .ip = call->pc, .sp = call->sp, .stack = stack };
+	bool is_futex = call->number == SYS_futex && state != 'D', has_woken = false;
+	const char *callers[NR_CALLERS] = {};
+	char wchan[MOST_TEXT];
+	u32 node;
+
+	read_text(thread, "wchan", wchan);
+	sample.stack_size = call->sp ? copy_stack(thread, call, stack, &has_woken) : 0;
 	node = stacks_add_blocked(thread->stacks, thread->processes, thread->sampling, &sample,
-				  *text && strcmp(text, "0") != 0 ? text : NULL,
-				  call.number == SYS_futex ? callers : NULL);
-	*wait = call.number == SYS_futex && state != 'D' ? futex_wait(&call, callers) :
-							   wait_in_call(&call, wait_in_kernel(text, state));
+				  *wchan && strcmp(wchan, "0") != 0 ? wchan : NULL, is_futex ? callers : NULL);
+	*wait = is_futex ? futex_wait(call, callers) : wait_in_call(call, wait_in_kernel(wchan, state));
 	wait->node = node;
-	return has_woken ? SEEN_WAKING : SEEN_WAITING;
+	return !has_woken;
+}
+
+/* The call is read first, so that a brief wait is as likely to be caught as a long one. */
+enum sighting blocked_look(const struct blocked *thread, struct wait *wait)
+{
+	bool is_running;
+	struct call call = read_call(thread, &is_running);
+	char state = is_running ? 'R' : read_state(thread);
+	enum sighting seen = SEEN_WAITING;
+
+	*wait = (struct wait){ .state = TIMER_SLEEP };
+	/* A call without a stack is of the kernel's own threads, which wait on behalf of others. */
+	if (strchr("ZX", state))
+		seen = SEEN_ENDED;
+	else if (state == 'R')
+		seen = call.sp ? SEEN_WOKEN : SEEN_RUNNING;
+	else if ((!thread->skips_sleep || state == 'D') && (call.sp || call.number == NO_CALL))
+		seen = describe(thread, &call, state, wait) ? SEEN_WAITING : SEEN_WAKING;
+	wait->spot = (u32)(call.pc * SPOT_MIXER + call.sp);
+	return seen;
 }

@@ -17,12 +17,14 @@ struct wait {
 	enum timer state;	/* TIMER_IO_WAIT, TIMER_LOCK_WAIT or TIMER_SLEEP */
 	enum sleep_kind kind;
 	u32 node;
+	u32 spot;		/* from its instruction and stack pointers; 0 if those are unknown */
 };
 
 enum sighting {
 	SEEN_ENDED,
 	SEEN_RUNNING,		/* or runnable */
-	SEEN_WAKING,		/* it woke while it was looked at, so its wait has no callers and may be misjudged */
+	SEEN_WOKEN,		/* it woke at once, so its wait has only its spot */
+	SEEN_WAKING,		/* it woke meanwhile, so its wait has no callers and may be misjudged */
 	SEEN_WAITING,
 };
 

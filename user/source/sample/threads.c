@@ -11,9 +11,6 @@
 #include "pmu/tasks.h"
 #include "source/sample/threads.h"
 
-/* For this long, a wait that was seen whole is a better guess than one that was not. */
-#define SURE_FOR	NSEC_PER_SEC
-
 /* So often we may have taken a thread's CPU ourselves, between two looks. */
 #define OWN_SWITCHES	2
 
@@ -133,7 +130,7 @@ void threads_list(struct threads *threads)
 }
 
 /* One that has no room goes with the last that has. */
-static void count_wait(struct thread *thread)
+static void count_wait(struct thread *thread, u64 now)
 {
 	int at = 0;
 
@@ -142,27 +139,40 @@ static void count_wait(struct thread *thread)
 	if (at == thread->nr_waits && at < MAX_WAITS)
 		thread->waits[thread->nr_waits++] = (struct seen_wait){ thread->last, 0 };
 	thread->waits[at - (at == MAX_WAITS)].nr++;
+	thread->last_at = now;
 }
 
-/* Of all the threads of a machine, most have been asleep for days. */
-static void look(struct threads *threads, struct thread *thread, u64 now)
+static struct wait *find_known(struct thread *thread, u32 spot)
+{
+	for (struct wait *known = thread->known; spot && known < thread->known + MAX_WAITS; known++)
+		if (known->spot == spot)
+			return known;
+	return NULL;
+}
+
+/*
+ * Returns whether it was seen in a wait, which is then its last. One that ends too soon is taken for
+ * the one before at that spot. Of all the threads of a machine, most have been asleep for days.
+ */
+static bool look(struct threads *threads, struct thread *thread)
 {
 	struct blocked blocked = {
 		threads->stacks, threads->processes, &threads->plan->sampling, thread->pid, thread->tid,
 		thread->in_proc, !threads->plan->per_task && !thread->ran_at,
 	};
-	struct wait wait;
+	struct wait wait, *known;
 	enum sighting seen = blocked_look(&blocked, &wait);
 
 	thread->is_waiting = seen == SEEN_WAITING;
+	known = find_known(thread, wait.spot);
 	if (seen == SEEN_ENDED)
 		end(threads, thread);
-	if (seen == SEEN_WAITING)
-		thread->sure_at = now;
-	if (seen == SEEN_WAITING || (seen == SEEN_WAKING && now - thread->sure_at > SURE_FOR))
-		thread->last = wait;
-	if (seen >= SEEN_WAKING)
-		thread->last_at = now;
+	if (seen == SEEN_WAITING && wait.node)
+		*(known ?: &thread->known[thread->nr_known++ % MAX_WAITS]) = wait;
+	if (seen < SEEN_WOKEN || (seen == SEEN_WOKEN && !known))
+		return false;
+	thread->last = seen < SEEN_WAITING && known ? *known : wait;
+	return true;
 }
 
 static bool poll_thread(struct threads *threads, struct thread *thread, u64 now)
@@ -181,12 +191,9 @@ static bool poll_thread(struct threads *threads, struct thread *thread, u64 now)
 	thread->read_at = now;
 	thread->ran_at = has_run ? now : thread->ran_at;
 	memcpy(before, counts, sizeof(counts));
-	if (has_run || !thread->is_waiting)
-		look(threads, thread, now);
-	if (!thread->is_waiting)
+	if ((has_run || !thread->is_waiting) && !look(threads, thread))
 		return switches;
-	thread->last_at = now;
-	count_wait(thread);
+	count_wait(thread, now);
 	return has_run;
 }
 
@@ -204,7 +211,6 @@ void threads_forget_waits(struct threads *threads)
 {
 	for (size_t i = 0; i < threads->nr; i++) {
 		threads->list[i]->last_at = 0;
-		threads->list[i]->sure_at = 0;
 		threads->list[i]->rest = 0;
 	}
 }

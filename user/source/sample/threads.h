@@ -29,7 +29,8 @@ struct thread {
 	/* private */
 	int in_proc, fd;
 	u64 read_at, counts[3];
-	u64 sure_at;
+	struct wait known[MAX_WAITS];	/* the last ones that were seen whole */
+	unsigned int nr_known;
 	bool is_waiting, is_listed;
 };
 

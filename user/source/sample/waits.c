@@ -182,14 +182,20 @@ static void split_time(struct waits *waits, struct samples *samples, u64 now)
 	struct split split = { .running = time_running(waits) };
 	double in_user_mode = time_in_user_mode(waits, split.running);
 	double elapsed = (double)(now - waits->since), busy, asleep, scale;
+	bool has_sleeper = false;
 
 	for (size_t i = 0; i < waits->threads.nr; i++)
 		take_thread(&split, waits->threads.list[i], now);
 	threads_reap(&waits->threads);
 	busy = split.running + split.runnable;
-	for (size_t i = 0; i < split.nr; i++)
+	for (size_t i = 0; i < split.nr; i++) {
 		busy += is_asleep(&split.parts[i]) ? 0 : split.parts[i].ns;
+		has_sleeper |= is_asleep(&split.parts[i]);
+	}
 	asleep = busy > 0 ? fmax(elapsed - busy - waits->excess, 0) : elapsed;
+	/* perf's clock leaves out a part of each switch. */
+	if (!has_sleeper && asleep < busy)
+		asleep = 0;
 	waits->excess = fmin(fmax(busy + waits->excess - elapsed, 0), MOST_LAG);
 	waits->since = now;
 	scale = busy > 0 ? (elapsed - asleep) / busy : 0;
