@@ -43,7 +43,8 @@ def switching(folder: Path) -> list[str]:
 def explain(guest: Guest) -> Iterator[Row]:
     """the time of a workload under --explain, beside its time alone, on this machine"""
     source = TOP / "selftests/lib/programs/ping_pong.c"
-    subprocess.run(["cc", "-O2", "-g", "-o", "ping_pong", source], cwd=guest.folder, check=True)
+    subprocess.run(["cc", "-O2", "-g", "-D_GNU_SOURCE", "-o", "ping_pong", source],
+                   cwd=guest.folder, check=True)
     workloads = {"a loop": ["./ping_pong", "1", "250000000"],
                  "CPython": ["bash", "-c", TIMER, "-", *PROGRAMS["python3.11"][:-1], "15"]}
     for name, workload in workloads.items():

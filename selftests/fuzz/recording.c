@@ -47,7 +47,8 @@ static char *as_compressed_file(const char *text, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static char *const flags[] = { "-A", "--per-core", "--per-socket", "-I200", "--time=0.1,",
-				       "--limit=1", "--phase=phase", "--summary", "--by=line", "--folded=-" };
+				       "--limit=1", "--phase=phase", "--summary", "--by=line", "--folded=-",
+				       "--explain" };
 	char *text, *path;
 
 	/* Anything else goes to the reader of perf's output, which has its own target. */

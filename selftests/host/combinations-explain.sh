@@ -18,6 +18,7 @@ try()
 	local hog='' job='./flawed nap flawed 250' line wanted=nap
 
 	if [[ ${of[target]} == *hog ]]; then
+		# shellcheck disable=SC2086 # lists of words
 		$favoured $as ./flawed nap flawed 60000 &
 		hog=$! job='./flawed await_silence flawed 250'
 		wait_for test "/proc/$hog/exe" -ef flawed

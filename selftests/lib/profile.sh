@@ -102,5 +102,5 @@ enter_disk()
 # build_flawed NAME FLAG...
 build_flawed()
 {
-	must cc -g -pthread -o "$1" "${@:2}" "$programs/flawed.c"
+	must cc -g -D_GNU_SOURCE -pthread -o "$1" "${@:2}" "$programs/flawed.c"
 }

@@ -23,6 +23,8 @@
 
 /* --explain goes down a level of topdown with each, as soon as the counts allow. */
 #define EXPLAINED_INTERVAL	(50 * NSEC_PER_MSEC)
+/* So many take about 2% of that to read. Thousands of threads or CPUs' events get a longer one. */
+#define READINGS_PER_INTERVAL	1000
 #define EXPLAINED_LEVEL		3
 /* It holds the frames of the C library and several of the program's, and is a quarter of a profile's. */
 #define EXPLAINED_STACK		(8 * 1024)
@@ -416,6 +418,8 @@ static int plan_waits(struct planning *planning)
 		.has_pids = !plan->per_task,
 		.plan = events,
 	};
+	if (plan->explains && plan->whole_run)
+		plan->interval *= 1 + plan->targets.nr_readings / READINGS_PER_INTERVAL;
 	plan_init(events);
 	events->mode = plan->mode;
 	events->names_mode = plan->names_mode;

@@ -29,7 +29,10 @@ const struct cause_words causes[NR_CAUSES] = {
 
 bool causes_know_waits(const struct time_use *use)
 {
-	return !isnan(use->measured[CAUSE_SLEEP]);
+	for (int cause = CAUSE_RUNNABLE; cause < NR_CAUSES; cause++)
+		if (isnan(use->measured[cause]))
+			return false;
+	return true;
 }
 
 static double part_in_faults(const struct time_use *use)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Showing findings. Scripts rely on the keys, so new ones go last. */
+#include <ctype.h>
+
 #include "core/samples.h"
 #include "report/finding.h"
 
@@ -65,9 +67,9 @@ static struct cell one_line(struct table *table, const struct buf *lines)
 	struct cell cell;
 
 	for (size_t i = 0; i < lines->len; i++)
-		if (!strchr(" \n", lines->data[i]))
+		if (!isspace((unsigned char)lines->data[i]))
 			buf_char(&line, lines->data[i]);
-		else if (line.len && i + 1 < lines->len && !strchr(" \n", lines->data[i + 1]))
+		else if (line.len && i + 1 < lines->len && !isspace((unsigned char)lines->data[i + 1]))
 			buf_char(&line, ' ');
 	cell = table_printf(table, "%s", buf_string(&line));
 	buf_free(&line);

@@ -62,9 +62,12 @@ static bool is_system(const struct symbols *symbols, const struct frame *frame)
 
 static struct frames frames_of(const struct symbols *symbols, u32 stack)
 {
-	struct frames found = { .in_kernel = is_kernel(symbols, frame_of(symbols, stack)) };
 	u32 leaf = stack, first_in_user_mode = 0;
+	struct frames found = {};
 
+	while (frame_of(symbols, leaf)->flags & FRAME_DATA)
+		leaf = symbols_stack(symbols, leaf)->caller;
+	found.in_kernel = is_kernel(symbols, frame_of(symbols, leaf));
 	for (; stack; stack = symbols_stack(symbols, stack)->caller) {
 		const struct frame *frame = frame_of(symbols, stack);
 		const char *name = symbols->names[frame->symbol];

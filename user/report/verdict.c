@@ -123,8 +123,8 @@ static void put_without_peak(const struct writing *to, double mib_per_s, enum st
  * Add a sentence on it and on what to try, with a blank before it, if there is anything to say.
  * With @room_elsewhere, another socket's memory is lightly loaded.
  */
-static void put_saturation(const struct writing *to, struct saturation saturation, enum stalls stalls,
-			   bool room_elsewhere)
+static void put_saturation(const struct writing *to,
+			   struct saturation saturation, enum stalls stalls, bool room_elsewhere)
 {
 	struct buf *out = to->out;
 

@@ -6,7 +6,6 @@
  * gets through the same number of rounds in no time, which leaves the honest work. Files go to the
  * current folder. Beside all that, a pool of threads is idle.
  */
-#define _GNU_SOURCE
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
@@ -20,7 +19,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define apart		__attribute__((noinline, noclone))
+#define apart		__attribute__((noinline))
 #define PAGE		4096
 #define SIDE		2048
 #define NR_THREADS	4

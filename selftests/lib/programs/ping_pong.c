@@ -5,7 +5,6 @@
  * Two processes on one CPU hand a byte back and forth, and each computes for STEPS in between. So each
  * round has two context switches. It prints the microseconds that all of them took.
  */
-#define _GNU_SOURCE
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>

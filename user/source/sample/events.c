@@ -90,7 +90,8 @@ struct subject {
 	int pid;		/* a thread, a cgroup's descriptor, or -1 */
 	unsigned long flags;
 	bool at_exec, samples_at_exec;
-	const struct event *only;	/* or NULL, for all that are usual and the side band */
+	bool is_on_demand;	/* only @event is opened; otherwise all usual ones and the side band */
+	int event;
 };
 
 static int open_for(const struct samplers *samplers, struct perf_event_attr *attr,
@@ -164,15 +165,15 @@ static int open_all(struct samplers *samplers, const struct subject *subject, st
 
 	for_each_target(target, &plan->targets) {
 		const struct cpu_ring *rings = &samplers->rings[(target - plan->targets.list) * RINGS_PER_CPU];
-		int err = subject->only ? 0 : keep(samplers, open_side_band(samplers, mapper, rings->cpu),
-						   SIDE_BAND, &rings[RING_SIDE_BAND]);
+		int err = subject->is_on_demand ? 0 :
+			  keep(samplers, open_side_band(samplers, mapper, rings->cpu), SIDE_BAND, &rings[RING_SIDE_BAND]);
 
 		if (err)
 			return group_explain(err, plan->events, why);
 		for_each_counter(counter, target) {
 			const struct event *event = &plan->events[counter->event];
 
-			if (subject->only ? event == subject->only : is_usual(event))
+			if (subject->is_on_demand ? counter->event == subject->event : is_usual(event))
 				err = keep(samplers, open_sampled(samplers, event, subject, rings->cpu),
 					   counter->event, rings);
 			if (err)
@@ -263,18 +264,19 @@ static int make_rings(struct samplers *samplers, struct reason *why)
 	return err ? group_explain(err, sampled(samplers)->events, why) : 0;
 }
 
-static int open_on_cpus(struct samplers *samplers, const struct event *only, struct reason *why)
+static int open_on_cpus(struct samplers *samplers, struct subject subject, struct reason *why)
 {
 	const struct plan *plan = samplers->plan;
-	int err, cgroup;
+	int err;
 
+	subject.pid = plan->cgroups.nr ? cgroup_open(plan->cgroups.list[0]) : -1;
 	if (!plan->cgroups.nr)
-		return open_all(samplers, &(struct subject){ .pid = -1, .only = only }, why);
-	cgroup = cgroup_open(plan->cgroups.list[0]);
-	if (cgroup < 0)
-		return refuse(why, -EIO, "cannot open the cgroup %s: %s", plan->cgroups.list[0], strerror(-cgroup));
-	err = open_all(samplers, &(struct subject){ .pid = cgroup, .flags = PERF_FLAG_PID_CGROUP, .only = only }, why);
-	close(cgroup);
+		return open_all(samplers, &subject, why);
+	if (subject.pid < 0)
+		return refuse(why, -EIO, "cannot open the cgroup %s: %s", plan->cgroups.list[0], strerror(-subject.pid));
+	subject.flags = PERF_FLAG_PID_CGROUP;
+	err = open_all(samplers, &subject, why);
+	close(subject.pid);
 	return err;
 }
 
@@ -283,7 +285,7 @@ static int open_subjects(struct samplers *samplers, struct reason *why)
 	int err = 0;
 
 	if (!samplers->plan->per_task)
-		return open_on_cpus(samplers, NULL, why);
+		return open_on_cpus(samplers, (struct subject){}, why);
 	for_each_target(target, &samplers->plan->targets)
 		if (!err && target->task.tid)
 			err = open_all(samplers, &(struct subject){ .pid = target->task.tid }, why);
@@ -332,16 +334,18 @@ void samplers_close(struct samplers *samplers)
  */
 void samplers_select(struct samplers *samplers, int event, bool on, const struct threads *threads)
 {
-	const struct event *only = &sampled(samplers)->events[event];
+	struct subject subject = { .is_on_demand = true, .event = event };
 	bool opens = on;
 	struct reason why;
 
 	for_each_sampler(samplers)
 		opens &= sampler->event != event;
-	for (size_t i = 0; opens && samplers->plan->per_task && i < threads->nr; i++)
-		open_all(samplers, &(struct subject){ .pid = threads->list[i]->tid, .only = only }, &why);
+	for (size_t i = 0; opens && samplers->plan->per_task && i < threads->nr; i++) {
+		subject.pid = threads->list[i]->tid;
+		open_all(samplers, &subject, &why);
+	}
 	if (opens && !samplers->plan->per_task)
-		open_on_cpus(samplers, only, &why);
+		open_on_cpus(samplers, subject, &why);
 	for_each_sampler(samplers)
 		if (sampler->event == event)
 			ioctl(sampler->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);

@@ -34,8 +34,8 @@ static int start_collector(struct sample_source *ss)
 	return err ? fail("cannot start the thread that reads the samples: %s", strerror(-err)) : 0;
 }
 
-/* Take the samples that there are now. */
-static void cut(struct sample_source *ss)
+/* Take the samples that there are now. Unless that @is_exact, the last few ms of waits may come with the next. */
+static void cut(struct sample_source *ss, bool is_exact)
 {
 	struct collector *collector = &ss->collector;
 	struct samples *samples = &ss->cut, empty;
@@ -45,7 +45,7 @@ static void cut(struct sample_source *ss)
 	empty = *samples;
 	pthread_mutex_lock(&collector->stacks->lock);
 	collector_drain(collector);
-	waits_poll(&collector->waits, &collector->samples, true);
+	waits_poll(&collector->waits, &collector->samples, is_exact);
 	*samples = collector->samples;
 	collector->samples = empty;
 	pthread_mutex_unlock(&collector->stacks->lock);
@@ -103,7 +103,7 @@ static int sample_start(struct source *source)
 
 	if (samples && follow_maps(ss))
 		return -1;
-	cut(ss);
+	cut(ss, true);
 	if (source->plan->sampling.has_waits) {
 		pthread_mutex_lock(&ss->collector.stacks->lock);
 		waits_start(&ss->collector.waits);
@@ -124,7 +124,7 @@ static enum record_type sample_next(struct source *source)
 	if (type != RECORD_SNAPSHOT)
 		return type;
 	if (!ss->has_cut)
-		cut(ss);
+		cut(ss, !source->plan->whole_run);
 	ss->has_cut = false;
 	source->record = ss->counts->record;
 	source->record.samples = &ss->cut;
@@ -136,7 +136,7 @@ static int sample_read_now(struct source *source)
 	struct sample_source *ss = to_sample(source);
 	int err = ss->counts->ops->read_now(ss->counts);
 
-	cut(ss);
+	cut(ss, true);
 	ss->has_cut = true;
 	return err;
 }
@@ -148,7 +148,7 @@ static int sample_stop(struct source *source)
 
 	samplers_switch(&ss->collector.samplers, RING_SAMPLES, false);
 	memset(ss->selected, 0, sizeof(ss->selected));
-	cut(ss);
+	cut(ss, true);
 	ss->has_cut = true;
 	return err;
 }
@@ -192,7 +192,7 @@ static void sample_focus(struct source *source, const struct task_id *task)
 
 	collector_stop(collector);
 	samplers_close(&collector->samplers);
-	cut(ss);
+	cut(ss, true);
 	processes_free(&collector->processes);
 	if (!task)
 		return;
