@@ -34,6 +34,7 @@ void ring_sync(struct ring *ring)
 {
 	if (!ring->control)
 		return;
+	ring->filled = __atomic_load_n(&ring->control->data_head, __ATOMIC_RELAXED) - ring->control->data_tail;
 	__atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
 	ring->head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
 }

@@ -15,6 +15,7 @@ struct ring {
 	char *data;
 	size_t size;
 	u64 head, tail;
+	size_t filled;		/* the bytes that the kernel could not write to, before the last ring_sync() */
 	u64 time;		/* of its oldest record, while it is merged */
 	u64 *joined;		/* holds a record that wraps round the end */
 };

@@ -127,7 +127,7 @@ static void check_full(struct collector *collector, struct cpu_ring *ring)
 {
 	size_t most = is_side_band(collector, ring) ? PATH_MAX : collector->samplers.most_record;
 
-	if (ring->was_full || ring->ring.head - ring->ring.tail + most <= ring->ring.size)
+	if (ring->was_full || ring->ring.filled + most <= ring->ring.size)
 		return;
 	ring->was_full = true;
 	collector->samples.lost++;
@@ -153,8 +153,10 @@ void collector_drain(struct collector *collector)
 		ring_drop(ring, record);
 		merge_advance(merge, true);
 	}
-	for (int i = 0; i < samplers->nr_rings; i++)
+	for (int i = 0; i < samplers->nr_rings; i++) {
 		ring_sync(&samplers->rings[i].ring);
+		check_full(collector, &samplers->rings[i]);
+	}
 	processes_reap(&collector->processes);
 }
 
