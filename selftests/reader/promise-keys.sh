@@ -81,8 +81,9 @@ id=context_switches_per_s
 one='1000,,cs,1000000000,100\.00,1000\.000,/sec'
 three='3,3000,,cs,3000000000,100\.00,3\.000,K/sec'
 stamp='[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}\.[0-9]{3}Z'
+sizes="max_rss_mib io_read_mib io_write_mib"
 
-formats "a plain run" "$one" "$value $times" "time duration $id doubtful gap" -F -e cs true
+formats "a plain run" "$one" "$value $times" "time duration $id doubtful gap $sizes" -F -e cs true
 formats -A "CPU0,$one" "cpu $value $times" "time duration cpu $id doubtful gap" -F -A -e cs true
 formats --per-core "S0-D0-C0,1,$one" "core aggregate-number $value $times" \
 	"time duration core cpus $id doubtful gap" -F --per-core -e cs true
@@ -97,8 +98,8 @@ formats --per-channel 'S0-imc_0,100\.00,MiB,[^,]+,1000000000,100\.00,100\.0,MiB/
 formats --per-thread "[^,]+-$$,$one" "thread pid tid comm $value $times" \
 	"time duration pid tid comm $id doubtful gap" -F --per-thread -p $$ -e cs true
 formats -r '1000,,cs,0\.00%,1000000000,100\.00,1000\.000,/sec' "$value variance $times" \
-	"time duration $id ${id}_stddev doubtful gap" -F -r 2 -e cs true
-formats --timestamp "$one,,$stamp" "$value $times timestamp" "time duration $id doubtful gap timestamp" \
+	"time duration $id ${id}_stddev doubtful gap $sizes" -F -r 2 -e cs true
+formats --timestamp "$one,,$stamp" "$value $times timestamp" "time duration $id doubtful gap timestamp $sizes" \
 	-F --timestamp -e cs true
 formats -G '6000,,cs,shop,6000000000,100\.00,6\.000,K/sec' "$value cgroup $times" \
 	"time duration $id doubtful gap cgroup" -F -G shop -e cs true
@@ -135,7 +136,7 @@ check_match "phases: CSV" "^$one,,, $one,,steady,1$" "${out//$'\n'/ }"
 count -j "${marked[@]}"
 check_eq "phases: JSON" "$value $times phase phase_count" "$(keys 1)"
 count -x, --metric-only "${marked[@]}"
-check_eq "phases: flat CSV" "time,duration,$id,doubtful,gap,phase,phase_count" "${out%%$'\n'*}"
+check_eq "phases: flat CSV" "time,duration,$id,doubtful,gap,phase,phase_count,${sizes// /,}" "${out%%$'\n'*}"
 
 # Its second interval spans two deadlines, and its third was sampled late.
 trouble=$data/recordings/trouble.data

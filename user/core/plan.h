@@ -68,6 +68,7 @@ struct plan {
 	struct names cgroups;	/* by target_id.cgroup; "" stands for none. Empty without any. */
 	enum aggr grain;	/* the finest scope that the targets can be sorted into */
 	bool per_task;		/* it follows tasks, not the machine */
+	bool has_sizes;		/* those are its command's, whose peak memory and I/O are among its totals */
 	bool follows;		/* its counters with no parts are those of tasks or cgroups */
 	bool no_inherit;	/* the tasks are followed without their children */
 	bool target_unstated;	/* perf's output does not say whether it follows tasks */

@@ -279,6 +279,7 @@ static int retarget(struct planning *planning)
 	/* As in perf, a command only times events that are all the machine's. */
 	if (options->with_machine && count_devices(plan) == plan->nr_events)
 		plan->per_task = false;
+	plan->has_sizes = plan->per_task && options->task;
 	if (plan->split && (plan->per_task || options->cgroups.nr))
 		return retarget_within(plan, plan->per_task ? NULL : options->cgroups.list[0]);
 	if (plan->per_task)

@@ -302,9 +302,7 @@ static void add_metric_columns(const struct layout *layout, struct table *table,
 /* Whether there will be totals of a command. Its tasks each have only a part of those. */
 static bool has_sizes(const struct layout *layout)
 {
-	const struct plan *plan = layout->view->plan;
-
-	return plan->command && !plan->from_perf_stat && !layout->tasks && layout->sink.wants_phases;
+	return layout->view->plan->has_sizes && !scopes_are_tasks(&layout->view->scopes) && layout->sink.wants_phases;
 }
 
 static bool add_column(const struct layout *layout, struct field_table *to, enum field field)

@@ -29,6 +29,8 @@ LEVEL2 = LEVEL1 | {"fetch_latency", "memory_bound"}
 DUE = {"default": LEVEL1 | {"ipc"}, "events": {"ipc"}, "filter": {"ipc"}, "detailed": {"ipc"},
        "metrics": {"frontend_bound", "ipc"}, "level1": LEVEL1, "level2": LEVEL2,
        "level3": LEVEL2 | {"tma_divider"}}
+# An interval or a phase has none of these.
+SIZES = {"max_rss_mib", "io_read_mib", "io_write_mib"}
 OF_SOCKET = re.compile("(read|write|total)_mib|mib_per_s|.*data_(read|write).*|.*cas_count.*")
 
 
@@ -64,7 +66,7 @@ def blank_cells(record: Record, records: list[Record], hybrid: bool) -> Iterator
     for name, value in record.cells.items():
         homes = {other.pmu for other in records if other.cells.get(name) is not None}
         of_others = hybrid and record.pmu not in homes
-        if value is None and name not in record.marked and not of_others and not (
+        if value is None and name not in record.marked | SIZES and not of_others and not (
                 homes and (OF_SOCKET.fullmatch(name) or (hybrid and name.endswith("_per_s")))):
             yield f"{name} is blank in: {record.line}"
 

@@ -42,6 +42,7 @@ static const struct field plan_fields[] = {
 	{ "pids", FIELD_STRING, PLAN(pids) },
 	{ "tids", FIELD_STRING, PLAN(tids) },
 	{ "per_task", FIELD_BOOL, PLAN(per_task) },
+	{ "sizes", FIELD_BOOL, PLAN(has_sizes) },
 	{ "no_inherit", FIELD_BOOL, PLAN(no_inherit) },
 	{ "experiment", FIELD_STRING, PLAN(experiment) },
 	{ "cpu_vendor", FIELD_CHARS, PLAN(machine.cpu.vendor), .needed = true },
