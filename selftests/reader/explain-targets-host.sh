@@ -38,9 +38,12 @@ check_near "-M has the split without --explain" "16.7 83.3" "$(first on_cpu_perc
 profile --explain ./flawed share_a_cpu flawed 1000
 check_near "four threads on one CPU wait for it for three quarters of their time" "37.5 62.5" \
 	"$(first on_cpu_percent runnable_percent)" 6
-profile --explain sh -c 'i=0; while [ $((i += 1)) -lt 300 ]; do /bin/true; done'
-check_near "children that are too brief to be seen have still run" 100 \
-	"$(first on_cpu_percent runnable_percent | tr ' ' '\n' | sum)" 30
+loop='i=0; while [ $((i += 1)) -lt 300 ]; do /bin/true; done'
+profile --explain sh -c "$loop"
+read -r on_cpu cpus <<<"$(first on_cpu_percent cpus_utilized)"
+check "children that are too brief to be seen have still run" awk "BEGIN { exit !($on_cpu > 0.8 * 100 * $cpus && $cpus > 0) }"
+check_match "and are named, in place of their page faults" 'Its time: .*in brief processes' \
+	"$($as ./pstat-read --explain --log-fd 1 sh -c "$loop")"
 
 start taskset -c $last ./flawed hot_loop flawed 600000
 profile --explain taskset -c $last sh -c 'exec nice -n 5 ./flawed bad_stride flawed 500'

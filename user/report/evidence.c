@@ -108,12 +108,12 @@ static struct time_use time_use_of(const struct evidence *evidence)
 	return use;
 }
 
-/* A period starts anew in each task. */
-bool evidence_misses_faults(const struct evidence *evidence)
+/* Whether most faults are those of tasks that end before their first sample. A period starts anew in each. */
+static bool misses_faults(const struct evidence *evidence)
 {
 	struct sample_choice faults = { .event = sampled(evidence, "page-faults") };
 
-	return faults.event >= 0 && evidence->view.plan->per_task &&
+	return faults.event >= 0 && evidence->view.plan->per_task && !evidence->result->samples->lost &&
 	       2 * (double)locator_weigh(&evidence->locator, faults).period < evidence->use.faults * evidence->result->nr_runs;
 }
 
@@ -233,6 +233,13 @@ void evidence_init(struct evidence *evidence, const struct result *result)
 	locator_init(&evidence->locator, result);
 	evidence->use = time_use_of(evidence);
 	evidence->has_split = causes_split(&evidence->use, evidence->percents);
+	/* Starting and ending a process takes many faults, but they are only a small part of its cost. */
+	evidence->has_brief_tasks = evidence->percents[CAUSE_PAGE_FAULTS] > evidence->percents[CAUSE_KERNEL] &&
+				    misses_faults(evidence);
+	if (evidence->has_brief_tasks) {
+		evidence->percents[CAUSE_KERNEL] += evidence->percents[CAUSE_PAGE_FAULTS];
+		evidence->percents[CAUSE_PAGE_FAULTS] = 0;
+	}
 	weigh(evidence);
 }
 

@@ -14,6 +14,7 @@ struct evidence {
 	struct locator locator;
 	struct time_use use;
 	bool has_split;		/* the rest is known */
+	bool has_brief_tasks;	/* the kernel's time stands for tasks that end before their first sample */
 	double percents[NR_CAUSES];
 	double weights[NR_CAUSES];	/* the same, with the CPU time that a wait brings along */
 	enum cause order[NR_CAUSES];
@@ -25,8 +26,6 @@ void evidence_free(struct evidence *evidence);
 
 /* NAN if it is unknown or doubtful. */
 double evidence_metric(const struct evidence *evidence, const char *id);
-/* Whether most page faults are those of tasks that end before their first sample. */
-bool evidence_misses_faults(const struct evidence *evidence);
 struct locations evidence_locate(struct evidence *evidence, enum cause cause);
 /* By the event that was sampled for a node on the @path, or else by the time. */
 struct locations evidence_locate_path(struct evidence *evidence, const struct path *path);

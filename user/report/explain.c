@@ -113,7 +113,18 @@ static const char *past_of(const struct answer *answer, enum cause cause)
 		return "was idle";
 	if (cause == CAUSE_SLEEP && !causes_know_waits(&answer->evidence.use))
 		return "was off the CPU";
+	if (cause == CAUSE_KERNEL && answer->evidence.has_brief_tasks)
+		return "ran brief processes";
 	return cause == CAUSE_CPU && isnan(answer->evidence.use.system) ? "was on a CPU" : causes[cause].past;
+}
+
+static const char *doing_of(const struct answer *answer, enum cause cause)
+{
+	if (cause == CAUSE_SLEEP && is_machine(answer->plan))
+		return "idle";
+	if (cause == CAUSE_SLEEP && !causes_know_waits(&answer->evidence.use))
+		return "off the CPU";
+	return cause == CAUSE_KERNEL && answer->evidence.has_brief_tasks ? "in brief processes" : causes[cause].doing;
 }
 
 static void put_function(struct buf *out, const char *before, const char *name)
@@ -146,9 +157,9 @@ static void add_cause(struct answer *answer, enum cause cause)
 		finding->where = evidence_locate(evidence, cause);
 		finding->advice = causes[cause].advice;
 	}
-	if (cause == CAUSE_PAGE_FAULTS && evidence_misses_faults(evidence)) {
+	if (cause == CAUSE_KERNEL && evidence->has_brief_tasks) {
 		finding->where = (struct locations){};
-		finding->advice = "Most are those of processes that end almost at once: try to start fewer.";
+		finding->advice = "They end before their first sample, so their code is not known. Try to start fewer.";
 	}
 	if (cause == CAUSE_SLEEP && !is_idle && !causes_know_waits(&evidence->use))
 		finding->advice = "This file does not tell what it waited for: run it with --explain.";
@@ -175,6 +186,8 @@ static bool is_estimate(const struct evidence *evidence, enum cause cause)
 {
 	if (cause == CAUSE_PAGE_FAULTS)
 		return isnan(evidence->use.in_faults);
+	if (cause == CAUSE_KERNEL)
+		return evidence->has_brief_tasks;
 	return cause == CAUSE_SLEEP && !causes_know_waits(&evidence->use);
 }
 
@@ -274,8 +287,7 @@ static void put_split(const struct answer *answer, struct buf *out)
 		if (evidence->percents[cause] < 0.5)
 			continue;
 		put_percent(answer, out, before, evidence->percents[cause]);
-		buf_printf(out, " %s", cause != CAUSE_SLEEP ? causes[cause].doing : is_machine(answer->plan) ? "idle" :
-				       causes_know_waits(&evidence->use) ? causes[cause].doing : "off the CPU");
+		buf_printf(out, " %s", doing_of(answer, cause));
 		before = ", ";
 	}
 	buf_text(out, evidence->has_split ? ".\n" : "");
