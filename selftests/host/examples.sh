@@ -98,6 +98,7 @@ stand_ins()
 			cp "$tmp/rates" "$counters/rates"
 			;;
 		*.txt | *.csv | *.json) [ -z "$reads" ] || cp "$samples/whole.${word##*.}" "$word" ;;
+		*:\<*) touch "${word#<}" ;;
 		*:./pstat-read) ln -s "$bin/pstat-read" . ;;
 		*:./*) install -D "$tmp/workload" "$word" ;;
 		--:*) [ -e "$bin/$word" ] || install -D "$tmp/workload" "bin/$word" ;;

@@ -28,7 +28,7 @@ explained()
 	done
 	nr=$((($1 + $2) * second / 100))
 	seal "$(whole_run=true version2 "$task$counters]}" task-clock=msec=1e-6 page-faults "${states[@]}" |
-		sed 's/}$/,"per_task":true,"explains":true,"sampling":{"by":"function","call_graph":"dwarf","frequency":1000,"waits":true,"events":['"${events#,}"']}}/')" <<-EOT
+		sed 's/}$/,"per_task":true,"explains":true,"extras":["states"],"sampling":{"by":"function","call_graph":"dwarf","frequency":1000,"waits":true,"events":['"${events#,}"']}}/')" <<-EOT
 		y 1 ["shop","main","save","fsync","libc.so.6","/src/db.c","io_schedule","[kernel.kallsyms]","ha\"sh\u001b","pthread_mutex_lock"]
 		f 1 1 0 0 0 0 4 2 0 1 6 5 0 3 0 1 6 42 0 4 0 5 0 0 0 7 0 8 0 0 0 9 0 1 6 77 0 10 0 5 0 0 0
 		k 1 0 1 1 2 1 3 1 4 1 5 4 6 5 7

@@ -123,7 +123,8 @@ def main(reader: str, path: str) -> int:
     # Only diff prints the totals of both events and metrics with all their digits.
     printed = subprocess.run([reader, "diff", "-j", path, path], capture_output=True, check=True)
     rows = [json.loads(line) for line in printed.stdout.splitlines()]
-    got = {(row["name"], row["pmu"] if row["kind"] == "metric" else ""): row for row in rows}
+    got = {(row["name"], row["pmu"] if row["kind"] == "metric" else ""): row
+           for row in rows if row["kind"] in ("event", "metric")}
     wrong = 0
     for key, value in expected.items():
         found = got.get(key, {}).get("old")
