@@ -13,6 +13,8 @@
 
 /* So often we may have taken a thread's CPU ourselves, between two looks. */
 #define OWN_SWITCHES	2
+/* A wait that ends while it is read tends to recur at once. These looks only learn its stack. */
+#define MOST_TRIES	8
 
 /* The fields of a thread's schedstat. */
 enum { RAN, QUEUED, NR_SLICES };
@@ -150,6 +152,15 @@ static struct wait *find_known(struct thread *thread, u32 spot)
 	return NULL;
 }
 
+static enum sighting look_and_learn(struct thread *thread, const struct blocked *blocked, struct wait *wait)
+{
+	enum sighting seen = blocked_look(blocked, wait);
+
+	if (seen == SEEN_WAITING && wait->node)
+		*(find_known(thread, wait->spot) ?: &thread->known[thread->nr_known++ % MAX_WAITS]) = *wait;
+	return seen;
+}
+
 /*
  * Returns whether it was seen in a wait, which is then its last. One that ends too soon is taken for
  * the one before at that spot. Of all the threads of a machine, most have been asleep for days.
@@ -160,15 +171,15 @@ static bool look(struct threads *threads, struct thread *thread)
 		threads->stacks, threads->processes, &threads->plan->sampling, thread->pid, thread->tid,
 		thread->in_proc, !threads->plan->per_task && !thread->ran_at,
 	};
-	struct wait wait, *known;
-	enum sighting seen = blocked_look(&blocked, &wait);
+	struct wait wait, next, *known;
+	enum sighting seen = look_and_learn(thread, &blocked, &wait);
+	int tries = seen == SEEN_WOKEN || seen == SEEN_WAKING ? MOST_TRIES : 0;
 
+	while (!(known = find_known(thread, wait.spot)) && tries--)
+		look_and_learn(thread, &blocked, &next);
 	thread->is_waiting = seen == SEEN_WAITING;
-	known = find_known(thread, wait.spot);
 	if (seen == SEEN_ENDED)
 		end(threads, thread);
-	if (seen == SEEN_WAITING && wait.node)
-		*(known ?: &thread->known[thread->nr_known++ % MAX_WAITS]) = wait;
 	if (seen < SEEN_WOKEN || (seen == SEEN_WOKEN && !known))
 		return false;
 	thread->last = seen < SEEN_WAITING && known ? *known : wait;
