@@ -13,7 +13,8 @@ task='{"kind":"task","counters":[[0,1,0],[1,1,0]'
 second=1000000000
 
 # explained USER KERNEL RUNNABLE IO LOCK SLEEP FAULTS [SAMPLES]: a second of ./bench, with percentages of it.
-# Stacks: 1 shop, 2 main, 3 save, 4 fsync, 5 a wait in that, 6 main;hash, 7 main;pthread_mutex_lock.
+# Stacks: 1 shop, 2 main, 3 save, 4 fsync, 5 a wait in that, 6 main;hash, 7 main;pthread_mutex_lock,
+# 8 the kernel under that.
 explained()
 {
 	local name nr=0 events='' counters='' readings='' percent
@@ -31,7 +32,7 @@ explained()
 		sed 's/}$/,"per_task":true,"explains":true,"extras":["states"],"sampling":{"by":"function","call_graph":"dwarf","frequency":1000,"waits":true,"events":['"${events#,}"']}}/')" <<-EOT
 		y 1 ["shop","main","save","fsync","libc.so.6","/src/db.c","io_schedule","[kernel.kallsyms]","ha\"sh\u001b","pthread_mutex_lock"]
 		f 1 1 0 0 0 0 4 2 0 1 6 5 0 3 0 1 6 42 0 4 0 5 0 0 0 7 0 8 0 0 0 9 0 1 6 77 0 10 0 5 0 0 0
-		k 1 0 1 1 2 1 3 1 4 1 5 4 6 5 7
+		k 1 0 1 1 2 1 3 1 4 1 5 4 6 5 7 1 5
 		${8:-s 0 1000000 6 100}
 		s 5 1000000 5 50
 		s 6 1000000 7 50
@@ -72,6 +73,8 @@ finds "two threads that take turns wait for their lock" "lock 50 true,cpu 50 fal
 check_near "which is a part of the sleep" "50 50" "$(first sleep_percent lock_wait_percent)" 0
 finds "time in the lock's call counts for it" "lock 5 true" 45 0 50 0 5 0 0 's 0 1000000 6 5 1 95'
 finds "but not if nobody has waited" "cpu 100 true" 100 0 0 0 0 0 0 's 0 1000000 6 5 1 95'
+finds "unless that call enters the kernel" "lock 100 true" 60 40 0 0 0 0 0 's 0 1000000 7 60 1 40'
+check_eq "which is less sure" "main pthread_mutex_lock medium" "$(first symbol call confidence)"
 
 # ordinary CPU_MS USER_MS SYSTEM_MS ELAPSED_MS FAULTS
 ordinary()

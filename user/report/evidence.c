@@ -7,6 +7,7 @@
 
 /* With less, the CPU time in a call is not that of a wait in it. */
 #define LEAST_WAIT_PERCENT	1
+#define LEAST_FUTEX_PERCENT	5
 /* A call that takes more than so many times its time in the kernel does work of its own. */
 #define MOST_IN_WRAPPER		1.5
 
@@ -131,7 +132,7 @@ struct locations evidence_locate(struct evidence *evidence, enum cause cause)
 		[CAUSE_SLEEP] = { .event = sampled(evidence, timer_names[TIMER_SLEEP]) },
 	};
 
-	return locator_find(&evidence->locator, choices[cause]);
+	return locator_find(&evidence->locator, choices[cause == CAUSE_LOCK && evidence->locks_in_kernel ? CAUSE_KERNEL : cause]);
 }
 
 struct locations evidence_locate_path(struct evidence *evidence, const struct path *path)
@@ -165,6 +166,24 @@ static double kernel_part_in(const struct evidence *evidence, const char *call)
 }
 
 /*
+ * The call that a wait is in, or NULL. A lock that is held very briefly is free again before the
+ * kernel gets to wait for it, but only a contended one enters the kernel at all.
+ */
+static const char *call_of(struct evidence *evidence, enum cause wait)
+{
+	const char *call;
+
+	if (evidence->percents[wait] >= LEAST_WAIT_PERCENT)
+		return evidence_locate(evidence, wait).list->call;
+	if (wait != CAUSE_LOCK || evidence->percents[CAUSE_KERNEL] < LEAST_FUTEX_PERCENT ||
+	    !causes_know_waits(&evidence->use) || !(evidence->percents[wait] > 0 || sees_kernel(evidence)))
+		return NULL;
+	call = evidence_locate(evidence, CAUSE_KERNEL).list->call;
+	evidence->locks_in_kernel = call && call_is_locking(call);
+	return evidence->locks_in_kernel ? call : NULL;
+}
+
+/*
  * A contended lock, or a sync of a fast disk, costs as much CPU time in its call as it waits there.
  * Mending the one cause saves that too.
  */
@@ -172,7 +191,7 @@ static void weigh_call(struct evidence *evidence, enum cause wait)
 {
 	struct sample_choice all = on_cpu(evidence, IN_USER_MODE), own = all;
 
-	own.call = evidence->percents[wait] >= LEAST_WAIT_PERCENT ? evidence_locate(evidence, wait).list->call : NULL;
+	own.call = call_of(evidence, wait);
 	if (!own.call)
 		return;
 	move_weight(evidence, CAUSE_CPU, wait, part_of(evidence, own, all));

@@ -15,6 +15,7 @@ struct evidence {
 	struct time_use use;
 	bool has_split;		/* the rest is known */
 	bool has_brief_tasks;	/* the kernel's time stands for tasks that end before their first sample */
+	bool locks_in_kernel;	/* a lock shows in the kernel's time, and hardly in waits */
 	double percents[NR_CAUSES];
 	double weights[NR_CAUSES];	/* the same, with the CPU time that a wait brings along */
 	enum cause order[NR_CAUSES];

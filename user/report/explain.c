@@ -115,6 +115,8 @@ static const char *past_of(const struct answer *answer, enum cause cause)
 		return "was off the CPU";
 	if (cause == CAUSE_KERNEL && answer->evidence.has_brief_tasks)
 		return "ran brief processes";
+	if (cause == CAUSE_LOCK && answer->evidence.locks_in_kernel)
+		return "contended for a lock";
 	return cause == CAUSE_CPU && isnan(answer->evidence.use.system) ? "was on a CPU" : causes[cause].past;
 }
 
@@ -167,6 +169,9 @@ static void add_cause(struct answer *answer, enum cause cause)
 		buf_text(out, " Besides, it");
 	else
 		put_subject(answer, out);
+	/* Its waits are too brief to speak of. */
+	if (cause == CAUSE_LOCK && evidence->locks_in_kernel)
+		finding->percent = evidence->weights[cause];
 	buf_printf(out, " %s", past_of(answer, cause));
 	put_percent(answer, out, " for ", finding->percent);
 	buf_text(out, answer->nr ? "" : is_command(answer) ? " of that" : " of the time");
@@ -188,6 +193,8 @@ static bool is_estimate(const struct evidence *evidence, enum cause cause)
 		return isnan(evidence->use.in_faults);
 	if (cause == CAUSE_KERNEL)
 		return evidence->has_brief_tasks;
+	if (cause == CAUSE_LOCK)
+		return evidence->locks_in_kernel;
 	return cause == CAUSE_SLEEP && !causes_know_waits(&evidence->use);
 }
 

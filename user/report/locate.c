@@ -107,7 +107,7 @@ static const char *public_name(const char *name)
 	return skip_prefix(name, "libc_") ?: name;
 }
 
-static bool is_locking(const char *call)
+bool call_is_locking(const char *call)
 {
 	return strstr(call, "mutex") || strstr(call, "_rwlock") || strstr(call, "lll_lock");
 }
@@ -134,7 +134,7 @@ static bool is_chosen(const struct symbols *symbols, const struct frames *frames
 	};
 
 	return is[choice->kind] &&
-	       (!choice->call || !strcmp(call, choice->call) || (is_locking(call) && is_locking(choice->call)));
+	       (!choice->call || !strcmp(call, choice->call) || (call_is_locking(call) && call_is_locking(choice->call)));
 }
 
 static bool is_of_event(const struct locator *locator, const struct hit *hit, int event)

@@ -36,5 +36,7 @@ void locator_free(struct locator *locator);
 struct weight locator_weigh(const struct locator *locator, struct sample_choice choice);
 /* Its names last as long as the samples do. */
 struct locations locator_find(struct locator *locator, struct sample_choice choice);
+/* Whether a function of the C library takes or frees a lock. */
+bool call_is_locking(const char *call);
 
 #endif
