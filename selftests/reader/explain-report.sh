@@ -67,7 +67,8 @@ report run.data
 check_match "are said to be" '^Nothing dominates' "$out"
 check_lacks "a name cannot control the terminal" $'\033' "$out"
 finds "few faults leave the time to the kernel" "kernel 70 true,cpu 30 false" 30 70 0 0 0 0 7000
-finds "many do not" "page_faults 70 true,cpu 30 false" 30 70 0 0 0 0 350000
+finds "as do those of tasks that are too brief to be sampled" "kernel 70 true,cpu 30 false" 30 70 0 0 0 0 350000
+finds "many do not" "page_faults 70 true,cpu 30 false" 30 70 0 0 0 0 350000 $'s 0 1000000 6 100\ns 1 1000 6 350'
 check_eq "which is an estimate" medium "$(first confidence)"
 finds "two threads that take turns wait for their lock" "lock 50 true,cpu 50 false" 50 0 0 0 50 0 0
 check_near "which is a part of the sleep" "50 50" "$(first sleep_percent lock_wait_percent)" 0
