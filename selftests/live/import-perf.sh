@@ -20,10 +20,11 @@ printed()
 	env LOCPATH="$tmp" LC_ALL="$1" perf stat "${@:2}" 2>printed
 }
 
-# The counts in perf's CSV or ours, and any message.
+# The counts in perf's CSV or ours, and any message. With under half a CPU, as on a busy host,
+# perf's "CPUs utilized" has too few digits to give the elapsed time, and that is rightly said.
 counts_in()
 {
-	awk -F '|' '/^pstat-read/ { print }
+	awk -F '|' '/^pstat-read/ && !/does not state the elapsed time/ { print }
 		{ for (i = 3; i <= NF; i++) if ($i ~ /^(page-faults|context-switches)$/) print $i, $(i - 2) }' |
 		sort
 }
