@@ -61,11 +61,6 @@ void summary_add(struct summary *summary, const struct interval *total,
 			spread_add(&spreads->mvals[i], summary->mvals[i].value);
 }
 
-static u128 mean_of(u128 sum, int nr)
-{
-	return (sum + nr / 2) / nr;
-}
-
 static void average_runs(struct summary *summary, struct result *result)
 {
 	const struct spreads *spreads = &summary->spreads;

@@ -53,10 +53,10 @@ void outcome_add(struct outcome *sum, int nr, const struct outcome *outcome)
 
 void outcome_divide(struct outcome *sum, int nr)
 {
-	sum->user = (sum->user + nr / 2) / nr;
-	sum->system = (sum->system + nr / 2) / nr;
+	sum->user = mean_of(sum->user, nr);
+	sum->system = mean_of(sum->system, nr);
 	for (int i = 0; i < NR_RESOURCES; i++)
-		sum->resources[i] = (sum->resources[i] + nr / 2) / nr;
+		sum->resources[i] = mean_of(sum->resources[i], nr);
 }
 
 double outcome_mib(const struct outcome *outcome, enum resource resource)

@@ -84,6 +84,12 @@ static inline bool skip_char(const char **at, char c)
 /* The whole of @text as an unsigned number, or false with @value untouched. */
 bool parse_u64(const char *text, int base, u64 *value);
 
+/* Rounded to the nearest. */
+static inline u128 mean_of(u128 sum, int nr)
+{
+	return (sum + nr / 2) / nr;
+}
+
 /* As qsort() wants it, for rising order. */
 static inline int compare_u64(u64 a, u64 b)
 {
