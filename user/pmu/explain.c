@@ -59,9 +59,15 @@ static void put_on_demand(struct plan *plan, struct metrics *metrics)
 	free(deep);
 }
 
-/* The events that its description ends with, as in "Sample with: A_PS;B. Related metrics: ..."; or nothing. */
-static char *vendors_choice(const struct plan *plan, const struct binding *node, const struct pmu *core)
+static const struct pmu *core_of(const struct plan *plan, const struct binding *node)
 {
+	return node->pmu->hybrid ? node->pmu : plan->machine.cores.list;
+}
+
+/* The events that its description ends with, as in "Sample with: A_PS;B. Related metrics: ..."; or nothing. */
+static char *vendors_choice(const struct plan *plan, const struct binding *node)
+{
+	const struct pmu *core = core_of(plan, node);
 	const struct entry *entry;
 	const char *text = NULL;
 	size_t len;
@@ -111,7 +117,7 @@ static int add_named(struct plan *events, const struct pmu *core, struct span wo
 
 static void add_locator(struct plan *plan, const struct binding *node, const char *choice)
 {
-	const struct pmu *core = node->pmu->hybrid ? node->pmu : plan->machine.cores.list;
+	const struct pmu *core = core_of(plan, node);
 	struct plan *events = plan->sampling.plan;
 	int index = -1;
 	char *before;
@@ -143,8 +149,7 @@ int plan_descent(struct plan *plan)
 
 		if (!node->metric->level || node->metric->flags & METRIC_GOOD)
 			continue;
-		choice = i < metrics.nr_shown ? vendors_choice(plan, node, node->pmu->hybrid ? node->pmu : plan->machine.cores.list) :
-						xstrdup(our_choice(node));
+		choice = i < metrics.nr_shown ? vendors_choice(plan, node) : xstrdup(our_choice(node));
 		add_locator(plan, node, choice);
 		free(choice);
 	}
