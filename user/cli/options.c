@@ -304,15 +304,14 @@ static int check_sampling(const struct parser *parser)
 	const char *implying = "children call-graph freq folded", *excluded = NOT_WITH_SAMPLES;
 	struct options *options = parser->options;
 	struct order *order = &options->selection.order;
-	char *flag = next_given(parser, &implying), *other = NULL;
+	char *flag, *other = NULL;
 	int err = 0;
 
 	order->no_merge = options->no_merge;
 	options->selection.keeps_samples = options->layout.explains;
-	if (options->layout.explains) {
-		free(flag);
+	if (options->layout.explains)
 		return 0;
-	}
+	flag = next_given(parser, &implying);
 	if (options->has_children && !options->sampling.call_graph)
 		options->sampling.call_graph = CALL_GRAPH_FP;
 	if (flag && order->by && !options->top)

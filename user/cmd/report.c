@@ -94,6 +94,20 @@ static void select_findings(struct showing *showing)
 }
 
 /* A profile is shown as one, unless -a asks for what was counted beside it. */
+static bool shows_samples(const struct showing *showing)
+{
+	const struct options *options = showing->options;
+	const struct sampling *sampling = &showing->plan->sampling;
+	const struct order *order = &showing->selection.order;
+
+	if (order->key || options->folded || options->has_children)
+		return true;
+	if (!sampling->plan || showing->layout.explains || (sampling->has_waits && !order->limit && !order->sort))
+		return false;
+	return !order->by && !options->all_cpus && !options->has_aggr && !options->svg &&
+	       !options->selection.metrics.selected.nr && !options->selection.metrics.topdown;
+}
+
 static int select_samples(struct showing *showing)
 {
 	const struct options *options = showing->options;
@@ -103,9 +117,7 @@ static int select_samples(struct showing *showing)
 	bool hidden[MAX_SAMPLED];
 	int err;
 
-	if (!order->key && !options->folded && !options->has_children &&
-	    (!sampling->plan || (sampling->has_waits && !order->limit && !order->sort) || showing->layout.explains || order->by || options->all_cpus || options->has_aggr || options->svg ||
-	     options->selection.metrics.selected.nr || options->selection.metrics.topdown))
+	if (!shows_samples(showing))
 		return 0;
 	order->key = order->key ?: sampling->key ?: SORT_FUNCTION;
 	err = replay_check_key(replay, order->key);

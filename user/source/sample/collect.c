@@ -163,9 +163,12 @@ void collector_drain(struct collector *collector)
 /* It is rounded up, so that polling is then due. */
 static int timeout_for(const struct waits *waits, int ms)
 {
-	u64 now = waits->due ? clock_ns(CLOCK_MONOTONIC) : 0;
+	u64 now;
 
-	return waits->due ? (int)MIN((u64)ms, howmany(waits->due - MIN(now, waits->due), NSEC_PER_MSEC)) : ms;
+	if (!waits->due)
+		return ms;
+	now = clock_ns(CLOCK_MONOTONIC);
+	return (int)MIN((u64)ms, howmany(waits->due - MIN(now, waits->due), NSEC_PER_MSEC));
 }
 
 static void *collect(void *arg)
