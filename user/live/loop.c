@@ -381,7 +381,7 @@ static int run_hook(struct live *live, const char *flag, const char *command)
 
 	if (!command)
 		return 0;
-	err = workload_prepare(&loop.workload, argv, NULL);
+	err = workload_prepare(&loop.workload, argv, NULL, false);
 	if (!err && workload_start(&loop.workload))
 		err = await_workload(&loop);
 	err |= end_workload(&loop);
@@ -415,7 +415,7 @@ static int run_workload(struct live *live, struct outcome *outcome)
 	int err;
 
 	control_begin(loop.control, live->source->plan, options);
-	err = workload_prepare(&loop.workload, options->command, live->control.marks.setting) ?:
+	err = workload_prepare(&loop.workload, options->command, live->control.marks.setting, live->pacer) ?:
 	      attach(&loop);
 	if (options->timeout)
 		signals_expect_end(options->delay + options->timeout);

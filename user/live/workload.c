@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Starting a workload, and collecting its status as a shell would. */
 #include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,20 +21,58 @@
 #define BLOCK		UINT64_C(512)
 /* A few times what any program takes that is linked with the C library. */
 #define SMALL_KIB	4096
+#define HOLDER_STACK	(64 * KIB)
+
+/* What the child says once it is ready. */
+struct greeting {
+	long kib;		/* its size */
+	long holder;		/* a pid, or at most 0 */
+};
+
+/* It keeps no descriptor but that of the pipe that releases it, since a counter lives as long as one does. */
+static int hold(void *release)
+{
+	char none;
+
+	return dup2(*(int *)release, STDIN_FILENO) < 0 || syscall(SYS_close_range, STDIN_FILENO + 1, ~0U, 0) ||
+	       read(STDIN_FILENO, &none, 1);
+}
 
 /*
- * In the child: tell its size, and wait until the parent says go. A successful exec closes @channel;
+ * exec() frees the copy of our memory that fork() has made, in the workload's time. That takes from
+ * 0.1 ms to many, as our memory grows. While another process shares the copy, nothing is freed.
+ * This returns once that process has closed its descriptors.
+ */
+static pid_t start_holder(int release)
+{
+	static char stack[HOLDER_STACK] __attribute__((aligned(16)));
+	int ready[2];
+	char none;
+	pid_t pid;
+
+	if (release < 0 || pipe2(ready, O_CLOEXEC))
+		return 0;
+	pid = clone(hold, stack + sizeof(stack), CLONE_VM | CLONE_PARENT | SIGCHLD, &release);
+	close(ready[1]);
+	TEMP_FAILURE_RETRY(read(ready[0], &none, 1));
+	return pid;
+}
+
+/*
+ * In the child: greet the parent, and wait until it says go. A successful exec closes the channel;
  * a failed one sends its errno.
  */
-static void __attribute__((noreturn)) child(char **argv, int channel)
+static void __attribute__((noreturn)) child(char **argv, int channel, int release)
 {
-	struct rusage usage;
+	struct greeting greeting = { .holder = start_holder(release) };
+	struct rusage usage = {};
 	char go;
 	int err;
 
 	descriptors_restore();
-	if (getrusage(RUSAGE_SELF, &usage) || write_all(channel, &usage.ru_maxrss, sizeof(usage.ru_maxrss)) ||
-	    read(channel, &go, 1) != 1)
+	getrusage(RUSAGE_SELF, &usage);
+	greeting.kib = usage.ru_maxrss;
+	if (write_all(channel, &greeting, sizeof(greeting)) || read(channel, &go, 1) != 1)
 		_exit(EXIT_CANNOT_RUN);
 	execvp(argv[0], argv);
 	err = errno;
@@ -39,15 +80,16 @@ static void __attribute__((noreturn)) child(char **argv, int channel)
 	_exit(err == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-int workload_prepare(struct workload *workload, char **argv, char *setting)
+int workload_prepare(struct workload *workload, char **argv, char *setting, bool has_holder)
 {
-	int ends[2];
+	struct greeting greeting = {};
+	int ends[2], release[2] = { -1, -1 };
 	pid_t pid;
 
-	*workload = (struct workload){ .argv = argv, .channel = -1 };
+	*workload = (struct workload){ .argv = argv, .channel = -1, .release = -1 };
 	if (!argv)
 		return 0;
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+	if ((has_holder && pipe2(release, O_CLOEXEC)) || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return fail("cannot start %s: %s", argv[0], strerror(errno));
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	pid = signals_fork();
@@ -55,21 +97,20 @@ int workload_prepare(struct workload *workload, char **argv, char *setting)
 		close(ends[0]);
 		if (setting)
 			putenv(setting);
-		child(argv, ends[1]);
+		child(argv, ends[1], release[0]);
 	}
 	if (pid < 0)
 		note("cannot start %s: %s", argv[0], strerror(errno));
 	close(ends[1]);
+	close_fd(&release[0]);
 	workload->channel = ends[0];
+	workload->release = release[1];
 	workload->pid = pid < 0 ? 0 : pid;
-	if (TEMP_FAILURE_RETRY(read(workload->channel, &workload->inherited_kib, sizeof(long))) != sizeof(long))
-		workload->inherited_kib = 0;
+	if (TEMP_FAILURE_RETRY(read(workload->channel, &greeting, sizeof(greeting))) == sizeof(greeting)) {
+		workload->inherited_kib = greeting.kib;
+		workload->holder = (pid_t)greeting.holder;
+	}
 	return pid < 0 ? -1 : 0;
-}
-
-static u64 to_ns(struct timeval time)
-{
-	return time.tv_sec * NSEC_PER_SEC + time.tv_usec * UINT64_C(1000);
 }
 
 /* The kernel's peak takes in the copy of us that the workload began as, and so hides a smaller one. */
@@ -98,8 +139,8 @@ static void collect(struct workload *workload, int flags)
 	workload->outcome = (struct outcome){
 		.status = WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNALLED + WTERMSIG(status),
 		.has_usage = true,
-		.user = to_ns(usage.ru_utime),
-		.system = to_ns(usage.ru_stime),
+		.user = from_timeval(usage.ru_utime),
+		.system = from_timeval(usage.ru_stime),
 		.has_resources = true,
 		.resources = {
 			[RESOURCE_MAX_RSS] = own_peak(workload, usage.ru_maxrss),
@@ -148,8 +189,10 @@ void workload_finish(struct workload *workload)
 	handles_signal(&workload->descendants, SIGKILL);
 	handles_close(&workload->descendants);
 	collect(workload, 0);
-	if (workload->channel >= 0)
-		close(workload->channel);
+	close_fd(&workload->channel);
+	close_fd(&workload->release);
+	if (workload->holder > 0)
+		TEMP_FAILURE_RETRY(waitpid(workload->holder, NULL, 0));
 }
 
 char *workload_describe(char **argv)

@@ -18,6 +18,8 @@ struct workload {
 	char **argv;
 	pid_t pid;		/* 0 once it has ended */
 	int channel;
+	pid_t holder;		/* of the memory that it had before it ran its program; or at most 0 */
+	int release;		/* closing this ends the holder */
 	struct outcome outcome;
 	long inherited_kib;	/* what it had of our memory before it ran its program */
 	u64 switches;		/* of context, once it has ended */
@@ -26,9 +28,10 @@ struct workload {
 
 /*
  * Fork ahead of time, so that this is not counted. Its environment gets @setting, unless that is
- * NULL. Returns -1 after printing an error.
+ * NULL. With @has_holder, a further process sees to it that freeing the fork's memory is not
+ * counted either. Returns -1 after printing an error.
  */
-int workload_prepare(struct workload *workload, char **argv, char *setting);
+int workload_prepare(struct workload *workload, char **argv, char *setting, bool has_holder);
 /* False, with a message and status 126 or 127, if the command cannot be run. */
 bool workload_start(struct workload *workload);
 /* Collect its outcome if it has ended. */

@@ -37,6 +37,7 @@ typedef uint64_t u64;
 /* Beside EXIT_SUCCESS and EXIT_FAILURE. */
 #define EXIT_USAGE	2
 #define EXIT_GATE	3
+#define EXIT_UNDECIDED	4	/* kselftest skips on it */
 
 /* Print "pstat-read: MESSAGE" on stderr. fail() returns -1 to hand upwards. */
 __printf(1, 2) void note(const char *fmt, ...);
@@ -107,6 +108,11 @@ u64 clock_ns(clockid_t clock);
 static inline u64 from_timespec(struct timespec time)
 {
 	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
+static inline u64 from_timeval(struct timeval time)
+{
+	return time.tv_sec * NSEC_PER_SEC + time.tv_usec * UINT64_C(1000);
 }
 
 static inline struct timespec to_timespec(u64 ns)
