@@ -77,6 +77,12 @@ steady()
 	echo
 }
 
+# said: $out on one line, with a semicolon for each line end.
+said()
+{
+	paste -sd ';' <<<"$out"
+}
+
 # report ARGUMENT...: as "run", with blanks squeezed in $out.
 report()
 {

@@ -25,7 +25,8 @@ judge_row()
 	if [ "${row[output]}" = terminal ]; then
 		hog=$hog last=$last TERM=xterm run script -qec "stty cols 80; $2" /dev/null
 		err=$out
-		[ -z "$(tr -d '\r' <<<"$out" | grep -v pstat-read: | awk 'length > 80')" ] || status="too wide"
+		# A line of progress is erased before the next is drawn.
+		[ -z "$(tr -d '\r' <<<"$out" | sed 's/\x1b\[K/\n/g' | grep -v pstat-read: | awk 'length > 80')" ] || status="too wide"
 	else
 		hog=$hog last=$last run bash -c "$2"
 	fi

@@ -38,6 +38,11 @@ check_eq "the commands are followed" cpu=-1 "$(opened_on)"
 check_eq "nothing is left behind" "log order" "$(echo *)"
 experiment -r 3 --warmup 2 --pre './log "("' --post './log ")"' './log A' './log B'
 check_eq "-r, --warmup, --pre and --post" "(A)(B)(B)(A)(A)(B)(B)(A)(A)(B)" "$order"
+experiment --keep three -x, './log A' './log B' './log C'
+check_eq "three commands take turns to begin" "0 ABC ABCCBA BCAACB CABBAC 33" \
+	"$status ${order::3} ${order:3:6} ${order:9:6} ${order:15:6} ${#order}"
+check_eq "and their recordings give the same ranking" "$out" "$("$PSTAT_READ" diff -x, three/{1,2,3}.data)"
+rm -r three
 experiment -r 1 --warmup 0 -C 0 './log A' './log B'
 check_eq "no warm-up, and -C" "0 AB cpu=0" "$status $order $(opened_on)"
 experiment -r 1 -a true true
@@ -115,6 +120,8 @@ while IFS='|' read -r words message; do
 done <<'EOT'
 --run ./old 5 ./new 5|two commands, each in quotes
 --run true ' '|the new command of --run is empty
+--run --max-time 0 true true|--max-time takes seconds above 0
+--run true true ''|command 3 of --run is empty
 --run -r 0 true true|-r takes a whole number
 --run --warmup x true true|--warmup takes a whole number
 --run -r 2 --significant true true|too few runs
@@ -149,14 +156,14 @@ check "and a shell's child" test ! -e "/proc/$(<pid)"
 rm pid
 echo "${reader[*]@Q} diff --run -e cs './log A' ${hangs@Q}" >start
 keys "cd ${PWD@Q}; clear; . ./start" Enter
-expect "a terminal shows the progress" '^\[#+\.+\] run 2 of 20'
+expect "a terminal shows the progress" '^\[#+\.+\] run 2 of 20 or more'
 wait_for test -s pid
 keys C-c
 expect "Ctrl-C replaces it" '^pstat-read: interrupted, so nothing is compared$'
 keys 'echo "status $?"' Enter
 expect "and is the status" '^status 130$'
 check "the command has ended" test ! -e "/proc/$(<pid)"
-keys "clear; ${reader[*]@Q} diff --run -e cs true true; echo over" Enter
+keys "clear; ${reader[*]@Q} diff --run -r 10 -e cs true true; echo over" Enter
 expect "a whole experiment" '^over$'
 check_lacks "leaves no progress behind" 'run [0-9]+ of' "$screen"
 check_match "but its result" '^Baseline  true \(10 runs\)$' "$screen"

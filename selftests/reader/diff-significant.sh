@@ -56,7 +56,7 @@ check_eq "and the same rows and sentence as with --significant" \
 	"$("$PSTAT_READ" diff -v --significant old new | cut -d ' ' -f 1)" "$(cut -d ' ' -f 1 <<<"$out")"
 run "$PSTAT_READ" diff -v --fail-if 'cycles>+5%' old new
 check_eq "a plain gate trips within the noise" 3 "$status"
-gates 0 'passed +past the limit, but within the noise at 95% confidence' 'cycles>+5%'
+gates 4 'undecided +the runs cannot tell no change from \+10\.0%' 'cycles>+5%'
 
 check_eq "without --significant the figures are the rounded means" "108 123" "$(fields cycles "old new")"
 check_near "and with it R's trimmed means" "105.333 122" "$(fields cycles "old new" --significant)" 0.001
@@ -69,7 +69,7 @@ experiment=1 recording old 100 110 120 130 140 150 160 170 180 190
 experiment=1 recording new 112 121 133 141 152 163 171 182 193 201
 gates 3 'tripped +beyond the noise' 'cycles>+5%'
 experiment=2 recording new 112 121 133 141 152 163 171 182 193 201
-gates 0 'within the noise' 'cycles>+5%'
+gates 4 undecided 'cycles>+5%'
 
 # Twice as long, and an outlier on either side.
 recording old 54 53 55 54 54 53 55 54 54 54
@@ -128,7 +128,7 @@ check_eq "but not for a part of a run" 1 "$status"
 
 # The new mean alone reaches down to 1030 - qt(0.98, 2) x 5.7735 = 1002.006.
 gates 3 tripped 'cycles>1002'
-gates 0 'within the noise' 'cycles>1003'
+gates 0 'passed +past the limit, but within the noise at 95% confidence' 'cycles>1003'
 # A gate that no change would trip is held against its limit: 20 or 40 short, where the noise is 24.
 gates 0 'within the noise' 'cycles<+50'
 gates 3 tripped 'cycles<+70'
@@ -143,8 +143,8 @@ gates 1 'the baseline is zero' 'system>+10%'
 # These trimmed means round to 1 and 2.
 recording old 1 1 1 2 2
 recording new 1 1 2 2 2
-gates 0 'passed$' 'cycles>+30%'
-gates 0 'within the noise' 'cycles>+0%'
+gates 4 '1\.3 +1\.7 +1\.3 +undecided' 'cycles>+0%'
+gates 0 'passed$' 'cycles>+150%'
 
 recording old 1000 1001
 recording new 1000 1001 1002

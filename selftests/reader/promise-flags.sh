@@ -254,6 +254,7 @@ flag "$show" '--log-fd 3' '\|log\|1000,,cs,' -x, -e cs -- true
 flag "report script" "-i --input $stored" 'cycles|IPC'
 after='head -n 1 pstat.data' flag record '--store socket' '"store":"socket"' -a -e cs -- true
 after='od -An -N4 -tx1 pstat.data' flag record '-z --compress' 'after  28 b5 2f fd' -e cs -- true
+after='head -n 1 pstat.data' flag record '--label v1.2' '"label":"v1\.2"' -e cs -- true
 for command in $live; do
 	tested[$command]+=$'--prometheus\n'
 	ticking observe "$command" --prometheus live.prom -I 5 -- timeout 30 sh -c \
@@ -283,6 +284,7 @@ commands=('echo old >>log' 'echo new >>log')
 once=(--run -x ',' -r 1 --warmup 0)
 flag diff --run '\|log\|old\|new(\|old\|new\|new\|old){5}\|calls' "${commands[@]}"
 flag diff '-r --repeat 2' '\|log\|old\|new\|new\|old\|calls' --run -n --warmup 0 "${commands[@]}"
+ticking flag diff '--max-time 0.000001' '\|log\|old\|new\|calls' --run -n -r 2 --warmup 0 "${commands[@]}"
 flag diff '--warmup 2' '\|log(\|old|\|new){6}\|calls' --run -n -r 1 "${commands[@]}"
 after='ls saved.d' flag diff '--keep saved.d' 'after new.data\|old.data' "${once[@]}" true true
 flag diff --show-output '\|said\|' "${once[@]}" 'echo said' true

@@ -9,7 +9,7 @@ declare -A values=([-e]=cs [-M]=ipc [--metric]=x=cs [--td-level]=2 [-C]=0 [-p]=1
 	[--for-each-cgroup]=shop [--by]=cgroup [--limit]=2 [--sort]=ipc [--peak]=100 [-I]=100
 	[--interval-count]=2 [-r]=2 [--pre]=true [--post]=true [--warmup]=2 [--keep]=folder [-x]=','
 	[-o]=file [--log-fd]=1 [--store]=socket [--prometheus]=file.prom [--svg]=file.svg
-	[-F]=99 [--call-graph]=fp [--folded]=file.folded)
+	[--max-time]=5 [-F]=99 [--call-graph]=fp [--folded]=file.folded)
 # What a flag needs, so that only the rule in question is broken.
 declare -A needs=([--task]=COMMAND [-r]=COMMAND [--no-multiplex]=COMMAND [--table]='-r COMMAND'
 	[--per-thread]=-a [--interval-clear]=-I)

@@ -65,6 +65,7 @@ ends 2 "a misspelt event" -e cylces true
 ends 2 "a malformed formula" --metric 'x=1*/2' true
 ends 2 "a gate in percent on a share" diff --fail-if 'retiring>+5%' pstat.data pstat.data
 ends 3 "a gate trips" diff --fail-if 'ipc>1.4' pstat.data pstat.data
+ticking ends 4 "a gate is undecided" diff --run --max-time 0.000001 --fail-if 'elapsed>+5%' true true
 ends 4 "verify has nothing to check" verify --only sources
 
 for command in stat record; do

@@ -5,21 +5,12 @@
  */
 #include "diff/gate.h"
 #include "kselftest_harness.h"
+#include "lib/noise.h"
 
 #define NR_JOBS		20000
-#define MAX_RUNS	30
+#define MOST_RUNS	30
 #define MAX_GATES	8
 #define BASELINE	100.0
-
-enum shape {
-	NORMAL,
-	SKEWED,		/* exponential, as a busy machine adds */
-	LONG_TAILED,	/* log-normal */
-	OUTLIERS,	/* one run in twenty takes up to twenty times as long */
-	TWO_MODES,	/* half of the runs take 30% longer */
-	RARE_MODE,	/* a quarter of them do */
-	DRIFTING,	/* the machine slows by 5% with each pair of runs */
-};
 
 struct trial {
 	const char *what;
@@ -32,32 +23,9 @@ struct trial {
 	bool paired;		/* the runs are those of diff --run */
 };
 
-/* A run's time, as a part of the usual one. The normal deviate is Box and Muller's. */
-static double draw(unsigned short *seed, enum shape shape, double noise, int run)
-{
-	double exponential = -log(1 - erand48(seed)), chance = erand48(seed);
-	double normal = sqrt(2 * exponential) * cos(2 * M_PI * erand48(seed));
-
-	switch (shape) {
-	case SKEWED:
-		return 1 + noise * (exponential - 1);
-	case LONG_TAILED:
-		return 1 + noise * exp(normal);
-	case OUTLIERS:
-		return 1 + noise * normal + (chance < 0.05 ? 19 * erand48(seed) : 0);
-	case TWO_MODES:
-	case RARE_MODE:
-		return 1 + noise * normal + (chance < (shape == TWO_MODES ? 0.5 : 0.25) ? 0.3 : 0);
-	case DRIFTING:
-		return 1 + noise * normal + 0.05 * run;
-	default:
-		return 1 + noise * normal;
-	}
-}
-
 static void measure(struct item *item, const struct trial *trial, int set, unsigned short *seed)
 {
-	double usual = BASELINE * (set == NEW ? 1 + trial->change : 1), runs[MAX_RUNS];
+	double usual = BASELINE * (set == NEW ? 1 + trial->change : 1), runs[MOST_RUNS];
 
 	for (int run = 0; run < trial->runs[set]; run++)
 		runs[run] = usual * draw(seed, trial->shape, trial->noise[set], run);
@@ -91,20 +59,20 @@ static double simulate(const struct trial *trial, bool significant)
 			};
 	}
 	for (int job = 0; job < NR_JOBS; job++) {
-		struct comparison comparison = { .options = &options, .gates = gates };
+		struct comparison comparison;
+		struct dataset sets[NR_SETS];
 		enum gate_status worst;
 
 		for (int set = OLD; set < NR_SETS; set++) {
-			comparison.sets[set] = (struct dataset){ &replay, items[set], trial->nr_gates,
-								 .runs = trial->runs[set] };
+			sets[set] = (struct dataset){ &replay, items[set], trial->nr_gates, .runs = trial->runs[set] };
 			for (int i = 0; i < trial->nr_gates; i++)
 				measure(&items[set][i], trial, set, seed);
 		}
+		comparison_init(&comparison, &options, &sets[OLD], &sets[NEW], 1);
 		pair_up(&comparison);
-		worst = gates_judge(&comparison);
+		worst = gates_judge(&comparison, gates, trial->nr_gates);
 		tripped += worst == GATE_ERROR ? NAN : worst == GATE_TRIPPED;
-		free(comparison.results);
-		free(comparison.pairs);
+		comparison_free(&comparison);
 		for (int i = 0; i < NR_SETS * trial->nr_gates; i++)
 			mean_free(&items[i % NR_SETS][i / NR_SETS].mean);
 	}

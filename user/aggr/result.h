@@ -108,7 +108,7 @@ struct sink_ops {
 	int (*begin)(struct sink *sink, const struct view *view);
 	/* Each interval that -I asks for. The time restarts with each run. */
 	int (*interval)(struct sink *sink, const struct result *result);
-	/* The totals of each run in which anything was counted. */
+	/* The totals of each run in which anything was counted, with the samples of all the runs so far. */
 	void (*run)(struct sink *sink, const struct result *result);
 	/* At the end, if anything was counted. With @wants_phases, then once more for each phase. */
 	int (*summary)(struct sink *sink, const struct result *result);

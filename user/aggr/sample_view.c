@@ -184,11 +184,19 @@ static void add_children(struct sample_view *view, u32 stack, u32 hit, int colum
 }
 
 /* As in perf, a function's own samples are those in its code, with all that it has inlined. */
+const struct frame *sample_view_owner(const struct sample_view *view, u32 stack)
+{
+	stack = skip_frames(view, stack, FRAME_DATA);
+	while (view->key == SORT_FUNCTION && frame_of(view, stack)->flags & FRAME_INLINED &&
+	       !(view->stands_alone && view->stands_alone[frame_of(view, stack)->symbol]))
+		stack = symbols_stack(view->symbols, stack)->caller;
+	return frame_of(view, stack);
+}
+
 static void add_hit(struct sample_view *view, const struct hit *hit, u32 nth)
 {
 	struct weight weight = { hit->samples, hit->period };
 	u32 code = skip_frames(view, hit->stack, FRAME_DATA), row;
-	u32 passed_over = view->key == SORT_FUNCTION ? FRAME_INLINED : 0;
 	int column = view->column_of[hit->event];
 
 	if (column < 0)
@@ -197,7 +205,7 @@ static void add_hit(struct sample_view *view, const struct hit *hit, u32 nth)
 		row = find_row(view, code == hit->stack ? &(struct frame){ .flags = FRAME_DATA } :
 							  frame_of(view, hit->stack));
 	else
-		row = find_row(view, frame_of(view, skip_frames(view, code, passed_over)));
+		row = find_row(view, sample_view_owner(view, code));
 	weight_add(&row_at(view, row)->cells[column].self, weight);
 	weight_add(&view->columns[column].total, weight);
 	if (view->key == SORT_DATA)

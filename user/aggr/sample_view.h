@@ -55,6 +55,7 @@ struct sample_view {
 	int sort_column;		/* these two a sink may change */
 	enum rank_by rank_by;
 	int limit;			/* as given, or 0 */
+	const bool *stands_alone;	/* per name: that function has a row even where it is inlined; or NULL */
 
 	/* Of the last sorting: */
 	const struct symbols *symbols;
@@ -81,6 +82,9 @@ void sample_view_free(struct sample_view *view);
 void sample_view_sort(struct sample_view *view, const struct samples *samples, int limit, bool keeps_notable);
 /* Sort the rows that there are by another @column. */
 void sample_view_resort(struct sample_view *view, int column);
+
+/* The frame whose row has the own samples of a @stack, once the view has been sorted. */
+const struct frame *sample_view_owner(const struct sample_view *view, u32 stack);
 
 /* What the view's key keeps of a @frame. */
 struct frame sample_view_key(const struct sample_view *view, const struct frame *frame);

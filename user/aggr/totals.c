@@ -73,6 +73,7 @@ void totals_end_run(struct totals *totals, const struct outcome *outcome, struct
 		.view = view,
 		.interval = &totals->of->run,
 		.mvals = totals->of->summary.mvals,
+		.samples = &totals->samples,
 		.nr_runs = 1,
 		.outcome = *outcome,
 	};

@@ -11,7 +11,6 @@
 #define SHOW	(LIVE | CMD_REPORT)
 #define ALL	(~0U)
 
-#define MAX_RUNS	100000
 #define MAX_HZ		1000000
 #define DAY_MS		(UINT64_C(24) * 3600 * 1000)
 #define MAX_SIZE_MIB	(UINT64_C(1024) * 1024)
@@ -42,9 +41,10 @@ const struct subcommand subcommands[] = {
 	  "  pstat-read report -I 1000 --per-socket    pstat.data, by second and socket\n"
 	  "  pstat-read report --svg plot.svg FILE     as a timeline\n" },
 	{ "script", "[FILE]", "print a recording's raw readings", "" },
-	{ "diff", "OLD NEW", "compare two runs, and fail a CI job on a change",
+	{ "diff", "OLD NEW...", "compare runs, and fail a CI job on a change",
 	  "  pstat-read diff old.data new.data    two recordings, or two files of perf's\n"
 	  "  pstat-read diff --run ./old ./new    two commands, whose runs alternate\n"
+	  "  pstat-read diff history/*.data       where the level changed, oldest first\n"
 	  "\n"
 	  "A gate of --fail-if names a row. One on missing or doubtful data exits with 1.\n"
 	  "  'total_mib>+5%'     it grew by more than 5%\n"
@@ -136,7 +136,7 @@ const struct flag flags[] = {
 	{ "phase", 0, CMD_REPORT | CMD_DIFF, "NAME", "only what was counted in this phase", TEXT(selection.phase) },
 	{ "repeat", 'r', LIVE, "N", "run the workload N times, or with 0 for ever",
 	  NUMBER(take_repeat, nr_runs, 0, MAX_RUNS) },
-	{ "repeat", 'r', CMD_DIFF, "N", "with --run, the runs of each (10)", NUMBER(take_int, nr_runs, 1, MAX_RUNS) },
+	{ "repeat", 'r', CMD_DIFF, "N", "with --run, just so many runs of each", NUMBER(take_int, nr_runs, 1, MAX_RUNS) },
 	{ "table", 0, SHOW, NULL, "with -r, list the time of each run", SWITCH(layout.lists_runs) },
 	{ "pre", 0, COUNT, "SHELL", "run this before each run, uncounted", TEXT(pre) },
 	{ "post", 0, COUNT, "SHELL", "run this after each run, uncounted", TEXT(post) },
@@ -163,8 +163,9 @@ const struct flag flags[] = {
 	{ "baseline-only", 'b', CMD_DIFF, NULL, "keep only the rows that OLD has", SWITCH(baseline_only) },
 	{ "fail-if", 0, CMD_DIFF, "GATE", "exit with 3 if GATE holds; may be repeated", TO(take_each, gates) },
 	{ "significant", 0, CMD_DIFF, NULL, "a gate trips only beyond the noise of the runs", SWITCH(significant) },
-	{ "run", 0, CMD_DIFF, NULL, "OLD and NEW are commands, each in quotes", SWITCH(run) },
-	{ "warmup", 0, CMD_DIFF, "N", "runs of each before those, not compared (1)",
+	{ "run", 0, CMD_DIFF, NULL, "the operands are commands, each in quotes", SWITCH(run) },
+	{ "max-time", 0, CMD_DIFF, "SECONDS", "run them until it is clear, or this long (30)", TO(take_seconds, max_time) },
+	{ "warmup", 0, CMD_DIFF, "N", "runs of each that are not compared (1)",
 	  NUMBER(take_int, nr_warmups, 0, MAX_RUNS) },
 	{ "keep", 0, CMD_DIFF, "DIR", "keep the recordings, as old.data and new.data", TEXT(keep) },
 	{ "show-output", 0, CMD_DIFF, NULL, "let the commands print, to standard error", SWITCH(show_output) },
@@ -201,6 +202,7 @@ const struct flag flags[] = {
 	{ "store", 0, CMD_RECORD, "cpu|core|die|socket|machine", "keep only those sums",
 	  TO(take_store, storage.store) },
 	{ "compress", 'z', CMD_RECORD, NULL, "compress the recording", SWITCH(storage.compressed) },
+	{ "label", 0, CMD_RECORD, "TEXT", "name the recording, as diff will show it", TO(take_label, label) },
 	{ "prometheus", 0, LIVE, "FILE", "keep FILE current for node_exporter", TEXT(prometheus) },
 	{ "svg", 0, CMD_REPORT, "FILE", "plot a timeline", TEXT(svg) },
 	{}
@@ -222,8 +224,8 @@ const struct rule rules[] = {
 	{ SHOW, "explain", EXCLUDES,
 	  "event metrics metric detailed null by top limit sort children folded svg prometheus no-multiplex metric-no-group all-kernel cpu for-each-cgroup store no-scale no-metric-only hybrid-merge table " SCOPES,
 	  "chooses for itself what to count and to show" },
-	{ CMD_DIFF, "repeat warmup keep show-output pre post all-cpus cpu event topdown td-level detailed null all-user all-kernel no-multiplex power freq",
-	  NEEDS, "run", "is for measuring two commands" },
+	{ CMD_DIFF, "repeat max-time warmup keep show-output pre post all-cpus cpu event topdown td-level detailed null all-user all-kernel no-multiplex power freq",
+	  NEEDS, "run", "is for measuring commands" },
 	{ CMD_STAT, "no-save", NEEDS, "calibrate", "is for a calibration" },
 	{ LIVE, "task", NEEDS, "COMMAND", "follows a workload" },
 	{ LIVE, "repeat", NEEDS, "COMMAND", "repeats a workload" },

@@ -61,7 +61,7 @@ take_fn take_switch, take_off, take_toggle, take_count, take_int, take_u64, take
 take_fn take_text, take_list, take_each, take_cgroups, take_event, take_filter;
 take_fn take_scope, take_store, take_by, take_limit, take_level, take_repeat, take_peak;
 take_fn take_time, take_delay, take_control, take_syntax, take_separator, take_catalog;
-take_fn take_metrics, take_metric, take_call_graph;
+take_fn take_metrics, take_metric, take_call_graph, take_seconds, take_label;
 
 /* help.c */
 /* As people would type it: "-I" or "--timeout", with the name of its @value or without. */

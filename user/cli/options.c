@@ -296,7 +296,7 @@ static void settle(struct options *options)
 /* The flags that only make sense for counts. */
 #define NOT_WITH_SAMPLES	"topdown td-level metrics metric detailed null no-multiplex metric-no-group resctrl " \
 				"peak power store prometheus svg for-each-cgroup no-scale no-aggr per-core per-cluster " \
-				"per-cache per-die per-socket per-node per-thread per-channel markdown significant fail-if"
+				"per-cache per-die per-socket per-node per-thread per-channel"
 
 /* As with perf record, a flag of sampling asks for a profile. These rules depend on the value of --by. */
 static int check_sampling(const struct parser *parser)
@@ -345,6 +345,10 @@ static int check(struct parser *parser)
 		return -1;
 	if (options->subcommand & CMD_LIVE)
 		settle(options);
+	if (options->run && !options->nr_runs) {
+		options->sequential = true;
+		options->nr_runs = DIFF_RUNS;
+	}
 	/* --per-thread has become --by, and is held to that flag's rules. */
 	if (options->selection.order.by && options->subcommand & CMD_LIVE &&
 	    (options->nr_runs != 1 || options->no_multiplex || options->each_cgroup || options->null))
@@ -360,7 +364,7 @@ int options_parse(struct options *options, unsigned int subcommand, int argc, ch
 
 	*options = (struct options){
 		.subcommand = subcommand,
-		.nr_runs = subcommand == CMD_DIFF ? DIFF_RUNS : 1,
+		.nr_runs = subcommand != CMD_DIFF,
 		.nr_warmups = DIFF_WARMUPS,
 		.log_fd = -1,
 		.storage.store = AGGR_CPU,

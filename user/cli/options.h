@@ -18,6 +18,8 @@
 #define CMD_VERIFY	BIT(7)
 #define CMD_LIVE	(CMD_STAT | CMD_RECORD)
 
+#define MAX_RUNS	100000
+
 /* --control: where commands come from, and where they are acknowledged. */
 struct control_place {
 	bool given;
@@ -88,6 +90,7 @@ struct options {
 	bool verbose;
 	bool top;
 	struct storage storage;
+	const char *label;
 	const char *prometheus;
 	const char *svg;
 	const char *folded;
@@ -103,6 +106,8 @@ struct options {
 	struct names gates;	/* each --fail-if */
 	bool significant;
 	bool run;
+	bool sequential;	/* --run without -r: @nr_runs come before the first look at the results */
+	u64 max_time;		/* ns; 0 if not given */
 	int nr_warmups;
 	const char *keep;
 	bool show_output;

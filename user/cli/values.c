@@ -12,6 +12,7 @@
 #include "cli/flags.h"
 
 #define MAX_STACK_SIZE	65528	/* the kernel's limit */
+#define MAX_LABEL	1024
 
 /* Each function here has every parameter of a take_fn, and few need them all. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -107,6 +108,13 @@ int take_text(struct options *options, const struct flag *flag, void *to)
 {
 	*(const char **)to = optarg;
 	return 0;
+}
+
+/* An empty one is most likely a variable that was not set. */
+int take_label(struct options *options, const struct flag *flag, void *to)
+{
+	return *optarg && strlen(optarg) <= MAX_LABEL ? take_text(options, flag, to) :
+	       fail("--label takes a text of 1 to %d bytes, such as a commit's id", MAX_LABEL);
 }
 
 /* perf lets a list go on in a further flag. */
@@ -247,6 +255,11 @@ static const char *parse_seconds(const char *text, char stop, u64 *ns)
 		return NULL;
 	*ns = (u64)round(seconds * NSEC_PER_SEC);
 	return end + 1;
+}
+
+int take_seconds(struct options *options, const struct flag *flag, void *to)
+{
+	return parse_seconds(optarg, '\0', to) && *(u64 *)to ? 0 : refuse_value(flag, "seconds above 0, as in 60 or 2.5");
 }
 
 int take_time(struct options *options, const struct flag *flag, void *to)

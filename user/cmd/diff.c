@@ -1,295 +1,248 @@
 // SPDX-License-Identifier: GPL-2.0
-/* pstat-read diff: comparing two files or, with --run, the recordings of two commands. */
-#include <errno.h>
-#include <paths.h>
-#include <signal.h>
-#include <spawn.h>
-#include <stdio.h>
+/* pstat-read diff: reading the files, and choosing how they are compared. */
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
-#include <wordexp.h>
 
 #include "cmd/commands.h"
-#include "diff/diff.h"
-#include "live/experiment.h"
-#include "source/file/lockfile.h"
+#include "cmd/diff.h"
+#include "diff/stopping.h"
 #include "source/import/import.h"
 #include "util/path.h"
-#include "util/span.h"
 
-static const char *const kept_names[NR_SETS] = { "old.data", "new.data" };
-static const char *const unkept_names[NR_SETS] = { "the old command", "the new command" };
+/* Finding a history's levels takes a time that grows with the square of this. */
+#define MAX_FILES	10000
 
-/* wordexp() refuses the shell's operators, but would expand these once for all runs, or ignore them. */
-#define EXPANDED	"$`*?[~#\n"
-#define NR_TIMINGS	5
+struct file {
+	struct input in;
+	bool is_open;
+	struct replay *replay;	/* NULL for a profile that perf has printed */
+};
 
-static int check_operands(const struct options *options)
+static int file_open(struct file *file, const struct operand *operand, bool is_growing)
 {
-	char **operands = options->operands;
+	int is_printed;
 
-	if (options->nr_operands != NR_SETS && options->run)
-		return fail("--run takes two commands, each in quotes, as in: pstat-read diff --run './old 5' './new 5'");
-	if (options->nr_operands != NR_SETS)
-		return fail("diff takes two files, OLD and NEW, as in: pstat-read diff pstat.data.old pstat.data");
-	if (!options->run)
-		return strcmp(operands[OLD], "-") || strcmp(operands[NEW], "-") ? 0 :
-		       fail("only one of the two files can be standard input");
-	for (int set = OLD; set < NR_SETS; set++)
-		if (!*skip_blanks(operands[set]))
-			return fail("the %s command of --run is empty", set == OLD ? "old" : "new");
-	if (options->keep && !*options->keep)
-		return fail("--keep takes a folder, such as . for this one");
-	if (options->significant && options->nr_runs < LEAST_RUNS)
-		return fail("-r %d is too few runs for --significant to tell a change from noise: use %d or more",
-			    options->nr_runs, LEAST_RUNS);
-	return 0;
+	if (input_open(&file->in, operand->path))
+		return EXIT_FAILURE;
+	file->is_open = true;
+	file->in.name = operand->name ?: file->in.name;
+	is_printed = refuse_overwrite("/dev/stdout", &file->in.stat) ?: import_is_profile(&file->in);
+	file->replay = is_printed ? NULL : replay_open(&file->in);
+	if (file->replay)
+		file->replay->is_growing = is_growing;
+	return is_printed > 0 || file->replay ? 0 : EXIT_FAILURE;
+}
+
+static int file_load(struct file *file, struct dataset *set, const struct diff *diff)
+{
+	struct selection selection = diff->options->selection;
+
+	/* --topdown and --td-level say what to count, and all that was counted is compared. */
+	selection.metrics.topdown = false;
+	selection.metrics.level = 0;
+	selection.metrics.keeps_the_rest = true;
+	selection.order = (struct order){};
+	selection.keeps_samples = diff->nr == NR_SETS;
+	return file->replay ? -dataset_load(set, file->replay, &selection) : 0;
+}
+
+/* The first flag that has no meaning without counts, or NULL. */
+static const char *flag_for_counts(const struct options *options)
+{
+	const struct metric_choice *metrics = &options->selection.metrics;
+
+	return metrics->selected.nr ? "-M" : metrics->defined.nr ? "--metric" :
+	       options->style.syntax == &markdown_syntax ? "--markdown" :
+	       options->significant ? "--significant" : options->gates.nr ? "--fail-if" : NULL;
 }
 
 /* Recordings with samples also have their time, which is compared where a flag is only for counts. */
 static bool has_profile(const struct options *options, const struct replay *replay)
 {
-	const struct metric_choice *metrics = &options->selection.metrics;
-
 	return !replay || options->selection.order.key ||
-	       (replay->plan.sampling.plan && !replay->plan.sampling.has_waits && !options->gates.nr &&
-		!metrics->selected.nr && !metrics->defined.nr && !options->significant &&
-		options->style.syntax != &markdown_syntax);
+	       (replay->plan.sampling.plan && !replay->plan.sampling.has_waits && !flag_for_counts(options));
 }
 
-static int compare_opened(struct comparison *comparison, struct input inputs[NR_SETS],
-			  struct replay *replays[NR_SETS])
+/* Unless --by says otherwise, two recordings are compared by the key that both were made with. */
+static enum sort_key choose_key(const struct options *options, const struct file files[NR_SETS])
 {
-	const struct options *options = comparison->options;
-	const struct metric_choice *metrics = &options->selection.metrics;
-	bool old = has_profile(options, replays[OLD]), new = has_profile(options, replays[NEW]);
+	const struct replay *old = files[OLD].replay, *new = files[NEW].replay;
+	bool agree = old && new && old->plan.sampling.key && old->plan.sampling.key == new->plan.sampling.key;
+
+	return options->selection.order.key ?: agree ? old->plan.sampling.key : SORT_FUNCTION;
+}
+
+static int check_printed(const struct options *options)
+{
+	const struct selection *selection = &options->selection;
+	const char *flag = flag_for_counts(options);
+
+	if (flag && strcmp(flag, "--fail-if") != 0) {
+		note("%s needs counts, and these files are profiles", flag);
+		return EXIT_USAGE;
+	}
+	if (flag || selection->from || selection->to || selection->phase) {
+		note("%s applies to counts, and these files are profiles", flag ?: selection->phase ? "--phase" : "--time");
+		return EXIT_FAILURE;
+	}
+	if (selection->order.key > SORT_FUNCTION) {
+		note("perf's profiles have only functions: drop --by %s", sort_key_words[selection->order.key]);
+		return EXIT_FAILURE;
+	}
+	return 0;
+}
+
+static int load_two(struct diff *diff, struct file files[NR_SETS])
+{
+	const struct options *options = diff->options;
+	bool old = has_profile(options, files[OLD].replay), new = has_profile(options, files[NEW].replay);
+	int status = 0;
 
 	if (old != new) {
 		note("%s is a profile and %s holds counts: compare two of a kind",
-		     inputs[old ? OLD : NEW].name, inputs[old ? NEW : OLD].name);
+		     files[old ? OLD : NEW].in.name, files[old ? NEW : OLD].in.name);
 		return EXIT_FAILURE;
 	}
-	if (old && (metrics->selected.nr || metrics->defined.nr)) {
-		note("-M and --metric need counts, and these files are profiles");
-		return EXIT_USAGE;
-	}
-	if (old && (options->style.syntax == &markdown_syntax || options->significant)) {
-		note("--%s needs counts, and these files are profiles",
-		     options->style.syntax == &markdown_syntax ? "markdown" : "significant");
-		return EXIT_USAGE;
-	}
-	return old ? diff_profiles(options, inputs, replays) : diff_counts(comparison, replays);
+	diff->is_profile = old && choose_key(options, files) == SORT_FUNCTION;
+	if (!files[OLD].replay || !files[NEW].replay)
+		status = check_printed(options);
+	for (int set = OLD; old && !status && set < NR_SETS; set++)
+		if (files[set].replay && replay_check_key(files[set].replay, choose_key(options, files)))
+			status = EXIT_FAILURE;
+	return status ?: file_load(&files[OLD], &diff->sets[OLD], diff) ?: file_load(&files[NEW], &diff->sets[NEW], diff);
 }
 
-/* A profile that perf has printed gets no replay. */
-static int compare_inputs(struct comparison *comparison, struct input inputs[NR_SETS])
+/* Each is closed once it has been read, as there may be more than can be open. */
+static int load_one_of_many(struct diff *diff, struct file *file, struct dataset *set)
 {
-	struct replay *replays[NR_SETS] = {};
+	int status;
+
+	if (!file->replay) {
+		note("%s is a profile that perf has printed, and only two of those can be compared", file->in.name);
+		return EXIT_FAILURE;
+	}
+	status = file_load(file, set, diff);
+	input_close(&file->in);
+	return status;
+}
+
+static bool gives_metric(const struct diff *diff, const char *id)
+{
+	for (const struct dataset *set = diff->sets; set < diff->sets + diff->nr; set++)
+		for (int i = 0; i < set->nr_items; i++)
+			if (set->items[i].asked && item_is(&set->items[i], id))
+				return true;
+	note("%s file gives the metric %s", diff->nr == NR_SETS ? "neither" : "no", id);
+	return false;
+}
+
+static bool gives_all_asked(const struct diff *diff)
+{
+	const struct metric_choice *choice = &diff->options->selection.metrics;
+	bool all = true;
+
+	for (int i = 0; all && i < choice->selected.nr; i++)
+		all = gives_metric(diff, choice->selected.list[i]);
+	for (int i = 0; all && i < choice->defined.nr; i++)
+		all = gives_metric(diff, choice->defined.list[i].id);
+	return all;
+}
+
+/* Functions are compared with their noise wherever that can be known, or a flag goes by it. */
+static bool has_only_percentages(const struct diff *diff, const struct file files[NR_SETS])
+{
+	const struct dataset *sets = diff->sets;
+
+	if (!has_profile(diff->options, files[OLD].replay))
+		return false;
+	return !diff->is_profile || !sets[OLD].replay || !sets[NEW].replay ||
+	       (!flag_for_counts(diff->options) && MIN(sets[OLD].runs, sets[NEW].runs) < LEAST_RUNS);
+}
+
+static int print_diff(struct diff *diff, struct file *files)
+{
+	bool is_experiment = true;
+
+	if (diff->nr == NR_SETS && has_only_percentages(diff, files))
+		return diff_profiles(diff, (struct input *[]){ &files[OLD].in, &files[NEW].in },
+				     choose_key(diff->options, files));
+	if (!gives_all_asked(diff))
+		return EXIT_FAILURE;
+	for (int i = 1; i < diff->nr; i++)
+		is_experiment &= have_alternated(diff->sets, &diff->sets[i]);
+	return diff->nr == NR_SETS ? diff_counts(diff) : is_experiment ? diff_ranking(diff) : diff_history(diff);
+}
+
+int diff_files(struct diff *diff, const struct operand *operands, bool are_growing)
+{
+	struct file *files = xcalloc(diff->nr, sizeof(*files));
 	int status = 0;
 
-	for (int set = OLD; !status && set < NR_SETS; set++) {
-		int is_printed = import_is_profile(&inputs[set]);
-
-		replays[set] = is_printed ? NULL : replay_open(&inputs[set]);
-		status = is_printed > 0 || replays[set] ? 0 : EXIT_FAILURE;
+	diff->sets = xcalloc(diff->nr, sizeof(*diff->sets));
+	for (int i = 0; !status && i < diff->nr; i++)
+		status = file_open(&files[i], &operands[i], are_growing) ?:
+			 diff->nr > NR_SETS ? load_one_of_many(diff, &files[i], &diff->sets[i]) : 0;
+	if (!status && diff->nr == NR_SETS)
+		status = load_two(diff, files);
+	if (!status)
+		status = !are_growing ? print_diff(diff, files) : stopping_is_due(diff) ? 0 : EXIT_UNDECIDED;
+	for (int i = 0; i < diff->nr; i++) {
+		dataset_free(&diff->sets[i]);
+		if (files[i].replay)
+			source_close(&files[i].replay->source);
+		if (files[i].is_open)
+			input_close(&files[i].in);
 	}
-	status = status ?: compare_opened(comparison, inputs, replays);
-	for (int set = OLD; set < NR_SETS; set++)
-		if (replays[set])
-			source_close(&replays[set]->source);
+	names_free(&diff->warnings);
+	free(diff->sets);
+	free(files);
 	return status;
 }
 
-/* Messages call the files by @names, or with NULL by their paths. */
-static int compare_files(struct comparison *comparison, char *const *paths, const char *const *names)
+static int compare_files(struct diff *diff)
 {
-	struct input inputs[NR_SETS];
-	int status = EXIT_FAILURE;
+	struct operand *operands;
+	int nr_piped = 0, status;
 
-	if (input_open(&inputs[OLD], paths[OLD]))
-		return status;
-	if (!input_open(&inputs[NEW], paths[NEW])) {
-		for (int set = OLD; names && set < NR_SETS; set++)
-			inputs[set].name = names[set];
-		if (!refuse_overwrite("/dev/stdout", &inputs[OLD].stat) &&
-		    !refuse_overwrite("/dev/stdout", &inputs[NEW].stat))
-			status = compare_inputs(comparison, inputs);
-		input_close(&inputs[NEW]);
-	}
-	input_close(&inputs[OLD]);
+	for (int i = 0; i < diff->nr; i++)
+		nr_piped += !strcmp(diff->options->operands[i], "-");
+	if (diff->nr < NR_SETS)
+		return -refuse_usage("diff takes two files, OLD and NEW, or more, as in: pstat-read diff pstat.data.old pstat.data");
+	if (diff->nr > MAX_FILES)
+		return -refuse_usage("diff takes at most %d files: leave the oldest out", MAX_FILES);
+	if (nr_piped > 1)
+		return -refuse_usage("only one of the files can be standard input");
+	operands = xcalloc(diff->nr, sizeof(*operands));
+	for (int i = 0; i < diff->nr; i++)
+		operands[i].path = diff->options->operands[i];
+	status = diff_files(diff, operands, false);
+	free(operands);
 	return status;
 }
 
-/* It also ends a word at an empty pair of quotes. */
-static bool split(const char *command, wordexp_t *words)
+/* Those rules that depend on the operands, or on the value of --by. */
+static int check_flags(const struct options *options)
 {
-	return !strpbrk(command, EXPANDED) && !strstr(command, "''") && !strstr(command, "\"\"") &&
-	       !wordexp(command, words, WRDE_NOCMD);
-}
+	enum sort_key key = options->selection.order.key;
 
-/* Whether @command is more than a program and its arguments, which may be in quotes. */
-static bool shell_is_needed(const char *command)
-{
-	wordexp_t words;
-	bool plain;
-
-	if (!split(command, &words))
-		return true;
-	/* An assignment or one of the shell's own commands is no program. */
-	plain = words.we_wordc && !strchr(*words.we_wordv, '=') && path_is_program(*words.we_wordv);
-	wordfree(&words);
-	return !plain;
-}
-
-static void shell_add_words(struct names *words, const char *command, bool through_shell)
-{
-	wordexp_t own;
-
-	if (through_shell || !split(command, &own)) {
-		names_add(words, _PATH_BSHELL);
-		names_add(words, "-c");
-		names_add(words, command);
-		return;
-	}
-	for (size_t i = 0; i < own.we_wordc; i++)
-		names_add(words, own.we_wordv[i]);
-	wordfree(&own);
-}
-
-/* The seconds that a shell takes to start and end, or 0 if none starts. */
-static double shell_time(void)
-{
-	char shell[] = _PATH_BSHELL, flag[] = "-c", none[] = "", *argv[] = { shell, flag, none, NULL };
-	double least = INFINITY;
-
-	for (int i = 0; i < NR_TIMINGS; i++) {
-		u64 start = clock_ns(CLOCK_MONOTONIC);
-		pid_t pid;
-
-		if (posix_spawn(&pid, shell, NULL, NULL, argv, environ))
-			return 0;
-		TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
-		least = fmin(least, (double)(clock_ns(CLOCK_MONOTONIC) - start) / NSEC_PER_SEC);
-	}
-	return least;
-}
-
-/* Where one data set's recording goes. */
-struct place {
-	char *path;		/* where it is to be kept, or NULL */
-	struct lockfile lock;	/* on that */
-	int fd;
-	char name[32];		/* of the descriptor */
-};
-
-static int place_in_folder(struct place *place, const char *folder, int set)
-{
-	char *path = xasprintf("%s/%s", folder, kept_names[set]);
-	struct stat st;
-
-	if (mkdir(folder, 0777) && errno != EEXIST) {
-		note("cannot make the folder %s for --keep: %s", folder, strerror(errno));
-	} else if (!stat(path, &st) && !S_ISREG(st.st_mode)) {
-		note("%s is no regular file: give --keep another folder", path);
-	} else if (path_is_open_as(path, STDOUT_FILENO) || path_is_open_as(path, STDERR_FILENO)) {
-		note("other output is redirected into the recording %s: name another file", path);
-	} else {
-		place->path = path;
-		return lockfile_open(&place->lock, path) ?: place->lock.fd;
-	}
-	free(path);
-	return -1;
-}
-
-/* A file with no name leaves nothing behind, however this process ends. */
-static int place_in_memory(int set)
-{
-	int fd = memfd_create(kept_names[set], MFD_CLOEXEC);
-
-	return fd < 0 ? fail("cannot hold the recordings in memory: %s; use --keep", strerror(errno)) : fd;
-}
-
-/* The recordings of an experiment that failed are kept only where they push no others aside. */
-static int settle_kept(struct place *places, bool succeeded)
-{
-	bool displaces = places[OLD].lock.draft || places[NEW].lock.draft;
-	int err = 0;
-
-	for (struct place *place = places; place < places + NR_SETS; place++) {
-		struct stat st;
-
-		if (!place->path)
-			continue;
-		if (succeeded || (!displaces && !fstat(place->fd, &st) && st.st_size))
-			err |= lockfile_commit(&place->lock);
-		err |= lockfile_close(&place->lock);
-	}
-	return err ? EXIT_FAILURE : 0;
-}
-
-/* What is compared is always the recordings, so those of --keep give the same result again. */
-static int compare_recordings(struct comparison *comparison, struct place *places)
-{
-	char *paths[NR_SETS] = { places[OLD].path ?: places[OLD].name,
-				 places[NEW].path ?: places[NEW].name };
-
-	return compare_files(comparison, paths, places->path ? NULL : unkept_names);
-}
-
-static int compare_commands(struct comparison *comparison)
-{
-	const struct options *options = comparison->options;
-	/* If one needs a shell, both get one, so that it is no part of the difference. */
-	bool through_shell = shell_is_needed(options->operands[OLD]) ||
-			     shell_is_needed(options->operands[NEW]);
-	struct experiment experiment = { .options = options };
-	struct names words[NR_SETS] = {};
-	const char *keep = options->keep;
-	struct place places[NR_SETS] = { { .fd = -1 }, { .fd = -1 } };
-	int status = 0, number = 0;
-
-	for (int set = OLD; set < NR_SETS && !status; set++) {
-		struct place *place = &places[set];
-
-		place->fd = keep ? place_in_folder(place, keep, set) : place_in_memory(set);
-		status = place->fd < 0 ? EXIT_FAILURE : 0;
-		snprintf(place->name, sizeof(place->name), "/dev/fd/%d", place->fd);
-		experiment.recordings[set] = place->name;
-		shell_add_words(&words[set], options->operands[set], through_shell);
-		names_take(&words[set], NULL);
-		experiment.commands[set] = words[set].list;
-	}
-	if (!status && through_shell)
-		comparison->shell_time = shell_time();
-	status = status ?: experiment_run(&experiment, &number);
-	status = settle_kept(places, !status) ?: status ?: compare_recordings(comparison, places);
-	for (int set = OLD; set < NR_SETS; set++) {
-		if (!keep && places[set].fd >= 0)
-			close(places[set].fd);
-		free(places[set].path);
-		names_free(&words[set]);
-	}
-	/* A shell leaves its own loop only if its child has died of the signal. */
-	if (number) {
-		signal(number, SIG_DFL);
-		raise(number);
-	}
-	return status;
+	if (options->nr_operands > NR_SETS && (key || options->compute || options->baseline_only))
+		return fail("%s is for two %s: drop it, or name only those",
+			    key ? "comparing samples" : options->compute ? "-c" : "-b", options->run ? "commands" : "files");
+	if (key > SORT_FUNCTION && flag_for_counts(options))
+		return fail("--by %s compares only percentages: use --by function, or drop %s", sort_key_words[key],
+			    flag_for_counts(options));
+	return 0;
 }
 
 int cmd_diff(const struct options *options)
 {
 	struct gate *gates = xcalloc(options->gates.nr, sizeof(*gates));
-	struct comparison comparison = { .options = options, .gates = gates };
+	struct diff diff = { .options = options, .gates = gates, .nr = options->nr_operands };
 	int status = EXIT_USAGE, nr = 0;
 
 	while (nr < options->gates.nr && !gate_parse(&gates[nr], options->gates.list[nr]))
 		nr++;
-	if (nr == options->gates.nr && !check_operands(options))
-		status = options->run ? compare_commands(&comparison) :
-					compare_files(&comparison, options->operands, NULL);
+	if (nr == options->gates.nr && !check_flags(options))
+		status = options->run ? diff_commands(&diff) : compare_files(&diff);
 	while (nr--)
 		gate_free(&gates[nr]);
 	free(gates);

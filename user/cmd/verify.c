@@ -10,8 +10,6 @@
 #include "pstat_version.h"
 #include "verify/check.h"
 
-#define EXIT_SKIP	4	/* kselftest's */
-
 static const struct check * const checks[] = {
 	&memory_check, &counts_check, &topdown_check, &sources_check, &overhead_check,
 };
@@ -114,5 +112,5 @@ int cmd_verify(const struct options *options)
 	free(verification.cpus.list);
 	if (status || grade == GRADE_WRONG)
 		return EXIT_FAILURE;
-	return grade == GRADE_OK ? EXIT_SUCCESS : EXIT_SKIP;
+	return grade == GRADE_OK ? EXIT_SUCCESS : EXIT_UNDECIDED;
 }

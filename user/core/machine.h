@@ -29,6 +29,13 @@ struct constants {
 	double *values;		/* NAN if the machine does not tell */
 };
 
+/* What else the CPUs did during the runs of diff --run, in ns of CPU time. All zero if it is not known. */
+struct machine_load {
+	u64 capacity;		/* of the CPUs that the commands might use */
+	u64 others;		/* what other tasks took of that */
+	u64 steal;		/* and the hypervisor */
+};
+
 struct machine {
 	struct cpu_id cpu;
 	struct cores cores;	/* empty if the file does not list them */

@@ -26,6 +26,7 @@ void plan_free(struct plan *plan)
 	free(plan->cpu_list);
 	free(plan->command);
 	free(plan->experiment);
+	free(plan->label);
 	free(plan->pids);
 	free(plan->tids);
 	metric_list_free(&plan->formulas.recorded);

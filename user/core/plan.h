@@ -64,6 +64,7 @@ struct plan {
 	struct targets targets;	/* those at the start; a record has the present ones */
 	char *cpu_list;		/* as given to -C, or NULL */
 	char *command;		/* the workload, or NULL */
+	char *label;		/* as given to record --label, or NULL */
 	char *pids, *tids;	/* as given to -p and -t, or NULL */
 	struct names cgroups;	/* by target_id.cgroup; "" stands for none. Empty without any. */
 	enum aggr grain;	/* the finest scope that the targets can be sorted into */
@@ -78,7 +79,8 @@ struct plan {
 	/* When */
 	u64 start;		/* ns; above 0 only in an excerpt of perf's output */
 	u64 interval;		/* ns between snapshots; 0: one, at the end */
-	char *experiment;	/* the same for the two commands of one diff --run; or NULL */
+	char *experiment;	/* the same for the commands of one diff --run; or NULL */
+	bool sequential;	/* that chose the number of runs as it went */
 	bool whole_run;		/* print totals unless -I is given */
 	bool controlled;	/* its counting can be switched off and on */
 	bool in_passes;		/* some of its events have an event.pass, or are paced */

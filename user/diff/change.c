@@ -154,6 +154,19 @@ struct cell take_cell(struct table *table, struct buf *text)
 	return cell;
 }
 
+struct cell flag_cell(const struct style *style, bool flag)
+{
+	return style_is_json(style) ? cell_flag(flag) : cell_text(flag ? "true" : "false");
+}
+
+const char *cgroup_key(const struct dataset *sets, int nr)
+{
+	for (int i = 0; i < nr; i++)
+		if (sets[i].replay->plan.cgroups.nr)
+			return "cgroup";
+	return NULL;
+}
+
 struct cell value_cell(const struct style *style, double value, int decimals, unsigned int flags)
 {
 	if (!isfinite(value))

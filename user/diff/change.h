@@ -30,6 +30,10 @@ void change_write_bounds(struct buf *out, const struct pair *pair, bool ratio);
 
 /* What @text has, which is then emptied. An empty one is absent. */
 struct cell take_cell(struct table *table, struct buf *text);
+/* CSV spells it out, as JSON does. */
+struct cell flag_cell(const struct style *style, bool flag);
+/* The key of the column of cgroups, if any of @nr @sets has those; else NULL. */
+const char *cgroup_key(const struct dataset *sets, int nr);
 /* In full. Text has @decimals, and a blank if it is unknown; CSV and JSON have six or more. */
 struct cell value_cell(const struct style *style, double value, int decimals, unsigned int flags);
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Matching one file's items with the other's, and saying where the files are not alike. */
+/* Matching one file's items with the other's. */
 #include <stdlib.h>
 
-#include "diff/compare.h"
+#include "diff/functions.h"
+#include "diff/gate.h"
+#include "diff/stopping.h"
 
 /* A change of at most this many standard errors is noise: about 95% confidence. */
 #define NOISE_ERRORS	2
@@ -27,12 +29,12 @@ static bool same_unit(const struct item *a, const struct item *b)
 }
 
 /* Some items of a data set that follow each other: those of one cgroup, or all. */
-struct section {
+struct item_range {
 	const char *cgroup;
 	int first, end;
 };
 
-static int count_alike(const struct dataset *set, const struct section *section,
+static int count_alike(const struct dataset *set, const struct item_range *section,
 		       const struct item *item)
 {
 	int nr = 0;
@@ -42,7 +44,7 @@ static int count_alike(const struct dataset *set, const struct section *section,
 	return nr;
 }
 
-static void match(struct pair *pair, const struct dataset *new, const struct section *section,
+static void match(struct pair *pair, const struct dataset *new, const struct item_range *section,
 		  bool *taken, bool (*same)(const struct item *, const struct item *))
 {
 	for (int i = section->first; i < section->end && !pair->items[NEW]; i++) {
@@ -55,8 +57,8 @@ static void match(struct pair *pair, const struct dataset *new, const struct sec
 	}
 }
 
-static void match_section(struct comparison *comparison, const struct section *from,
-			  const struct section *among, bool *taken)
+static void match_section(struct comparison *comparison, const struct item_range *from,
+			  const struct item_range *among, bool *taken)
 {
 	const struct dataset *old = &comparison->sets[OLD], *new = &comparison->sets[NEW];
 	struct pair *pairs = comparison->pairs;
@@ -72,20 +74,20 @@ static void match_section(struct comparison *comparison, const struct section *f
 
 static int by_cgroup_name(const void *a, const void *b)
 {
-	return strcmp(((const struct section *)a)->cgroup, ((const struct section *)b)->cgroup);
+	return strcmp(((const struct item_range *)a)->cgroup, ((const struct item_range *)b)->cgroup);
 }
 
 /* A new array of *@nr, by their names. The times, which come first, share theirs with the machine. */
-static struct section *sections_of(const struct dataset *set, bool by_cgroup, int *nr)
+static struct item_range *sections_of(const struct dataset *set, bool by_cgroup, int *nr)
 {
-	struct section *sections = xcalloc(set->nr_items, sizeof(*sections));
+	struct item_range *sections = xcalloc(set->nr_items, sizeof(*sections));
 
 	*nr = 0;
 	for (int i = 0; i < set->nr_items; i++) {
 		const char *cgroup = by_cgroup ? set->items[i].cgroup : "";
 
 		if (!i || strcmp(cgroup, sections[*nr - 1].cgroup) != 0)
-			sections[(*nr)++] = (struct section){ cgroup, i, i };
+			sections[(*nr)++] = (struct item_range){ cgroup, i, i };
 		sections[*nr - 1].end++;
 	}
 	qsort(sections, *nr, sizeof(*sections), by_cgroup_name);
@@ -98,8 +100,8 @@ static void match_all(struct comparison *comparison, bool *taken)
 	/* Two files of one cgroup each are compared whatever its name. */
 	bool by_cgroup = sets[OLD].replay->plan.cgroups.nr > 1 || sets[NEW].replay->plan.cgroups.nr > 1;
 	int nr_old, nr_new, next = 0;
-	struct section *old = sections_of(&sets[OLD], by_cgroup, &nr_old);
-	struct section *new = sections_of(&sets[NEW], by_cgroup, &nr_new);
+	struct item_range *old = sections_of(&sets[OLD], by_cgroup, &nr_old);
+	struct item_range *new = sections_of(&sets[NEW], by_cgroup, &nr_new);
 
 	for (int i = 0; i < nr_old; i++) {
 		while (next < nr_new && by_cgroup_name(&new[next], &old[i]) < 0)
@@ -127,7 +129,7 @@ static void choose_values(struct pair *pair, bool significant)
 			     fabs(plain - change) > NOTABLE_OUTLIERS * fabs(old->value);
 }
 
-static void compute(struct pair *pair, const struct comparison *comparison)
+void pair_compute(struct pair *pair, const struct comparison *comparison, double tail)
 {
 	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
 	const struct dataset *sets = comparison->sets;
@@ -136,9 +138,9 @@ static void compute(struct pair *pair, const struct comparison *comparison)
 	pair->values[NEW] = new ? new->value : NAN;
 	pair->bounds = (struct bounds){ NAN, NAN };
 	if (old && new)
-		pair->bounds = shift_bounds(&old->mean, &new->mean, comparison->alternated, USUAL_TAIL);
+		pair->bounds = shift_bounds(&old->mean, &new->mean, comparison->alternated, tail);
 	if (old && new && pair_has_bounds(pair) && (old->mean.series || new->mean.series))
-		choose_values(pair, comparison->options->significant);
+		choose_values(pair, comparison->significant);
 	pair->delta = pair->values[NEW] - pair->values[OLD];
 	pair->ratio = ratio_of(pair->values[NEW], pair->values[OLD]);
 	if (pair_has_bounds(pair))
@@ -148,29 +150,78 @@ static void compute(struct pair *pair, const struct comparison *comparison)
 				     NOISE_ERRORS * hypot(old->noise, new->noise);
 }
 
-void pair_up(struct comparison *comparison)
+bool have_alternated(const struct dataset *one, const struct dataset *other)
+{
+	const char *a = one->replay->plan.experiment, *b = other->replay->plan.experiment;
+
+	return a && b && !strcmp(a, b);
+}
+
+void comparison_init(struct comparison *comparison, const struct options *options, const struct dataset *old,
+		     const struct dataset *new, int nr)
+{
+	bool alternated = have_alternated(old, new), sequential = alternated && new->replay->plan.sequential;
+
+	*comparison = (struct comparison){
+		.options = options,
+		.sets = { *old, *new },
+		.alternated = alternated,
+		.significant = options->significant || sequential,
+		.tail = USUAL_TAIL * (sequential ? RESULTS_PART : 1) / nr,
+	};
+}
+
+void comparison_free(struct comparison *comparison)
+{
+	for (int i = 0; i < comparison->nr_results; i++)
+		free(comparison->results[i].subject);
+	free(comparison->results);
+	free(comparison->pairs);
+	functions_free(comparison->functions);
+}
+
+void match_up(struct comparison *comparison)
 {
 	const struct dataset *old = &comparison->sets[OLD], *new = &comparison->sets[NEW];
-	const char *experiment = old->replay->plan.experiment, *other = new->replay->plan.experiment;
 	struct pair *pairs = xcalloc(old->nr_items + new->nr_items, sizeof(*pairs));
 	bool *taken = xcalloc(new->nr_items, sizeof(*taken));
 	int nr = old->nr_items;
 
 	comparison->pairs = pairs;
-	comparison->alternated = experiment && other && !strcmp(experiment, other);
 	for (int i = 0; i < nr; i++)
 		pairs[i].items[OLD] = &old->items[i];
 	match_all(comparison, taken);
 	for (int i = 0; i < new->nr_items; i++)
 		if (!taken[i])
 			pairs[nr++].items[NEW] = &new->items[i];
-
-	for (int i = 0; i < nr; i++) {
-		pairs[i].rank = i;
-		compute(&pairs[i], comparison);
-	}
 	comparison->nr_pairs = nr;
 	free(taken);
+}
+
+void pair_up(struct comparison *comparison)
+{
+	match_up(comparison);
+	for (int i = 0; i < comparison->nr_pairs; i++) {
+		comparison->pairs[i].rank = i;
+		pair_compute(&comparison->pairs[i], comparison, comparison->tail);
+	}
+}
+
+const struct pair *pair_find(const struct comparison *comparison, const char *name)
+{
+	for (const struct pair *pair = comparison->pairs; pair < comparison->pairs + comparison->nr_pairs; pair++)
+		if (item_is(pair->items[OLD], name) && isfinite(pair->delta))
+			return pair;
+	return NULL;
+}
+
+const struct pair *pair_of_elapsed(const struct comparison *comparison)
+{
+	const struct pair *pair = comparison->pairs;
+
+	while (pair_item(pair)->kind != ITEM_TIME)
+		pair++;
+	return pair;
 }
 
 bool pair_formulas_differ(const struct pair *pair)
@@ -180,11 +231,9 @@ bool pair_formulas_differ(const struct pair *pair)
 	return old && new && strcmp(old->formula ?: "", new->formula ?: "") != 0;
 }
 
-void pair_label(const struct pair *pair, struct buf *text)
+void item_label(const struct item *item, struct buf *text)
 {
-	const struct item *item = pair_item(pair);
-
-	buf_label(text, item->name, 0);
+	buf_label(text, item->function ? item->title : item->name, 0);
 	if (*item->pmu && !strstr(item->name, item->pmu)) {
 		buf_text(text, " [");
 		buf_label(text, item->pmu, 0);
@@ -201,7 +250,7 @@ bool pair_is_wanted(const struct pair *pair, const struct options *options)
 	if (item_is_usage(item) && isnan(pair->values[OLD]) && isnan(pair->values[NEW]))
 		return false;
 	return (pair->items[OLD] || !options->baseline_only) &&
-	       (item->asked || !options->selection.metrics.selected.nr || options->run);
+	       (item->asked || item->function || !options->selection.metrics.selected.nr || options->run);
 }
 
 void pair_remarks(const struct pair *pair, struct buf *text)
@@ -224,112 +273,4 @@ void pair_remarks(const struct pair *pair, struct buf *text)
 		buf_text(text, ", outliers are left out");
 	if (pair_formulas_differ(pair))
 		buf_text(text, ", the formulas differ");
-}
-
-static bool is_recording(const struct plan *plan)
-{
-	return *plan->machine.cpu.vendor;
-}
-
-static bool states_target(const struct plan *plan)
-{
-	return is_recording(plan) || (plan->from_perf_stat && !plan->target_unstated);
-}
-
-static void describe_model(const struct plan *plan, struct buf *text)
-{
-	if (is_recording(plan))
-		buf_printf(text, "%s (%s family %d model %d)", plan->machine.cpu.name,
-			   plan->machine.cpu.vendor, plan->machine.cpu.family, plan->machine.cpu.model);
-}
-
-static void describe_smt(const struct plan *plan, struct buf *text)
-{
-	if (plan->machine.smt >= 0)
-		buf_text(text, plan->machine.smt ? "on" : "off");
-}
-
-/* As "0-3,8". Targets come in the order of their CPUs. */
-static void describe_cpus(const struct plan *plan, struct buf *text)
-{
-	const struct target *targets = plan->targets.list;
-
-	if (plan->grain != AGGR_CPU || plan->targets.generation || plan->follows ||
-	    plan->cgroups.nr > 1)
-		return;
-	for (int first = 0, last; first < plan->targets.nr; first = last + 1) {
-		for (last = first; last + 1 < plan->targets.nr; last++)
-			if (targets[last + 1].id.cpu - 1 != targets[last].id.cpu)
-				break;
-		buf_printf(text, "%s%d", first ? "," : "", targets[first].id.cpu);
-		if (last > first)
-			buf_printf(text, "-%d", targets[last].id.cpu);
-	}
-}
-
-static void describe_cpu_list(const struct plan *plan, struct buf *text)
-{
-	if (plan->per_task)
-		buf_text(text, "only the workload's time on any");
-	else if (states_target(plan))
-		buf_text(text, plan->cpu_list ?: "all");
-}
-
-static void describe_subject(const struct plan *plan, struct buf *text)
-{
-	if (states_target(plan) && !plan->cgroups.nr)
-		buf_text(text, plan->per_task ? "a task" : "the whole machine");
-}
-
-static void describe_command(const struct plan *plan, struct buf *text)
-{
-	if (plan->command)
-		buf_printf(text, "'%s'", plan->command);
-	else if (is_recording(plan))
-		buf_text(text, "none");
-}
-
-/* Several cgroups are matched by their names. */
-static void describe_cgroup(const struct plan *plan, struct buf *text)
-{
-	if (plan->cgroups.nr <= 1)
-		buf_text(text, plan->cgroups.nr ? plan->cgroups.list[0] : "none");
-}
-
-/* Warn if the two files differ in this. Returns whether both of them state it. */
-static bool warn_if_unlike(const char *what, void (*describe)(const struct plan *, struct buf *),
-			   const struct dataset *old, const struct dataset *new)
-{
-	struct buf a = {}, b = {}, message = {};
-	bool stated;
-
-	describe(&old->replay->plan, &a);
-	describe(&new->replay->plan, &b);
-	stated = a.len && b.len;
-	if (stated && strcmp(buf_string(&a), buf_string(&b)) != 0) {
-		buf_label(&message, buf_string(&a), 0);
-		buf_printf(&message, " in %s, ", old->replay->in->name);
-		buf_label(&message, buf_string(&b), 0);
-		note("warning: %s differs: %s in %s", what, buf_string(&message),
-		     new->replay->in->name);
-	}
-	buf_free(&message);
-	buf_free(&b);
-	buf_free(&a);
-	return stated;
-}
-
-/* What a file does not state is not compared. */
-void warn_unlike(const struct comparison *comparison)
-{
-	const struct dataset *old = &comparison->sets[OLD], *new = &comparison->sets[NEW];
-
-	warn_if_unlike("the CPU model", describe_model, old, new);
-	warn_if_unlike("SMT", describe_smt, old, new);
-	warn_if_unlike("what was counted", describe_subject, old, new);
-	if (!warn_if_unlike("the CPU list", describe_cpus, old, new))
-		warn_if_unlike("the CPU list", describe_cpu_list, old, new);
-	if (!comparison->options->run)
-		warn_if_unlike("the command", describe_command, old, new);
-	warn_if_unlike("the cgroup", describe_cgroup, old, new);
 }

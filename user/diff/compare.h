@@ -31,7 +31,12 @@ static inline const struct item *pair_item(const struct pair *pair)
 bool pair_formulas_differ(const struct pair *pair);
 
 /* Its name for people, with the PMU where the name does not tell. */
-void pair_label(const struct pair *pair, struct buf *text);
+void item_label(const struct item *item, struct buf *text);
+
+static inline void pair_label(const struct pair *pair, struct buf *text)
+{
+	item_label(pair_item(pair), text);
+}
 
 static inline bool pair_has_bounds(const struct pair *pair)
 {
@@ -40,7 +45,7 @@ static inline bool pair_has_bounds(const struct pair *pair)
 
 static inline bool pair_is_significant(const struct pair *pair)
 {
-	return pair->bounds.low > 0 || pair->bounds.high < 0;
+	return bounds_leave_out_zero(pair->bounds);
 }
 
 static inline bool pair_is_doubtful(const struct pair *pair)
@@ -61,24 +66,49 @@ bool pair_is_wanted(const struct pair *pair, const struct options *options);
 /* What there is to say of its values, but for their noise. Each remark begins with ", ". */
 void pair_remarks(const struct pair *pair, struct buf *text);
 
-/* Two files, and their rows. */
+/* What the command line gives, and the files. */
+struct diff {
+	const struct options *options;
+	const struct gate *gates;	/* one for each of options->gates */
+	struct dataset *sets;
+	int nr;
+	bool is_profile;	/* functions were asked for, so they are the rows of CSV */
+	double shell_time;	/* the seconds of each run of --run that went to starting a shell */
+	struct names warnings;	/* that have been printed */
+};
+
+/* Whether they are the recordings of one diff --run, whose runs of one index belong together. */
+bool have_alternated(const struct dataset *one, const struct dataset *other);
+
+/* Two data sets, which it borrows, and their rows. */
 struct comparison {
 	const struct options *options;
-	struct gate *gates;	/* one for each of options->gates */
-	double shell_time;	/* the seconds of each run of --run that went to starting a shell */
 	struct dataset sets[NR_SETS];
+	bool alternated;
+	bool significant;	/* its gates trip only beyond the noise */
+	bool of_levels;		/* its noise is that between files, which more runs would not lessen */
+	double tail;		/* the chance of a false alarm that it may take */
 	struct pair *pairs;
 	int nr_pairs;
-	bool alternated;	/* the runs of one index belong together */
+	struct functions *functions;	/* or NULL */
 	struct gate_result *results;
 	int nr_results;
 };
 
-/* Once it has its data sets, give it a new array of pairs, by rank. */
-void pair_up(struct comparison *comparison);
+/* It is one of @nr that share the chance of a false alarm. */
+void comparison_init(struct comparison *comparison, const struct options *options, const struct dataset *old,
+		     const struct dataset *new, int nr);
+void comparison_free(struct comparison *comparison);
 
-/* Warn where the two were not measured alike. */
-void warn_unlike(const struct comparison *comparison);
+/* Give it a new array of pairs, by rank. */
+void pair_up(struct comparison *comparison);
+/* The same, with nothing but their items. */
+void match_up(struct comparison *comparison);
+/* Work out the rest of a pair from its items, with an interval that has @tail beyond each end. */
+void pair_compute(struct pair *pair, const struct comparison *comparison, double tail);
+/* The first that both data sets have, and that a gate of this @name means; or NULL. */
+const struct pair *pair_find(const struct comparison *comparison, const char *name);
+const struct pair *pair_of_elapsed(const struct comparison *comparison);
 
 static inline bool wants_ratio(const struct options *options)
 {

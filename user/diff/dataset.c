@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Replaying a file into a sink that keeps its summary. */
+#include <paths.h>
 #include <stdlib.h>
 
 #include "catalog/catalog.h"
@@ -192,6 +193,27 @@ static double amount_of(const struct value *value, const struct event *event)
 	return value_counted(value) || value_rested(value) ? value_amount(value, event) : NAN;
 }
 
+/* A hit keeps its place as the samples of further runs are added. */
+static void collect_hits(struct dataset *set, const struct samples *so_far)
+{
+	struct run_hits run = {};
+
+	for (u32 i = 0; i < so_far->hits.nr; i++) {
+		struct hit hit = *(const struct hit *)hashset_at(&so_far->hits, i);
+		const struct hit *before = i < set->samples.hits.nr ? hashset_at(&set->samples.hits, i) : NULL;
+
+		hit.samples -= before ? before->samples : 0;
+		hit.period -= before ? before->period : 0;
+		if (before && !hit.samples)
+			continue;
+		samples_add_hit(&set->samples, &hit);
+		run.list = xgrow(run.list, run.nr, sizeof(hit));
+		run.list[run.nr++] = hit;
+	}
+	set->hits = xgrow(set->hits, set->nr_hits, sizeof(run));
+	set->hits[set->nr_hits++] = run;
+}
+
 static void collect_run(struct sink *sink, const struct result *result)
 {
 	struct collector *collector = container_of(sink, struct collector, sink);
@@ -215,6 +237,7 @@ static void collect_run(struct sink *sink, const struct result *result)
 		*row++ = amount_of(&total->values[i], &view->plan->events[i % view->plan->nr_events]);
 	for (size_t i = 0; i < nr_mvals; i++)
 		*row++ = result->mvals[i].value;
+	collect_hits(collector->set, result->samples);
 }
 
 /*
@@ -430,6 +453,8 @@ static int collect_summary(struct sink *sink, const struct result *result)
 	set->runs = result->nr_runs == REPEATS_UNKNOWN ? 0 : result->nr_runs;
 	set->status = result->outcome.status;
 	set->flaw = result->flaw;
+	samples_clear(&set->samples);
+	samples_add(&set->samples, result->samples);
 	set->items = xcalloc(NR_OF_RUN + view->scopes.nr * per_scope, sizeof(*set->items));
 	add_elapsed(collector, result);
 	add_cpu_time(collector, result, false);
@@ -488,12 +513,21 @@ bool dataset_is_sound(const struct dataset *set, struct reason *why)
 	return true;
 }
 
+const char *dataset_command(const struct dataset *set)
+{
+	const char *command = set->replay->plan.command;
+
+	return command ? skip_prefix(command, _PATH_BSHELL " -c ") ?: command : NULL;
+}
+
 bool item_is(const struct item *item, const char *name)
 {
 	size_t len = strlen(name);
 
 	if (!item || (strchr(name, '/') ? item->is_sum : item->in_sum))
 		return false;
+	if (item->function)
+		return !strcmp(item->name, name);
 	if (item->event)
 		return event_matches(item->event, name);
 	/* "ipc" is also "ipc:u" and "ipc:k". */
@@ -512,7 +546,7 @@ int dataset_load(struct dataset *set, struct replay *replay, const struct select
 	struct aggregate aggr;
 	int err;
 
-	*set = (struct dataset){ .replay = replay };
+	*set = (struct dataset){ .replay = replay, .samples = NO_SAMPLES };
 	if (adopt_for_file(&set->replay->plan, &selection->metrics))
 		return -1;
 	err = aggr_init(&aggr, &set->replay->plan, selection);
@@ -535,15 +569,23 @@ int dataset_load(struct dataset *set, struct replay *replay, const struct select
 	return 0;
 }
 
+void item_free(struct item *item)
+{
+	free(item->name);
+	free(item->title);
+	free(item->meaning);
+	free(item->formula);
+	free(item->parent);
+	mean_free(&item->mean);
+}
+
 void dataset_free(struct dataset *set)
 {
-	for (int i = 0; i < set->nr_items; i++) {
-		free(set->items[i].name);
-		free(set->items[i].title);
-		free(set->items[i].meaning);
-		free(set->items[i].formula);
-		free(set->items[i].parent);
-		mean_free(&set->items[i].mean);
-	}
+	for (int i = 0; i < set->nr_items; i++)
+		item_free(&set->items[i]);
 	free(set->items);
+	for (int i = 0; i < set->nr_hits; i++)
+		free(set->hits[i].list);
+	free(set->hits);
+	samples_free(&set->samples);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One of the two files: its totals and metrics, and whether they can be trusted. */
+/* One of the files that are compared: its totals and metrics, and whether they can be trusted. */
 #ifndef PSTAT_DIFF_DATASET_H
 #define PSTAT_DIFF_DATASET_H
 
@@ -12,7 +12,10 @@ enum item_kind {
 	ITEM_SIZE,		/* its peak memory, or its I/O */
 	ITEM_EVENT,
 	ITEM_METRIC,
+	ITEM_FUNCTION,		/* what its own samples stand for in a run */
 };
+
+struct function;
 
 struct item {
 	enum item_kind kind;
@@ -24,6 +27,7 @@ struct item {
 	const char *cgroup;	/* may be empty */
 	const char *unit;
 	const struct event *event;	/* of ITEM_EVENT */
+	const struct function *function;	/* of ITEM_FUNCTION */
 
 	double value;		/* NAN if unknown */
 	double noise;		/* standard error over runs, in the value's unit */
@@ -55,15 +59,27 @@ static inline bool item_is_usage(const struct item *item)
 	return item->kind == ITEM_CPU_TIME || item->kind == ITEM_SIZE;
 }
 
+struct run_hits {
+	struct hit *list;
+	u32 nr;
+};
+
 struct dataset {
 	struct replay *replay;
-	struct item *items;
+	struct item *items;	/* the elapsed time comes first */
 	int nr_items;
 	int runs;		/* that the values are means of; 0 if perf does not say how many */
 	bool has_printed;
 	int status;		/* the workload's */
 	const char *flaw;	/* why its phase is not to be trusted, or NULL */
+	/* With selection.keeps_samples: */
+	struct samples samples;	/* of all runs */
+	struct run_hits *hits;	/* of each */
+	int nr_hits;
 };
+
+/* Its command as it was typed, or NULL. */
+const char *dataset_command(const struct dataset *set);
 
 static inline bool dataset_is_repeated(const struct dataset *set)
 {
@@ -82,5 +98,6 @@ bool item_is(const struct item *item, const char *name);
 /* Returns 0, or -1 or -EXIT_USAGE after printing an error. It borrows @replay, and dataset_free() is due either way. */
 int dataset_load(struct dataset *set, struct replay *replay, const struct selection *selection);
 void dataset_free(struct dataset *set);
+void item_free(struct item *item);
 
 #endif

@@ -30,6 +30,7 @@ bool gate_trips(const struct gate *gate, double old, double new);
 /* From the best to the worst. */
 enum gate_status {
 	GATE_PASSED,
+	GATE_UNDECIDED,
 	GATE_TRIPPED,
 	GATE_ERROR,
 };
@@ -42,9 +43,13 @@ struct gate_result {
 	/* NAN where there is no such value. */
 	double values[NR_SETS];
 	double limit;
+	char *subject;			/* among several files: which ones it has compared; else NULL */
 };
 
-/* Give the comparison a new array of results. Returns the worst. */
-enum gate_status gates_judge(struct comparison *comparison);
+/* Give the comparison a new array of results, for @nr @gates. Returns the worst. */
+enum gate_status gates_judge(struct comparison *comparison, const struct gate *gates, int nr);
+
+/* The interval of how far a @result is above its limit, with this @part of its chance of a false alarm. */
+struct bounds gate_excess(const struct comparison *comparison, const struct gate_result *result, double part);
 
 #endif

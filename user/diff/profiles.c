@@ -4,6 +4,7 @@
 
 #include "diff/change.h"
 #include "diff/diff.h"
+#include "diff/functions.h"
 
 struct line {
 	const struct profile_entry *entries[NR_SETS];	/* one may be NULL */
@@ -11,14 +12,17 @@ struct line {
 	double result;		/* NAN if there is none */
 };
 
-static const struct section no_section = { .event = "" };
+/* What is printed. */
+struct profiles {
+	const struct options *options;
+	const struct profile *old, *new;
+	enum sort_key key;
+	bool has_samples;
+	const struct comparison *comparison;	/* that has the functions of their first event; or NULL */
+	const struct pair **pairs[NR_SETS];	/* then those of its entries */
+};
 
-static const struct profile_entry *find_entry(const struct section *section,
-					      const struct profile_entry *entry)
-{
-	return !section->nr ? NULL :
-	       bsearch(entry, section->entries, section->nr, sizeof(*entry), entry_compare);
-}
+static const struct section no_section = { .event = "" };
 
 static int compare_lines(const void *a, const void *b, void *sorted)
 {
@@ -43,7 +47,7 @@ static size_t match_entries(const struct options *options, const struct section 
 	size_t nr = 0;
 
 	for (size_t i = 0; i < old->nr; i++) {
-		const struct profile_entry *entry = &old->entries[i], *other = find_entry(new, entry);
+		const struct profile_entry *entry = &old->entries[i], *other = section_find(new, entry);
 
 		lines[nr++] = (struct line){ { entry, other },
 					     entry->rank,
@@ -52,7 +56,7 @@ static size_t match_entries(const struct options *options, const struct section 
 	for (size_t i = 0; i < new->nr && !options->baseline_only; i++) {
 		const struct profile_entry *entry = &new->entries[i];
 
-		if (!find_entry(old, entry))
+		if (!section_find(old, entry))
 			lines[nr++] = (struct line){ { NULL, entry }, old->nr + entry->rank, NAN };
 	}
 	return nr;
@@ -102,6 +106,41 @@ static int print_table(const struct style *style, struct table *table)
 	return status;
 }
 
+/* The cells of add_change_columns(). @pair may be NULL. */
+static void put_change(struct table *table, const struct style *style, const struct pair *pair)
+{
+	struct cell unknown = value_cell(style, NAN, 0, 0);
+	const struct item *item = pair ? pair_item(pair) : &(struct item){ .unit = "" };
+	const double values[] = { pair ? pair->values[OLD] : NAN, pair ? pair->values[NEW] : NAN };
+	struct bounds bounds = pair ? pair->bounds : (struct bounds){ NAN, NAN };
+
+	table_put(table, cell_text("function"));
+	table_put(table, cell_text(item->unit));
+	for (int set = OLD; set < NR_SETS; set++)
+		table_put(table, value_cell(style, values[set], item->decimals, 0));
+	table_put(table, value_cell(style, values[NEW] - values[OLD], item->decimals, CELL_SIGNED));
+	table_put(table, value_cell(style, bounds.low, item->decimals, CELL_SIGNED));
+	table_put(table, value_cell(style, bounds.high, item->decimals, CELL_SIGNED));
+	table_put(table, isnan(bounds.low) ? unknown : flag_cell(style, bounds_leave_out_zero(bounds)));
+}
+
+/* A percentage falls when another rises, so these have what the samples of a run stand for. */
+static void add_change_columns(struct table *table)
+{
+	static const struct column columns[] = {
+		TEXT_COLUMN(NULL, "kind"),
+		TEXT_COLUMN("Unit", "unit"),
+		NUMBER_COLUMN("OldMean", "old_mean"),
+		NUMBER_COLUMN("NewMean", "new_mean"),
+		NUMBER_COLUMN("Change", "change"),
+		NUMBER_COLUMN("ChangeLow", "change_low"),
+		NUMBER_COLUMN("ChangeHigh", "change_high"),
+		TEXT_COLUMN(NULL, "significant"),
+	};
+
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
+}
+
 static void add_line(struct table *table, const struct line *line, const char *event,
 		     const struct options *options)
 {
@@ -120,9 +159,20 @@ static void add_line(struct table *table, const struct line *line, const char *e
 	table_put(table, cell_flag(doubtful));
 }
 
-static void add_lines(struct table *table, const struct options *options,
-		      const struct section *old, const struct section *new)
+static const struct pair *pair_of(const struct profiles *profiles, const struct line *line, const struct section *old,
+				  const struct section *new)
 {
+	int set = line->entries[OLD] ? OLD : NEW;
+	const struct section *section = set == OLD ? old : new;
+
+	return section == (set == OLD ? profiles->old : profiles->new)->sections ?
+	       profiles->pairs[set][line->entries[set] - section->entries] : NULL;
+}
+
+static void add_lines(struct table *table, const struct profiles *profiles, const struct section *old,
+		      const struct section *new)
+{
+	const struct options *options = profiles->options;
 	struct line *lines = xcalloc(old->nr + new->nr, sizeof(*lines));
 	size_t nr = match_entries(options, old, new, lines);
 	bool sorted = wants_sorted(options);
@@ -131,8 +181,11 @@ static void add_lines(struct table *table, const struct options *options,
 	    (isnan(old->entries->period) || isnan(new->entries->period)))
 		note("warning: a ratio needs each profile's Period column or its \"# Event count\" line");
 	qsort_r(lines, nr, sizeof(*lines), compare_lines, &sorted);
-	for (size_t i = 0; i < nr; i++)
+	for (size_t i = 0; i < nr; i++) {
 		add_line(table, &lines[i], *old->event ? old->event : new->event, options);
+		if (profiles->comparison)
+			put_change(table, &options->style, pair_of(profiles, &lines[i], old, new));
+	}
 	free(lines);
 }
 
@@ -153,10 +206,11 @@ static const struct section *counterpart(const struct profile *own, int index,
 	return &no_section;
 }
 
-static int print_profiles(const struct options *options, const struct profile *old,
-			  const struct profile *new, enum sort_key key, bool has_samples)
+static void fill_profiles(struct table *table, const struct profiles *profiles)
 {
-	bool several = old->nr > 1 || new->nr > 1, ratio = wants_ratio(options);
+	const struct profile *old = profiles->old, *new = profiles->new;
+	bool several = old->nr > 1 || new->nr > 1, ratio = wants_ratio(profiles->options);
+	bool has_samples = profiles->has_samples;
 	const struct column columns[] = {
 		NUMBER_COLUMN("Baseline", "old"),
 		NUMBER_COLUMN(NULL, "new"),
@@ -167,56 +221,62 @@ static int print_profiles(const struct options *options, const struct profile *o
 		NUMBER_COLUMN(NULL, has_samples ? "new_samples" : NULL),
 		NUMBER_COLUMN(NULL, has_samples ? "doubtful" : NULL),
 	};
-	const char *old_event = old->sections->event, *new_event = new->sections->event;
-	struct table table = {};
+	const char *old_event = old->nr ? old->sections->event : "", *new_event = new->nr ? new->sections->event : "";
 
 	if (!several && *old_event && *new_event && strcmp(old_event, new_event) != 0)
 		note("warning: the event differs: %s in the baseline, %s in the new profile",
 		     old_event, new_event);
-	table_add_columns(&table, columns, ARRAY_SIZE(columns));
-	add_name_columns(&table, several, key);
-	table_add_columns(&table, samples, ARRAY_SIZE(samples));
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
+	add_name_columns(table, several, profiles->key);
+	table_add_columns(table, samples, ARRAY_SIZE(samples));
+	if (profiles->comparison)
+		add_change_columns(table);
 	for (int i = 0; i < old->nr; i++)
-		add_lines(&table, options, &old->sections[i], counterpart(old, i, new));
+		add_lines(table, profiles, &old->sections[i], counterpart(old, i, new));
 	for (int i = 0; i < new->nr; i++)
 		if (counterpart(new, i, old) == &no_section)
-			add_lines(&table, options, &no_section, &new->sections[i]);
-	return print_table(&options->style, &table);
+			add_lines(table, profiles, &no_section, &new->sections[i]);
 }
 
-/* Unless --by says otherwise, two recordings are compared by the key that both were made with. */
-static enum sort_key choose_key(const struct options *options, struct replay *replays[NR_SETS])
+void report_profiles(struct report *report, struct table *table, const struct comparison *comparison)
 {
-	bool agree = replays[OLD] && replays[NEW] && replays[OLD]->plan.sampling.key &&
-		     replays[OLD]->plan.sampling.key == replays[NEW]->plan.sampling.key;
+	const struct sampled *sampled = comparison->functions->sampled;
+	struct profiles profiles = { comparison->options, &sampled[OLD].profile, &sampled[NEW].profile, SORT_FUNCTION,
+				     .has_samples = true, .comparison = comparison };
 
-	return options->selection.order.key ?: agree ? replays[OLD]->plan.sampling.key : SORT_FUNCTION;
+	for (int set = OLD; set < NR_SETS; set++) {
+		const struct section *section = sampled[set].profile.sections;
+
+		profiles.pairs[set] = xcalloc(section->nr, sizeof(const struct pair *));
+		for (const struct pair *pair = comparison->pairs; pair < comparison->pairs + comparison->nr_pairs; pair++)
+			if (pair_item(pair)->function && pair_item(pair)->function->entries[set])
+				profiles.pairs[set][pair_item(pair)->function->entries[set] - section->entries] = pair;
+	}
+	table->headings = HEADINGS_ALWAYS;
+	fill_profiles(table, &profiles);
+	report_table(report, table);
+	free(profiles.pairs[NEW]);
+	free(profiles.pairs[OLD]);
 }
 
-int diff_profiles(const struct options *options, struct input inputs[NR_SETS], struct replay *replays[NR_SETS])
+int diff_profiles(const struct diff *diff, struct input *inputs[NR_SETS], enum sort_key key)
 {
-	struct selection selection = options->selection;
-	bool are_recordings = replays[OLD] && replays[NEW];
-	struct profile profiles[NR_SETS] = {};
+	struct sampled sampled[NR_SETS] = {};
+	struct profiles profiles = { diff->options, &sampled[OLD].profile, &sampled[NEW].profile, key,
+				     .has_samples = diff->sets[OLD].replay && diff->sets[NEW].replay };
+	struct table table = {};
 	int err = 0;
 
-	selection.order.key = choose_key(options, replays);
-	if (!are_recordings && (options->gates.nr || selection.from || selection.to || selection.phase)) {
-		note("%s applies to counts, and these files are profiles",
-		     options->gates.nr ? "--fail-if" : selection.phase ? "--phase" : "--time");
-		return EXIT_FAILURE;
-	}
-	if (!are_recordings && selection.order.key != SORT_FUNCTION)
-		err = fail("perf's profiles have only functions: drop --by %s", sort_key_words[selection.order.key]);
+	sampled_init(sampled, diff->sets, key, NULL, 0);
 	for (int set = OLD; !err && set < NR_SETS; set++)
-		err = replays[set] ? profile_from_samples(&profiles[set], replays[set], &selection) :
-				     profile_read(&profiles[set], &inputs[set]);
-	if (!err)
-		err = print_profiles(options, &profiles[OLD], &profiles[NEW], selection.order.key,
-				     are_recordings);
+		err = diff->sets[set].replay ? 0 : profile_read(&sampled[set].profile, inputs[set]);
+	if (!err) {
+		fill_profiles(&table, &profiles);
+		err = print_table(&diff->options->style, &table);
+	}
 	for (int set = OLD; set < NR_SETS; set++) {
-		err |= replays[set] && profiles[set].damaged;
-		profile_free(&profiles[set]);
+		err |= diff->sets[set].replay && sampled[set].profile.damaged;
+		sampled_free(&sampled[set]);
 	}
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }

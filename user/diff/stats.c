@@ -84,7 +84,7 @@ double student_quantile(double tail, double freedom)
 /* At each end. */
 static int nr_trimmed(const struct mean *mean)
 {
-	return mean->series ? mean->runs / 5 : 0;
+	return mean->series && !mean->is_sampled ? mean->runs / 5 : 0;
 }
 
 static int nr_kept(const struct mean *mean)
@@ -110,18 +110,19 @@ static double standard_error(const struct mean *mean, const struct mean *partner
 	return sqrt(spread.squares / nr_kept(mean) / (nr_kept(mean) - 1));
 }
 
-static int ascending(const void *a, const void *b)
+int compare_doubles(const void *a, const void *b)
 {
 	double x = *(const double *)a, y = *(const double *)b;
 
 	return (x > y) - (x < y);
 }
 
-struct mean mean_of_runs(const double *runs, int nr)
+/* @mean says only whether they are samples. */
+static struct mean fill_mean(struct mean mean, const double *runs, int nr)
 {
-	struct mean mean = { .series = xcalloc(2 * (size_t)nr, sizeof(double)) };
 	struct spread all = {}, kept = {};
 
+	mean.series = xcalloc(2 * (size_t)nr, sizeof(double));
 	mean.sorted = mean.series + nr;
 	for (int i = 0; i < nr; i++) {
 		if (isnan(runs[i]))
@@ -130,7 +131,7 @@ struct mean mean_of_runs(const double *runs, int nr)
 		mean.sorted[mean.runs++] = runs[i];
 		spread_add(&all, runs[i]);
 	}
-	qsort(mean.sorted, mean.runs, sizeof(*mean.sorted), ascending);
+	qsort(mean.sorted, mean.runs, sizeof(*mean.sorted), compare_doubles);
 	for (int i = 0; i < nr_kept(&mean); i++)
 		spread_add(&kept, mean.sorted[nr_trimmed(&mean) + i]);
 
@@ -139,6 +140,31 @@ struct mean mean_of_runs(const double *runs, int nr)
 	mean.error = mean.runs > 1 ? standard_error(&mean, NULL) : NAN;
 	mean.deviation = mean.runs > 1 ? spread_error(&all) * sqrt(mean.runs) : NAN;
 	return mean;
+}
+
+struct mean mean_of_runs(const double *runs, int nr)
+{
+	return fill_mean((struct mean){}, runs, nr);
+}
+
+struct mean mean_of_samples(const double *runs, int nr, double least_error)
+{
+	return fill_mean((struct mean){ .is_sampled = true, .least_error = least_error }, runs, nr);
+}
+
+struct mean mean_transformed(const struct mean *mean, double scale, double offset)
+{
+	struct mean result = { .is_sampled = mean->is_sampled, .least_error = fabs(scale) * mean->least_error };
+	double *runs;
+
+	if (!mean->series)
+		return mean_as_printed(scale * mean->value + offset, fabs(scale) * mean->error, mean->runs);
+	runs = xcalloc(mean->runs, sizeof(*runs));
+	for (int i = 0; i < mean->runs; i++)
+		runs[i] = scale * mean->series[i] + offset;
+	result = fill_mean(result, runs, mean->runs);
+	free(runs);
+	return result;
 }
 
 struct mean mean_as_printed(double value, double error, int runs)
@@ -171,12 +197,14 @@ static double freedom_of(const struct mean *old, const struct mean *new, double 
 struct bounds yuen_bounds(const struct mean *old, const struct mean *new, bool paired, double tail)
 {
 	double error = paired ? standard_error(new, old) : hypot(old->error, new->error);
-	double change = new->value - old->value, margin = 0;
+	double change = new->value - old->value, margin = 0, freedom = nr_kept(new) - 1;
 
+	if (!paired && error > 0)
+		freedom = freedom_of(old, new, error);
+	error = fmax(error, hypot(old->least_error, new->least_error));
 	/* Where nothing varies, as with some exact counts, every change is beyond the noise. */
 	if (error > 0)
-		margin = error * student_quantile(tail, paired ? nr_kept(new) - 1 :
-								 freedom_of(old, new, error));
+		margin = error * student_quantile(tail, freedom);
 	return (struct bounds){ change - margin, change + margin };
 }
 
@@ -262,8 +290,9 @@ static void hold_against_order(struct bounds *bounds, const struct mean *old, co
 
 	bounds->low = fmin(bounds->low, fmax(gaps.low, in_pairs.low));
 	bounds->high = fmax(bounds->high, fmin(gaps.high, in_pairs.high));
-	bounds->low = fmax(bounds->low, gaps.low - noise);
-	bounds->high = fmin(bounds->high, gaps.high + noise);
+	/* The gaps cross where the modes have other weights in each data set, and then either may be right. */
+	bounds->low = fmax(bounds->low, fmin(gaps.low, gaps.high) - noise);
+	bounds->high = fmin(bounds->high, fmax(gaps.low, gaps.high) + noise);
 }
 
 struct bounds shift_bounds(const struct mean *old, const struct mean *new, bool paired, double tail)
@@ -277,7 +306,7 @@ struct bounds shift_bounds(const struct mean *old, const struct mean *new, bool 
 		return (struct bounds){ NAN, NAN };
 	paired &= has_runs && old->runs == new->runs;
 	bounds = yuen_bounds(old, new, paired, has_runs ? YUENS_PART * tail : tail);
-	if (has_runs)
+	if (has_runs && !new->is_sampled)
 		hold_against_order(&bounds, old, new, paired, tail);
 	return (struct bounds){ fmin(bounds.low, change) - rounding,
 				fmax(bounds.high, change) + rounding };

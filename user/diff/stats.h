@@ -31,6 +31,9 @@ struct mean {
 	int runs;		/* 0 if perf does not say how many */
 	double *series;		/* each run's, in their order; NULL if perf printed only a mean */
 	double *sorted;		/* the same, from the least */
+	/* Of samples: */
+	bool is_sampled;	/* a run has few, often none, so no run is trimmed */
+	double least_error;	/* what the chance of being sampled gives by itself */
 };
 
 /* Both ends are NAN if it is not known. */
@@ -38,8 +41,24 @@ struct bounds {
 	double low, high;
 };
 
+static inline double bounds_margin(struct bounds bounds)
+{
+	return (bounds.high - bounds.low) / 2;
+}
+
+static inline bool bounds_leave_out_zero(struct bounds bounds)
+{
+	return bounds.low > 0 || bounds.high < 0;
+}
+
+/* For qsort(). */
+int compare_doubles(const void *a, const void *b);
+
 /* Of those among the @nr @runs that are not NAN. mean_free() is due. */
 struct mean mean_of_runs(const double *runs, int nr);
+struct mean mean_of_samples(const double *runs, int nr, double least_error);
+/* That of its runs, if each is multiplied by @scale and then gets @offset. */
+struct mean mean_transformed(const struct mean *mean, double scale, double offset);
 struct mean mean_as_printed(double value, double error, int runs);
 void mean_free(struct mean *mean);
 

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A comparison for people: what changed comes first, and no row repeats another. */
 #include <ctype.h>
-#include <paths.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "diff/change.h"
 #include "diff/diff.h"
+#include "diff/functions.h"
 #include "util/fold.h"
 
-#define MAX_DIGITS	12
 #define LEAST_LABEL	10
 /* More would not be read in a comment on a pull request. */
 #define MARKDOWN_ROWS	15
 #define MARKDOWN_NAMES	12
+#define MOST_FUNCTIONS	10
 
 enum { LABEL, OLD_VALUE, OLD_SPREAD, NEW_VALUE, NEW_SPREAD, CHANGE, BOUNDS, NR_COLUMNS };
 
@@ -50,7 +50,8 @@ static void add_subject(const struct builder *builder, int index)
 
 	/* The files tell apart two builds of one command. */
 	if (command && (!other || strcmp(command, other) != 0 || comparison->options->run))
-		name = skip_prefix(command, _PATH_BSHELL " -c ") ?: command;
+		name = dataset_command(set);
+	name = set->replay->plan.label ?: name;
 	if (set->runs)
 		snprintf(runs, sizeof(runs), " (%d run%s)", set->runs, set->runs > 1 ? "s" : "");
 	room = (builder->width ?: INT_MAX) - (int)(strlen(title) + strlen(runs));
@@ -63,6 +64,8 @@ static bool is_shown(const struct pair *pair, const struct options *options)
 {
 	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
 
+	if (old && old->function)
+		return false;
 	/* Most commands read or write nothing, and older files do not tell. */
 	if (pair_item(pair)->kind == ITEM_SIZE && !(pair->values[OLD] + pair->values[NEW] > 0))
 		return false;
@@ -75,12 +78,22 @@ static bool is_leading(const struct pair *pair)
 	return pair_item(pair)->kind == ITEM_TIME || change_is_real(pair);
 }
 
-/* The times come first, then counts and metrics, and then topdown from level 1 down. */
+/* The time comes first, then its functions, the CPU time, counts and metrics, and then topdown from level 1 down. */
 static int group_of(const struct pair *pair)
 {
 	const struct item *item = pair_item(pair);
 
-	return item->kind == ITEM_TIME ? 0 : item_is_usage(item) ? 1 : 2 + item->level;
+	return item->kind == ITEM_TIME ? 0 : item->function ? 1 : item_is_usage(item) ? 2 : 3 + item->level;
+}
+
+/* Functions go by how much they have changed, and the others of them by how much they have. */
+static int by_weight(const void *a, const void *b)
+{
+	const struct pair *x = *(const struct pair **)a, *y = *(const struct pair **)b;
+
+	return is_leading(y) - is_leading(x) ?:
+	       (is_leading(x) ? compare_results(x->delta, y->delta) : compare_results(x->values[NEW], y->values[NEW])) ?:
+	       x->rank - y->rank;
 }
 
 /* The pairs are in one array, whose order is that of -c + where that was given. */
@@ -91,9 +104,25 @@ static int by_interest(const void *a, const void *b, void *sorted)
 
 	if (!order && !*(bool *)sorted)
 		order = group_of(x) - group_of(y);
+	if (!order && !*(bool *)sorted && pair_item(x)->function)
+		order = by_weight(a, b);
 	if (!order && !*(bool *)sorted && is_leading(x))
 		order = compare_results(change_size(x), change_size(y));
 	return order ?: (x > y) - (x < y);
+}
+
+static void choose_functions(struct builder *builder)
+{
+	const struct comparison *comparison = builder->comparison;
+
+	for (const struct pair *pair = comparison->pairs; pair < comparison->pairs + comparison->nr_pairs; pair++) {
+		const struct function *function = pair_item(pair)->function;
+
+		if (function && !function->is_rare && (function->entries[OLD] || !comparison->options->baseline_only))
+			builder->rows[builder->nr_rows++] = pair;
+	}
+	qsort(builder->rows, builder->nr_rows, sizeof(const struct pair *), by_weight);
+	builder->nr_rows = MIN(builder->nr_rows, MOST_FUNCTIONS);
 }
 
 /* A row that cannot be compared is only named in a remark, unless it was asked for. */
@@ -103,13 +132,13 @@ static void choose_rows(struct builder *builder)
 	bool sorted = wants_sorted(comparison->options), noisy = false;
 
 	builder->rows = xcalloc(comparison->nr_pairs, sizeof(const struct pair *));
-	for (int i = 0; i < comparison->nr_pairs; i++) {
-		const struct pair *pair = &comparison->pairs[i];
+	choose_functions(builder);
+	for (const struct pair *pair = comparison->pairs; pair < comparison->pairs + comparison->nr_pairs; pair++)
+		if (is_shown(pair, comparison->options) && (isfinite(pair->delta) || pair_item(pair)->asked))
+			builder->rows[builder->nr_rows++] = pair;
+	for (int i = 0; i < builder->nr_rows; i++) {
+		const struct pair *pair = builder->rows[i];
 
-		if (!is_shown(pair, comparison->options) ||
-		    !(isfinite(pair->delta) || pair_item(pair)->asked))
-			continue;
-		builder->rows[builder->nr_rows++] = pair;
 		builder->nr_leading += is_leading(pair);
 		builder->has_bounds |= pair_has_bounds(pair);
 		noisy |= pair->within_noise;
@@ -274,49 +303,6 @@ static void add_remarks(const struct builder *builder)
 	free(pairs);
 }
 
-/* Show as many digits as it takes to see on which side of the limit the value is. */
-static void write_against_limit(struct buf *out, const struct gate_result *result)
-{
-	const struct item *item = result->pair->items[NEW];
-	bool past = gate_trips(result->gate, result->values[OLD], result->values[NEW]);
-	struct buf value = {}, limit = {};
-	int digits = USUAL_DIGITS;
-
-	do {
-		value.len = 0;
-		limit.len = 0;
-		change_write_amount(&value, item, result->values[NEW], digits);
-		change_write_amount(&limit, item, result->limit, digits);
-	} while (past && !strcmp(buf_string(&value), buf_string(&limit)) && ++digits <= MAX_DIGITS);
-	buf_printf(out, "%s against a limit of %s", buf_string(&value), buf_string(&limit));
-	buf_free(&limit);
-	buf_free(&value);
-}
-
-static void add_gate(struct report *report, const struct gate_result *result)
-{
-	static const char *const words[] = { "passed", "tripped", "cannot be judged" };
-	struct buf *out = result->status == GATE_PASSED ? report_text(report) :
-							  report_finding(report, "gate");
-	struct buf label = {};
-
-	buf_text(out, "Gate '");
-	buf_label(out, result->gate->text, 0);
-	buf_printf(out, "' %s", words[result->status]);
-	if (result->pair)
-		pair_label(result->pair, &label);
-	if (result->pair && strcmp(buf_string(&label), result->gate->name) != 0)
-		buf_printf(out, " on %s", buf_string(&label));
-	buf_text(out, ": ");
-	if (result->pair && result->status != GATE_ERROR) {
-		write_against_limit(out, result);
-		buf_text(out, *result->why.text ? "; " : "");
-	}
-	buf_label(out, result->why.text, 0);
-	buf_text(out, ".\n");
-	buf_free(&label);
-}
-
 void report_summary(struct report *report, struct table *table, const struct comparison *comparison,
 		    int width)
 {
@@ -336,8 +322,5 @@ void report_summary(struct report *report, struct table *table, const struct com
 			 builder.nr_rows - builder.nr_leading);
 	}
 	add_remarks(&builder);
-	buf_text(report_text(report), comparison->nr_results ? "\n" : "");
-	for (int i = 0; i < comparison->nr_results; i++)
-		add_gate(report, &comparison->results[i]);
 	free(builder.rows);
 }

@@ -9,6 +9,7 @@
 #include "report/causes.h"
 #include "diff/change.h"
 #include "diff/diff.h"
+#include "diff/functions.h"
 
 #define MOST		0.5
 #define NEARLY_ALL	0.8
@@ -392,13 +393,23 @@ static bool write_beside(struct buf *out, const struct comparison *comparison, c
 	return true;
 }
 
-static void write_interval(struct buf *out, const struct pair *elapsed, const char *subject)
+/* The number of runs is news only where nobody has asked for it. */
+static void write_interval(struct buf *out, const struct comparison *comparison, const struct pair *elapsed,
+			   const char *subject)
 {
 	if (!pair_has_bounds(elapsed))
 		return;
 	buf_printf(out, " (%s", subject);
 	change_write_bounds(out, elapsed, false);
+	if (comparison->alternated && comparison->sets[NEW].replay->plan.sequential)
+		buf_printf(out, ", %d runs each", comparison->sets[NEW].runs);
 	buf_char(out, ')');
+}
+
+/* The CPU time of a command that only waits is no measure of its work. */
+static bool is_busy(const struct comparison *comparison, const struct pair *elapsed)
+{
+	return follow_tasks(comparison) && cpu_time(comparison).values[OLD] >= LEAST_BUSY * elapsed->values[OLD];
 }
 
 static void write_no_change(struct buf *out, const struct comparison *comparison,
@@ -411,11 +422,12 @@ static void write_no_change(struct buf *out, const struct comparison *comparison
 		change_write(out, elapsed, elapsed->delta, false);
 		buf_printf(out, ", is %s", elapsed->within_noise ? "within the noise" :
 								   "too small to call");
-		write_interval(out, elapsed, "");
+		write_interval(out, comparison, elapsed, "");
 	}
-	if (!write_beside(out, comparison, "total_mib", ", but new has ", "less", "memory traffic"))
-		write_beside(out, comparison, "instructions", ", but new executes ", "fewer",
-			     "instructions");
+	if (!write_beside(out, comparison, "total_mib", ", but new has ", "less", "memory traffic") &&
+	    !write_beside(out, comparison, "instructions", ", but new executes ", "fewer", "instructions") &&
+	    is_busy(comparison, elapsed))
+		write_beside(out, comparison, "task-clock", ", but new takes ", "less", "CPU time");
 }
 
 static void write_change(struct finding *finding, const struct comparison *comparison,
@@ -427,7 +439,7 @@ static void write_change(struct finding *finding, const struct comparison *compa
 	buf_text(out, "New is ");
 	change_write_percent(out, fabs(change_size(elapsed)));
 	buf_text(out, slower ? " slower" : " faster");
-	write_interval(out, elapsed, "time ");
+	write_interval(out, comparison, elapsed, "time ");
 	has_cause = write_cause(finding, comparison, slower);
 	finding->percent = change_size(elapsed);
 	finding->dominates = has_cause;
@@ -446,20 +458,27 @@ static bool times_a_command(const struct comparison *comparison, const struct da
 	       !*set->replay->plan.machine.cpu.vendor;
 }
 
-static const struct pair *find_elapsed(const struct comparison *comparison)
+/* The seconds that functions may account for: those of the CPU time, where the time has followed that. */
+static double seconds_to_blame(const struct finding *finding, const struct comparison *comparison,
+			       const struct pair *elapsed)
 {
-	const struct pair *pair = comparison->pairs;
+	struct total cpu = cpu_time(comparison);
+	double seconds = cpu.values[NEW] - cpu.values[OLD];
 
-	while (pair_item(pair)->kind != ITEM_TIME)
-		pair++;
-	return pair;
+	if (!change_is_real(elapsed))
+		return 0;
+	for (int cause = CAUSE_IO; cause < NR_CAUSES; cause++)
+		if (finding->id == causes[cause].id)
+			return copysign(fmax(fabs(seconds), fabs(elapsed->delta)), elapsed->delta);
+	return seconds * elapsed->delta > 0 ? seconds : elapsed->delta;
 }
 
 void find_change(struct finding *finding, const struct comparison *comparison)
 {
-	const struct pair *elapsed = find_elapsed(comparison);
+	const struct pair *elapsed = pair_of_elapsed(comparison);
 	const char *phase = comparison->options->selection.phase;
 	struct buf *out = &finding->text;
+	bool has_verdict = false;
 	struct reason why;
 
 	*finding = NO_FINDING;
@@ -480,10 +499,15 @@ void find_change(struct finding *finding, const struct comparison *comparison)
 			     "memory traffic per second");
 	} else if (pair_is_doubtful(elapsed)) {
 		buf_text(out, "No verdict: it is so brief that its marks take much of its time");
-	} else if (change_is_real(elapsed)) {
-		write_change(finding, comparison, elapsed);
 	} else {
-		write_no_change(out, comparison, elapsed);
+		has_verdict = true;
+		if (change_is_real(elapsed))
+			write_change(finding, comparison, elapsed);
+		else
+			write_no_change(out, comparison, elapsed);
 	}
-	buf_text(out, ".\n");
+	buf_char(out, '.');
+	if (has_verdict && comparison->functions && pair_has_bounds(elapsed))
+		functions_blame(finding, comparison, seconds_to_blame(finding, comparison, elapsed));
+	buf_char(out, '\n');
 }

@@ -1,14 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* diff --run: recording two commands, whose runs alternate. */
+/* diff --run: recording commands, whose runs alternate. */
 #ifndef PSTAT_LIVE_EXPERIMENT_H
 #define PSTAT_LIVE_EXPERIMENT_H
 
 #include "cli/options.h"
 
+#define MAX_COMMANDS	64
+
+struct command {
+	struct names words;	/* up to a NULL */
+	char name[32];		/* for messages, as "the old command" */
+	char recording[32];	/* as for record -o */
+};
+
 struct experiment {
 	const struct options *options;	/* diff's */
-	char **commands[2];		/* the old one's words and the new one's, each up to a NULL */
-	const char *recordings[2];	/* as for record -o */
+	struct command commands[MAX_COMMANDS];
+	int nr;
+	/* With options.sequential: whether the runs that the recordings have so far are enough. */
+	bool (*is_settled)(const struct experiment *experiment);
 };
 
 /*

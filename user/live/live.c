@@ -142,10 +142,7 @@ static bool goes_on(struct live *live, int done, int status)
 	if (live->pacer) {
 		/* Another process counts between our runs, and needs the counters that ours would hold. */
 		close_source(live);
-		if (live->pacer->await_run(live, status) && done < nr_runs)
-			return true;
-		live->ended_early |= done < nr_runs;
-		return false;
+		return live->pacer->await_run(live, status);
 	}
 	if (!done || done == nr_runs)
 		return !done;

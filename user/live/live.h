@@ -14,14 +14,14 @@
 
 struct live;
 
-/* For a run of diff --run, whose runs alternate with another process's. */
+/* For a run of diff --run, whose runs alternate with other processes'. */
 struct pacer {
 	const char *experiment;	/* as plan.experiment */
 	/*
 	 * Called before the first run and after every run, with that run's status. No counter is open
-	 * meanwhile. If it returns false, there is no further run.
+	 * meanwhile. If it returns false, there is no further run, and it may have set @ended_early.
 	 */
-	bool (*await_run)(const struct live *live, int status);
+	bool (*await_run)(struct live *live, int status);
 };
 
 struct live {

@@ -336,6 +336,8 @@ static void describe(struct planning *planning)
 	plan->nr_runs = options->nr_runs ?: 1;
 	plan->command = options->command ? workload_describe(options->command) : NULL;
 	plan->experiment = planning->experiment ? xstrdup(planning->experiment) : NULL;
+	plan->sequential = options->sequential;
+	plan->label = options->label ? xstrdup(options->label) : NULL;
 	plan->names_mode = planning->privilege == PRIVILEGE_USER_MODE;
 	plan->mode = options->all_user || plan->names_mode ? 'u' : options->all_kernel ? 'k' : 0;
 	plan->groups = options_groups(options);
@@ -438,7 +440,7 @@ static int check_states(const struct options *options)
 	return 0;
 }
 
-/* A profile counts only the CPU time. */
+/* A profile counts only the CPU time. A comparison also wants the counts that may be steadier than that. */
 static int plan_counts(struct planning *planning)
 {
 	struct plan *plan = &planning->plan;
@@ -448,7 +450,7 @@ static int plan_counts(struct planning *planning)
 	if (!options_sample(planning->options))
 		return plan_events(planning);
 	plan->request = REQUEST_EVENTS;
-	return plan_clock(plan);
+	return plan_clock(plan) ?: planning->experiment ? resolve_events(plan, SOFTWARE_EVENTS ",instructions") : 0;
 }
 
 int plan_make(struct planning *planning)

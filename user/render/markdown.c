@@ -18,8 +18,11 @@ static bool is_sign(char c, const char *but)
 	return isascii(c) && !isalnum(c) && !strchr(but, c);
 }
 
-static bool needs_escape(const char *at)
+static bool needs_escape(const char *text, const char *at)
 {
+	/* Within a word it is no emphasis. */
+	if (*at == '_')
+		return at == text || !isalnum((unsigned char)at[-1]) || !isalnum((unsigned char)at[1]);
 	/* As in "1.5" or at the end of a clause, but not in an address or an emoji's name. */
 	if (*at == '.' || *at == ':')
 		return at[1] && at[1] != ' ' && !(*at == '.' && isdigit((unsigned char)at[1]));
@@ -33,7 +36,7 @@ static bool needs_escape(const char *at)
 static void put_escaped(struct buf *out, const char *text, bool in_code)
 {
 	for (const char *at = text; *at; at++) {
-		if (!needs_escape(at)) {
+		if (!needs_escape(text, at)) {
 			buf_char(out, *at);
 			continue;
 		}
@@ -64,9 +67,13 @@ static void markdown_lay_out(struct printer *printer, struct table *table)
 
 	(void)printer;
 	buf_char(out, '\n');
-	for (int i = 0; i < table->nr_columns; i++)
-		if (table->columns[i].forms->title)
-			buf_printf(out, "| %s ", table->columns[i].forms->title);
+	for (int i = 0; i < table->nr_columns; i++) {
+		if (!table->columns[i].forms->title)
+			continue;
+		buf_text(out, "| ");
+		put_escaped(out, table->columns[i].forms->title, false);
+		buf_char(out, ' ');
+	}
 	buf_text(out, "|\n");
 	for (int i = 0; i < table->nr_columns; i++)
 		if (table->columns[i].forms->title)

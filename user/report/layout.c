@@ -236,6 +236,11 @@ static void add_banner(struct layout *layout, const struct result *result)
 	if (result->phase && !layout->view->phase) {
 		buf_text(out, "\n Phase '");
 	} else {
+		if (plan->label) {
+			buf_text(out, "# label: ");
+			buf_label(out, plan->label, 0);
+			buf_char(out, '\n');
+		}
 		buf_text(out, layout->view->samples ? "\n Profile of " : "\n Performance counter stats for ");
 		put_subject(layout);
 		buf_text(out, result->phase ? ", phase '" : "");

@@ -70,6 +70,8 @@ struct replay {
 	struct source source;
 	struct input *in;	/* closing the source leaves it open */
 	struct plan plan;	/* complete once the file is open */
+	struct machine_load load;	/* final at RECORD_NONE */
+	bool is_growing;	/* its recorder is between two runs, so it is not cut short */
 	/* Both are final at RECORD_NONE, and were warned of. */
 	bool cut;		/* the file ends early */
 	bool damaged;		/* a part could not be read, and was left out */

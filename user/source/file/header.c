@@ -45,6 +45,8 @@ static const struct field plan_fields[] = {
 	{ "sizes", FIELD_BOOL, PLAN(has_sizes) },
 	{ "no_inherit", FIELD_BOOL, PLAN(no_inherit) },
 	{ "experiment", FIELD_STRING, PLAN(experiment) },
+	{ "sequential", FIELD_BOOL, PLAN(sequential) },
+	{ "label", FIELD_STRING, PLAN(label) },
 	{ "cpu_vendor", FIELD_CHARS, PLAN(machine.cpu.vendor), .needed = true },
 	{ "cpu_name", FIELD_CHARS, PLAN(machine.cpu.name), .needed = true },
 	{ "cpu_family", FIELD_INT, PLAN(machine.cpu.family), .needed = true },

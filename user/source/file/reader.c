@@ -21,6 +21,7 @@
 #define HEAD_FIELDS		4
 #define COUNTER_FIELDS		5
 #define END_FIELDS		4	/* and then the resources, if they are known */
+#define LOAD_FIELDS		3
 #define V1_HEAD_FIELDS		3
 #define V1_COUNTER_FIELDS	4
 
@@ -157,7 +158,7 @@ static void reach_end(struct recording *rec)
 	const struct input *in = rec->replay.in;
 
 	rec->at_end = true;
-	rec->replay.cut = !rec->finished;
+	rec->replay.cut = !rec->finished && !rec->replay.is_growing;
 	if (rec->replay.cut)
 		input_note(in, "warning: the recording is cut short here; every whole interval is used");
 	else if (in->unfinished)
@@ -416,6 +417,8 @@ static enum record_type use_line(struct recording *rec, char kind)
 		return line->nr_fields < END_FIELDS ? reject(rec) : end_run(rec, outcome_of(line));
 	case LINE_FINISH:
 		rec->finished = true;
+		if (line->nr_fields >= LOAD_FIELDS)
+			rec->replay.load = (struct machine_load){ line->fields[0], line->fields[1], line->fields[2] };
 		return RECORD_NONE;
 	}
 	if (rec->version > 1)

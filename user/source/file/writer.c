@@ -303,12 +303,24 @@ int recorder_flush(struct recorder *recorder)
 	return (recorder->stream.buf.len ? write_lines(recorder) : 0) ?: err;
 }
 
+static void put_finish(struct recorder *recorder)
+{
+	size_t start = line_begin(recorder, LINE_FINISH);
+
+	if (recorder->load.capacity) {
+		line_put(recorder, recorder->load.capacity);
+		line_put(recorder, recorder->load.others);
+		line_put(recorder, recorder->load.steal);
+	}
+	line_end(recorder, start);
+}
+
 int recorder_close(struct recorder *recorder, bool complete)
 {
 	int err;
 
 	if (recorder->started && complete)
-		line_end(recorder, line_begin(recorder, LINE_FINISH));
+		put_finish(recorder);
 	if (recorder->started)
 		compress_lines(recorder, true);
 	err = recorder->started ? recorder_flush(recorder) : 0;

@@ -28,6 +28,7 @@ struct recorder {
 	bool adds;
 	u64 nr_lines;
 	u64 nr_runs;
+	struct machine_load load;	/* for the last line, if it is set */
 
 	struct snapshot last;	/* of the last line, with -z or --by */
 	u64 *told;		/* per target: the .since of the one that a reader has there, or 0 */

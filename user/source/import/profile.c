@@ -246,7 +246,7 @@ static int compare_overheads(const void *a, const void *b)
 	return compare_u64(x->rank, y->rank);
 }
 
-static void entry_free(struct profile_entry *entry)
+void entry_free(struct profile_entry *entry)
 {
 	free(entry->object);
 	free(entry->symbol);

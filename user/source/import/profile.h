@@ -43,6 +43,8 @@ void profile_free(struct profile *profile);
 /* Add up its entries that are alike, rank them by overhead, and put them in order. */
 void section_settle(struct section *section);
 
+void entry_free(struct profile_entry *entry);
+
 /* By symbol, object and line, for qsort() and bsearch(). */
 int entry_compare(const void *a, const void *b);
 
