@@ -32,7 +32,7 @@ class Pair(NamedTuple):
 def ours(pair: Pair) -> list[Times]:
     text = subprocess.run([TOP / "user/pstat-read", "diff", "--run", "-j", "-r", str(RUNS),
                            *pair.commands], capture_output=True, text=True, check=True).stdout
-    row = next(row for row in map(json.loads, text.splitlines()) if row["name"] == "elapsed")
+    row = next(row for row in map(json.loads, text.splitlines()) if row.get("name") == "elapsed")
     return [Times(row[side], row[f"{side}_spread"]) for side in ("old", "new")]
 
 
@@ -74,7 +74,9 @@ def elapsed(guest: Guest) -> Iterator[Row]:
     words = guest.folder / "words"
     words.write_text(random.Random(1).randbytes(1 << 20).hex(" "))
     file = shlex.quote(str(words))
+    piped = (f"gzip -1 -c {file} | cksum", f"cat {file} | cksum")
     for pair in (Pair(("gzip -1", "sleep 0.1"), (f"gzip -1 -c {file}", "sleep 0.1")),
-                 Pair(("gzip -1 | cksum", "cat | cksum"),
-                      (f"gzip -1 -c {file} | cksum", f"cat {file} | cksum"), needs_shell=True)):
+                 Pair(("gzip -1 | cksum", "cat | cksum"), piped, needs_shell=True),
+                 Pair(("the first in sh -c", "the second in sh -c"),
+                      (shlex.join(["sh", "-c", piped[0]]), shlex.join(["sh", "-c", piped[1]])))):
         yield from compare(pair, guest.folder / "hyperfine.json")
