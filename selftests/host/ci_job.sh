@@ -17,7 +17,7 @@ job = yaml.safe_load(open("job.yml"))["jobs"]["compare"]
 assert job["defaults"]["run"]["shell"] == "bash" and set(job["env"]) == {"BASE", "PSTAT_SOURCE"}
 for number, step in enumerate((step for step in job["steps"] if "run" in step), 1):
     open(f"step{number}", "w").write(step["run"])'
-check_eq "it installs, builds and compares" "step1 step2 step3" "$(echo step*)"
+check_eq "it installs, builds, compares and keeps its history" "step1 step2 step3 step4" "$(echo step*)"
 
 # step NUMBER: as GitHub runs it.
 step()
@@ -48,6 +48,7 @@ pull_request()
 	step 3
 }
 
+touch "$counters/rings"
 mkdir bin temp pstat project
 export RUNNER_TEMP=$PWD/temp GITHUB_PATH=$PWD/path GITHUB_STEP_SUMMARY=$PWD/summary PSTAT_SOURCE=$PWD/pstat
 PATH=$PWD/bin:$PATH
@@ -77,4 +78,15 @@ check "the recordings are kept" test -s project/recordings/new.data
 revision 0
 pull_request
 check_match "a faster one passes" '^0 \*\*New is [0-9.]+% faster' "$status $(tail -n 1 summary)"
+
+for seconds in 0.01 0.01 0.01 0.1; do
+	revision "$seconds"
+	must make -sC project -B
+	: >summary
+	step 4
+done
+# shellcheck disable=SC2016 # Markdown's backticks
+check_eq "each commit is in the history" 4 "$(grep -c '^| `[0-9a-f]*` |' summary)"
+check_match "whose gate holds the last against the level before" \
+	"^1 .*tripped for $(git -C project rev-parse --short HEAD) against" "$status $(grep Gate summary)"
 finish
