@@ -46,9 +46,10 @@ echo "$pid" >"$cgroups/one/cgroup.procs"
 usage() { awk '/^usage_usec/ { print $2 / 1000 }' "$cgroups/$1/cpu.stat"; }
 # Nothing takes its CPU from it, so that no switch tells where it was.
 chrt -f -p 1 "$pid"
-before=$(usage one)
+# It also spins while the reader starts, so the workload tells what it had used by then.
 run taskset -c 0 "$PSTAT_READ" --by cgroup -j --no-metric-only -e cpu-clock -- \
-	sh -c "sleep 0.4; echo $pid >$cgroups/two/cgroup.procs; sleep 0.4"
+	sh -c "read -r _ used <$cgroups/one/cpu.stat; echo \$((used / 1000)); sleep 0.4; echo $pid >$cgroups/two/cgroup.procs; sleep 0.4"
+before=$out
 kill -KILL "$pid"
 for name in one two; do
 	line=$(grep -F "\"$name\"" <<<"$err")
