@@ -88,6 +88,16 @@ void change_write_amount(struct buf *out, const struct item *item, double value,
 	buf_label(out, item->unit, 0);
 }
 
+void change_write_from_to(struct buf *out, const char *before, const struct item *item,
+			  const double values[NR_SETS], const char *after)
+{
+	buf_printf(out, " (%s", before);
+	change_write_amount(out, item, values[OLD], USUAL_DIGITS);
+	buf_text(out, " to ");
+	change_write_amount(out, item, values[NEW], USUAL_DIGITS);
+	buf_printf(out, "%s)", after);
+}
+
 /* A small change gets a second decimal, so that the ends of its interval keep their signs. */
 static void write_size(struct buf *out, double size, bool sign)
 {

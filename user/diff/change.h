@@ -19,6 +19,9 @@ bool change_is_real(const struct pair *pair);
 
 /* @value in the unit of @item, or a larger or smaller one, as in "12.34 ms" or "1.205 G". */
 void change_write_amount(struct buf *out, const struct item *item, double value, int digits);
+/* " (BEFORE1.50 to 1.20AFTER)" */
+void change_write_from_to(struct buf *out, const char *before, const struct item *item,
+			  const double values[NR_SETS], const char *after);
 /* "12.3%" */
 void change_write_percent(struct buf *out, double percent);
 /* @before and the standard deviation, as "1.2%" of the mean or in points, if it is known. */

@@ -11,11 +11,9 @@
 /* " (50.10 ms to 52.70 ms)" */
 static void write_levels(struct buf *out, const struct point *point)
 {
-	buf_text(out, " (");
-	change_write_amount(out, point->item, point->reference, USUAL_DIGITS);
-	buf_text(out, " to ");
-	change_write_amount(out, point->item, point->level, USUAL_DIGITS);
-	buf_text(out, point->is_gradual ? ", gradually)" : ")");
+	const double levels[NR_SETS] = { point->reference, point->level };
+
+	change_write_from_to(out, "", point->item, levels, point->is_gradual ? ", gradually" : "");
 }
 
 static void write_machine(struct buf *out, const struct diff *diff, int file)

@@ -161,17 +161,6 @@ static double percent_of(const double values[NR_SETS])
 	return 100 * (values[NEW] / values[OLD] - 1);
 }
 
-/* " (BEFORE1.50 to 1.20AFTER)" */
-static void write_from_to(struct buf *out, const char *before, const struct item *item,
-			  const double values[NR_SETS], const char *after)
-{
-	buf_printf(out, " (%s", before);
-	change_write_amount(out, item, values[OLD], USUAL_DIGITS);
-	buf_text(out, " to ");
-	change_write_amount(out, item, values[NEW], USUAL_DIGITS);
-	buf_printf(out, "%s)", after);
-}
-
 /* " (BEFORE1.50 to 1.20AFTER)", for @total over @per, in units of @scale */
 static void write_quotients(struct buf *out, const char *before, const struct total *total,
 			    const struct total *per, double scale, const char *after)
@@ -181,7 +170,7 @@ static void write_quotients(struct buf *out, const char *before, const struct to
 
 	for (int set = OLD; set < NR_SETS; set++)
 		values[set] = total->values[set] / (per->values[set] * scale);
-	write_from_to(out, before, &plain, values, after);
+	change_write_from_to(out, before, &plain, values, after);
 }
 
 /* The seconds that each cause has gained in the direction of the time, by the rules of --explain. */
@@ -262,7 +251,7 @@ static void blame_cycles(struct finding *finding, const struct comparison *compa
 		finding->pmu = *node->items[OLD]->pmu ? node->items[OLD]->pmu : NULL;
 		buf_printf(out, ", mostly because of a %s in ", slower ? "rise" : "fall");
 		buf_label(out, node->items[OLD]->title, 0);
-		write_from_to(out, "", node->items[OLD], node->values, "");
+		change_write_from_to(out, "", node->items[OLD], node->values, "");
 	} else if (part < MOST && instructions.item && cycles->item->event) {
 		buf_printf(out, ", mostly because an instruction takes %s cycles",
 			   slower ? "more" : "fewer");
@@ -292,7 +281,7 @@ static void blame_mode(struct finding *finding, const struct comparison *compari
 	    direction * (mode->values[NEW] - mode->values[OLD]) > 0) {
 		buf_printf(out, ", mostly because it spends %s time in %s", slower ? "more" : "less",
 			   in_kernel ? "the kernel" : "user mode");
-		write_from_to(out, "", mode->item, mode->values, "");
+		change_write_from_to(out, "", mode->item, mode->values, "");
 		finding->id = causes[in_kernel ? most_gained(gains, CAUSE_KERNEL, CAUSE_PAGE_FAULTS) : CAUSE_CPU].id;
 		if (finding->id == causes[CAUSE_PAGE_FAULTS].id)
 			buf_printf(out, ", %s", causes[CAUSE_PAGE_FAULTS].doing);
