@@ -250,7 +250,7 @@ bool pair_is_wanted(const struct pair *pair, const struct options *options)
 	if (item_is_usage(item) && isnan(pair->values[OLD]) && isnan(pair->values[NEW]))
 		return false;
 	return (pair->items[OLD] || !options->baseline_only) &&
-	       (item->asked || item->function || !options->selection.metrics.selected.nr || options->run);
+	       (item->asked || !options->selection.metrics.selected.nr || options->run);
 }
 
 void pair_remarks(const struct pair *pair, struct buf *text)

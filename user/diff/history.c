@@ -133,7 +133,9 @@ void history_mark(struct trends *trends)
 	for (struct trend *trend = trends->list; trend < trends->list + trends->nr; trend++) {
 		struct sequence sequence;
 
-		if (sequence_init(&sequence, trend, nr_files, NULL) && trend->is_shown) {
+		if (!trend->is_shown)
+			continue;
+		if (sequence_init(&sequence, trend, nr_files, NULL)) {
 			levels_find(&sequence.levels, sequence.values, sequence.nr, USUAL_TAIL / MAX(nr_varying, 1));
 			mark_levels(trend, &sequence);
 		}

@@ -35,12 +35,14 @@ static struct hot_lines gather(const struct sampled *sampled, const struct datas
 	struct hashset all = HASHSET(struct hot_line, inlined);
 	struct hot_lines lines = {};
 
+	if (!entry)
+		return lines;
 	for_each_hit(hit, &set->samples) {
 		const struct stack *stack = symbols_stack(symbols, hit->stack);
 		const struct frame *frame;
 		struct hot_line key;
 
-		if (!entry || sampled_entry_of(sampled, hit) != entry - sampled->profile.sections->entries)
+		if (sampled_entry_of(sampled, hit) != entry - sampled->profile.sections->entries)
 			continue;
 		if (symbols_frame(symbols, stack->frame)->flags & FRAME_DATA)
 			stack = symbols_stack(symbols, stack->caller);
@@ -52,7 +54,7 @@ static struct hot_lines gather(const struct sampled *sampled, const struct datas
 			((struct hot_line *)hashset_at(&all, hashset_add(&all, &key)))->period += (double)hit->period / set->runs;
 	}
 	lines.list = xcalloc(all.nr, sizeof(*lines.list));
-	for (const struct hot_line *line = all.items; entry && line && line < (struct hot_line *)all.items + all.nr; line++)
+	for (const struct hot_line *line = all.items; line && line < (struct hot_line *)all.items + all.nr; line++)
 		if (line->period >= LEAST_PART * entry->period)
 			lines.list[lines.nr++] = *line;
 	qsort(lines.list, lines.nr, sizeof(*lines.list), by_place);
